@@ -1,0 +1,11 @@
+# The real tools behind `npm run test:real`.
+name: rolling-upgrade-tools
+channels: [conda-forge]
+dependencies:
+  - terraform=1.15.5
+  - opentofu=1.11.5
+  - nodejs=24.16.0
+  - act=0.2.87
+  - actionlint=1.7.12
+  - shellcheck=0.11.0
+  - zizmor=1.23.1

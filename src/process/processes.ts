@@ -1,0 +1,25 @@
+export interface Launch {
+  readonly command: string;
+  readonly args: readonly string[];
+  readonly cwd: string;
+  readonly env: Readonly<Record<string, string | undefined>>;
+  /** Output goes to files: a pipe would break, and take the child with it, if the action died. */
+  readonly stdoutPath: string;
+  readonly stderrPath: string;
+}
+
+export interface Child {
+  readonly pid: number;
+  /** The exit code, or 128 and more after a signal. */
+  readonly exited: Promise<number>;
+}
+
+export interface Processes {
+  /** Resolves a command's name or path to an executable file. */
+  find(command: string): Promise<string | undefined>;
+  /** Starts the child in a process group of its own. */
+  start(launch: Launch): Promise<Child>;
+  /** Does nothing if the process has ended. */
+  signal(pid: number, signal: 'SIGINT' | 'SIGTERM' | 'SIGKILL'): void;
+  isRunning(pid: number): boolean;
+}
