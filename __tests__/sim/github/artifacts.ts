@@ -1,0 +1,89 @@
+import { createHash } from 'node:crypto';
+import { unzip, zip } from './zip.js';
+
+export const ZIP = 'application/zip';
+const LIMIT_PER_JOB = 500;
+
+export const digestOf = (bytes) => `sha256:${createHash('sha256').update(bytes).digest('hex')}`;
+
+export const pack = (text, fileName = 'checkpoint.json') => ({
+  bytes: zip({ fileName, text }),
+  mimeType: ZIP,
+});
+
+class Artifact {
+  constructor(fields) {
+    Object.assign(this, fields, { digest: digestOf(fields.bytes) });
+  }
+
+  get text() {
+    return this.mimeType === ZIP ? unzip(this.bytes).text : this.bytes.toString();
+  }
+
+  get fileName() {
+    return this.mimeType === ZIP ? unzip(this.bytes).fileName : this.name;
+  }
+
+  /** Leaves the listed digest as it was. */
+  overwrite(text) {
+    this.bytes = this.mimeType === ZIP ? pack(text, this.fileName).bytes : Buffer.from(text);
+  }
+}
+
+/** Each `which` is a run, a predicate on artifacts, or nothing, meaning all of them. */
+export class ArtifactStore {
+  all = [];
+  /** Every artifact that ever existed, for tests that look for leaks. */
+  history = [];
+  failsUpload = () => false;
+  #github;
+
+  constructor(github) {
+    this.#github = github;
+  }
+
+  select(which = () => true) {
+    return this.all.filter(typeof which === 'function' ? which : ({ run }) => run === which);
+  }
+
+  find(id) {
+    return this.all.find((artifact) => artifact.id === Number(id));
+  }
+
+  /** Why the service would turn this upload away, if it would. */
+  refusal(job, name) {
+    if (!name || /["*:<>?\\/|\r\n]/.test(name)) {
+      return { status: 400, code: 'invalid_argument', msg: `artifact name is not valid: ${name}` };
+    }
+    if (this.failsUpload({ job, name })) {
+      return { status: 403, code: 'permission_denied', msg: 'insufficient usage for an artifact' };
+    }
+    const ofRun = this.select(job.run);
+    if (ofRun.filter((artifact) => artifact.job === job).length >= LIMIT_PER_JOB) {
+      return { status: 400, code: 'invalid_argument', msg: 'the job has too many artifacts' };
+    }
+    const { rerunConflictsWithArtifacts } = this.#github.switches;
+    const clashes = (other) =>
+      other.name === name && (other.attempt === job.attempt || rerunConflictsWithArtifacts);
+    if (!ofRun.some(clashes)) return undefined;
+    const msg = 'an artifact with this name already exists on the workflow run';
+    return { status: 409, code: 'already_exists', msg };
+  }
+
+  add({ job = undefined, run = job.run, name, bytes, mimeType }) {
+    const artifact = new Artifact({
+      id: 700_001 + this.history.length,
+      ...{ name, run, job, attempt: run.attempt, bytes, mimeType },
+      createdAt: this.#github.clock.now(),
+    });
+    this.all.push(artifact);
+    this.history.push(artifact);
+    return artifact;
+  }
+
+  remove(which) {
+    const removed = this.select(which);
+    this.all = this.all.filter((artifact) => !removed.includes(artifact));
+    return removed;
+  }
+}

@@ -1,0 +1,3 @@
+export { processExecutor } from './process.js';
+export { Scheduler } from './scheduler.js';
+export { virtualExecutor } from './virtual.js';

@@ -1,0 +1,55 @@
+import { createDisk } from './disk.js';
+import { eventPayload, jobEnvironment } from './environment.js';
+import { Transcript } from './transcript.js';
+import { JobWatch } from './watch.js';
+
+/**
+ * Runs one job to its conclusion. An executor's `open` returns a machine with:
+ * - `start(phase, env)`, giving `{exited, signal(name)}`, or nothing if there is no such phase;
+ * - `close()`, which kills what the job left running.
+ * It sets `job.crashed` when the whole runner has died.
+ */
+export async function runJob({ github, executor, timing, run, spec, context }) {
+  const { clock, queue, repository } = github;
+  const resolve = (value) => (typeof value === 'function' ? value(context) : value);
+  const job = queue.openJob(run, spec);
+  const transcript = new Transcript(job, clock);
+  const disk = createDisk({
+    event: eventPayload(github, run),
+    files: repository.resolve(run.sha).files,
+    workspace: resolve(spec.workspace),
+  });
+  const watch = new JobWatch(job, clock, timing);
+  const machine = executor.open({ github, job, disk, transcript });
+  try {
+    const given = { inputs: resolve(spec.with) ?? {}, env: resolve(spec.env) };
+    const env = jobEnvironment({ github, job, disk, executor, ...given });
+    await clock.sleep(spec.setupTime ?? timing.setupTime, watch.interrupted);
+    if (!watch.interrupted.aborted) await runSteps({ job, spec, machine, watch, transcript, env });
+  } finally {
+    watch.end();
+    await machine.close();
+    job.leftovers = disk.leftovers();
+    disk.remove();
+  }
+  queue.closeJob(job, conclude(job, watch.interrupted, github.switches));
+  return job;
+}
+
+async function runSteps({ job, spec, machine, watch, transcript, env }) {
+  const mainCode = await watch.overMain(machine.start('main', env), spec.stepTimeout);
+  job.failed = mainCode !== 0 || Boolean(job.stepTimedOut);
+  transcript.endStep();
+  if (job.crashed) return;
+  const state = Object.entries(job.state).map(([name, value]) => [`STATE_${name}`, value]);
+  const post = machine.start('post', { ...env, ...Object.fromEntries(state) });
+  if (post && (await watch.overPost(post)) !== 0) job.failed = true;
+}
+
+function conclude(job, interrupted, switches) {
+  if (job.crashed) return 'failure';
+  if (job.timedOut && switches.timeoutConcludesTimedOut) return 'timed_out';
+  if (job.timedOut && switches.timeoutConcludesFailure) return 'failure';
+  if (interrupted.aborted) return 'cancelled';
+  return job.failed ? 'failure' : 'success';
+}

@@ -1,0 +1,116 @@
+import { basename } from 'node:path';
+import { digestOf, pack } from '../github/artifacts.js';
+import { permits } from '../github/tokens.js';
+import { formatCommand } from './commands.js';
+
+const TRANSFER_TIME = 300;
+
+const never = () => new Promise(() => {});
+
+/**
+ * The ports of one step. Once `step.frozen` is set they fall silent rather than throw, since a
+ * throw would run the `finally` blocks that a killed process never reaches.
+ */
+export function createHost({ step, env, cancelled, ...world }) {
+  const settle = (promise) =>
+    promise.then(
+      (value) => (step.frozen ? never() : value),
+      (error) => (step.frozen ? never() : Promise.reject(error)),
+    );
+  const later =
+    (port) =>
+    (...args) =>
+      step.frozen ? never() : settle((async () => port(...args))());
+  const atOnce =
+    (port) =>
+    (...args) =>
+      step.frozen ? undefined : port(...args);
+  const { clock } = world.github;
+  const { job, table } = world;
+  const { upload, download } = artifactPorts(world);
+  const runner = Object.entries(runnerPorts(world, step));
+  return {
+    env,
+    cancelled,
+    fetch: later((request) => send(world, request)),
+    clock: { now: () => clock.now(), sleep: later((ms, signal) => clock.sleep(ms, signal)) },
+    artifacts: { upload: later(upload), download: later(download) },
+    processes: {
+      find: later((command) => table.find(command)),
+      start: later((launch) => {
+        const { pid, exited } = startProcess(world, launch);
+        return { pid, exited: settle(exited) };
+      }),
+      signal: atOnce((pid, name) => table.signal(pid, name)),
+      isRunning: (pid) => table.isRunning(pid),
+    },
+    runner: {
+      ...Object.fromEntries(runner.map(([name, port]) => [name, atOnce(port)])),
+      writeSummary: later((markdown) => void (job.summary += markdown)),
+    },
+  };
+}
+
+/** A request that its sender gave up on may still arrive. */
+function send({ fetch, job, effect }, request) {
+  const { method, signal, url } = request;
+  signal.throwIfAborted();
+  return new Promise((resolve, reject) => {
+    const abort = () => reject(signal.reason);
+    signal.addEventListener('abort', abort);
+    (async () => fetch(request, job))()
+      .finally(() => {
+        // Naming the request keeps it alive: once collected, its signal stops following its source.
+        request.signal.removeEventListener('abort', abort);
+        if (method !== 'GET') effect('request', `${method} ${new URL(url).pathname}`);
+      })
+      .then(resolve, reject);
+  });
+}
+
+function startProcess({ table, effect }, launch) {
+  const name = [basename(launch.command), ...launch.args].join(' ');
+  const child = table.start(launch, (code) => effect('exit', `exit ${code} ${name}`));
+  effect('start', `start ${name}`);
+  return child;
+}
+
+const artifactPorts = ({ github, job, effect }) => ({
+  async upload(name, text) {
+    await github.clock.sleep(TRANSFER_TIME);
+    if (job.status !== 'in_progress') throw new Error('Failed request: (401) Unauthorized');
+    const refusal = github.artifacts.refusal(job, name);
+    if (refusal?.status === 409) return 'exists';
+    if (refusal) throw new Error(`Failed to CreateArtifact: (${refusal.status}) ${refusal.msg}`);
+    github.artifacts.add({ job, name, ...pack(text) });
+    effect('upload', `upload ${name}`);
+    return 'created';
+  },
+  async download({ id, digest }) {
+    await github.clock.sleep(TRANSFER_TIME);
+    if (!permits(job, 'actions:read')) throw httpError(403, 'Resource not accessible');
+    const artifact = github.artifacts.find(id);
+    if (!artifact) throw httpError(404, 'Not Found');
+    github.downloads.push({ at: github.clock.now(), artifact, job });
+    return digestOf(artifact.bytes) === digest ? artifact.text : undefined;
+  },
+});
+
+const httpError = (status, message) => Object.assign(new Error(message), { status });
+
+function runnerPorts({ job, transcript }, step) {
+  const issue = (name, data, { title, file, startLine: line } = {}) =>
+    transcript.write(formatCommand(name, data, { title, file, line }), () => true);
+  return {
+    info: (line) => transcript.write(line),
+    warning: (message, annotation) => issue('warning', message, annotation),
+    error: (message, annotation) => issue('error', message, annotation),
+    setFailed: (message) => {
+      step.exitCode = 1;
+      issue('error', message);
+    },
+    setSecret: (value) => issue('add-mask', value),
+    setOutput: (name, value) => void (job.outputs[name] = String(value)),
+    saveState: (name, value) => void (job.state[name] = String(value)),
+  };
+}

@@ -1,0 +1,62 @@
+import { closeSync, openSync, writeSync } from 'node:fs';
+import { basename } from 'node:path';
+
+/** The children of one job. They outlive the step that started them, as real ones do. */
+export class ProcessTable {
+  #programs;
+  #nextPid;
+  #running = new Map();
+
+  constructor(programs, nextPid) {
+    this.#programs = programs;
+    this.#nextPid = nextPid;
+  }
+
+  find(command) {
+    if (!this.#program(command)) return undefined;
+    return command.includes('/') ? command : `/usr/local/bin/${command}`;
+  }
+
+  /** `onExit` is not called for a child that `killAll` ended. */
+  start({ command, args, cwd, env, stdoutPath, stderrPath }, onExit) {
+    const program = this.#program(command);
+    if (!program) throw Object.assign(new Error(`spawn ${command} ENOENT`), { code: 'ENOENT' });
+    const pid = this.#nextPid();
+    const files = [stdoutPath, stderrPath].map((path) => openSync(path, 'a'));
+    const [stdout, stderr] = files.map((file) => (text) => {
+      if (this.isRunning(pid)) writeSync(file, text);
+    });
+    const entry = { files };
+    this.#running.set(pid, entry);
+    entry.child = program.run({ args: [...args], cwd, env, stdout, stderr });
+    const exited = entry.child.exited.then((code) => {
+      if (this.#reap(pid)) onExit(code);
+      return code;
+    });
+    return { pid, exited };
+  }
+
+  signal(pid, name) {
+    this.#running.get(pid)?.child?.signal(name);
+  }
+
+  isRunning(pid) {
+    return this.#running.has(pid);
+  }
+
+  killAll() {
+    for (const pid of [...this.#running.keys()]) {
+      this.signal(pid, 'SIGKILL');
+      this.#reap(pid);
+    }
+  }
+
+  #reap(pid) {
+    this.#running.get(pid)?.files.forEach((file) => closeSync(file));
+    return this.#running.delete(pid);
+  }
+
+  #program(command) {
+    return this.#programs[command] ?? this.#programs[basename(command)];
+  }
+}
