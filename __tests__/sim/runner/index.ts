@@ -1,3 +1,4 @@
+export { actExecutor } from './act.js';
 export { processExecutor } from './process.js';
 export { Scheduler } from './scheduler.js';
 export { virtualExecutor } from './virtual.js';
