@@ -1,0 +1,175 @@
+import { Fleet, isUp } from './fleet.js';
+import { Master } from './master.js';
+import { notFound, Refusal } from './refusal.js';
+import { Catalog, minorNumber, minorOf } from './versions.js';
+
+export const ACCOUNT = '0a1b2c3d4e5f60718293a4b5c6d7e8f9';
+
+/** One cluster, and the writes that the API offers. A write `by: 'outside'` skips the ledger. */
+export class Cluster {
+  id;
+  crn;
+  name;
+  kind;
+  openshift;
+  zones;
+  region = 'us-south';
+  pools = [];
+  deleted = false;
+  /** Overrides the ingress status, which otherwise follows the workers. */
+  ingress;
+  catalog;
+  master;
+  fleet;
+  /** Called with each accepted write, before it takes effect. */
+  watchers = [];
+  #world;
+
+  constructor(world, id, spec) {
+    const { name = 'demo', kind = 'vpc', openshift = false } = spec;
+    const { master = openshift ? '4.16' : '1.31', workers = minorOf(master) } = spec;
+    const { zones = 3, pools = [{ name: 'default', perZone: 2 }] } = spec;
+    Object.assign(this, { id, name, kind, openshift });
+    this.#world = world;
+    this.crn = `crn:v1:bluemix:public:containers-kubernetes:${this.region}:a/${ACCOUNT}:${id}::`;
+    const zoneName = (_, index) => (kind === 'vpc' ? `us-south-${index + 1}` : `dal${10 + index}`);
+    this.zones = Array.isArray(zones) ? zones : Array.from({ length: zones }, zoneName);
+    this.catalog = new Catalog(openshift);
+    this.master = new Master(world, this.catalog, master);
+    this.fleet = new Fleet(world, this);
+    for (const pool of pools) this.addPool({ workers, ...pool });
+  }
+
+  addPool({ workers = this.master.minor, ...spec }) {
+    const pool = {
+      id: `${this.id}-${(0xa1b2c00 + this.pools.length).toString(16)}`,
+      perZone: 1,
+      zones: this.zones,
+      os: this.openshift ? 'REDHAT_8_64' : 'UBUNTU_24_64',
+      flavor: this.kind === 'vpc' ? 'bx2.4x16' : 'b3c.4x16',
+      autoscale: false,
+      autobalance: true,
+      ...spec,
+    };
+    const version = workers.split('.').length > 2 ? workers : this.catalog.worker(minorOf(workers));
+    this.pools.push(pool);
+    for (const zone of pool.zones) {
+      for (let count = 0; count < pool.perZone; count++) {
+        this.fleet.addWorker(this.fleet.addSlot(pool, zone), version);
+      }
+    }
+    return pool;
+  }
+
+  /** What an update would install now. */
+  get workerVersion() {
+    return this.catalog.worker(this.master.minor);
+  }
+
+  /** What the API says an update would install. */
+  get target() {
+    return this.catalog.worker(this.master.targetMinor);
+  }
+
+  get workers() {
+    return this.fleet.workers.filter((worker) => worker.state !== 'deleted');
+  }
+
+  pool(key) {
+    const pool = this.pools.find(({ id, name }) => id === key || name === key);
+    return pool ?? notFound('E1b10', 'worker pool');
+  }
+
+  worker(id) {
+    const worker = this.fleet.workers.find((other) => other.id === id);
+    return worker ?? notFound('E0011', 'worker node');
+  }
+
+  updateMaster(requested, { force, by }) {
+    const version = this.master.resolve(requested);
+    if (!force && this.breaksSkew(version)) {
+      throw new Refusal(409, 'E0123', 'Update the worker nodes before you update the master.');
+    }
+    this.#record({ kind: 'master', version, by });
+    this.#world.timeline.start(this.master.update(version));
+  }
+
+  breaksSkew(version) {
+    const oldest = minorNumber(version) - this.catalog.maxSkew;
+    return this.workers.some((worker) => worker.version && minorNumber(worker.version) < oldest);
+  }
+
+  /** Replaces a VPC worker or reloads a classic one. Without `update` it keeps its minor. */
+  renewWorker(id, { update, by }) {
+    const worker = this.worker(id);
+    if (worker.state === 'deleted') notFound('E0011', 'worker node');
+    if (this.master.health === 'unsupported') {
+      throw new Refusal(400, 'E0130', 'The cluster runs an unsupported version.');
+    }
+    const repeated = worker.requested || worker.leaving;
+    if (repeated && this.#world.switches.refusesRepeats) {
+      throw new Refusal(409, 'E0131', 'The worker node has a pending operation.');
+    }
+    const keepsMinor = !update && worker.version;
+    const version = keepsMinor ? this.catalog.worker(minorOf(worker.version)) : this.workerVersion;
+    const { pool, zone, slot } = worker;
+    this.#record({ kind: 'worker', worker: id, pool: pool.name, zone, version, by });
+    if (repeated) return;
+    if (by !== 'outside') slot.outsideAt = undefined;
+    else if (isUp(worker)) slot.outsideAt = this.#world.timeline.now;
+    this.#world.timeline.start(
+      this.kind === 'vpc'
+        ? this.fleet.replace(worker, version)
+        : this.fleet.reload(worker, version, { queued: update }),
+    );
+  }
+
+  setPoolOs(key, os, { by }) {
+    const pool = this.pool(key);
+    if (!/^(UBUNTU|REDHAT|RHEL)_\d+_64$|^RHCOS$/.test(os)) {
+      throw new Refusal(400, 'E0140', `The operating system ${os} is not supported.`);
+    }
+    if ((os === 'RHCOS') !== (pool.os === 'RHCOS')) {
+      throw new Refusal(400, 'E0141', 'A move to or from RHCOS needs a new worker pool.');
+    }
+    this.#record({ kind: 'pool-os', pool: pool.name, version: os, by });
+    pool.os = os;
+  }
+
+  /** Without a size, it rebalances. */
+  resizePool(key, size, { by }) {
+    const pool = this.pool(key);
+    if (pool.autoscale) throw new Refusal(403, 'E0150', 'The worker pool is autoscaled.');
+    const perZone = size ?? pool.perZone;
+    const total = this.fleet.slots.length + (perZone - pool.perZone) * pool.zones.length;
+    if (total < (this.openshift ? 2 : 1)) {
+      throw new Refusal(400, 'E1437', 'The cluster would have too few worker nodes.');
+    }
+    this.#record({ kind: 'pool-size', pool: pool.name, size: perZone, by });
+    const stranded = pool.autobalance ? [] : this.fleet.slotsOf(pool);
+    for (const slot of stranded.filter(({ worker }) => !worker)) this.#fill(slot);
+    Object.assign(pool, { perZone, autobalance: true });
+    for (const zone of pool.zones) this.scaleZone(pool, zone, perZone);
+  }
+
+  scaleZone(pool, zone, size) {
+    const { fleet } = this;
+    while (fleet.slotsOf(pool, zone).length > size) fleet.removeSlot(pool, zone);
+    while (fleet.slotsOf(pool, zone).length < size) {
+      this.#fill(fleet.addSlot(pool, zone, { outsideAt: this.#world.timeline.now }));
+    }
+  }
+
+  #fill(slot) {
+    const { timeline, draw } = this.#world;
+    const provision = () => timeline.start(this.fleet.provision(slot, this.workerVersion));
+    timeline.after(slot.pool.autoscale ? 0 : draw('lag'), provision);
+  }
+
+  #record(details) {
+    if (details.by === 'outside') return;
+    const write = { at: this.#world.timeline.now, cluster: this.id, ...details };
+    this.#world.writes.push(write);
+    for (const watcher of this.watchers) watcher(write);
+  }
+}

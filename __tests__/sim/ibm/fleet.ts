@@ -1,0 +1,175 @@
+export const isUp = (worker) => worker?.state === 'deployed' && !worker.busy && !worker.sick;
+
+const PROVISIONING = ['provision_pending', 'provisioning', 'provisioned', 'deploying'];
+
+/**
+ * A cluster's workers and how they come and go. Each worker that a pool should have is a *slot*,
+ * which outlives replacements, so that a missing worker can be counted.
+ */
+export class Fleet {
+  slots = [];
+  removedSlots = [];
+  /** Includes deleted workers that can still be looked up. */
+  workers = [];
+  /** What becomes of the coming upgrades: `{ fate, worker? }`. */
+  fates = [];
+  #world;
+  #clusterId;
+  #prefix;
+  #serial = 0;
+  #queue = [];
+  #reloading = 0;
+
+  constructor(world, { id, name }) {
+    this.#world = world;
+    this.#clusterId = id;
+    this.#prefix = `kube-${id}-${name.replaceAll(/[^a-z0-9]/g, '').slice(0, 10)}`;
+  }
+
+  addSlot(pool, zone, marks = {}) {
+    const slot = { pool, zone, worker: undefined, ...marks };
+    this.slots.push(slot);
+    return slot;
+  }
+
+  slotsOf(pool, zone?) {
+    return this.slots.filter((slot) => slot.pool === pool && (!zone || slot.zone === zone));
+  }
+
+  addWorker(slot, version) {
+    const { pool, zone } = slot;
+    const serial = ++this.#serial;
+    const id = `${this.#prefix}-${pool.name.slice(0, 7)}-${serial.toString(16).padStart(8, '0')}`;
+    const ip = `10.${parseInt(this.#clusterId.slice(-2), 16)}.${serial >> 8}.${serial & 255}`;
+    slot.worker = { id, ip, slot, pool, zone, version, os: pool.os, state: 'deployed' };
+    this.workers.push(slot.worker);
+    return slot.worker;
+  }
+
+  /** Shrinks as IBM does: unfinished workers go first, then sick ones, then the oldest version. */
+  removeSlot(pool, zone) {
+    const rank = ({ worker }) => (worker?.state !== 'deployed' ? 0 : worker.sick ? 1 : 2);
+    const age = ({ worker }) => `${worker?.version} ${worker?.id}`;
+    const [slot] = this.slotsOf(pool, zone).sort(
+      (a, b) => rank(a) - rank(b) || age(a).localeCompare(age(b), 'en', { numeric: true }),
+    );
+    if (!slot) return;
+    this.slots = this.slots.filter((other) => other !== slot);
+    slot.removedAt = this.#world.timeline.now;
+    this.removedSlots.push(slot);
+    if (slot.worker) this.#world.timeline.start(this.delete(slot.worker));
+  }
+
+  *provision(slot, version, fate?) {
+    if (slot.removedAt) return;
+    const worker = this.addWorker(slot, '');
+    Object.assign(worker, { busy: true, installing: { version, os: worker.os } });
+    const duration = this.#world.draw('provision');
+    for (const state of PROVISIONING) {
+      worker.state = state;
+      if (state === 'deploying') worker.version = version;
+      if (state === 'provisioning' && fate === 'hang') return;
+      yield duration * 0.23;
+      if (worker.leaving) return;
+      if (state === 'provisioning' && fate === 'fail') return fail(worker, 'provision_failed');
+    }
+    worker.state = 'deployed';
+    yield duration * 0.08;
+    if (!worker.leaving) settle(worker, fate);
+  }
+
+  *delete(worker, duration = this.#world.draw('delete')) {
+    if (worker.state === 'deleting' || worker.state === 'deleted') return;
+    Object.assign(worker, { state: 'deleting', busy: true, leaving: true });
+    yield duration;
+    worker.state = 'deleted';
+    if (worker.slot.worker === worker) worker.slot.worker = undefined;
+    yield this.#world.draw('tombstone');
+    this.workers = this.workers.filter((other) => other !== worker);
+  }
+
+  /** VPC: deletes first and creates afterwards, with no throttle. */
+  *replace(worker, version) {
+    const { draw, timeline } = this.#world;
+    const fate = this.#fateOf(worker);
+    Object.assign(worker, { busy: true, requested: true });
+    yield draw('lag');
+    if (fate === 'ignore') return release(worker);
+    const duration = draw('delete');
+    timeline.start(this.delete(worker, duration));
+    yield duration + draw('gap');
+    if (!worker.pool.autobalance) return;
+    yield* this.provision(worker.slot, fate === 'old-version' ? worker.version : version, fate);
+  }
+
+  /** Classic: the worker keeps its ID, and looks healthy for as long as it waits its turn. */
+  *reload(worker, version, { queued }) {
+    const fate = this.#fateOf(worker);
+    Object.assign(worker, { busy: true, requested: true });
+    yield this.#world.draw('lag');
+    if (fate === 'ignore') return release(worker);
+    worker.installing = { version, os: worker.pool.os };
+    const process = this.#reimage(worker, fate);
+    if (!queued) return yield* process;
+    this.#queue.push(process);
+    this.#admit();
+  }
+
+  #admit() {
+    const round = this.#world.switches.classicQueueRoundsUp ? Math.ceil : Math.floor;
+    const limit = Math.max(1, round(this.slots.length / 5));
+    while (this.#queue.length > 0 && this.#reloading < limit) {
+      this.#world.timeline.start(this.#queue.shift());
+    }
+  }
+
+  *#reimage(worker, fate) {
+    this.#reloading++;
+    yield* this.#install(worker, fate);
+    // A hung worker keeps its place in IBM's queue.
+    if (fate !== 'hang') this.#reloading--;
+    this.#admit();
+  }
+
+  *#install(worker, fate) {
+    const { draw, switches } = this.#world;
+    const duration = draw('reload');
+    const installed = fate === 'old-version' ? {} : worker.installing;
+    const stages = { reload_pending: 0.1, reloading: 0.6, deploying: 0.25, deployed: 0.05 };
+    for (const [state, share] of Object.entries(stages)) {
+      if (worker.leaving) return;
+      worker.state = state;
+      worker.reimaging = true;
+      if (state === 'deploying' && switches.versionShowsWhileDeploying) {
+        Object.assign(worker, installed);
+      }
+      if (state === 'reloading' && fate === 'hang') return;
+      yield duration * share;
+      if (state === 'reloading' && fate === 'fail' && !worker.leaving) {
+        return fail(worker, switches.otherSpellings ? 'reload_failed' : 'reloading_failed');
+      }
+    }
+    if (!worker.leaving) settle(Object.assign(worker, installed), fate);
+  }
+
+  #fateOf(worker) {
+    const named = this.fates.findIndex((entry) => entry.worker === worker.id);
+    const index = named >= 0 ? named : this.fates.findIndex((entry) => !entry.worker);
+    return index < 0 ? undefined : this.fates.splice(index, 1)[0].fate;
+  }
+}
+
+function release(worker) {
+  Object.assign(worker, { busy: false, requested: false, reimaging: false, installing: undefined });
+}
+
+function settle(worker, fate) {
+  release(worker);
+  worker.sick = fate === 'sick' ? 'critical' : undefined;
+  worker.slot.outsideAt = undefined;
+}
+
+function fail(worker, state) {
+  release(worker);
+  worker.state = state;
+}

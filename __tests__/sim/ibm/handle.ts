@@ -1,0 +1,132 @@
+import { isUp } from './fleet.js';
+
+const OUTSIDE = { by: 'outside', update: true, force: true };
+
+/** A test's view of one cluster: the truth, whatever the API shows, and ways to disturb it. */
+export class ClusterHandle {
+  id;
+  crn;
+  name;
+  kind;
+  openshift;
+  zones;
+  #cluster;
+  #timeline;
+
+  constructor(cluster, timeline) {
+    const { id, crn, name, kind, openshift, zones } = cluster;
+    Object.assign(this, { id, crn, name, kind, openshift, zones });
+    this.#cluster = cluster;
+    this.#timeline = timeline;
+  }
+
+  /** The model itself, brought up to the present. */
+  get model() {
+    this.#timeline.catchUp();
+    return this.#cluster;
+  }
+
+  get master() {
+    const { version, minor, phase, busy, pending, health } = this.model.master;
+    return { version, minor, phase, busy, pending, health };
+  }
+
+  /** What an update would install now. */
+  get workerVersion() {
+    return this.model.workerVersion;
+  }
+
+  get workers() {
+    return this.model.workers.map((worker) => {
+      const { id, ip, pool, zone, version, os, state } = worker;
+      return { id, ip, pool: pool.name, zone, version, os, state, up: isUp(worker) };
+    });
+  }
+
+  pool(name) {
+    return { ...this.model.pool(name) };
+  }
+
+  /** One entry for each worker that is sick, missing, queued or just requested. */
+  down() {
+    return this.model.fleet.slots
+      .filter((slot) => !isUp(slot.worker))
+      .map(({ worker, pool, zone }) => ({ worker: worker?.id, pool: pool.name, zone }));
+  }
+
+  /** The workers that an update would change. */
+  outdated() {
+    const { workerVersion } = this;
+    return this.workers.filter(
+      ({ version, os, pool }) => version !== workerVersion || os !== this.pool(pool).os,
+    );
+  }
+
+  makeSick(id, health = 'critical') {
+    const worker = this.model.worker(id);
+    if (isUp(worker)) worker.slot.outsideAt = this.#timeline.now;
+    worker.sick = health;
+  }
+
+  makeHealthy(id) {
+    this.model.worker(id).sick = undefined;
+  }
+
+  /**
+   * Spoils the next `count` upgrades, or that of one `worker`. The fate is `fail`, `hang`,
+   * `old-version`, `sick` (upgraded, but never healthy) or `ignore` (accepted, but never done).
+   */
+  spoilUpgrade(fate, { count = 1, worker = undefined } = {}) {
+    this.model.fleet.fates.push(...Array.from({ length: count }, () => ({ fate, worker })));
+  }
+
+  /** The fate is `fail`, `cancel` or `hang`. */
+  spoilMasterUpdate(fate = 'fail') {
+    this.model.master.fates.push(fate);
+  }
+
+  setMasterHealth(health) {
+    this.model.master.health = health;
+  }
+
+  setIngress(status) {
+    this.model.ingress = status;
+  }
+
+  updateMaster(version) {
+    this.model.updateMaster(version, OUTSIDE);
+  }
+
+  replaceWorker(id) {
+    this.model.renewWorker(id, OUTSIDE);
+  }
+
+  publishWorkerPatch(minor = this.master.minor) {
+    return this.model.catalog.publishWorkerPatch(minor);
+  }
+
+  /** Adds workers to one zone of a pool, or removes them if `change` is negative. */
+  autoscale(poolName, zone, change) {
+    const { model } = this;
+    const pool = model.pool(poolName);
+    model.scaleZone(pool, zone, Math.max(0, model.fleet.slotsOf(pool, zone).length + change));
+  }
+
+  /** As `ibmcloud ks worker rm` does, this also turns the pool's rebalancing off. */
+  removeWorker(id) {
+    const worker = this.model.worker(id);
+    worker.pool.autobalance = false;
+    if (isUp(worker)) worker.slot.outsideAt = this.#timeline.now;
+    this.#timeline.start(this.model.fleet.delete(worker));
+  }
+
+  setAutobalance(poolName, enabled) {
+    this.model.pool(poolName).autobalance = enabled;
+  }
+
+  /** Plays `effect` at its exact time, once somebody looks. */
+  after(ms, effect) {
+    this.#timeline.catchUp();
+    this.#timeline.after(ms, effect);
+  }
+}

@@ -1,0 +1,122 @@
+import { seededRandom } from '../random.js';
+import { Cluster } from './cluster.js';
+import { ClusterHandle } from './handle.js';
+import { Iam } from './iam.js';
+import { notFound, Refusal } from './refusal.js';
+import { parsePath, ROUTES } from './routes.js';
+import { SWITCHES } from './switches.js';
+import { Timeline } from './timeline.js';
+import { TIMING } from './timing.js';
+
+export { SWITCHES } from './switches.js';
+export { scaledTiming, TIMING } from './timing.js';
+
+/** IAM and the container API of one account. */
+export class IbmCloud {
+  /** Every accepted write, in order. */
+  writes = [];
+  clusters = [];
+  switches;
+  #world;
+  #iam;
+
+  constructor({ clock, seed = 1, timing = {}, switches = {} }) {
+    const random = seededRandom(`ibm/${seed}`);
+    const ranges = { ...TIMING, ...timing };
+    this.switches = { ...SWITCHES, ...switches };
+    this.#world = {
+      timeline: new Timeline(clock),
+      draw: (name) => random.between(...ranges[name]),
+      switches: this.switches,
+      writes: this.writes,
+    };
+    this.#iam = new Iam(this.#world);
+  }
+
+  get apiKey() {
+    return this.#iam.apiKey;
+  }
+
+  /** Every access token issued so far. */
+  get tokens() {
+    return this.#iam.issued;
+  }
+
+  env(origin) {
+    return {
+      IC_API_KEY: this.apiKey,
+      IBMCLOUD_IAM_API_ENDPOINT: origin,
+      IBMCLOUD_CS_API_ENDPOINT: `${origin}/global`,
+      IBMCLOUD_GS_API_ENDPOINT: origin,
+      IBMCLOUD_GT_API_ENDPOINT: origin,
+    };
+  }
+
+  addCluster(spec = {}) {
+    const { timeline } = this.#world;
+    timeline.catchUp();
+    const id = `cq7simulated0000${(this.clusters.length + 1).toString(16).padStart(4, '0')}`;
+    const handle = new ClusterHandle(new Cluster(this.#world, id, spec), timeline);
+    this.clusters.push(handle);
+    return handle;
+  }
+
+  /** Makes the cluster unknown to the API. */
+  deleteCluster(handle) {
+    handle.model.deleted = true;
+  }
+
+  revokeTokens() {
+    this.#iam.revokeTokens();
+  }
+
+  fetch = async (request: Request): Promise<Response> => {
+    const url = new URL(request.url);
+    const text = request.body ? await request.text() : '';
+    this.#world.timeline.catchUp();
+    if (url.pathname === '/identity/token') return this.#iam.grant(new URLSearchParams(text));
+    try {
+      return this.#answer(request, url, text);
+    } catch (error) {
+      if (error instanceof Refusal) return Response.json(error.body, { status: error.status });
+      throw error;
+    }
+  };
+
+  #answer({ method, headers }, { pathname, searchParams: query }, text) {
+    const token = headers.get('authorization')?.replace(/^bearer /i, '');
+    if (!this.#iam.accepts(token)) {
+      throw new Refusal(401, 'E0003', 'The token is missing, invalid or expired.');
+    }
+    if (pathname === '/v3/resources/search' || pathname === '/v3/tags') {
+      return Response.json({ items: [] });
+    }
+    const { route, clusterKey, item, kind } = parsePath(pathname.slice('/global'.length));
+    const respond = pathname.startsWith('/global/') && ROUTES[`${method} ${route}`];
+    if (!respond) return new Response('404 page not found', { status: 404 });
+
+    const body = parseBody(text);
+    const key = clusterKey ?? query.get('cluster') ?? body.cluster;
+    const cluster = route === '/v1/versions' ? undefined : this.#find(key, kind);
+    const by = /^Bluemix-go/.test(headers.get('user-agent')) ? 'provider' : 'client';
+    const answer = respond({ cluster, item, query, body, by, switches: this.switches });
+    if (answer) return Response.json(answer);
+    if (!this.switches.writesAnswerWithBody) return new Response(null, { status: 204 });
+    return Response.json({}, { status: method === 'POST' ? 202 : 200 });
+  }
+
+  #find(key, kind) {
+    const found = this.clusters.find(
+      ({ id, name, model }) => (id === key || name === key) && !model.deleted,
+    );
+    return found && (!kind || found.kind === kind) ? found.model : notFound('G0004', 'cluster');
+  }
+}
+
+function parseBody(text) {
+  try {
+    return text ? JSON.parse(text) : {};
+  } catch {
+    throw new Refusal(400, 'E0002', 'The request body is not valid JSON.');
+  }
+}

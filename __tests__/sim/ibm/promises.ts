@@ -1,0 +1,86 @@
+import { MINUTE } from '../clock.js';
+import { isUp } from './fleet.js';
+
+/** A count, or a percentage rounded up. */
+function budgetOf(limit, size) {
+  const isShare = String(limit).endsWith('%');
+  return isShare ? Math.ceil((parseFloat(limit) * size) / 100) : Number(limit);
+}
+
+function poolBudgetOf(limit, size) {
+  const budget = budgetOf(limit, size);
+  return size >= 2 && limit !== '100%' ? Math.min(budget, size - 1) : budget;
+}
+
+/**
+ * Judges each accepted write against the truth. The result is live: read it at any time.
+ * Outside events younger than `grace` are excused, since a client may not have seen them yet.
+ * `pools` gives pools their own limit by name.
+ */
+export function watchPromises(handle, options = {}) {
+  const { maxUnavailable = '20%', oneZone = false, grace = MINUTE, pools = {} } = options;
+  const cluster = handle.model;
+  const report = { violations: [], peakDown: 0, peakZones: 0 };
+  const requests = new Set();
+  const working = new Set();
+
+  function* judgeMaster({ version }) {
+    if (cluster.breaksSkew(version)) yield `the master's move to ${version} breaks version skew`;
+  }
+
+  function* judgeWorker({ at, by, worker: id, version }) {
+    const worker = cluster.worker(id);
+    const request = `${id} ${version} ${worker.pool.os}`;
+    if (by === 'provider') yield `the provider rolled ${id}`;
+    if (worker.requested || requests.has(request)) yield `${id} was requested twice`;
+    else if (worker.version === version && worker.os === worker.pool.os) {
+      yield `${id} already had ${version}`;
+    } else if (worker.installing?.version === version && worker.os === worker.pool.os) {
+      yield `${id} was already installing ${version}`;
+    }
+    requests.add(request);
+    if (isUp(worker)) yield* judgeBudget(worker, at);
+    if (isUp(worker)) yield* judgeZones(worker);
+  }
+
+  function* judgeBudget(worker, at) {
+    const isRecent = (time) => at - time < grace;
+    const isDown = (slot) =>
+      slot === worker.slot || (!isUp(slot.worker) && !isRecent(slot.outsideAt));
+    const down = cluster.fleet.slots.filter(isDown);
+    const downInPool = down.filter((slot) => slot.pool === worker.pool).length;
+    report.peakDown = Math.max(report.peakDown, down.length);
+
+    // A client may still reckon with the slots that an autoscaler has only just removed.
+    const justRemoved = cluster.fleet.removedSlots.filter((slot) => isRecent(slot.removedAt));
+    const slots = [...cluster.fleet.slots, ...justRemoved];
+    const poolSize = slots.filter((slot) => slot.pool === worker.pool).length;
+    const budget = budgetOf(maxUnavailable, slots.length);
+    const poolBudget = poolBudgetOf(pools[worker.pool.name] ?? maxUnavailable, poolSize);
+    if (down.length > budget) {
+      yield `${worker.id} makes ${down.length} down in the cluster, where ${budget} may be`;
+    }
+    if (downInPool > poolBudget) {
+      yield `${worker.id} makes ${downInPool} down in ${worker.pool.name}, where ${poolBudget} may be`;
+    }
+  }
+
+  function* judgeZones(worker) {
+    for (const slot of working) {
+      const finished = slot.worker && !slot.worker.busy;
+      if (finished || slot.removedAt) working.delete(slot);
+    }
+    working.add(worker.slot);
+    const zones = new Set([...working].map((slot) => slot.zone));
+    report.peakZones = Math.max(report.peakZones, zones.size);
+    if (oneZone && zones.size > 1) yield `${worker.id} spreads the work over ${[...zones]}`;
+  }
+
+  cluster.watchers.push((write) => {
+    const judge = { master: judgeMaster, worker: judgeWorker }[write.kind];
+    for (const violation of judge?.(write) ?? []) {
+      report.violations.push(`${new Date(write.at).toISOString()}: ${violation}`);
+    }
+  });
+  return report;
+}
