@@ -26,12 +26,15 @@ const layerRule = ([folder, allowed]) => {
   const others = Object.keys(layers).filter((name) => name !== folder && !allowed.includes(name));
   const patterns = [
     {
-      regex: `^(\\.\\./)+((${others.join('|')})/|(action|host|main|post)\\.js$)`,
+      regex: `^(\\.\\./)+((${others.join('|')})/|(action|clean-up|host|main|post)\\.js$)`,
       message: `src/${folder}/ may import only: ${allowed.join(', ') || 'its own files'}.`,
     },
   ];
   if (folder === 'rollout') {
-    patterns.push({ regex: '^(?!\\.|zod$)', message: 'src/rollout/ stays free of effects.' });
+    patterns.push({
+      regex: '^(node:|@actions/|undici)',
+      message: 'src/rollout/ stays free of effects.',
+    });
   }
   if (folder === 'platforms') {
     patterns.push({ regex: '^\\.\\./[^.]', message: 'A platform imports no other platform.' });
@@ -50,7 +53,10 @@ export default defineConfig(
     languageOptions: { parserOptions: { projectService: true } },
     rules: {
       '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
-      '@typescript-eslint/no-confusing-void-expression': ['error', { ignoreArrowShorthand: true }],
+      '@typescript-eslint/no-confusing-void-expression': [
+        'error',
+        { ignoreArrowShorthand: true, ignoreVoidReturningFunctions: true },
+      ],
       '@typescript-eslint/switch-exhaustiveness-check': [
         'error',
         { considerDefaultExhaustiveForUnions: true },

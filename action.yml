@@ -1,0 +1,111 @@
+name: Terraform Rolling Upgrade
+description: Apply Terraform and upgrade Kubernetes workers in time-boxed steps that continue by themselves.
+branding:
+  icon: refresh-cw
+  color: purple
+
+inputs:
+  command:
+    description: '`plan`, `apply`, `workers`, `continue`, `status`, `pause`, `resume` or `abandon`.'
+    default: apply
+  path:
+    description: The Terraform root module, relative to the workspace.
+    default: .
+  workspace:
+    description: An existing Terraform workspace to select.
+  variables:
+    description: Variable values, written as in a tfvars file. They win over `var-file`.
+  var-file:
+    description: Variable files, one a line, relative to `path`.
+  backend-config:
+    description: Backend settings as `key=value`, or files relative to `path`, one a line.
+  terraform-binary:
+    description: The program to run. Without it, `terraform` is used, or else `tofu`.
+  lock-timeout:
+    description: How long to wait for the state lock.
+    default: 5m
+  allow-destroy:
+    description: Addresses of clusters or pools that may be deleted or replaced, one a line. Each entry works once.
+  plan-digest:
+    description: 'Start only if the plan matches this output of `command: plan`.'
+  ignore-diffs:
+    description: '`address:attribute` patterns whose changes are noise, one a line. `*` matches anything.'
+  on-unapplied-edit:
+    description: '`warn` or `fail` when Terraform silently ignores an edit to a cluster.'
+    default: warn
+  clusters:
+    description: Terraform addresses, names or IBM CRNs to roll, one a line, in order. Without it, every cluster in the state.
+  worker-updates:
+    description: "`minor` rolls workers that are behind the master's minor or their pool's operating system. `all` also rolls patches."
+    default: minor
+  max-unavailable:
+    description: How many workers may be down, as a count or a percentage rounded up. It caps the cluster and each pool.
+    default: 20%
+  one-zone-at-a-time:
+    description: Upgrade in only one zone at any moment.
+    default: 'true'
+  canary:
+    description: How many workers go first, each alone.
+    default: '1'
+  worker-timeout:
+    description: How long a worker's upgrade may take before it counts as failed, and how long nothing may move before the rollout has stalled.
+    default: 90m
+  max-failures:
+    description: How many failed workers are tolerated before nothing new starts.
+    default: '0'
+  time-budget:
+    description: How long a step may take, counted from the job's start and shortened to the job's timeout.
+    default: 5h30m
+  continue-by:
+    description: '`dispatch` starts the next run. `schedule` starts what is safe and leaves at once. `manual` uses the budget and leaves.'
+    default: dispatch
+  max-steps:
+    description: How many steps may work on one rollout.
+    default: '100'
+  rollout-name:
+    description: Identifies the rollout on its branch. Without it, a name is made from `path`, the workspace, `backend-config` and `clusters`.
+  poll-interval:
+    description: How often the cluster is read.
+    default: 15s
+  settle-time:
+    description: The longest that the cloud takes to show a request that it has accepted.
+    default: 3m
+  github-token:
+    description: 'Reads checkpoints and dispatches the follow-up. It needs `contents: read` and `actions: write`.'
+    default: ${{ github.token }}
+  job-id:
+    description: Tells the action which job it runs in. Leave it out.
+    default: ${{ job.check_run_id }}
+
+outputs:
+  status:
+    description: '`planned`, `complete`, `in-progress`, `waiting`, `superseded`, `idle`, `paused`, `abandoned` or `failed`.'
+  failure-reason:
+    description: Why the status is `failed`; otherwise empty.
+  changes:
+    description: '`true` if the plan has real changes or any worker is behind.'
+  applied:
+    description: '`true` once Terraform has nothing left to apply for this commit.'
+  approved:
+    description: 'From `command: status`: `true` if this run only carries on a rollout that was approved with the same inputs.'
+  workers-total:
+    description: How many workers the clusters have.
+  workers-upgraded:
+    description: How many of them are done.
+  workers-remaining:
+    description: How many of them are not.
+  step:
+    description: The number of this step in its rollout.
+  eta:
+    description: When the roll is forecast to end, in UTC, as in `2027-01-04T13:30:00Z`.
+  next-run-url:
+    description: The run that carries on, where it is known.
+  plan-digest:
+    description: Stands for the plan's changes. Pass it to the input of the same name.
+  terraform-outputs:
+    description: The root outputs that are not sensitive, as a JSON object.
+
+runs:
+  using: node24
+  main: dist/main/index.js
+  post: dist/post/index.js

@@ -1,0 +1,70 @@
+import { tmpdir } from 'node:os';
+import { resolve } from 'node:path';
+import { connect } from './github/connect.js';
+import { RunnerLog } from './github/log.js';
+import { setOutputs } from './github/outputs.js';
+import type { Host } from './host.js';
+import { Http } from './http/client.js';
+import { readInputs } from './inputs/inputs.js';
+import { IbmPlatform } from './platforms/ibm/index.js';
+import { Scratch } from './process/scratch.js';
+import { Redactor } from './report/redactor.js';
+import { describeForecast, headline, renderSummary } from './report/summary.js';
+import { runCommand } from './rollout/chain/commands.js';
+import { failedWith, type Outcome } from './rollout/chain/outcome.js';
+import { messageOf, toProblem } from './rollout/failure.js';
+import { Aftercare } from './terraform/aftercare.js';
+import { TerraformCli } from './terraform/terraform.js';
+
+/** The main step. It never throws, and sets every output however it ends. */
+export async function run(host: Host): Promise<void> {
+  const { runner, cancelled } = host;
+  const redactor = new Redactor();
+  const log = new RunnerLog(runner, redactor);
+  // The runner kills the action ten seconds after a cancel, perhaps while Terraform is stopping.
+  cancelled.addEventListener('abort', () => setOutputs(runner, { status: 'paused', why: '' }));
+
+  const outcome = await act(host, log, redactor).catch((error: unknown) =>
+    failedWith(toProblem(error)),
+  );
+  setOutputs(runner, outcome);
+  if (outcome.status === 'planned') {
+    for (const line of outcome.forecasts?.flatMap(describeForecast) ?? []) log.info(line);
+  }
+  const onlyReports = host.env.INPUT_COMMAND?.trim().toLowerCase() === 'status';
+  if (outcome.status === 'failed' && !onlyReports) log.fail(outcome.why);
+  else log.info(headline(outcome));
+  await runner
+    .writeSummary(renderSummary(outcome, (text) => redactor.redact(text)))
+    .catch((error: unknown) => log.warn(`The job summary was not written: ${messageOf(error)}`));
+}
+
+async function act(host: Host, log: RunnerLog, redactor: Redactor): Promise<Outcome> {
+  const { env, clock, processes, artifacts, runner, cancelled } = host;
+  const inputs = readInputs(env);
+  const { policy } = inputs;
+  const { pollInterval } = policy;
+  for (const secret of [inputs.githubToken, ...inputs.secrets]) log.addSensitive(secret);
+
+  const http = new Http(host.fetch, clock, pollInterval / 10);
+  const platforms = [new IbmPlatform({ env, http, clock, secrets: log })];
+
+  const directory = resolve(env.GITHUB_WORKSPACE ?? '', inputs.terraform.path);
+  const aftercare = new Aftercare(directory, (text) => runner.saveState('aftercare', text));
+  const scratch = new Scratch(env.RUNNER_TEMP ?? tmpdir(), (folder) => aftercare.note({ folder }));
+  const terraform = new TerraformCli(inputs.terraform, {
+    ...{ env, clock, processes, log, scratch, directory, pollInterval },
+    secrets: log,
+    onProcess: (process) => aftercare.note({ process }),
+  });
+
+  const { ledger, ...job } = await connect(inputs, { env, http, clock, log, artifacts });
+  const redact = <T>(data: T) => redactor.redactData(data);
+  const ports = { clock, log, terraform, platforms, cancelled, redact, supervisor: ledger };
+  try {
+    return await runCommand({ ...job, policy, ports, ledger });
+  } finally {
+    aftercare.sweep();
+    await ledger.tidy();
+  }
+}

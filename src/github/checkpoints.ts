@@ -1,0 +1,146 @@
+import { createHash } from 'node:crypto';
+import {
+  parseCheckpoint,
+  parseControl,
+  type Checkpoint,
+  type Control,
+} from '../rollout/chain/checkpoint.js';
+import type { Clock, Log } from '../rollout/ports.js';
+import type { Context } from './context.js';
+import type { Fates } from './fates.js';
+import { isNewer, newestFirst, type Shelf, type Stored } from './shelf.js';
+
+/** Older checkpoints are deleted, a few at a time, to keep the list to one page. */
+const KEPT = 20;
+const PRUNED_AT_ONCE = 4;
+const LOOKS_AT_A_RIVAL = 4;
+
+export interface StoreContext {
+  readonly shelf: Shelf;
+  readonly fates: Fates;
+  readonly context: Context;
+  readonly clock: Clock;
+  readonly log: Log;
+  readonly pollInterval: number;
+}
+
+/** One rollout's artifacts. A run can use a name only once, so open and closed have one each. */
+export class Checkpoints {
+  private readonly names: Record<'open' | 'closed' | 'control' | 'knock', string>;
+  private lastClosed?: Stored;
+  private surplus: Stored[] = [];
+  /** The newest checkpoint was damaged, and an older one stands in for it. */
+  skippedOne = false;
+
+  constructor(
+    rolloutName: string,
+    private readonly ports: StoreContext,
+  ) {
+    const key = createHash('sha256').update(`${rolloutName}\n${ports.context.branch}`);
+    const stem = `rolling-upgrade-${key.digest('hex').slice(0, 16)}`;
+    this.names = {
+      open: `${stem}-open`,
+      closed: `${stem}-closed`,
+      control: `${stem}-control`,
+      knock: `${stem}-knock`,
+    };
+  }
+
+  async newest(): Promise<Checkpoint | undefined> {
+    const { open, closed } = await this.listBoth();
+    this.lastClosed = closed[0];
+    this.surplus = [...open.slice(KEPT), ...closed.slice(KEPT)].sort(newestFirst);
+    return this.firstReadable([...open, ...closed].sort(newestFirst), parseCheckpoint);
+  }
+
+  async control(signal?: AbortSignal): Promise<Control | undefined> {
+    const stored = await this.ports.shelf.list(this.names.control, signal);
+    return this.firstReadable(stored, parseControl, signal);
+  }
+
+  /**
+   * Artifacts have no compare-and-swap. Each contender saves its marker and then looks for others,
+   * so of any two at least one sees the other. The later steps back; the earlier waits for that.
+   */
+  async claim(checkpoint: Checkpoint): Promise<boolean> {
+    const { shelf, context, clock, pollInterval } = this.ports;
+    await shelf.put(this.names.open, checkpoint);
+    for (let look = 1; look <= LOOKS_AT_A_RIVAL; look++) {
+      const { open, closed } = await this.listBoth();
+      if (closed[0] && isNewer(closed[0], this.lastClosed)) break;
+      const own = open.find(({ runId }) => runId === context.runId);
+      const rivals = await this.findLive(
+        open.filter((marker) => marker !== own),
+        closed[0],
+      );
+      if (rivals.length === 0) return true;
+      if (!own || rivals.some((rival) => isNewer(own, rival))) break;
+      await clock.sleep(pollInterval);
+    }
+    await shelf.withdraw(this.names.open);
+    return false;
+  }
+
+  async close(checkpoint: Checkpoint): Promise<void> {
+    await this.ports.shelf.put(this.names.closed, checkpoint);
+  }
+
+  /** Best effort: a longer list costs only a page more. */
+  async prune(): Promise<void> {
+    const oldest = this.surplus.splice(-PRUNED_AT_ONCE);
+    await Promise.allSettled(oldest.map((artifact) => this.ports.shelf.remove(artifact)));
+  }
+
+  post(control: Control): Promise<void> {
+    return this.ports.shelf.put(this.names.control, control);
+  }
+
+  knock(): Promise<void> {
+    return this.ports.shelf.put(this.names.knock, {});
+  }
+
+  withdrawKnock(): Promise<void> {
+    return this.ports.shelf.withdraw(this.names.knock);
+  }
+
+  /** The ids of the runs that have asked for the rollout. */
+  async knockers(signal: AbortSignal): Promise<number[]> {
+    return (await this.ports.shelf.list(this.names.knock, signal)).map(({ runId }) => runId);
+  }
+
+  private async listBoth() {
+    const { shelf } = this.ports;
+    // Closed comes last, so that a step which closes in between is not missed.
+    const open = await shelf.list(this.names.open);
+    return { open, closed: await shelf.list(this.names.closed) };
+  }
+
+  private async findLive(markers: readonly Stored[], closed: Stored | undefined) {
+    const { shelf, fates } = this.ports;
+    const live: Stored[] = [];
+    for (const marker of markers.filter((candidate) => isNewer(candidate, closed)).slice(0, KEPT)) {
+      if (!(await shelf.isTrusted(marker))) continue;
+      const owner = parseCheckpoint((await shelf.read(marker)) ?? '')?.owner;
+      if (await fates.isAlive(owner ?? { runId: marker.runId })) live.push(marker);
+    }
+    return live;
+  }
+
+  private async firstReadable<T>(
+    artifacts: readonly Stored[],
+    parse: (text: string) => T | undefined,
+    signal?: AbortSignal,
+  ): Promise<T | undefined> {
+    const { shelf, log } = this.ports;
+    for (const artifact of artifacts.slice(0, KEPT)) {
+      if (!(await shelf.isTrusted(artifact, signal))) continue;
+      const value = parse((await shelf.read(artifact)) ?? '');
+      if (value) return value;
+      if (!this.skippedOne) {
+        log.warn(`Artifact ${artifact.id} of this rollout is damaged or gone, so it is ignored.`);
+      }
+      this.skippedOne = true;
+    }
+    return undefined;
+  }
+}

@@ -1,0 +1,80 @@
+import type { Http } from '../http/client.js';
+import type { Command, Visitor } from '../rollout/chain/ledger.js';
+import { parseToken } from '../rollout/chain/token.js';
+import { closingReserve, type Policy } from '../rollout/policy.js';
+import type { Clock, Environment, Log } from '../rollout/ports.js';
+import { duration } from '../rollout/words.js';
+import { GitHubApi } from './api.js';
+import type { Artifacts } from './artifacts.js';
+import { Checkpoints } from './checkpoints.js';
+import { checkHabitat, readContext } from './context.js';
+import { Fates } from './fates.js';
+import { readJobClock } from './job-clock.js';
+import { GitHubLedger } from './ledger.js';
+import { Runs } from './runs.js';
+import { Shelf } from './shelf.js';
+import { readWorkflowFile } from './workflow-file.js';
+
+const SHORTEST_UPLOAD_LIMIT = 30_000;
+
+interface Choices {
+  readonly command: Command;
+  readonly policy: Policy;
+  readonly rolloutName: string;
+  readonly settings: string;
+  readonly githubToken: string;
+  readonly jobId?: number;
+}
+
+interface World {
+  readonly env: Environment;
+  readonly http: Http;
+  readonly clock: Clock;
+  readonly log: Log;
+  readonly artifacts: Artifacts;
+}
+
+/** Works out which run and job this is and how long it has, and opens the rollout's ledger. */
+export async function connect(choices: Choices, { env, http, clock, log, artifacts }: World) {
+  const { command, policy } = choices;
+  const now = clock.now();
+  const context = readContext(env);
+  if (command !== 'plan') checkHabitat(context);
+  const token = command === 'plan' ? undefined : parseToken(context.inputs.rollout ?? '');
+  const api = new GitHubApi(context, choices.githubToken, http);
+  const runs = new Runs(api, context);
+
+  // Neither is essential: a preview may have no permissions, and the dispatch check asks again.
+  const [job, file] = await Promise.all([
+    runs.ownJob(choices.jobId).catch(() => undefined),
+    readWorkflowFile(api, context).catch(() => undefined),
+  ]);
+  const { budget, deadline, timesOutAt } = readJobClock({
+    startedAt: Math.min(job?.started_at ?? now, now),
+    timeBudget: policy.timeBudget,
+    runtimeToken: env.ACTIONS_RUNTIME_TOKEN,
+    declaredTimeout: file?.timeout,
+  });
+  if (budget < policy.timeBudget) {
+    log.info(`The job's timeout shortens the time budget to ${duration(budget)}.`);
+  }
+
+  const { runId, attempt, workflow, sha } = context;
+  const owner = { runId, attempt, workflow, timesOutAt, jobId: job?.id ?? choices.jobId };
+  const visitor: Visitor = { command, owner, sha, token, settings: choices.settings };
+  const reserve = closingReserve(budget);
+  const patience = Math.max(reserve / 2, SHORTEST_UPLOAD_LIMIT);
+  const shared = { api, runs, context, clock, log };
+  const shelf = new Shelf({ ...shared, artifacts, patience });
+  const fates = new Fates(runs, visitor);
+  const { pollInterval } = policy;
+  const checkpoints = new Checkpoints(choices.rolloutName, {
+    ...shared,
+    shelf,
+    fates,
+    pollInterval,
+  });
+  const pause = Math.min(pollInterval, reserve / 20);
+  const ledger = new GitHubLedger({ ...shared, shelf, fates, checkpoints, visitor, file, pause });
+  return { visitor, ledger, budget, deadline };
+}

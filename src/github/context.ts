@@ -1,0 +1,81 @@
+import { readFileSync } from 'node:fs';
+import { z } from 'zod';
+import { Failure } from '../rollout/failure.js';
+import type { Environment } from '../rollout/ports.js';
+
+const variables = z.object({
+  GITHUB_API_URL: z.string().default('https://api.github.com'),
+  GITHUB_SERVER_URL: z.url().default('https://github.com'),
+  GITHUB_REPOSITORY: z.string(),
+  GITHUB_RUN_ID: z.coerce.number(),
+  GITHUB_RUN_ATTEMPT: z.coerce.number().default(1),
+  GITHUB_SHA: z.string(),
+  GITHUB_REF: z.string(),
+  GITHUB_EVENT_NAME: z.string(),
+  GITHUB_EVENT_PATH: z.string(),
+  GITHUB_WORKFLOW_REF: z.string().default(''),
+  GITHUB_JOB: z.string().default(''),
+  RUNNER_NAME: z.string().default(''),
+});
+
+const event = z.object({
+  inputs: z.record(z.string(), z.union([z.string(), z.number(), z.boolean()]).nullable()).nullish(),
+});
+
+export type Context = ReturnType<typeof readContext>;
+
+/** The run that the action is part of. In a reusable workflow, this is all the caller's. */
+export function readContext(env: Environment) {
+  const parsed = variables.safeParse(env);
+  if (!parsed.success) {
+    const names = parsed.error.issues.map((issue) => issue.path.join('')).join(', ');
+    const message = `This is not a GitHub Actions job: ${names} must be set. Run it as a workflow step.`;
+    throw new Failure('preflight-failed', message);
+  }
+  const { data } = parsed;
+  const payload = event.safeParse(JSON.parse(readFileSync(data.GITHUB_EVENT_PATH, 'utf8'))).data;
+  const given = data.GITHUB_EVENT_NAME === 'workflow_dispatch' ? payload?.inputs : undefined;
+  return {
+    apiUrl: data.GITHUB_API_URL,
+    serverUrl: data.GITHUB_SERVER_URL,
+    repository: data.GITHUB_REPOSITORY,
+    runId: data.GITHUB_RUN_ID,
+    attempt: data.GITHUB_RUN_ATTEMPT,
+    sha: data.GITHUB_SHA,
+    ref: data.GITHUB_REF,
+    branch: data.GITHUB_REF.replace(/^refs\/(heads|tags)\//, ''),
+    event: data.GITHUB_EVENT_NAME,
+    /** The workflow's file name. */
+    workflow: /\/\.github\/workflows\/(.+?\.ya?ml)@/.exec(data.GITHUB_WORKFLOW_REF)?.[1] ?? '',
+    jobKey: data.GITHUB_JOB,
+    runnerName: data.RUNNER_NAME,
+    /** The dispatch inputs, as the strings that a dispatch must send. */
+    inputs: Object.fromEntries(
+      Object.entries(given ?? {}).flatMap(([name, value]) =>
+        value === null ? [] : [[name, String(value)] as const],
+      ),
+    ),
+  };
+}
+
+/** Events whose runs may execute code that nobody merged. */
+export function isUnreviewed(eventName: string): boolean {
+  return /^(pull_request|merge_group)/.test(eventName);
+}
+
+/** Refuses the places in which a rollout could not keep or find its checkpoints. */
+export function checkHabitat({ serverUrl, event: eventName }: Context): void {
+  const { hostname } = new URL(serverUrl);
+  if (!/^github\.com$|\.ghe\.com$|\.localhost$/i.test(hostname)) {
+    throw new Failure(
+      'preflight-failed',
+      `${hostname} is a GitHub Enterprise Server, where GitHub's artifact library does not work, so no checkpoint could be saved. Nothing was changed. Only command: plan works here.`,
+    );
+  }
+  if (isUnreviewed(eventName)) {
+    throw new Failure(
+      'preflight-failed',
+      `A ${eventName} run cannot take part in a rollout. Use command: plan here, and apply on push or workflow_dispatch.`,
+    );
+  }
+}

@@ -1,0 +1,74 @@
+import { z } from 'zod';
+import { Failure } from '../rollout/failure.js';
+import { describeReply, PERMISSIONS, type GitHubApi } from './api.js';
+import type { Context } from './context.js';
+import type { WorkflowFile } from './workflow-file.js';
+
+const TRIGGER = `on:
+  workflow_dispatch:
+    inputs:
+      rollout:
+        description: Set by the action. Leave empty.
+        required: false`;
+
+/** No branch can have this name, as git forbids two dots in a row. */
+const IMPOSSIBLE_REF = 'rolling-upgrade..permission-check';
+
+export function workflowPath({ workflow }: Context): string {
+  return `/actions/workflows/${encodeURIComponent(workflow)}`;
+}
+
+/** Throws, with the remedy, unless the workflow could dispatch itself. It starts no run. */
+export async function checkDispatch(
+  api: GitHubApi,
+  context: Context,
+  file: WorkflowFile | undefined,
+  signal: AbortSignal,
+): Promise<void> {
+  const fault =
+    (await findWorkflowFault(api, context, signal)) ??
+    findFileFault(file, context) ??
+    (await findPermissionFault(api, context, signal));
+  if (!fault) return;
+  throw new Failure(
+    'preflight-failed',
+    `The upgrade was not started, because ${context.workflow || 'this workflow'} could not dispatch itself to carry on. ${fault}\nOr set continue-by to schedule or manual.`,
+  );
+}
+
+async function findWorkflowFault(api: GitHubApi, context: Context, signal: AbortSignal) {
+  if (!context.workflow) return 'GITHUB_WORKFLOW_REF does not name it.';
+  const workflow = await api.get(workflowPath(context), z.object({ state: z.string() }), signal);
+  if (!workflow) return 'GitHub does not know it. Merge the file into the default branch.';
+  return workflow.state === 'active' ? undefined : 'It is disabled. Enable it in the Actions tab.';
+}
+
+function findFileFault(file: WorkflowFile | undefined, context: Context): string | undefined {
+  if (!file) return `Its file could not be read. Add:\n${PERMISSIONS}`;
+  if (!('rollout' in file.inputs)) return `Add this trigger and input:\n${TRIGGER}`;
+  if (file.cancelsInProgress) {
+    return 'With cancel-in-progress, each follow-up would cancel the run that starts it. Replace that line with:\n  queue: max';
+  }
+  const [required] =
+    Object.entries(file.inputs).find(
+      ([name, input]) =>
+        name !== 'rollout' &&
+        input?.required === true &&
+        input.default === undefined &&
+        !context.inputs[name],
+    ) ?? [];
+  return (
+    required &&
+    `Its input "${required}" is required, and this run has no value for it. Give it a default.`
+  );
+}
+
+/** Nothing tells a token's permissions but trying: GitHub checks them before it looks for the ref. */
+function findPermissionFault(api: GitHubApi, context: Context, signal: AbortSignal) {
+  const path = `${workflowPath(context)}/dispatches`;
+  return api.repeat('POST', path, { ref: IMPOSSIBLE_REF }, signal, (reply) =>
+    [401, 403, 404].includes(reply.status)
+      ? `GitHub answers ${describeReply(reply)}. Add:\n${PERMISSIONS}`
+      : undefined,
+  );
+}

@@ -1,0 +1,107 @@
+import { z } from 'zod';
+import { NoAnswer, parseJson, SlowDown, type Reply } from '../http/client.js';
+import { formatToken, type Token } from '../rollout/chain/token.js';
+import { Failure } from '../rollout/failure.js';
+import type { Clock, Log } from '../rollout/ports.js';
+import { describeReply, isThrottled, type GitHubApi } from './api.js';
+import type { Context } from './context.js';
+import { workflowPath } from './dispatch-check.js';
+import { findFollowUps, isUnfinished, type Run, type Runs } from './runs.js';
+import type { Shelf } from './shelf.js';
+import type { WorkflowFile } from './workflow-file.js';
+
+const MAX_SENDS = 5;
+const LOOKS = 3;
+
+export interface DispatchContext {
+  readonly api: GitHubApi;
+  readonly runs: Runs;
+  readonly shelf: Shelf;
+  readonly context: Context;
+  readonly file: WorkflowFile | undefined;
+  readonly clock: Clock;
+  readonly log: Log;
+  /** Between looks for a run, which takes a moment to be listed. */
+  readonly pause: number;
+}
+
+/** Starts the follow-up once, and resolves to its URL where that is known. */
+export async function followUp(token: Token, ports: DispatchContext): Promise<string | undefined> {
+  const { shelf, context, log } = ports;
+  // A run can have only one artifact of a name, which elects one of its jobs to dispatch.
+  const ballot = `rolling-upgrade-next-${formatToken(token)}-${context.attempt}`;
+  const isElected = (await shelf.add(ballot, {}).catch(() => 'created')) === 'created';
+  const earlier = await listRuns(ports);
+
+  const successor =
+    (await findPendingPush(earlier, token, ports)) ??
+    (isElected && context.attempt === 1 ? undefined : await lookFor(token, [], ports));
+  if (!successor) return dispatch(token, earlier, ports);
+  log.info(`Run ${successor.id} is already on its way, so no other is dispatched.`);
+  return successor.html_url;
+}
+
+async function dispatch(token: Token, earlier: readonly Run[], ports: DispatchContext) {
+  const { api, context, clock, log, pause } = ports;
+  const inputs = { ...context.inputs, rollout: formatToken(token) };
+  let details: object = { return_run_details: true };
+  let trouble = '';
+  for (let send = 1; send <= MAX_SENDS; send++) {
+    const body = { ref: context.ref, inputs, ...details };
+    const reply = await api
+      .send('POST', `${workflowPath(context)}/dispatches`, body)
+      .catch(orNoAnswer);
+    trouble = reply instanceof NoAnswer ? reply.message : describeReply(reply);
+
+    if (reply instanceof NoAnswer || reply.status >= 500) {
+      // GitHub may have created the run before it failed.
+      const created = await lookFor(token, earlier, ports);
+      if (created) return created.html_url;
+    } else if (reply.status < 300) {
+      log.info(`Dispatched ${context.workflow} on ${context.branch} for the next step.`);
+      return urlIn(reply) ?? (await lookFor(token, earlier, ports, 1))?.html_url;
+    } else if (isThrottled(reply)) {
+      await clock.sleep(Math.max(pause, new SlowDown(trouble, reply.headers).pause));
+    } else if (reply.text.includes('return_run_details')) details = {};
+    else break;
+  }
+  throw new Failure(
+    'retrigger-failed',
+    `The follow-up run of ${context.workflow} could not be dispatched: ${trouble}. The checkpoint is saved, so start the workflow by hand to carry on.`,
+  );
+}
+
+function orNoAnswer(error: unknown): NoAnswer {
+  if (error instanceof NoAnswer) return error;
+  throw error;
+}
+
+function urlIn({ text }: Reply): string | undefined {
+  return z.object({ html_url: z.string() }).safeParse(parseJson(text)).data?.html_url;
+}
+
+/** A duplicate follow-up ends as superseded, so a list that fails need not stop the chain. */
+function listRuns({ runs, context }: DispatchContext): Promise<Run[]> {
+  return runs.list(context.workflow).catch(() => []);
+}
+
+async function lookFor(token: Token, known: readonly Run[], ports: DispatchContext, looks = LOOKS) {
+  for (let look = 1; look <= looks; look++) {
+    await ports.clock.sleep(ports.pause);
+    const fresh = (await listRuns(ports)).filter(({ id }) => !known.some((run) => run.id === id));
+    const found = findFollowUps(fresh, token, ports.context.runId).find(isUnfinished);
+    if (found) return found;
+  }
+  return undefined;
+}
+
+/**
+ * Without `queue: max`, a dispatch would cancel a merge that is waiting its turn. If a push began
+ * this chain, that merge's run will adopt the rollout, and can be left to do so.
+ */
+async function findPendingPush(runs: readonly Run[], token: Token, ports: DispatchContext) {
+  const pending = runs.find((run) => run.event === 'push' && run.status === 'pending');
+  if (!pending || !ports.file?.displacesPending) return undefined;
+  const origin = await ports.runs.get(parseInt(token.chain, 10)).catch(() => undefined);
+  return origin?.event === 'push' ? pending : undefined;
+}

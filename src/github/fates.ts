@@ -1,0 +1,64 @@
+import type { Checkpoint, Owner } from '../rollout/chain/checkpoint.js';
+import type { Fate, Visitor } from '../rollout/chain/ledger.js';
+import { nextToken } from '../rollout/chain/token.js';
+import { findFollowUps, isUnfinished, wasDisplaced, type Run, type Runs } from './runs.js';
+
+type Whereabouts = Pick<Owner, 'runId'> & Partial<Owner>;
+
+/** Asks GitHub what became of the steps that checkpoints name. */
+export class Fates {
+  constructor(
+    private readonly runs: Runs,
+    private readonly visitor: Visitor,
+  ) {}
+
+  async isAlive(owner: Whereabouts): Promise<boolean> {
+    return (await this.endOf(owner)) === 'alive';
+  }
+
+  async of(checkpoint: Checkpoint): Promise<Fate> {
+    const { status, signalled, owner } = checkpoint;
+    if (status !== 'running' && status !== 'in-progress' && !signalled) return 'closed';
+    const end = await this.endOf(owner);
+    if (end === 'cancelled') return signalled ? 'closed' : 'cancelled';
+    if (status === 'running') return end === 'alive' ? 'alive' : 'died';
+    // The same signal ends a step that hit a timeout; only the job's conclusion tells them apart.
+    if (signalled) return end === 'failed' ? 'died' : 'closed';
+    return this.ofFollowUp(checkpoint, end === 'alive');
+  }
+
+  private async ofFollowUp(checkpoint: Checkpoint, mayStillDispatch: boolean): Promise<Fate> {
+    const { token, owner: own } = this.visitor;
+    const next = nextToken(checkpoint);
+    if (token?.chain === next.chain && token.link >= next.link) {
+      const earlier = own.attempt > 1 ? await this.runs.attempt(own.runId, own.attempt - 1) : null;
+      return earlier?.conclusion === 'cancelled' ? 'cancelled' : 'followed';
+    }
+    const { workflow, runId } = checkpoint.owner;
+    let runs = await this.runs.list(workflow);
+    // A frequent schedule can push the follow-up off the first page.
+    if (!runs.some(({ id }) => id <= runId)) {
+      runs = [...runs, ...(await this.runs.list(workflow, undefined, 'workflow_dispatch'))];
+    }
+    const followUps = findFollowUps(runs, next, runId).filter(({ id }) => id !== own.runId);
+    if (followUps.some(isUnfinished) || mayStillDispatch) return 'followed';
+    const wasCancelled = (run: Run) => run.conclusion === 'cancelled' && !wasDisplaced(run, runs);
+    return followUps.some(wasCancelled) ? 'cancelled' : 'died';
+  }
+
+  private async endOf(owner: Whereabouts): Promise<'alive' | 'cancelled' | 'failed' | 'ended'> {
+    const own = this.visitor.owner;
+    const { runId, attempt, jobId, timesOutAt = Infinity } = owner;
+    const isOwnRun = runId === own.runId && attempt === own.attempt;
+    if (isOwnRun && (jobId === undefined || jobId === own.jobId)) return 'ended';
+
+    const job = jobId === undefined ? undefined : await this.runs.job(jobId);
+    const record =
+      job ?? (await (attempt ? this.runs.attempt(runId, attempt) : this.runs.get(runId)));
+    if (!record) return 'ended';
+    if (isUnfinished(record)) return 'alive';
+    const endedAt = 'updated_at' in record ? record.updated_at : (record.completed_at ?? 0);
+    if (record.conclusion === 'cancelled' && endedAt < timesOutAt) return 'cancelled';
+    return record.conclusion === 'success' ? 'ended' : 'failed';
+  }
+}

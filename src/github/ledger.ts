@@ -1,0 +1,150 @@
+import { z } from 'zod';
+import type { Checkpoint, Control } from '../rollout/chain/checkpoint.js';
+import type { Ledger, Past, Visitor } from '../rollout/chain/ledger.js';
+import { mentionsToken, type Token } from '../rollout/chain/token.js';
+import { messageOf } from '../rollout/failure.js';
+import type { Summons, Supervisor } from '../rollout/ports.js';
+import type { Checkpoints } from './checkpoints.js';
+import { checkDispatch } from './dispatch-check.js';
+import { followUp, type DispatchContext } from './dispatch.js';
+import type { Fates } from './fates.js';
+import { isUnfinished, type Run } from './runs.js';
+import { readWorkflowFile } from './workflow-file.js';
+
+/** A run that has been queued for this long is waiting for our runner or our job's group. */
+const LONG_QUEUED = 60_000;
+
+export interface LedgerContext extends DispatchContext {
+  readonly checkpoints: Checkpoints;
+  readonly fates: Fates;
+  readonly visitor: Visitor;
+}
+
+/** Rollouts as GitHub holds them: artifacts for the record, workflow runs for the chain. */
+export class GitHubLedger implements Ledger, Supervisor {
+  private claimed?: Checkpoint;
+  private hasKnocked = false;
+  private hasWarned = false;
+  private taker?: Run;
+
+  constructor(private readonly ports: LedgerContext) {}
+
+  async read(): Promise<Past> {
+    const { checkpoints, fates } = this.ports;
+    const checkpoint = await checkpoints.newest();
+    return {
+      checkpoint,
+      control: await checkpoints.control(),
+      fate: checkpoint ? await fates.of(checkpoint) : 'closed',
+      commitIsOld: checkpoint !== undefined && (await this.isOlderThan(checkpoint)),
+    };
+  }
+
+  async claim(checkpoint: Checkpoint): Promise<boolean> {
+    if (!(await this.ports.checkpoints.claim(checkpoint))) return false;
+    this.claimed = checkpoint;
+    await this.stopKnocking();
+    return true;
+  }
+
+  knock(): Promise<void> {
+    this.hasKnocked = true;
+    return this.ports.checkpoints.knock();
+  }
+
+  async tidy(): Promise<void> {
+    await this.stopKnocking();
+    if (this.claimed) await this.ports.checkpoints.prune();
+  }
+
+  /** A knock left standing could have the rollout handed to a run that no longer wants it. */
+  private async stopKnocking(): Promise<void> {
+    if (this.hasKnocked) await this.ports.checkpoints.withdrawKnock().catch(() => undefined);
+    this.hasKnocked = false;
+  }
+
+  async mayHaveMissedAStep({ owner, savedAt }: Checkpoint): Promise<boolean> {
+    const { checkpoints, context, runs } = this.ports;
+    if (checkpoints.skippedOne || context.attempt > 1) return true;
+    return (await runs.list(undefined)).some((run) => {
+      const isKnown =
+        run.id === context.runId || (run.id === owner.runId && run.run_attempt === owner.attempt);
+      if (isKnown) return false;
+      // Times from the API are cut to whole seconds.
+      return isUnfinished(run)
+        ? run.status === 'in_progress'
+        : run.updated_at >= savedAt - 1000 && run.conclusion !== 'success';
+    });
+  }
+
+  close(checkpoint: Checkpoint): Promise<void> {
+    return this.ports.checkpoints.close(checkpoint);
+  }
+
+  post(control: Control): Promise<void> {
+    return this.ports.checkpoints.post(control);
+  }
+
+  async followUp(token: Token): Promise<string | undefined> {
+    const { taker } = this;
+    const still = taker && (await this.ports.runs.get(taker.id).catch(() => undefined));
+    return still && isUnfinished(still) ? still.html_url : followUp(token, this.ports);
+  }
+
+  async checkDispatch(signal: AbortSignal): Promise<void> {
+    const { api, context } = this.ports;
+    const file = this.ports.file ?? (await readWorkflowFile(api, context));
+    return checkDispatch(api, context, file, signal);
+  }
+
+  /** While GitHub is down nobody can ask for a pause either, so the rollout goes on. */
+  async consult(thorough: boolean, signal: AbortSignal): Promise<Summons | undefined> {
+    try {
+      const waiting = thorough ? await this.findWaitingRun(signal) : undefined;
+      const control = await this.ports.checkpoints.control(signal);
+      const isOurs = control !== undefined && control.rollout === this.claimed?.rollout;
+      return isOurs && control.request !== 'resume' ? control.request : waiting;
+    } catch (error) {
+      signal.throwIfAborted();
+      if (!this.hasWarned) this.ports.log.warn(`Could not look for a pause. ${messageOf(error)}`);
+      this.hasWarned = true;
+      return undefined;
+    }
+  }
+
+  private async findWaitingRun(signal: AbortSignal): Promise<Summons | undefined> {
+    const { runs, context, checkpoints, file, clock } = this.ports;
+    const others = (await runs.list(undefined, signal)).filter(({ id }) => id !== context.runId);
+    const live = others.filter((run) => run.status === 'in_progress');
+    const knockers = live.length > 0 ? await checkpoints.knockers(signal) : [];
+    this.taker = live.find(({ id }) => knockers.includes(id));
+    if (this.taker) return 'take-over';
+
+    const isHeldUp = ({ status, created_at: since }: Run) =>
+      status === 'pending' || (status === 'queued' && clock.now() - since > LONG_QUEUED);
+    const isUrgent = ({ event, display_title: title, actor }: Run) =>
+      event === 'push' ||
+      (event === 'workflow_dispatch' &&
+        !file?.displacesPending &&
+        !mentionsToken(title) &&
+        !actor?.login.endsWith('[bot]'));
+    const isOurWorkflow = ({ path }: Run) => path.split('@')[0]?.endsWith(`/${context.workflow}`);
+    return others.some((run) => isOurWorkflow(run) && isHeldUp(run) && isUrgent(run))
+      ? 'make-way'
+      : undefined;
+  }
+
+  /** After a force-push, the head of the branch is new whatever its ancestry. */
+  private async isOlderThan({ commit, chain }: Checkpoint): Promise<boolean> {
+    const { api, context, visitor } = this.ports;
+    const own = visitor.token?.commit ?? visitor.sha;
+    if (own === commit || visitor.token?.chain === chain) return false;
+    const compare = async (base: string, head: string) => {
+      const path = `/compare/${base}...${encodeURIComponent(head)}?per_page=1`;
+      return (await api.get(path, z.object({ status: z.string() })))?.status;
+    };
+    const order = await compare(commit, own);
+    if (order === undefined || order === 'ahead') return false;
+    return (await compare(own, context.branch)) !== 'identical';
+  }
+}

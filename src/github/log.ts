@@ -1,0 +1,50 @@
+import type { Redactor } from '../report/redactor.js';
+import type { Log, Secrets, SourceLocation } from '../rollout/ports.js';
+import type { Runner } from './runner.js';
+
+/** The only way from text to the job's log. */
+export class RunnerLog implements Log, Secrets {
+  constructor(
+    private readonly runner: Runner,
+    private readonly redactor: Redactor,
+  ) {}
+
+  addCredential(value: string): void {
+    this.redactor.add(value);
+    this.runner.setSecret(value);
+  }
+
+  /** Not masked by the runner, which would drop every job output that has the same text in it. */
+  addSensitive(value: string): void {
+    this.redactor.add(value);
+  }
+
+  info(message: string): void {
+    this.runner.info(this.clean(message));
+  }
+
+  warn(message: string, location?: SourceLocation): void {
+    this.runner.warning(this.clean(message), annotate(location));
+  }
+
+  error(message: string, location?: SourceLocation): void {
+    this.runner.error(this.clean(message), annotate(location));
+  }
+
+  fail(message: string): void {
+    this.runner.setFailed(this.clean(message));
+  }
+
+  /** The runner obeys `::command::` at the start of a line, and `##[command]` anywhere in it. */
+  private clean(text: string): string {
+    return this.redactor
+      .redact(text)
+      .replace(/\r\n?/g, '\n')
+      .replace(/^((?:[^\S\n]|\u0085)*):(?=:)/gm, '$1: ')
+      .replaceAll('##[', '## [');
+  }
+}
+
+function annotate(location: SourceLocation | undefined) {
+  return location && { file: location.file, startLine: location.line };
+}

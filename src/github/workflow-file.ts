@@ -1,0 +1,63 @@
+import { parse } from 'yaml';
+import { z } from 'zod';
+import type { GitHubApi } from './api.js';
+import type { Context } from './context.js';
+
+const input = z.object({ required: z.unknown().optional(), default: z.unknown().optional() });
+const trigger = z.object({ inputs: z.record(z.string(), input.nullable()).nullish() });
+const concurrency = z
+  .object({ queue: z.unknown().optional(), 'cancel-in-progress': z.unknown().optional() })
+  .catch({});
+
+const workflowSchema = z.object({
+  on: z.union([
+    z.string().transform((name) => [name]),
+    z.array(z.string()),
+    z.record(z.string(), z.unknown()),
+  ]),
+  concurrency: concurrency.optional(),
+  jobs: z
+    .record(
+      z.string(),
+      z.object({
+        'timeout-minutes': z.number().optional().catch(undefined),
+        concurrency: concurrency.optional(),
+      }),
+    )
+    .catch({}),
+});
+
+export interface WorkflowFile {
+  readonly triggers: readonly string[];
+  readonly inputs: Readonly<Record<string, z.infer<typeof input> | null>>;
+  /** A newcomer to the concurrency group cancels the run that was waiting in it. */
+  readonly displacesPending: boolean;
+  readonly cancelsInProgress: boolean;
+  /** This job's `timeout-minutes`, where that is a plain number. */
+  readonly timeout?: number;
+}
+
+/** Read through the API, since the job may have checked out something else, or nothing. */
+export async function readWorkflowFile(
+  api: GitHubApi,
+  { workflow, sha, jobKey }: Context,
+): Promise<WorkflowFile | undefined> {
+  if (!workflow) return undefined;
+  const path = `/contents/.github/workflows/${encodeURIComponent(workflow)}?ref=${sha}`;
+  const file = await api.get(path, z.object({ content: z.string() }));
+  const text = Buffer.from(file?.content ?? '', 'base64').toString();
+  const parsed = workflowSchema.safeParse(parse(text, { logLevel: 'silent' })).data;
+  if (!parsed) return undefined;
+
+  const { on, jobs } = parsed;
+  const job = jobs[jobKey];
+  const groups = [parsed.concurrency, job?.concurrency].filter((group) => group !== undefined);
+  const minutes = job?.['timeout-minutes'];
+  return {
+    triggers: Array.isArray(on) ? on : Object.keys(on),
+    inputs: (!Array.isArray(on) && trigger.safeParse(on.workflow_dispatch).data?.inputs) || {},
+    displacesPending: groups.some((group) => group.queue !== 'max'),
+    cancelsInProgress: groups.some((group) => group['cancel-in-progress'] === true),
+    timeout: minutes && minutes * 60_000,
+  };
+}

@@ -1,0 +1,146 @@
+import { createHash } from 'node:crypto';
+import { posix } from 'node:path';
+import { z } from 'zod';
+import { COMMANDS } from '../rollout/chain/ledger.js';
+import { Failure } from '../rollout/failure.js';
+import type { Policy } from '../rollout/policy.js';
+import type { Environment } from '../rollout/ports.js';
+import {
+  allowance,
+  choice,
+  duration,
+  flag,
+  lines,
+  positiveDuration,
+  wholeNumber,
+} from './values.js';
+
+const MAX_INPUT_LENGTH = 100_000;
+const text = z.string().optional();
+const list = lines.prefault('');
+
+/** An empty input means its default, so that a workflow can pass on values that nobody gave. */
+export const inputSchema = z.object({
+  command: choice(COMMANDS).prefault('apply'),
+  path: z.string().prefault('.'),
+  workspace: text,
+  variables: text,
+  'var-file': list,
+  'backend-config': list,
+  'terraform-binary': text,
+  'lock-timeout': duration.prefault('5m'),
+  'allow-destroy': list,
+  'plan-digest': z
+    .string()
+    .toLowerCase()
+    .regex(/^[0-9a-f]{64}$/, 'the plan-digest output of command: plan, which is 64 hex digits')
+    .optional(),
+  'ignore-diffs': list.refine(
+    (patterns) => patterns.every((pattern) => /^[^!].*:./.test(pattern)),
+    'lines of the form address:attribute, such as helm_release.app:metadata or module.dns.*:tags',
+  ),
+  'on-unapplied-edit': choice(['warn', 'fail']).prefault('warn'),
+  clusters: list,
+  'worker-updates': choice(['minor', 'all']).prefault('minor'),
+  'max-unavailable': allowance.prefault('20%'),
+  'one-zone-at-a-time': flag.prefault('true'),
+  canary: wholeNumber.prefault('1'),
+  'worker-timeout': positiveDuration.prefault('90m'),
+  'max-failures': wholeNumber.prefault('0'),
+  'time-budget': positiveDuration.prefault('5h30m'),
+  'continue-by': choice(['dispatch', 'schedule', 'manual']).prefault('dispatch'),
+  'max-steps': wholeNumber.refine((steps) => steps > 0, 'at least 1').prefault('100'),
+  'rollout-name': text,
+  'poll-interval': positiveDuration.prefault('15s'),
+  'settle-time': duration.prefault('3m'),
+  'github-token': z.string("a token; leave the input out to use the job's own"),
+  'job-id': z.string().regex(/^\d+$/, 'left out').transform(Number).optional(),
+});
+
+type Values = z.infer<typeof inputSchema>;
+export type Inputs = ReturnType<typeof readInputs>;
+
+/** Parses every input once, and reports all that are wrong together. */
+export function readInputs(env: Environment) {
+  const values = parse(env);
+  const path = posix.normalize(values.path).replace(/(?<=.)\/$/, '');
+  const backendConfig = values['backend-config'].map((line) =>
+    line.replace(/^([\w.-]+) *= */, '$1='),
+  );
+  const backendSecrets = backendConfig.filter(isBackendSecret);
+  const workspace = values.workspace ?? env.TF_WORKSPACE ?? '';
+  const identity = [
+    path,
+    workspace === 'default' ? '' : workspace,
+    // Credentials are rotated, and the rollout must not lose its name when they are.
+    backendConfig.filter((line) => !isBackendSecret(line)).sort(),
+    [...values.clusters].sort(),
+  ];
+  const { command, 'github-token': githubToken, 'job-id': jobId, ...chosen } = values;
+  const settings = JSON.stringify({ ...chosen, 'backend-config': identity });
+  return {
+    command,
+    githubToken,
+    jobId,
+    rolloutName: values['rollout-name'] ?? JSON.stringify(identity),
+    settings: createHash('sha256').update(settings).digest('hex'),
+    secrets: backendSecrets.map((line) => line.slice(line.indexOf('=') + 1)),
+    policy: toPolicy(values),
+    terraform: {
+      path,
+      backendConfig,
+      workspace: values.workspace,
+      variables: values.variables,
+      varFiles: values['var-file'],
+      binary: values['terraform-binary'],
+      lockTimeout: values['lock-timeout'],
+      readOnly: command === 'plan',
+    },
+  };
+}
+
+function parse(env: Environment): Values {
+  const given: Record<string, string> = {};
+  for (const name of Object.keys(inputSchema.shape)) {
+    const value = env[`INPUT_${name.toUpperCase()}`]?.trim().replaceAll('\r\n', '\n');
+    if (value && value.length > MAX_INPUT_LENGTH) {
+      const message = `${name} has ${value.length} characters, and the limit is ${MAX_INPUT_LENGTH}. For large variables, use var-file.`;
+      throw new Failure('invalid-input', message);
+    }
+    if (value) given[name] = value;
+  }
+  const parsed = inputSchema.safeParse(given);
+  if (parsed.success) return parsed.data;
+  const faults = parsed.error.issues.map(({ path: [key], message }) => {
+    const name = String(key);
+    return `${name} is ${JSON.stringify(given[name]?.slice(0, 200) ?? '')}, but must be ${message}.`;
+  });
+  throw new Failure('invalid-input', faults.join('\n'));
+}
+
+function isBackendSecret(line: string): boolean {
+  return /^[\w.-]*(secret|token|password|credentials|access_key|encryption_key|customer_key|conn_str)[\w.-]*=/i.test(
+    line,
+  );
+}
+
+function toPolicy(values: Values): Policy {
+  return {
+    clusters: values.clusters,
+    allowDestroy: values['allow-destroy'],
+    planDigest: values['plan-digest'],
+    ignoreDiffs: values['ignore-diffs'],
+    onUnappliedEdit: values['on-unapplied-edit'],
+    workerUpdates: values['worker-updates'],
+    maxUnavailable: values['max-unavailable'],
+    oneZoneAtATime: values['one-zone-at-a-time'],
+    canary: values.canary,
+    workerTimeout: values['worker-timeout'],
+    maxFailures: values['max-failures'],
+    timeBudget: values['time-budget'],
+    continueBy: values['continue-by'],
+    maxSteps: values['max-steps'],
+    pollInterval: values['poll-interval'],
+    settleTime: values['settle-time'],
+  };
+}

@@ -1,0 +1,53 @@
+import parseDuration from 'parse-duration';
+import { z } from 'zod';
+import type { Allowance } from '../rollout/policy.js';
+
+const UNIT = 'ms|s|sec|second|m|min|minute|h|hr|hour|d|day';
+const DURATION = new RegExp(String.raw`^(\d+(\.\d+)? *(${UNIT})s? *)+$`, 'i');
+const LONGEST = 24 * 24 * 3_600_000;
+
+/** `parse-duration` alone would make something of any text. */
+export const duration = z
+  .string()
+  .regex(DURATION, 'a number with a unit, such as 500ms, 90s or 1h30m')
+  .transform((text) => Math.round(parseDuration(text) ?? 0))
+  .refine((milliseconds) => milliseconds <= LONGEST, 'at most 24 days');
+
+export const positiveDuration = duration.refine(
+  (milliseconds) => milliseconds > 0,
+  'more than zero',
+);
+
+export const wholeNumber = z
+  .string()
+  .regex(/^\d{1,6}$/, 'a whole number, such as 1')
+  .transform(Number);
+
+export const choice = <const T extends readonly string[]>(values: T) =>
+  z
+    .string()
+    .toLowerCase()
+    .pipe(z.enum(values, `one of ${values.join(', ')}`));
+
+export const flag = choice(['true', 'false']).transform((value) => value === 'true');
+
+const ALLOWANCE = 'a count from 1, or a percentage from 1% to 100%';
+
+export const allowance = z
+  .string()
+  .regex(/^\d{1,6}( *%)?$/, ALLOWANCE)
+  .transform((text): Allowance =>
+    text.endsWith('%') ? { percent: parseInt(text, 10) } : { count: Number(text) },
+  )
+  .refine(
+    (value) => ('count' in value ? value.count > 0 : value.percent > 0 && value.percent <= 100),
+    ALLOWANCE,
+  );
+
+/** One item a line. Blank lines, comments and the dashes of a YAML list are passed over. */
+export const lines = z.string().transform((text) =>
+  text
+    .split(/[\r\n]+/)
+    .map((line) => line.trim().replace(/^- +/, ''))
+    .filter((line) => line !== '' && !line.startsWith('#')),
+);

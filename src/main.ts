@@ -1,0 +1,21 @@
+import { run } from './action.js';
+import { toolkitArtifacts, toolkitRunner } from './github/toolkit.js';
+import { proxyAwareFetch } from './http/proxy.js';
+import { systemClock } from './process/clock.js';
+import { systemProcesses } from './process/system.js';
+
+const cancel = new AbortController();
+for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => cancel.abort());
+
+await run({
+  env: process.env,
+  fetch: proxyAwareFetch(),
+  clock: systemClock,
+  processes: systemProcesses,
+  artifacts: toolkitArtifacts,
+  runner: toolkitRunner,
+  cancelled: cancel.signal,
+});
+
+// An upload that was given up on cannot be aborted, and would keep the job waiting.
+process.stdout.write('', () => process.exit());

@@ -1,0 +1,93 @@
+import parseDuration from 'parse-duration';
+import { z } from 'zod';
+import type { Change, Intent, Plan } from '../../rollout/plan/plan.js';
+import {
+  compareVersions,
+  formatVersion,
+  minorOf,
+  minorsAhead,
+  nextMinor,
+  type Version,
+} from '../../rollout/version.js';
+import {
+  belongsTo,
+  CLASSIC_CLUSTER,
+  edits,
+  isPool,
+  startsWorkerLoop,
+  textOf,
+  toCluster,
+  editsPatch,
+} from './resources.js';
+import { isOpenShift, parseVersion } from './version.js';
+import { canonicalSystem } from './view.js';
+
+/** Before 1.27, the provider's loop compares each worker with the master instead of its offer. */
+export function comparesWithMaster(plan: Plan): boolean {
+  const version = parseVersion(plan.providers.ibm ?? '');
+  return version !== undefined && compareVersions(version, [1, 27]) < 0;
+}
+
+/** What an update of a cluster resource asks for. `offered` lists the minors that IBM has. */
+export function toIntent(change: Change, plan: Plan, offered: readonly Version[]): Intent {
+  const cluster = toCluster({ address: change.address, values: change.before });
+  const wanted = edits(change, 'kube_version') ? textOf(change.after, 'kube_version') : '';
+  const parsed = parseVersion(wanted);
+  const master = parsed && minorOf(parsed);
+  const providerRolls = startsWorkerLoop(change);
+  const pools = plan.changes.filter(
+    (pool) =>
+      isPool(pool) &&
+      pool.action === 'update' &&
+      belongsTo(pool.before, cluster) &&
+      edits(pool, 'operating_system') &&
+      textOf(pool.after, 'operating_system'),
+  );
+  return {
+    clusterId: cluster.id,
+    addresses: [change.address, ...pools.map((pool) => pool.address)],
+    master,
+    masterTimeout: masterTimeoutOf(change, wanted),
+    providerRolls,
+    // Without a new minor, all that the provider's loop can want is patches.
+    patches: editsPatch(change) || (providerRolls && !master),
+    operatingSystems: Object.fromEntries(
+      pools.map(({ before, after }) => [
+        textOf(before, 'worker_pool_name'),
+        canonicalSystem(textOf(after, 'operating_system')),
+      ]),
+    ),
+    refusal: wanted ? refuseVersion(change, wanted, offered) : undefined,
+    warning:
+      providerRolls && comparesWithMaster(plan)
+        ? `IBM provider ${plan.providers.ibm ?? ''} compares workers with the master, so it replaces workers whose patch is ahead and then waits in vain. ${change.address} cannot be applied while any is. Use version 1.27 or later.`
+        : undefined,
+  };
+}
+
+const timeouts = z.object({ update: z.string() });
+
+function masterTimeoutOf({ type, after }: Change, wanted: string): number {
+  const isClassic = type === CLASSIC_CLUSTER;
+  // The classic wait looks for the configured text in the live version, and may never find it.
+  if (isClassic && !/^\d+\.\d+$/.test(wanted)) return Infinity;
+  const configured = timeouts.safeParse(after.timeouts).data?.update;
+  return parseDuration(configured ?? (isClassic ? '45m' : '60m')) ?? Infinity;
+}
+
+function refuseVersion(change: Change, wanted: string, offered: readonly Version[]) {
+  const current = textOf(change.before, 'kube_version');
+  const [from, to] = [parseVersion(current), parseVersion(wanted)];
+  const subject = `kube_version "${wanted}" of ${change.address}`;
+  if (!from || !to || isOpenShift(current) !== isOpenShift(wanted)) {
+    const example = isOpenShift(current) ? '4.17_openshift' : '1.32';
+    return `${subject} does not fit a cluster that runs ${current}. Write it like ${example}.`;
+  }
+  const isOffered = (minor: Version) => offered.some((other) => minorsAhead(other, minor) === 0);
+  for (let hop = from; minorsAhead(to, hop) > 0;) {
+    hop = nextMinor(hop);
+    if (isOffered(hop)) continue;
+    return `${subject} cannot be reached, as IBM does not offer ${formatVersion(hop)}. It offers ${offered.map(formatVersion).join(', ')}, and a master moves one minor at a time. Choose one of those.`;
+  }
+  return undefined;
+}

@@ -1,0 +1,101 @@
+import type { ClusterRef } from '../../rollout/cluster.js';
+import type { Change, Resource, Traits, Values } from '../../rollout/plan/plan.js';
+
+export const PLATFORM = 'ibm';
+export const CLASSIC_CLUSTER = 'ibm_container_cluster';
+const CLUSTER_TYPES = [CLASSIC_CLUSTER, 'ibm_container_vpc_cluster'];
+const POOL_TYPES = ['ibm_container_worker_pool', 'ibm_container_vpc_worker_pool'];
+const ZONE_ATTACHMENT = 'ibm_container_worker_pool_zone_attachment';
+
+export function isCluster({ type }: { type: string }): boolean {
+  return CLUSTER_TYPES.includes(type);
+}
+
+export function isPool({ type }: { type: string }): boolean {
+  return POOL_TYPES.includes(type);
+}
+
+export function textOf(values: Values, key: string): string {
+  const value = values[key];
+  return typeof value === 'string' || typeof value === 'number' ? String(value) : '';
+}
+
+/** A pool names its cluster by id or by name. */
+export function belongsTo(pool: Values, cluster: { id: string; name: string }): boolean {
+  return [cluster.id, cluster.name].includes(textOf(pool, 'cluster'));
+}
+
+export function toCluster({ address, values }: Omit<Resource, 'type'>): ClusterRef {
+  const region = locateCrn(textOf(values, 'crn'))?.locator.region ?? textOf(values, 'region');
+  const locator = { region, resourceGroup: textOf(values, 'resource_group_id') };
+  return {
+    platform: PLATFORM,
+    id: textOf(values, 'id'),
+    name: textOf(values, 'name'),
+    address,
+    locator: Object.fromEntries(Object.entries(locator).filter(([, value]) => value)),
+  };
+}
+
+export function locateCrn(crn: string): ClusterRef | undefined {
+  const [scheme, , , , service, region, , id] = crn.toLowerCase().split(':');
+  return scheme === 'crn' && service === 'containers-kubernetes' && region && id
+    ? { platform: PLATFORM, id, name: id, locator: { region } }
+    : undefined;
+}
+
+export function edits(change: Change, attribute: string): boolean {
+  return change.attributes.some(({ path }) => path.split('.')[0] === attribute);
+}
+
+export function editsPatch(change: Change): boolean {
+  // The provider sees no change between null and the zero value.
+  const isSet = (value: unknown) => Boolean(value);
+  return change.attributes.some(
+    ({ path, before, after, unknown }) =>
+      ['patch_version', 'retry_patch_version'].includes(path) &&
+      (unknown || isSet(before) || isSet(after)),
+  );
+}
+
+/** Whether applying this update enters the provider's loop over the workers. */
+export function startsWorkerLoop(change: Change): boolean {
+  const { type, after, attributes } = change;
+  const all =
+    after.update_all_workers === true ||
+    attributes.some((a) => a.unknown && a.path === 'update_all_workers');
+  return (
+    editsPatch(change) ||
+    (all && (edits(change, 'kube_version') || edits(change, 'update_all_workers'))) ||
+    (type === CLASSIC_CLUSTER &&
+      attributes.some((a) => /^workers_info\b/.test(a.path) && !a.unknown))
+  );
+}
+
+export function classify(change: Change): Traits | undefined {
+  const { address, type, action } = change;
+  const values = action === 'delete' ? change.before : change.after;
+  const builds = action === 'create' || action === 'replace';
+  const base = { uninterruptible: builds, versioned: false, noise: false };
+  if (isCluster(change)) {
+    const isUpdate = action === 'update';
+    const isUnknown = change.attributes.some((a) => a.path === 'kube_version' && a.unknown);
+    return {
+      ...base,
+      kind: 'cluster',
+      identity: textOf(values, 'name'),
+      versioned: isUpdate && (edits(change, 'kube_version') || startsWorkerLoop(change)),
+      refusal:
+        isUpdate && isUnknown
+          ? `The kube_version of ${address} is not known until apply, so the action cannot tell what it would upgrade. Give it a value that is known at plan time.`
+          : undefined,
+    };
+  }
+  if (isPool(change) || type === ZONE_ATTACHMENT) {
+    const identity = ['worker_pool_name', 'worker_pool', 'zone'].map((key) => textOf(values, key));
+    return { ...base, kind: 'pool', identity: [textOf(values, 'cluster'), ...identity].join('/') };
+  }
+  if (type !== 'ibm_container_vpc_worker' || !builds) return undefined;
+  const refusal = `Creating ${address} would make the provider replace a worker outside max-unavailable. Remove that resource: the action replaces outdated workers itself.`;
+  return { ...base, kind: 'pool', identity: address, refusal };
+}

@@ -1,0 +1,115 @@
+import type { ClusterView, Master, Pool, Unit } from '../../rollout/cluster.js';
+import type { IbmCluster, IbmPool, IbmWorker } from './replies.js';
+import { isOpenShift, isPending, parseVersion } from './version.js';
+
+const MINUTE = 60_000;
+
+export function isVpc(cluster: IbmCluster): boolean {
+  return cluster.provider.startsWith('vpc');
+}
+
+export function runsOpenShift(cluster: IbmCluster): boolean {
+  return cluster.type === 'openshift' || isOpenShift(cluster.masterKubeVersion);
+}
+
+/** `comparesWithMaster` is for old providers, whose worker loop has another skip test. */
+export function toView(
+  cluster: IbmCluster,
+  pools: readonly IbmPool[],
+  workers: readonly IbmWorker[],
+  comparesWithMaster: boolean,
+): ClusterView {
+  const patchOf = (version: string) => version.split('_')[0];
+  const units = workers
+    .filter(({ lifecycle }) => lifecycle.actualState !== 'deleted')
+    .map((worker): Unit => {
+      const pool = pools.find(({ id }) => id === worker.poolID);
+      const { actual, target } = worker.kubeVersion;
+      const system = worker.lifecycle.actualOperatingSystem;
+      return {
+        id: worker.id,
+        pool: pool?.poolName ?? (worker.poolName || '(none)'),
+        zone: worker.location,
+        condition: conditionOf(worker),
+        detail: detailOf(worker),
+        version: parseVersion(actual),
+        offer: parseVersion(target),
+        operatingSystem: system ? canonicalSystem(system) : undefined,
+        providerWouldRoll: comparesWithMaster
+          ? actual !== target || patchOf(actual) !== patchOf(cluster.masterKubeVersion)
+          : actual !== target || system !== (pool?.operatingSystem ?? system),
+        obstacle: pool && findObstacle(cluster, pool, worker.location),
+      };
+    });
+  return {
+    name: cluster.name,
+    master: toMaster(cluster),
+    pools: pools.map(toPool),
+    units,
+    skew: runsOpenShift(cluster) ? 1 : 2,
+    pace: { master: 30 * MINUTE, unit: (isVpc(cluster) ? 15 : 25) * MINUTE },
+  };
+}
+
+/** IBM spells one system both `RHEL_9_64` and `REDHAT_9_64`. */
+export function canonicalSystem(name: string): string {
+  return name.toUpperCase().replace(/^RHEL_/, 'REDHAT_');
+}
+
+function toMaster(cluster: IbmCluster): Master {
+  const nested = cluster.lifecycle;
+  const { masterState, masterStatus, masterHealth } = nested?.masterState ? nested : cluster;
+  const words = `${masterState} ${masterStatus}`;
+  let state: Master['state'] = 'ready';
+  if (/fail|cancel/i.test(words) && masterState !== 'updating') state = 'failed';
+  else if (isPending(cluster.masterKubeVersion) || masterState !== 'deployed') state = 'busy';
+  // Just after a request, only the status gives it away.
+  else if (/requested|in progress/i.test(masterStatus)) state = 'busy';
+  else if (['error', 'unavailable'].includes(masterHealth)) state = 'unhealthy';
+  const detail = [masterStatus.replace(/\.$/, ''), masterState, masterHealth].filter(Boolean);
+  return {
+    state,
+    detail: detail.join(', '),
+    version: parseVersion(cluster.masterKubeVersion) ?? [],
+  };
+}
+
+function toPool(pool: IbmPool): Pool {
+  const isGoing = pool.lifecycle?.desiredState === 'deleted';
+  // A zone's count may be what it has rather than what it should have; an autoscaler sets its own.
+  const sizeOf = (zoneCount: number) =>
+    pool.autoscaleEnabled ? zoneCount : Math.max(zoneCount, pool.workerCount);
+  const zones = isGoing ? [] : (pool.zones ?? []);
+  return {
+    name: pool.poolName,
+    sizes: Object.fromEntries(zones.map((zone) => [zone.id, sizeOf(zone.workerCount)])),
+    operatingSystem: pool.operatingSystem ? canonicalSystem(pool.operatingSystem) : undefined,
+  };
+}
+
+function conditionOf({ lifecycle, kubeVersion, health }: IbmWorker): Unit['condition'] {
+  const { actualState, desiredState, pendingOperation } = lifecycle;
+  if (desiredState === 'deleted' || actualState.startsWith('delet')) return 'leaving';
+  if (actualState.endsWith('_failed')) return 'failed';
+  // A worker in IBM's queue reads as healthy; only what it is meant to run has changed.
+  const differs = (actual: string, desired: string) => desired !== '' && desired !== actual;
+  const isQueued =
+    pendingOperation !== '' ||
+    isPending(kubeVersion.actual) ||
+    differs(kubeVersion.actual, kubeVersion.desired);
+  if (actualState !== 'deployed' || isQueued) return 'busy';
+  const isServing = health.state === 'unsupported' && health.message === 'Ready';
+  return health.state === 'normal' || isServing ? 'up' : 'sick';
+}
+
+function detailOf({ lifecycle, health }: IbmWorker): string {
+  const words = [lifecycle.actualState, health.state, health.message, lifecycle.message];
+  return [...new Set(words.filter(Boolean))].join(', ');
+}
+
+function findObstacle(cluster: IbmCluster, pool: IbmPool, zone: string): string | undefined {
+  const isOff = pool.zones?.find(({ id }) => id === zone)?.autobalanceEnabled === false;
+  return isVpc(cluster) && isOff
+    ? `Auto-rebalancing is off for pool ${pool.poolName} of ${cluster.name} in ${zone}, so IBM would delete a worker and create none. Run "ibmcloud ks worker-pool rebalance --cluster ${cluster.id} --worker-pool ${pool.id}", then run the workflow again.`
+    : undefined;
+}

@@ -1,0 +1,123 @@
+import type { Problem } from '../failure.js';
+import type { Summons } from '../ports.js';
+import { hasEnded, type Checkpoint } from './checkpoint.js';
+import type { Past, Visitor } from './ledger.js';
+
+export interface Refusal {
+  readonly kind: 'leave';
+  readonly status: 'superseded' | 'idle' | 'paused' | 'complete' | 'abandoned' | 'failed';
+  readonly why: string;
+  readonly problem?: Problem;
+}
+
+export interface Entry {
+  /** `start` begins a new rollout; `adopt` carries on the one in the checkpoint. */
+  readonly kind: 'start' | 'adopt';
+  readonly summons?: Extract<Summons, 'pause' | 'abandon'>;
+}
+
+export type Admission = Refusal | Entry | { readonly kind: 'wait' };
+
+/** Decides whether a run may work on the rollout. */
+export function admit(visitor: Visitor, past: Past): Admission {
+  const { checkpoint } = past;
+  if (!checkpoint) return admitWithoutRecord(visitor, past);
+  return approvesNothing(visitor)
+    ? admitFollower(visitor, checkpoint, past)
+    : admitPerson(visitor, checkpoint, past);
+}
+
+export function approvesNothing({ command, token }: Visitor): boolean {
+  return token !== undefined || command === 'continue';
+}
+
+/** Whether the rollout is paused, by request or by a cancel. */
+export function isPaused({ checkpoint, fate, control }: Past): boolean {
+  if (!checkpoint) return control?.request === 'pause';
+  if (hasEnded(checkpoint)) return false;
+  return (
+    fate === 'cancelled' ||
+    (checkpoint.status === 'paused' && fate !== 'died') ||
+    (control?.request === 'pause' && control.rollout === checkpoint.rollout)
+  );
+}
+
+function isAbandoning({ checkpoint, control }: Past): boolean {
+  return control?.request === 'abandon' && control.rollout === checkpoint?.rollout;
+}
+
+const leave = (status: Refusal['status'], why: string): Refusal => ({ kind: 'leave', status, why });
+const NOTHING_OPEN = leave('idle', 'No rollout is open.');
+const PAUSED = leave('paused', 'The rollout is paused. Run command: resume to go on.');
+
+function admitWithoutRecord(visitor: Visitor, past: Past): Admission {
+  const { command, token } = visitor;
+  const paused = isPaused(past);
+  if (command === 'abandon') return NOTHING_OPEN;
+  if (approvesNothing(visitor) && paused) return PAUSED;
+  if (command === 'continue' && token) {
+    const message =
+      'The checkpoint of the rollout that this run should continue is gone. Start the workflow with command: apply, which picks up from the live cluster.';
+    return { ...leave('failed', message), problem: { reason: 'github-error', message } };
+  }
+  if (command === 'continue' || (command === 'resume' && !token && !paused)) return NOTHING_OPEN;
+  return { kind: 'start', summons: paused && command !== 'resume' ? 'pause' : undefined };
+}
+
+function admitPerson(visitor: Visitor, checkpoint: Checkpoint, past: Past): Admission {
+  const { command, owner } = visitor;
+  const ended = hasEnded(checkpoint);
+  if (command !== 'abandon' && past.commitIsOld) {
+    return leave('superseded', `A later commit, ${checkpoint.commit}, has been approved since.`);
+  }
+  const isReplay = checkpoint.chain.startsWith(`${owner.runId}.`) && checkpoint.link > 1;
+  if (isReplay && (past.fate === 'followed' || past.fate === 'alive')) {
+    return leave('superseded', 'Later steps of this rollout are under way.');
+  }
+  if (ended && (command === 'resume' || command === 'abandon')) return NOTHING_OPEN;
+  if (past.fate === 'alive') return { kind: 'wait' };
+  if (command === 'abandon') return { kind: 'adopt', summons: 'abandon' };
+  if (ended || isAbandoning(past)) return { kind: 'start' };
+  return { kind: 'adopt', summons: isPaused(past) && command !== 'resume' ? 'pause' : undefined };
+}
+
+function admitFollower(visitor: Visitor, checkpoint: Checkpoint, past: Past): Admission {
+  const { command, token } = visitor;
+  const { status, problem } = checkpoint;
+  if (isOvertaken(visitor, checkpoint, past)) {
+    return leave('superseded', 'Another run has already taken this step, or a later one.');
+  }
+  // A later job of a workflow first meets its rollout in the middle of a chain.
+  const isNewChain = token && token.chain !== checkpoint.chain && command !== 'continue';
+  const isNewCommit = isNewChain && token.commit !== checkpoint.commit;
+  if (hasEnded(checkpoint) && (isNewCommit || (isNewChain && status === 'complete'))) {
+    return { kind: 'start' };
+  }
+  if (!token && (hasEnded(checkpoint) || status === 'failed' || isPaused(past))) {
+    return leave('idle', `The last rollout is ${isPaused(past) ? 'paused' : status}.`);
+  }
+  if (status === 'complete') return leave('complete', 'This rollout has finished already.');
+  if (status === 'abandoned') return leave('abandoned', 'This rollout was abandoned.');
+  if (status === 'failed' && problem && !isNewCommit) {
+    const message = `This rollout failed earlier, and only a run without a rollout token revives it. ${problem.message}`;
+    return { ...leave('failed', message), problem: { ...problem, message } };
+  }
+  if (isPaused(past)) return PAUSED;
+  if (!token && (past.fate === 'alive' || past.fate === 'followed')) {
+    return leave('idle', 'The rollout is going on by itself.');
+  }
+  if (past.fate === 'alive') return { kind: 'wait' };
+  return { kind: 'adopt', summons: isAbandoning(past) ? 'abandon' : undefined };
+}
+
+function isOvertaken({ token, owner }: Visitor, checkpoint: Checkpoint, past: Past): boolean {
+  if (!token) return false;
+  if (token.chain !== checkpoint.chain) {
+    return checkpoint.retiredChains.includes(token.chain) || past.commitIsOld;
+  }
+  if (token.link !== checkpoint.link) return token.link < checkpoint.link;
+  const isSameJobAgain =
+    checkpoint.owner.runId === owner.runId && checkpoint.owner.attempt === owner.attempt;
+  const isOwnEnding = checkpoint.owner.runId === owner.runId && past.fate !== 'followed';
+  return !isSameJobAgain && !isOwnEnding && past.fate !== 'died';
+}

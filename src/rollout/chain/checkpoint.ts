@@ -1,0 +1,86 @@
+import { z } from 'zod';
+import { Failure, FAILURE_REASONS } from '../failure.js';
+import { progressSchema } from '../progress.js';
+
+export const FORMAT = 1;
+
+const checkpointSchema = z.object({
+  format: z.literal(FORMAT),
+  /** The id and attempt of the run that started the rollout. */
+  rollout: z.string(),
+  /** `running` is the open marker: a step that never closes leaves it behind. */
+  status: z.enum([
+    'running',
+    'in-progress',
+    'waiting',
+    'paused',
+    'complete',
+    'abandoned',
+    'failed',
+  ]),
+  problem: z.object({ reason: z.enum(FAILURE_REASONS), message: z.string() }).optional(),
+  /** The step ended on the runner's signal, which a cancel and a timeout both send. */
+  signalled: z.boolean(),
+  scope: z.enum(['apply', 'workers']),
+  /** The token of the step that saved it. */
+  chain: z.string(),
+  link: z.number(),
+  commit: z.string(),
+  /** Chains that have lost the rollout to a later one. */
+  retiredChains: z.array(z.string()),
+  /** A digest of the inputs that the rollout was approved with. */
+  settings: z.string(),
+  steps: z.number(),
+  owner: z.object({
+    runId: z.number(),
+    attempt: z.number(),
+    jobId: z.number().optional(),
+    workflow: z.string(),
+    /** A job that is stopped from then on has timed out. */
+    timesOutAt: z.number(),
+  }),
+  savedAt: z.number(),
+  workers: z.object({ total: z.number(), remaining: z.number() }),
+  eta: z.number().optional(),
+  progress: progressSchema,
+});
+
+export type Checkpoint = z.infer<typeof checkpointSchema>;
+export type Owner = Checkpoint['owner'];
+
+const controlSchema = z.object({
+  format: z.literal(FORMAT),
+  request: z.enum(['pause', 'resume', 'abandon']),
+  rollout: z.string(),
+});
+
+/** A request to a rollout from a run that does not hold it. */
+export type Control = z.infer<typeof controlSchema>;
+
+export function parseCheckpoint(text: string): Checkpoint | undefined {
+  return parseStored(text, checkpointSchema);
+}
+
+export function parseControl(text: string): Control | undefined {
+  return parseStored(text, controlSchema);
+}
+
+/** Undefined for damaged text. A later format throws, since ignoring it could lift a pause. */
+function parseStored<T>(text: string, schema: z.ZodType<T>): T | undefined {
+  let json: unknown;
+  try {
+    json = JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+  const format = z.object({ format: z.number() }).safeParse(json).data?.format ?? FORMAT;
+  if (format <= FORMAT) return schema.safeParse(json).data;
+  throw new Failure(
+    'preflight-failed',
+    `This rollout's checkpoint has format ${format}, and this version of the action reads only format ${FORMAT}. Use the newer version that wrote it. Nothing was changed.`,
+  );
+}
+
+export function hasEnded({ status }: Checkpoint): boolean {
+  return status === 'complete' || status === 'abandoned';
+}

@@ -1,0 +1,106 @@
+import { newTerraformProgress } from '../progress.js';
+import { findObstacle } from '../roll/next.js';
+import { initialState, scenesOf } from '../step/state.js';
+import { runStep } from '../step/step.js';
+import { admit, approvesNothing, isPaused } from './admission.js';
+import { FORMAT, hasEnded } from './checkpoint.js';
+import type { Past } from './ledger.js';
+import { failedWith, figuresOf, type Outcome, type Status } from './outcome.js';
+import { measure, work, type Job } from './work.js';
+
+export async function runCommand(job: Job): Promise<Outcome> {
+  const { command, token } = job.visitor;
+  if (command === 'plan') return preview(job);
+  if (command === 'status') return status(job);
+  if (command === 'pause') return pause(job);
+  if (command === 'abandon' && !token) return abandon(job);
+  return work(job);
+}
+
+async function preview({ policy, ports, budget, deadline }: Job): Promise<Outcome> {
+  const now = ports.clock.now();
+  const initial = initialState(
+    { scope: 'preview', approves: true, branchMoved: false, recovering: false, budget, deadline },
+    {
+      began: false,
+      advancedAt: now,
+      settleUntil: 0,
+      terraform: newTerraformProgress({}),
+      rolls: [],
+    },
+    now,
+  );
+  const { state, ending } = await runStep(initial, policy, ports);
+  if (ending.status === 'failed')
+    return { ...failedWith(ending.problem), changes: state.sawChanges };
+  if (ending.status === 'paused') return { status: 'idle', why: ending.why };
+  if (ending.status !== 'planned') {
+    const message = 'The plan did not finish inside time-budget. Raise it, and try again.';
+    return failedWith({ reason: 'stalled', message });
+  }
+  for (const scene of scenesOf(state, policy)) {
+    const obstacle = findObstacle(scene, false);
+    if (obstacle) ports.log.warn(`The upgrade would not start. ${obstacle.message}`);
+  }
+  const { digest, outputs, applied } = state.progress.terraform;
+  return {
+    ...ending,
+    ...measure(state, policy, ports.clock.now()),
+    applied,
+    changes: state.sawChanges,
+    plan: state.firstPlan,
+    planDigest: digest,
+    terraformOutputs: outputs,
+  };
+}
+
+async function status({ visitor, ledger }: Job): Promise<Outcome> {
+  const past = await ledger.read();
+  const { checkpoint } = past;
+  const { kind } = admit(visitor.token ? { ...visitor, command: 'apply' } : visitor, past);
+  const onlyContinues =
+    approvesNothing(visitor) &&
+    kind !== 'start' &&
+    checkpoint?.chain === visitor.token?.chain &&
+    checkpoint?.settings === visitor.settings;
+  const current = statusOf(past);
+  return {
+    ...figuresOf(checkpoint),
+    status: current,
+    problem: current === 'failed' ? checkpoint?.problem : undefined,
+    why: checkpoint?.problem?.message ?? `The rollout is ${current}.`,
+    approved: visitor.token !== undefined && (kind === 'leave' || onlyContinues),
+  };
+}
+
+function statusOf(past: Past): Status {
+  if (isPaused(past)) return 'paused';
+  if (!past.checkpoint) return 'idle';
+  if (past.fate === 'died') return 'waiting';
+  return past.checkpoint.status === 'running' ? 'in-progress' : past.checkpoint.status;
+}
+
+async function pause({ ledger, ports }: Job): Promise<Outcome> {
+  const { checkpoint } = await ledger.read();
+  if (!checkpoint || hasEnded(checkpoint)) {
+    ports.log.warn(
+      'Nothing was paused, as no rollout is open. To stop a run that is about to start one, cancel it.',
+    );
+    return { ...figuresOf(checkpoint), status: 'idle', why: 'No rollout is open.' };
+  }
+  await ledger.post({ format: FORMAT, request: 'pause', rollout: checkpoint.rollout });
+  const why = 'Nothing new starts from a minute from now. Workers under way finish in the cloud.';
+  return { ...figuresOf(checkpoint), status: 'paused', why };
+}
+
+async function abandon(job: Job): Promise<Outcome> {
+  const past = await job.ledger.read();
+  const { checkpoint } = past;
+  if (checkpoint ? hasEnded(checkpoint) : !isPaused(past)) return work(job);
+  // This tells a step that is working now, and outlives this run if it should die.
+  await job.ledger.post({ format: FORMAT, request: 'abandon', rollout: checkpoint?.rollout ?? '' });
+  const outcome = await work(job);
+  return outcome.status === 'idle' && outcome.changes !== false
+    ? { ...outcome, status: 'abandoned', why: 'The rollout is closed.' }
+    : outcome;
+}

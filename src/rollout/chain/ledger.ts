@@ -1,0 +1,53 @@
+import type { Checkpoint, Control, Owner } from './checkpoint.js';
+import type { Token } from './token.js';
+
+export const COMMANDS = [
+  'plan',
+  'apply',
+  'workers',
+  'continue',
+  'status',
+  'pause',
+  'resume',
+  'abandon',
+] as const;
+
+export type Command = (typeof COMMANDS)[number];
+
+/** The run that is asking to work on a rollout. */
+export interface Visitor {
+  readonly command: Command;
+  readonly owner: Owner;
+  readonly sha: string;
+  readonly token?: Token;
+  readonly settings: string;
+}
+
+/**
+ * What became of the step that saved the newest checkpoint. `followed` has a follow-up on its
+ * way; `died` should have had one, or never closed.
+ */
+export type Fate = 'alive' | 'closed' | 'followed' | 'died' | 'cancelled';
+
+export interface Past {
+  readonly checkpoint?: Checkpoint;
+  readonly fate: Fate;
+  readonly control?: Control;
+  /** The visitor's commit came before the one that was last approved. */
+  readonly commitIsOld: boolean;
+}
+
+/** Where rollouts are recorded and runs are started. */
+export interface Ledger {
+  read(): Promise<Past>;
+  /** Saves the open marker. False if another run got there first, or has closed since `read`. */
+  claim(checkpoint: Checkpoint): Promise<boolean>;
+  /** Asks the run that holds the rollout to hand it over. */
+  knock(): Promise<void>;
+  /** Whether any run may have worked on the rollout since this checkpoint and left no trace. */
+  mayHaveMissedAStep(checkpoint: Checkpoint): Promise<boolean>;
+  close(checkpoint: Checkpoint): Promise<void>;
+  post(control: Control): Promise<void>;
+  /** Makes sure that a run will carry on, and resolves to its URL where that is known. */
+  followUp(token: Token): Promise<string | undefined>;
+}

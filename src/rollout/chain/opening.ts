@@ -1,0 +1,129 @@
+import type { Policy } from '../policy.js';
+import { newTerraformProgress, type Progress } from '../progress.js';
+import { approvesNothing, type Entry } from './admission.js';
+import { FORMAT, type Checkpoint } from './checkpoint.js';
+import type { Past, Visitor } from './ledger.js';
+import type { Token } from './token.js';
+
+const REMEMBERED_CHAINS = 50;
+
+/** The open marker for a step that has been admitted. */
+export function openingCheckpoint(
+  entry: Entry,
+  visitor: Visitor,
+  past: Past,
+  policy: Policy,
+  now: number,
+): Checkpoint {
+  const last = past.checkpoint;
+  const adopted = entry.kind === 'adopt' ? last : undefined;
+  const token = tokenOf(visitor, adopted);
+  const isApproval =
+    !adopted ||
+    adopted.commit !== token.commit ||
+    (!approvesNothing(visitor) && visitor.command !== 'abandon');
+  const scope = scopeOf(visitor, adopted, isApproval);
+  const progress = carryOver(adopted, last, policy, now);
+  if (isApproval) approve(progress, scope);
+  if (adopted && lostSight(adopted, visitor, past)) restartTimers(progress, now);
+
+  const retired = last && last.chain !== token.chain ? [last.chain] : [];
+  return {
+    format: FORMAT,
+    rollout: adopted?.rollout ?? `${visitor.owner.runId}.${visitor.owner.attempt}`,
+    status: 'running',
+    signalled: false,
+    scope,
+    ...token,
+    retiredChains: [...(last?.retiredChains ?? []), ...retired].slice(-REMEMBERED_CHAINS),
+    settings: isApproval ? visitor.settings : adopted.settings,
+    steps: stepsOf(adopted, token),
+    owner: visitor.owner,
+    savedAt: now,
+    workers: adopted?.workers ?? { total: 0, remaining: 0 },
+    progress,
+  };
+}
+
+/** The checkpoint does not tell all that the last step did. */
+export function lostSight(last: Checkpoint, { token }: Visitor, { fate }: Past): boolean {
+  const skippedLinks = token?.chain === last.chain && token.link > last.link + 1;
+  return last.status === 'running' || skippedLinks || (last.signalled && fate !== 'closed');
+}
+
+function tokenOf({ token, command, owner, sha }: Visitor, adopted: Checkpoint | undefined): Token {
+  const keepsCommit = command === 'continue' || command === 'abandon';
+  return {
+    chain: token?.chain ?? `${owner.runId}.${owner.attempt}`,
+    link: token?.link ?? 1,
+    commit:
+      adopted && (keepsCommit || token?.chain === adopted.chain)
+        ? adopted.commit
+        : (token?.commit ?? sha),
+  };
+}
+
+function scopeOf({ command }: Visitor, adopted: Checkpoint | undefined, isApproval: boolean) {
+  if (command === 'workers') return 'workers';
+  return adopted && (!isApproval || command === 'resume') ? adopted.scope : 'apply';
+}
+
+/** Links whose checkpoints were lost still count, so that losing them cannot prolong a chain. */
+function stepsOf(adopted: Checkpoint | undefined, token: Token): number {
+  if (!adopted || adopted.status === 'failed') return 1;
+  return adopted.steps + (adopted.chain === token.chain ? token.link - adopted.link : 1);
+}
+
+function carryOver(
+  adopted: Checkpoint | undefined,
+  last: Checkpoint | undefined,
+  { allowDestroy }: Policy,
+  now: number,
+): Progress {
+  if (adopted) {
+    const progress = structuredClone(adopted.progress);
+    // Time spent paused, failed or dead says nothing about the cluster being stuck.
+    if (!['in-progress', 'waiting'].includes(adopted.status)) {
+      progress.advancedAt = now;
+      delete progress.unreadableSince;
+    }
+    if (adopted.status === 'failed') forgetFailures(progress);
+    progress.terraform.destroyed = stillListed(progress.terraform.destroyed, allowDestroy);
+    return progress;
+  }
+  const destroyed = stillListed(last?.progress.terraform.destroyed ?? {}, allowDestroy);
+  return {
+    began: false,
+    advancedAt: now,
+    settleUntil: 0,
+    terraform: newTerraformProgress(destroyed),
+    rolls: [],
+  };
+}
+
+function stillListed(destroyed: Record<string, string>, allowed: readonly string[]) {
+  return Object.fromEntries(Object.entries(destroyed).filter(([key]) => allowed.includes(key)));
+}
+
+function approve(progress: Progress, scope: Checkpoint['scope']): void {
+  const { destroyed, outputs } = progress.terraform;
+  progress.terraform = { ...newTerraformProgress(destroyed), outputs };
+  for (const roll of progress.rolls) {
+    roll.chasedStragglers = false;
+    if (scope === 'workers') roll.goal = { patches: roll.goal.patches, operatingSystems: {} };
+  }
+}
+
+function forgetFailures(progress: Progress): void {
+  progress.began = false;
+  for (const roll of progress.rolls) {
+    roll.flights = roll.flights.filter((flight) => !flight.failure);
+    roll.misses = 0;
+    delete roll.masterRequest;
+  }
+}
+
+/** An old request may be matched with a later step's worker, which must not look overdue. */
+function restartTimers(progress: Progress, now: number): void {
+  for (const flight of progress.rolls.flatMap((roll) => roll.flights)) flight.at = now;
+}

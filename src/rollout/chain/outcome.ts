@@ -1,0 +1,54 @@
+import type { Problem } from '../failure.js';
+import type { Values } from '../plan/plan.js';
+import type { State } from '../step/state.js';
+import type { Forecast } from '../roll/forecast.js';
+import type { Checkpoint } from './checkpoint.js';
+
+export type Status =
+  | 'planned'
+  | 'complete'
+  | 'in-progress'
+  | 'waiting'
+  | 'superseded'
+  | 'idle'
+  | 'paused'
+  | 'abandoned'
+  | 'failed';
+
+/** All that a run has to report. */
+export interface Outcome {
+  readonly status: Status;
+  readonly why: string;
+  readonly problem?: Problem;
+  readonly changes?: boolean;
+  readonly applied?: boolean;
+  /** The run needs no fresh approval: it has nothing to do, or only continues approved work. */
+  readonly approved?: boolean;
+  readonly workers?: Checkpoint['workers'];
+  readonly step?: number;
+  readonly eta?: number;
+  readonly nextRunUrl?: string;
+  readonly planDigest?: string;
+  readonly terraformOutputs?: Values;
+  readonly plan?: State['firstPlan'];
+  readonly forecasts?: readonly Forecast[];
+}
+
+export function failedWith(problem: Problem): Outcome {
+  return { status: 'failed', why: problem.message, problem };
+}
+
+export function figuresOf(checkpoint: Checkpoint | undefined): Partial<Outcome> {
+  if (!checkpoint) return {};
+  const { workers, steps, eta, scope, progress } = checkpoint;
+  const { applied, digest, outputs } = progress.terraform;
+  return {
+    workers,
+    eta,
+    applied,
+    step: steps,
+    changes: workers.remaining > 0 || (scope === 'apply' && !applied),
+    planDigest: digest,
+    terraformOutputs: outputs,
+  };
+}

@@ -1,0 +1,192 @@
+import { Failure, messageOf, toProblem } from '../failure.js';
+import { waitsOf, type Policy } from '../policy.js';
+import type { Ports } from '../ports.js';
+import { sum, tally } from '../roll/capacity.js';
+import { forecast } from '../roll/forecast.js';
+import type { Ending } from '../step/moves.js';
+import { initialState, scenesOf, type Facts, type State } from '../step/state.js';
+import { runStep } from '../step/step.js';
+import { count } from '../words.js';
+import { admit, approvesNothing, type Refusal } from './admission.js';
+import type { Checkpoint } from './checkpoint.js';
+import type { Ledger, Visitor } from './ledger.js';
+import { lostSight, openingCheckpoint } from './opening.js';
+import { failedWith, figuresOf, type Outcome } from './outcome.js';
+import { nextToken } from './token.js';
+
+export interface Job {
+  readonly visitor: Visitor;
+  readonly policy: Policy;
+  readonly ports: Ports;
+  readonly ledger: Ledger;
+  readonly budget: number;
+  readonly deadline: number;
+}
+
+interface Opened {
+  readonly checkpoint: Checkpoint;
+  readonly state: State;
+}
+
+/** One step of a rollout: open, work, close. */
+export async function work(job: Job): Promise<Outcome> {
+  const opened = await open(job);
+  if (!('checkpoint' in opened)) return opened;
+  const { checkpoint } = opened;
+  job.ports.log.info(`Step ${checkpoint.steps} of the rollout of commit ${checkpoint.commit}.`);
+  const { state, ending } = await runStep(opened.state, job.policy, job.ports);
+  return close(checkpoint, state, ending, job);
+}
+
+async function open(job: Job): Promise<Opened | Outcome> {
+  const { visitor, policy, ports, ledger } = job;
+  const { clock, log, cancelled } = ports;
+  for (let hasKnocked = false; !cancelled.aborted; hasKnocked = true) {
+    const past = await ledger.read();
+    const admission = admit(visitor, past);
+    if (admission.kind === 'leave') return turnedAway(admission, past.checkpoint);
+
+    if (admission.kind !== 'wait') {
+      const last = past.checkpoint;
+      const checkpoint = openingCheckpoint(admission, visitor, past, policy, clock.now());
+      const recovering = last !== undefined && lostSight(last, visitor, past);
+      const isCarriedOn = last && ['in-progress', 'waiting', 'complete'].includes(last.status);
+      if (!isCarriedOn || recovering || (await ledger.mayHaveMissedAStep(last))) {
+        checkpoint.progress.settleUntil = clock.now() + policy.settleTime;
+      }
+      if (await ledger.claim(checkpoint)) {
+        if (visitor.command === 'resume' && !visitor.token && past.control?.request === 'pause') {
+          await ledger.post({ ...past.control, request: 'resume' });
+        }
+        const facts = factsOf(checkpoint, recovering, job);
+        const state = initialState(facts, checkpoint.progress, clock.now(), admission.summons);
+        if (!admission.summons) {
+          state.problem = findOverrun(checkpoint, admission.kind === 'start', policy);
+        }
+        return { checkpoint, state };
+      }
+    }
+    if (clock.now() >= job.deadline) {
+      throw new Failure(
+        'preflight-failed',
+        'Another run held this rollout for the whole time budget, so this one did nothing. Run the workflow again, and give it a concurrency group so that runs queue instead.',
+      );
+    }
+    if (!hasKnocked) {
+      log.info('Another run is working on this rollout. Asking it to hand over.');
+      await ledger.knock();
+    }
+    await clock.sleep(Math.min(waitsOf(policy).lease, job.deadline - clock.now()), cancelled);
+  }
+  return { status: 'idle', why: 'The run was cancelled before it began any work.' };
+}
+
+function turnedAway({ status, why, problem }: Refusal, last: Checkpoint | undefined): Outcome {
+  return { ...figuresOf(last), status, why, problem };
+}
+
+function factsOf(checkpoint: Checkpoint, recovering: boolean, job: Job): Facts {
+  const { visitor, budget, deadline } = job;
+  return {
+    scope: checkpoint.scope,
+    approves: !approvesNothing(visitor),
+    branchMoved: visitor.sha !== checkpoint.commit,
+    recovering,
+    budget,
+    deadline,
+  };
+}
+
+/** Catches the chains that `close` cannot: those whose steps die or lose their checkpoints. */
+function findOverrun({ steps, link }: Checkpoint, isNew: boolean, policy: Policy) {
+  return (isNew ? link : steps) > policy.maxSteps ? tooManySteps(policy) : undefined;
+}
+
+function tooManySteps({ maxSteps }: Policy) {
+  return {
+    reason: 'stalled',
+    message: `The rollout is still unfinished after ${count(maxSteps, 'step')}, the limit in max-steps. Raise max-steps or time-budget, then run the workflow again.`,
+  } as const;
+}
+
+async function close(opened: Checkpoint, state: State, ending: Ending, job: Job): Promise<Outcome> {
+  const { policy, ports, ledger } = job;
+  const now = ports.clock.now();
+  const isFree =
+    ending.status === 'unfinished' && policy.continueBy !== 'dispatch' && !state.didWork;
+  const steps = isFree ? opened.steps - 1 : opened.steps;
+  const verdict = conclude(ending, steps, state, job);
+  const measured = measure(state, policy, now);
+  const progress = structuredClone(state.progress);
+  progress.terraform.freshBudget ||= ending.status === 'unfinished' && ending.freshBudget === true;
+
+  const checkpoint: Checkpoint = {
+    ...opened,
+    steps,
+    progress,
+    status: verdict.status,
+    problem: verdict.problem && {
+      ...verdict.problem,
+      message: ports.redact(verdict.problem.message),
+    },
+    signalled: state.cancelled,
+    savedAt: now,
+    workers: measured.workers ?? opened.workers,
+    eta: ending.status === 'unfinished' ? measured.eta : undefined,
+  };
+  // The open marker is enough for the next step, which is worth more than stopping here.
+  await ledger.close(checkpoint).catch((error: unknown) => {
+    ports.log.warn(`${messageOf(error)} The next step will pick up from the live cluster.`);
+  });
+  const outcome: Outcome = {
+    ...figuresOf(checkpoint),
+    ...verdict,
+    step: opened.steps,
+    changes: state.sawChanges || (ending.status === 'unfinished' && !progress.terraform.applied),
+    plan: state.firstPlan,
+    forecasts: ending.status === 'unfinished' ? measured.forecasts : undefined,
+  };
+  if (verdict.status !== 'in-progress') return outcome;
+  if (ports.cancelled.aborted) return { ...outcome, status: 'paused', why: 'It was cancelled.' };
+  try {
+    return { ...outcome, nextRunUrl: await ledger.followUp(nextToken(checkpoint)) };
+  } catch (error) {
+    return { ...outcome, ...failedWith(toProblem(error)) };
+  }
+}
+
+function conclude(
+  ending: Ending,
+  steps: number,
+  state: State,
+  { policy, visitor }: Job,
+): Pick<Outcome, 'why' | 'problem'> & { status: Exclude<Checkpoint['status'], 'running'> } {
+  if (ending.status === 'failed') return { ...failedWith(ending.problem), status: 'failed' };
+  if (state.cancelled && state.now >= visitor.owner.timesOutAt) {
+    const why = 'The job hit its timeout. The next run, or command: continue, carries on.';
+    return { status: 'waiting', why };
+  }
+  if (ending.status !== 'unfinished') {
+    return { status: ending.status === 'planned' ? 'complete' : ending.status, why: ending.why };
+  }
+  if (steps >= policy.maxSteps) return { ...failedWith(tooManySteps(policy)), status: 'failed' };
+  return policy.continueBy === 'dispatch' || state.summons === 'take-over'
+    ? { status: 'in-progress', why: `${ending.why} Another run carries on.` }
+    : { status: 'waiting', why: `${ending.why} The next run that you start or schedule goes on.` };
+}
+
+/** The figures of the last read, if it covered every cluster. */
+export function measure(state: State, policy: Policy, now: number) {
+  const scenes = scenesOf(state, policy);
+  if (scenes.length < state.progress.rolls.length) return {};
+  const tallies = scenes.map(tally);
+  const forecasts = scenes.map(forecast);
+  return {
+    forecasts,
+    eta: now + sum(forecasts, (item) => item.duration),
+    workers: {
+      total: sum(tallies, (item) => item.total),
+      remaining: sum(tallies, (item) => item.remaining),
+    },
+  };
+}

@@ -1,0 +1,45 @@
+import { isMatch } from 'matcher';
+import type { TerraformProgress } from '../progress.js';
+import type { Change, ReviewedChange, Traits } from './plan.js';
+
+/** A change that is known to mean nothing, to its platform or through `ignore-diffs`. */
+export function isNoise(change: Change, traits: Traits | undefined, patterns: readonly string[]) {
+  if (traits?.versioned || !['update', 'replace'].includes(change.action)) return false;
+  if (traits && change.action === 'replace') return false;
+  if (traits?.noise) return true;
+  // An output turns unknown only in the wake of a resource, which is judged by itself.
+  if (change.type === 'output' && change.attributes.every(({ unknown }) => unknown)) return true;
+  const ignored = change.attributes.map(({ path }) => isIgnored(change.address, path, patterns));
+  return (
+    ignored.includes(true) &&
+    change.attributes.every(({ unknown }, index) => unknown || ignored[index])
+  );
+}
+
+function isIgnored(address: string, path: string, patterns: readonly string[]): boolean {
+  return patterns.some((pattern) => isMatch(`${address}:${path}`, [pattern, `${pattern}.*`]));
+}
+
+/** How a finished apply remembers a change. Values are left out: they may differ in every plan. */
+export function marksOf({ address, action, attributes }: Change): string[] {
+  return action === 'update' && attributes.length > 0
+    ? attributes.map(({ path }) => `${address}:${path}`)
+    : [`${address}:(${action})`];
+}
+
+/** The changes that have survived their own finished apply. */
+export function findSurvivors(
+  changes: readonly ReviewedChange[],
+  terraform: TerraformProgress,
+): ReviewedChange[] {
+  const covered = new Set(terraform.covered);
+  return changes.filter((change) => marksOf(change).every((mark) => covered.has(mark)));
+}
+
+export function describeChange({ address, action, attributes, type }: Change): string {
+  const paths = attributes.map(({ path }) => path);
+  const shown = paths.length > 6 ? [...paths.slice(0, 6), '…'] : paths;
+  return type !== 'output' && shown.length > 0
+    ? `${action} ${address} (${shown.join(', ')})`
+    : `${action} ${address}`;
+}

@@ -1,0 +1,105 @@
+import type { Version } from '../version.js';
+
+export type Values = Readonly<Record<string, unknown>>;
+
+export interface Resource {
+  readonly address: string;
+  readonly type: string;
+  readonly values: Values;
+}
+
+export interface StateSnapshot {
+  readonly resources: readonly Resource[];
+  /** The root outputs that are not sensitive. */
+  readonly outputs: Values;
+}
+
+export interface AttributeChange {
+  /** Dotted, such as `network.0.plugin`. */
+  readonly path: string;
+  readonly before: unknown;
+  readonly after: unknown;
+  readonly unknown: boolean;
+}
+
+export interface Change {
+  readonly address: string;
+  /** A resource type, or `output`. */
+  readonly type: string;
+  /** `record` edits only the state: a move, an import or a removal from it. */
+  readonly action: 'create' | 'update' | 'replace' | 'delete' | 'record';
+  readonly before: Values;
+  readonly after: Values;
+  readonly attributes: readonly AttributeChange[];
+  /** Stand for the change's values without revealing them. */
+  readonly fingerprints: readonly string[];
+}
+
+/** A saved plan. It holds secrets, so it never enters a checkpoint. */
+export interface Plan {
+  readonly file: string;
+  /** What exists, as just refreshed. */
+  readonly resources: readonly Resource[];
+  readonly changes: readonly Change[];
+  readonly drift: readonly Change[];
+  /** Installed versions, by provider type such as `ibm`. */
+  readonly providers: Readonly<Record<string, string>>;
+}
+
+/** What a platform knows about a change to one of its resources. */
+export interface Traits {
+  readonly kind: 'cluster' | 'pool';
+  /** The object's name in the cloud. Equal names in a delete and a create suggest a move. */
+  readonly identity: string;
+  /** Takes long and must not be interrupted. */
+  readonly uninterruptible: boolean;
+  /** Moves a version, or sets off the provider's worker loop. Never noise, never perpetual. */
+  readonly versioned: boolean;
+  readonly noise: boolean;
+  /** Why the change may not be applied at all. */
+  readonly refusal?: string;
+}
+
+/** What a plan asks of one existing cluster. */
+export interface Intent {
+  readonly clusterId: string;
+  /** The changes that wait while the action does this work itself. */
+  readonly addresses: readonly string[];
+  readonly master?: Version;
+  /** How long the provider may wait for the master. */
+  readonly masterTimeout: number;
+  readonly providerRolls: boolean;
+  readonly patches: boolean;
+  /** New operating systems, by pool. */
+  readonly operatingSystems: Readonly<Record<string, string>>;
+  /** Why the goal cannot be reached. */
+  readonly refusal?: string;
+  readonly warning?: string;
+}
+
+/** An edit to the configuration that Terraform plans no change for. */
+export interface IgnoredEdit {
+  readonly address: string;
+  readonly attribute: string;
+  readonly configured: string;
+  readonly live: string;
+  readonly remedy: string;
+}
+
+export interface ReviewedChange extends Change {
+  readonly traits?: Traits;
+  readonly noise: boolean;
+}
+
+/** A plan, with all that the platforms and Terraform's graph say about it. */
+export interface Review {
+  readonly plan: Plan;
+  readonly digest: string;
+  readonly changes: readonly ReviewedChange[];
+  readonly intents: readonly Intent[];
+  /** For each address of an intent, the changed addresses that depend on it. */
+  readonly dependents: ReadonlyMap<string, readonly string[]>;
+  /** The state still records a version that the cloud has left. */
+  readonly stateIsBehind: boolean;
+  readonly ignoredEdits: readonly IgnoredEdit[];
+}

@@ -1,0 +1,62 @@
+import type { ClusterRef } from '../cluster.js';
+import { Failure } from '../failure.js';
+import type { Platform } from '../ports.js';
+import { some } from '../words.js';
+import type { Resource, ReviewedChange } from './plan.js';
+
+/** The clusters to roll: in the order of the `clusters` input, or else all, by address. */
+export function selectClusters(
+  resources: readonly Resource[],
+  entries: readonly string[],
+  platforms: readonly Platform[],
+): ClusterRef[] {
+  const found = discover(resources, platforms);
+  const chosen = entries.length > 0 ? entries.flatMap((e) => resolve(e, found, platforms)) : found;
+  return [...new Map(chosen.map((cluster) => [cluster.id, cluster])).values()];
+}
+
+/** Refuses an entry of `clusters` that names nothing, now or once `changes` are applied. */
+export function checkSelection(
+  resources: readonly Resource[],
+  changes: readonly ReviewedChange[],
+  entries: readonly string[],
+  platforms: readonly Platform[],
+): void {
+  const found = discover(resources, platforms);
+  const planned = changes.flatMap(({ address, traits }) =>
+    traits?.kind === 'cluster' ? [{ address, name: traits.identity }] : [],
+  );
+  const unknown = entries.find(
+    (entry) =>
+      resolve(entry, found, platforms).length === 0 &&
+      !planned.some((cluster) => names(entry, cluster)),
+  );
+  if (unknown === undefined) return;
+  const choices = found.map(({ address, name }) => `${address ?? ''} (${name})`);
+  throw new Failure(
+    'invalid-input',
+    `clusters: "${unknown}" matches no cluster. The state has ${some(choices) || 'none'}. Give an address, a name or a CRN, and check path and workspace.`,
+  );
+}
+
+function discover(resources: readonly Resource[], platforms: readonly Platform[]): ClusterRef[] {
+  return platforms
+    .flatMap((platform) => platform.discover(resources))
+    .sort((a, b) => (a.address ?? '').localeCompare(b.address ?? '', 'en', { numeric: true }));
+}
+
+function resolve(entry: string, found: ClusterRef[], platforms: readonly Platform[]): ClusterRef[] {
+  const [located] = platforms.flatMap((platform) => platform.locate(entry) ?? []);
+  if (located) return [found.find((cluster) => cluster.id === located.id) ?? located];
+  return found.filter((cluster) => cluster.id === entry || names(entry, cluster));
+}
+
+/** An address also covers what is inside it: a module's resources, or a resource's instances. */
+function names(entry: string, { address = '', name }: { address?: string; name: string }): boolean {
+  return (
+    name.toLowerCase() === entry.toLowerCase() ||
+    address === entry ||
+    address.startsWith(`${entry}.`) ||
+    address.startsWith(`${entry}[`)
+  );
+}

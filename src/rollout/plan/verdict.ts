@@ -1,0 +1,95 @@
+import type { Policy } from '../policy.js';
+import { isFinished } from '../roll/capacity.js';
+import { masterIsBehind, type Scene } from '../roll/goal.js';
+import { masterMayMove } from '../roll/next.js';
+import { sceneOf, scenesOf, timeLeft, type State } from '../step/state.js';
+import { minorsAhead } from '../version.js';
+import { findSurvivors } from './noise.js';
+import type { Intent, Review, ReviewedChange } from './plan.js';
+
+/** What becomes of each change in a plan. */
+export interface Verdict {
+  readonly apply: readonly ReviewedChange[];
+  /** Work that the action does itself first, through the cloud's API. */
+  readonly held: readonly Intent[];
+  /** Upgrades of clusters that `clusters` leaves out. */
+  readonly foreign: readonly Intent[];
+  /** Changes that wait with, or depend on, the held and the foreign. */
+  readonly deferred: readonly ReviewedChange[];
+  readonly perpetual: readonly ReviewedChange[];
+  /** Present when only a part of the saved plan may be applied. */
+  readonly targets?: readonly string[];
+  /** The master that Terraform moves in this apply. */
+  readonly moving?: Intent;
+}
+
+export function judge(review: Review, state: State, policy: Policy): Verdict {
+  const upgrades = review.intents.filter(({ master, providerRolls }) => master ?? providerRolls);
+  const foreign: Intent[] = [];
+  const held: Intent[] = [];
+  for (const intent of upgrades) {
+    const scene = sceneOf(state, policy, intent.clusterId);
+    if (!scene) foreign.push(intent);
+    else if (mustHold(intent, scene, state)) held.push(intent);
+  }
+  const released = upgrades.filter((intent) => ![...held, ...foreign].includes(intent));
+
+  const waiting = new Set(
+    [...held, ...foreign]
+      .flatMap((intent) => intent.addresses)
+      .flatMap((address) => [address, ...(review.dependents.get(address) ?? [])]),
+  );
+  const real = review.changes.filter((change) => !change.noise);
+  const perpetual = findSurvivors(real, state.progress.terraform);
+  const settled = new Set(perpetual);
+  const pending = real.filter((change) => !settled.has(change));
+  const waits = ({ address, type }: ReviewedChange) =>
+    waiting.size > 0 && (waiting.has(address) || type === 'output' || state.cannotTarget);
+
+  let apply = pending.filter((change) => !waits(change));
+  let isPartial = waiting.size > 0 || (perpetual.length > 0 && !state.cannotTarget);
+  // The provider's loop would replace workers that a pool change in the same apply is building.
+  const loops = released.filter((intent) => intent.providerRolls).flatMap((i) => i.addresses);
+  if (apply.some(({ traits }) => traits?.kind === 'pool') && !state.cannotTarget) {
+    const alone = apply.filter((change) => loops.includes(change.address));
+    if (alone.length > 0) [apply, isPartial] = [alone, true];
+  }
+
+  const targets = apply.filter(({ type }) => type !== 'output').map(({ address }) => address);
+  return {
+    apply,
+    held,
+    foreign,
+    perpetual,
+    deferred: pending.filter(waits),
+    targets: isPartial ? targets : undefined,
+    moving: released.find(({ master, addresses }) => {
+      return master && addresses.some((address) => targets.includes(address));
+    }),
+  };
+}
+
+function mustHold(intent: Intent, scene: Scene, state: State): boolean {
+  if (masterIsBehind(scene)) return intent.providerRolls || !providerMayMove(intent, scene, state);
+  return intent.providerRolls && !providerWouldRest(scene);
+}
+
+/** Terraform may move one master by one minor, if its turn has come and its timeout fits. */
+function providerMayMove(intent: Intent, scene: Scene, state: State): boolean {
+  const scenes = scenesOf(state, scene.policy);
+  const isItsTurn =
+    scenes.find((other) => !isFinished(other))?.roll === scene.roll &&
+    scenes.filter(masterIsBehind).length === 1;
+  return (
+    isItsTurn &&
+    state.summons !== 'pause' &&
+    masterMayMove(scene) &&
+    minorsAhead(intent.master ?? [], scene.view.master.version) === 1 &&
+    intent.masterTimeout <= timeLeft(state)
+  );
+}
+
+/** The provider's own skip test, on a cluster in which nothing is about to change. */
+function providerWouldRest(scene: Scene): boolean {
+  return isFinished(scene) && !scene.view.units.some((unit) => unit.providerWouldRoll);
+}

@@ -1,0 +1,45 @@
+export type Allowance = { readonly count: number } | { readonly percent: number };
+
+/** The user's choices. Durations are milliseconds. */
+export interface Policy {
+  readonly clusters: readonly string[];
+  readonly allowDestroy: readonly string[];
+  readonly planDigest?: string;
+  readonly ignoreDiffs: readonly string[];
+  readonly onUnappliedEdit: 'warn' | 'fail';
+  readonly workerUpdates: 'minor' | 'all';
+  readonly maxUnavailable: Allowance;
+  readonly oneZoneAtATime: boolean;
+  readonly canary: number;
+  readonly workerTimeout: number;
+  readonly maxFailures: number;
+  readonly timeBudget: number;
+  readonly continueBy: 'dispatch' | 'schedule' | 'manual';
+  readonly maxSteps: number;
+  readonly pollInterval: number;
+  readonly settleTime: number;
+}
+
+const MINUTE = 60_000;
+
+/** The internal waits, all derived from the user's. */
+export function waitsOf({ pollInterval, settleTime, workerTimeout }: Policy) {
+  const brief = Math.max(Math.min(settleTime / 3, MINUTE), pollInterval);
+  return {
+    /** The oldest read of a cluster, or check for a pause, on which work may start. */
+    freshness: Math.max(brief, Math.min(4 * pollInterval, MINUTE)),
+    /** Between looks at GitHub while nothing starts. */
+    consult: 5 * brief,
+    /** Between looks at GitHub while another run holds the rollout. */
+    lease: 2 * brief,
+    /** How long the cloud may be unreadable once work has begun. */
+    outage: Math.max(10 * settleTime, 40 * pollInterval),
+    /** A short `worker-timeout` must not condemn a master, which takes up to an hour. */
+    master: Math.max(workerTimeout, 60 * settleTime),
+  };
+}
+
+/** The part of a budget that is kept for saving the checkpoint and dispatching. */
+export function closingReserve(budget: number): number {
+  return Math.min(budget / 10, 5 * MINUTE);
+}

@@ -1,0 +1,105 @@
+import type { ClusterRef, ClusterView, Order, Receipt } from './cluster.js';
+import type { Problem } from './failure.js';
+import type {
+  Change,
+  IgnoredEdit,
+  Intent,
+  Plan,
+  Resource,
+  StateSnapshot,
+  Traits,
+} from './plan/plan.js';
+
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+export interface Clock {
+  now(): number;
+  /** Resolves early, and does not reject, when `signal` aborts. */
+  sleep(milliseconds: number, signal?: AbortSignal): Promise<void>;
+}
+
+export interface SourceLocation {
+  readonly file: string;
+  readonly line: number;
+}
+
+/** Takes any text: the implementation keeps secrets and workflow commands out. */
+export interface Log {
+  info(message: string): void;
+  warn(message: string, location?: SourceLocation): void;
+  error(message: string, location?: SourceLocation): void;
+}
+
+export interface Secrets {
+  /** Hidden from this step's output, and from the rest of the job's log. */
+  addCredential(value: string): void;
+  /** Hidden from this step's output. */
+  addSensitive(value: string): void;
+}
+
+export interface Platform {
+  readonly name: string;
+  discover(resources: readonly Resource[]): ClusterRef[];
+  /** Reads an entry of `clusters` that names a cluster without the state's help. */
+  locate(entry: string): ClusterRef | undefined;
+  classify(change: Change): Traits | undefined;
+  interpret(plan: Plan, signal: AbortSignal): Promise<Intent[]>;
+  /** `configured` holds the values that the configuration would give a new cluster. */
+  findIgnoredEdits(
+    cluster: ClusterRef,
+    configured: Resource,
+    plan: Plan,
+    signal: AbortSignal,
+  ): Promise<IgnoredEdit[]>;
+  /** Resolves to undefined when the cluster does not exist. */
+  observe(cluster: ClusterRef, signal: AbortSignal): Promise<ClusterView | undefined>;
+  /** Sends the order once. Throws when the cloud refuses it for good. */
+  send(cluster: ClusterRef, order: Order, signal: AbortSignal): Promise<Receipt>;
+}
+
+export type ApplyResult =
+  | { readonly kind: 'finished' }
+  | {
+      readonly kind: 'failed';
+      readonly problem: Problem;
+      /** Set when every error is a provider giving up a wait: the addresses concerned. */
+      readonly gaveUpWaitingFor?: readonly string[];
+    };
+
+/** An aborted signal sends Terraform one SIGINT; the call waits, then throws `Interrupted`. */
+export interface Terraform {
+  readState(signal: AbortSignal): Promise<StateSnapshot>;
+  /** An empty list of targets plans only to record what the cloud says. */
+  plan(targets: readonly string[] | undefined, signal: AbortSignal): Promise<Plan>;
+  apply(plan: Plan, signal: AbortSignal): Promise<ApplyResult>;
+  digest(changes: readonly Change[]): string;
+  /** For each of `addresses`, those of `among` that depend on it. */
+  findDependents(
+    addresses: readonly string[],
+    among: readonly string[],
+    signal: AbortSignal,
+  ): Promise<Map<string, string[]>>;
+  /** The values that the configuration would give these resources if they were new. */
+  readConfigured(addresses: readonly string[], signal: AbortSignal): Promise<Resource[]>;
+}
+
+/** `make-way` lets a queued run go first; `take-over` leaves the rollout to a waiting one. */
+export type Summons = 'pause' | 'abandon' | 'make-way' | 'take-over';
+
+/** What a working step needs from the system that runs it. */
+export interface Supervisor {
+  /** Throws unless a follow-up could be dispatched. */
+  checkDispatch(signal: AbortSignal): Promise<void>;
+  consult(thorough: boolean, signal: AbortSignal): Promise<Summons | undefined>;
+}
+
+export interface Ports {
+  readonly clock: Clock;
+  readonly log: Log;
+  readonly terraform: Terraform;
+  readonly platforms: readonly Platform[];
+  readonly supervisor: Supervisor;
+  readonly cancelled: AbortSignal;
+  /** For text from Terraform or a cloud that is about to be stored. */
+  redact<T>(data: T): T;
+}

@@ -1,0 +1,93 @@
+import type { Problem } from '../failure.js';
+import { waitsOf } from '../policy.js';
+import type { CloudRequest } from '../progress.js';
+import { formatVersion, minorsAhead } from '../version.js';
+import { duration } from '../words.js';
+import type { Scene } from './goal.js';
+
+/** One read of a cluster being worked into the record. `roll` is a draft, free to change. */
+export interface Tracking extends Scene {
+  readonly now: number;
+  readonly journal: Journal;
+}
+
+export interface Journal {
+  note(text: string): void;
+  /** A note that also counts as progress. */
+  advance(text: string): void;
+  warn(text: string): void;
+  fail(problem: Problem): void;
+}
+
+const MAX_MISSES = 6;
+
+/** The cloud has had its time to show the request, and has not. */
+export function neverSurfaced(request: CloudRequest, { now, policy }: Tracking): boolean {
+  return request.answer !== 'sending' && !request.seen && now - request.at >= policy.settleTime;
+}
+
+/** Backs off after a request that had no effect, and gives up after several in a row. */
+export function countMiss(
+  what: string,
+  { roll, policy, now, journal }: Omit<Tracking, 'view'>,
+): void {
+  // Requests that were sent together miss together.
+  if (now >= roll.retryAt) {
+    roll.retryAt = now + policy.pollInterval * 2 ** roll.misses;
+    roll.misses++;
+  }
+  if (roll.misses < MAX_MISSES) return journal.note(`${what}. It will be sent again.`);
+  journal.fail({
+    reason: 'cloud-error',
+    message: `${what}. That makes ${MAX_MISSES} tries in a row without effect on ${roll.cluster.name}. Check the cloud's status, then run the workflow again.`,
+  });
+}
+
+export function trackMaster(tracking: Tracking): void {
+  const { roll, view, now, policy, journal } = tracking;
+  const request = roll.masterRequest;
+  if (!request || request.answer === 'sending') return;
+  const { master, name } = view;
+  const target = formatVersion(request.version);
+  const fail = (what: string) =>
+    journal.fail({
+      reason: 'master-failed',
+      message: `The upgrade of the master of ${name} to ${target} ${what}. The cloud says: ${master.detail}. Remove the cause, then run the workflow again.`,
+    });
+
+  if (master.state === 'busy') {
+    request.seen = true;
+    roll.misses = 0;
+    const limit = waitsOf(policy).master;
+    if (now - request.at > limit) fail(`has not finished in ${duration(limit)}`);
+  } else if (master.state !== 'failed' && minorsAhead(master.version, request.version) >= 0) {
+    delete roll.masterRequest;
+    journal.advance(`The master of ${name} is now on ${formatVersion(master.version)}.`);
+  } else if (master.state === 'failed' && request.seen) {
+    fail('failed');
+  } else if (request.seen) {
+    // A master can read as ready between the request and the work, so give it time again.
+    Object.assign(request, { seen: false, at: now });
+  } else if (neverSurfaced(request, tracking)) {
+    // A failure from an earlier attempt stays on show until the new request surfaces.
+    if (master.state === 'failed') return fail('failed');
+    if (request.answer === 'accepted') return fail('was accepted, but did not happen');
+    delete roll.masterRequest;
+    countMiss(`The request to upgrade the master of ${name} did not arrive`, tracking);
+  }
+}
+
+export function trackPool(tracking: Tracking): void {
+  const { roll, view, journal } = tracking;
+  const request = roll.poolRequest;
+  if (!request) return;
+  const pool = view.pools.find(({ name }) => name === request.pool);
+  if (!pool || pool.operatingSystem === request.operatingSystem) {
+    delete roll.poolRequest;
+    roll.misses = 0;
+    journal.advance(`Pool ${request.pool} of ${view.name} now uses ${request.operatingSystem}.`);
+  } else if (neverSurfaced(request, tracking)) {
+    delete roll.poolRequest;
+    countMiss(`The new operating system of pool ${request.pool} does not show`, tracking);
+  }
+}

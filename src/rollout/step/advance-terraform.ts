@@ -1,0 +1,176 @@
+import type { ClusterRef } from '../cluster.js';
+import { findDestructive, objectIdOf } from '../plan/destroy.js';
+import { describeChange, marksOf } from '../plan/noise.js';
+import type { Change, Review } from '../plan/plan.js';
+import { describeIgnoredEdit } from '../plan/review.js';
+import type { Verdict } from '../plan/verdict.js';
+import { newRoll } from '../progress.js';
+import { isFinished } from '../roll/capacity.js';
+import { count, duration, some } from '../words.js';
+import type { Draft } from './draft.js';
+import type { ApplyMove, Move, Result, Survey } from './moves.js';
+import { sceneOf, scenesOf, timeLeft } from './state.js';
+
+/** What creating a cluster or a pool commonly takes. */
+const USUAL_CREATION_TIME = 90 * 60_000;
+
+export function surveyed({ clusters, outputs }: Survey, draft: Draft): void {
+  const { state } = draft;
+  state.surveyed = true;
+  state.progress.terraform.outputs = outputs;
+  if (state.facts.scope === 'workers') state.progress.terraform.next = 'never';
+  keepRollsOf(clusters, draft);
+}
+
+function keepRollsOf(clusters: readonly ClusterRef[], { state: { progress } }: Draft): void {
+  const known = new Map(progress.rolls.map((roll) => [roll.cluster.id, roll]));
+  progress.rolls = clusters.map((cluster) => ({
+    ...(known.get(cluster.id) ?? newRoll(cluster)),
+    cluster,
+  }));
+}
+
+/** Goals come from the latest plan alone. Nothing acts on them before the plan is judged. */
+export function planned(review: Review, clusters: readonly ClusterRef[], draft: Draft): void {
+  const { state, journal } = draft;
+  const { terraform } = state.progress;
+  keepRollsOf(clusters, draft);
+  for (const roll of state.progress.rolls) {
+    const intent = review.intents.find(({ clusterId }) => clusterId === roll.cluster.id);
+    if (intent?.patches && !roll.goal.patches) roll.floors = {};
+    roll.goal = {
+      master: intent?.master,
+      patches: intent?.patches ?? false,
+      operatingSystems: { ...intent?.operatingSystems },
+    };
+  }
+  // Whatever a resource still wants straight after it was built, building it did not settle.
+  const built = new Set(terraform.justBuilt);
+  cover(
+    review.changes.filter(({ address, traits }) => built.has(address) && !traits),
+    draft,
+  );
+  terraform.justBuilt = [];
+  state.review = review;
+  state.cannotTarget = false;
+
+  const real = review.changes.filter((change) => !change.noise);
+  const noise = review.changes.length - real.length;
+  const summary = real.length > 0 ? some(real.map(describeChange), 20) : 'no changes';
+  journal.note(`Plan: ${summary}${noise > 0 ? `; ${count(noise, 'change')} of noise` : ''}.`);
+  if (!state.firstPlan) state.sawChanges ||= real.length > 0;
+}
+
+export function verdictReached(move: Extract<Move, { verdict: Verdict }>, draft: Draft): void {
+  const { state, policy, journal } = draft;
+  const { review, verdict } = move;
+  const { terraform } = state.progress;
+  if (terraform.approved === undefined) {
+    terraform.digest = review.digest;
+    for (const edit of review.ignoredEdits) journal.warn(describeIgnoredEdit(edit));
+    for (const { warning } of review.intents) if (warning) journal.warn(warning);
+  }
+  const fingerprints = review.changes.flatMap((change) => change.fingerprints);
+  if (!state.facts.branchMoved) terraform.approved = fingerprints;
+  terraform.approved ??= [];
+  state.firstPlan ??= { review, verdict };
+  state.review = undefined;
+  if (move.kind === 'apply') return applyStarted(move, draft);
+
+  for (const { clusterId } of verdict.held) {
+    const scene = sceneOf(state, policy, clusterId);
+    if (!scene || !isFinished(scene)) continue;
+    journal.note(`The provider would still upgrade workers of ${scene.view.name}; doing it first.`);
+    Object.assign(scene.roll, { chasedStragglers: true, floors: {} });
+    scene.roll.goal.patches = true;
+  }
+  terraform.interruptions = 0;
+  settle(verdict, draft);
+}
+
+/** Terraform rests: for good, or until the roll is over. */
+function settle(verdict: Verdict, { state, policy, journal }: Draft): void {
+  const { terraform } = state.progress;
+  const { held, foreign, deferred, perpetual } = verdict;
+  const rollRemains = held.length > 0 || !scenesOf(state, policy).every(isFinished);
+  terraform.next = rollRemains ? 'after-roll' : 'never';
+  terraform.applied = deferred.length === 0 && verdict.apply.length === 0;
+  terraform.freshBudget = false;
+
+  const addresses = some(deferred.map((change) => change.address));
+  if (held.length > 0) journal.note(`Holding back until the roll is over: ${addresses}.`);
+  else if (foreign.length > 0) {
+    journal.warn(`Not applied, as they upgrade or need clusters outside "clusters": ${addresses}.`);
+  }
+  if (perpetual.length === 0) return;
+  journal.warn(
+    `Perpetual diff, applied once and still planned: ${some(perpetual.map(describeChange))}. It will not be applied again in this rollout. Fix the configuration, or list it in ignore-diffs.`,
+  );
+}
+
+function applyStarted({ verdict, uninterruptible }: ApplyMove, draft: Draft): void {
+  const { state, policy, journal } = draft;
+  const { progress } = state;
+  state.didWork = true;
+  for (const change of findDestructive(verdict.apply)) {
+    progress.terraform.destroyed[change.address] = objectIdOf(change);
+  }
+  const { moving } = verdict;
+  const roll = moving && sceneOf(state, policy, moving.clusterId)?.roll;
+  if (roll && moving.master) {
+    progress.began = true;
+    roll.masterRequest = { answer: 'sending', at: state.now, seen: false, version: moving.master };
+  }
+  journal.note(
+    verdict.apply.length > 0
+      ? `Applying ${count(verdict.apply.length, 'change')}.`
+      : 'Recording the new version in the Terraform state.',
+  );
+  if (uninterruptible && timeLeft(state) < USUAL_CREATION_TIME) {
+    journal.warn(
+      `This apply cannot safely be stopped and often takes ${duration(USUAL_CREATION_TIME)}, but only ${duration(timeLeft(state))} of the budget is left. It will run past the deadline if it must, so make sure that the job's timeout-minutes allows for that.`,
+    );
+  }
+}
+
+export function applyEnded(move: ApplyMove, result: Result, draft: Draft): void {
+  const { state, policy, journal } = draft;
+  const { terraform } = state.progress;
+  const { verdict } = move;
+  const roll = verdict.moving && sceneOf(state, policy, verdict.moving.clusterId)?.roll;
+  const finished = result.kind === 'applied' && result.result.kind === 'finished';
+  if (roll?.masterRequest) {
+    Object.assign(roll.masterRequest, { answer: finished ? 'accepted' : 'unknown', at: state.now });
+  }
+
+  if (result.kind === 'untargetable') {
+    journal.note(`A part of the plan cannot be applied alone: ${result.why}`);
+    Object.assign(state, { review: move.review, cannotTarget: true });
+    delete roll?.masterRequest;
+  }
+  if (result.kind !== 'applied') return;
+  if (result.result.kind === 'failed') {
+    const { problem, gaveUpWaitingFor } = result.result;
+    const masters = verdict.moving?.addresses ?? [];
+    if (!gaveUpWaitingFor?.every((address) => masters.includes(address))) {
+      return journal.fail(problem);
+    }
+    return journal.warn(
+      `The provider stopped waiting for the master of ${some(masters)}, so the cloud will be asked how it went. If this commit edits other arguments of it, check that they took effect.`,
+    );
+  }
+
+  journal.advance('Terraform has finished applying.');
+  cover(result.changes, draft);
+  terraform.justBuilt = result.changes
+    .filter(({ action }) => action === 'create' || action === 'replace')
+    .map(({ address }) => address);
+  terraform.interruptions = 0;
+  if (result.survey) surveyed(result.survey, draft);
+  if (verdict.apply.length === 0) settle(verdict, draft);
+}
+
+function cover(changes: readonly Change[], { state: { progress } }: Draft): void {
+  const { terraform } = progress;
+  terraform.covered = [...new Set([...terraform.covered, ...changes.flatMap(marksOf)])];
+}

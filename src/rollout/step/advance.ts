@@ -1,0 +1,121 @@
+import { waitsOf, type Policy } from '../policy.js';
+import { hasWork } from '../roll/capacity.js';
+import { track } from '../roll/track.js';
+import { compareVersions } from '../version.js';
+import { duration } from '../words.js';
+import { orderAnswered, orderSent } from './advance-orders.js';
+import { applyEnded, planned, surveyed, verdictReached } from './advance-terraform.js';
+import { draftOf, type Draft } from './draft.js';
+import type { Event, Move, Reading, Result } from './moves.js';
+import { scenesOf, type State } from './state.js';
+
+const MAX_INTERRUPTIONS = 3;
+
+/** The state after these events. The given state is left as it is. */
+export function advance(
+  state: State,
+  events: readonly Event[],
+  policy: Policy,
+  now: number,
+): State {
+  if (events.length === 0) return { ...state, now, notes: [] };
+  const draft = draftOf(state, policy, now);
+  for (const event of events) {
+    if (event.kind === 'observed') {
+      draft.state.cancelled = event.cancelled;
+      draft.state.timeIsUp = event.timeIsUp;
+      observed(event.reading, draft);
+    } else if (event.kind === 'started') started(event.move, draft);
+    else if (event.kind === 'ended') ended(event.move, event.result, draft);
+    else if (event.reason !== state.waitingFor) {
+      draft.state.waitingFor = event.reason;
+      draft.journal.note(`Waiting for ${event.reason}.`);
+    }
+  }
+  return draft.state;
+}
+
+function observed(reading: Reading, draft: Draft): void {
+  const { state, policy, journal } = draft;
+  const { progress, facts } = state;
+  state.readAt = undefined;
+  if (reading.kind === 'skipped') return;
+  if (reading.kind === 'unreadable') return unreadable(reading, draft);
+
+  // A plan that met a moving master would send its upgrade a second time.
+  const masterMoved = [...reading.views].some(([id, { master }]) => {
+    const before = state.views.get(id)?.master ?? master;
+    return master.state === 'busy' || compareVersions(before.version, master.version) !== 0;
+  });
+  if (masterMoved && facts.scope !== 'preview') state.review = undefined;
+  state.views = reading.views;
+  state.readAt = reading.since;
+  delete progress.unreadableSince;
+
+  for (const roll of progress.rolls) {
+    const view = reading.views.get(roll.cluster.id);
+    const { name, address } = roll.cluster;
+    const terraformMayRebuild =
+      address && facts.scope !== 'workers' && progress.terraform.next === 'now' && !state.review;
+    if (view) {
+      const adopt = facts.recovering && reading.since <= progress.settleUntil;
+      track({ roll, view, policy, journal, now: reading.since }, adopt);
+    } else if (!terraformMayRebuild) {
+      journal.fail({
+        reason: address ? 'cloud-error' : 'invalid-input',
+        message: `The cloud has no cluster ${name}. Check the clusters input, and that the credentials belong to its account.`,
+      });
+    }
+  }
+  state.sawChanges ||= scenesOf(state, policy).some(hasWork);
+}
+
+function unreadable(
+  { problem, mayPass }: Extract<Reading, { kind: 'unreadable' }>,
+  { state, policy, journal }: Draft,
+): void {
+  const { progress, now } = state;
+  const patience = waitsOf(policy).outage;
+  if (!mayPass || (!progress.began && state.views.size === 0 && state.facts.approves)) {
+    return journal.fail(problem);
+  }
+  if (progress.unreadableSince === undefined) {
+    progress.unreadableSince = now;
+    journal.warn(`${problem.message} Nothing starts until the cloud answers.`);
+  } else if (now - progress.unreadableSince > patience) {
+    const message = `The cloud has not answered for ${duration(patience)}. ${problem.message}`;
+    journal.fail({ ...problem, message });
+  }
+}
+
+function started(move: Move, draft: Draft): void {
+  const { state } = draft;
+  state.running = [...state.running, move];
+  if (move.kind === 'send') orderSent(move, draft);
+  if (move.kind === 'apply' || move.kind === 'shelve') verdictReached(move, draft);
+  if (move.kind === 'plan') state.progress.terraform.next = 'now';
+}
+
+function ended(move: Move, result: Result, draft: Draft): void {
+  const { state, journal } = draft;
+  state.running = state.running.filter((other) => other !== move);
+  if (result.kind === 'failed') journal.fail(result.problem);
+  if (result.kind === 'surveyed') surveyed(result.survey, draft);
+  if (result.kind === 'planned') planned(result.review, result.clusters, draft);
+  if (result.kind === 'consulted') state.summons = result.summons ?? state.summons;
+  if (move.kind === 'consult') {
+    state.consultedAt = state.now;
+    if (move.thorough) state.thoroughlyConsultedAt = state.now;
+  }
+  if (move.kind === 'check-dispatch') state.dispatchChecked = result.kind === 'done';
+  if (move.kind === 'send') orderAnswered(move, result, draft);
+  if (move.kind === 'apply') applyEnded(move, result, draft);
+
+  const wasTerraform = ['survey', 'plan', 'apply'].includes(move.kind);
+  if (!wasTerraform || result.kind !== 'interrupted' || state.cancelled) return;
+  if (++state.progress.terraform.interruptions < MAX_INTERRUPTIONS) return;
+  journal.fail({
+    reason: 'stalled',
+    message: `Terraform was stopped at the deadline in ${MAX_INTERRUPTIONS} steps in a row. Raise time-budget, and the job's timeout-minutes with it, then run the workflow again.`,
+  });
+}

@@ -1,0 +1,78 @@
+import type { ClusterRef, ClusterView, Receipt } from '../cluster.js';
+import type { Problem } from '../failure.js';
+import type { Change, Review, Values } from '../plan/plan.js';
+import type { Verdict } from '../plan/verdict.js';
+import type { ApplyResult, Summons } from '../ports.js';
+import type { PlannedOrder } from '../roll/next.js';
+
+export interface ApplyMove {
+  readonly kind: 'apply';
+  readonly review: Review;
+  readonly verdict: Verdict;
+  /** Only a cancel may interrupt it, not the deadline. */
+  readonly uninterruptible: boolean;
+}
+
+export interface SendMove extends PlannedOrder {
+  readonly kind: 'send';
+  readonly cluster: ClusterRef;
+}
+
+/** Something to do. Each runs as a task of its own, beside the step loop. */
+export type Move =
+  /** Finds the clusters in the Terraform state. */
+  | { readonly kind: 'survey'; readonly checksSelection: boolean }
+  | { readonly kind: 'plan'; readonly isFirst: boolean }
+  | ApplyMove
+  /** Puts aside a plan of which nothing is to be applied now. */
+  | { readonly kind: 'shelve'; readonly review: Review; readonly verdict: Verdict }
+  | { readonly kind: 'check-dispatch' }
+  | { readonly kind: 'consult'; readonly thorough: boolean }
+  | SendMove;
+
+export interface Survey {
+  readonly clusters: readonly ClusterRef[];
+  readonly outputs: Values;
+}
+
+/** How a move ended. */
+export type Result =
+  | { readonly kind: 'done' }
+  | { readonly kind: 'interrupted' }
+  | { readonly kind: 'failed'; readonly problem: Problem }
+  | { readonly kind: 'surveyed'; readonly survey: Survey }
+  | { readonly kind: 'planned'; readonly review: Review; readonly clusters: readonly ClusterRef[] }
+  | { readonly kind: 'untargetable'; readonly why: string }
+  | {
+      readonly kind: 'applied';
+      readonly result: ApplyResult;
+      readonly changes: readonly Change[];
+      readonly survey?: Survey;
+    }
+  | { readonly kind: 'consulted'; readonly summons?: Summons }
+  | { readonly kind: 'answered'; readonly receipt: Receipt };
+
+export type Reading =
+  | { readonly kind: 'read'; readonly since: number; readonly views: Map<string, ClusterView> }
+  | { readonly kind: 'unreadable'; readonly problem: Problem; readonly mayPass: boolean }
+  | { readonly kind: 'skipped' };
+
+export type Event =
+  | {
+      readonly kind: 'observed';
+      readonly reading: Reading;
+      readonly cancelled: boolean;
+      readonly timeIsUp: boolean;
+    }
+  | { readonly kind: 'started'; readonly move: Move }
+  | { readonly kind: 'ended'; readonly move: Move; readonly result: Result }
+  | { readonly kind: 'waiting'; readonly reason: string };
+
+export type Ending =
+  | { readonly status: 'failed'; readonly problem: Problem }
+  | { readonly status: 'planned' | 'complete' | 'paused' | 'abandoned'; readonly why: string }
+  /** Work remains. `freshBudget` when Terraform needs more time than is left. */
+  | { readonly status: 'unfinished'; readonly why: string; readonly freshBudget?: true };
+
+export type Decision =
+  { readonly start: readonly Move[] } | { readonly waitFor: string } | { readonly end: Ending };

@@ -1,0 +1,103 @@
+import { Failure } from '../failure.js';
+import { describeChange, marksOf } from '../plan/noise.js';
+import type { Plan } from '../plan/plan.js';
+import { reviewPlan } from '../plan/review.js';
+import { checkSelection, selectClusters } from '../plan/selection.js';
+import type { Policy } from '../policy.js';
+import type { Ports } from '../ports.js';
+import type { ApplyMove, Move, Result, Survey } from './moves.js';
+import { platformOf } from './observe.js';
+
+/** The effects of a move. What they mean for the rollout is `advance`'s business. */
+export async function perform(
+  move: Move,
+  policy: Policy,
+  ports: Ports,
+  signal: AbortSignal,
+): Promise<Result> {
+  switch (move.kind) {
+    case 'survey':
+      return {
+        kind: 'surveyed',
+        survey: await survey(move.checksSelection, policy, ports, signal),
+      };
+    case 'plan':
+      return { kind: 'planned', ...(await reviewPlan(move.isFirst, policy, ports, signal)) };
+    case 'apply':
+      return apply(move, policy, ports, signal);
+    case 'shelve':
+      return { kind: 'done' };
+    case 'check-dispatch':
+      await ports.supervisor.checkDispatch(signal);
+      return { kind: 'done' };
+    case 'consult':
+      return { kind: 'consulted', summons: await ports.supervisor.consult(move.thorough, signal) };
+    case 'send': {
+      const platform = platformOf(move.cluster, ports.platforms);
+      return { kind: 'answered', receipt: await platform.send(move.cluster, move.order, signal) };
+    }
+  }
+}
+
+async function survey(
+  checksSelection: boolean,
+  { clusters: entries }: Policy,
+  ports: Ports,
+  signal: AbortSignal,
+): Promise<Survey> {
+  const { terraform, platforms } = ports;
+  // Rolling workers of clusters that are named in full takes no Terraform at all.
+  const standsAlone = (entry: string) => platforms.some((platform) => platform.locate(entry));
+  const { resources, outputs } =
+    checksSelection && entries.length > 0 && entries.every(standsAlone)
+      ? { resources: [], outputs: {} }
+      : await terraform.readState(signal);
+  if (checksSelection) checkSelection(resources, [], entries, platforms);
+  return {
+    clusters: selectClusters(resources, entries, platforms),
+    outputs: ports.redact(outputs),
+  };
+}
+
+async function apply(
+  move: ApplyMove,
+  policy: Policy,
+  ports: Ports,
+  signal: AbortSignal,
+): Promise<Result> {
+  const plan = await narrow(move, ports, signal);
+  if (typeof plan === 'string') return { kind: 'untargetable', why: plan };
+  const result = await ports.terraform.apply(plan, signal);
+  const applied = { kind: 'applied', result, changes: plan.changes } as const;
+  if (result.kind === 'failed' || signal.aborted) return applied;
+  // The apply counts even if this read is cut short; the next plan then finds the clusters.
+  const after = await survey(false, policy, ports, signal).catch((error: unknown) => {
+    if (!signal.aborted) throw error;
+    return undefined;
+  });
+  return { ...applied, survey: after };
+}
+
+/** The plan to apply, or why there is none. `-target` pulls in dependencies, so it is checked. */
+async function narrow(
+  { review, verdict }: ApplyMove,
+  { terraform }: Ports,
+  signal: AbortSignal,
+): Promise<Plan | string> {
+  if (!verdict.targets) return review.plan;
+  let plan: Plan;
+  try {
+    plan = await terraform.plan(verdict.targets, signal);
+  } catch (error) {
+    if (error instanceof Failure && error.reason === 'terraform-failed') return error.message;
+    throw error;
+  }
+  const deferred = new Set(verdict.deferred.map((change) => change.address));
+  const judged = new Set(review.changes.flatMap(marksOf));
+  const stray = plan.changes.find(
+    (change) =>
+      change.type !== 'output' &&
+      (deferred.has(change.address) || marksOf(change).some((mark) => !judged.has(mark))),
+  );
+  return stray ? `it would also ${describeChange(stray)}` : plan;
+}

@@ -1,0 +1,103 @@
+import type { Review } from '../plan/plan.js';
+import { findRefusal } from '../plan/refusals.js';
+import { judge, type Verdict } from '../plan/verdict.js';
+import { waitsOf, type Policy } from '../policy.js';
+import { hasWork, isFinished } from '../roll/capacity.js';
+import { duration, some } from '../words.js';
+import type { Rule } from './decide.js';
+import { beforeDisruption, checkDispatch, fail, waitFor } from './guards.js';
+import type { Decision } from './moves.js';
+import { sceneOf, scenesOf, timeLeft, type State } from './state.js';
+
+/** The share of the budget that must be left to start Terraform. */
+const SHARE_FOR_ANY = 0.1;
+const SHARE_FOR_UNINTERRUPTIBLE = 0.6;
+
+/** The clusters must be known before the first plan, which may not meet a busy master. */
+export const surveyWhenDue: Rule = ({ surveyed, progress, facts }) =>
+  !surveyed && progress.terraform.next === 'now'
+    ? { start: [{ kind: 'survey', checksSelection: facts.scope === 'workers' }] }
+    : undefined;
+
+export const planWhenDue: Rule = (state, policy) => {
+  const { facts, progress } = state;
+  const { next, applied, approved } = progress.terraform;
+  const scenes = scenesOf(state, policy);
+  // On a moved branch, a last plan could only find other people's changes.
+  const lastPlanIsDue =
+    next === 'after-roll' && scenes.every(isFinished) && !(applied && facts.branchMoved);
+  if (facts.scope === 'workers' || (next !== 'now' && !lastPlanIsDue)) return undefined;
+
+  const busy = scenes.find(({ roll, view }) => roll.masterRequest ?? view.master.state === 'busy');
+  if (!busy || facts.scope === 'preview') {
+    const plan = { kind: 'plan', isFirst: approved === undefined } as const;
+    return requireTime(SHARE_FOR_ANY, state) ?? { start: [plan] };
+  }
+  const { name, master } = busy.view;
+  const patience = waitsOf(policy).master;
+  if (!busy.roll.masterRequest && state.now - progress.advancedAt > patience) {
+    return fail({
+      reason: 'stalled',
+      message: `The master of ${name} has been busy for ${duration(patience)}. The cloud says: ${master.detail}. Run the workflow again once it is ready.`,
+    });
+  }
+  return waitFor(`the master of ${name}`, state, policy);
+};
+
+export const actOnPlan: Rule = (state, policy) => {
+  const { review, facts } = state;
+  if (!review) return previewEnd(state);
+  const refusal = findRefusal(review, state, policy);
+  if (refusal) return fail(refusal);
+
+  const verdict = judge(review, state, policy);
+  const shelve: Decision = { start: [{ kind: 'shelve', review, verdict }] };
+  if (facts.scope === 'preview') return shelve;
+  if (verdict.apply.length > 0) return startApply(review, verdict, state, policy);
+  if (verdict.held.length > 0) return failOnStuckHold(verdict, state, policy) ?? shelve;
+
+  const mayRecord = !facts.branchMoved && !state.cannotTarget && verdict.foreign.length === 0;
+  if (!review.stateIsBehind || !mayRecord) return shelve;
+  const targets = review.changes.length > 0 ? [] : undefined;
+  return startApply(review, { ...verdict, targets }, state, policy);
+};
+
+function previewEnd({ facts, firstPlan }: State): Decision | undefined {
+  return facts.scope === 'preview' && firstPlan
+    ? { end: { status: 'planned', why: 'Nothing was changed.' } }
+    : undefined;
+}
+
+function startApply(review: Review, verdict: Verdict, state: State, policy: Policy): Decision {
+  const uninterruptible = verdict.apply.some(({ traits }) => traits?.uninterruptible);
+  const rollFollows = state.summons !== 'pause' && scenesOf(state, policy).some(hasWork);
+  return (
+    (verdict.moving && beforeDisruption(state, policy)) ??
+    (rollFollows ? checkDispatch(state, policy) : undefined) ??
+    requireTime(uninterruptible ? SHARE_FOR_UNINTERRUPTIBLE : SHARE_FOR_ANY, state) ?? {
+      start: [{ kind: 'apply', review, verdict, uninterruptible }],
+    }
+  );
+}
+
+/** Hands over once, no more: if a fresh step has no more time than this, Terraform starts anyway. */
+function requireTime(share: number, state: State): Decision | undefined {
+  if (timeLeft(state) >= share * state.facts.budget) return undefined;
+  if (state.progress.terraform.freshBudget || state.facts.scope === 'preview') return undefined;
+  const why = 'Terraform needs more time than is left, so it starts in the next step.';
+  return { end: { status: 'unfinished', why, freshBudget: true } };
+}
+
+/** Stragglers get one more roll. If the provider still wants workers after it, a person decides. */
+function failOnStuckHold(verdict: Verdict, state: State, policy: Policy): Decision | undefined {
+  for (const { clusterId, addresses } of verdict.held) {
+    const scene = sceneOf(state, policy, clusterId);
+    if (!scene?.roll.chasedStragglers || !isFinished(scene)) continue;
+    const wanted = scene.view.units.filter((unit) => unit.providerWouldRoll).map(({ id }) => id);
+    return fail({
+      reason: 'stalled',
+      message: `Every worker of ${scene.view.name} has been upgraded, yet applying ${some(addresses)} would make the provider upgrade ${some(wanted)} outside the budget, so it was not applied. If a newer patch has just come out, run the workflow again.`,
+    });
+  }
+  return undefined;
+}

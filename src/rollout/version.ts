@@ -1,0 +1,29 @@
+/** Major, minor and then as many finer numbers as are known, such as patch and build. */
+export type Version = readonly number[];
+
+export function compareVersions(a: Version, b: Version): number {
+  for (let index = 0; index < Math.max(a.length, b.length); index++) {
+    const difference = (a[index] ?? 0) - (b[index] ?? 0);
+    if (difference !== 0) return difference;
+  }
+  return 0;
+}
+
+export function minorOf(version: Version): Version {
+  return version.slice(0, 2);
+}
+
+/** How many minors `a` is ahead of `b`: negative if behind, and infinite across majors. */
+export function minorsAhead(a: Version, b: Version): number {
+  const [aMajor = 0, aMinor = 0] = a;
+  const [bMajor = 0, bMinor = 0] = b;
+  return aMajor === bMajor ? aMinor - bMinor : (aMajor - bMajor) * Infinity;
+}
+
+export function nextMinor([major = 0, minor = 0]: Version): Version {
+  return [major, minor + 1];
+}
+
+export function formatVersion(version: Version): string {
+  return [version.slice(0, 3).join('.'), ...version.slice(3)].join('_');
+}

@@ -1,0 +1,15 @@
+import prettyMilliseconds from 'pretty-ms';
+
+export function duration(milliseconds: number): string {
+  return prettyMilliseconds(milliseconds, { unitCount: 2, secondsDecimalDigits: 0 });
+}
+
+export function count(amount: number, noun: string): string {
+  return `${amount} ${noun}${amount === 1 ? '' : 's'}`;
+}
+
+/** Joins the first few items, so that a message stays readable whatever the size of the plan. */
+export function some(items: readonly string[], limit = 10): string {
+  const shown = items.slice(0, limit).join(', ');
+  return items.length > limit ? `${shown} and ${items.length - limit} more` : shown;
+}

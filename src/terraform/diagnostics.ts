@@ -1,0 +1,77 @@
+import { z } from 'zod';
+import type { Problem } from '../rollout/failure.js';
+import type { Exit } from './cli.js';
+import { tryParse } from './json.js';
+
+const diagnosticSchema = z.object({
+  severity: z.string(),
+  summary: z.string(),
+  detail: z.string().default(''),
+  address: z.string().optional(),
+  range: z.object({ filename: z.string(), start: z.object({ line: z.number() }) }).optional(),
+  snippet: z.object({ context: z.string().nullish() }).optional(),
+});
+
+const eventSchema = z.object({
+  type: z.string(),
+  '@message': z.string(),
+  diagnostic: diagnosticSchema.optional(),
+});
+
+export type Diagnostic = z.infer<typeof diagnosticSchema>;
+
+/** Reads lines of `-json` output, passing over any that are not. */
+export function parseEvents(lines: readonly string[]): z.infer<typeof eventSchema>[] {
+  return lines.flatMap((line) => tryParse(line, eventSchema) ?? []);
+}
+
+export function diagnosticsOf({ stdout }: Exit): Diagnostic[] {
+  const lines = stdout.split('\n').filter((line) => line.includes('"diagnostic"'));
+  return parseEvents(lines).flatMap((event) => event.diagnostic ?? []);
+}
+
+const CAUSED_BY_INTERRUPT =
+  /execution halted|operation cancell?ed|context (has been )?cancell?ed|request cancell?ed|interrupted/i;
+
+/** The errors of a run, less those that only report our own SIGINT. */
+export function errorsOf(exit: Exit): Diagnostic[] {
+  return diagnosticsOf(exit).filter(
+    ({ severity, summary, detail }) =>
+      severity === 'error' && !(exit.interrupted && CAUSED_BY_INTERRUPT.test(summary + detail)),
+  );
+}
+
+export function isAbandonedWait({ summary }: Diagnostic): boolean {
+  return /timeout while waiting for|error waiting for cluster .* version/i.test(summary);
+}
+
+export function describeDiagnostic(
+  { summary, detail, address, snippet }: Diagnostic,
+  providers: Readonly<Record<string, string>>,
+): string {
+  const text = [address, summary, detail].filter(Boolean).join(': ');
+  if (!/^Unsupported (block type|argument)$/.test(summary)) return text;
+
+  const named = /^(?:resource|data|provider) "([a-z0-9-]+)/.exec(snippet?.context ?? '')?.[1];
+  const installed = Object.entries(providers);
+  const own = installed.filter(([name]) => name === named || name === `${named ?? ''}-beta`);
+  const suspects = own.length > 0 ? own : installed;
+  if (suspects.length === 0) return text;
+  const versions = suspects.map(([name, version]) => `${name} ${version}`).join(', ');
+  const beta = suspects.some(([name]) => name === 'google')
+    ? ' Some fields exist only in google-beta; for those, set provider = google-beta.'
+    : '';
+  return `${text} Installed: ${versions}. The field may need another version of the provider.${beta}`;
+}
+
+/** `unlock` is the command line up to the subcommand. */
+export function describeLock(text: string, unlock: string): Problem | undefined {
+  if (!text.includes('Error acquiring the state lock')) return undefined;
+  const field = (name: string) =>
+    new RegExp(`^[\\s│]*${name}:[ \\t]+(\\S.*)$`, 'm').exec(text)?.[1];
+  const id = field('ID')?.trim();
+  const message = id
+    ? `The Terraform state is locked by ${field('Who') ?? 'someone'} for ${field('Operation') ?? 'an operation'} since ${field('Created') ?? 'an unknown time'}. If you are sure that it has ended, run: ${unlock} force-unlock ${id}\nThen run the workflow again.`
+    : `The Terraform state could not be locked. ${text.trim()}\nRun the workflow again once it can.`;
+  return { reason: 'state-locked', message };
+}

@@ -1,0 +1,30 @@
+import type { z } from 'zod';
+import { Failure } from '../rollout/failure.js';
+import type { Values } from '../rollout/plan/plan.js';
+
+export function isObject(value: unknown): value is Values {
+  return typeof value === 'object' && value !== null;
+}
+
+/** The member of an object or an array, or undefined for anything else. */
+export function member(value: unknown, key: string): unknown {
+  return isObject(value) && Object.hasOwn(value, key) ? value[key] : undefined;
+}
+
+export function tryParse<T>(text: string, schema: z.ZodType<T>): T | undefined {
+  try {
+    return schema.parse(JSON.parse(text));
+  } catch {
+    return undefined;
+  }
+}
+
+/** Neither the text nor the parser's message, which quotes it, may be shown: it holds secrets. */
+export function parseDocument<T>(text: string, schema: z.ZodType<T>, command: string): T {
+  const document = tryParse(text, schema);
+  if (document !== undefined) return document;
+  throw new Failure(
+    'terraform-failed',
+    `terraform ${command} did not print the JSON that was expected. If a wrapper script stands in for Terraform, turn it off, or set terraform-binary to the real program.`,
+  );
+}

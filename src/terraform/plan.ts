@@ -1,0 +1,147 @@
+import { createHash, createHmac } from 'node:crypto';
+import { z } from 'zod';
+import type { Change, Plan, Values } from '../rollout/plan/plan.js';
+import { diffValues } from './diff.js';
+import { isObject, member, parseDocument } from './json.js';
+import { collectAll, collectMasked, type Collect } from './sensitive.js';
+
+const changeSchema = z.object({
+  actions: z.array(z.string()),
+  before: z.unknown().optional(),
+  after: z.unknown().optional(),
+  after_unknown: z.unknown().optional(),
+  before_sensitive: z.unknown().optional(),
+  after_sensitive: z.unknown().optional(),
+  importing: z.unknown().optional(),
+});
+
+const resourceChange = z.object({
+  address: z.string(),
+  previous_address: z.string().optional(),
+  deposed: z.string().optional(),
+  mode: z.string(),
+  type: z.string(),
+  change: changeSchema,
+});
+
+const planSchema = z.object({
+  format_version: z.string(),
+  variables: z.record(z.string(), z.object({ value: z.unknown().optional() })).nullish(),
+  resource_changes: z.array(resourceChange).nullish(),
+  resource_drift: z.array(resourceChange).nullish(),
+  output_changes: z.record(z.string(), changeSchema).nullish(),
+  prior_state: z.unknown().optional(),
+  configuration: z.unknown().optional(),
+});
+
+type ResourceChange = z.infer<typeof resourceChange>;
+
+/**
+ * Reads the output of `show -json`. Fingerprints end up in checkpoints, so they are keyed with
+ * the state's lineage: without it, a weak password cannot be guessed from its fingerprint.
+ */
+export function parsePlan(
+  text: string,
+  lineage: string,
+  collect: Collect,
+): Omit<Plan, 'file' | 'providers'> {
+  const plan = parseDocument(text, planSchema, 'show -json');
+  collectSecrets(plan, collect);
+  const managed = (plan.resource_changes ?? []).filter(({ mode }) => mode === 'managed');
+  const outputs = Object.entries(plan.output_changes ?? {});
+  return {
+    resources: managed.flatMap(({ address, type, deposed, change }) =>
+      isObject(change.before) && !deposed ? [{ address, type, values: change.before }] : [],
+    ),
+    changes: [
+      ...managed.flatMap((entry) => toChange(entry, lineage) ?? []),
+      ...outputs.flatMap(([name, change]) => toOutputChange(name, change, lineage) ?? []),
+    ],
+    drift: (plan.resource_drift ?? []).flatMap((entry) => toChange(entry, lineage) ?? []),
+  };
+}
+
+export function digestOf(changes: readonly Change[]): string {
+  const fingerprints = changes.flatMap((change) => change.fingerprints).sort();
+  return createHash('sha256').update(fingerprints.join()).digest('hex');
+}
+
+function actionOf({ address, previous_address, change }: ResourceChange) {
+  const has = (action: string) => change.actions.includes(action);
+  if (has('delete')) return has('create') ? 'replace' : 'delete';
+  if (has('create')) return 'create';
+  if (has('update')) return 'update';
+  const isMoved = (previous_address ?? address) !== address;
+  return has('forget') || isMoved || change.importing ? 'record' : undefined;
+}
+
+function toChange(entry: ResourceChange, lineage: string): Change | undefined {
+  const action = actionOf(entry);
+  if (!action) return undefined;
+  const { address, type, change } = entry;
+  const [before, after] = [asValues(change.before), asValues(change.after)];
+  const isEdit = action === 'update' || action === 'replace';
+  const attributes = isEdit ? diffValues(before, after, change.after_unknown) : [];
+  const shown = lineage ? after : withoutSensitive(after, change.after_sensitive);
+  // An update is fingerprinted by attribute, since a held one is later applied only in part.
+  const parts: unknown[] =
+    action === 'update' && attributes.length > 0
+      ? attributes.map(({ path, after: value, unknown }) => [path, lineage && value, unknown])
+      : [shown];
+  const fingerprints = parts.map((part) => fingerprint([address, action, part], lineage));
+  return { address, type, action, before, after, attributes, fingerprints };
+}
+
+/** An output's value follows the cloud, so only its name is part of what was approved. */
+function toOutputChange(name: string, change: z.infer<typeof changeSchema>, lineage: string) {
+  const address = `output.${name}`;
+  const wrapped = {
+    actions: change.actions,
+    before: { value: change.before },
+    after: { value: change.after },
+    after_unknown: { value: change.after_unknown },
+  };
+  const result = toChange({ address, mode: 'managed', type: 'output', change: wrapped }, lineage);
+  return result && { ...result, fingerprints: [fingerprint(address, lineage)] };
+}
+
+function fingerprint(value: unknown, key: string): string {
+  return createHmac('sha256', key).update(JSON.stringify(value)).digest('base64url').slice(0, 22);
+}
+
+function asValues(value: unknown): Values {
+  return isObject(value) ? value : {};
+}
+
+function withoutSensitive(value: unknown, mask: unknown): unknown {
+  if (mask === true) return null;
+  if (!isObject(value)) return value;
+  return Object.entries(value).map(([key, inner]) => [
+    key,
+    withoutSensitive(inner, member(mask, key)),
+  ]);
+}
+
+function collectSecrets(plan: z.infer<typeof planSchema>, collect: Collect): void {
+  const entries = [...(plan.resource_changes ?? []), ...(plan.resource_drift ?? [])];
+  const changes = [...entries.map((e) => e.change), ...Object.values(plan.output_changes ?? {})];
+  for (const change of changes) {
+    collectMasked(change.before, change.before_sensitive, collect);
+    collectMasked(change.after, change.after_sensitive, collect);
+  }
+  const declared = member(member(plan.configuration, 'root_module'), 'variables');
+  for (const [name, { value }] of Object.entries(plan.variables ?? {})) {
+    if (member(member(declared, name), 'sensitive') === true) collectAll(value, collect);
+  }
+  collectFromModule(member(member(plan.prior_state, 'values'), 'root_module'), collect);
+}
+
+/** Data sources that were read while planning appear only in the prior state. */
+function collectFromModule(module: unknown, collect: Collect): void {
+  for (const resource of Object.values(asValues(member(module, 'resources')))) {
+    collectMasked(member(resource, 'values'), member(resource, 'sensitive_values'), collect);
+  }
+  for (const child of Object.values(asValues(member(module, 'child_modules')))) {
+    collectFromModule(child, collect);
+  }
+}

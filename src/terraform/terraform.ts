@@ -1,0 +1,134 @@
+import { existsSync, rmSync } from 'node:fs';
+import { Failure, Interrupted } from '../rollout/failure.js';
+import type { Change, Plan, Resource, StateSnapshot } from '../rollout/plan/plan.js';
+import type { ApplyResult, Terraform } from '../rollout/ports.js';
+import { errorsOf, isAbandonedWait, parseEvents } from './diagnostics.js';
+import { findDependents } from './graph.js';
+import { digestOf, parsePlan } from './plan.js';
+import { Session, type TerraformContext, type TerraformSettings } from './session.js';
+import { parseState } from './state.js';
+
+const PROGRESS_EVENTS = /^(apply_(start|progress|complete|errored)|provision_(start|complete))$/;
+
+/** Terraform or OpenTofu. Nothing runs, not even `init`, until something is asked of it. */
+export class TerraformCli implements Terraform {
+  private session?: Session;
+  private lineage = '';
+  private readonly collect = (secret: string) => this.context.secrets.addSensitive(secret);
+
+  constructor(
+    private readonly settings: TerraformSettings,
+    private readonly context: TerraformContext,
+  ) {}
+
+  async readState(signal: AbortSignal): Promise<StateSnapshot> {
+    const session = await this.open(signal);
+    const state = parseState(await session.run(['state', 'pull'], signal), this.collect);
+    this.lineage = state.lineage;
+    return state;
+  }
+
+  async plan(targets: readonly string[] | undefined, signal: AbortSignal): Promise<Plan> {
+    // A step that opens with its last plan has not read the state, whose lineage keys fingerprints.
+    if (!this.session) await this.readState(signal);
+    const session = await this.open(signal);
+    const narrowing = targets?.length === 0 ? ['-refresh-only'] : toTargets(targets ?? []);
+    const { exit, plan } = await this.savePlan([session.locking, ...narrowing], signal);
+    // Only now are the secrets known that a provider's error may quote.
+    session.annotate(exit);
+    if (exit.code === 0 && plan) return plan;
+    const { reason, message } = session.explain(exit, 'plan');
+    throw new Failure(reason, message);
+  }
+
+  async apply(plan: Plan, signal: AbortSignal): Promise<ApplyResult> {
+    const session = await this.open(signal);
+    const args = ['apply', '-input=false', '-json', session.locking, plan.file];
+    const exit = await session.cli.run(args, signal, (lines) => {
+      for (const event of parseEvents(lines)) {
+        if (PROGRESS_EVENTS.test(event.type)) this.context.log.info(event['@message']);
+      }
+    });
+    rmSync(plan.file, { force: true });
+    if (exit.code === 0) {
+      session.annotate(exit);
+      return { kind: 'finished' };
+    }
+    const rescue = await session.rescueState(exit);
+    // Secrets that the apply generated are in the state, and may be in its errors too.
+    if (!signal.aborted) await this.readState(signal).catch(() => undefined);
+    const errors = errorsOf(exit);
+    const gaveUp = errors.length > 0 && errors.every(isAbandonedWait);
+    if (!gaveUp) session.annotate(exit);
+    const { reason, message } = session.explain(exit, 'apply');
+    return {
+      kind: 'failed',
+      problem: { reason, message: rescue ? `${message}\n${rescue}` : message },
+      gaveUpWaitingFor: gaveUp ? errors.map((error) => error.address ?? '') : undefined,
+    };
+  }
+
+  digest(changes: readonly Change[]): string {
+    return digestOf(changes);
+  }
+
+  async findDependents(
+    addresses: readonly string[],
+    among: readonly string[],
+    signal: AbortSignal,
+  ) {
+    const { cli } = await this.open(signal);
+    const exit = await cli.run(['graph', '-type=plan'], signal);
+    if (exit.interrupted) throw new Interrupted();
+    return exit.code === 0
+      ? findDependents(exit.stdout, addresses, among)
+      : new Map(addresses.map((address) => [address, [...among]]));
+  }
+
+  /**
+   * Only a plan to replace a resource shows the arguments whose edits are otherwise suppressed.
+   * Its file is deleted before this returns, and no `Plan` names it, so it cannot be applied.
+   */
+  async readConfigured(addresses: readonly string[], signal: AbortSignal): Promise<Resource[]> {
+    const replacing = addresses.map((address) => `-replace=${address}`);
+    const args = ['-lock=false', '-refresh=false', ...replacing, ...toTargets(addresses)];
+    const { plan } = await this.savePlan(args, signal, 'discard');
+    const configured = (plan?.changes ?? [])
+      .filter(({ address, action }) => action === 'replace' && addresses.includes(address))
+      .map(({ address, type, after }) => ({ address, type, values: after }));
+    const unread = addresses.filter((address) => !configured.some((r) => r.address === address));
+    if (unread.length > 0) {
+      this.context.log.info(`Could not look for ignored edits to ${unread.join(', ')}.`);
+    }
+    return configured;
+  }
+
+  /** A plan that failed part-way is saved too, and is read if it can be. */
+  private async savePlan(args: readonly string[], signal: AbortSignal, fate?: 'discard') {
+    const session = await this.open(signal);
+    const file = this.context.scratch.file('plan');
+    try {
+      const command = ['plan', '-input=false', '-json', `-out=${file}`, ...session.variables];
+      const exit = await session.cli.run([...command, ...args], signal);
+      if (exit.interrupted) throw new Interrupted();
+      if (exit.code !== 0 && !existsSync(file)) return { exit };
+      const text = await session.run(['show', '-json', file], signal).catch((error: unknown) => {
+        if (exit.code === 0 || error instanceof Interrupted) throw error;
+        return undefined;
+      });
+      if (text === undefined) return { exit };
+      const parsed = parsePlan(text, this.lineage, this.collect);
+      return { exit, plan: { ...parsed, file, providers: session.providers } };
+    } finally {
+      if (fate === 'discard') rmSync(file, { force: true });
+    }
+  }
+
+  private async open(signal: AbortSignal): Promise<Session> {
+    return (this.session ??= await Session.open(this.settings, this.context, signal));
+  }
+}
+
+function toTargets(addresses: readonly string[]): string[] {
+  return addresses.map((address) => `-target=${address}`);
+}
