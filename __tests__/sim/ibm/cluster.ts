@@ -24,6 +24,7 @@ export class Cluster {
   /** Called with each accepted write, before it takes effect. */
   watchers = [];
   #world;
+  #poolsAdded = 0;
 
   constructor(world, id, spec) {
     const { name = 'demo', kind = 'vpc', openshift = false } = spec;
@@ -42,7 +43,7 @@ export class Cluster {
 
   addPool({ workers = this.master.minor, ...spec }) {
     const pool = {
-      id: `${this.id}-${(0xa1b2c00 + this.pools.length).toString(16)}`,
+      id: `${this.id}-${(0xa1b2c00 + this.#poolsAdded++).toString(16)}`,
       perZone: 1,
       zones: this.zones,
       os: this.openshift ? 'REDHAT_8_64' : 'UBUNTU_24_64',
@@ -59,6 +60,12 @@ export class Cluster {
       }
     }
     return pool;
+  }
+
+  removePool(key) {
+    const pool = this.pool(key);
+    for (const zone of pool.zones) this.scaleZone(pool, zone, 0);
+    this.pools = this.pools.filter((other) => other !== pool);
   }
 
   /** What an update would install now. */

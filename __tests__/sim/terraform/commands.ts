@@ -1,0 +1,154 @@
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { parseAddress } from './addresses.js';
+import { applyPlan } from './apply.js';
+import { toStateFile } from './backend.js';
+import { announceChanges, locate, summarize, warnOfTargeting } from './events.js';
+import { drawGraph } from './graph.js';
+import { Failure } from './invocation.js';
+import { hasChanges, toPlanJson } from './plan-json.js';
+import { makePlan } from './planner.js';
+import { IBM_PROVIDER, providerOf, TERRAFORM_VERSION } from './recordings.js';
+
+function readJson(call, name, summary) {
+  if (name && existsSync(call.path(name))) return JSON.parse(readFileSync(call.path(name), 'utf8'));
+  throw new Failure(summary, `open ${name}: no such file or directory`);
+}
+
+const locked = ({ backend, timing }, call, operation, work) =>
+  backend.withLock(call, `OperationType${operation}`, 4 * timing.second, work);
+
+async function takeTime(call, ms) {
+  await call.sleep(ms, { interruptible: true });
+  if (call.interrupted) throw new Failure('Operation cancelled');
+}
+
+function version({ configuration, providerVersion }, call) {
+  const providers = Object.keys(configuration.resources)
+    .map((address) => providerOf(parseAddress(address).type))
+    .filter((provider) => !provider.includes('/builtin/'));
+  const selections = providers.map((name) => [
+    name,
+    name === IBM_PROVIDER ? providerVersion : '3.0.0',
+  ]);
+  const details = {
+    terraform_version: TERRAFORM_VERSION,
+    platform: 'linux_amd64',
+    provider_selections: Object.fromEntries(selections),
+    terraform_outdated: false,
+  };
+  call.print(
+    call.flag('json') ? JSON.stringify(details, null, 2) : `Terraform v${TERRAFORM_VERSION}`,
+  );
+}
+
+async function init({ timing }, call) {
+  await takeTime(call, timing.init);
+  call.print('Terraform has been successfully initialized!');
+}
+
+function selectWorkspace({ workspaces }, call) {
+  const name = call.words[2];
+  if (!workspaces.includes(name) && !call.flag('or-create')) {
+    throw new Failure(`Workspace "${name}" doesn't exist.`);
+  }
+  call.print(`Switched to workspace "${name}".`);
+}
+
+async function plan(standIn, call) {
+  await takeTime(call, standIn.timing.plan);
+  const made = makePlan(standIn, call);
+  const protectedChanges = made.changes.filter(
+    ({ actions, options }) => options.preventDestroy && actions.includes('delete'),
+  );
+  made.errored = protectedChanges.length > 0;
+  if (call.flag('out')) {
+    const shown = toPlanJson(made, standIn.configuration, call.now());
+    writeFileSync(call.path(call.flag('out')), JSON.stringify({ ...made, shown }));
+  }
+  announceChanges(call, 'resource_drift', made.drift);
+  announceChanges(call, 'planned_change', made.changes);
+  summarize(call, 'plan', made.changes);
+  if (made.targeted) warnOfTargeting(call, 'Resource targeting is in effect');
+  for (const { address } of protectedChanges) {
+    const detail = `Resource ${address} has lifecycle.prevent_destroy set, but the plan calls for this resource to be destroyed.`;
+    call.report(new Failure('Instance cannot be destroyed', detail, locate(address)).diagnostic);
+  }
+  if (made.errored) return 1;
+  return call.flag('detailed-exitcode') && hasChanges(made) ? 2 : 0;
+}
+
+function apply(standIn, call) {
+  const saved = readJson(call, call.words[1], `Failed to load "${call.words[1]}" as a plan file`);
+  if (saved.errored) throw new Failure('Cannot apply incomplete plan');
+  if (saved.prior.serial !== standIn.backend.state.serial) {
+    const detail = 'The state was changed by another operation after the plan was created.';
+    throw new Failure('Saved plan is stale', detail);
+  }
+  return applyPlan(standIn, call, saved);
+}
+
+function show(_standIn, call) {
+  const { shown } = readJson(
+    call,
+    call.words[1],
+    'Failed to read the given file as a state or plan file',
+  );
+  call.print(JSON.stringify(shown));
+}
+
+function pushState(standIn, call) {
+  const file = readJson(call, call.words[2], 'Failed to read the state');
+  return locked(standIn, call, 'Apply', () =>
+    standIn.backend.push(file, { force: call.flag('force') }),
+  );
+}
+
+function forceUnlock({ backend }, call) {
+  if (backend.lock?.ID !== call.words[1]) throw new Failure('Failed to unlock state');
+  backend.lock = undefined;
+}
+
+const LOCKING = ['lock', 'lock-timeout'];
+const OPERATING = [...LOCKING, 'json', 'input', 'parallelism', 'compact-warnings'];
+
+/** Each command returns its exit code, or nothing for 0, and refuses flags that it does not list. */
+export const COMMANDS = {
+  version: { run: version, flags: ['json'] },
+  init: {
+    run: init,
+    flags: [
+      ...LOCKING,
+      'input',
+      'backend-config',
+      'reconfigure',
+      'upgrade',
+      'lockfile',
+      'var-file',
+    ],
+  },
+  'workspace select': { run: selectWorkspace, flags: ['or-create'] },
+  'state pull': {
+    run: ({ backend }, call) => call.print(JSON.stringify(toStateFile(backend.state))),
+    flags: [],
+  },
+  'state push': { run: pushState, flags: [...LOCKING, 'force'] },
+  output: {
+    run: ({ backend }, call) => call.print(JSON.stringify(backend.state.outputs)),
+    flags: ['json'],
+  },
+  plan: {
+    run: (standIn, call) => locked(standIn, call, 'Plan', () => plan(standIn, call)),
+    flags: [...OPERATING, 'out', 'target', 'replace', 'refresh', 'var-file', 'detailed-exitcode'],
+  },
+  show: { run: show, flags: ['json'] },
+  graph: {
+    run: ({ configuration, backend }, call) =>
+      call.print(drawGraph(configuration, backend.state.instances)),
+    flags: ['type', 'plan'],
+  },
+  apply: {
+    run: (standIn, call) => locked(standIn, call, 'Apply', () => apply(standIn, call)),
+    flags: [...OPERATING, 'auto-approve'],
+  },
+  'force-unlock': { run: forceUnlock, flags: ['force'] },
+};

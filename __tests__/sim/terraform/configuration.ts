@@ -1,0 +1,57 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { contains } from './addresses.js';
+import { Failure } from './invocation.js';
+
+/** What the root module declares. `resources` maps addresses to `{ attributes, options }`. */
+export class Configuration {
+  resources = {};
+  variables = {};
+  outputs = {};
+
+  dependenciesOf(address) {
+    const { dependsOn = [] } = this.resources[address]?.options ?? {};
+    return Object.keys(this.resources).filter(
+      (other) => other !== address && dependsOn.some((target) => contains(target, other)),
+    );
+  }
+
+  /** Reads `-var-file`, of which it understands JSON and one-line assignments. */
+  variableValues(call) {
+    const values = {};
+    for (const [name, { value }] of Object.entries(this.variables)) {
+      values[name] = call.env[`TF_VAR_${name}`] ?? value;
+    }
+    for (const file of call.flags('var-file')) Object.assign(values, readVariables(call, file));
+    const names = Object.keys(this.variables);
+    const missing = names.find((name) => values[name] === undefined);
+    if (missing) {
+      const detail = `The root module input variable "${missing}" is not set, and has no default value.`;
+      throw new Failure('No value for required variable', detail);
+    }
+    return Object.fromEntries(names.map((name) => [name, values[name]]));
+  }
+}
+
+/** An attribute given as a function stands for an expression over the variables. */
+export function evaluate(attributes, variables) {
+  const entries = Object.entries(attributes).map(([name, value]) => {
+    const result = typeof value === 'function' ? value(variables) : value;
+    return [name, name === 'timeouts' && result ? { ...NO_TIMEOUTS, ...result } : (result ?? null)];
+  });
+  return Object.fromEntries(entries);
+}
+
+const NO_TIMEOUTS = { create: null, delete: null, update: null };
+
+function readVariables(call, file) {
+  if (!existsSync(call.path(file))) {
+    throw new Failure(
+      'Failed to read variables file',
+      `Given variables file ${file} does not exist.`,
+    );
+  }
+  const text = readFileSync(call.path(file), 'utf8');
+  if (file.endsWith('.json')) return JSON.parse(text);
+  const assignments = text.matchAll(/^\s*([\w-]+)\s*=\s*("(?:[^"\\]|\\.)*"|true|false|\d+)\s*$/gm);
+  return Object.fromEntries([...assignments].map(([, name, value]) => [name, JSON.parse(value)]));
+}

@@ -1,0 +1,99 @@
+import { isDeepStrictEqual } from 'node:util';
+import { contains, parseAddress } from './addresses.js';
+import { evaluate } from './configuration.js';
+import { behaviourOf } from './ibm-resources.js';
+
+/** Everything that `show` and `apply` need, as plain data. */
+export function makePlan({ configuration, backend, cloud }, call) {
+  const { lineage, serial, instances, outputs } = structuredClone(backend.state);
+  const variables = configuration.variableValues(call);
+  const targets = call.flags('target');
+  const changes = [];
+  const drift = [];
+  for (const address of select(configuration, instances, targets)) {
+    const stored = instances[address];
+    if (stored && call.flag('refresh') !== 'false') {
+      const attributes = behaviourOf(parseAddress(address).type).read(stored.attributes, cloud);
+      if (attributes) instances[address] = { ...stored, attributes };
+      else delete instances[address];
+      if (!isDeepStrictEqual(attributes, stored.attributes)) {
+        const difference = { before: stored.attributes, after: attributes ?? null, unknown: [] };
+        const actions = [attributes ? 'update' : 'delete'];
+        drift.push({ address, actions, sensitive: stored.sensitive, ...difference });
+      }
+    }
+    const declared = configuration.resources[address];
+    if (!declared && !instances[address]) continue;
+    const replace = call.flags('replace').includes(address);
+    const change = planChange(address, declared, instances[address], { variables, replace });
+    changes.push({ ...change, waitsFor: configuration.dependenciesOf(address) });
+  }
+  return {
+    prior: { lineage, serial, instances, outputs },
+    outputs: targets.length > 0 ? outputs : structuredClone(configuration.outputs),
+    targeted: targets.length > 0,
+    variables,
+    changes,
+    drift,
+  };
+}
+
+/** A target brings in whatever it depends on. */
+function select(configuration, instances, targets) {
+  const all = Object.keys({ ...instances, ...configuration.resources });
+  const isWanted = (address) => targets.some((target) => contains(target, address));
+  const selected = new Set(targets.length > 0 ? all.filter(isWanted) : all);
+  for (const address of selected) {
+    for (const dependency of configuration.dependenciesOf(address)) selected.add(dependency);
+  }
+  return [...selected].sort();
+}
+
+function planChange(address, declared, stored, { variables, replace }) {
+  const before = stored?.attributes ?? null;
+  if (!declared) {
+    const deletion = { actions: ['delete'], reason: 'delete_because_no_resource_config' };
+    return {
+      address,
+      before,
+      after: null,
+      unknown: [],
+      sensitive: stored.sensitive,
+      options: {},
+      ...deletion,
+    };
+  }
+  const { options } = declared;
+  const behaviour = behaviourOf(parseAddress(address).type);
+  const configured = evaluate(declared.attributes, variables);
+  const sensitive = [...behaviour.sensitive, ...(options.sensitive ?? [])];
+  const change = { address, before, options, sensitive };
+  const creation = {
+    after: { ...behaviour.defaults, ...configured },
+    unknown: behaviour.computed.filter((name) => !(name in configured)),
+  };
+  if (!stored) return { ...change, ...creation, actions: ['create'] };
+
+  // Terraform does not plan an update for `timeouts` alone, but carries them along with one.
+  const edited = Object.keys(configured).filter(
+    (name) =>
+      name !== 'timeouts' &&
+      !isDeepStrictEqual(configured[name], before[name] ?? null) &&
+      !options.ignoreChanges?.includes(name) &&
+      !behaviour.suppresses(name, configured[name], before),
+  );
+  const forcing = edited.filter((name) =>
+    [...behaviour.forceNew, ...(options.forceNew ?? [])].includes(name),
+  );
+  const reason =
+    (stored.tainted && 'replace_because_tainted') ||
+    (replace && 'replace_by_request') ||
+    (forcing.length > 0 && 'replace_because_cannot_update');
+  if (reason) return { ...change, ...creation, actions: ['delete', 'create'], reason, forcing };
+  if (edited.length === 0) return { ...change, after: before, unknown: [], actions: ['no-op'] };
+
+  const after = { ...before };
+  for (const name of [...edited, 'timeouts'])
+    if (name in configured) after[name] = configured[name];
+  return { ...change, after, unknown: [], actions: ['update'] };
+}
