@@ -40,7 +40,9 @@ export async function connect(choices: Choices, { env, http, clock, log, artifac
   const now = clock.now();
   const context = readContext(env);
   if (command !== 'plan') checkHabitat(context);
-  const token = command === 'plan' ? undefined : parseToken(context.inputs.rollout ?? '');
+  // These three are never part of a chain, and a token must not turn them into a step of one.
+  const standsAlone = ['plan', 'pause', 'abandon'].includes(command);
+  const token = standsAlone ? undefined : parseToken(context.inputs.rollout ?? '');
   const api = new GitHubApi(context, choices.githubToken, http);
   const runs = new Runs(api, context);
 

@@ -2,18 +2,18 @@ import { newTerraformProgress } from '../progress.js';
 import { findObstacle } from '../roll/next.js';
 import { initialState, scenesOf } from '../step/state.js';
 import { runStep } from '../step/step.js';
-import { admit, approvesNothing, isPaused } from './admission.js';
+import { admit, isPaused } from './admission.js';
 import { FORMAT, hasEnded } from './checkpoint.js';
 import type { Past } from './ledger.js';
 import { failedWith, figuresOf, type Outcome, type Status } from './outcome.js';
 import { measure, work, type Job } from './work.js';
 
 export async function runCommand(job: Job): Promise<Outcome> {
-  const { command, token } = job.visitor;
+  const { command } = job.visitor;
   if (command === 'plan') return preview(job);
   if (command === 'status') return status(job);
   if (command === 'pause') return pause(job);
-  if (command === 'abandon' && !token) return abandon(job);
+  if (command === 'abandon') return abandon(job);
   return work(job);
 }
 
@@ -57,19 +57,20 @@ async function preview({ policy, ports, budget, deadline }: Job): Promise<Outcom
 async function status({ visitor, ledger }: Job): Promise<Outcome> {
   const past = await ledger.read();
   const { checkpoint } = past;
-  const { kind } = admit(visitor.token ? { ...visitor, command: 'apply' } : visitor, past);
+  const admission = admit({ ...visitor, command: 'apply' }, past);
+  const leaves = admission.kind === 'leave';
   const onlyContinues =
-    approvesNothing(visitor) &&
-    kind !== 'start' &&
-    checkpoint?.chain === visitor.token?.chain &&
-    checkpoint?.settings === visitor.settings;
+    checkpoint?.settings === visitor.settings &&
+    (leaves || checkpoint.chain === visitor.token?.chain);
   const current = statusOf(past);
   return {
     ...figuresOf(checkpoint),
     status: current,
     problem: current === 'failed' ? checkpoint?.problem : undefined,
     why: checkpoint?.problem?.message ?? `The rollout is ${current}.`,
-    approved: visitor.token !== undefined && (kind === 'leave' || onlyContinues),
+    approved:
+      visitor.token !== undefined &&
+      (onlyContinues || (leaves && admission.status === 'superseded')),
   };
 }
 

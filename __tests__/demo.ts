@@ -1,0 +1,36 @@
+// Runs the real dist/ against simulated IBM Cloud and GitHub, 300 times faster than life.
+import { QUICK, standInWorld } from './support/stand-in-world.js';
+
+const world = await standInWorld({ speed: 300 });
+const { cluster, promises } = world;
+
+function picture() {
+  const current = cluster.workers.filter(({ up, version }) => up && version.startsWith('1.32.'));
+  const down = cluster.down().length;
+  return '#'.repeat(current.length) + '~'.repeat(down) + '.'.repeat(6 - current.length - down);
+}
+
+let isFolded = false;
+let lastJob;
+function show(line, job) {
+  if (job !== lastJob) console.log(`\nRun ${job.run.id}, started by ${job.run.actor}`);
+  lastJob = job;
+  if (/^::(end)?group::/.test(line)) isFolded = line.startsWith('::group::');
+  else if (!isFolded && !/^(::(add-mask|debug)|$)/.test(line))
+    console.log(`  [${picture()}] ${line}`);
+}
+
+console.log('Merged: kube_version 1.31 -> 1.32, with update_all_workers = true.');
+console.log('Each run may take 7 seconds. Workers: . old   ~ down   # upgraded');
+world.runBundle({ inputs: { ...QUICK, 'time-budget': '7s' }, path: world.bin, onLine: show });
+const jobs = await world.settle();
+await world.close();
+
+const requests = world.cloud.writes.filter(({ kind }) => kind === 'worker').length;
+const { status } = jobs.at(-1).outputs;
+console.log(
+  `\n${status} after ${jobs.length} runs: ${requests} replacements for 6 workers, at most ${promises.peakDown} down at once.`,
+);
+for (const violation of promises.violations) console.error(violation);
+const succeeded = status === 'complete' && cluster.outdated().length === 0;
+process.exitCode = succeeded && promises.violations.length === 0 ? 0 : 1;

@@ -1,0 +1,195 @@
+import { describe, expect, test } from 'vitest';
+import { HOUR, MINUTE } from '../sim/clock.js';
+import {
+  expectChainToComplete,
+  expectEachOnce,
+  expectFailure,
+  expectUpgraded,
+  workerWrites,
+} from '../support/expectations.js';
+import { World } from '../support/world.js';
+
+const TWELVE = [{ name: 'default', perZone: 4 }];
+
+function lagging(inputs = {}, spec = {}, options = {}) {
+  const world = new World({ inputs: { 'poll-interval': '30s', ...inputs }, ...options });
+  const cluster = world.addCluster({ master: '1.32', workers: '1.31', ...spec });
+  return { world, cluster, writes: () => workerWrites(world.cloud) };
+}
+
+test.each([
+  [{ 'max-unavailable': '1' }, { peakDown: 1, peakZones: 1 }],
+  [{ 'max-unavailable': '20%' }, { peakDown: 3, peakZones: 1 }],
+  [{ 'max-unavailable': '6' }, { peakDown: 4, peakZones: 1 }],
+  [{ 'max-unavailable': '6', 'one-zone-at-a-time': 'false' }, { peakDown: 6 }],
+  [{ 'max-unavailable': '50', 'one-zone-at-a-time': 'false', canary: '0' }, { peakDown: 11 }],
+  [{ 'max-unavailable': '100%', 'one-zone-at-a-time': 'false', canary: '0' }, { peakDown: 12 }],
+])('%o fills the window to %o', async (inputs, peaks) => {
+  const { world, cluster } = lagging(inputs, { pools: TWELVE });
+  expectChainToComplete(await world.settle());
+  expect(cluster.promises).toMatchObject(peaks);
+  expectEachOnce(world.cloud, cluster.ids);
+});
+
+test('the window slides: a slow worker does not hold up the next', async () => {
+  const { world, cluster, writes } = lagging(
+    {
+      'max-unavailable': '2',
+      canary: '0',
+      'worker-timeout': '10h',
+      'continue-by': 'manual',
+      'time-budget': '3h',
+    },
+    { pools: [{ name: 'default', perZone: 5 }], zones: 1 },
+  );
+  cluster.spoilUpgrade('hang');
+  await world.settle();
+  expect(writes()).toHaveLength(5);
+});
+
+test('canaries go one by one, from the largest pool', async () => {
+  const pools = [
+    { name: 'a-small', perZone: 1 },
+    { name: 'big', perZone: 3 },
+  ];
+  const { world, cluster, writes } = lagging({ canary: '2', 'max-unavailable': '4' }, { pools });
+  const downAtRequest = [];
+  cluster.model.watchers.push(() => downAtRequest.push(cluster.down().length));
+  expectChainToComplete(await world.settle());
+  expect(downAtRequest.slice(0, 4)).toEqual([0, 0, 0, 1]);
+  expect(
+    writes()
+      .slice(0, 3)
+      .map(({ pool }) => pool),
+  ).toEqual(['big', 'big', 'big']);
+});
+
+describe('a worker that fails', () => {
+  test.each([
+    ['vpc', 'fail', /_failed/],
+    ['classic', 'fail', /_failed/],
+    ['vpc', 'hang', /worker-timeout of 1h 30m/],
+    ['classic', 'ignore', /worker-timeout/],
+    ['vpc', 'ignore', /worker-timeout/],
+    ['vpc', 'sick', /critical/],
+    ['vpc', 'old-version', /still runs 1\.31/],
+    ['classic', 'old-version', /runs 1\.31/],
+  ])('as the canary stops the rollout: %s, %s', async (kind, fate, message) => {
+    const { world, cluster, writes } = lagging({}, { kind });
+    cluster.spoilUpgrade(fate);
+    expectFailure((await world.settle()).at(-1), 'worker-failed', message);
+    expect(writes()).toHaveLength(1);
+  });
+
+  test('within max-failures lets the others go, and the rollout still ends as failed', async () => {
+    const { world, cluster, writes } = lagging({ 'max-failures': '1', 'max-unavailable': '2' });
+    cluster.spoilUpgrade('fail');
+    const jobs = await world.settle();
+    expectFailure(jobs.at(-1), 'worker-failed', cluster.ids[0]);
+    expect(writes()).toHaveLength(6);
+    expect(jobs.at(-1).outputs['workers-remaining']).toBe('1');
+  });
+
+  test('is tried again, first, when a person runs the workflow', async () => {
+    const { world, cluster, writes } = lagging();
+    cluster.spoilUpgrade('fail');
+    await world.settle();
+    const failed = cluster.workers.find(({ up }) => !up);
+    expectChainToComplete(await world.byHand('apply'));
+    expect(writes()[1].worker).toBe(failed.id);
+    expectUpgraded(cluster, '1.32');
+  });
+});
+
+describe('a worker that is down already', () => {
+  test('goes first, alone and at no cost, if it is outdated', async () => {
+    const { world, cluster, writes } = lagging({ 'max-unavailable': '1' });
+    const sick = cluster.ids.slice(-2);
+    for (const id of sick) cluster.makeSick(id);
+    expectChainToComplete(await world.settle());
+    const [first, second] = writes();
+    expect([first.worker, second.worker]).toEqual(sick);
+    expect(second.at - first.at).toBeGreaterThan(6 * MINUTE);
+  });
+
+  test('uses up the budget if it is current, and the rollout stalls instead of idling', async () => {
+    const pools = [{ name: 'default', workers: '1.32' }, { name: 'edge' }];
+    const { world, cluster, writes } = lagging({ 'max-unavailable': '1' }, { pools });
+    cluster.makeSick(cluster.ids[0]);
+    const jobs = await world.settle();
+    expectFailure(jobs.at(-1), 'stalled', `${cluster.ids[0]} (deployed, critical`);
+    expect([writes(), jobs.length]).toEqual([[], 2]);
+  });
+
+  test("holds no zone if it is somebody else's work, and is no canary", async () => {
+    const { world, cluster, writes } = lagging(
+      { 'max-unavailable': '3' },
+      { pools: TWELVE, kind: 'vpc' },
+    );
+    cluster.spoilUpgrade('hang');
+    cluster.replaceWorker(cluster.ids.at(-1));
+    expectFailure((await world.settle()).at(-1), 'stalled', /down/);
+    expect(writes()).toHaveLength(11);
+    expect(writes()[0].zone).toBe('us-south-1');
+    expect(writes()[1].at).toBeGreaterThan(writes()[0].at + 6 * MINUTE);
+  });
+});
+
+test.each([2, -2])('an autoscaler may add %i workers to a zone in mid-roll', async (change) => {
+  const pools = [{ name: 'default', perZone: 3, autoscale: true }];
+  const { world, cluster } = lagging({}, { pools });
+  cluster.after(8 * MINUTE, () => cluster.autoscale('default', 'us-south-1', change));
+  const jobs = await world.settle();
+  expectChainToComplete(jobs);
+  expect(jobs.at(-1).outputs['workers-total']).toBe(`${9 + change}`);
+});
+
+describe('a request without a clear answer', () => {
+  const WRITE = /^(POST .*replaceWorker|PUT .*clusters)/;
+
+  test.each(
+    ['vpc', 'classic'].flatMap((kind) =>
+      ['error after', 'reset after', 'silence after', 'error before', 'throttled'].map((fault) => [
+        kind,
+        fault,
+      ]),
+    ),
+  )('takes effect once: %s, %s', async (kind, fault) => {
+    const world = new World({ inputs: { 'poll-interval': '30s' } });
+    const cluster = world.addUpgrade({ kind });
+    let count = 0;
+    world.network.inject((label) => WRITE.test(label) && count++ % 2 === 0, fault, Infinity);
+    expectChainToComplete(await world.settle());
+    expectEachOnce(world.cloud, cluster.ids);
+    expect(world.cloud.writes.filter(({ kind }) => kind === 'master')).toHaveLength(1);
+  });
+
+  test('is given up after a few tries', async () => {
+    const { world } = lagging();
+    world.network.inject(WRITE, 'error before', Infinity);
+    expectFailure((await world.settle()).at(-1), 'cloud-error', /6 tries in a row/);
+  });
+});
+
+test.each([
+  [20 * MINUTE, 'complete'],
+  [3 * HOUR, 'failed'],
+])('an IAM outage of %i ms in mid-roll ends as %s', async (length, status) => {
+  const { world, cluster } = lagging();
+  const from = world.clock.now() + 30 * MINUTE;
+  const isOut = () => world.clock.now() > from && world.clock.now() < from + length;
+  cluster.after(30 * MINUTE, () => world.cloud.revokeTokens());
+  world.network.inject((label) => label.includes('/identity') && isOut(), 'html before', Infinity);
+  expect((await world.settle()).at(-1).outputs.status).toBe(status);
+
+  await world.clock.drive(world.clock.sleep(length));
+  expectChainToComplete(await world.byHand('apply'));
+  expectEachOnce(world.cloud, cluster.ids);
+});
+
+test('max-steps ends a chain', async () => {
+  const { world } = lagging({ 'max-steps': '2', 'time-budget': '15m' });
+  const jobs = await world.settle();
+  expect(jobs).toHaveLength(2);
+  expectFailure(jobs[1], 'stalled', /after 2 steps/);
+});

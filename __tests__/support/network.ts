@@ -1,0 +1,45 @@
+const HTML = '<html><body><h1>Bad gateway</h1></body></html>';
+
+const html = (status) => new Response(HTML, { status, headers: { 'content-type': 'text/html' } });
+
+/** Ways for a request to go wrong. `deliver` hands it to the server, which then acts on it. */
+export const FAULTS = {
+  'error before': () => Response.json({ code: 'E0004', message: 'Oops' }, { status: 500 }),
+  'error after': (deliver) => deliver().then(() => html(502)),
+  'html before': () => html(503),
+  throttled: () => new Response('', { status: 429, headers: { 'retry-after': '7' } }),
+  'reset before': () => Promise.reject(new TypeError('fetch failed')),
+  'reset after': (deliver) => deliver().then(() => Promise.reject(new TypeError('fetch failed'))),
+  'silence after': (deliver) => deliver().then(() => new Promise(() => {})),
+  /** Only a read can meet a proxy's page of apology under status 200. */
+  'html as success': (deliver, { method }) => (method === 'GET' ? html(200) : deliver()),
+};
+
+/** Stands between the action and the simulated servers. */
+export class Network {
+  /** `METHOD /path` of every request, and when it was made. */
+  requests = [];
+  #rules = [];
+  #clock;
+
+  constructor(clock) {
+    this.#clock = clock;
+  }
+
+  /** `fault` is a key of FAULTS, or a function like them. `when` is a pattern or a predicate. */
+  inject(when, fault, times = 1) {
+    const matches = when instanceof RegExp ? (label) => when.test(label) : when;
+    const rule = { matches, fault: FAULTS[fault] ?? fault, times };
+    this.#rules.push(rule);
+    return rule;
+  }
+
+  async carry(request, server, job) {
+    const label = `${request.method} ${new URL(request.url).pathname}`;
+    this.requests.push({ label, at: this.#clock.now() });
+    const rule = this.#rules.find(({ matches, times }) => times > 0 && matches(label, job));
+    if (!rule) return server.fetch(request);
+    rule.times--;
+    return rule.fault(() => server.fetch(request), request);
+  }
+}

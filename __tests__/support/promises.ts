@@ -1,0 +1,50 @@
+/** The promises that hold in every scenario, judged on the simulator's own records. */
+export function findBrokenPromises(world) {
+  return [
+    ...world.watched.flatMap(({ promises }) => promises.violations),
+    ...world.jobs.flatMap((job) =>
+      [...judgeJob(job, world)].map((text) => `Job ${job.id} ${text}`),
+    ),
+    ...findLeaks(world),
+  ];
+}
+
+function* judgeJob(job, world) {
+  if (job.uncaught) yield `threw ${job.uncaught.stack}`;
+  if (job.injected.length > 0) yield `let a workflow command through: ${job.injected[0]}`;
+  if (job.outputs['failure-reason'] === 'internal-error') yield 'met an internal error';
+  if (job.crashed) return;
+  if (job.leftovers.length > 0) yield `left ${job.leftovers} behind`;
+  if (job.outputs.status === 'in-progress' && job.conclusion === 'success')
+    yield* judgeHandOver(job, world);
+  if (job.outputs.status === 'complete' && world.judgesEveryCluster !== false) {
+    yield* judgeCompletion(job, world);
+  }
+}
+
+function* judgeHandOver(job, { github }) {
+  const isReport = !job.log.includes('Another run carries on');
+  const goesOn = (run) =>
+    run !== job.run && (run.status !== 'completed' || run.updatedAt >= job.endedAt - 60_000);
+  if (!isReport && !github.runs.some(goesOn)) yield 'handed over to nobody';
+}
+
+function* judgeCompletion(job, world) {
+  if (job.log.includes('finished already') || job.log.includes('The rollout is complete')) return;
+  for (const { name, master, workers } of world.endings.get(job)) {
+    const behind = workers.filter(
+      ({ version }) => version && !version.startsWith(`${master.minor}.`),
+    );
+    if (behind.length > 0) yield `said complete with ${behind.length} old workers in ${name}`;
+  }
+}
+
+function* findLeaks({ cloud, github, jobs, secrets }) {
+  const texts = [
+    ...jobs.flatMap((job) => [job.log, job.summary, JSON.stringify(job.outputs)]),
+    ...github.artifacts.history.map(({ text }) => text),
+  ];
+  for (const secret of [cloud.apiKey, ...cloud.tokens, ...secrets]) {
+    if (texts.some((text) => text.includes(secret))) yield `The secret ${secret} got out.`;
+  }
+}

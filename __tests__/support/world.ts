@@ -1,0 +1,127 @@
+import { run } from '../../src/action.js';
+import { cleanUp } from '../../src/clean-up.js';
+import { VirtualClock } from '../sim/clock.js';
+import { GitHub, isGitHubPath } from '../sim/github/index.js';
+import { IbmCloud } from '../sim/ibm/index.js';
+import { watchPromises } from '../sim/ibm/promises.js';
+import { Scheduler, virtualExecutor } from '../sim/runner/index.js';
+import { typesOf } from '../sim/terraform/ibm-arguments.js';
+import { TerraformStandIn } from '../sim/terraform/index.js';
+import { Network } from './network.js';
+import { findBrokenPromises } from './promises.js';
+import { commandOf, WORKFLOW, workflowYaml } from './workflow.js';
+
+export const TWO_POOLS = [
+  { name: 'default', perZone: 1 },
+  { name: 'edge', perZone: 1 },
+];
+
+/**
+ * The action in virtual time, between a simulated GitHub, IBM Cloud and Terraform. `inputs` and
+ * `env` may be edited between runs. Every `settle` also checks the promises that always hold.
+ */
+export class World {
+  clock = new VirtualClock();
+  network = new Network(this.clock);
+  /** What each cluster looked like when each job ended. */
+  endings = new Map();
+  watched = [];
+  /** Values that must appear nowhere. */
+  secrets = [];
+
+  constructor({ seed = 1, inputs = {}, workflow = {}, jobs, ibm = {}, github = {} } = {}) {
+    const { clock } = this;
+    this.inputs = { path: 'infra', 'time-budget': '55m', ...inputs };
+    this.cloud = new IbmCloud({ clock, seed, ...ibm });
+    this.github = new GitHub({ clock, seed, ...github });
+    this.terraform = new TerraformStandIn({ clock, cloud: this.cloud });
+    this.env = this.cloud.env('https://ibm.localhost');
+    this.programs = { terraform: this.terraform };
+    this.executor = virtualExecutor({
+      main: run,
+      post: cleanUp,
+      programs: (job) => ({ ...this.programs, ...this.programsOf?.(job) }),
+      fetch: (request, job) => this.network.carry(request, this.#serverOf(request), job),
+    });
+    this.addWorkflow(WORKFLOW, workflow, jobs);
+    this.scheduler = new Scheduler({ github: this.github, executor: this.executor });
+    this.scheduler.onJobEnd = (job) => {
+      this.endings.set(job, this.watched.map(snapshot));
+      this.onJobEnd?.(job);
+    };
+    this.github.push({ files: { 'infra/main.tf': '' }, trigger: false });
+  }
+
+  /** A job's `inputs` add to the world's. */
+  addWorkflow(file, changes = {}, jobs = [{}]) {
+    const specs = jobs.map(({ inputs, command, ...job }) => ({
+      name: 'upgrade',
+      env: () => this.env,
+      with: (context) => ({ command: commandOf(context, command), ...this.inputs, ...inputs }),
+      ...job,
+    }));
+    this.github.addWorkflow({ file, yaml: workflowYaml(changes), jobs: specs });
+  }
+
+  /** A cluster that is in the Terraform state, and whose budget is watched. */
+  addCluster({ attributes, options, address, terraform = this.terraform, watch, ...spec } = {}) {
+    const cluster = this.cloud.addCluster({ pools: TWO_POOLS, ...spec });
+    cluster.address = address ?? `${typesOf(cluster).cluster}.${cluster.name}`;
+    cluster.ids = cluster.workers.map(({ id }) => id);
+    cluster.edit = (changes) => terraform.edit(cluster.address, changes);
+    terraform?.manage(cluster.address, cluster, attributes, options);
+    const maxUnavailable = this.inputs['max-unavailable'];
+    cluster.promises = watchPromises(cluster, { maxUnavailable, ...watch });
+    this.watched.push(cluster);
+    return cluster;
+  }
+
+  /** A cluster whose next minor has been merged, with the provider's own roll switched on. */
+  addUpgrade({ attributes, ...spec } = {}) {
+    const cluster = this.addCluster({
+      ...spec,
+      attributes: { update_all_workers: true, ...attributes },
+    });
+    cluster.edit({ kube_version: spec.openshift ? '4.17_openshift' : '1.32' });
+    return cluster;
+  }
+
+  get jobs() {
+    return this.scheduler.jobs;
+  }
+
+  /** Calls `start`, lets every run end, and resolves to the jobs that ended meanwhile. */
+  async settle(start = () => this.github.push()) {
+    const before = this.jobs.length;
+    const script = async () => {
+      await start();
+      await this.scheduler.idle();
+    };
+    await this.clock.drive(script());
+    const broken = findBrokenPromises(this);
+    if (broken.length > 0) throw new Error(`${broken.join('\n')}\n\n${this.jobs.at(-1)?.log}`);
+    return this.jobs.slice(before);
+  }
+
+  byHand(command, inputs = {}) {
+    return this.settle(() => this.github.dispatch(WORKFLOW, { command, ...inputs }));
+  }
+
+  watchdog() {
+    return this.settle(() => this.github.schedule(WORKFLOW));
+  }
+
+  /** For use inside `settle`. */
+  async until(condition, step = 5000) {
+    while (!condition()) await this.clock.sleep(step);
+  }
+
+  #serverOf({ url }) {
+    return isGitHubPath(new URL(url).pathname) ? this.github : this.cloud;
+  }
+}
+
+function snapshot(cluster) {
+  const { name, master, workers } = cluster;
+  return { name, master, workers, down: cluster.down() };
+}
