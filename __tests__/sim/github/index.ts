@@ -103,6 +103,8 @@ export class GitHub {
     }
     const kept = jobsOfAttempt(run).filter((job) => failedOnly && job.conclusion === 'success');
     for (const job of kept) (job.carriedInto ??= []).push(run.attempt + 1);
+    const { attempt, status, conclusion, updatedAt, startedAt } = run;
+    (run.earlier ??= []).push({ attempt, status, conclusion, updatedAt, startedAt });
     run.attempt += 1;
     Object.assign(run, { triggeringActor: PERSON, startedAt: this.clock.now() });
     return this.queue.enqueue(run);

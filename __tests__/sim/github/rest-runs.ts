@@ -88,6 +88,14 @@ function getRun({ github, params }) {
   return run ? json(renderRun(github.repository, run)) : notFound();
 }
 
+/** https://docs.github.com/rest/actions/workflow-runs#get-a-workflow-run-attempt */
+function getAttempt({ github, params }) {
+  const run = github.run(params.run);
+  const found =
+    run && [run, ...(run.earlier ?? [])].find((one) => `${one.attempt}` === params.attempt);
+  return found ? json(renderRun(github.repository, { ...run, ...found })) : notFound();
+}
+
 function listJobs({ github, url, params }) {
   const run = github.run(params.run);
   const attempt = Number(params.attempt ?? run?.attempt);
@@ -105,6 +113,7 @@ export const runRoutes = [
   route('GET /actions/runs', 'actions:read', listRuns),
   route('GET /actions/workflows/:workflow/runs', 'actions:read', listRuns),
   route('GET /actions/runs/:run', 'actions:read', getRun),
+  route('GET /actions/runs/:run/attempts/:attempt', 'actions:read', getAttempt),
   route('GET /actions/runs/:run/jobs', 'actions:read', listJobs),
   route('GET /actions/runs/:run/attempts/:attempt/jobs', 'actions:read', listJobs),
   route('GET /actions/jobs/:job', 'actions:read', getJob),

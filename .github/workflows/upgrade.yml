@@ -1,0 +1,238 @@
+# The reusable workflow. The caller declares the rollout input, the concurrency group and the
+# permissions: a group here as well would deadlock, and permissions here could not be fewer for a plan.
+name: Terraform Rolling Upgrade
+
+on:
+  workflow_call:
+    inputs:
+      runs-on:
+        description: The runner's label, or a JSON list of labels.
+        type: string
+        default: ubuntu-latest
+      timeout-minutes:
+        description: The job's timeout, which also shortens the time budget.
+        type: number
+        default: 60
+      environment:
+        description: An environment whose reviewers approve each rollout once.
+        type: string
+      terraform-version:
+        description: The version of Terraform to install.
+        type: string
+        default: latest
+      env:
+        description: Environment variables that are not secret, as NAME=value, one a line.
+        type: string
+
+      # These are the action's inputs, and empty means its default. They are all strings, because
+      # that is what a dispatch delivers.
+      command: { type: string, default: apply }
+      path: { type: string }
+      workspace: { type: string }
+      variables: { type: string }
+      var-file: { type: string }
+      backend-config: { type: string }
+      terraform-binary: { type: string }
+      lock-timeout: { type: string }
+      allow-destroy: { type: string }
+      plan-digest: { type: string }
+      ignore-diffs: { type: string }
+      on-unapplied-edit: { type: string }
+      clusters: { type: string }
+      worker-updates: { type: string }
+      max-unavailable: { type: string }
+      one-zone-at-a-time: { type: string }
+      canary: { type: string }
+      worker-timeout: { type: string }
+      max-failures: { type: string }
+      time-budget: { type: string }
+      continue-by: { type: string }
+      max-steps: { type: string }
+      rollout-name: { type: string }
+      poll-interval: { type: string }
+      settle-time: { type: string }
+
+    secrets:
+      IC_API_KEY:
+        description: An IBM Cloud API key.
+        required: false
+      ENV:
+        description: Other credentials, such as the state backend's, as NAME=value, one a line.
+        required: false
+
+    outputs:
+      status:
+        value: ${{ jobs.upgrade.outputs.status }}
+      failure-reason:
+        value: ${{ jobs.upgrade.outputs.failure-reason }}
+      changes:
+        value: ${{ jobs.upgrade.outputs.changes }}
+      applied:
+        value: ${{ jobs.upgrade.outputs.applied }}
+      workers-total:
+        value: ${{ jobs.upgrade.outputs.workers-total }}
+      workers-upgraded:
+        value: ${{ jobs.upgrade.outputs.workers-upgraded }}
+      workers-remaining:
+        value: ${{ jobs.upgrade.outputs.workers-remaining }}
+      step:
+        value: ${{ jobs.upgrade.outputs.step }}
+      eta:
+        value: ${{ jobs.upgrade.outputs.eta }}
+      next-run-url:
+        value: ${{ jobs.upgrade.outputs.next-run-url }}
+      plan-digest:
+        value: ${{ jobs.upgrade.outputs.plan-digest }}
+      terraform-outputs:
+        value: ${{ jobs.upgrade.outputs.terraform-outputs }}
+
+jobs:
+  # The token alone proves nothing, as anyone can type it. The checkpoint says what was approved.
+  gate:
+    name: Check for an earlier approval
+    if: >-
+      inputs.environment != ''
+      && !contains(fromJSON('["plan", "status", "pause", "abandon"]'), inputs.command)
+      && !(inputs.command == 'continue' && github.event_name == 'schedule')
+    runs-on: ${{ startsWith(inputs.runs-on, '[') && fromJSON(inputs.runs-on) || inputs.runs-on }}
+    timeout-minutes: 10
+    outputs:
+      approved: ${{ steps.status.outputs.approved }}
+    steps:
+      - name: Load the action from this workflow's own commit
+        uses: actions/checkout@d23441a48e516b6c34aea4fa41551a30e30af803 # v6.1.0
+        with:
+          repository: ${{ job.workflow_repository }}
+          ref: ${{ job.workflow_sha }}
+          path: .terraform-rolling-upgrade
+          sparse-checkout: dist
+          persist-credentials: false
+      - uses: ./.terraform-rolling-upgrade
+        id: status
+        with:
+          command: status
+          path: ${{ inputs.path }}
+          workspace: ${{ inputs.workspace }}
+          variables: ${{ inputs.variables }}
+          var-file: ${{ inputs.var-file }}
+          backend-config: ${{ inputs.backend-config }}
+          terraform-binary: ${{ inputs.terraform-binary }}
+          lock-timeout: ${{ inputs.lock-timeout }}
+          allow-destroy: ${{ inputs.allow-destroy }}
+          plan-digest: ${{ inputs.plan-digest }}
+          ignore-diffs: ${{ inputs.ignore-diffs }}
+          on-unapplied-edit: ${{ inputs.on-unapplied-edit }}
+          clusters: ${{ inputs.clusters }}
+          worker-updates: ${{ inputs.worker-updates }}
+          max-unavailable: ${{ inputs.max-unavailable }}
+          one-zone-at-a-time: ${{ inputs.one-zone-at-a-time }}
+          canary: ${{ inputs.canary }}
+          worker-timeout: ${{ inputs.worker-timeout }}
+          max-failures: ${{ inputs.max-failures }}
+          time-budget: ${{ inputs.time-budget }}
+          continue-by: ${{ inputs.continue-by }}
+          max-steps: ${{ inputs.max-steps }}
+          rollout-name: ${{ inputs.rollout-name }}
+          poll-interval: ${{ inputs.poll-interval }}
+          settle-time: ${{ inputs.settle-time }}
+
+  approve:
+    name: Approve the rollout
+    needs: gate
+    if: needs.gate.outputs.approved != 'true'
+    runs-on: ${{ startsWith(inputs.runs-on, '[') && fromJSON(inputs.runs-on) || inputs.runs-on }}
+    timeout-minutes: 5
+    environment: ${{ inputs.environment }}
+    steps:
+      - run: echo 'The rollout is approved.'
+
+  upgrade:
+    name: Upgrade
+    needs: [gate, approve]
+    if: >-
+      !cancelled()
+      && (needs.gate.result == 'skipped'
+      || needs.gate.outputs.approved == 'true'
+      || needs.approve.result == 'success')
+    runs-on: ${{ startsWith(inputs.runs-on, '[') && fromJSON(inputs.runs-on) || inputs.runs-on }}
+    timeout-minutes: ${{ inputs.timeout-minutes }}
+    outputs:
+      status: ${{ steps.upgrade.outputs.status }}
+      failure-reason: ${{ steps.upgrade.outputs.failure-reason }}
+      changes: ${{ steps.upgrade.outputs.changes }}
+      applied: ${{ steps.upgrade.outputs.applied }}
+      workers-total: ${{ steps.upgrade.outputs.workers-total }}
+      workers-upgraded: ${{ steps.upgrade.outputs.workers-upgraded }}
+      workers-remaining: ${{ steps.upgrade.outputs.workers-remaining }}
+      step: ${{ steps.upgrade.outputs.step }}
+      eta: ${{ steps.upgrade.outputs.eta }}
+      next-run-url: ${{ steps.upgrade.outputs.next-run-url }}
+      plan-digest: ${{ steps.upgrade.outputs.plan-digest }}
+      terraform-outputs: ${{ steps.upgrade.outputs.terraform-outputs }}
+    steps:
+      - uses: actions/checkout@d23441a48e516b6c34aea4fa41551a30e30af803 # v6.1.0
+        with:
+          persist-credentials: false
+      - name: Load the action from this workflow's own commit
+        uses: actions/checkout@d23441a48e516b6c34aea4fa41551a30e30af803 # v6.1.0
+        with:
+          repository: ${{ job.workflow_repository }}
+          ref: ${{ job.workflow_sha }}
+          path: .terraform-rolling-upgrade
+          sparse-checkout: dist
+          persist-credentials: false
+      - uses: hashicorp/setup-terraform@dfe3c3f87815947d99a8997f908cb6525fc44e9e # v4.0.1
+        with:
+          terraform_version: ${{ inputs.terraform-version }}
+          terraform_wrapper: false
+      - name: Set the environment
+        shell: bash
+        env:
+          PLAIN: ${{ inputs.env }}
+          SECRET: ${{ secrets.ENV }}
+          IBM_KEY: ${{ secrets.IC_API_KEY }}
+        run: |
+          export_lines() {
+            while read -r line; do
+              [[ -z $line || $line == '#'* ]] && continue
+              if [[ ! $line =~ ^(export +)?([A-Za-z_][A-Za-z0-9_]*)\ *=\ *(.*)$ ]]; then
+                echo "::error::Every line of $1 must have the form NAME=value."
+                exit 1
+              fi
+              name=${BASH_REMATCH[2]} value=${BASH_REMATCH[3]}
+              [[ $1 == env || -z $value ]] || echo "::add-mask::${value//%/%25}"
+              echo "$name=$value" >>"$GITHUB_ENV"
+            done <<<"${2//$'\r'/}"
+          }
+          export_lines env "$PLAIN"
+          export_lines ENV "$SECRET"
+          export_lines IC_API_KEY "${IBM_KEY:+IC_API_KEY=$IBM_KEY}"
+      - uses: ./.terraform-rolling-upgrade
+        id: upgrade
+        with:
+          # Without a fresh approval, a run may carry on a rollout but never start one.
+          command: ${{ needs.gate.outputs.approved == 'true' && 'continue' || inputs.command }}
+          path: ${{ inputs.path }}
+          workspace: ${{ inputs.workspace }}
+          variables: ${{ inputs.variables }}
+          var-file: ${{ inputs.var-file }}
+          backend-config: ${{ inputs.backend-config }}
+          terraform-binary: ${{ inputs.terraform-binary }}
+          lock-timeout: ${{ inputs.lock-timeout }}
+          allow-destroy: ${{ inputs.allow-destroy }}
+          plan-digest: ${{ inputs.plan-digest }}
+          ignore-diffs: ${{ inputs.ignore-diffs }}
+          on-unapplied-edit: ${{ inputs.on-unapplied-edit }}
+          clusters: ${{ inputs.clusters }}
+          worker-updates: ${{ inputs.worker-updates }}
+          max-unavailable: ${{ inputs.max-unavailable }}
+          one-zone-at-a-time: ${{ inputs.one-zone-at-a-time }}
+          canary: ${{ inputs.canary }}
+          worker-timeout: ${{ inputs.worker-timeout }}
+          max-failures: ${{ inputs.max-failures }}
+          time-budget: ${{ inputs.time-budget }}
+          continue-by: ${{ inputs.continue-by }}
+          max-steps: ${{ inputs.max-steps }}
+          rollout-name: ${{ inputs.rollout-name }}
+          poll-interval: ${{ inputs.poll-interval }}
+          settle-time: ${{ inputs.settle-time }}

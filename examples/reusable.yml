@@ -1,0 +1,31 @@
+# The reusable workflow. Its environment's reviewers approve each rollout once.
+name: Upgrade
+run-name: Upgrade ${{ inputs.rollout }}
+
+on:
+  push:
+    branches: [main]
+  workflow_dispatch:
+    inputs:
+      rollout:
+        description: Set by the action. Leave empty.
+        required: false
+
+concurrency:
+  group: cluster-upgrade
+  queue: max
+
+permissions:
+  contents: read
+
+jobs:
+  upgrade:
+    permissions:
+      contents: read
+      actions: write # To read checkpoints and dispatch the next step.
+    uses: OWNER/terraform-rolling-upgrade/.github/workflows/upgrade.yml@v1
+    with:
+      path: infra
+      environment: production
+    secrets:
+      IC_API_KEY: ${{ secrets.IC_API_KEY }}
