@@ -11,18 +11,16 @@ import { Scratch } from './process/scratch.js';
 import { Redactor } from './report/redactor.js';
 import { describeForecast, headline, renderSummary } from './report/summary.js';
 import { runCommand } from './rollout/chain/commands.js';
-import { failedWith, type Outcome } from './rollout/chain/outcome.js';
+import { failedWith, signalled, type Outcome } from './rollout/chain/outcome.js';
 import { messageOf, toProblem } from './rollout/failure.js';
 import { Aftercare } from './terraform/aftercare.js';
 import { TerraformCli } from './terraform/terraform.js';
 
 /** The main step. It never throws, and sets every output however it ends. */
 export async function run(host: Host): Promise<void> {
-  const { runner, cancelled } = host;
+  const { runner } = host;
   const redactor = new Redactor();
   const log = new RunnerLog(runner, redactor);
-  // The runner kills the action ten seconds after a cancel, perhaps while Terraform is stopping.
-  cancelled.addEventListener('abort', () => setOutputs(runner, { status: 'paused', why: '' }));
 
   const outcome = await act(host, log, redactor).catch((error: unknown) =>
     failedWith(toProblem(error)),
@@ -59,6 +57,10 @@ async function act(host: Host, log: RunnerLog, redactor: Redactor): Promise<Outc
   });
 
   const { ledger, ...job } = await connect(inputs, { env, http, clock, log, artifacts });
+  // The runner kills the action ten seconds after its signal, perhaps while Terraform is stopping.
+  cancelled.addEventListener('abort', () =>
+    setOutputs(runner, signalled(job.visitor, clock.now())),
+  );
   const redact = <T>(data: T) => redactor.redactData(data);
   const ports = { clock, log, terraform, platforms, cancelled, redact, supervisor: ledger };
   try {

@@ -17,7 +17,7 @@ function* judgeJob(job, world) {
   if (job.leftovers.length > 0) yield `left ${job.leftovers} behind`;
   if (job.outputs.status === 'in-progress' && job.conclusion === 'success')
     yield* judgeHandOver(job, world);
-  if (job.outputs.status === 'complete' && world.judgesEveryCluster !== false) {
+  if (job.outputs.status === 'complete') {
     yield* judgeCompletion(job, world);
   }
 }
@@ -31,7 +31,8 @@ function* judgeHandOver(job, { github }) {
 
 function* judgeCompletion(job, world) {
   if (job.log.includes('finished already') || job.log.includes('The rollout is complete')) return;
-  for (const { name, master, workers } of world.endings.get(job)) {
+  for (const { name, master, workers, owner = job.name } of world.endings.get(job)) {
+    if (owner !== job.name) continue;
     const behind = workers.filter(
       ({ version }) => version && !version.startsWith(`${master.minor}.`),
     );

@@ -123,5 +123,5 @@ export class World {
 
 function snapshot(cluster) {
   const { name, master, workers } = cluster;
-  return { name, master, workers, down: cluster.down() };
+  return { name, master, workers, owner: cluster.job };
 }

@@ -3,6 +3,7 @@ import type { Values } from '../plan/plan.js';
 import type { State } from '../step/state.js';
 import type { Forecast } from '../roll/forecast.js';
 import type { Checkpoint } from './checkpoint.js';
+import type { Visitor } from './ledger.js';
 
 export type Status =
   | 'planned'
@@ -51,4 +52,11 @@ export function figuresOf(checkpoint: Checkpoint | undefined): Partial<Outcome> 
     planDigest: digest,
     terraformOutputs: outputs,
   };
+}
+
+/** The runner sends the same signal for a cancel and for the job's timeout. */
+export function signalled({ owner }: Visitor, now: number) {
+  return now < owner.timesOutAt
+    ? ({ status: 'paused', why: 'The run was cancelled. Run command: resume to go on.' } as const)
+    : ({ status: 'waiting', why: 'The job hit its timeout. The next run carries on.' } as const);
 }

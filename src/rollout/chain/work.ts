@@ -8,10 +8,10 @@ import { initialState, scenesOf, type Facts, type State } from '../step/state.js
 import { runStep } from '../step/step.js';
 import { count } from '../words.js';
 import { admit, approvesNothing, type Refusal } from './admission.js';
-import type { Checkpoint } from './checkpoint.js';
-import type { Ledger, Visitor } from './ledger.js';
+import { FORMAT, type Checkpoint } from './checkpoint.js';
+import type { Ledger, Past, Visitor } from './ledger.js';
 import { lostSight, openingCheckpoint } from './opening.js';
-import { failedWith, figuresOf, type Outcome } from './outcome.js';
+import { failedWith, figuresOf, signalled, type Outcome } from './outcome.js';
 import { nextToken } from './token.js';
 
 export interface Job {
@@ -44,7 +44,7 @@ async function open(job: Job): Promise<Opened | Outcome> {
   for (let hasKnocked = false; !cancelled.aborted; hasKnocked = true) {
     const past = await ledger.read();
     const admission = admit(visitor, past);
-    if (admission.kind === 'leave') return turnedAway(admission, past.checkpoint);
+    if (admission.kind === 'leave') return turnAway(admission, past, ledger);
 
     if (admission.kind !== 'wait') {
       const last = past.checkpoint;
@@ -81,8 +81,20 @@ async function open(job: Job): Promise<Opened | Outcome> {
   return { status: 'idle', why: 'The run was cancelled before it began any work.' };
 }
 
-function turnedAway({ status, why, problem }: Refusal, last: Checkpoint | undefined): Outcome {
-  return { ...figuresOf(last), status, why, problem };
+async function turnAway(
+  { status, why, problem }: Refusal,
+  past: Past,
+  ledger: Ledger,
+): Promise<Outcome> {
+  const { checkpoint, fate, control } = past;
+  const isOnRecord = control?.rollout === checkpoint?.rollout && control?.request !== 'resume';
+  // Only a run's conclusion tells of a cancel, and a re-run overwrites it.
+  if (checkpoint && fate === 'cancelled' && !isOnRecord) {
+    await ledger
+      .post({ format: FORMAT, request: 'pause', rollout: checkpoint.rollout })
+      .catch(() => undefined);
+  }
+  return { ...figuresOf(checkpoint), status, why, problem };
 }
 
 function factsOf(checkpoint: Checkpoint, recovering: boolean, job: Job): Facts {
@@ -147,7 +159,7 @@ async function close(opened: Checkpoint, state: State, ending: Ending, job: Job)
     forecasts: ending.status === 'unfinished' ? measured.forecasts : undefined,
   };
   if (verdict.status !== 'in-progress') return outcome;
-  if (ports.cancelled.aborted) return { ...outcome, status: 'paused', why: 'It was cancelled.' };
+  if (ports.cancelled.aborted) return { ...outcome, ...signalled(job.visitor, ports.clock.now()) };
   try {
     return { ...outcome, nextRunUrl: await ledger.followUp(nextToken(checkpoint)) };
   } catch (error) {
@@ -162,10 +174,7 @@ function conclude(
   { policy, visitor }: Job,
 ): Pick<Outcome, 'why' | 'problem'> & { status: Exclude<Checkpoint['status'], 'running'> } {
   if (ending.status === 'failed') return { ...failedWith(ending.problem), status: 'failed' };
-  if (state.cancelled && state.now >= visitor.owner.timesOutAt) {
-    const why = 'The job hit its timeout. The next run, or command: continue, carries on.';
-    return { status: 'waiting', why };
-  }
+  if (state.cancelled) return signalled(visitor, state.now);
   if (ending.status !== 'unfinished') {
     return { status: ending.status === 'planned' ? 'complete' : ending.status, why: ending.why };
   }

@@ -1,0 +1,99 @@
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { parse, stringify } from 'yaml';
+import { actExecutor, Scheduler } from '../sim/runner/index.js';
+import { bareClone } from '../support/bare-clone.js';
+import { expectEachOnce, expectUpgraded } from '../support/expectations.js';
+import { PROJECT } from '../support/live-world.js';
+import { QUICK, standInWorld } from '../support/stand-in-world.js';
+import { fixed } from './support/ibm-rollout.js';
+
+const read = (path) => parse(readFileSync(join(PROJECT, path), 'utf8'));
+
+/** Offline, the actions that fetch things are replaced by what they would leave behind. */
+function withoutDownloads(workflow, action) {
+  for (const job of Object.values(workflow.jobs)) {
+    job.steps &&= job.steps.flatMap((step) => {
+      if (step.with?.repository) return { run: `cp -r ${action} ${step.with.path}` };
+      if (step.uses?.startsWith('actions/checkout')) return { run: 'mkdir -p infra' };
+      return step.uses?.startsWith('hashicorp/') ? [] : step;
+    });
+  }
+  return workflow;
+}
+
+/** Runs an example as it is shipped, but for its timing. */
+async function runExample(file) {
+  const world = await standInWorld({ timing: { master: fixed(8), provision: fixed(6) } });
+  onTestFinished(world.close);
+  const { github, cloud, origin } = world;
+  const action = bareClone();
+  const reusable = withoutDownloads(read('.github/workflows/upgrade.yml'), action);
+  mkdirSync(join(action, '.github/workflows'), { recursive: true });
+  writeFileSync(join(action, '.github/workflows/upgrade.yml'), stringify(reusable));
+
+  const workflow = withoutDownloads(read(`examples/${file}`), action);
+  const [job] = Object.values(workflow.jobs);
+  const caller = job.steps?.find((step) => step.with?.path) ?? job;
+  Object.assign(caller.with, QUICK, { 'time-budget': '15s' });
+  const { IC_API_KEY, ...endpoints } = cloud.env(origin);
+  if (caller === job)
+    job.with.env = Object.entries(endpoints)
+      .map((pair) => ` ${pair.join(' = ')}\r\n`)
+      .join('');
+  delete workflow.concurrency;
+  github.addWorkflow({
+    file,
+    yaml: stringify({ ...workflow, concurrency: { group: 'g', queue: 'max' } }),
+  });
+
+  const executor = actExecutor({
+    origin,
+    path: `${world.bin}:${process.env.PATH}`,
+    localRepositories: { 'OWNER/terraform-rolling-upgrade@v1': action },
+    env: caller === job ? {} : endpoints,
+    secrets: { IC_API_KEY },
+  });
+  world.scheduler = new Scheduler({ github, executor, timing: { startDelay: 50, setupTime: 0 } });
+  return world;
+}
+
+function expectRolledOverSeveralRuns(world, jobs) {
+  const statuses = jobs.map((job) => [...job.log.matchAll(/Status: ([a-z-]+)\./g)].at(-1)?.[1]);
+  expect(statuses, jobs.at(-1).log).toEqual([
+    ...jobs.slice(1).map(() => 'in-progress'),
+    'complete',
+  ]);
+  expect(jobs.length).toBeGreaterThanOrEqual(3);
+  expect(new Set(jobs.map((job) => job.conclusion))).toEqual(new Set(['success']));
+  expectUpgraded(world.cluster, '1.32');
+  expectEachOnce(world.cloud, world.ids);
+  expect(world.promises.violations).toEqual([]);
+}
+
+test('act completes a rollout with the action as a step', async () => {
+  const world = await runExample('apply-on-merge.yml');
+  expectRolledOverSeveralRuns(world, await world.settle());
+});
+
+test('act previews and completes a rollout that is started by hand', async () => {
+  const world = await runExample('manual.yml');
+  const byHand = (inputs) => world.settle(() => world.github.dispatch('manual.yml', inputs));
+  const [preview] = await byHand({});
+  const [, digest] = /plan-digest=([0-9a-f]{64})/.exec(preview.log);
+  expectRolledOverSeveralRuns(world, await byHand({ command: 'apply', 'plan-digest': digest }));
+});
+
+test('act completes a rollout through the reusable workflow, with one approval', async () => {
+  const world = await runExample('reusable.yml');
+  const approvals = (jobs) => jobs.map((job) => /\| The rollout is approved/.test(job.log));
+
+  const jobs = await world.settle();
+  expectRolledOverSeveralRuns(world, jobs);
+  expect(approvals(jobs)).toEqual(jobs.map((job) => job === jobs[0]));
+
+  const rollout = `99999.1-2-${world.github.repository.head()}`;
+  const typed = await world.settle(() => world.github.dispatch('reusable.yml', { rollout }));
+  expect(approvals(typed)).toEqual([true]);
+});

@@ -1,0 +1,41 @@
+import { afterEach, expect, test, vi } from 'vitest';
+
+// The sweeps are worth something only if they notice a safeguard that is missing.
+const SABOTAGE = {
+  'the settle wait': [
+    '../../src/rollout/step/guards.js',
+    (original) => ({
+      beforeDisruption: (state, policy) =>
+        original.beforeDisruption(
+          { ...state, progress: { ...state.progress, settleUntil: 0 } },
+          policy,
+        ),
+    }),
+    /requested twice|down in/,
+  ],
+  'the budget check': [
+    '../../src/rollout/roll/capacity.js',
+    () => ({ clusterLimit: () => Infinity }),
+    /down in the cluster/,
+  ],
+};
+
+afterEach(() => {
+  for (const [path] of Object.values(SABOTAGE)) vi.doUnmock(path);
+  vi.resetModules();
+});
+
+test.each(Object.entries(SABOTAGE))(
+  'the fault sweep fails without %s',
+  async (_, [path, spoil, symptom]) => {
+    vi.doMock(path, async (importOriginal) => {
+      const original = await importOriginal();
+      return { ...original, ...spoil(original) };
+    });
+    const { stormyRollout } = await import('../support/stormy-rollout.js');
+    const sweep = async () => {
+      for (let seed = 1; seed <= 60; seed++) await stormyRollout(seed);
+    };
+    await expect(sweep()).rejects.toThrow(symptom);
+  },
+);

@@ -1,0 +1,59 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { parse } from 'yaml';
+import { readInputs } from '../src/inputs/inputs.js';
+import { PROJECT } from './support/live-world.js';
+
+const text = (path) => readFileSync(join(PROJECT, path), 'utf8');
+const action = parse(text('action.yml'));
+const reusable = parse(text('.github/workflows/upgrade.yml'));
+const called = reusable.on.workflow_call;
+const passable = Object.keys(action.inputs).filter(
+  (name) => !['github-token', 'job-id'].includes(name),
+);
+
+const examples = [
+  ...readdirSync(join(PROJECT, 'examples')).map((name) => [name, parse(text(`examples/${name}`))]),
+  ['the README', parse(/```yaml\n(.*?)```/s.exec(text('README.md'))[1])],
+];
+
+test('the gate and the upgrade are given the same inputs, and all of them', () => {
+  const [gate, upgrade] = ['gate', 'upgrade'].map((job) => reusable.jobs[job].steps.at(-1).with);
+  const expected = Object.fromEntries(passable.map((name) => [name, `\${{ inputs.${name} }}`]));
+  expect({ ...gate, command: expected.command }).toEqual(expected);
+  expect({ ...upgrade, command: expected.command }).toEqual(expected);
+});
+
+test('the reusable workflow takes strings, which is what a dispatch delivers', () => {
+  expect(passable.map((name) => called.inputs[name].type)).toEqual(passable.map(() => 'string'));
+});
+
+test("the reusable workflow passes on the action's outputs", () => {
+  const names = Object.keys(action.outputs).filter((name) => name !== 'approved');
+  expect(Object.keys(called.outputs)).toEqual(names);
+  expect(Object.keys(reusable.jobs.upgrade.outputs)).toEqual(names);
+});
+
+test("the reusable workflow has no concurrency group to deadlock with its caller's", () => {
+  const scopes = [reusable, ...Object.values(reusable.jobs)];
+  expect(scopes.filter((scope) => scope.concurrency)).toEqual([]);
+});
+
+test.each(examples)('%s can dispatch itself, and its inputs are valid', (_, workflow) => {
+  expect(workflow.on.workflow_dispatch.inputs).toHaveProperty('rollout');
+  expect(workflow['run-name']).toContain('inputs.rollout');
+  expect(workflow.concurrency.queue).toBe('max');
+  for (const job of Object.values(workflow.jobs)) {
+    expect((job.permissions ?? workflow.permissions).actions).toBe('write');
+    const caller = [job, ...(job.steps ?? [])].find(({ uses }) => uses?.startsWith('OWNER/'));
+    const given = Object.entries(caller.with);
+    const declared = caller === job ? called.inputs : action.inputs;
+    expect(given.filter(([name]) => !(name in declared))).toEqual([]);
+    const literals = given.filter(([, value]) => !String(value).includes('${{'));
+    const env = Object.fromEntries(
+      literals.map(([name, value]) => [`INPUT_${name.toUpperCase()}`, String(value)]),
+    );
+    expect(() => readInputs({ ...env, 'INPUT_GITHUB-TOKEN': 'token' })).not.toThrow();
+  }
+});
