@@ -1,4 +1,5 @@
 import { Fleet, isUp } from './fleet.js';
+import { kubeconfigFor, serverOf } from './kubeconfig.js';
 import { Master } from './master.js';
 import { notFound, Refusal } from './refusal.js';
 import { Catalog, minorNumber, minorOf } from './versions.js';
@@ -18,10 +19,12 @@ export class Cluster {
   deleted = false;
   /** Overrides the ingress status, which otherwise follows the workers. */
   ingress;
+  /** What `getKubeconfig` answers. */
+  kubeconfig;
   catalog;
   master;
   fleet;
-  /** Called with each accepted write, before it takes effect. */
+  /** Called with each accepted write and each cordon by the client, before it takes effect. */
   watchers = [];
   #world;
   #poolsAdded = 0;
@@ -35,6 +38,7 @@ export class Cluster {
     this.crn = `crn:v1:bluemix:public:containers-kubernetes:${this.region}:a/${ACCOUNT}:${id}::`;
     const zoneName = (_, index) => (kind === 'vpc' ? `us-south-${index + 1}` : `dal${10 + index}`);
     this.zones = Array.isArray(zones) ? zones : Array.from({ length: zones }, zoneName);
+    this.kubeconfig = kubeconfigFor(name, serverOf(this));
     this.catalog = new Catalog(openshift);
     this.master = new Master(world, this.catalog, master);
     this.fleet = new Fleet(world, this);
@@ -131,6 +135,20 @@ export class Cluster {
     );
   }
 
+  /** Mirrors a node's cordon: `by` is `client` or `outside`, or nothing once it is lifted. */
+  setCordon(id, by) {
+    const worker = this.worker(id);
+    const at = this.#world.timeline.now;
+    if (by === 'client') this.#tellWatchers({ at, kind: 'cordon', worker: id, by });
+    if (by && isUp(worker)) worker.slot.outsideAt = by === 'outside' ? at : undefined;
+    worker.cordon = by;
+  }
+
+  /** Calls `observer` with the time after everything that happens in the cloud. */
+  observe(observer) {
+    this.#world.timeline.observers.push(observer);
+  }
+
   setPoolOs(key, os, { by }) {
     const pool = this.pool(key);
     if (!/^(UBUNTU|REDHAT|RHEL)_\d+_64$|^RHCOS$/.test(os)) {
@@ -177,6 +195,10 @@ export class Cluster {
     if (details.by === 'outside') return;
     const write = { at: this.#world.timeline.now, cluster: this.id, ...details };
     this.#world.writes.push(write);
+    this.#tellWatchers(write);
+  }
+
+  #tellWatchers(write) {
     for (const watcher of this.watchers) watcher(write);
   }
 }

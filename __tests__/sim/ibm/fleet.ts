@@ -1,4 +1,16 @@
-export const isUp = (worker) => worker?.state === 'deployed' && !worker.busy && !worker.sick;
+const isSound = (worker) => worker?.state === 'deployed' && !worker.busy && !worker.sick;
+
+export const isUp = (worker) => isSound(worker) && !worker.cordon;
+
+/** Down only because the client cordoned it, and so still the client's to give back. */
+export const isDraining = (worker) => isSound(worker) && worker.cordon === 'client';
+
+/** Its node is Ready, as it still is while cordoned, or requested but not yet touched. */
+export const isServing = (worker) =>
+  worker?.state === 'deployed' &&
+  !worker.sick &&
+  !worker.reimaging &&
+  (!worker.busy || Boolean(worker.requested));
 
 const PROVISIONING = ['provision_pending', 'provisioning', 'provisioned', 'deploying'];
 
@@ -13,6 +25,8 @@ export class Fleet {
   workers = [];
   /** What becomes of the coming upgrades: `{ fate, worker? }`. */
   fates = [];
+  /** `MaxUnavailablePercentage` in IBM's ConfigMap, if the cluster has one. */
+  updateLimit;
   #world;
   #clusterId;
   #prefix;
@@ -117,7 +131,7 @@ export class Fleet {
 
   #admit() {
     const round = this.#world.switches.classicQueueRoundsUp ? Math.ceil : Math.floor;
-    const limit = Math.max(1, round(this.slots.length / 5));
+    const limit = Math.max(1, round((this.slots.length * (this.updateLimit ?? 20)) / 100));
     while (this.#queue.length > 0 && this.#reloading < limit) {
       this.#world.timeline.start(this.#queue.shift());
     }
@@ -142,6 +156,10 @@ export class Fleet {
       worker.reimaging = true;
       if (state === 'deploying' && switches.versionShowsWhileDeploying) {
         Object.assign(worker, installed);
+      }
+      if (state === 'deploying' && !switches.cordonSurvivesReload) {
+        worker.registrations = (worker.registrations ?? 0) + 1;
+        worker.cordon = undefined;
       }
       if (state === 'reloading' && fate === 'hang') return;
       yield duration * share;

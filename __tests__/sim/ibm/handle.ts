@@ -47,7 +47,7 @@ export class ClusterHandle {
     return { ...this.model.pool(name) };
   }
 
-  /** One entry for each worker that is sick, missing, queued or just requested. */
+  /** One entry for each worker that is sick, missing, cordoned, queued or just requested. */
   down() {
     return this.model.fleet.slots
       .filter((slot) => !isUp(slot.worker))
@@ -66,10 +66,12 @@ export class ClusterHandle {
     const worker = this.model.worker(id);
     if (isUp(worker)) worker.slot.outsideAt = this.#timeline.now;
     worker.sick = health;
+    this.#timeline.announce();
   }
 
   makeHealthy(id) {
     this.model.worker(id).sick = undefined;
+    this.#timeline.announce();
   }
 
   /**
@@ -91,6 +93,16 @@ export class ClusterHandle {
 
   setIngress(status) {
     this.model.ingress = status;
+  }
+
+  /** Makes `getKubeconfig` answer with this object, such as that of a real control plane. */
+  setKubeconfig(kubeconfig) {
+    this.model.kubeconfig = kubeconfig;
+  }
+
+  /** How much of a classic cluster IBM's own queue updates at once. */
+  setUpdateLimit(percent) {
+    this.model.fleet.updateLimit = percent;
   }
 
   updateMaster(version) {

@@ -1,5 +1,5 @@
 import { MINUTE } from '../clock.js';
-import { isUp } from './fleet.js';
+import { isDraining, isUp } from './fleet.js';
 
 /** A count, or a percentage rounded up. */
 function budgetOf(limit, size) {
@@ -13,7 +13,7 @@ function poolBudgetOf(limit, size) {
 }
 
 /**
- * Judges each accepted write against the truth. The result is live: read it at any time.
+ * Judges each accepted write and each cordon by the client against the truth. The result is live.
  * Outside events younger than `grace` are excused, since a client may not have seen them yet.
  * `pools` gives pools their own limit by name.
  */
@@ -39,8 +39,15 @@ export function watchPromises(handle, options = {}) {
       yield `${id} was already installing ${version}`;
     }
     requests.add(request);
-    if (isUp(worker)) yield* judgeBudget(worker, at);
-    if (isUp(worker)) yield* judgeZones(worker);
+    yield* judgeOutage({ at, worker: id });
+  }
+
+  /** A worker that was down anyway costs nothing, unless only the client's cordon made it so. */
+  function* judgeOutage({ at, worker: id }) {
+    const worker = cluster.worker(id);
+    if (!isUp(worker) && !isDraining(worker)) return;
+    yield* judgeBudget(worker, at);
+    yield* judgeZones(worker);
   }
 
   function* judgeBudget(worker, at) {
@@ -67,7 +74,7 @@ export function watchPromises(handle, options = {}) {
 
   function* judgeZones(worker) {
     for (const slot of working) {
-      const finished = slot.worker && !slot.worker.busy;
+      const finished = slot.worker && !slot.worker.busy && !isDraining(slot.worker);
       if (finished || slot.removedAt) working.delete(slot);
     }
     working.add(worker.slot);
@@ -77,7 +84,7 @@ export function watchPromises(handle, options = {}) {
   }
 
   cluster.watchers.push((write) => {
-    const judge = { master: judgeMaster, worker: judgeWorker }[write.kind];
+    const judge = { master: judgeMaster, worker: judgeWorker, cordon: judgeOutage }[write.kind];
     for (const violation of judge?.(write) ?? []) {
       report.violations.push(`${new Date(write.at).toISOString()}: ${violation}`);
     }

@@ -3,6 +3,8 @@ import { Refusal } from './refusal.js';
 import { listVersions } from './versions.js';
 import { workerV1, workerV2 } from './worker-views.js';
 
+export { KUBECONFIG_KEY } from './kubeconfig.js';
+
 function listWorkers(view, { cluster, query, switches }) {
   const showsDeleted = query.get('showDeleted') === 'true' && switches.listsDeletedWorkers;
   const pool = query.get('pool') ? cluster.pool(query.get('pool')) : undefined;
@@ -43,7 +45,7 @@ export const ROUTES = {
     poolV2(cluster, cluster.pool(query.get('workerpool')), switches),
   'GET /v2/alb/getClusterAlbs': ({ cluster, switches }) => albs(cluster, switches),
   'GET /v2/alb/getStatus': ({ cluster }) => ingress(cluster),
-  'GET /v2/getKubeconfig': ({ cluster }) => kubeconfig(cluster),
+  'GET /v2/getKubeconfig': ({ cluster }) => cluster.kubeconfig,
 
   'PUT /v1/clusters/C': ({ cluster, body, by }) => {
     demand(body.action === 'update', 'The action is not supported.');
@@ -79,18 +81,4 @@ export function parsePath(path) {
   }
   const [, kind, rest] = /^\/v2\/(vpc|classic)(\/.*)$/.exec(path) ?? [];
   return { route: kind ? `/v2${rest}` : path, kind };
-}
-
-export const KUBECONFIG_KEY = Buffer.from('simulated admin key').toString('base64');
-
-function kubeconfig({ id, name }) {
-  const user = { 'client-certificate-data': 'Y2VydGlmaWNhdGU=', 'client-key-data': KUBECONFIG_KEY };
-  return {
-    apiVersion: 'v1',
-    kind: 'Config',
-    'current-context': name,
-    clusters: [{ name, cluster: { server: `https://${id}.example:30000` } }],
-    contexts: [{ name, context: { cluster: name, user: 'admin' } }],
-    users: [{ name: 'admin', user }],
-  };
 }

@@ -34,4 +34,8 @@ export const SWITCHES = {
   classicQueueRoundsUp: false,
   /** OpenShift refuses to list ALBs, instead of listing none. */
   openshiftRefusesAlbs: true,
+  /** A cordoned worker's health is `warning`, instead of `normal`. */
+  cordonShowsInHealth: true,
+  /** A classic worker keeps its node, with its cordon and annotations, through a reload. */
+  cordonSurvivesReload: true,
 };

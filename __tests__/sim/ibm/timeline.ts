@@ -5,6 +5,8 @@
 export class Timeline {
   /** The time of the event being played, or of the last look. */
   now;
+  /** Called with the time after each event. They must not look at the present. */
+  observers = [];
   #clock;
   #waiting = [];
   #playing = false;
@@ -16,10 +18,15 @@ export class Timeline {
 
   start(process) {
     const { done, value } = process.next();
+    this.announce();
     if (done) return;
     const at = this.now + Math.max(0, value);
     const later = this.#waiting.findIndex((other) => other.at > at);
     this.#waiting.splice(later < 0 ? this.#waiting.length : later, 0, { at, process });
+  }
+
+  announce() {
+    for (const observer of this.observers) observer(this.now);
   }
 
   after(ms, effect) {

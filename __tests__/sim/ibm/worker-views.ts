@@ -11,6 +11,9 @@ function health(cluster, worker, switches) {
   if (cluster.master.phase === 'updating' && switches.workersUnknownDuringMaster) {
     return { state: 'unknown', message: 'Unknown' };
   }
+  if (worker.cordon && switches.cordonShowsInHealth) {
+    return { state: 'warning', message: 'Ready,SchedulingDisabled' };
+  }
   return { state: 'normal', message: 'Ready' };
 }
 

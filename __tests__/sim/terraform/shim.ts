@@ -20,8 +20,8 @@ Promise.all([import('node:net'), import('node:readline')]).then(([net, readline]
 });
 `;
 
-/** Writes an executable `terraform` into `binDir` that hands its work to the stand-in. */
-export async function serveStandIn(standIn, binDir) {
+/** Writes an executable called `name` into `binDir` that hands its work to the stand-in. */
+export async function serveStandIn(standIn, binDir, name = 'terraform') {
   const sockets = new Set();
   const server = createServer((socket) => {
     sockets.add(socket);
@@ -30,7 +30,7 @@ export async function serveStandIn(standIn, binDir) {
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   mkdirSync(binDir, { recursive: true });
-  writeFileSync(join(binDir, 'terraform'), client(server.address().port), { mode: 0o755 });
+  writeFileSync(join(binDir, name), client(server.address().port), { mode: 0o755 });
   return {
     async close() {
       for (const socket of sockets) socket.destroy();

@@ -1,0 +1,15 @@
+export const KUBECONFIG_KEY = Buffer.from('simulated admin key').toString('base64');
+
+export const serverOf = ({ id }) => `https://${id}.example:30000`;
+
+export function kubeconfigFor(name, server) {
+  const user = { 'client-certificate-data': 'Y2VydGlmaWNhdGU=', 'client-key-data': KUBECONFIG_KEY };
+  return {
+    apiVersion: 'v1',
+    kind: 'Config',
+    'current-context': name,
+    clusters: [{ name, cluster: { server } }],
+    contexts: [{ name, context: { cluster: name, user: 'admin' } }],
+    users: [{ name: 'admin', user }],
+  };
+}

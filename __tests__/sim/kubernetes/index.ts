@@ -1,0 +1,3 @@
+export { KubernetesCluster } from './cluster.js';
+export { ibmNodes } from './ibm-nodes.js';
+export { kubectlStandIn } from './kubectl.js';
