@@ -1,4 +1,4 @@
-import { Refusal } from './refusal.js';
+import { ingressStatus } from './ingress-views.js';
 import { arrow } from './versions.js';
 
 export const RESOURCE_GROUP = '9f8e7d6c5b4a39281706f5e4d3c2b1a0';
@@ -8,7 +8,6 @@ export const providerOf = (cluster) => (cluster.kind === 'vpc' ? 'vpc-gen2' : 'c
 export const machineType = (pool) => `${pool.flavor}.encrypted`;
 
 const allUp = ({ workers }) => workers.every(({ state, sick }) => state === 'deployed' && !sick);
-const ingressStatus = (cluster) => cluster.ingress ?? (allUp(cluster) ? 'healthy' : 'warning');
 
 function lifecycle({ master }, switches) {
   const canceled = switches.otherSpellings ? 'cancelled' : 'canceled';
@@ -142,38 +141,3 @@ export const poolV2 = (cluster, pool, switches) => ({
   taints: null,
   lifecycle: { desiredState: 'active', actualState: '' },
 });
-
-export function albs(cluster, switches) {
-  if (cluster.openshift && switches.openshiftRefusesAlbs) {
-    throw new Refusal(400, 'E0160', "This operation is not supported for your cluster's version.");
-  }
-  const alb = (zone, index) => ({
-    albID: `public-cr${cluster.id}-alb${index + 1}`,
-    albType: 'public',
-    enable: true,
-    state: 'enabled',
-    status: cluster.ingress ?? 'healthy',
-    zone,
-    numOfInstances: '2',
-    ...(cluster.kind === 'vpc'
-      ? { loadBalancerHostname: 'lb.example' }
-      : { albip: `192.0.2.${index + 1}` }),
-  });
-  return { alb: cluster.openshift ? [] : cluster.zones.map(alb) };
-}
-
-export function ingress(cluster) {
-  const status = ingressStatus(cluster);
-  const components = [
-    { component: cluster.openshift ? 'router-default' : 'alb1', status: [status] },
-  ];
-  return {
-    cluster: cluster.id,
-    enabled: status !== 'disabled',
-    status,
-    nonTranslatedStatus: status,
-    message: '',
-    albStatus: cluster.openshift ? null : components,
-    routerStatus: cluster.openshift ? components : null,
-  };
-}

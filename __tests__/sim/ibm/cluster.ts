@@ -1,5 +1,6 @@
 import { Fleet, isUp } from './fleet.js';
 import { kubeconfigFor, serverOf } from './kubeconfig.js';
+import { LoadBalancers } from './load-balancers.js';
 import { Master } from './master.js';
 import { notFound, Refusal } from './refusal.js';
 import { Catalog, minorNumber, minorOf } from './versions.js';
@@ -17,13 +18,14 @@ export class Cluster {
   region = 'us-south';
   pools = [];
   deleted = false;
-  /** Overrides the ingress status, which otherwise follows the workers. */
+  /** Overrides the ingress status, which otherwise follows the load balancers. */
   ingress;
   /** What `getKubeconfig` answers. */
   kubeconfig;
   catalog;
   master;
   fleet;
+  loadBalancers;
   /** Called with each accepted write and each cordon by the client, before it takes effect. */
   watchers = [];
   #world;
@@ -37,19 +39,20 @@ export class Cluster {
     this.#world = world;
     this.crn = `crn:v1:bluemix:public:containers-kubernetes:${this.region}:a/${ACCOUNT}:${id}::`;
     const zoneName = (_, index) => (kind === 'vpc' ? `us-south-${index + 1}` : `dal${10 + index}`);
-    this.zones = Array.isArray(zones) ? zones : Array.from({ length: zones }, zoneName);
+    this.zones = Array.isArray(zones) ? [...zones] : Array.from({ length: zones }, zoneName);
     this.kubeconfig = kubeconfigFor(name, serverOf(this));
     this.catalog = new Catalog(openshift);
     this.master = new Master(world, this.catalog, master);
     this.fleet = new Fleet(world, this);
     for (const pool of pools) this.addPool({ workers, ...pool });
+    this.loadBalancers = new LoadBalancers(world, this);
   }
 
   addPool({ workers = this.master.minor, ...spec }) {
     const pool = {
       id: `${this.id}-${(0xa1b2c00 + this.#poolsAdded++).toString(16)}`,
       perZone: 1,
-      zones: this.zones,
+      zones: [...this.zones],
       os: this.openshift ? 'REDHAT_8_64' : 'UBUNTU_24_64',
       flavor: this.kind === 'vpc' ? 'bx2.4x16' : 'b3c.4x16',
       autoscale: false,
@@ -70,6 +73,23 @@ export class Cluster {
     const pool = this.pool(key);
     for (const zone of pool.zones) this.scaleZone(pool, zone, 0);
     this.pools = this.pools.filter((other) => other !== pool);
+  }
+
+  addZone(poolKey, zone) {
+    const pool = this.pool(poolKey);
+    if (pool.zones.includes(zone)) return;
+    if (!this.zones.includes(zone)) {
+      this.zones.push(zone);
+      this.loadBalancers.expectZone(zone);
+    }
+    pool.zones = [...pool.zones, zone];
+    this.scaleZone(pool, zone, pool.perZone);
+  }
+
+  removeZone(poolKey, zone) {
+    const pool = this.pool(poolKey);
+    pool.zones = pool.zones.filter((other) => other !== zone);
+    this.scaleZone(pool, zone, 0);
   }
 
   /** What an update would install now. */
@@ -181,7 +201,7 @@ export class Cluster {
     const { fleet } = this;
     while (fleet.slotsOf(pool, zone).length > size) fleet.removeSlot(pool, zone);
     while (fleet.slotsOf(pool, zone).length < size) {
-      this.#fill(fleet.addSlot(pool, zone, { outsideAt: this.#world.timeline.now }));
+      this.#fill(fleet.addSlot(pool, zone, { outsideAt: this.#world.timeline.now, unused: true }));
     }
   }
 

@@ -95,6 +95,33 @@ export class ClusterHandle {
     this.model.ingress = status;
   }
 
+  /** Whether every enabled ALB, or router, works. */
+  ingressHealthy() {
+    return this.model.loadBalancers.healthy;
+  }
+
+  /** Whether both the public and the private ALB exist, enabled or not. */
+  hasAlbs(zone) {
+    return ['public', 'private'].every((type) => this.model.loadBalancers.find(zone, type));
+  }
+
+  /** `changes` may hold `enabled` and `broken`. On OpenShift this changes the zone's router. */
+  setAlb(zone, changes, type = 'public') {
+    Object.assign(this.model.loadBalancers.find(zone, type), changes);
+  }
+
+  removeAlb(zone, type = 'public') {
+    const { loadBalancers } = this.model;
+    loadBalancers.all = loadBalancers.all.filter((alb) => alb !== loadBalancers.find(zone, type));
+  }
+
+  /** While false, load balancers that go down with a worker stay down. */
+  setIngressRecovers(recovers) {
+    const { loadBalancers } = this.model;
+    if (recovers) loadBalancers.recovers = true;
+    else loadBalancers.stopRecovering();
+  }
+
   /** Makes `getKubeconfig` answer with this object, such as that of a real control plane. */
   setKubeconfig(kubeconfig) {
     this.model.kubeconfig = kubeconfig;

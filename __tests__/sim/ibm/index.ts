@@ -22,11 +22,14 @@ export class IbmCloud {
 
   constructor({ clock, seed = 1, timing = {}, switches = {} }) {
     const random = seededRandom(`ibm/${seed}`);
+    const apart = seededRandom(`ibm/apart/${seed}`);
     const ranges = { ...TIMING, ...timing };
     this.switches = { ...SWITCHES, ...switches };
     this.#world = {
       timeline: new Timeline(clock),
       draw: (name) => random.between(...ranges[name]),
+      // A stream of its own, so that what ingress does leaves a seed's workers as they are.
+      drawApart: (name) => apart.between(...ranges[name]),
       switches: this.switches,
       writes: this.writes,
     };

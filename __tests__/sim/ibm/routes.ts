@@ -1,4 +1,5 @@
-import { albs, clusterV2, flatCluster, ingress, poolV1, poolV2 } from './cluster-views.js';
+import { clusterV2, flatCluster, poolV1, poolV2 } from './cluster-views.js';
+import { albs, ingress } from './ingress-views.js';
 import { Refusal } from './refusal.js';
 import { listVersions } from './versions.js';
 import { workerV1, workerV2 } from './worker-views.js';

@@ -16,6 +16,10 @@ export const TIMING = {
   reload: [20 * MINUTE, 30 * MINUTE],
   /** How long a deleted worker can still be looked up. */
   tombstone: [10 * MINUTE, 30 * MINUTE],
+  /** From the return of a zone's last worker to that of its load balancers. */
+  ingressLag: [30 * SECOND, 3 * MINUTE],
+  /** From a new zone's first ready worker to the appearance of its ALBs. */
+  albLag: [4 * MINUTE, 10 * MINUTE],
   tokenLife: [HOUR, HOUR],
 };
 

@@ -67,8 +67,11 @@ function diagnose(error, address) {
   return new Failure(`Request failed with status code: ${answer}`, '', locate(address)).diagnostic;
 }
 
-async function perform({ cloud, timing }, call, { change, action, instances }) {
-  const { address, before, after, options, sensitive } = change;
+async function perform({ cloud, timing, configuration }, call, { change, action, instances }) {
+  const { address, before, after, sensitive } = change;
+  // A saved plan cannot hold a function, so a `fails` that is one is asked now.
+  const { fails } = configuration.resources[address]?.options ?? {};
+  const options = { ...change.options, ...(typeof fails === 'function' && { fails: fails() }) };
   const behaviour = behaviourOf(parseAddress(address).type);
   const hook = { resource: describeResource(address), action };
   const identity = (attributes) => attributes?.id && { id_key: 'id', id_value: attributes.id };

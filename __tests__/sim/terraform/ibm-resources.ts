@@ -2,6 +2,7 @@ import { flatCluster } from '../ibm/cluster-views.js';
 import { minorOf } from '../ibm/versions.js';
 import { clusterArguments, poolArguments } from './ibm-arguments.js';
 import { upgrade } from './ibm-upgrade.js';
+import { updateZones, zoneAttachment } from './ibm-zones.js';
 import { Failure } from './invocation.js';
 import { plainResource } from './plain-resource.js';
 import { RECORDED } from './recordings.js';
@@ -137,13 +138,16 @@ function poolResource(type, { size, flavor }) {
       cluster.model.addPool({ name, os, perZone: after[size], flavor: after[flavor] });
       return adopt(cloud, cluster, after);
     },
-    async update({ call, cloud, timing, before, after }) {
-      const { model } = existingCluster(cloud, before.cluster);
+    async update(context) {
+      const { call, cloud, timing, before, after } = context;
+      const cluster = existingCluster(cloud, before.cluster);
+      const { model } = cluster;
       const by = { by: 'provider' };
       if (before[size] !== after[size]) model.resizePool(before.worker_pool_id, after[size], by);
       if (before.operating_system !== after.operating_system) {
         model.setPoolOs(before.worker_pool_id, after.operating_system, by);
       }
+      await updateZones(context, cluster);
       await call.sleep(timing.change);
       return readPool(after, cloud);
     },
@@ -175,6 +179,7 @@ const IBM_RESOURCES = {
     size: 'size_per_zone',
     flavor: 'machine_type',
   }),
+  ibm_container_worker_pool_zone_attachment: zoneAttachment(existingCluster),
 };
 
 export const behaviourOf = (type) => IBM_RESOURCES[type] ?? plainResource;
