@@ -9,3 +9,6 @@ dependencies:
   - actionlint=1.7.12
   - shellcheck=0.11.0
   - zizmor=1.23.1
+  - kubernetes-server=1.34.3
+  - kubernetes-client=1.34.3
+  - etcd=3.4.16

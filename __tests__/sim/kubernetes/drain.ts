@@ -50,7 +50,8 @@ function choosePods(cluster, call, node) {
   const bare = pods.filter(({ owner }) => !owner);
   if (bare.length > 0 && !call.flags.force) {
     const refusal = 'cannot delete Pods that declare no controller (use --force to override)';
-    giveUp(node.name, `${refusal}: ${listOf(bare)}`);
+    // kubectl 1.34 does say "cannot delete" twice.
+    giveUp(node.name, `cannot delete ${refusal}: ${listOf(bare)}`);
   }
   const warnings = [
     bare.length > 0 && `deleting Pods that declare no controller: ${listOf(bare)}`,

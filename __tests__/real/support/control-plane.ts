@@ -1,0 +1,135 @@
+import { execFile, spawn } from 'node:child_process';
+import { generateKeyPairSync, randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { closeSync, mkdtempSync, openSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { vi } from 'vitest';
+import { connect } from './control-plane-api.js';
+
+const START_UP = { timeout: 120_000, interval: 200 };
+
+/** Real etcd, kube-apiserver, controller-manager and scheduler, from PATH. It has no nodes yet. */
+export async function startControlPlane() {
+  const directory = mkdtempSync(join(tmpdir(), 'control-plane-'));
+  const daemons = new Daemons(directory);
+  const stop = async () => {
+    await daemons.stop();
+    rmSync(directory, { recursive: true, force: true });
+  };
+  try {
+    const { kubeconfig, api } = await startApiServer(directory, daemons);
+    const kubeconfigPath = join(directory, 'kubeconfig');
+    writeFileSync(kubeconfigPath, JSON.stringify(kubeconfig), { mode: 0o600 });
+    const flags = [`--kubeconfig=${kubeconfigPath}`, '--leader-elect=false', '--secure-port=0'];
+    const controllers = '--controllers=deployment,replicaset,disruption,daemonset';
+    await daemons.start('kube-controller-manager', [...flags, controllers]);
+    await daemons.start('kube-scheduler', flags);
+    const own = [`--kubeconfig=${kubeconfigPath}`, `--cache-dir=${join(directory, 'cache')}`];
+    const kubectl = (...args) => runKubectl([...own, ...args]);
+    return { kubeconfig, kubeconfigPath, ...api, kubectl, stop };
+  } catch (error) {
+    const logs = daemons.lastWords();
+    await stop();
+    throw new Error(`The control plane did not start.\n${logs}`, { cause: error });
+  }
+}
+
+async function startApiServer(directory, daemons) {
+  const [etcd, peers, apiServer] = await freeAddresses(3);
+  const token = randomUUID();
+  const { privateKey } = generateKeyPairSync('rsa', { modulusLength: 2048 });
+  writeFileSync(join(directory, 'sa.key'), privateKey.export({ type: 'pkcs1', format: 'pem' }));
+  writeFileSync(join(directory, 'tokens.csv'), `${token},admin,1,system:masters\n`);
+  await daemons.start('etcd', [
+    '--data-dir=etcd',
+    `--listen-client-urls=http://${etcd}`,
+    `--advertise-client-urls=http://${etcd}`,
+    `--listen-peer-urls=http://${peers}`,
+  ]);
+  await daemons.start('kube-apiserver', [
+    `--etcd-servers=http://${etcd}`,
+    '--bind-address=127.0.0.1',
+    '--advertise-address=127.0.0.1',
+    `--secure-port=${apiServer.split(':')[1]}`,
+    '--endpoint-reconciler-type=none',
+    '--cert-dir=certs',
+    '--token-auth-file=tokens.csv',
+    '--authorization-mode=RBAC',
+    '--service-account-key-file=sa.key',
+    '--service-account-signing-key-file=sa.key',
+    '--service-account-issuer=https://control-plane.invalid',
+    '--service-cluster-ip-range=10.0.0.0/24',
+    // Both need controllers that do not run here.
+    '--disable-admission-plugins=ServiceAccount,TaintNodesByCondition',
+  ]);
+  const server = `https://${apiServer}`;
+  return vi.waitFor(async () => {
+    const ca = readFileSync(join(directory, 'certs/apiserver.crt'));
+    const api = connect({ server, token, ca });
+    await api.request('GET', '/readyz');
+    await api.request('GET', '/api/v1/namespaces/default');
+    return { api, kubeconfig: kubeconfigFor({ server, token, ca }) };
+  }, START_UP);
+}
+
+function kubeconfigFor({ server, token, ca }) {
+  const cluster = { server, 'certificate-authority-data': ca.toString('base64') };
+  return {
+    apiVersion: 'v1',
+    kind: 'Config',
+    'current-context': 'real',
+    clusters: [{ name: 'real', cluster }],
+    contexts: [{ name: 'real', context: { cluster: 'real', user: 'admin' } }],
+    users: [{ name: 'admin', user: { token } }],
+  };
+}
+
+async function freeAddresses(count) {
+  const servers = Array.from({ length: count }, () => createServer().listen(0, '127.0.0.1'));
+  await Promise.all(servers.map((server) => once(server, 'listening')));
+  const addresses = servers.map((server) => `127.0.0.1:${server.address().port}`);
+  await Promise.all(servers.map((server) => once(server.close(), 'close')));
+  return addresses;
+}
+
+const runKubectl = (args) =>
+  new Promise((resolve) => {
+    execFile('kubectl', args, (error, stdout, stderr) =>
+      resolve({ code: error ? error.code : 0, stdout, stderr }),
+    );
+  });
+
+class Daemons {
+  #directory;
+  #children = new Map();
+
+  constructor(directory) {
+    this.#directory = directory;
+  }
+
+  async start(name, args) {
+    const log = openSync(this.#logOf(name), 'w');
+    const child = spawn(name, args, { cwd: this.#directory, stdio: ['ignore', log, log] });
+    closeSync(log);
+    await once(child, 'spawn');
+    this.#children.set(name, { child, exited: once(child, 'exit') });
+  }
+
+  lastWords() {
+    const tail = (name) => `${name}: ${readFileSync(this.#logOf(name), 'utf8').slice(-1000)}`;
+    return [...this.#children.keys()].map(tail).join('\n');
+  }
+
+  /** Their data is thrown away, and a graceful end would wait for open watches. */
+  async stop() {
+    const children = [...this.#children.values()];
+    for (const { child } of children) child.kill('SIGKILL');
+    await Promise.all(children.map(({ exited }) => exited));
+  }
+
+  #logOf(name) {
+    return join(this.#directory, `${name}.log`);
+  }
+}
