@@ -39,7 +39,7 @@ export const groupsOf = (cluster, pool, zone) =>
     groupView(cluster, pool, zone, colour),
   );
 
-function poolStatus(pool, { failureMarksPool }) {
+export function poolStatus(pool, { failureMarksPool }) {
   if (pool.operation?.status === 'PENDING') return 'RUNNING';
   if (pool.operation) return 'RECONCILING';
   const failed = failureMarksPool && pool.upgrades.at(-1)?.outcome === 'FAILED';

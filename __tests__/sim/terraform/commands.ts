@@ -3,6 +3,7 @@ import { parseAddress } from './addresses.js';
 import { applyPlan } from './apply.js';
 import { toStateFile } from './backend.js';
 import { announceChanges, locate, summarize, warnOfTargeting } from './events.js';
+import { GOOGLE_PROVIDER_VERSION } from './google-resources.js';
 import { drawGraph } from './graph.js';
 import { Failure } from './invocation.js';
 import { hasChanges, toPlanJson } from './plan-json.js';
@@ -26,10 +27,11 @@ function version({ configuration, providerVersion }, call) {
   const providers = Object.keys(configuration.resources)
     .map((address) => providerOf(parseAddress(address).type))
     .filter((provider) => !provider.includes('/builtin/'));
-  const selections = providers.map((name) => [
-    name,
-    name === IBM_PROVIDER ? providerVersion : '3.0.0',
-  ]);
+  const known = {
+    [IBM_PROVIDER]: providerVersion,
+    [providerOf('google')]: GOOGLE_PROVIDER_VERSION,
+  };
+  const selections = providers.map((name) => [name, known[name] ?? '3.0.0']);
   const details = {
     terraform_version: TERRAFORM_VERSION,
     platform: 'linux_amd64',

@@ -3,7 +3,9 @@ import { noise } from './apply.js';
 import { Backend } from './backend.js';
 import { COMMANDS } from './commands.js';
 import { Configuration, evaluate } from './configuration.js';
-import { clusterArguments, poolArguments, typesOf } from './ibm-arguments.js';
+import * as gke from './google-arguments.js';
+import { googleResources } from './google-resources.js';
+import * as ibm from './ibm-arguments.js';
 import { behaviourOf } from './ibm-resources.js';
 import { Failure, Halt, Invocation } from './invocation.js';
 import { TERRAFORM_TIMING } from './timing.js';
@@ -11,6 +13,8 @@ import { TERRAFORM_TIMING } from './timing.js';
 export { scaledTerraformTiming, TERRAFORM_TIMING } from './timing.js';
 
 const KILLED = 137;
+
+const platformOf = (cluster) => (cluster.kind === 'gke' ? gke : ibm);
 
 /**
  * Plays the `terraform` command for one root module. A resource's options are `dependsOn`,
@@ -33,12 +37,16 @@ export class TerraformStandIn {
   timing;
   #clock;
   #failures = [];
+  #googleResources;
 
-  constructor({ clock, cloud = undefined, timing = {} }) {
+  constructor({ clock, cloud = undefined, google = undefined, timing = {} }) {
     this.#clock = clock;
     this.cloud = cloud;
+    this.#googleResources = google ? googleResources(google) : {};
     this.timing = { ...TERRAFORM_TIMING, ...timing };
   }
+
+  behaviourOf = (type) => this.#googleResources[type] ?? behaviourOf(type);
 
   get lock() {
     return this.backend.lock;
@@ -51,17 +59,23 @@ export class TerraformStandIn {
 
   /** Declares a cluster that is already in the state. */
   manage(address, cluster, attributes = {}, options = {}) {
+    const { typesOf, clusterArguments } = platformOf(cluster);
     expectType(address, typesOf(cluster).cluster);
     this.#adopt(address, cluster, { ...clusterArguments(cluster), ...attributes }, options);
   }
 
-  /** Declares a pool that is already in the state. It depends on its cluster. */
+  /**
+   * Declares a pool that is already in the state. It depends on its cluster. With the option
+   * `followsMaster`, a GKE pool's version is its cluster's `master_version`.
+   */
   managePool(address, cluster, poolName, attributes = {}, options = {}) {
+    const { typesOf, poolArguments } = platformOf(cluster);
     expectType(address, typesOf(cluster).pool);
     const addresses = Object.keys(this.configuration.resources);
     const owners = addresses.filter((other) => this.stored(other)?.id === cluster.id);
     const dependsOn = [...owners, ...(options.dependsOn ?? [])];
     const all = { ...poolArguments(cluster, poolName), ...attributes };
+    if (options.followsMaster) all.version = () => cluster.master.version;
     this.#adopt(address, cluster, all, { ...options, dependsOn });
   }
 
@@ -166,14 +180,14 @@ export class TerraformStandIn {
 
   #adopt(address, cluster, attributes, options) {
     this.add(address, attributes, options);
-    const behaviour = behaviourOf(parseAddress(address).type);
+    const behaviour = this.behaviourOf(parseAddress(address).type);
     const defaults = Object.entries(this.configuration.variables).map(([name, { value }]) => [
       name,
       value,
     ]);
     const after = evaluate(attributes, Object.fromEntries(defaults));
     const stored = cluster
-      ? behaviour.adopt(this.cloud, cluster, after)
+      ? (behaviour.imported?.(cluster, after) ?? behaviour.adopt(this.cloud, cluster, after))
       : { id: address, ...after };
     this.backend.state.instances[address] = {
       attributes: { ...stored, ...noise({ options, after }) },

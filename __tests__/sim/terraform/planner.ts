@@ -1,10 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { contains, parseAddress } from './addresses.js';
 import { evaluate } from './configuration.js';
-import { behaviourOf } from './ibm-resources.js';
 
 /** Everything that `show` and `apply` need, as plain data. */
-export function makePlan({ configuration, backend, cloud }, call) {
+export function makePlan({ configuration, backend, cloud, behaviourOf }, call) {
   const { lineage, serial, instances, outputs } = structuredClone(backend.state);
   const variables = configuration.variableValues(call);
   const targets = call.flags('target');
@@ -25,7 +24,11 @@ export function makePlan({ configuration, backend, cloud }, call) {
     const declared = configuration.resources[address];
     if (!declared && !instances[address]) continue;
     const replace = call.flags('replace').includes(address);
-    const change = planChange(address, declared, instances[address], { variables, replace });
+    const change = planChange(address, declared, instances[address], {
+      variables,
+      replace,
+      behaviourOf,
+    });
     changes.push({ ...change, waitsFor: configuration.dependenciesOf(address) });
   }
   return {
@@ -49,7 +52,7 @@ function select(configuration, instances, targets) {
   return [...selected].sort();
 }
 
-function planChange(address, declared, stored, { variables, replace }) {
+function planChange(address, declared, stored, { variables, replace, behaviourOf }) {
   const before = stored?.attributes ?? null;
   if (!declared) {
     const deletion = { actions: ['delete'], reason: 'delete_because_no_resource_config' };
@@ -65,7 +68,8 @@ function planChange(address, declared, stored, { variables, replace }) {
   }
   const { options } = declared;
   const behaviour = behaviourOf(parseAddress(address).type);
-  const configured = evaluate(declared.attributes, variables);
+  const written = evaluate(declared.attributes, variables);
+  const configured = behaviour.complete?.(written, before) ?? written;
   const sensitive = [...behaviour.sensitive, ...(options.sensitive ?? [])];
   const change = { address, before, options, sensitive };
   const creation = {
