@@ -63,7 +63,9 @@ function disturb(world, cluster, random) {
   cluster.after(sometime(), () => {
     const { id } = random.pick(cluster.workers);
     cluster.makeSick(id);
-    cluster.after(random.between(2, 20) * MINUTE, () => cluster.makeHealthy(id));
+    cluster.after(random.between(2, 20) * MINUTE, () => {
+      if (cluster.workers.some((worker) => worker.id === id)) cluster.makeHealthy(id);
+    });
   });
 
   // A crash hurts most just after a write, while the cloud does not show it yet.

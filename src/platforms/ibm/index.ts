@@ -9,7 +9,7 @@ import { findIgnoredPoolEdits, findIgnoredVersion } from './ignored-edits.js';
 import { comparesWithMaster, toIntent } from './intent.js';
 import * as replies from './replies.js';
 import { classify, edits, isCluster, locateCrn, PLATFORM, textOf, toCluster } from './resources.js';
-import { isOpenShift } from './version.js';
+import { isOpenShift, isPending } from './version.js';
 import { canonicalSystem, isVpc, runsOpenShift, toView } from './view.js';
 
 /** IBM Cloud Kubernetes Service and Red Hat OpenShift on IBM Cloud, classic and VPC. */
@@ -75,8 +75,7 @@ export class IbmPlatform implements Platform {
     }
     const pools = cluster && (await this.readPools(ref, signal));
     // The workers come last, as the budget rests on their being fresh.
-    const path = `/v2/getWorkers?${query}&showDeleted=false`;
-    const workers = pools && (await api.read(path, ref.locator, replies.workersReply, signal));
+    const workers = pools && (await this.readWorkers(ref, isVpc(cluster), signal));
     if (!cluster || !pools || !workers) return undefined;
     this.lastRead.set(ref.id, [cluster, pools]);
     return toView(cluster, pools, workers, this.providerComparesWithMaster);
@@ -115,6 +114,22 @@ export class IbmPlatform implements Platform {
       : write(`update worker ${id}`, 'PUT', `${path}/workers/${encodeURIComponent(id)}`, {
           action: 'update',
         });
+  }
+
+  /** That a classic worker waits in IBM's queue is known to show only in v1's version. */
+  private async readWorkers({ id, locator }: ClusterRef, vpc: boolean, signal: AbortSignal) {
+    const { api } = this;
+    const cluster = encodeURIComponent(id);
+    const older = vpc
+      ? []
+      : await api.read(`/v1/clusters/${cluster}/workers`, locator, replies.workersV1Reply, signal);
+    const queued = new Set(older?.filter((w) => isPending(w.kubeVersion)).map((w) => w.id));
+    const path = `/v2/getWorkers?cluster=${cluster}&showDeleted=false`;
+    const workers = await api.read(path, locator, replies.workersReply, signal);
+    for (const { id: worker, lifecycle } of workers ?? []) {
+      if (queued.has(worker)) lifecycle.pendingOperation ||= 'update';
+    }
+    return workers;
   }
 
   private readPools({ id, locator }: ClusterRef, signal: AbortSignal) {

@@ -60,6 +60,8 @@ export const workersReply = z.array(
   }),
 );
 
+export const workersV1Reply = z.array(z.object({ id: z.string(), kubeVersion: text }));
+
 const minors = z.array(z.object({ major: z.number(), minor: z.number() })).default([]);
 export const versionsReply = z.object({ kubernetes: minors, openshift: minors });
 

@@ -86,8 +86,15 @@ export function isFinished(scene: Scene): boolean {
     !scene.roll.masterRequest &&
     !masterIsBehind(scene) &&
     poolsToChange(scene).length === 0 &&
-    tally(scene).remaining === 0
+    tally(scene).remaining === 0 &&
+    lingering(scene).length === 0
   );
+}
+
+/** Old workers on their way out, which the provider's loop would still try to upgrade. */
+export function lingering({ roll, view }: Scene): Unit[] {
+  const isInTheWay = (unit: Unit) => unit.condition === 'leaving' && unit.providerWouldRoll;
+  return roll.goal.patches ? view.units.filter(isInTheWay) : [];
 }
 
 /** Whether the action has anything to send, as opposed to something to wait for. */

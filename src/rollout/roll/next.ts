@@ -3,7 +3,7 @@ import type { Problem } from '../failure.js';
 import type { Flight } from '../progress.js';
 import { nextMinor } from '../version.js';
 import { count, some } from '../words.js';
-import { groupsOf, hasWork, idsInFlight } from './capacity.js';
+import { groupsOf, hasWork, idsInFlight, lingering } from './capacity.js';
 import {
   currentOffer,
   isBehind,
@@ -94,6 +94,8 @@ export function describeWait(scene: Scene): string {
   if (view.master.state !== 'ready') return `the master of ${view.name} (${view.master.detail})`;
   if (active.length > 0) return some(active.map((flight) => flight.unit));
   const down = describeOthersDown(scene);
+  const leaving = lingering(scene).map((unit) => unit.id);
+  if (down.length === 0 && leaving.length > 0) return `the deletion of ${some(leaving)}`;
   if (down.length > 0) return `workers of ${view.name} that are down: ${some(down)}`;
   return unitsDue(scene).some((unit) => !currentOffer(unit, view))
     ? `the cloud to offer the master's version to the workers of ${view.name}`
