@@ -34,7 +34,7 @@ inputs:
     description: '`warn` or `fail` when Terraform silently ignores an edit to a cluster.'
     default: warn
   clusters:
-    description: Terraform addresses, names or IBM CRNs to roll, one a line, in order. Without it, every cluster in the state.
+    description: Terraform addresses, names, IBM CRNs or GKE resource names to roll, one a line, in order. Without it, every cluster in the state.
   worker-updates:
     description: "`minor` rolls workers that are behind the master's minor or their pool's operating system. `all` also rolls patches."
     default: minor
@@ -53,6 +53,30 @@ inputs:
   max-failures:
     description: How many failed workers are tolerated before nothing new starts.
     default: '0'
+  soak:
+    description: How long an upgraded worker stays healthy before its slot frees.
+    default: 0s
+  drain:
+    description: '`safe` runs `kubectl drain` first, honouring disruption budgets. `force` also evicts pods without a controller. `off` leaves it to the cloud.'
+    default: safe
+  drain-timeout:
+    description: How long one try at draining a worker may take.
+    default: 30m
+  kubeconfig:
+    description: The path of a kubeconfig file. Without it, one is fetched from the cloud.
+  wait-for-ingress:
+    description: Free a slot only when the load balancers or routers that were healthy are healthy again.
+    default: 'true'
+  health-check:
+    description: A shell command that must pass after each upgrade. It is retried until `worker-timeout`.
+  before-worker:
+    description: A shell command to run before a worker is drained.
+  after-worker:
+    description: A shell command to run once a worker is back.
+  pools:
+    description: 'YAML, by pool name: `skip`, or its own `max-unavailable`, `soak`, `worker-timeout` and the three commands.'
+  window:
+    description: When master and worker upgrades may start, such as `Mon-Fri 22:00-04:00 Europe/Berlin`, one a line. Without it, always.
   time-budget:
     description: How long a step may take, counted from the job's start and shortened to the job's timeout.
     default: 5h30m

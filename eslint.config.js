@@ -37,7 +37,10 @@ const layerRule = ([folder, allowed]) => {
     });
   }
   if (folder === 'platforms') {
-    patterns.push({ regex: '^\\.\\./[^.]', message: 'A platform imports no other platform.' });
+    patterns.push({
+      regex: '^\\.\\./(?!\\.|common/)',
+      message: 'A platform imports no other platform.',
+    });
   }
   return forbid([`src/${folder}/**`], patterns);
 };

@@ -25,6 +25,12 @@ test('the gate and the upgrade are given the same inputs, and all of them', () =
   expect({ ...upgrade, command: expected.command }).toEqual(expected);
 });
 
+test("the gate and the upgrade both count the workflow's own inputs as settings", () => {
+  const [gate, upgrade] = ['gate', 'upgrade'].map((job) => reusable.jobs[job].steps.at(-1).env);
+  expect(gate).toEqual(upgrade);
+  expect(gate.ROLLOUT_SETTINGS).toContain('inputs.env');
+});
+
 test('the reusable workflow takes strings, which is what a dispatch delivers', () => {
   expect(passable.map((name) => called.inputs[name].type)).toEqual(passable.map(() => 'string'));
 });

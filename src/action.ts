@@ -6,7 +6,11 @@ import { setOutputs } from './github/outputs.js';
 import type { Host } from './host.js';
 import { Http } from './http/client.js';
 import { readInputs } from './inputs/inputs.js';
+import { GkePlatform } from './platforms/gke/index.js';
 import { IbmPlatform } from './platforms/ibm/index.js';
+import { RkePlatform } from './platforms/rke/index.js';
+import { connectToClusters } from './kubernetes/clusters.js';
+import { ShellHooks } from './hooks/hooks.js';
 import { Scratch } from './process/scratch.js';
 import { Redactor } from './report/redactor.js';
 import { describeForecast, headline, renderSummary } from './report/summary.js';
@@ -44,17 +48,35 @@ async function act(host: Host, log: RunnerLog, redactor: Redactor): Promise<Outc
   const { pollInterval } = policy;
   for (const secret of [inputs.githubToken, ...inputs.secrets]) log.addSensitive(secret);
 
-  const http = new Http(host.fetch, clock, pollInterval / 10);
-  const platforms = [new IbmPlatform({ env, http, clock, secrets: log })];
-
-  const directory = resolve(env.GITHUB_WORKSPACE ?? '', inputs.terraform.path);
+  const workspace = resolve(env.GITHUB_WORKSPACE ?? '');
+  const directory = resolve(workspace, inputs.terraform.path);
   const aftercare = new Aftercare(directory, (text) => runner.saveState('aftercare', text));
   const scratch = new Scratch(env.RUNNER_TEMP ?? tmpdir(), (folder) => aftercare.note({ folder }));
-  const terraform = new TerraformCli(inputs.terraform, {
-    ...{ env, clock, processes, log, scratch, directory, pollInterval },
+  const http = new Http(host.fetch, clock, pollInterval / 10);
+  const context = {
+    env,
+    clock,
+    processes,
+    http,
+    log,
     secrets: log,
+    scratch,
+    workspace,
+    pollInterval,
+  };
+
+  const terraform = new TerraformCli(inputs.terraform, {
+    ...context,
+    directory,
     onProcess: (process) => aftercare.note({ process }),
   });
+  const platforms = [
+    new IbmPlatform(context),
+    new GkePlatform(context),
+    new RkePlatform(terraform),
+  ];
+  const kubernetes = connectToClusters(platforms, { ...context, kubeconfig: inputs.kubeconfig });
+  const hooks = new ShellHooks(context);
 
   const { ledger, ...job } = await connect(inputs, { env, http, clock, log, artifacts });
   // The runner kills the action ten seconds after its signal, perhaps while Terraform is stopping.
@@ -62,7 +84,17 @@ async function act(host: Host, log: RunnerLog, redactor: Redactor): Promise<Outc
     setOutputs(runner, signalled(job.visitor, clock.now())),
   );
   const redact = <T>(data: T) => redactor.redactData(data);
-  const ports = { clock, log, terraform, platforms, cancelled, redact, supervisor: ledger };
+  const ports = {
+    clock,
+    log,
+    terraform,
+    platforms,
+    kubernetes,
+    hooks,
+    cancelled,
+    redact,
+    supervisor: ledger,
+  };
   try {
     return await runCommand({ ...job, policy, ports, ledger });
   } finally {

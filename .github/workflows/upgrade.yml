@@ -45,6 +45,16 @@ on:
       canary: { type: string }
       worker-timeout: { type: string }
       max-failures: { type: string }
+      soak: { type: string }
+      drain: { type: string }
+      drain-timeout: { type: string }
+      kubeconfig: { type: string }
+      wait-for-ingress: { type: string }
+      health-check: { type: string }
+      before-worker: { type: string }
+      after-worker: { type: string }
+      pools: { type: string }
+      window: { type: string }
       time-budget: { type: string }
       continue-by: { type: string }
       max-steps: { type: string }
@@ -55,6 +65,9 @@ on:
     secrets:
       IC_API_KEY:
         description: An IBM Cloud API key.
+        required: false
+      GOOGLE_CREDENTIALS:
+        description: The JSON key of a Google service account.
         required: false
       ENV:
         description: Other credentials, such as the state backend's, as NAME=value, one a line.
@@ -109,6 +122,8 @@ jobs:
           persist-credentials: false
       - uses: ./.terraform-rolling-upgrade
         id: status
+        env:
+          ROLLOUT_SETTINGS: ${{ inputs.runs-on }} ${{ inputs.terraform-version }} ${{ inputs.env }}
         with:
           command: status
           path: ${{ inputs.path }}
@@ -129,6 +144,16 @@ jobs:
           canary: ${{ inputs.canary }}
           worker-timeout: ${{ inputs.worker-timeout }}
           max-failures: ${{ inputs.max-failures }}
+          soak: ${{ inputs.soak }}
+          drain: ${{ inputs.drain }}
+          drain-timeout: ${{ inputs.drain-timeout }}
+          kubeconfig: ${{ inputs.kubeconfig }}
+          wait-for-ingress: ${{ inputs.wait-for-ingress }}
+          health-check: ${{ inputs.health-check }}
+          before-worker: ${{ inputs.before-worker }}
+          after-worker: ${{ inputs.after-worker }}
+          pools: ${{ inputs.pools }}
+          window: ${{ inputs.window }}
           time-budget: ${{ inputs.time-budget }}
           continue-by: ${{ inputs.continue-by }}
           max-steps: ${{ inputs.max-steps }}
@@ -191,6 +216,7 @@ jobs:
           PLAIN: ${{ inputs.env }}
           SECRET: ${{ secrets.ENV }}
           IBM_KEY: ${{ secrets.IC_API_KEY }}
+          GOOGLE_KEY: ${{ secrets.GOOGLE_CREDENTIALS }}
         run: |
           export_lines() {
             while read -r line; do
@@ -207,8 +233,11 @@ jobs:
           export_lines env "$PLAIN"
           export_lines ENV "$SECRET"
           export_lines IC_API_KEY "${IBM_KEY:+IC_API_KEY=$IBM_KEY}"
+          export_lines GOOGLE_CREDENTIALS "${GOOGLE_KEY:+GOOGLE_CREDENTIALS=${GOOGLE_KEY//$'\n'/}}"
       - uses: ./.terraform-rolling-upgrade
         id: upgrade
+        env:
+          ROLLOUT_SETTINGS: ${{ inputs.runs-on }} ${{ inputs.terraform-version }} ${{ inputs.env }}
         with:
           # Without a fresh approval, a run may carry on a rollout but never start one.
           command: ${{ needs.gate.outputs.approved == 'true' && 'continue' || inputs.command }}
@@ -230,6 +259,16 @@ jobs:
           canary: ${{ inputs.canary }}
           worker-timeout: ${{ inputs.worker-timeout }}
           max-failures: ${{ inputs.max-failures }}
+          soak: ${{ inputs.soak }}
+          drain: ${{ inputs.drain }}
+          drain-timeout: ${{ inputs.drain-timeout }}
+          kubeconfig: ${{ inputs.kubeconfig }}
+          wait-for-ingress: ${{ inputs.wait-for-ingress }}
+          health-check: ${{ inputs.health-check }}
+          before-worker: ${{ inputs.before-worker }}
+          after-worker: ${{ inputs.after-worker }}
+          pools: ${{ inputs.pools }}
+          window: ${{ inputs.window }}
           time-budget: ${{ inputs.time-budget }}
           continue-by: ${{ inputs.continue-by }}
           max-steps: ${{ inputs.max-steps }}

@@ -7,6 +7,7 @@ import { bareClone } from '../support/bare-clone.js';
 import { expectEachOnce, expectUpgraded } from '../support/expectations.js';
 import { PROJECT } from '../support/live-world.js';
 import { QUICK, standInWorld } from '../support/stand-in-world.js';
+import { pathWith } from './support/path.js';
 import { fixed } from './support/ibm-rollout.js';
 
 const read = (path) => parse(readFileSync(join(PROJECT, path), 'utf8'));
@@ -50,7 +51,7 @@ async function runExample(file) {
 
   const executor = actExecutor({
     origin,
-    path: `${world.bin}:${process.env.PATH}`,
+    path: `${world.bin}:${pathWith('act', 'node')}:/usr/bin:/bin`,
     localRepositories: { 'OWNER/terraform-rolling-upgrade@v1': action },
     env: caller === job ? {} : endpoints,
     secrets: { IC_API_KEY },

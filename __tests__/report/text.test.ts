@@ -39,8 +39,8 @@ test('no text becomes a workflow command', () => {
 });
 
 test('text from a cloud stays text in the summary', () => {
-  const units = [{ id: 'a|b <img src=x> [x](y) `z`\n# h', pool: '*p*', zone: 'se_cr*et' }];
-  const forecasts = [{ cluster: '<b>', duration: 60_000, stages: [{ kind: 'workers', units }] }];
+  const what = 'a|b <img src=x> [x](y) `z`\n# h (*p*, se_cr*et)';
+  const forecasts = [{ cluster: '<b>', duration: 60_000, stages: [{ what }] }];
   const redactor = redactorOf('se_cr*et');
   const summary = renderSummary({ status: 'planned', why: 'Done.', forecasts }, (text) =>
     redactor.redact(text),

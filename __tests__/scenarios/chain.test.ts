@@ -269,3 +269,87 @@ describe('checkpoints', () => {
     expect(workerWrites(world.cloud)).toHaveLength(1);
   });
 });
+
+describe('what a run without an approval may not do', () => {
+  const dieAtOnce = ({ world }) =>
+    world.executor.crashAfter(({ label }) => label.endsWith('-open'));
+
+  test('apply a plan that differs from plan-digest', async () => {
+    const setting = upgrading({ inputs: { 'plan-digest': '0'.repeat(64) } });
+    const { world } = setting;
+    dieAtOnce(setting);
+    await world.settle();
+    delete world.inputs['plan-digest'];
+    expectFailure((await world.watchdog())[0], 'plan-changed', /plan-digest is 0{64}/);
+  });
+
+  test('apply with other variables', async () => {
+    const { world, terraform } = upgrading({ inputs: { variables: 'size = "3"' } });
+    terraform.variable('size', '0');
+    terraform.existing('cache.main', { size: (variables) => variables.size });
+    world.executor.crashAfter(({ label, job }) => label.includes('replace') && job.run.id > 9001);
+    await world.settle();
+    delete world.inputs.variables;
+    expectFailure(
+      (await world.watchdog()).at(-1),
+      'plan-changed',
+      /other Terraform inputs.*cache\.main/,
+    );
+    expect(terraform.stored('cache.main').size).toBe('3');
+  });
+
+  test('apply because the watchdog took over a roll of workers', async () => {
+    const { world, github } = upgrading({}, { workers: '1.30' });
+    world.executor.crashAfter(({ label }) => label.includes('replaceWorker'));
+    await world.byHand('workers');
+    // Without a checkpoint, the follow-up has only its token to go by.
+    world.onJobEnd = (job) => job.run.event === 'schedule' && github.loseArtifacts();
+    expectChainToComplete(await world.watchdog());
+    expect(world.terraform.calls.map(({ command }) => command)).not.toContain('plan');
+  });
+
+  test('re-run an old commit once the checkpoints have expired', async () => {
+    const { world, github } = upgrading({}, { master: '1.32' });
+    await world.settle();
+    await world.settle();
+    github.loseArtifacts();
+    expect(statusesOf(await world.settle(() => github.rerun(github.runs[0])))).toEqual([
+      'superseded',
+    ]);
+  });
+});
+
+test('two jobs of one run cannot share a rollout', async () => {
+  const { world, cluster } = upgrading({
+    jobs: [{ name: 'a' }, { name: 'b' }],
+    inputs: { 'time-budget': '5h' },
+  });
+  const [loser, winner] = await world.settle();
+  expectFailure(loser, 'invalid-input', /its own rollout-name/);
+  expect(winner.outputs.status).toBe('complete');
+  expectEachOnce(world.cloud, cluster.ids);
+});
+
+test('workers leaves a rollout alone that has changes left to apply', async () => {
+  const { world, cluster, github } = upgrading();
+  cluster.edit({ patch_version: '7_1543' });
+  const jobs = await world.settle(async () => {
+    github.push();
+    await world.clock.sleep(60 * MINUTE);
+    github.dispatch(WORKFLOW, { command: 'workers' });
+  });
+  expect(jobs.find(({ run }) => run.inputs.command === 'workers').outputs.status).toBe('idle');
+  expect(jobs.at(-1).outputs).toMatchObject({ status: 'complete', applied: 'true' });
+});
+
+test('a follow-up that fails has the outputs that an alert needs', async () => {
+  const { world, cluster } = upgrading();
+  cluster.spoilUpgrade('fail', { worker: cluster.ids[2] });
+  const job = (await world.settle()).at(-1);
+  expect([job.run.actor, job.conclusion]).toEqual(['github-actions[bot]', 'failure']);
+  expect(job.outputs).toMatchObject({
+    status: 'failed',
+    'failure-reason': 'worker-failed',
+    'workers-total': '6',
+  });
+});

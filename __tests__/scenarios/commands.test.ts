@@ -141,6 +141,10 @@ describe('approved, from status', () => {
     ['an invented token', (_, inputs) => (inputs.rollout = inputs.rollout.replace('9001', '9999'))],
     ['a copied token with other variables', (world) => (world.inputs.variables = 'size = 0')],
     ['a copied token with a wider budget', (world) => (world.inputs['max-unavailable'] = '100%')],
+    [
+      'a copied token with another environment',
+      (world) => (world.env.ROLLOUT_SETTINGS = 'TF_VAR_size=0'),
+    ],
     ['a token without a checkpoint', (world) => world.github.loseArtifacts()],
   ])('is false for %s', async (_, change) => {
     expect(await ask(change)).toBe('false');

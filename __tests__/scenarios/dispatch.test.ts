@@ -217,6 +217,20 @@ describe('several rollouts in one workflow', () => {
     for (const cluster of clusters) expectUpgraded(cluster, '1.32');
   });
 
+  test("production goes on when a later merge takes over only staging's chain", async () => {
+    const isTurn = (needs, { run }) =>
+      needs.staging.outputs.status === 'complete' && (run.id === 9001 || run.event !== 'push');
+    const { world, clusters } = several(['staging', 'production'], (name) =>
+      name === 'production' ? { needs: 'staging', if: isTurn } : {},
+    );
+    await world.settle(async () => {
+      world.github.push();
+      await world.until(() => clusters[1].down().length > 0);
+      world.github.push();
+    });
+    expectUpgraded(clusters[1], '1.32');
+  });
+
   test('production starts its own rollout once staging is complete', async () => {
     const gate = { needs: 'staging', if: (needs) => needs.staging.outputs.status === 'complete' };
     const { world, clusters } = several(['staging', 'production'], (name) =>

@@ -7,15 +7,10 @@ import {
   expectUpgraded,
   workerWrites,
 } from '../support/expectations.js';
+import { lagging } from '../support/upgrading.js';
 import { World } from '../support/world.js';
 
 const TWELVE = [{ name: 'default', perZone: 4 }];
-
-function lagging(inputs = {}, spec = {}, options = {}) {
-  const world = new World({ inputs: { 'poll-interval': '30s', ...inputs }, ...options });
-  const cluster = world.addCluster({ master: '1.32', workers: '1.31', ...spec });
-  return { world, cluster, writes: () => workerWrites(world.cloud) };
-}
 
 test.each([
   [{ 'max-unavailable': '1' }, { peakDown: 1, peakZones: 1 }],
@@ -37,6 +32,7 @@ test('the window slides: a slow worker does not hold up the next', async () => {
       'max-unavailable': '2',
       canary: '0',
       'worker-timeout': '10h',
+      'wait-for-ingress': 'false',
       'continue-by': 'manual',
       'time-budget': '3h',
     },
@@ -54,9 +50,11 @@ test('canaries go one by one, from the largest pool', async () => {
   ];
   const { world, cluster, writes } = lagging({ canary: '2', 'max-unavailable': '4' }, { pools });
   const downAtRequest = [];
-  cluster.model.watchers.push(() => downAtRequest.push(cluster.down().length));
+  cluster.model.watchers.push(
+    ({ kind }) => kind === 'worker' && downAtRequest.push(cluster.down().length),
+  );
   expectChainToComplete(await world.settle());
-  expect(downAtRequest.slice(0, 4)).toEqual([0, 0, 0, 1]);
+  expect(downAtRequest.slice(0, 3)).toEqual([1, 1, 3]);
   expect(
     writes()
       .slice(0, 3)
@@ -72,8 +70,8 @@ describe('a worker that fails', () => {
     ['classic', 'ignore', /worker-timeout/],
     ['vpc', 'ignore', /worker-timeout/],
     ['vpc', 'sick', /critical/],
-    ['vpc', 'old-version', /still runs 1\.31/],
-    ['classic', 'old-version', /runs 1\.31/],
+    ['vpc', 'old-version', /came back on 1\.31/],
+    ['classic', 'old-version', /came back on 1\.31/],
   ])('as the canary stops the rollout: %s, %s', async (kind, fate, message) => {
     const { world, cluster, writes } = lagging({}, { kind });
     cluster.spoilUpgrade(fate);
@@ -192,4 +190,60 @@ test('max-steps ends a chain', async () => {
   const jobs = await world.settle();
   expect(jobs).toHaveLength(2);
   expectFailure(jobs[1], 'stalled', /after 2 steps/);
+});
+
+test("time in classic's own queue does not count against worker-timeout", async () => {
+  const inputs = { drain: 'off', canary: '0', 'max-unavailable': '6', 'wait-for-ingress': 'false' };
+  const { world, cluster } = lagging(inputs, {
+    kind: 'classic',
+    zones: 1,
+    pools: [{ name: 'default', perZone: 9 }],
+  });
+  expectChainToComplete(await world.settle());
+  expect(cluster.promises.peakDown).toBe(6);
+});
+
+test('a canary vouches only for the minor that it got', async () => {
+  const { world, cluster } = lagging(
+    { 'max-unavailable': '3', 'max-steps': '1' },
+    { pools: TWELVE },
+  );
+  await world.settle();
+  await world.settle(() => world.clock.sleep(HOUR));
+  world.inputs['max-steps'] = '';
+  cluster.edit({ kube_version: '1.33' });
+  cluster.spoilUpgrade('fail');
+  expectFailure((await world.settle()).at(-1), 'worker-failed', /_failed/);
+  expect(
+    workerWrites(world.cloud).filter(({ version }) => version.startsWith('1.33')),
+  ).toHaveLength(1);
+});
+
+test('a current cluster with a sick worker does not hold up the next', async () => {
+  const { world, cluster } = lagging({}, { name: 'b' });
+  const unwell = world.addCluster({ name: 'a' });
+  unwell.makeSick(unwell.ids[0]);
+  expectFailure((await world.settle()).at(-1), 'stalled', unwell.ids[0]);
+  expectUpgraded(cluster, '1.32');
+});
+
+test('a cluster that falls behind waits for the one that is rolling', async () => {
+  const { world, cluster } = lagging({ 'worker-updates': 'all' }, { name: 'b' });
+  const earlier = world.addCluster({ name: 'a' });
+  earlier.after(20 * MINUTE, () => earlier.publishWorkerPatch());
+  expectChainToComplete(await world.settle());
+  const clusters = workerWrites(world.cloud).map((write) => write.cluster);
+  expect(clusters).toEqual([...Array(6).fill(cluster.id), ...Array(6).fill(earlier.id)]);
+});
+
+test('a cloud that only ever answers slowly is a stall, not a chain of idle runs', async () => {
+  const { world } = lagging({ 'poll-interval': '15s' });
+  world.network.inject(
+    /^GET \/global/,
+    (deliver) => world.clock.sleep(25_000).then(deliver),
+    Infinity,
+  );
+  const jobs = await world.settle();
+  expectFailure(jobs.at(-1), 'stalled', /Nothing has moved/);
+  expect(jobs).toHaveLength(2);
 });

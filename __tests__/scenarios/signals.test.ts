@@ -43,6 +43,21 @@ describe('a cancel pauses the rollout', () => {
     expectEachOnce(world.cloud, cluster.ids);
   });
 
+  test('and a merge that dies does not lift that pause', async () => {
+    const { world, github } = upgrading();
+    await world.settle(async () => {
+      const { run } = github.push();
+      await world.clock.sleep(10 * MINUTE);
+      github.cancel(run);
+    });
+    world.executor.crashAfter(({ label }) => label.endsWith('-open'));
+    await world.settle();
+    expect(statusesOf([...(await world.watchdog()), ...(await world.byHand('status'))])).toEqual([
+      'idle',
+      'paused',
+    ]);
+  });
+
   test('but a follow-up that a merge displaced from the queue does not', async () => {
     const { world, cluster, github } = upgrading({ workflow: { concurrency: { group: 'g' } } });
     world.executor.onEffect = ({ label }) => {

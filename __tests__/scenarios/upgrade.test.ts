@@ -20,6 +20,7 @@ test.each([
 ])('a $kind cluster goes up to $minor in steps that fit the budget', async ({ minor, ...spec }) => {
   const world = new World({ inputs: { 'time-budget': '30m' } });
   const cluster = world.addUpgrade({ ...spec, watch: { oneZone: true } });
+  cluster.setUpdateLimit(50);
 
   const jobs = await world.settle();
 

@@ -38,4 +38,9 @@ export async function standInWorld({ speed = 600, timing } = {}) {
   });
 }
 
-export const QUICK = { path: 'infra', 'poll-interval': '100ms', 'settle-time': '500ms' };
+export const QUICK = {
+  path: 'infra',
+  drain: 'off',
+  'poll-interval': '100ms',
+  'settle-time': '500ms',
+};

@@ -2,6 +2,10 @@ import { run } from '../../src/action.js';
 import { cleanUp } from '../../src/clean-up.js';
 import { VirtualClock } from '../sim/clock.js';
 import { GitHub, isGitHubPath } from '../sim/github/index.js';
+import { GoogleCloud, isGooglePath } from '../sim/gke/index.js';
+import { KUBECONFIG_KEY } from '../sim/ibm/kubeconfig.js';
+import { ibmNodes, kubectlStandIn, KubernetesCluster } from '../sim/kubernetes/index.js';
+import { ScriptedShell } from './shell.js';
 import { IbmCloud } from '../sim/ibm/index.js';
 import { watchPromises } from '../sim/ibm/promises.js';
 import { Scheduler, virtualExecutor } from '../sim/runner/index.js';
@@ -26,17 +30,32 @@ export class World {
   /** What each cluster looked like when each job ended. */
   endings = new Map();
   watched = [];
+  kubernetes = [];
+  shell = new ScriptedShell(this.clock);
   /** Values that must appear nowhere. */
-  secrets = [];
+  secrets = [KUBECONFIG_KEY];
 
-  constructor({ seed = 1, inputs = {}, workflow = {}, jobs, ibm = {}, github = {} } = {}) {
+  constructor({
+    seed = 1,
+    inputs = {},
+    workflow = {},
+    jobs,
+    ibm = {},
+    gke = {},
+    github = {},
+  } = {}) {
     const { clock } = this;
     this.inputs = { path: 'infra', 'time-budget': '55m', ...inputs };
     this.cloud = new IbmCloud({ clock, seed, ...ibm });
     this.github = new GitHub({ clock, seed, ...github });
-    this.terraform = new TerraformStandIn({ clock, cloud: this.cloud });
+    this.google = new GoogleCloud({ clock, seed, ...gke });
+    this.terraform = new TerraformStandIn(this);
     this.env = this.cloud.env('https://ibm.localhost');
-    this.programs = { terraform: this.terraform };
+    this.programs = {
+      terraform: this.terraform,
+      kubectl: kubectlStandIn(this.kubernetes),
+      bash: this.shell,
+    };
     this.executor = virtualExecutor({
       main: run,
       post: cleanUp,
@@ -72,6 +91,7 @@ export class World {
     terraform?.manage(cluster.address, cluster, attributes, options);
     const maxUnavailable = this.inputs['max-unavailable'];
     cluster.promises = watchPromises(cluster, { maxUnavailable, ...watch });
+    cluster.kube = this.addKubernetes(ibmNodes(cluster));
     this.watched.push(cluster);
     return cluster;
   }
@@ -84,6 +104,12 @@ export class World {
     });
     cluster.edit({ kube_version: spec.openshift ? '4.17_openshift' : '1.32' });
     return cluster;
+  }
+
+  addKubernetes(nodes, server?) {
+    const kube = new KubernetesCluster({ clock: this.clock, nodes });
+    this.kubernetes.push(Object.assign(kube, server && { server }));
+    return kube;
   }
 
   get jobs() {
@@ -117,11 +143,18 @@ export class World {
   }
 
   #serverOf({ url }) {
-    return isGitHubPath(new URL(url).pathname) ? this.github : this.cloud;
+    const { pathname } = new URL(url);
+    if (isGitHubPath(pathname)) return this.github;
+    return isGooglePath(pathname) ? this.google : this.cloud;
   }
 }
 
 function snapshot(cluster) {
-  const { name, master, workers } = cluster;
-  return { name, master, workers, owner: cluster.job };
+  const { name, master, workers = [] } = cluster;
+  return {
+    name,
+    master,
+    workers: workers.filter(({ pool }) => pool !== cluster.skipped),
+    owner: cluster.job,
+  };
 }

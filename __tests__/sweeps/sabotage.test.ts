@@ -15,7 +15,9 @@ const SABOTAGE = {
   ],
   'the budget check': [
     '../../src/rollout/roll/capacity.js',
-    () => ({ clusterLimit: () => Infinity }),
+    (original) => ({
+      headroomOf: (scene) => ({ ...original.headroomOf(scene), cluster: Infinity }),
+    }),
     /down in the cluster/,
   ],
 };

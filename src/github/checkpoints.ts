@@ -64,7 +64,12 @@ export class Checkpoints {
    */
   async claim(checkpoint: Checkpoint): Promise<boolean> {
     const { shelf, context, clock, pollInterval } = this.ports;
-    await shelf.put(this.names.open, checkpoint);
+    if ((await shelf.add(this.names.open, checkpoint)) === 'exists') {
+      // It may be the marker of another job of this run.
+      const { open, closed } = await this.listBoth();
+      if ((await this.findLive(open, closed[0])).length > 0) return false;
+      await shelf.put(this.names.open, checkpoint);
+    }
     for (let look = 1; look <= LOOKS_AT_A_RIVAL; look++) {
       const { open, closed } = await this.listBoth();
       if (closed[0] && isNewer(closed[0], this.lastClosed)) break;
@@ -73,8 +78,9 @@ export class Checkpoints {
         open.filter((marker) => marker !== own),
         closed[0],
       );
-      if (rivals.length === 0) return true;
-      if (!own || rivals.some((rival) => isNewer(own, rival))) break;
+      // A list that lacks this marker may lack a rival's too.
+      if (own && rivals.length === 0) return true;
+      if (own && rivals.some((rival) => isNewer(own, rival))) break;
       await clock.sleep(pollInterval);
     }
     await shelf.withdraw(this.names.open);
@@ -91,8 +97,12 @@ export class Checkpoints {
     await Promise.allSettled(oldest.map((artifact) => this.ports.shelf.remove(artifact)));
   }
 
-  post(control: Control): Promise<void> {
-    return this.ports.shelf.put(this.names.control, control);
+  /** Older requests are deleted, or a re-run that loses this one would bring them back. */
+  async post(control: Control): Promise<void> {
+    const { shelf } = this.ports;
+    const older = await shelf.list(this.names.control);
+    await shelf.put(this.names.control, control);
+    await Promise.allSettled(older.slice(0, KEPT).map((artifact) => shelf.remove(artifact)));
   }
 
   knock(): Promise<void> {

@@ -21,7 +21,7 @@ interface Choices {
   readonly command: Command;
   readonly policy: Policy;
   readonly rolloutName: string;
-  readonly settings: string;
+  readonly settings: Visitor['settings'];
   readonly githubToken: string;
   readonly jobId?: number;
 }

@@ -103,5 +103,9 @@ async function findPendingPush(runs: readonly Run[], token: Token, ports: Dispat
   const pending = runs.find((run) => run.event === 'push' && run.status === 'pending');
   if (!pending || !ports.file?.displacesPending) return undefined;
   const origin = await ports.runs.get(parseInt(token.chain, 10)).catch(() => undefined);
-  return origin?.event === 'push' ? pending : undefined;
+  if (origin?.event !== 'push') return undefined;
+  ports.log.warn(
+    `A dispatch would cancel run ${pending.id}, which waits in the queue, so the rollout is left to that run and stops if it never reaches this action. Add "queue: max" to the concurrency group.`,
+  );
+  return pending;
 }

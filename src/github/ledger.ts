@@ -29,6 +29,10 @@ export class GitHubLedger implements Ledger, Supervisor {
 
   constructor(private readonly ports: LedgerContext) {}
 
+  get hasSchedule(): boolean {
+    return this.ports.file?.triggers.includes('schedule') ?? false;
+  }
+
   async read(): Promise<Past> {
     const { checkpoints, fates } = this.ports;
     const checkpoint = await checkpoints.newest();
@@ -36,7 +40,7 @@ export class GitHubLedger implements Ledger, Supervisor {
       checkpoint,
       control: await checkpoints.control(),
       fate: checkpoint ? await fates.of(checkpoint) : 'closed',
-      commitIsOld: checkpoint !== undefined && (await this.isOlderThan(checkpoint)),
+      commitIsOld: await this.isOlderThan(checkpoint),
     };
   }
 
@@ -129,22 +133,29 @@ export class GitHubLedger implements Ledger, Supervisor {
         !mentionsToken(title) &&
         !actor?.login.endsWith('[bot]'));
     const isOurWorkflow = ({ path }: Run) => path.split('@')[0]?.endsWith(`/${context.workflow}`);
-    return others.some((run) => isOurWorkflow(run) && isHeldUp(run) && isUrgent(run))
+    // A run that is older than this one has had its turn, and is held up by something else.
+    return others.some(
+      (run) => run.id > context.runId && isOurWorkflow(run) && isHeldUp(run) && isUrgent(run),
+    )
       ? 'make-way'
       : undefined;
   }
 
-  /** After a force-push, the head of the branch is new whatever its ancestry. */
-  private async isOlderThan({ commit, chain }: Checkpoint): Promise<boolean> {
+  /**
+   * After a force-push, the head of the branch is new whatever its ancestry. Without a checkpoint
+   * nothing tells what has been applied since, so only the head may be re-run.
+   */
+  private async isOlderThan(checkpoint: Checkpoint | undefined): Promise<boolean> {
     const { api, context, visitor } = this.ports;
     const own = visitor.token?.commit ?? visitor.sha;
-    if (own === commit || visitor.token?.chain === chain) return false;
     const compare = async (base: string, head: string) => {
       const path = `/compare/${base}...${encodeURIComponent(head)}?per_page=1`;
       return (await api.get(path, z.object({ status: z.string() })))?.status;
     };
-    const order = await compare(commit, own);
-    if (order === undefined || order === 'ahead') return false;
+    if (checkpoint) {
+      if (own === checkpoint.commit || visitor.token?.chain === checkpoint.chain) return false;
+      if (((await compare(checkpoint.commit, own)) ?? 'ahead') === 'ahead') return false;
+    } else if (context.attempt === 1) return false;
     return (await compare(own, context.branch)) !== 'identical';
   }
 }

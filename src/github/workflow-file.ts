@@ -20,6 +20,7 @@ const workflowSchema = z.object({
     .record(
       z.string(),
       z.object({
+        uses: z.string().optional(),
         'timeout-minutes': z.number().optional().catch(undefined),
         concurrency: concurrency.optional(),
       }),
@@ -51,7 +52,11 @@ export async function readWorkflowFile(
 
   const { on, jobs } = parsed;
   const job = jobs[jobKey];
-  const groups = [parsed.concurrency, job?.concurrency].filter((group) => group !== undefined);
+  // Inside a reusable workflow, the job's key is not one of this file's.
+  const own = job ? [job] : Object.values(jobs).filter(({ uses }) => uses);
+  const groups = [parsed, ...own]
+    .map((scope) => scope.concurrency)
+    .filter((group) => group !== undefined);
   const minutes = job?.['timeout-minutes'];
   return {
     triggers: Array.isArray(on) ? on : Object.keys(on),

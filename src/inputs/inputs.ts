@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import { COMMANDS } from '../rollout/chain/ledger.js';
 import { Failure } from '../rollout/failure.js';
@@ -14,6 +15,8 @@ import {
   positiveDuration,
   wholeNumber,
 } from './values.js';
+import { parsePools } from './pools.js';
+import { windows } from './window.js';
 
 const MAX_INPUT_LENGTH = 100_000;
 const text = z.string().optional();
@@ -47,6 +50,16 @@ export const inputSchema = z.object({
   canary: wholeNumber.prefault('1'),
   'worker-timeout': positiveDuration.prefault('90m'),
   'max-failures': wholeNumber.prefault('0'),
+  soak: duration.prefault('0s'),
+  drain: choice(['safe', 'force', 'off']).prefault('safe'),
+  'drain-timeout': positiveDuration.prefault('30m'),
+  kubeconfig: text,
+  'wait-for-ingress': flag.prefault('true'),
+  'health-check': text,
+  'before-worker': text,
+  'after-worker': text,
+  pools: text,
+  window: windows.prefault(''),
   'time-budget': positiveDuration.prefault('5h30m'),
   'continue-by': choice(['dispatch', 'schedule', 'manual']).prefault('dispatch'),
   'max-steps': wholeNumber.refine((steps) => steps > 0, 'at least 1').prefault('100'),
@@ -77,13 +90,19 @@ export function readInputs(env: Environment) {
     [...values.clusters].sort(),
   ];
   const { command, 'github-token': githubToken, 'job-id': jobId, ...chosen } = values;
-  const settings = JSON.stringify({ ...chosen, 'backend-config': identity });
+  // The reusable workflow puts its own inputs there, since they are part of what is approved.
+  const surroundings = env.ROLLOUT_SETTINGS ?? '';
   return {
     command,
     githubToken,
     jobId,
     rolloutName: values['rollout-name'] ?? JSON.stringify(identity),
-    settings: createHash('sha256').update(settings).digest('hex'),
+    settings: {
+      all: digest([{ ...chosen, 'backend-config': identity }, surroundings]),
+      terraform: digest([values.variables, values['var-file'], identity, surroundings]),
+    },
+    // These two never reach a cluster, and often run in a job that has no such file.
+    kubeconfig: command === 'status' || command === 'pause' ? undefined : values.kubeconfig,
     secrets: backendSecrets.map((line) => line.slice(line.indexOf('=') + 1)),
     policy: toPolicy(values),
     terraform: {
@@ -102,7 +121,9 @@ export function readInputs(env: Environment) {
 function parse(env: Environment): Values {
   const given: Record<string, string> = {};
   for (const name of Object.keys(inputSchema.shape)) {
-    const value = env[`INPUT_${name.toUpperCase()}`]?.trim().replaceAll('\r\n', '\n');
+    const raw = env[`INPUT_${name.toUpperCase()}`]?.replaceAll('\r\n', '\n');
+    // In YAML, the first line's indentation matters as much as the others'.
+    const value = name === 'pools' && raw?.trim() ? raw : raw?.trim();
     if (value && value.length > MAX_INPUT_LENGTH) {
       const message = `${name} has ${value.length} characters, and the limit is ${MAX_INPUT_LENGTH}. For large variables, use var-file.`;
       throw new Failure('invalid-input', message);
@@ -124,18 +145,40 @@ function isBackendSecret(line: string): boolean {
   );
 }
 
+function digest(value: unknown): string {
+  return createHash('sha256').update(JSON.stringify(value)).digest('hex');
+}
+
 function toPolicy(values: Values): Policy {
+  const general = {
+    maxUnavailable: values['max-unavailable'],
+    soak: values.soak,
+    workerTimeout: values['worker-timeout'],
+    hooks: {
+      'before-worker': values['before-worker'],
+      'after-worker': values['after-worker'],
+      'health-check': values['health-check'],
+    },
+  };
+  const defaults: Record<string, unknown> = inputSchema.parse({ 'github-token': '' });
   return {
+    ...general,
+    pools: parsePools(values.pools, general),
+    chosen: Object.entries(values).flatMap(([name, value]) =>
+      isDeepStrictEqual(value, defaults[name]) ? [] : name,
+    ),
+    drain: values.drain,
+    drainTimeout: values['drain-timeout'],
+    waitForIngress: values['wait-for-ingress'],
+    window: values.window,
     clusters: values.clusters,
     allowDestroy: values['allow-destroy'],
     planDigest: values['plan-digest'],
     ignoreDiffs: values['ignore-diffs'],
     onUnappliedEdit: values['on-unapplied-edit'],
     workerUpdates: values['worker-updates'],
-    maxUnavailable: values['max-unavailable'],
     oneZoneAtATime: values['one-zone-at-a-time'],
     canary: values.canary,
-    workerTimeout: values['worker-timeout'],
     maxFailures: values['max-failures'],
     timeBudget: values['time-budget'],
     continueBy: values['continue-by'],

@@ -19,7 +19,7 @@ export interface Processes {
   find(command: string): Promise<string | undefined>;
   /** Starts the child in a process group of its own. */
   start(launch: Launch): Promise<Child>;
-  /** Does nothing if the process has ended. */
+  /** A negative `pid` names the whole process group. Does nothing if it has ended. */
   signal(pid: number, signal: 'SIGINT' | 'SIGTERM' | 'SIGKILL'): void;
   isRunning(pid: number): boolean;
 }

@@ -40,6 +40,6 @@ export class Redactor {
   redactData<T>(data: T): T {
     const redactString = (_: string, value: unknown) =>
       typeof value === 'string' ? this.redact(value) : value;
-    return JSON.parse(JSON.stringify(data, redactString)) as T;
+    return (JSON.parse(JSON.stringify({ data }, redactString)) as { data: T }).data;
   }
 }

@@ -4,8 +4,7 @@ import { toMarkdown } from 'mdast-util-to-markdown';
 import type { Outcome } from '../rollout/chain/outcome.js';
 import type { ReviewedChange } from '../rollout/plan/plan.js';
 import { describeIgnoredEdit } from '../rollout/plan/review.js';
-import type { Forecast, Stage } from '../rollout/roll/forecast.js';
-import { formatVersion } from '../rollout/version.js';
+import type { Forecast } from '../rollout/roll/forecast.js';
 import { duration, some } from '../rollout/words.js';
 
 /** Keeps a summary well under GitHub's limit of 1 MiB. */
@@ -24,7 +23,7 @@ export function headline({ status, why, workers, nextRunUrl }: Outcome): string 
 
 export function describeForecast({ cluster, stages, duration: length }: Forecast): string[] {
   if (stages.length === 0) return [];
-  const lines = stages.map((stage, index) => `  ${index + 1}. ${describeStage(stage)}`);
+  const lines = stages.map((stage, index) => `  ${index + 1}. ${stage.what}`);
   return [`The roll of ${cluster} would take about ${duration(length)}:`, ...lines];
 }
 
@@ -67,7 +66,7 @@ export function renderSummary(outcome: Outcome, redact: (text: string) => string
       table(
         `${cluster}: about ${duration(length)} to go`,
         ['Order', 'Upgrade'],
-        stages.map((stage, index) => [String(index + 1), describeStage(stage)]),
+        stages.map((stage, index) => [String(index + 1), stage.what]),
       ),
     ),
   ];
@@ -97,13 +96,4 @@ function planRows({ review, verdict }: NonNullable<Outcome['plan']>): string[][]
         ),
     handling(change),
   ]);
-}
-
-function describeStage(stage: Stage): string {
-  return stage.kind === 'master'
-    ? `the master, to ${formatVersion(stage.version)}`
-    : some(
-        stage.units.map(({ id, pool, zone }) => `${id} (${pool}, ${zone})`),
-        5,
-      );
 }

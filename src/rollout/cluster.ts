@@ -19,14 +19,37 @@ export interface Master {
   readonly detail: string;
 }
 
-export interface Pool {
-  readonly name: string;
-  /** How many workers each zone should have. */
-  readonly sizes: Readonly<Record<string, number>>;
-  readonly operatingSystem?: string;
+/** By name, such as `operating system`. Equal settings have equal text. */
+export type Settings = Readonly<Record<string, string>>;
+
+/** How a cloud paces the nodes of a pool. */
+export interface Pace {
+  readonly atOnce: number;
+  /** Time spent on top of the nodes' own, such as a soak. */
+  readonly extra: number;
 }
 
-/** What gets upgraded by one request. */
+export interface Pool {
+  readonly name: string;
+  /** How many units each zone should have. */
+  readonly sizes: Readonly<Record<string, number>>;
+  readonly settings: Settings;
+  readonly pace?: Pace;
+  /** The cloud keeps it up to date, unless the configuration pins its version. */
+  readonly upgradesItself?: boolean;
+}
+
+/** A value that a pool should have. */
+export interface PoolSetting {
+  readonly pool: string;
+  readonly name: string;
+  readonly value: string;
+  /** What to send, in the platform's own form. */
+  readonly request: string;
+  readonly pace?: Pace;
+}
+
+/** What gets upgraded by one request: a worker, or a whole pool. */
 export interface Unit {
   readonly id: string;
   readonly pool: string;
@@ -34,15 +57,41 @@ export interface Unit {
   /** `busy` is queued for work or being built; `leaving` is being deleted. */
   readonly condition: 'up' | 'busy' | 'sick' | 'failed' | 'leaving';
   readonly detail: string;
-  /** Absent until the unit runs anything. */
+  /** Absent while it runs nothing, or nothing certain. */
   readonly version?: Version;
   /** What an upgrade would install now. */
   readonly offer?: Version;
-  readonly operatingSystem?: string;
+  /** Those of its pool's settings that reach a unit only through an upgrade. */
+  readonly settings: Settings;
   /** Whether the Terraform provider's own loop would upgrade it. */
   readonly providerWouldRoll: boolean;
   /** Why upgrading it would do harm, with the remedy. */
   readonly obstacle?: string;
+  /** Its Kubernetes node, where that could be read. */
+  readonly node?: string;
+  readonly cordon?: 'ours' | 'theirs';
+  /** The cloud's queues that an upgrade would pass through. */
+  readonly queues?: readonly string[];
+  /** It waits in one of them. */
+  readonly isQueued?: boolean;
+  /** For a unit of several workers. */
+  readonly workers?: { readonly total: number; readonly done: number };
+  /** Until then, the cloud means to do nothing to it. */
+  readonly restsUntil?: number;
+}
+
+/** The cloud starts only so many upgrades of these units at once. */
+export interface Queue {
+  readonly name: string;
+  readonly limit: number;
+  readonly howToRaise: string;
+}
+
+export interface LoadBalancer {
+  readonly id: string;
+  readonly kind: string;
+  readonly zone?: string;
+  readonly state: 'healthy' | 'unhealthy' | 'disabled';
 }
 
 /** One read of a live cluster. */
@@ -51,19 +100,42 @@ export interface ClusterView {
   readonly master: Master;
   readonly pools: readonly Pool[];
   readonly units: readonly Unit[];
+  /**
+   * Who decides how many workers go at once. With `cloud`, a unit is a pool, and one goes at a
+   * time. With `terraform`, the action cannot upgrade anything, and only checks the result.
+   */
+  readonly pacedBy: 'action' | 'cloud' | 'terraform';
   /** How many minors a worker may trail its master. */
   readonly skew: number;
-  /** Usual durations, for the forecast. */
-  readonly pace: { readonly master: number; readonly unit: number };
+  /** Usual durations of a master's and a worker's upgrade, for the forecast. */
+  readonly usual: { readonly master: number; readonly worker: number };
+  /** What stands between a version's patch and its build. */
+  readonly buildSeparator: string;
+  /** An operation that rules out any other write. */
+  readonly busyWith?: string;
+  readonly queues?: readonly Queue[];
+  readonly loadBalancers?: readonly LoadBalancer[];
+  /** Evidence that this read lacks, and that `complete` must own up to. */
+  readonly caveat?: string;
+  /** Why the nodes are unknown, although the read cannot be trusted without them. */
+  readonly nodesProblem?: string;
+  /** What a person can do about units that stay behind. */
+  readonly remedy?: string;
+  /** By input that has no effect here, what to set instead. */
+  readonly substitutes?: Readonly<Record<string, string>>;
 }
 
 export type Order =
   | { readonly kind: 'master'; readonly version: Version }
-  | { readonly kind: 'pool'; readonly pool: string; readonly operatingSystem: string }
-  | { readonly kind: 'unit'; readonly unit: Unit };
+  | { readonly kind: 'pool'; readonly setting: PoolSetting }
+  /** `version` may be partial. Some clouds take none, and install their offer. */
+  | { readonly kind: 'unit'; readonly unit: Unit; readonly version: Version };
 
-/** `declined` certainly had no effect and may be sent again; `unknown` may have had one. */
+/**
+ * `declined` and `busy` certainly had no effect and may be sent again, `busy` any number of
+ * times. `unknown` may have had an effect.
+ */
 export interface Receipt {
-  readonly answer: 'accepted' | 'declined' | 'unknown';
+  readonly answer: 'accepted' | 'busy' | 'declined' | 'unknown';
   readonly detail: string;
 }

@@ -1,23 +1,46 @@
+import type { DrainMode } from './kubernetes.js';
+import type { WeeklyWindow } from './window.js';
+
 export type Allowance = { readonly count: number } | { readonly percent: number };
 
+export type HookName = 'before-worker' | 'after-worker' | 'health-check';
+
+/** The choices that a pool can make for itself. */
+export interface PoolPolicy {
+  readonly maxUnavailable: Allowance;
+  readonly soak: number;
+  readonly workerTimeout: number;
+  readonly hooks: Readonly<Partial<Record<HookName, string>>>;
+}
+
 /** The user's choices. Durations are milliseconds. */
-export interface Policy {
+export interface Policy extends PoolPolicy {
   readonly clusters: readonly string[];
   readonly allowDestroy: readonly string[];
   readonly planDigest?: string;
   readonly ignoreDiffs: readonly string[];
   readonly onUnappliedEdit: 'warn' | 'fail';
   readonly workerUpdates: 'minor' | 'all';
-  readonly maxUnavailable: Allowance;
   readonly oneZoneAtATime: boolean;
   readonly canary: number;
-  readonly workerTimeout: number;
   readonly maxFailures: number;
+  readonly drain: DrainMode;
+  readonly drainTimeout: number;
+  readonly waitForIngress: boolean;
+  readonly pools: ReadonlyMap<string, PoolPolicy & { readonly skip: boolean }>;
+  /** Always open when empty. */
+  readonly window: readonly WeeklyWindow[];
+  /** The names of the inputs that differ from their defaults. */
+  readonly chosen: readonly string[];
   readonly timeBudget: number;
   readonly continueBy: 'dispatch' | 'schedule' | 'manual';
   readonly maxSteps: number;
   readonly pollInterval: number;
   readonly settleTime: number;
+}
+
+export function poolPolicy(policy: Policy, pool: string): PoolPolicy {
+  return policy.pools.get(pool) ?? policy;
 }
 
 const MINUTE = 60_000;

@@ -1,9 +1,12 @@
 import type { ClusterRef, ClusterView, Order, Receipt } from './cluster.js';
 import type { Problem } from './failure.js';
+import type { KubeApi, KubeNode } from './kubernetes.js';
+import type { HookName } from './policy.js';
 import type {
   Change,
   IgnoredEdit,
   Intent,
+  Pin,
   Plan,
   Resource,
   StateSnapshot,
@@ -37,24 +40,47 @@ export interface Secrets {
   addSensitive(value: string): void;
 }
 
+/** The values that the configuration would give these resources if they were new. */
+export type Reveal = (addresses: readonly string[]) => Promise<Resource[]>;
+
+/** What a read of a cluster may draw on besides the cloud, and what it is wanted for. */
+export interface Sources {
+  /** Absent when they could not be read. */
+  readonly nodes?: readonly KubeNode[];
+  readonly kube: KubeApi;
+  readonly drains: boolean;
+  readonly ingress: boolean;
+}
+
 export interface Platform {
   readonly name: string;
   discover(resources: readonly Resource[]): ClusterRef[];
   /** Reads an entry of `clusters` that names a cluster without the state's help. */
-  locate(entry: string): ClusterRef | undefined;
+  locate?(entry: string): ClusterRef | undefined;
   classify(change: Change): Traits | undefined;
-  interpret(plan: Plan, signal: AbortSignal): Promise<Intent[]>;
-  /** `configured` holds the values that the configuration would give a new cluster. */
-  findIgnoredEdits(
-    cluster: ClusterRef,
-    configured: Resource,
+  interpret?(plan: Plan, signal: AbortSignal): Promise<Intent[]>;
+  findIgnoredEdits?(
+    clusters: readonly ClusterRef[],
     plan: Plan,
+    reveal: Reveal,
     signal: AbortSignal,
   ): Promise<IgnoredEdit[]>;
+  /** The versions that the configuration gives to pools, whether or not the plan changes them. */
+  findPins?(
+    clusters: readonly ClusterRef[],
+    resources: readonly Resource[],
+    reveal: Reveal,
+  ): Promise<Pin[]>;
+  /** The text of a kubeconfig with which the nodes can be read, and drained where that applies. */
+  kubeconfig(cluster: ClusterRef, signal: AbortSignal): Promise<string>;
   /** Resolves to undefined when the cluster does not exist. */
-  observe(cluster: ClusterRef, signal: AbortSignal): Promise<ClusterView | undefined>;
+  observe(
+    cluster: ClusterRef,
+    sources: Sources,
+    signal: AbortSignal,
+  ): Promise<ClusterView | undefined>;
   /** Sends the order once. Throws when the cloud refuses it for good. */
-  send(cluster: ClusterRef, order: Order, signal: AbortSignal): Promise<Receipt>;
+  send?(cluster: ClusterRef, order: Order, signal: AbortSignal): Promise<Receipt>;
 }
 
 export type ApplyResult =
@@ -88,12 +114,37 @@ export type Summons = 'pause' | 'abandon' | 'make-way' | 'take-over';
 
 /** What a working step needs from the system that runs it. */
 export interface Supervisor {
+  /** Whether anything would start a run while the rollout waits for its window. */
+  readonly hasSchedule: boolean;
   /** Throws unless a follow-up could be dispatched. */
   checkDispatch(signal: AbortSignal): Promise<void>;
   consult(thorough: boolean, signal: AbortSignal): Promise<Summons | undefined>;
 }
 
+export interface HookSubject {
+  readonly cluster: string;
+  readonly clusterId: string;
+  readonly pool: string;
+  readonly zone: string;
+  readonly worker: string;
+  readonly node: string;
+  readonly kubeconfig?: string;
+}
+
+export interface Hooks {
+  /** Resolves to what went wrong, if the script did not succeed by `until`. */
+  run(
+    name: HookName,
+    script: string,
+    subject: HookSubject,
+    until: number,
+    signal: AbortSignal,
+  ): Promise<string | undefined>;
+}
+
 export interface Ports {
+  readonly hooks: Hooks;
+  kubernetes(cluster: ClusterRef): KubeApi;
   readonly clock: Clock;
   readonly log: Log;
   readonly terraform: Terraform;

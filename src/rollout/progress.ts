@@ -14,20 +14,40 @@ const request = z.object({
   seen: z.boolean(),
 });
 
-/** One unit's upgrade. */
+const settings = z.record(z.string(), z.string());
+const poolVersions = z.array(z.object({ pool: z.string(), version }));
+
+/** One unit's upgrade, from the moment that it is chosen until its slot is free again. */
 const flight = request.extend({
   unit: z.string(),
   pool: z.string(),
   zone: z.string(),
-  /** What the unit ran before, to tell an upgrade from a reinstall. */
-  from: z.string(),
-  /** `repair` was down already. `adopted` was found under way after a crash. */
+  node: z.string().optional(),
+  stage: z.enum(['before-worker', 'drain', 'ready', 'upgrade', 'after-worker', 'verify']),
+  /** `repair` was down already. `adopted` was found under way. */
   role: z.enum(['canary', 'regular', 'repair', 'adopted']),
+  /** What the unit ran before, and the least that it must run afterwards. */
+  from: z.string(),
+  to: version,
+  settings,
   /** The worker that took its place, where the cloud replaces rather than reloads. */
   successor: z.string().optional(),
   /** Since when the unit is gone and its zone is full without a successor. */
   surplusSince: time.optional(),
-  failure: z.string().optional(),
+  /** When the request was sent, if steps have followed it without a break since. */
+  watchedSince: time.optional(),
+  /** The last sign of progress, from which the timeout counts. */
+  movedAt: time.optional(),
+  lastDetail: z.string().optional(),
+  /** Since when it is back without what it was to get. */
+  wrongSince: time.optional(),
+  upAt: time.optional(),
+  /** The last health check: when it began, and what was wrong. */
+  check: z.object({ at: time, fault: z.string().optional() }).optional(),
+  healthySince: time.optional(),
+  failure: z
+    .object({ reason: z.enum(['worker-failed', 'unhealthy']), text: z.string() })
+    .optional(),
 });
 
 const roll = z.object({
@@ -41,23 +61,45 @@ const roll = z.object({
   goal: z.object({
     master: version.optional(),
     patches: z.boolean(),
-    operatingSystems: z.record(z.string(), z.string()),
+    /** Pools whose version the configuration sets. The others follow the master. */
+    pins: poolVersions,
+    settings: z.array(
+      z.object({
+        pool: z.string(),
+        name: z.string(),
+        value: z.string(),
+        request: z.string(),
+        pace: z.object({ atOnce: z.number(), extra: z.number() }).optional(),
+      }),
+    ),
   }),
-  /** By pool, the version on offer when the roll began, so that a new patch cannot restart it. */
-  floors: z.record(z.string(), version),
+  /** Zones that Terraform adds, which are complete only with their load balancers. */
+  newZones: texts,
+  /** The versions on offer when the roll began, so that a new patch cannot restart it. */
+  floors: poolVersions,
   chasedStragglers: z.boolean(),
   masterRequest: request.extend({ version }).optional(),
-  poolRequest: request.extend({ pool: z.string(), operatingSystem: z.string() }).optional(),
+  poolRequest: request.extend({ pool: z.string(), name: z.string(), value: z.string() }).optional(),
   flights: z.array(flight),
   /** Workers that are nobody's successor, or already somebody's. */
   accounted: texts,
-  sickSince: z.record(z.string(), time),
+  /** Workers that owe no hook or gate. Absent until the cluster has been read in peace. */
+  cleared: texts.optional(),
+  downSince: z.record(z.string(), time),
+  /** Workers whose drain was blocked. */
+  blocked: z.record(z.string(), z.object({ tries: z.number(), why: z.string() })),
+  /** Load balancers that have been seen healthy, and so must be healthy again. */
+  ingress: texts,
   /** Requests in a row that had no effect, and when the next may go. */
   misses: z.number(),
   retryAt: time,
-  /** Our own finished upgrades, and the time that they took in all. */
+  /** Failed upgrades that were sent again. */
+  retries: z.number(),
+  /** Our own finished upgrades, and how long the latest took. */
   upgraded: z.number(),
-  timeSpent: z.number(),
+  timings: z.array(z.number()),
+  /** How many of them reached the present version and settings, which satisfies the canary. */
+  proof: z.object({ of: z.string(), passed: z.number() }),
 });
 
 const terraform = z.object({
@@ -67,11 +109,16 @@ const terraform = z.object({
   /** Fingerprints of the changes planned at the approved commit; absent before the first plan. */
   approved: texts.optional(),
   digest: z.string().optional(),
-  /** `address:attribute` of every change that a finished apply covered. */
+  /** The `plan-digest` input of the run that approved, which the first plan must match. */
+  wantedDigest: z.string().optional(),
+  /** `address:attribute` of the changes that a finished apply covered, while plans still show them. */
   covered: texts,
   /** Addresses that the last apply built anew. */
   justBuilt: texts,
+  applies: z.number(),
   interruptions: z.number(),
+  /** An apply failed while a zone was being added, and gets one more try. */
+  retry: z.enum(['due', 'spent']).optional(),
   /** The last step ended early so that this one could give Terraform a whole budget. */
   freshBudget: z.boolean(),
   /** By address, the object on which `allow-destroy` was spent. */
@@ -83,7 +130,8 @@ const terraform = z.object({
 export const progressSchema = z.object({
   /** Something has been written to a cloud. */
   began: z.boolean(),
-  advancedAt: time,
+  /** Since when nothing has been under way or has moved. */
+  idleSince: time.optional(),
   /** Until then, requests of a step that died may still surface. */
   settleUntil: time,
   unreadableSince: time.optional(),
@@ -103,6 +151,7 @@ export function newTerraformProgress(destroyed: TerraformProgress['destroyed']):
     applied: false,
     covered: [],
     justBuilt: [],
+    applies: 0,
     interruptions: 0,
     freshBudget: false,
     destroyed,
@@ -113,15 +162,24 @@ export function newTerraformProgress(destroyed: TerraformProgress['destroyed']):
 export function newRoll(cluster: ClusterRef): Roll {
   return {
     cluster,
-    goal: { patches: false, operatingSystems: {} },
-    floors: {},
+    goal: { patches: false, pins: [], settings: [] },
+    newZones: [],
+    floors: [],
     chasedStragglers: false,
     flights: [],
     accounted: [],
-    sickSince: {},
+    downSince: {},
+    blocked: {},
+    ingress: [],
     misses: 0,
     retryAt: 0,
+    retries: 0,
     upgraded: 0,
-    timeSpent: 0,
+    timings: [],
+    proof: { of: '', passed: 0 },
   };
+}
+
+export function newProgress(destroyed: TerraformProgress['destroyed']): Progress {
+  return { began: false, settleUntil: 0, terraform: newTerraformProgress(destroyed), rolls: [] };
 }

@@ -24,6 +24,6 @@ export function nextMinor([major = 0, minor = 0]: Version): Version {
   return [major, minor + 1];
 }
 
-export function formatVersion(version: Version): string {
-  return [version.slice(0, 3).join('.'), ...version.slice(3)].join('_');
+export function formatVersion(version: Version, buildSeparator = '_'): string {
+  return [version.slice(0, 3).join('.'), ...version.slice(3)].join(buildSeparator);
 }

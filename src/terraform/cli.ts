@@ -1,4 +1,5 @@
 import { readFileSync, rmSync, statSync } from 'node:fs';
+import { environmentForChildren } from '../process/environment.js';
 import type { Processes } from '../process/processes.js';
 import type { Scratch } from '../process/scratch.js';
 import { Tail } from '../process/tail.js';
@@ -38,6 +39,7 @@ export class Cli {
     args: readonly string[],
     signal?: AbortSignal,
     follow?: (lines: string[]) => void,
+    more: Environment = {},
   ): Promise<Exit> {
     const { processes, clock, scratch, env, directory, pollInterval } = this.context;
     if (signal?.aborted) throw new Interrupted();
@@ -46,7 +48,7 @@ export class Cli {
       command: this.binary,
       args,
       cwd: directory,
-      env: { ...env, TF_IN_AUTOMATION: 'true', TF_INPUT: 'false' },
+      env: { ...environmentForChildren(env), ...more, TF_IN_AUTOMATION: 'true', TF_INPUT: 'false' },
       stdoutPath,
       stderrPath,
     });

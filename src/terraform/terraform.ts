@@ -1,4 +1,5 @@
 import { existsSync, rmSync } from 'node:fs';
+import { Tail } from '../process/tail.js';
 import { Failure, Interrupted } from '../rollout/failure.js';
 import type { Change, Plan, Resource, StateSnapshot } from '../rollout/plan/plan.js';
 import type { ApplyResult, Terraform } from '../rollout/ports.js';
@@ -44,11 +45,23 @@ export class TerraformCli implements Terraform {
   async apply(plan: Plan, signal: AbortSignal): Promise<ApplyResult> {
     const session = await this.open(signal);
     const args = ['apply', '-input=false', '-json', session.locking, plan.file];
-    const exit = await session.cli.run(args, signal, (lines) => {
+    const { log, scratch, env } = this.context;
+    // RKE's provider prints its progress only if it fails, but can write it to a file as it goes.
+    const rkeLog =
+      'rke' in session.providers && !env.RKE_LOG_FILE ? scratch.file('rke.log') : undefined;
+    const rkeTail = rkeLog && new Tail(rkeLog);
+    const follow = (lines: string[]) => {
+      if (rkeTail) for (const line of rkeTail.read()) log.info(line);
       for (const event of parseEvents(lines)) {
-        if (PROGRESS_EVENTS.test(event.type)) this.context.log.info(event['@message']);
+        if (PROGRESS_EVENTS.test(event.type)) log.info(event['@message']);
       }
-    });
+    };
+    const exit = await session.cli.run(
+      args,
+      signal,
+      follow,
+      rkeLog ? { RKE_LOG_FILE: rkeLog } : {},
+    );
     rmSync(plan.file, { force: true });
     if (exit.code === 0) {
       session.annotate(exit);
@@ -98,7 +111,7 @@ export class TerraformCli implements Terraform {
       .map(({ address, type, after }) => ({ address, type, values: after }));
     const unread = addresses.filter((address) => !configured.some((r) => r.address === address));
     if (unread.length > 0) {
-      this.context.log.info(`Could not look for ignored edits to ${unread.join(', ')}.`);
+      this.context.log.info(`Could not read the configured values of ${unread.join(', ')}.`);
     }
     return configured;
   }

@@ -3,6 +3,7 @@ import { expect, onTestFinished } from 'vitest';
 import { SECOND } from '../../sim/clock.js';
 import { watchPromises } from '../../sim/ibm/promises.js';
 import { liveWorld } from '../../support/live-world.js';
+import { pathWith } from './path.js';
 import { importCluster } from './ibm.js';
 
 export const TWO_POOLS = [
@@ -17,10 +18,16 @@ export async function ibmRollout({ spec, attributes, inputs = {}, timing = {}, m
   const root = await importCluster(world.cloud, cluster, { attributes, module });
   onTestFinished(() => Promise.all([root.close(), world.close()]));
   world.runBundle({
-    inputs: { path: 'infra', 'poll-interval': '200ms', 'settle-time': '1s', ...inputs },
+    inputs: {
+      path: 'infra',
+      drain: 'off',
+      'poll-interval': '200ms',
+      'settle-time': '1s',
+      ...inputs,
+    },
     env: root.env,
     workspace: dirname(root.path),
-    path: process.env.PATH,
+    path: pathWith('terraform', 'node'),
     node: 'node',
   });
   const maxUnavailable = inputs['max-unavailable'];

@@ -37,7 +37,7 @@ export class ProcessTable {
   }
 
   signal(pid, name) {
-    this.#running.get(pid)?.child?.signal(name);
+    this.#running.get(Math.abs(pid))?.child?.signal(name);
   }
 
   isRunning(pid) {

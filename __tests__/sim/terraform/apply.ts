@@ -1,7 +1,6 @@
 import { Refusal } from '../ibm/refusal.js';
 import { parseAddress } from './addresses.js';
 import { announceChanges, describeResource, locate, summarize, warnOfTargeting } from './events.js';
-import { behaviourOf } from './ibm-resources.js';
 import { Failure, Halt } from './invocation.js';
 
 const VERBS = {
@@ -67,7 +66,11 @@ function diagnose(error, address) {
   return new Failure(`Request failed with status code: ${answer}`, '', locate(address)).diagnostic;
 }
 
-async function perform({ cloud, timing, configuration }, call, { change, action, instances }) {
+async function perform(
+  { behaviourOf, cloud, timing, configuration },
+  call,
+  { change, action, instances },
+) {
   const { address, before, after, sensitive } = change;
   // A saved plan cannot hold a function, so a `fails` that is one is asked now.
   const { fails } = configuration.resources[address]?.options ?? {};

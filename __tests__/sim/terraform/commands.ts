@@ -140,7 +140,16 @@ export const COMMANDS = {
   },
   plan: {
     run: (standIn, call) => locked(standIn, call, 'Plan', () => plan(standIn, call)),
-    flags: [...OPERATING, 'out', 'target', 'replace', 'refresh', 'var-file', 'detailed-exitcode'],
+    flags: [
+      ...OPERATING,
+      'out',
+      'target',
+      'replace',
+      'refresh',
+      'refresh-only',
+      'var-file',
+      'detailed-exitcode',
+    ],
   },
   show: { run: show, flags: ['json'] },
   graph: {

@@ -22,7 +22,7 @@ export function makePlan({ configuration, backend, cloud, behaviourOf }, call) {
       }
     }
     const declared = configuration.resources[address];
-    if (!declared && !instances[address]) continue;
+    if (call.flag('refresh-only') || (!declared && !instances[address])) continue;
     const replace = call.flags('replace').includes(address);
     const change = planChange(address, declared, instances[address], {
       variables,

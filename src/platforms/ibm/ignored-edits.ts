@@ -2,7 +2,8 @@ import type { ClusterRef } from '../../rollout/cluster.js';
 import type { IgnoredEdit, Plan, Resource } from '../../rollout/plan/plan.js';
 import { minorsAhead } from '../../rollout/version.js';
 import type { IbmPool } from './replies.js';
-import { belongsTo, CLASSIC_CLUSTER, isPool, textOf } from './resources.js';
+import { belongsTo, CLASSIC_CLUSTER, isPool } from './resources.js';
+import { textOf } from '../common/values.js';
 import { parseVersion } from './version.js';
 import { canonicalSystem } from './view.js';
 

@@ -1,5 +1,6 @@
 import parseDuration from 'parse-duration';
 import { z } from 'zod';
+import type { ClusterRef } from '../../rollout/cluster.js';
 import type { Change, Intent, Plan } from '../../rollout/plan/plan.js';
 import {
   compareVersions,
@@ -12,15 +13,14 @@ import {
 import {
   belongsTo,
   CLASSIC_CLUSTER,
-  edits,
   isPool,
   startsWorkerLoop,
-  textOf,
-  toCluster,
+  ZONE_ATTACHMENT,
   editsPatch,
 } from './resources.js';
+import { edits, textOf } from '../common/values.js';
 import { isOpenShift, parseVersion } from './version.js';
-import { canonicalSystem } from './view.js';
+import { canonicalSystem, SYSTEM } from './view.js';
 
 /** Before 1.27, the provider's loop compares each worker with the master instead of its offer. */
 export function comparesWithMaster(plan: Plan): boolean {
@@ -28,35 +28,62 @@ export function comparesWithMaster(plan: Plan): boolean {
   return version !== undefined && compareVersions(version, [1, 27]) < 0;
 }
 
-/** What an update of a cluster resource asks for. `offered` lists the minors that IBM has. */
-export function toIntent(change: Change, plan: Plan, offered: readonly Version[]): Intent {
-  const cluster = toCluster({ address: change.address, values: change.before });
+const zoneBlocks = z.array(z.object({ name: z.string() })).catch([]);
+
+/** What the plan asks of a cluster's pools: new operating systems, and new zones. */
+export function poolIntentOf(cluster: ClusterRef, plan: Plan): Intent {
+  const own = plan.changes.filter(
+    ({ address, after }) => address === cluster.address || belongsTo(after, cluster),
+  );
+  const pools = own.filter(
+    (pool) =>
+      isPool(pool) &&
+      pool.action === 'update' &&
+      edits(pool, 'operating_system') &&
+      textOf(pool.after, 'operating_system'),
+  );
+  const zonesOf = ({ type, after }: Change) =>
+    type === ZONE_ATTACHMENT
+      ? [textOf(after, 'zone')]
+      : zoneBlocks.parse(after.zones).map(({ name }) => name);
+  return {
+    clusterId: cluster.id,
+    addresses: pools.map((pool) => pool.address),
+    masterTimeout: Infinity,
+    providerRolls: false,
+    patches: false,
+    zones: own.flatMap(zonesOf),
+    settings: pools.map(({ before, after }) => {
+      const request = textOf(after, 'operating_system');
+      return {
+        pool: textOf(before, 'worker_pool_name'),
+        name: SYSTEM,
+        value: canonicalSystem(request),
+        request,
+      };
+    }),
+  };
+}
+
+/** Adds what an update of the cluster itself asks for. `offered` lists the minors that IBM has. */
+export function toIntent(
+  change: Change,
+  pools: Intent,
+  plan: Plan,
+  offered: readonly Version[],
+): Intent {
   const wanted = edits(change, 'kube_version') ? textOf(change.after, 'kube_version') : '';
   const parsed = parseVersion(wanted);
   const master = parsed && minorOf(parsed);
   const providerRolls = startsWorkerLoop(change);
-  const pools = plan.changes.filter(
-    (pool) =>
-      isPool(pool) &&
-      pool.action === 'update' &&
-      belongsTo(pool.before, cluster) &&
-      edits(pool, 'operating_system') &&
-      textOf(pool.after, 'operating_system'),
-  );
   return {
-    clusterId: cluster.id,
-    addresses: [change.address, ...pools.map((pool) => pool.address)],
+    ...pools,
+    addresses: [change.address, ...pools.addresses],
     master,
     masterTimeout: masterTimeoutOf(change, wanted),
     providerRolls,
     // Without a new minor, all that the provider's loop can want is patches.
     patches: editsPatch(change) || (providerRolls && !master),
-    operatingSystems: Object.fromEntries(
-      pools.map(({ before, after }) => [
-        textOf(before, 'worker_pool_name'),
-        canonicalSystem(textOf(after, 'operating_system')),
-      ]),
-    ),
     refusal: wanted ? refuseVersion(change, wanted, offered) : undefined,
     warning:
       providerRolls && comparesWithMaster(plan)
@@ -87,7 +114,7 @@ function refuseVersion(change: Change, wanted: string, offered: readonly Version
   for (let hop = from; minorsAhead(to, hop) > 0;) {
     hop = nextMinor(hop);
     if (isOffered(hop)) continue;
-    return `${subject} cannot be reached, as IBM does not offer ${formatVersion(hop)}. It offers ${offered.map(formatVersion).join(', ')}, and a master moves one minor at a time. Choose one of those.`;
+    return `${subject} cannot be reached, as IBM does not offer ${formatVersion(hop)}. It offers ${offered.map((minor) => formatVersion(minor)).join(', ')}, and a master moves one minor at a time. Choose one of those.`;
   }
   return undefined;
 }

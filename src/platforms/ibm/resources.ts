@@ -1,11 +1,12 @@
 import type { ClusterRef } from '../../rollout/cluster.js';
 import type { Change, Resource, Traits, Values } from '../../rollout/plan/plan.js';
+import { edits, textOf } from '../common/values.js';
 
 export const PLATFORM = 'ibm';
 export const CLASSIC_CLUSTER = 'ibm_container_cluster';
 const CLUSTER_TYPES = [CLASSIC_CLUSTER, 'ibm_container_vpc_cluster'];
 const POOL_TYPES = ['ibm_container_worker_pool', 'ibm_container_vpc_worker_pool'];
-const ZONE_ATTACHMENT = 'ibm_container_worker_pool_zone_attachment';
+export const ZONE_ATTACHMENT = 'ibm_container_worker_pool_zone_attachment';
 
 export function isCluster({ type }: { type: string }): boolean {
   return CLUSTER_TYPES.includes(type);
@@ -13,11 +14,6 @@ export function isCluster({ type }: { type: string }): boolean {
 
 export function isPool({ type }: { type: string }): boolean {
   return POOL_TYPES.includes(type);
-}
-
-export function textOf(values: Values, key: string): string {
-  const value = values[key];
-  return typeof value === 'string' || typeof value === 'number' ? String(value) : '';
 }
 
 /** A pool names its cluster by id or by name. */
@@ -42,10 +38,6 @@ export function locateCrn(crn: string): ClusterRef | undefined {
   return scheme === 'crn' && service === 'containers-kubernetes' && region && id
     ? { platform: PLATFORM, id, name: id, locator: { region } }
     : undefined;
-}
-
-export function edits(change: Change, attribute: string): boolean {
-  return change.attributes.some(({ path }) => path.split('.')[0] === attribute);
 }
 
 export function editsPatch(change: Change): boolean {
@@ -76,7 +68,7 @@ export function classify(change: Change): Traits | undefined {
   const { address, type, action } = change;
   const values = action === 'delete' ? change.before : change.after;
   const builds = action === 'create' || action === 'replace';
-  const base = { uninterruptible: builds, versioned: false, noise: false };
+  const base = { uninterruptible: builds, versioned: false };
   if (isCluster(change)) {
     const isUpdate = action === 'update';
     const isUnknown = change.attributes.some((a) => a.path === 'kube_version' && a.unknown);
@@ -84,6 +76,7 @@ export function classify(change: Change): Traits | undefined {
       ...base,
       kind: 'cluster',
       identity: textOf(values, 'name'),
+      pools: builds ? ['default'] : [],
       versioned: isUpdate && (edits(change, 'kube_version') || startsWorkerLoop(change)),
       refusal:
         isUpdate && isUnknown
@@ -93,7 +86,12 @@ export function classify(change: Change): Traits | undefined {
   }
   if (isPool(change) || type === ZONE_ATTACHMENT) {
     const identity = ['worker_pool_name', 'worker_pool', 'zone'].map((key) => textOf(values, key));
-    return { ...base, kind: 'pool', identity: [textOf(values, 'cluster'), ...identity].join('/') };
+    return {
+      ...base,
+      kind: 'pool',
+      pools: [textOf(values, 'worker_pool_name')],
+      identity: [textOf(values, 'cluster'), ...identity].join('/'),
+    };
   }
   if (type !== 'ibm_container_vpc_worker' || !builds) return undefined;
   const refusal = `Creating ${address} would make the provider replace a worker outside max-unavailable. Remove that resource: the action replaces outdated workers itself.`;

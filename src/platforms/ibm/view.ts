@@ -1,8 +1,9 @@
-import type { ClusterView, Master, Pool, Unit } from '../../rollout/cluster.js';
+import type { ClusterView, Master, Pool, Settings, Unit } from '../../rollout/cluster.js';
 import type { IbmCluster, IbmPool, IbmWorker } from './replies.js';
 import { isOpenShift, isPending, parseVersion } from './version.js';
 
 const MINUTE = 60_000;
+export const SYSTEM = 'operating system';
 
 export function isVpc(cluster: IbmCluster): boolean {
   return cluster.provider.startsWith('vpc');
@@ -34,7 +35,9 @@ export function toView(
         detail: detailOf(worker),
         version: parseVersion(actual),
         offer: parseVersion(target),
-        operatingSystem: system ? canonicalSystem(system) : undefined,
+        settings: settingsOf(system),
+        cordon: isCordoned(worker) ? 'theirs' : undefined,
+        isQueued: conditionOf(worker) === 'busy' && worker.lifecycle.actualState === 'deployed',
         providerWouldRoll: comparesWithMaster
           ? actual !== target || patchOf(actual) !== patchOf(cluster.masterKubeVersion)
           : actual !== target || system !== (pool?.operatingSystem ?? system),
@@ -47,13 +50,24 @@ export function toView(
     pools: pools.map(toPool),
     units,
     skew: runsOpenShift(cluster) ? 1 : 2,
-    pace: { master: 30 * MINUTE, unit: (isVpc(cluster) ? 15 : 25) * MINUTE },
+    pacedBy: 'action',
+    buildSeparator: '_',
+    usual: { master: 30 * MINUTE, worker: (isVpc(cluster) ? 15 : 25) * MINUTE },
   };
 }
 
 /** IBM spells one system both `RHEL_9_64` and `REDHAT_9_64`. */
 export function canonicalSystem(name: string): string {
   return name.toUpperCase().replace(/^RHEL_/, 'REDHAT_');
+}
+
+function settingsOf(system: string): Settings {
+  return system ? { [SYSTEM]: canonicalSystem(system) } : {};
+}
+
+/** IBM calls a cordoned worker's health `warning`, although nothing is wrong with it. */
+function isCordoned({ health }: IbmWorker): boolean {
+  return /^Ready, ?SchedulingDisabled$/i.test(health.message);
 }
 
 function toMaster(cluster: IbmCluster): Master {
@@ -83,11 +97,12 @@ function toPool(pool: IbmPool): Pool {
   return {
     name: pool.poolName,
     sizes: Object.fromEntries(zones.map((zone) => [zone.id, sizeOf(zone.workerCount)])),
-    operatingSystem: pool.operatingSystem ? canonicalSystem(pool.operatingSystem) : undefined,
+    settings: settingsOf(pool.operatingSystem),
   };
 }
 
-function conditionOf({ lifecycle, kubeVersion, health }: IbmWorker): Unit['condition'] {
+function conditionOf(worker: IbmWorker): Unit['condition'] {
+  const { lifecycle, kubeVersion, health } = worker;
   const { actualState, desiredState, pendingOperation } = lifecycle;
   if (desiredState === 'deleted' || actualState.startsWith('delet')) return 'leaving';
   if (actualState.endsWith('_failed')) return 'failed';
@@ -99,7 +114,7 @@ function conditionOf({ lifecycle, kubeVersion, health }: IbmWorker): Unit['condi
     differs(kubeVersion.actual, kubeVersion.desired);
   if (actualState !== 'deployed' || isQueued) return 'busy';
   const isServing = health.state === 'unsupported' && health.message === 'Ready';
-  return health.state === 'normal' || isServing ? 'up' : 'sick';
+  return health.state === 'normal' || isServing || isCordoned(worker) ? 'up' : 'sick';
 }
 
 function detailOf({ lifecycle, health }: IbmWorker): string {

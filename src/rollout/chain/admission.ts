@@ -22,6 +22,8 @@ export type Admission = Refusal | Entry | { readonly kind: 'wait' };
 export function admit(visitor: Visitor, past: Past): Admission {
   const { checkpoint } = past;
   if (!checkpoint) return admitWithoutRecord(visitor, past);
+  const conflict = findConflict(visitor, checkpoint, past);
+  if (conflict) return conflict;
   return approvesNothing(visitor)
     ? admitFollower(visitor, checkpoint, past)
     : admitPerson(visitor, checkpoint, past);
@@ -47,18 +49,52 @@ function isAbandoning({ checkpoint, control }: Past): boolean {
 }
 
 const leave = (status: Refusal['status'], why: string): Refusal => ({ kind: 'leave', status, why });
+const FINISHED = leave('complete', 'This rollout has finished already.');
 const NOTHING_OPEN = leave('idle', 'No rollout is open.');
 const PAUSED = leave('paused', 'The rollout is paused. Run command: resume to go on.');
+
+function fail(problem: Problem): Refusal {
+  return { ...leave('failed', problem.message), problem };
+}
+
+function findConflict({ command, owner, settings }: Visitor, checkpoint: Checkpoint, past: Past) {
+  if (hasEnded(checkpoint) || command === 'abandon') return undefined;
+  const last = checkpoint.owner;
+  const isSibling =
+    last.runId === owner.runId && last.attempt === owner.attempt && last.jobId !== owner.jobId;
+  if (
+    isSibling &&
+    (past.fate === 'alive' || checkpoint.settings.terraform !== settings.terraform)
+  ) {
+    const message =
+      'Another job of this run works on a rollout of the same name. If the two are about different states, give each its own rollout-name.';
+    return fail({ reason: 'invalid-input', message });
+  }
+  // Taking it over would drop the changes that it still has to apply.
+  const hasChangesLeft = checkpoint.scope === 'apply' && !checkpoint.progress.terraform.applied;
+  return command === 'workers' && hasChangesLeft && checkpoint.status !== 'failed'
+    ? leave(
+        'idle',
+        'A rollout with Terraform changes is open, and rolls the workers itself. If it has stopped, run command: continue.',
+      )
+    : undefined;
+}
 
 function admitWithoutRecord(visitor: Visitor, past: Past): Admission {
   const { command, token } = visitor;
   const paused = isPaused(past);
   if (command === 'abandon') return NOTHING_OPEN;
+  if (past.commitIsOld) {
+    return leave(
+      'superseded',
+      'This is a re-run, and the branch has moved on. Start a new run instead.',
+    );
+  }
   if (approvesNothing(visitor) && paused) return PAUSED;
   if (command === 'continue' && token) {
     const message =
       'The checkpoint of the rollout that this run should continue is gone. Start the workflow with command: apply, which picks up from the live cluster.';
-    return { ...leave('failed', message), problem: { reason: 'github-error', message } };
+    return fail({ reason: 'github-error', message });
   }
   if (command === 'continue' || (command === 'resume' && !token && !paused)) return NOTHING_OPEN;
   return { kind: 'start', summons: paused && command !== 'resume' ? 'pause' : undefined };
@@ -84,6 +120,8 @@ function admitPerson(visitor: Visitor, checkpoint: Checkpoint, past: Past): Admi
 function admitFollower(visitor: Visitor, checkpoint: Checkpoint, past: Past): Admission {
   const { command, token } = visitor;
   const { status, problem } = checkpoint;
+  // A later job of that chain may be gated on this answer, with a rollout of its own half done.
+  if (token && checkpoint.completedChains.includes(token.chain)) return FINISHED;
   if (isOvertaken(visitor, checkpoint, past)) {
     return leave('superseded', 'Another run has already taken this step, or a later one.');
   }
@@ -96,11 +134,11 @@ function admitFollower(visitor: Visitor, checkpoint: Checkpoint, past: Past): Ad
   if (!token && (hasEnded(checkpoint) || status === 'failed' || isPaused(past))) {
     return leave('idle', `The last rollout is ${isPaused(past) ? 'paused' : status}.`);
   }
-  if (status === 'complete') return leave('complete', 'This rollout has finished already.');
+  if (status === 'complete') return FINISHED;
   if (status === 'abandoned') return leave('abandoned', 'This rollout was abandoned.');
   if (status === 'failed' && problem && !isNewCommit) {
     const message = `This rollout failed earlier, and only a run without a rollout token revives it. ${problem.message}`;
-    return { ...leave('failed', message), problem: { ...problem, message } };
+    return fail({ ...problem, message });
   }
   if (isPaused(past)) return PAUSED;
   if (!token && (past.fate === 'alive' || past.fate === 'followed')) {

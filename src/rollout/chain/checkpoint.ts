@@ -26,10 +26,13 @@ const checkpointSchema = z.object({
   chain: z.string(),
   link: z.number(),
   commit: z.string(),
+  workersOnly: z.boolean(),
   /** Chains that have lost the rollout to a later one. */
   retiredChains: z.array(z.string()),
-  /** A digest of the inputs that the rollout was approved with. */
-  settings: z.string(),
+  /** Those of them that had seen their rollout complete. */
+  completedChains: z.array(z.string()),
+  /** Digests of the inputs that the rollout was approved with: all, and those that shape a plan. */
+  settings: z.object({ all: z.string(), terraform: z.string() }),
   steps: z.number(),
   owner: z.object({
     runId: z.number(),

@@ -1,5 +1,5 @@
-import { newTerraformProgress } from '../progress.js';
-import { findObstacle } from '../roll/next.js';
+import { newProgress } from '../progress.js';
+import { findFaults } from '../step/guards.js';
 import { initialState, scenesOf } from '../step/state.js';
 import { runStep } from '../step/step.js';
 import { admit, isPaused } from './admission.js';
@@ -19,15 +19,11 @@ export async function runCommand(job: Job): Promise<Outcome> {
 
 async function preview({ policy, ports, budget, deadline }: Job): Promise<Outcome> {
   const now = ports.clock.now();
+  const progress = newProgress({});
+  progress.terraform.wantedDigest = policy.planDigest;
   const initial = initialState(
     { scope: 'preview', approves: true, branchMoved: false, recovering: false, budget, deadline },
-    {
-      began: false,
-      advancedAt: now,
-      settleUntil: 0,
-      terraform: newTerraformProgress({}),
-      rolls: [],
-    },
+    progress,
     now,
   );
   const { state, ending } = await runStep(initial, policy, ports);
@@ -38,9 +34,8 @@ async function preview({ policy, ports, budget, deadline }: Job): Promise<Outcom
     const message = 'The plan did not finish inside time-budget. Raise it, and try again.';
     return failedWith({ reason: 'stalled', message });
   }
-  for (const scene of scenesOf(state, policy)) {
-    const obstacle = findObstacle(scene, false);
-    if (obstacle) ports.log.warn(`The upgrade would not start. ${obstacle.message}`);
+  for (const fault of scenesOf(state, policy).flatMap((scene) => findFaults(scene, state))) {
+    ports.log.warn(`The upgrade would not start. ${fault.message}`);
   }
   const { digest, outputs, applied } = state.progress.terraform;
   return {
@@ -60,7 +55,7 @@ async function status({ visitor, ledger }: Job): Promise<Outcome> {
   const admission = admit({ ...visitor, command: 'apply' }, past);
   const leaves = admission.kind === 'leave';
   const onlyContinues =
-    checkpoint?.settings === visitor.settings &&
+    checkpoint?.settings.all === visitor.settings.all &&
     (leaves || checkpoint.chain === visitor.token?.chain);
   const current = statusOf(past);
   return {

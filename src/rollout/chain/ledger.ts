@@ -20,7 +20,7 @@ export interface Visitor {
   readonly owner: Owner;
   readonly sha: string;
   readonly token?: Token;
-  readonly settings: string;
+  readonly settings: Checkpoint['settings'];
 }
 
 /**

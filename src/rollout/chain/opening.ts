@@ -1,5 +1,5 @@
 import type { Policy } from '../policy.js';
-import { newTerraformProgress, type Progress } from '../progress.js';
+import { newProgress, newTerraformProgress, type Progress } from '../progress.js';
 import { approvesNothing, type Entry } from './admission.js';
 import { FORMAT, type Checkpoint } from './checkpoint.js';
 import type { Past, Visitor } from './ledger.js';
@@ -24,7 +24,7 @@ export function openingCheckpoint(
     (!approvesNothing(visitor) && visitor.command !== 'abandon');
   const scope = scopeOf(visitor, adopted, isApproval);
   const progress = carryOver(adopted, last, policy, now);
-  if (isApproval) approve(progress, scope);
+  if (isApproval) approve(progress, scope, policy);
   if (adopted && lostSight(adopted, visitor, past)) restartTimers(progress, now);
 
   const retired = last && last.chain !== token.chain ? [last.chain] : [];
@@ -36,6 +36,10 @@ export function openingCheckpoint(
     scope,
     ...token,
     retiredChains: [...(last?.retiredChains ?? []), ...retired].slice(-REMEMBERED_CHAINS),
+    completedChains: [
+      ...(last?.completedChains ?? []),
+      ...(last?.status === 'complete' ? retired : []),
+    ].slice(-REMEMBERED_CHAINS),
     settings: isApproval ? visitor.settings : adopted.settings,
     steps: stepsOf(adopted, token),
     owner: visitor.owner,
@@ -56,6 +60,9 @@ function tokenOf({ token, command, owner, sha }: Visitor, adopted: Checkpoint | 
   return {
     chain: token?.chain ?? `${owner.runId}.${owner.attempt}`,
     link: token?.link ?? 1,
+    workersOnly:
+      token?.workersOnly ??
+      (adopted?.scope === 'workers' && ['continue', 'resume'].includes(command)),
     commit:
       adopted && (keepsCommit || token?.chain === adopted.chain)
         ? adopted.commit
@@ -63,8 +70,12 @@ function tokenOf({ token, command, owner, sha }: Visitor, adopted: Checkpoint | 
   };
 }
 
-function scopeOf({ command }: Visitor, adopted: Checkpoint | undefined, isApproval: boolean) {
-  if (command === 'workers') return 'workers';
+function scopeOf(
+  { command, token }: Visitor,
+  adopted: Checkpoint | undefined,
+  isApproval: boolean,
+) {
+  if (command === 'workers' || (token?.workersOnly && isApproval)) return 'workers';
   return adopted && (!isApproval || command === 'resume') ? adopted.scope : 'apply';
 }
 
@@ -80,50 +91,58 @@ function carryOver(
   { allowDestroy }: Policy,
   now: number,
 ): Progress {
-  if (adopted) {
-    const progress = structuredClone(adopted.progress);
-    // Time spent paused, failed or dead says nothing about the cluster being stuck.
-    if (!['in-progress', 'waiting'].includes(adopted.status)) {
-      progress.advancedAt = now;
-      delete progress.unreadableSince;
-    }
-    if (adopted.status === 'failed') forgetFailures(progress);
-    progress.terraform.destroyed = stillListed(progress.terraform.destroyed, allowDestroy);
-    return progress;
-  }
   const destroyed = stillListed(last?.progress.terraform.destroyed ?? {}, allowDestroy);
-  return {
-    began: false,
-    advancedAt: now,
-    settleUntil: 0,
-    terraform: newTerraformProgress(destroyed),
-    rolls: [],
-  };
+  if (!adopted) return newProgress(destroyed);
+  const progress = structuredClone(adopted.progress);
+  progress.terraform.destroyed = destroyed;
+  // Time spent paused, failed or dead says nothing about the cluster being stuck.
+  if (!['in-progress', 'waiting'].includes(adopted.status)) restartTimers(progress, now);
+  if (adopted.status === 'failed') forgetFailures(progress);
+  for (const flight of progress.rolls.flatMap((roll) => roll.flights)) {
+    if (adopted.status !== 'in-progress') flight.watchedSince = undefined;
+    // Pods may have come back since, and draining an empty node takes no time.
+    if (flight.stage === 'ready') Object.assign(flight, { stage: 'drain', at: now });
+  }
+  return progress;
 }
 
 function stillListed(destroyed: Record<string, string>, allowed: readonly string[]) {
   return Object.fromEntries(Object.entries(destroyed).filter(([key]) => allowed.includes(key)));
 }
 
-function approve(progress: Progress, scope: Checkpoint['scope']): void {
+function approve(progress: Progress, scope: Checkpoint['scope'], { planDigest }: Policy): void {
   const { destroyed, outputs } = progress.terraform;
-  progress.terraform = { ...newTerraformProgress(destroyed), outputs };
+  progress.terraform = { ...newTerraformProgress(destroyed), outputs, wantedDigest: planDigest };
+  delete progress.idleSince;
   for (const roll of progress.rolls) {
     roll.chasedStragglers = false;
-    if (scope === 'workers') roll.goal = { patches: roll.goal.patches, operatingSystems: {} };
+    roll.goal.settings = [];
+    if (scope === 'workers') delete roll.goal.master;
   }
 }
 
+/** A worker that was upgraded and then failed its gates has to pass them before another goes. */
 function forgetFailures(progress: Progress): void {
   progress.began = false;
   for (const roll of progress.rolls) {
-    roll.flights = roll.flights.filter((flight) => !flight.failure);
-    roll.misses = 0;
-    delete roll.masterRequest;
+    roll.flights = roll.flights.filter(({ failure }) => failure?.reason !== 'worker-failed');
+    for (const flight of roll.flights)
+      Object.assign(flight, { failure: undefined, check: undefined });
+    Object.assign(roll, {
+      misses: 0,
+      retries: 0,
+      blocked: {},
+      ingress: [],
+      masterRequest: undefined,
+    });
   }
 }
 
 /** An old request may be matched with a later step's worker, which must not look overdue. */
 function restartTimers(progress: Progress, now: number): void {
-  for (const flight of progress.rolls.flatMap((roll) => roll.flights)) flight.at = now;
+  delete progress.idleSince;
+  delete progress.unreadableSince;
+  for (const flight of progress.rolls.flatMap((roll) => roll.flights)) {
+    Object.assign(flight, { at: now, movedAt: undefined, upAt: flight.upAt && now });
+  }
 }

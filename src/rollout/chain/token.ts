@@ -10,13 +10,15 @@ export interface Token {
   readonly link: number;
   /** The commit that this run was started for. */
   readonly commit: string;
+  /** The chain took over a roll of workers, so nobody has approved an apply for it. */
+  readonly workersOnly: boolean;
 }
 
-export function formatToken({ chain, link, commit }: Token): string {
-  return `${chain}-${link}-${commit}`;
+export function formatToken({ chain, link, commit, workersOnly }: Token): string {
+  return `${chain}-${link}-${commit}${workersOnly ? '-workers' : ''}`;
 }
 
-const TOKEN = /(\d{1,19}\.\d{1,4})-([1-9]\d{0,5})-([0-9a-f]{40,64})/i;
+const TOKEN = /(\d{1,19}\.\d{1,4})-([1-9]\d{0,5})-([0-9a-f]{40,64})(-workers)?/i;
 
 export function mentionsToken(text: string): boolean {
   return TOKEN.test(text);
@@ -25,9 +27,14 @@ export function mentionsToken(text: string): boolean {
 export function parseToken(text: string): Token | undefined {
   const trimmed = text.trim();
   if (trimmed === '') return undefined;
-  const [whole, chain, link, commit] = TOKEN.exec(trimmed) ?? [];
+  const [whole, chain, link, commit, suffix] = TOKEN.exec(trimmed) ?? [];
   if (whole === trimmed && chain && commit) {
-    return { chain, link: Number(link), commit: commit.toLowerCase() };
+    return {
+      chain,
+      link: Number(link),
+      commit: commit.toLowerCase(),
+      workersOnly: suffix !== undefined,
+    };
   }
   throw new Failure(
     'invalid-input',
@@ -35,6 +42,6 @@ export function parseToken(text: string): Token | undefined {
   );
 }
 
-export function nextToken({ chain, link, commit }: Token): Token {
-  return { chain, link: link + 1, commit };
+export function nextToken({ chain, link, commit, workersOnly }: Token): Token {
+  return { chain, link: link + 1, commit, workersOnly };
 }

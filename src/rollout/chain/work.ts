@@ -1,13 +1,15 @@
 import { Failure, messageOf, toProblem } from '../failure.js';
 import { waitsOf, type Policy } from '../policy.js';
 import type { Ports } from '../ports.js';
-import { sum, tally } from '../roll/capacity.js';
+import { sum } from '../roll/capacity.js';
+import { restEndOf, tally } from '../roll/standing.js';
+import { releaseCordons } from '../step/release.js';
 import { forecast } from '../roll/forecast.js';
 import type { Ending } from '../step/moves.js';
 import { initialState, scenesOf, type Facts, type State } from '../step/state.js';
 import { runStep } from '../step/step.js';
 import { count } from '../words.js';
-import { admit, approvesNothing, type Refusal } from './admission.js';
+import { admit, approvesNothing, isPaused, type Refusal } from './admission.js';
 import { FORMAT, type Checkpoint } from './checkpoint.js';
 import type { Ledger, Past, Visitor } from './ledger.js';
 import { lostSight, openingCheckpoint } from './opening.js';
@@ -44,7 +46,8 @@ async function open(job: Job): Promise<Opened | Outcome> {
   for (let hasKnocked = false; !cancelled.aborted; hasKnocked = true) {
     const past = await ledger.read();
     const admission = admit(visitor, past);
-    if (admission.kind === 'leave') return turnAway(admission, past, ledger);
+    await recordPause(past, job);
+    if (admission.kind === 'leave') return turnedAway(admission, past.checkpoint);
 
     if (admission.kind !== 'wait') {
       const last = past.checkpoint;
@@ -81,20 +84,17 @@ async function open(job: Job): Promise<Opened | Outcome> {
   return { status: 'idle', why: 'The run was cancelled before it began any work.' };
 }
 
-async function turnAway(
-  { status, why, problem }: Refusal,
-  past: Past,
-  ledger: Ledger,
-): Promise<Outcome> {
-  const { checkpoint, fate, control } = past;
+function turnedAway({ status, why, problem }: Refusal, last: Checkpoint | undefined): Outcome {
+  return { ...figuresOf(last), status, why, problem };
+}
+
+/** Only a checkpoint or a run's conclusion tells of a cancel, and later runs overwrite both. */
+async function recordPause(past: Past, { visitor, ledger }: Job): Promise<void> {
+  const { checkpoint, control } = past;
   const isOnRecord = control?.rollout === checkpoint?.rollout && control?.request !== 'resume';
-  // Only a run's conclusion tells of a cancel, and a re-run overwrites it.
-  if (checkpoint && fate === 'cancelled' && !isOnRecord) {
-    await ledger
-      .post({ format: FORMAT, request: 'pause', rollout: checkpoint.rollout })
-      .catch(() => undefined);
-  }
-  return { ...figuresOf(checkpoint), status, why, problem };
+  const isLifted = visitor.command === 'resume' && !visitor.token;
+  if (!checkpoint || !isPaused(past) || isOnRecord || isLifted) return;
+  await ledger.post({ format: FORMAT, request: 'pause', rollout: checkpoint.rollout });
 }
 
 function factsOf(checkpoint: Checkpoint, recovering: boolean, job: Job): Facts {
@@ -102,7 +102,9 @@ function factsOf(checkpoint: Checkpoint, recovering: boolean, job: Job): Facts {
   return {
     scope: checkpoint.scope,
     approves: !approvesNothing(visitor),
-    branchMoved: visitor.sha !== checkpoint.commit,
+    branchMoved:
+      visitor.sha !== checkpoint.commit ||
+      visitor.settings.terraform !== checkpoint.settings.terraform,
     recovering,
     budget,
     deadline,
@@ -125,11 +127,18 @@ async function close(opened: Checkpoint, state: State, ending: Ending, job: Job)
   const { policy, ports, ledger } = job;
   const now = ports.clock.now();
   const isFree =
-    ending.status === 'unfinished' && policy.continueBy !== 'dispatch' && !state.didWork;
+    ending.status === 'unfinished' && !state.didWork && isWaitingByDesign(ending, state, policy);
   const steps = isFree ? opened.steps - 1 : opened.steps;
   const verdict = conclude(ending, steps, state, job);
   const measured = measure(state, policy, now);
-  const progress = structuredClone(state.progress);
+  const progress =
+    verdict.status === 'in-progress'
+      ? structuredClone(state.progress)
+      : await releaseCordons(state, verdict.status, policy, ports);
+  if (ending.status === 'unfinished' && ending.opensAt) {
+    delete progress.idleSince;
+    if (!ports.supervisor.hasSchedule) ports.log.warn(NO_SCHEDULE);
+  }
   progress.terraform.freshBudget ||= ending.status === 'unfinished' && ending.freshBudget === true;
 
   const checkpoint: Checkpoint = {
@@ -144,7 +153,7 @@ async function close(opened: Checkpoint, state: State, ending: Ending, job: Job)
     signalled: state.cancelled,
     savedAt: now,
     workers: measured.workers ?? opened.workers,
-    eta: ending.status === 'unfinished' ? measured.eta : undefined,
+    eta: ending.status === 'unfinished' && policy.window.length === 0 ? measured.eta : undefined,
   };
   // The open marker is enough for the next step, which is worth more than stopping here.
   await ledger.close(checkpoint).catch((error: unknown) => {
@@ -167,6 +176,20 @@ async function close(opened: Checkpoint, state: State, ending: Ending, job: Job)
   }
 }
 
+/** Such waits end by themselves or start no run, so they need not count against max-steps. */
+function isWaitingByDesign(ending: { opensAt?: number }, state: State, policy: Policy): boolean {
+  return (
+    policy.continueBy !== 'dispatch' ||
+    ending.opensAt !== undefined ||
+    scenesOf(state, policy).some((scene) => restEndOf(scene, state.now))
+  );
+}
+
+const NO_SCHEDULE = `Nothing in this workflow will wake the rollout when its window opens. Add a schedule whose runs use command: continue, such as:
+on:
+  schedule:
+    - cron: '17 * * * *'`;
+
 function conclude(
   ending: Ending,
   steps: number,
@@ -179,7 +202,7 @@ function conclude(
     return { status: ending.status === 'planned' ? 'complete' : ending.status, why: ending.why };
   }
   if (steps >= policy.maxSteps) return { ...failedWith(tooManySteps(policy)), status: 'failed' };
-  return policy.continueBy === 'dispatch' || state.summons === 'take-over'
+  return (policy.continueBy === 'dispatch' && !ending.opensAt) || state.summons === 'take-over'
     ? { status: 'in-progress', why: `${ending.why} Another run carries on.` }
     : { status: 'waiting', why: `${ending.why} The next run that you start or schedule goes on.` };
 }

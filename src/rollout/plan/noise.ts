@@ -6,13 +6,17 @@ import type { Change, ReviewedChange, Traits } from './plan.js';
 export function isNoise(change: Change, traits: Traits | undefined, patterns: readonly string[]) {
   if (traits?.versioned || !['update', 'replace'].includes(change.action)) return false;
   if (traits && change.action === 'replace') return false;
-  if (traits?.noise) return true;
   // An output turns unknown only in the wake of a resource, which is judged by itself.
   if (change.type === 'output' && change.attributes.every(({ unknown }) => unknown)) return true;
   const ignored = change.attributes.map(({ path }) => isIgnored(change.address, path, patterns));
+  // What turns unknown beside an ignored attribute is computed from it.
+  const isComputed = (unknown: boolean) => unknown && ignored.includes(true);
   return (
-    ignored.includes(true) &&
-    change.attributes.every(({ unknown }, index) => unknown || ignored[index])
+    change.attributes.length > 0 &&
+    change.attributes.every(
+      ({ path, unknown }, index) =>
+        ignored[index] === true || isComputed(unknown) || traits?.noise?.includes(path),
+    )
   );
 }
 

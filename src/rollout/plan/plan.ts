@@ -1,3 +1,4 @@
+import type { PoolSetting } from '../cluster.js';
 import type { Version } from '../version.js';
 
 export type Values = Readonly<Record<string, unknown>>;
@@ -55,9 +56,18 @@ export interface Traits {
   readonly uninterruptible: boolean;
   /** Moves a version, or sets off the provider's worker loop. Never noise, never perpetual. */
   readonly versioned: boolean;
-  readonly noise: boolean;
+  /** The paths of the attributes whose change is known to mean nothing. */
+  readonly noise?: readonly string[];
+  /** The names of the pools that it declares. */
+  readonly pools?: readonly string[];
   /** Why the change may not be applied at all. */
   readonly refusal?: string;
+}
+
+export interface Pin {
+  readonly clusterId: string;
+  readonly pool: string;
+  readonly version: Version;
 }
 
 /** What a plan asks of one existing cluster. */
@@ -70,8 +80,11 @@ export interface Intent {
   readonly masterTimeout: number;
   readonly providerRolls: boolean;
   readonly patches: boolean;
-  /** New operating systems, by pool. */
-  readonly operatingSystems: Readonly<Record<string, string>>;
+  readonly settings: readonly PoolSetting[];
+  /** The pools whose version the plan changes. */
+  readonly pins?: readonly Pin[];
+  /** Zones that the plan gives to a pool. */
+  readonly zones?: readonly string[];
   /** Why the goal cannot be reached. */
   readonly refusal?: string;
   readonly warning?: string;
@@ -102,4 +115,5 @@ export interface Review {
   /** The state still records a version that the cloud has left. */
   readonly stateIsBehind: boolean;
   readonly ignoredEdits: readonly IgnoredEdit[];
+  readonly pins: readonly Pin[];
 }

@@ -1,3 +1,5 @@
+import type { Unit } from '../cluster.js';
+import { masterIsBehind } from '../roll/goal.js';
 import type { Problem } from '../failure.js';
 import type { Policy } from '../policy.js';
 import { sceneOf, type State } from '../step/state.js';
@@ -19,10 +21,9 @@ export const findRefusal: Check = (review, state, policy) => {
   return undefined;
 };
 
-/** A follow-up is handed the same digest, which the work done since has outdated. */
-const differsFromDigest: Check = (review, { progress, facts }, { planDigest }) => {
-  const isFirst = progress.terraform.approved === undefined;
-  if (!planDigest || !isFirst || !facts.approves || planDigest === review.digest) return;
+const differsFromDigest: Check = (review, { progress }) => {
+  const { approved, wantedDigest: planDigest } = progress.terraform;
+  if (!planDigest || approved !== undefined || planDigest === review.digest) return undefined;
   return {
     reason: 'plan-changed',
     message: `The plan's digest is ${review.digest}, but plan-digest is ${planDigest}. Nothing was changed. Preview again with command: plan, and pass the new digest.`,
@@ -39,7 +40,7 @@ const isUnapproved: Check = (review, { progress, facts }) => {
   if (unapproved.length === 0) return undefined;
   return {
     reason: 'plan-changed',
-    message: `The branch has moved since this rollout was approved, and the plan now has changes that nobody started a run for: ${some(unapproved.map(describeChange))}. They were not applied. Start the workflow on the new commit to approve them and finish the rollout.`,
+    message: `The branch has moved since this rollout was approved, or this run has other Terraform inputs, and the plan now has changes that nobody started a run for: ${some(unapproved.map(describeChange))}. They were not applied. Start the workflow on the new commit to approve them and finish the rollout.`,
   };
 };
 
@@ -58,6 +59,24 @@ const isImpossible: Check = (review, state, policy) => {
     ...review.changes.map((change) => change.traits?.refusal),
   ].find(Boolean);
   return message ? { reason: 'preflight-failed', message } : undefined;
+};
+
+/** The hold could never lift, since the provider knows nothing of `skip`. */
+const wouldRollSkippedPool: Check = (review, state, policy) => {
+  for (const { clusterId, addresses, patches, pins = [] } of review.intents) {
+    const scene = sceneOf(state, policy, clusterId);
+    if (!scene) continue;
+    const loopWants = (unit: Unit) => patches && (unit.providerWouldRoll || masterIsBehind(scene));
+    const pool = [...pins, ...scene.view.units.filter(loopWants)].find(
+      (one) => policy.pools.get(one.pool)?.skip,
+    )?.pool;
+    if (pool === undefined) continue;
+    return {
+      reason: 'preflight-failed',
+      message: `Pool ${pool} of ${scene.view.name} is skipped in pools, but applying ${some(addresses)} would make the provider upgrade it. Take that edit back, or stop skipping the pool. To roll patches on the other pools, set worker-updates: all.`,
+    };
+  }
+  return undefined;
 };
 
 const hasIgnoredEdits: Check = ({ ignoredEdits }, _, { onUnappliedEdit }) =>
@@ -81,6 +100,7 @@ const CHECKS = [
   isUnapproved,
   destroys,
   isImpossible,
+  wouldRollSkippedPool,
   hasIgnoredEdits,
   versionSurvived,
 ];

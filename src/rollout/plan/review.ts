@@ -1,9 +1,15 @@
 import type { ClusterRef } from '../cluster.js';
 import type { Policy } from '../policy.js';
-import type { Ports } from '../ports.js';
+import type { Platform, Ports, Reveal } from '../ports.js';
+import { findDestructive } from './destroy.js';
 import { isNoise } from './noise.js';
-import type { Change, IgnoredEdit, Plan, Review } from './plan.js';
+import type { Change, IgnoredEdit, Intent, Pin, Plan, Resource, Review } from './plan.js';
 import { checkSelection, selectClusters } from './selection.js';
+
+/** Whether the provider would move a master or a worker, rather than only edit a pool. */
+export function isUpgrade({ master, providerRolls }: Intent): boolean {
+  return master !== undefined || providerRolls;
+}
 
 /** Plans, and gathers all that is needed to judge the plan without further effects. */
 export async function reviewPlan(
@@ -22,10 +28,15 @@ export async function reviewPlan(
   });
   if (isFirst) checkSelection(plan.resources, changes, policy.clusters, platforms);
   const clusters = selectClusters(plan.resources, policy.clusters, platforms);
-  const intents = (await Promise.all(platforms.map((p) => p.interpret(plan, signal)))).flat();
+  const intents = (
+    await Promise.all(platforms.flatMap((p) => p.interpret?.(plan, signal) ?? []))
+  ).flat();
 
-  const holdable = intents.flatMap((intent) => intent.addresses);
+  const holdable = intents.filter(isUpgrade).flatMap((intent) => intent.addresses);
   const changed = changes.filter(({ type }) => type !== 'output').map(({ address }) => address);
+  const going = new Set(findDestructive(changes).map(({ address }) => address));
+  const staying = <T extends { address?: string }>(all: readonly T[]) =>
+    all.filter(({ address = '' }) => !going.has(address));
   const review: Review = {
     plan,
     changes,
@@ -36,31 +47,48 @@ export async function reviewPlan(
         ? await terraform.findDependents(holdable, changed, signal)
         : new Map(),
     stateIsBehind: plan.drift.some((change) => classify(change)?.versioned),
-    ignoredEdits: isFirst ? await findIgnoredEdits(clusters, plan, ports, signal) : [],
+    ignoredEdits: isFirst ? await findIgnoredEdits(staying(clusters), plan, ports, signal) : [],
+    pins: await findPins(staying(clusters), staying(plan.resources), ports, signal),
   };
   return { review, clusters };
 }
 
-async function findIgnoredEdits(
+/** Asks each platform about its own clusters. */
+async function gather<T>(
+  clusters: readonly ClusterRef[],
+  platforms: readonly Platform[],
+  ask: (platform: Platform, own: ClusterRef[]) => Promise<T[]> | undefined,
+): Promise<T[]> {
+  const answers: T[] = [];
+  for (const platform of platforms) {
+    const own = clusters.filter((cluster) => cluster.platform === platform.name && cluster.address);
+    if (own.length > 0) answers.push(...((await ask(platform, own)) ?? []));
+  }
+  return answers;
+}
+
+export function findPins(
+  clusters: readonly ClusterRef[],
+  resources: readonly Resource[],
+  { terraform, platforms }: Ports,
+  signal: AbortSignal,
+): Promise<Pin[]> {
+  const reveal: Reveal = (addresses) => terraform.readConfigured(addresses, signal);
+  return gather(clusters, platforms, (platform, own) =>
+    platform.findPins?.(own, resources, reveal),
+  );
+}
+
+function findIgnoredEdits(
   clusters: readonly ClusterRef[],
   plan: Plan,
   { terraform, platforms }: Ports,
   signal: AbortSignal,
 ): Promise<IgnoredEdit[]> {
-  const going = plan.changes.filter(({ action }) => action === 'replace' || action === 'delete');
-  const addresses = clusters
-    .flatMap((cluster) => cluster.address ?? [])
-    .filter((address) => !going.some((change) => change.address === address));
-  if (addresses.length === 0) return [];
-
-  const edits: IgnoredEdit[] = [];
-  for (const configured of await terraform.readConfigured(addresses, signal)) {
-    const cluster = clusters.find(({ address }) => address === configured.address);
-    const platform = platforms.find(({ name }) => name === cluster?.platform);
-    if (!cluster || !platform) continue;
-    edits.push(...(await platform.findIgnoredEdits(cluster, configured, plan, signal)));
-  }
-  return edits;
+  const reveal: Reveal = (addresses) => terraform.readConfigured(addresses, signal);
+  return gather(clusters, platforms, (platform, own) =>
+    platform.findIgnoredEdits?.(own, plan, reveal, signal),
+  );
 }
 
 export function describeIgnoredEdit(edit: IgnoredEdit): string {

@@ -46,7 +46,7 @@ function discover(resources: readonly Resource[], platforms: readonly Platform[]
 }
 
 function resolve(entry: string, found: ClusterRef[], platforms: readonly Platform[]): ClusterRef[] {
-  const [located] = platforms.flatMap((platform) => platform.locate(entry) ?? []);
+  const [located] = platforms.flatMap((platform) => platform.locate?.(entry) ?? []);
   if (located) return [found.find((cluster) => cluster.id === located.id) ?? located];
   return found.filter((cluster) => cluster.id === entry || names(entry, cluster));
 }

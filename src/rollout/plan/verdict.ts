@@ -1,5 +1,7 @@
 import type { Policy } from '../policy.js';
-import { isFinished } from '../roll/capacity.js';
+import { currentScene, isFinished } from '../roll/standing.js';
+import { fitsWindow } from '../roll/timing.js';
+import { isUpgrade } from './review.js';
 import { masterIsBehind, type Scene } from '../roll/goal.js';
 import { masterMayMove } from '../roll/next.js';
 import { sceneOf, scenesOf, timeLeft, type State } from '../step/state.js';
@@ -24,7 +26,7 @@ export interface Verdict {
 }
 
 export function judge(review: Review, state: State, policy: Policy): Verdict {
-  const upgrades = review.intents.filter(({ master, providerRolls }) => master ?? providerRolls);
+  const upgrades = review.intents.filter(isUpgrade);
   const foreign: Intent[] = [];
   const held: Intent[] = [];
   for (const intent of upgrades) {
@@ -34,26 +36,29 @@ export function judge(review: Review, state: State, policy: Policy): Verdict {
   }
   const released = upgrades.filter((intent) => ![...held, ...foreign].includes(intent));
 
-  const waiting = new Set(
-    [...held, ...foreign]
-      .flatMap((intent) => intent.addresses)
-      .flatMap((address) => [address, ...(review.dependents.get(address) ?? [])]),
-  );
   const real = review.changes.filter((change) => !change.noise);
   const perpetual = findSurvivors(real, state.progress.terraform);
   const settled = new Set(perpetual);
   const pending = real.filter((change) => !settled.has(change));
-  const waits = ({ address, type }: ReviewedChange) =>
-    waiting.size > 0 && (waiting.has(address) || type === 'output' || state.cannotTarget);
+  const waitingWith = (intents: readonly Intent[]) => {
+    const addresses = intents.flatMap((intent) => intent.addresses);
+    const waiting = new Set(
+      addresses.flatMap((one) => [one, ...(review.dependents.get(one) ?? [])]),
+    );
+    return ({ address, type }: ReviewedChange) =>
+      waiting.size > 0 && (waiting.has(address) || type === 'output' || state.cannotTarget);
+  };
 
-  let apply = pending.filter((change) => !waits(change));
-  let isPartial = waiting.size > 0 || (perpetual.length > 0 && !state.cannotTarget);
-  // The provider's loop would replace workers that a pool change in the same apply is building.
-  const loops = released.filter((intent) => intent.providerRolls).flatMap((i) => i.addresses);
-  if (apply.some(({ traits }) => traits?.kind === 'pool') && !state.cannotTarget) {
-    const alone = apply.filter((change) => loops.includes(change.address));
-    if (alone.length > 0) [apply, isPartial] = [alone, true];
-  }
+  // The provider's loop goes last, straight after a fresh read. While it waited its turn in a
+  // long apply, a new patch or a new worker could give it something to roll.
+  const loops = released.filter((intent) => intent.providerRolls);
+  const withLoops = waitingWith([...held, ...foreign, ...loops]);
+  const waits = pending.every(withLoops) ? waitingWith([...held, ...foreign]) : withLoops;
+  const apply = pending.filter((change) => !waits(change));
+  // A platform's noise is costly to apply, such as a whole run of RKE.
+  const leavesOut =
+    perpetual.length > 0 || review.changes.some(({ noise, traits }) => noise && traits);
+  const isPartial = pending.some(waits) || (leavesOut && !state.cannotTarget);
 
   const targets = apply.filter(({ type }) => type !== 'output').map(({ address }) => address);
   return {
@@ -78,12 +83,12 @@ function mustHold(intent: Intent, scene: Scene, state: State): boolean {
 function providerMayMove(intent: Intent, scene: Scene, state: State): boolean {
   const scenes = scenesOf(state, scene.policy);
   const isItsTurn =
-    scenes.find((other) => !isFinished(other))?.roll === scene.roll &&
-    scenes.filter(masterIsBehind).length === 1;
+    currentScene(scenes)?.roll === scene.roll && scenes.filter(masterIsBehind).length === 1;
   return (
     isItsTurn &&
     state.summons !== 'pause' &&
     masterMayMove(scene) &&
+    fitsWindow(scene.view.usual.master, scene.policy, state.now) &&
     minorsAhead(intent.master ?? [], scene.view.master.version) === 1 &&
     intent.masterTimeout <= timeLeft(state)
   );

@@ -1,7 +1,7 @@
 import type { Unit } from '../cluster.js';
-import type { Allowance } from '../policy.js';
+import { poolPolicy, type Allowance } from '../policy.js';
 import type { Roll } from '../progress.js';
-import { isBehind, masterIsBehind, poolsToChange, type Scene } from './goal.js';
+import type { Scene } from './goal.js';
 
 /** The workers of one pool in one zone. Replacements have new ids, so only these counts hold. */
 export interface Group {
@@ -10,7 +10,8 @@ export interface Group {
   readonly wanted: number;
   /** Listed, and not being deleted. */
   readonly present: readonly Unit[];
-  /** Sick, missing, queued or requested, whoever caused it. */
+  readonly missing: number;
+  /** Sick, missing, cordoned, queued or requested, whoever caused it. */
   readonly down: number;
 }
 
@@ -21,6 +22,10 @@ export function inGroup(group: { pool: string; zone: string }) {
 
 export function idsInFlight(roll: Roll): Set<string> {
   return new Set(roll.flights.flatMap(({ unit, successor }) => [unit, successor ?? unit]));
+}
+
+export function isServing(unit: Unit): boolean {
+  return unit.condition === 'up' && !unit.cordon;
 }
 
 export function groupsOf({ roll, view }: Scene): Group[] {
@@ -38,9 +43,10 @@ export function groupsOf({ roll, view }: Scene): Group[] {
   return [...places.values()].map((place) => {
     const present = view.units.filter(inGroup(place)).filter((u) => u.condition !== 'leaving');
     const others = present.filter((unit) => !inFlight.has(unit.id));
-    const up = others.filter((unit) => unit.condition === 'up').length;
     const flights = roll.flights.filter(inGroup(place)).length;
-    return { ...place, present, down: Math.max(place.wanted, others.length + flights) - up };
+    const missing = Math.max(0, place.wanted - others.length - flights);
+    const down = missing + flights + others.filter((unit) => !isServing(unit)).length;
+    return { ...place, present, missing, down };
   });
 }
 
@@ -48,60 +54,29 @@ export function sum<T>(items: readonly T[], amount: (item: T) => number): number
   return items.reduce((total, item) => total + amount(item), 0);
 }
 
-export function sizeOf(groups: readonly Group[]): number {
-  return sum(groups, (group) => group.wanted) || sum(groups, (group) => group.present.length);
-}
-
-export function clusterLimit(allowance: Allowance, size: number): number {
+function limitOf(allowance: Allowance, size: number): number {
   return 'count' in allowance ? allowance.count : Math.ceil((allowance.percent * size) / 100);
 }
 
-export function poolLimit(allowance: Allowance, size: number): number {
-  const mayEmpty = size < 2 || ('percent' in allowance && allowance.percent === 100);
-  return Math.min(clusterLimit(allowance, size), mayEmpty ? size : size - 1);
+/** How many more workers may go down. Below zero, too many are down already. */
+export interface Headroom {
+  readonly limit: number;
+  readonly cluster: number;
+  readonly pools: Map<string, { readonly size: number; free: number }>;
 }
 
-export interface Tally {
-  readonly total: number;
-  readonly remaining: number;
-}
-
-export function tally(scene: Scene): Tally {
-  const inFlight = idsInFlight(scene.roll);
+export function headroomOf(scene: Scene): Headroom {
   const groups = groupsOf(scene);
-  const waiting = scene.view.units.filter(
-    (unit) => unit.condition === 'up' && !inFlight.has(unit.id),
-  );
-  const down = sum(groups, (group) => group.down);
-  return {
-    total: waiting.length + down,
-    remaining: waiting.filter((unit) => isBehind(unit, scene)).length + down,
-  };
-}
-
-/** The master is at the goal and every worker is done. */
-export function isFinished(scene: Scene): boolean {
-  return (
-    scene.view.master.state === 'ready' &&
-    !scene.roll.masterRequest &&
-    !masterIsBehind(scene) &&
-    poolsToChange(scene).length === 0 &&
-    tally(scene).remaining === 0 &&
-    lingering(scene).length === 0
-  );
-}
-
-/** Old workers on their way out, which the provider's loop would still try to upgrade. */
-export function lingering({ roll, view }: Scene): Unit[] {
-  const isInTheWay = (unit: Unit) => unit.condition === 'leaving' && unit.providerWouldRoll;
-  return roll.goal.patches ? view.units.filter(isInTheWay) : [];
-}
-
-/** Whether the action has anything to send, as opposed to something to wait for. */
-export function hasWork(scene: Scene): boolean {
-  return (
-    masterIsBehind(scene) ||
-    poolsToChange(scene).length > 0 ||
-    scene.view.units.some((unit) => isBehind(unit, scene))
-  );
+  const pools: Headroom['pools'] = new Map();
+  for (const name of new Set(groups.map((group) => group.pool))) {
+    const own = groups.filter((group) => group.pool === name);
+    const size = sum(own, (group) => group.wanted) || sum(own, (group) => group.present.length);
+    const allowance = poolPolicy(scene.policy, name).maxUnavailable;
+    const mayEmpty = size < 2 || ('percent' in allowance && allowance.percent === 100);
+    const limit = Math.min(limitOf(allowance, size), mayEmpty ? size : size - 1);
+    pools.set(name, { size, free: limit - sum(own, (group) => group.down) });
+  }
+  const size = sum([...pools.values()], (pool) => pool.size);
+  const limit = limitOf(scene.policy.maxUnavailable, size);
+  return { limit, pools, cluster: limit - sum(groups, (group) => group.down) };
 }

@@ -1,7 +1,14 @@
-import type { ClusterView, Unit } from '../cluster.js';
+import type { ClusterView, PoolSetting, Settings, Unit } from '../cluster.js';
 import type { Policy } from '../policy.js';
 import type { Roll } from '../progress.js';
-import { compareVersions, minorsAhead, nextMinor, type Version } from '../version.js';
+import {
+  compareVersions,
+  formatVersion,
+  minorOf,
+  minorsAhead,
+  nextMinor,
+  type Version,
+} from '../version.js';
 
 /** A cluster as last read, with the rollout's record of it. */
 export interface Scene {
@@ -10,39 +17,97 @@ export interface Scene {
   readonly policy: Policy;
 }
 
-export function masterIsBehind({ roll, view }: Scene): boolean {
-  return roll.goal.master !== undefined && minorsAhead(roll.goal.master, view.master.version) > 0;
+export function showVersion(version: Version, view: ClusterView): string {
+  return formatVersion(version, view.buildSeparator);
 }
 
-/** Pools that do not have the operating system of the goal yet. */
-export function poolsToChange({ roll, view }: Scene): { pool: string; operatingSystem: string }[] {
-  return view.pools.flatMap(({ name, operatingSystem }) => {
-    const wanted = roll.goal.operatingSystems[name];
-    return wanted && wanted !== operatingSystem ? [{ pool: name, operatingSystem: wanted }] : [];
-  });
+export function nameOf(id: string, view: ClusterView): string {
+  return `${view.pacedBy === 'cloud' ? 'pool' : 'worker'} ${id}`;
+}
+
+export function masterIsBehind({ roll, view }: Scene): boolean {
+  return (
+    roll.goal.master !== undefined && compareVersions(roll.goal.master, view.master.version) > 0
+  );
+}
+
+/** A master moves one minor at a time. */
+export function nextMasterVersion({ roll, view }: Scene): Version {
+  const goal = roll.goal.master ?? view.master.version;
+  return minorsAhead(goal, view.master.version) > 1 ? nextMinor(view.master.version) : goal;
+}
+
+/** The settings of the goal that their pools do not have yet. */
+export function settingsDue({ roll, view }: Scene): PoolSetting[] {
+  return roll.goal.settings.filter(({ pool, name, value }) =>
+    view.pools.some((live) => live.name === pool && live.settings[name] !== value),
+  );
+}
+
+/** Why the rollout leaves this pool as it is. */
+export function exemptionOf(pool: string, { roll, view, policy }: Scene): string | undefined {
+  if (policy.pools.get(pool)?.skip) return 'skipped in pools';
+  const upgradesItself = view.pools.some((live) => live.name === pool && live.upgradesItself);
+  return upgradesItself && !roll.goal.pins.some((pin) => pin.pool === pool)
+    ? 'left to auto-upgrade'
+    : undefined;
+}
+
+export function pinOf(pool: string, { roll }: Scene): Version | undefined {
+  return roll.goal.pins.find((pin) => pin.pool === pool)?.version;
+}
+
+/** The least that an upgrade of this unit must reach, at the master's present version. */
+export function targetOf(unit: Unit, scene: Scene): Version {
+  const { version } = scene.view.master;
+  const pin = pinOf(unit.pool, scene);
+  return pin && compareVersions(pin, version) <= 0 ? pin : minorOf(version);
+}
+
+/** The settings that an upgrade of this unit must give it. */
+export function settingsFor(unit: Unit, { roll, view }: Scene): Settings {
+  const pool = view.pools.find(({ name }) => name === unit.pool);
+  return Object.fromEntries(
+    Object.entries(unit.settings).map(([name, own]) => {
+      const goal = roll.goal.settings.find((s) => s.pool === unit.pool && s.name === name);
+      return [name, goal?.value ?? pool?.settings[name] ?? own];
+    }),
+  );
+}
+
+export function hasSettings(unit: Unit, wanted: Settings): boolean {
+  return Object.entries(wanted).every(([name, value]) => (unit.settings[name] ?? value) === value);
 }
 
 /** Whether the unit needs an upgrade before the rollout can end. */
 export function isBehind(unit: Unit, scene: Scene): boolean {
-  if (unit.condition === 'leaving') return false;
+  if (unit.condition === 'leaving' || exemptionOf(unit.pool, scene)) return false;
   if (!unit.version) return unit.condition === 'failed';
+  const pin = pinOf(unit.pool, scene);
+  if (pin) return compareVersions(unit.version, pin) < 0;
   return (
-    masterIsBehind(scene) ||
+    minorsAhead(scene.roll.goal.master ?? [], unit.version) > 0 ||
     minorsAhead(scene.view.master.version, unit.version) > 0 ||
-    lacksOperatingSystem(unit, scene) ||
+    !hasSettings(unit, settingsFor(unit, scene)) ||
     lacksPatch(unit, unit.version, scene)
+  );
+}
+
+/** The units that would trail the master too far once it ran `version`. */
+export function unitsTooOldFor(version: Version, { units, skew }: ClusterView): Unit[] {
+  return units.filter(
+    (unit) =>
+      unit.condition !== 'leaving' && unit.version && minorsAhead(version, unit.version) > skew,
   );
 }
 
 /** The units to upgrade at the master's present version. On a climb, only those that block it. */
 export function unitsDue(scene: Scene): Unit[] {
-  const { units, master, skew } = scene.view;
-  if (!masterIsBehind(scene)) return units.filter((unit) => isBehind(unit, scene));
-  const next = nextMinor(master.version);
-  return units.filter(
-    ({ version, condition }) =>
-      condition !== 'leaving' && version && minorsAhead(next, version) > skew,
-  );
+  const behind = scene.view.units.filter((unit) => isBehind(unit, scene));
+  if (!masterIsBehind(scene)) return behind;
+  // Nothing tells how old the nodes of a pool are whose upgrade failed half-way.
+  const unknown = behind.filter(({ workers, version }) => workers && !version);
+  return [...unknown, ...unitsTooOldFor(nextMasterVersion(scene), scene.view)];
 }
 
 /** The cloud goes on offering the old minor for a while after the master has moved. */
@@ -50,17 +115,14 @@ export function currentOffer(unit: Unit, view: ClusterView): Version | undefined
   return unit.offer && minorsAhead(unit.offer, view.master.version) === 0 ? unit.offer : undefined;
 }
 
-function lacksOperatingSystem(unit: Unit, { roll, view }: Scene): boolean {
-  const wanted =
-    roll.goal.operatingSystems[unit.pool] ??
-    view.pools.find((pool) => pool.name === unit.pool)?.operatingSystem;
-  return Boolean(wanted && unit.operatingSystem && wanted !== unit.operatingSystem);
+export function wantsPatches({ roll, policy }: Scene): boolean {
+  return roll.goal.patches || policy.workerUpdates === 'all';
 }
 
-function lacksPatch(unit: Unit, version: Version, { roll, view, policy }: Scene): boolean {
-  if (!roll.goal.patches && policy.workerUpdates !== 'all') return false;
-  const offer = currentOffer(unit, view);
+function lacksPatch(unit: Unit, version: Version, scene: Scene): boolean {
+  if (!wantsPatches(scene)) return false;
+  const floor = scene.roll.floors.find(({ pool }) => pool === unit.pool)?.version;
   // Judging by the offer too keeps a withdrawn patch from being asked for again and again.
-  const floors = [roll.floors[unit.pool], offer].filter((floor) => floor !== undefined);
-  return floors.length > 0 && floors.every((floor) => compareVersions(version, floor) < 0);
+  const floors = [floor, currentOffer(unit, scene.view)].filter((one) => one !== undefined);
+  return floors.length > 0 && floors.every((one) => compareVersions(version, one) < 0);
 }

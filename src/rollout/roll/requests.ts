@@ -1,14 +1,16 @@
 import type { Problem } from '../failure.js';
 import { waitsOf } from '../policy.js';
-import type { CloudRequest } from '../progress.js';
-import { formatVersion, minorsAhead } from '../version.js';
+import type { CloudRequest, Flight } from '../progress.js';
+import { compareVersions } from '../version.js';
 import { duration } from '../words.js';
-import type { Scene } from './goal.js';
+import { nameOf, showVersion, type Scene } from './goal.js';
 
 /** One read of a cluster being worked into the record. `roll` is a draft, free to change. */
 export interface Tracking extends Scene {
   readonly now: number;
   readonly journal: Journal;
+  /** The last step died, so upgrades under way are probably its work. */
+  readonly recovering: boolean;
 }
 
 export interface Journal {
@@ -29,7 +31,7 @@ export function neverSurfaced(request: CloudRequest, { now, policy }: Tracking):
 /** Backs off after a request that had no effect, and gives up after several in a row. */
 export function countMiss(
   what: string,
-  { roll, policy, now, journal }: Omit<Tracking, 'view'>,
+  { roll, policy, now, journal }: Omit<Tracking, 'recovering'>,
 ): void {
   // Requests that were sent together miss together.
   if (now >= roll.retryAt) {
@@ -43,12 +45,27 @@ export function countMiss(
   });
 }
 
+export function failFlight(
+  flight: Flight,
+  reason: 'worker-failed' | 'unhealthy',
+  text: string,
+  { roll, view, journal }: Tracking,
+): void {
+  if (flight.failure) return;
+  // What a failed worker has taken down with it would otherwise fail every worker after it.
+  roll.ingress = roll.ingress.filter((id) =>
+    view.loadBalancers?.some((one) => one.id === id && one.state === 'healthy'),
+  );
+  flight.failure = { reason, text };
+  journal.warn(`The upgrade of ${nameOf(flight.unit, view)} failed: ${text}.`);
+}
+
 export function trackMaster(tracking: Tracking): void {
   const { roll, view, now, policy, journal } = tracking;
   const request = roll.masterRequest;
   if (!request || request.answer === 'sending') return;
   const { master, name } = view;
-  const target = formatVersion(request.version);
+  const target = showVersion(request.version, view);
   const fail = (what: string) =>
     journal.fail({
       reason: 'master-failed',
@@ -60,9 +77,9 @@ export function trackMaster(tracking: Tracking): void {
     roll.misses = 0;
     const limit = waitsOf(policy).master;
     if (now - request.at > limit) fail(`has not finished in ${duration(limit)}`);
-  } else if (master.state !== 'failed' && minorsAhead(master.version, request.version) >= 0) {
+  } else if (master.state !== 'failed' && compareVersions(master.version, request.version) >= 0) {
     delete roll.masterRequest;
-    journal.advance(`The master of ${name} is now on ${formatVersion(master.version)}.`);
+    journal.advance(`The master of ${name} is now on ${showVersion(master.version, view)}.`);
   } else if (master.state === 'failed' && request.seen) {
     fail('failed');
   } else if (request.seen) {
@@ -82,12 +99,12 @@ export function trackPool(tracking: Tracking): void {
   const request = roll.poolRequest;
   if (!request) return;
   const pool = view.pools.find(({ name }) => name === request.pool);
-  if (!pool || pool.operatingSystem === request.operatingSystem) {
+  if (!pool || pool.settings[request.name] === request.value) {
     delete roll.poolRequest;
     roll.misses = 0;
-    journal.advance(`Pool ${request.pool} of ${view.name} now uses ${request.operatingSystem}.`);
-  } else if (neverSurfaced(request, tracking)) {
+    journal.advance(`Pool ${request.pool} of ${view.name} now has ${request.value}.`);
+  } else if (!view.busyWith && neverSurfaced(request, tracking)) {
     delete roll.poolRequest;
-    countMiss(`The new operating system of pool ${request.pool} does not show`, tracking);
+    countMiss(`The new ${request.name} of pool ${request.pool} does not show`, tracking);
   }
 }

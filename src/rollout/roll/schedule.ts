@@ -1,7 +1,10 @@
 import type { Unit } from '../cluster.js';
 import type { Flight } from '../progress.js';
-import { clusterLimit, groupsOf, idsInFlight, poolLimit, sizeOf, sum } from './capacity.js';
+import { headroomOf, idsInFlight, isServing, type Headroom } from './capacity.js';
 import { currentOffer, unitsDue, type Scene } from './goal.js';
+
+/** A worker whose drain was blocked gets this many tries in all. */
+export const DRAIN_TRIES = 2;
 
 export interface Start {
   readonly unit: Unit;
@@ -10,62 +13,89 @@ export interface Start {
 
 /** The units that may start now, in order. */
 export function chooseStarts(scene: Scene, now: number): Start[] {
-  const { roll, policy } = scene;
+  const { roll, view, policy } = scene;
   const active = roll.flights.filter((flight) => !flight.failure);
-  if (active.some((flight) => flight.role === 'repair')) return [];
+  if (view.pacedBy === 'terraform' || active.some(({ role }) => role === 'repair')) return [];
+  const headroom = headroomOf(scene);
+  const candidates = candidatesOf(scene, headroom, active.length === 0);
+  if (view.pacedBy === 'cloud') {
+    const unit = candidates.find(({ condition }) => condition === 'failed') ?? candidates[0];
+    return unit && unit.condition !== 'busy' && active.length === 0
+      ? [{ unit, role: 'regular' }]
+      : [];
+  }
 
-  const pools = poolBudgets(scene);
+  const broken = candidates.find(isDownAlready);
+  if (!broken) return fillWindow(candidates, active, headroom, scene);
+  // Workers read sick for a moment after a master upgrade; only a lasting fault makes one free.
+  const lasting = now - (roll.downSince[broken.id] ?? now) >= policy.settleTime;
+  return lasting && active.length === 0 ? [{ unit: broken, role: 'repair' }] : [];
+}
+
+export function isDownAlready({ condition, cordon }: Unit): boolean {
+  return (
+    condition === 'sick' || condition === 'failed' || (condition === 'up' && cordon === 'theirs')
+  );
+}
+
+/** Workers whose drain was blocked come again only when all the others are through. */
+function candidatesOf(scene: Scene, { pools }: Headroom, isQuiet: boolean): Unit[] {
+  const { roll, view } = scene;
   const inFlight = idsInFlight(roll);
-  const candidates = unitsDue(scene)
-    .filter((unit) => !inFlight.has(unit.id) && currentOffer(unit, scene.view))
+  const sizeOf = (unit: Unit) => unit.workers?.total ?? pools.get(unit.pool)?.size ?? 0;
+  const triesOf = (unit: Unit) => roll.blocked[unit.id]?.tries ?? 0;
+  const due = unitsDue(scene)
+    .filter((unit) => !inFlight.has(unit.id) && currentOffer(unit, view))
     .sort(
       (a, b) =>
-        (pools.get(b.pool)?.size ?? 0) - (pools.get(a.pool)?.size ?? 0) ||
+        sizeOf(b) - sizeOf(a) ||
         compare(a.pool, b.pool) ||
         compare(a.zone, b.zone) ||
         compare(a.id, b.id),
     );
+  const fresh = due.filter((unit) => triesOf(unit) === 0);
+  if (fresh.length > 0 || !isQuiet) return fresh;
+  return due.filter((unit) => triesOf(unit) < DRAIN_TRIES);
+}
 
-  const broken = candidates.find(({ condition }) => condition === 'sick' || condition === 'failed');
-  if (broken) {
-    // Workers read sick for a moment after a master upgrade; only a lasting fault makes one free.
-    const lasting = now - (roll.sickSince[broken.id] ?? now) >= policy.settleTime;
-    return lasting && active.length === 0 ? [{ unit: broken, role: 'repair' }] : [];
-  }
-
-  const isCanary = roll.upgraded < policy.canary;
-  const all = [...pools.values()];
-  const limit = clusterLimit(
-    policy.maxUnavailable,
-    sum(all, (pool) => pool.size),
-  );
-  let free = limit - sum(all, (pool) => pool.down);
-  if (isCanary) free = Math.min(free, 1 - active.length);
-
+function fillWindow(
+  candidates: readonly Unit[],
+  active: readonly Flight[],
+  headroom: Headroom,
+  scene: Scene,
+): Start[] {
+  const { roll, policy } = scene;
+  const isCanary = roll.proof.passed < policy.canary;
+  const free = isCanary ? Math.min(headroom.cluster, 1 - active.length) : headroom.cluster;
+  const queues = roomInQueues(scene);
   const zones = new Set(active.map((flight) => flight.zone));
   const starts: Start[] = [];
   for (const unit of candidates) {
-    const pool = pools.get(unit.pool);
-    const zoneIsFree = !policy.oneZoneAtATime || [...zones].every((zone) => zone === unit.zone);
     if (starts.length >= free) break;
-    if (unit.condition !== 'up' || !pool || pool.down >= pool.limit || !zoneIsFree) continue;
-    pool.down++;
+    const pool = headroom.pools.get(unit.pool);
+    const zoneIsFree = !policy.oneZoneAtATime || [...zones].every((zone) => zone === unit.zone);
+    const passes = (unit.queues ?? []).filter((name) => queues.has(name));
+    const wouldQueue = passes.some((name) => (queues.get(name) ?? 0) <= 0);
+    if (!isServing(unit) || !pool || pool.free <= 0 || !zoneIsFree || wouldQueue) continue;
+    pool.free--;
+    for (const name of passes) queues.set(name, (queues.get(name) ?? 0) - 1);
     zones.add(unit.zone);
     starts.push({ unit, role: isCanary ? 'canary' : 'regular' });
   }
   return starts;
 }
 
-function poolBudgets(scene: Scene): Map<string, { size: number; down: number; limit: number }> {
-  const groups = groupsOf(scene);
-  const names = new Set(groups.map((group) => group.pool));
+/** A worker that is drained and then waits in the cloud's queue is lost for nothing. */
+function roomInQueues({ roll, view }: Scene): Map<string, number> {
+  const waiting = new Set(
+    roll.flights.filter(({ upAt }) => upAt === undefined).map(({ unit }) => unit),
+  );
+  const taken = view.units.filter(({ id, condition }) => waiting.has(id) || condition === 'busy');
   return new Map(
-    [...names].map((name) => {
-      const own = groups.filter((group) => group.pool === name);
-      const size = sizeOf(own);
-      const limit = poolLimit(scene.policy.maxUnavailable, size);
-      return [name, { size, limit, down: sum(own, (group) => group.down) }];
-    }),
+    (view.queues ?? []).map(({ name, limit }) => [
+      name,
+      limit - taken.filter((unit) => unit.queues?.includes(name)).length,
+    ]),
   );
 }
 

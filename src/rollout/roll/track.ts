@@ -1,38 +1,55 @@
-import { minorsAhead } from '../version.js';
-import { adoptFlights, trackFlights } from './flights.js';
-import { currentOffer, masterIsBehind } from './goal.js';
+import { formatVersion, minorOf, minorsAhead } from '../version.js';
+import { currentOffer, isBehind, masterIsBehind } from './goal.js';
 import { trackMaster, trackPool, type Tracking } from './requests.js';
+import { isDownAlready } from './schedule.js';
+import { adoptFlights, trackFlights } from './track-flights.js';
 
 /** Brings the record of one cluster up to date with a read of it. */
-export function track(tracking: Tracking, adopt: boolean): void {
+export function track(tracking: Tracking): void {
+  const { roll, view, recovering } = tracking;
   trackMaster(tracking);
   trackPool(tracking);
-  if (adopt) adoptFlights(tracking);
-  trackFlights(tracking);
-  trackSickness(tracking);
+  trackProof(tracking);
   fixFloors(tracking);
+  // A cloud runs one upgrade at a time, so one that is running is followed whoever began it.
+  if (view.pacedBy === 'cloud' || (recovering && view.pacedBy === 'action')) adoptFlights(tracking);
+  trackFlights(tracking);
+  trackFaults(tracking);
+
+  const healthy = (view.loadBalancers ?? []).filter(({ state }) => state === 'healthy');
+  roll.ingress = [...new Set([...roll.ingress, ...healthy.map(({ id }) => id)])];
+  if (recovering) return;
+  const inFlight = new Set(roll.flights.flatMap(({ unit, successor }) => [unit, successor]));
+  roll.cleared = view.units
+    .filter(
+      (unit) => unit.condition === 'up' && !inFlight.has(unit.id) && !isBehind(unit, tracking),
+    )
+    .map(({ id }) => id);
 }
 
-function trackSickness({ roll, view, now }: Tracking): void {
+/** A canary vouches only for the version and the settings that it got. */
+function trackProof({ roll, view }: Tracking): void {
+  const settings = new Set(view.pools.flatMap((pool) => Object.values(pool.settings)));
+  const of = [formatVersion(minorOf(view.master.version)), ...[...settings].sort()].join();
+  if (roll.proof.of !== of) roll.proof = { of, passed: 0 };
+}
+
+function trackFaults({ roll, view, now }: Tracking): void {
   // Health means little while the master, which reports it, is being upgraded.
-  const units = view.master.state === 'busy' ? [] : view.units;
-  roll.sickSince = Object.fromEntries(
-    units
-      .filter(({ condition }) => condition === 'sick' || condition === 'failed')
-      .map(({ id }) => [id, roll.sickSince[id] ?? now]),
-  );
+  const units = view.master.state === 'busy' ? [] : view.units.filter(isDownAlready);
+  roll.downSince = Object.fromEntries(units.map(({ id }) => [id, roll.downSince[id] ?? now]));
 }
 
 /** A floor follows the offer until the first worker starts, and stays there. */
 function fixFloors(tracking: Tracking): void {
   const { roll, view } = tracking;
-  const hasBegun = roll.upgraded > 0 || roll.flights.length > 0;
-  const floors = Object.entries(hasBegun && !masterIsBehind(tracking) ? roll.floors : {});
-  roll.floors = Object.fromEntries(
-    floors.filter(([, floor]) => minorsAhead(floor, view.master.version) === 0),
+  const hasBegun = (roll.upgraded > 0 || roll.flights.length > 0) && !masterIsBehind(tracking);
+  roll.floors = roll.floors.filter(
+    ({ version }) => hasBegun && minorsAhead(version, view.master.version) === 0,
   );
   for (const unit of view.units) {
-    const offer = currentOffer(unit, view);
-    if (offer) roll.floors[unit.pool] ??= offer;
+    const version = currentOffer(unit, view);
+    if (version && !roll.floors.some(({ pool }) => pool === unit.pool))
+      roll.floors.push({ pool: unit.pool, version });
   }
 }

@@ -1,10 +1,10 @@
 import type { Order, Receipt } from '../cluster.js';
 import type { CloudRequest, Roll } from '../progress.js';
-import { openFlight } from '../roll/flights.js';
+import { account, openFlight } from '../roll/flight.js';
+import { nameOf, showVersion } from '../roll/goal.js';
 import { countMiss } from '../roll/requests.js';
-import { formatVersion } from '../version.js';
 import type { Draft } from './draft.js';
-import type { Result, SendMove } from './moves.js';
+import type { ActionMove, Result } from './moves.js';
 import { sceneOf } from './state.js';
 
 const ROLE_REMARKS = {
@@ -14,52 +14,66 @@ const ROLE_REMARKS = {
   adopted: '',
 };
 
-/** A request counts from the moment that it is decided, before any answer. */
-export function orderSent({ cluster, order, role = 'regular' }: SendMove, draft: Draft): void {
-  const { state, policy, journal } = draft;
-  const scene = sceneOf(state, policy, cluster.id);
+/** A worker counts as down from the moment that it is chosen, before any request. */
+export function actionStarted(move: ActionMove, { state, policy, journal }: Draft): void {
+  const scene = sceneOf(state, policy, move.cluster.id);
   if (!scene) return;
   const { roll, view } = scene;
-  const request = { answer: 'sending', at: state.now, seen: false } as const;
-  state.didWork = state.progress.began = true;
+  state.progress.began = true;
+  if (move.kind === 'begin') return openFlight(move.unit, move.role, scene, state.now);
+  if (move.kind === 'withdraw') {
+    roll.flights = roll.flights.filter(({ unit }) => unit !== move.flight);
+    return journal.note(`Leaving ${nameOf(move.flight, view)} as it is for now: ${move.why}.`);
+  }
 
+  const { order } = move;
+  const request = { answer: 'sending', at: state.now, seen: false } as const;
+  state.didWork = true;
   if (order.kind === 'master') {
     roll.masterRequest = { ...request, version: order.version };
-    journal.advance(
-      `Upgrading the master of ${view.name} from ${formatVersion(view.master.version)} to ${formatVersion(order.version)}.`,
-    );
+    const [from, to] = [view.master.version, order.version].map((one) => showVersion(one, view));
+    journal.note(`Upgrading the master of ${view.name} from ${from ?? ''} to ${to ?? ''}.`);
   } else if (order.kind === 'pool') {
-    roll.poolRequest = { ...request, pool: order.pool, operatingSystem: order.operatingSystem };
-    journal.advance(`Setting pool ${order.pool} of ${view.name} to ${order.operatingSystem}.`);
+    const { pool, name, value } = order.setting;
+    roll.poolRequest = { ...request, pool, name, value };
+    journal.note(`Setting the ${name} of pool ${pool} to ${value}.`);
   } else {
-    const { id, pool, zone } = order.unit;
-    openFlight(roll, order.unit, role, view.units, state.now);
-    journal.advance(`Upgrading worker ${id} (pool ${pool}, ${zone})${ROLE_REMARKS[role]}.`);
+    const { id, pool, zone, node, workers } = order.unit;
+    const flight = roll.flights.find(({ unit }) => unit === id);
+    if (!flight) return;
+    const watchedSince = policy.continueBy === 'dispatch' ? state.now : undefined;
+    Object.assign(flight, { ...request, stage: 'upgrade', to: order.version, node, watchedSince });
+    account(order.unit, view.units, scene);
+    const place = workers ? `of ${view.name}` : `(pool ${pool}, ${zone})`;
+    journal.note(`Upgrading ${nameOf(id, view)} ${place}${ROLE_REMARKS[flight.role]}.`);
   }
 }
 
-export function orderAnswered({ cluster, order }: SendMove, result: Result, draft: Draft): void {
+export function orderAnswered(clusterId: string, order: Order, result: Result, draft: Draft): void {
   const { state, policy, journal } = draft;
-  const roll = state.progress.rolls.find((candidate) => candidate.cluster.id === cluster.id);
-  const request = roll && requestFor(order, roll);
-  if (!roll || !request) return;
+  const scene = sceneOf(state, policy, clusterId);
+  const request = scene && requestFor(order, scene.roll);
+  if (!scene || !request) return;
+  const { roll, view } = scene;
   const { answer, detail }: Receipt =
     result.kind === 'answered' ? result.receipt : { answer: 'unknown', detail: 'it was cut short' };
-  const subject = order.kind === 'unit' ? `worker ${order.unit.id}` : `the ${order.kind}`;
+  const subject = order.kind === 'unit' ? nameOf(order.unit.id, view) : `the ${order.kind}`;
 
-  if (answer === 'declined' || result.kind === 'failed') {
-    if (order.kind === 'master') delete roll.masterRequest;
-    if (order.kind === 'pool') delete roll.poolRequest;
-    roll.flights = roll.flights.filter((flight) => flight !== request);
-    if (result.kind === 'failed') return;
-    const tracking = { roll, policy, journal, now: state.now };
-    return countMiss(`The cloud put off the request for ${subject}: ${detail}`, tracking);
+  if (result.kind !== 'failed' && (answer === 'accepted' || answer === 'unknown')) {
+    Object.assign(request, { answer, at: state.now });
+    if (answer === 'accepted') delete state.progress.idleSince;
+    else
+      journal.note(`The request for ${subject} got no clear answer: ${detail}. Watching for it.`);
+    return;
   }
-  request.answer = answer;
-  request.at = state.now;
-  if (answer === 'unknown') {
-    journal.note(`The request for ${subject} got no clear answer: ${detail}. Watching for it.`);
-  }
+  if (order.kind === 'master') delete roll.masterRequest;
+  if (order.kind === 'pool') delete roll.poolRequest;
+  if (order.kind === 'unit') Object.assign(request, { stage: 'ready' });
+  if (result.kind === 'failed') return;
+  const what = `The cloud put off the request for ${subject}: ${detail}`;
+  if (answer === 'declined') return countMiss(what, { ...scene, journal, now: state.now });
+  roll.retryAt = state.now + 4 * policy.pollInterval;
+  journal.note(`${what}.`);
 }
 
 function requestFor(order: Order, roll: Roll): CloudRequest | undefined {

@@ -1,25 +1,34 @@
 import type { ClusterRef } from '../cluster.js';
 import { findDestructive, objectIdOf } from '../plan/destroy.js';
 import { describeChange, marksOf } from '../plan/noise.js';
-import type { Change, Review } from '../plan/plan.js';
+import type { Change, Pin, Review } from '../plan/plan.js';
 import { describeIgnoredEdit } from '../plan/review.js';
 import type { Verdict } from '../plan/verdict.js';
-import { newRoll } from '../progress.js';
-import { isFinished } from '../roll/capacity.js';
+import { newRoll, type Roll } from '../progress.js';
+import { isFinished } from '../roll/standing.js';
 import { count, duration, some } from '../words.js';
 import type { Draft } from './draft.js';
 import type { ApplyMove, Move, Result, Survey } from './moves.js';
 import { sceneOf, scenesOf, timeLeft } from './state.js';
 
+const MAX_APPLIES = 8;
+
 /** What creating a cluster or a pool commonly takes. */
 const USUAL_CREATION_TIME = 90 * 60_000;
 
-export function surveyed({ clusters, outputs }: Survey, draft: Draft): void {
+export function surveyed({ clusters, outputs, pins }: Survey, draft: Draft): void {
   const { state } = draft;
   state.surveyed = true;
   state.progress.terraform.outputs = outputs;
   if (state.facts.scope === 'workers') state.progress.terraform.next = 'never';
   keepRollsOf(clusters, draft);
+  if (pins) for (const roll of state.progress.rolls) roll.goal.pins = pinsOf(roll, pins);
+}
+
+/** Of two pins for one pool, the later holds. */
+function pinsOf({ cluster }: Roll, pins: readonly Pin[]): Roll['goal']['pins'] {
+  const own = pins.filter(({ clusterId }) => clusterId === cluster.id);
+  return [...new Map(own.map(({ pool, version }) => [pool, { pool, version }])).values()];
 }
 
 function keepRollsOf(clusters: readonly ClusterRef[], { state: { progress } }: Draft): void {
@@ -37,13 +46,23 @@ export function planned(review: Review, clusters: readonly ClusterRef[], draft: 
   keepRollsOf(clusters, draft);
   for (const roll of state.progress.rolls) {
     const intent = review.intents.find(({ clusterId }) => clusterId === roll.cluster.id);
-    if (intent?.patches && !roll.goal.patches) roll.floors = {};
+    if (intent?.patches && !roll.goal.patches) roll.floors = [];
+    // A setting stays a goal after Terraform has written it, as the cloud may be slow to show it.
+    const settings = [...roll.goal.settings, ...(intent?.settings ?? [])];
     roll.goal = {
       master: intent?.master,
       patches: intent?.patches ?? false,
-      operatingSystems: { ...intent?.operatingSystems },
+      pins: pinsOf(roll, [...review.pins, ...(intent?.pins ?? [])]),
+      settings: [...new Map(settings.map((one) => [`${one.pool} ${one.name}`, one])).values()],
     };
+    const pools = state.views.get(roll.cluster.id)?.pools ?? [];
+    const added = (intent?.zones ?? []).filter((zone) => !pools.some((pool) => zone in pool.sizes));
+    roll.newZones = [...new Set([...roll.newZones, ...added])];
   }
+  // A change that its apply made go away may return as a real one. Two that undo each other may not.
+  const planned = new Set(review.changes.flatMap(marksOf));
+  if (terraform.applies < MAX_APPLIES)
+    terraform.covered = terraform.covered.filter((mark) => planned.has(mark));
   // Whatever a resource still wants straight after it was built, building it did not settle.
   const built = new Set(terraform.justBuilt);
   cover(
@@ -81,7 +100,7 @@ export function verdictReached(move: Extract<Move, { verdict: Verdict }>, draft:
     const scene = sceneOf(state, policy, clusterId);
     if (!scene || !isFinished(scene)) continue;
     journal.note(`The provider would still upgrade workers of ${scene.view.name}; doing it first.`);
-    Object.assign(scene.roll, { chasedStragglers: true, floors: {} });
+    Object.assign(scene.roll, { chasedStragglers: true, floors: [] });
     scene.roll.goal.patches = true;
   }
   terraform.interruptions = 0;
@@ -153,7 +172,12 @@ export function applyEnded(move: ApplyMove, result: Result, draft: Draft): void 
     const { problem, gaveUpWaitingFor } = result.result;
     const masters = verdict.moving?.addresses ?? [];
     if (!gaveUpWaitingFor?.every((address) => masters.includes(address))) {
-      return journal.fail(problem);
+      const addsZone = state.progress.rolls.some(({ newZones }) => newZones.length > 0);
+      if (!addsZone || terraform.retry || problem.reason !== 'terraform-failed')
+        return journal.fail(problem);
+      terraform.retry = 'due';
+      state.applyProblem = problem;
+      return journal.note(problem.message);
     }
     return journal.warn(
       `The provider stopped waiting for the master of ${some(masters)}, so the cloud will be asked how it went. If this commit edits other arguments of it, check that they took effect.`,
@@ -161,7 +185,9 @@ export function applyEnded(move: ApplyMove, result: Result, draft: Draft): void 
   }
 
   journal.advance('Terraform has finished applying.');
-  cover(result.changes, draft);
+  terraform.applies++;
+  // A plan of some targets can lack an output that it was made for.
+  cover([...result.changes, ...verdict.apply.filter(({ type }) => type === 'output')], draft);
   terraform.justBuilt = result.changes
     .filter(({ action }) => action === 'create' || action === 'replace')
     .map(({ address }) => address);

@@ -1,9 +1,12 @@
+import type { ClusterView } from '../cluster.js';
 import { waitsOf, type Policy } from '../policy.js';
-import { hasWork } from '../roll/capacity.js';
+import { isPreparing } from '../roll/flight.js';
+import { hasWork, restEndOf } from '../roll/standing.js';
 import { track } from '../roll/track.js';
 import { compareVersions } from '../version.js';
 import { duration } from '../words.js';
-import { orderAnswered, orderSent } from './advance-orders.js';
+import { choreEnded, choreStarted, inspected } from './advance-chores.js';
+import { actionStarted, orderAnswered } from './advance-orders.js';
 import { applyEnded, planned, surveyed, verdictReached } from './advance-terraform.js';
 import { draftOf, type Draft } from './draft.js';
 import type { Event, Move, Reading, Result } from './moves.js';
@@ -43,12 +46,24 @@ function observed(reading: Reading, draft: Draft): void {
   if (reading.kind === 'unreadable') return unreadable(reading, draft);
 
   // A plan that met a moving master would send its upgrade a second time.
-  const masterMoved = [...reading.views].some(([id, { master }]) => {
+  const masterMoved = [...reading.views].some(([id, { master, busyWith }]) => {
     const before = state.views.get(id)?.master ?? master;
-    return master.state === 'busy' || compareVersions(before.version, master.version) !== 0;
+    return (
+      master.state === 'busy' ||
+      busyWith !== undefined ||
+      compareVersions(before.version, master.version) !== 0
+    );
   });
+  const cloudMoved = [...reading.views].some(([id, { busyWith }]) => {
+    const before = state.views.get(id)?.busyWith;
+    return before && busyWith && before !== busyWith;
+  });
+  if (cloudMoved) delete progress.idleSince;
   if (masterMoved && facts.scope !== 'preview') state.review = undefined;
+  if (state.views.size === 0 && facts.approves)
+    warnOfIdleInputs([...reading.views.values()], draft);
   state.views = reading.views;
+  state.nodeAccess = reading.access;
   state.readAt = reading.since;
   delete progress.unreadableSince;
 
@@ -58,8 +73,8 @@ function observed(reading: Reading, draft: Draft): void {
     const terraformMayRebuild =
       address && facts.scope !== 'workers' && progress.terraform.next === 'now' && !state.review;
     if (view) {
-      const adopt = facts.recovering && reading.since <= progress.settleUntil;
-      track({ roll, view, policy, journal, now: reading.since }, adopt);
+      const recovering = facts.recovering && reading.since <= progress.settleUntil;
+      track({ roll, view, policy, journal, recovering, now: reading.since });
     } else if (!terraformMayRebuild) {
       journal.fail({
         reason: address ? 'cloud-error' : 'invalid-input',
@@ -67,7 +82,28 @@ function observed(reading: Reading, draft: Draft): void {
       });
     }
   }
-  state.sawChanges ||= scenesOf(state, policy).some(hasWork);
+  const scenes = scenesOf(state, policy);
+  state.sawChanges ||= scenes.some(hasWork);
+  // What is under way has a timeout of its own, but a worker that is ready and cannot go has none.
+  const isMoving = scenes.some(
+    (scene) =>
+      restEndOf(scene, state.now) !== undefined ||
+      scene.roll.masterRequest !== undefined ||
+      scene.roll.flights.some((flight) => !flight.failure && !isPreparing(flight)),
+  );
+  if (isMoving || state.running.length > 0) delete progress.idleSince;
+  else progress.idleSince ??= state.now;
+}
+
+function warnOfIdleInputs(views: readonly ClusterView[], { policy, journal }: Draft): void {
+  for (const input of policy.chosen) {
+    const [first] = views;
+    const substitute = first?.substitutes?.[input];
+    if (!substitute || !views.every((view) => view.substitutes?.[input])) continue;
+    journal.warn(
+      `${input} has no effect on ${first.name}, whose workers the action does not pace. ${substitute}`,
+    );
+  }
 }
 
 function unreadable(
@@ -91,7 +127,13 @@ function unreadable(
 function started(move: Move, draft: Draft): void {
   const { state } = draft;
   state.running = [...state.running, move];
-  if (move.kind === 'send') orderSent(move, draft);
+  if (move.kind === 'send' || move.kind === 'begin' || move.kind === 'withdraw')
+    actionStarted(move, draft);
+  if (move.kind === 'chore') choreStarted(move, draft);
+  if (move.kind === 'retry-apply') {
+    state.progress.terraform.retry = 'spent';
+    state.applyProblem = undefined;
+  }
   if (move.kind === 'apply' || move.kind === 'shelve') verdictReached(move, draft);
   if (move.kind === 'plan') state.progress.terraform.next = 'now';
 }
@@ -108,7 +150,17 @@ function ended(move: Move, result: Result, draft: Draft): void {
     if (move.thorough) state.thoroughlyConsultedAt = state.now;
   }
   if (move.kind === 'check-dispatch') state.dispatchChecked = result.kind === 'done';
-  if (move.kind === 'send') orderAnswered(move, result, draft);
+  if (move.kind === 'send') orderAnswered(move.cluster.id, move.order, result, draft);
+  if (move.kind === 'chore') choreEnded(move, result, draft);
+  if (move.kind === 'inspect' && result.kind === 'inspected')
+    inspected(move.cluster.id, result.inspection, draft);
+  if (move.kind === 'uncordon' && result.kind === 'done')
+    journal.note(`Lifted the cordon of node ${move.unit.node ?? ''}.`);
+  if (result.kind === 'postponed') {
+    state[move.kind === 'inspect' ? 'inspectAfter' : 'uncordonAfter'] =
+      state.now + draft.policy.pollInterval;
+    journal.note(result.why);
+  }
   if (move.kind === 'apply') applyEnded(move, result, draft);
 
   const wasTerraform = ['survey', 'plan', 'apply'].includes(move.kind);

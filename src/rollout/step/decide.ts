@@ -1,11 +1,22 @@
 import { waitsOf, type Policy } from '../policy.js';
-import { isFinished } from '../roll/capacity.js';
-import { describeWait, findObstacle, findWorkerFailure, nextOrders } from '../roll/next.js';
-import { duration } from '../words.js';
-import { beforeDisruption, fail, waitFor } from './guards.js';
+import { exemptionOf, pinOf, showVersion } from '../roll/goal.js';
+import { minorsAhead } from '../version.js';
+import { fail, SETTLING, waitFor } from './guards.js';
 import type { Decision } from './moves.js';
+import {
+  liftCordons,
+  refuseUnknownPools,
+  roll,
+  startChores,
+  stopOnWorkerFailure,
+} from './roll-rules.js';
 import { scenesOf, timeLeft, type State } from './state.js';
-import { actOnPlan, planWhenDue, surveyWhenDue } from './terraform-rules.js';
+import {
+  actOnPlan,
+  planWhenDue,
+  retryOnceIngressExists,
+  surveyWhenDue,
+} from './terraform-rules.js';
 
 export type Rule = (state: State, policy: Policy) => Decision | undefined;
 
@@ -26,7 +37,9 @@ const stopAtDeadline: Rule = (state) =>
     ? { end: { status: 'unfinished', why: 'The time budget is used up.' } }
     : undefined;
 
-const letMovesFinish: Rule = ({ running }) => (running.length > 0 ? { start: [] } : undefined);
+/** Drains and hooks run beside the window. Every other move is brief, or is Terraform. */
+const letMovesFinish: Rule = ({ running }) =>
+  running.some(({ kind }) => kind !== 'chore') ? { start: [] } : undefined;
 
 const stopOnProblem: Rule = ({ problem }) => problem && fail(problem);
 
@@ -46,45 +59,25 @@ const listen: Rule = ({ now, thoroughlyConsultedAt, facts }, policy) =>
 const requireReading: Rule = (state, policy) =>
   state.readAt === undefined ? waitFor('the cloud to answer', state, policy) : undefined;
 
-const stopOnWorkerFailure: Rule = (state, policy) => {
-  const [problem] = scenesOf(state, policy).flatMap((s) => findWorkerFailure(s, state.now) ?? []);
-  return problem && fail(problem);
-};
-
-/** Clusters roll one after another. */
-const roll: Rule = (state, policy) => {
-  const scenes = scenesOf(state, policy);
-  const scene = scenes.find((candidate) => !isFinished(candidate));
-  if (!scene) return undefined;
-  const { began, advancedAt } = state.progress;
-  const obstacle = findObstacle(scene, began);
-  if (obstacle) return fail(obstacle);
-
-  const { cluster, masterRequest, flights } = scene.roll;
-  const orders = nextOrders(scene, state.now);
-  const isUnderWay = masterRequest !== undefined || flights.some((flight) => !flight.failure);
-  const patience =
-    scene.view.master.state === 'busy' ? waitsOf(policy).master : policy.workerTimeout;
-  if (orders.length === 0 && !isUnderWay && state.now - advancedAt > patience) {
-    return fail({
-      reason: 'stalled',
-      message: `Nothing has moved for ${duration(patience)} while waiting for ${describeWait(scene)}. Repair that, or raise max-unavailable if it only uses up the budget, then run the workflow again.`,
-    });
-  }
-  if (orders.length === 0) return waitFor(describeWait(scene), state, policy);
-  return (
-    beforeDisruption(state, policy) ?? {
-      start: orders.map((order) => ({ kind: 'send', cluster, ...order })),
-    }
-  );
-};
-
 function finish(state: State, policy: Policy): Decision {
-  const why =
-    scenesOf(state, policy).length > 0
-      ? 'Every master is at its goal and every worker is done.'
-      : 'There is no cluster to roll.';
-  return { end: { status: 'complete', why } };
+  const scenes = scenesOf(state, policy);
+  const caveats = scenes.flatMap(({ view }) => view.caveat ?? []);
+  // On thin evidence, a request that does not show yet would pass for a finished upgrade.
+  if (caveats.length > 0 && (state.readAt ?? 0) < state.progress.settleUntil)
+    return { waitFor: SETTLING };
+  const leftOut = scenes.flatMap((scene) =>
+    scene.view.pools.flatMap(({ name }) => {
+      const { view } = scene;
+      const pin = pinOf(name, scene);
+      const isPinnedLow = pin && minorsAhead(view.master.version, pin) > 0;
+      const why =
+        exemptionOf(name, scene) ?? (isPinnedLow && `pinned to ${showVersion(pin, view)}`);
+      return why ? `Pool ${name} of ${view.name} is ${why}.` : [];
+    }),
+  );
+  const done = `Every master is at its goal and every ${leftOut.length > 0 ? 'other ' : ''}worker is done.`;
+  const why = [...leftOut, scenes.length > 0 ? done : 'There is no cluster to roll.', ...caveats];
+  return { end: { status: 'complete', why: why.join(' ') } };
 }
 
 const RULES: readonly Rule[] = [
@@ -96,8 +89,12 @@ const RULES: readonly Rule[] = [
   listen,
   surveyWhenDue,
   requireReading,
+  refuseUnknownPools,
+  liftCordons,
+  retryOnceIngressExists,
   actOnPlan,
   planWhenDue,
   stopOnWorkerFailure,
+  startChores,
   roll,
 ];

@@ -20,7 +20,7 @@ export function draftOf(original: State, policy: Policy, now: number): Draft {
   const journal: Journal = {
     note,
     advance(text) {
-      state.progress.advancedAt = now;
+      delete state.progress.idleSince;
       note(text);
     },
     warn: (text) => void state.notes.push({ level: 'warn', text }),

@@ -1,7 +1,10 @@
 import type { Problem } from '../failure.js';
 import { waitsOf, type Policy } from '../policy.js';
-import { findObstacle } from '../roll/next.js';
-import type { Decision } from './moves.js';
+import { hasWork } from '../roll/standing.js';
+import { findWindowFault } from '../roll/timing.js';
+import { findObstacle, findUnplannedStorage } from '../roll/trouble.js';
+import type { Scene } from '../roll/goal.js';
+import type { Decision, Move } from './moves.js';
 import { scenesOf, type State } from './state.js';
 
 export function fail(problem: Problem): Decision {
@@ -10,18 +13,36 @@ export function fail(problem: Problem): Decision {
 
 /** Waits, except that a scheduled rollout leaves its waiting to the next run. */
 export function waitFor(reason: string, state: State, policy: Policy): Decision {
-  const leaves = policy.continueBy === 'schedule' && state.now >= state.progress.settleUntil;
-  return leaves
+  const isFree =
+    state.running.length === 0 && (state.readAt ?? state.now) >= state.progress.settleUntil;
+  return policy.continueBy === 'schedule' && isFree
     ? { end: { status: 'unfinished', why: `It is waiting for ${reason}.` } }
     : { waitFor: reason };
 }
 
-/** Finds what would break the rollout later, while nothing has been changed yet. */
-function preflight(state: State, policy: Policy): Decision | undefined {
-  const { began } = state.progress;
-  const [obstacle] = scenesOf(state, policy).flatMap((scene) => findObstacle(scene, began) ?? []);
-  if (obstacle) return fail(obstacle);
-  return checkDispatch(state, policy);
+/** What would break the rollout later, in any of its clusters. */
+export function findFaults(scene: Scene, state: State): Problem[] {
+  const inspection = state.inspections.get(scene.roll.cluster.id);
+  return [
+    findObstacle(scene, state.progress.began),
+    findWindowFault(scene, state.now),
+    inspection && findUnplannedStorage(scene, inspection),
+  ].filter((problem) => problem !== undefined);
+}
+
+export function inspectWorkloads(state: State, policy: Policy): Decision | undefined {
+  const start = scenesOf(state, policy)
+    .filter(({ view }) => view.pacedBy === 'action' && view.units.some((unit) => unit.node))
+    .filter((scene) => hasWork(scene) && !state.inspections.has(scene.roll.cluster.id))
+    .map(({ roll }): Move => ({ kind: 'inspect', cluster: roll.cluster }));
+  return start.length > 0 ? { start } : undefined;
+}
+
+export function preflight(state: State, policy: Policy): Decision | undefined {
+  const [problem] = scenesOf(state, policy).flatMap((scene) => findFaults(scene, state));
+  if (problem) return fail(problem);
+  if (state.now < state.inspectAfter) return { waitFor: 'the Kubernetes API' };
+  return inspectWorkloads(state, policy) ?? checkDispatch(state, policy);
 }
 
 export function checkDispatch(state: State, policy: Policy): Decision | undefined {
@@ -30,18 +51,20 @@ export function checkDispatch(state: State, policy: Policy): Decision | undefine
     : undefined;
 }
 
+export function isReadFresh({ now, readAt = -Infinity }: State, policy: Policy): boolean {
+  return now - readAt <= waitsOf(policy).freshness;
+}
+
+export const SETTLING =
+  'the settle-time, in case an earlier run left requests that do not show yet';
+
 /** What must come before a master or a worker is touched. */
 export function beforeDisruption(state: State, policy: Policy): Decision | undefined {
   const { now, progress, consultedAt, readAt = -Infinity } = state;
-  const { freshness } = waitsOf(policy);
   const unchecked = preflight(state, policy);
   if (unchecked) return unchecked;
-  if (readAt < progress.settleUntil) {
-    return {
-      waitFor: 'the settle-time, in case an earlier run left requests that do not show yet',
-    };
-  }
-  if (now - consultedAt > freshness) return { start: [{ kind: 'consult', thorough: false }] };
-  if (now - readAt > freshness) return { waitFor: 'a prompt answer from the cloud' };
-  return undefined;
+  if (readAt < progress.settleUntil) return { waitFor: SETTLING };
+  if (!isReadFresh(state, policy)) return { waitFor: 'a prompt answer from the cloud' };
+  const mayBePaused = now - consultedAt > waitsOf(policy).freshness;
+  return mayBePaused ? { start: [{ kind: 'consult', thorough: false }] } : undefined;
 }

@@ -1,9 +1,12 @@
-import type { ClusterRef, ClusterView, Receipt } from '../cluster.js';
+import type { ClusterRef, ClusterView, Receipt, Unit } from '../cluster.js';
 import type { Problem } from '../failure.js';
-import type { Change, Review, Values } from '../plan/plan.js';
+import type { Change, Pin, Review, Values } from '../plan/plan.js';
 import type { Verdict } from '../plan/verdict.js';
 import type { ApplyResult, Summons } from '../ports.js';
-import type { PlannedOrder } from '../roll/next.js';
+import type { Inspection } from '../kubernetes.js';
+import type { Chore } from '../roll/chores.js';
+import type { Action } from '../roll/next.js';
+import type { NodeAccess } from './state.js';
 
 export interface ApplyMove {
   readonly kind: 'apply';
@@ -13,32 +16,45 @@ export interface ApplyMove {
   readonly uninterruptible: boolean;
 }
 
-export interface SendMove extends PlannedOrder {
-  readonly kind: 'send';
+export type ActionMove = Action & { readonly cluster: ClusterRef };
+
+export interface ChoreMove {
+  readonly kind: 'chore';
   readonly cluster: ClusterRef;
+  readonly chore: Chore;
 }
 
 /** Something to do. Each runs as a task of its own, beside the step loop. */
 export type Move =
-  /** Finds the clusters in the Terraform state. */
-  | { readonly kind: 'survey'; readonly checksSelection: boolean }
+  /** Finds the clusters in the Terraform state. It stands alone when no plan follows. */
+  | { readonly kind: 'survey'; readonly standsAlone: boolean }
   | { readonly kind: 'plan'; readonly isFirst: boolean }
   | ApplyMove
   /** Puts aside a plan of which nothing is to be applied now. */
   | { readonly kind: 'shelve'; readonly review: Review; readonly verdict: Verdict }
   | { readonly kind: 'check-dispatch' }
   | { readonly kind: 'consult'; readonly thorough: boolean }
-  | SendMove;
+  /** Gives a failed apply its second try. */
+  | { readonly kind: 'retry-apply' }
+  | { readonly kind: 'inspect'; readonly cluster: ClusterRef }
+  | { readonly kind: 'uncordon'; readonly cluster: ClusterRef; readonly unit: Unit }
+  | ChoreMove
+  | ActionMove;
 
 export interface Survey {
   readonly clusters: readonly ClusterRef[];
   readonly outputs: Values;
+  /** Only where no plan follows to find them. */
+  readonly pins?: readonly Pin[];
 }
 
 /** How a move ended. */
 export type Result =
   | { readonly kind: 'done' }
   | { readonly kind: 'interrupted' }
+  | { readonly kind: 'postponed'; readonly why: string }
+  | { readonly kind: 'inspected'; readonly inspection: Inspection }
+  | { readonly kind: 'chore-done'; readonly since: number; readonly fault?: string }
   | { readonly kind: 'failed'; readonly problem: Problem }
   | { readonly kind: 'surveyed'; readonly survey: Survey }
   | { readonly kind: 'planned'; readonly review: Review; readonly clusters: readonly ClusterRef[] }
@@ -53,7 +69,12 @@ export type Result =
   | { readonly kind: 'answered'; readonly receipt: Receipt };
 
 export type Reading =
-  | { readonly kind: 'read'; readonly since: number; readonly views: Map<string, ClusterView> }
+  | {
+      readonly kind: 'read';
+      readonly since: number;
+      readonly views: Map<string, ClusterView>;
+      readonly access: Map<string, NodeAccess>;
+    }
   | { readonly kind: 'unreadable'; readonly problem: Problem; readonly mayPass: boolean }
   | { readonly kind: 'skipped' };
 
@@ -71,8 +92,13 @@ export type Event =
 export type Ending =
   | { readonly status: 'failed'; readonly problem: Problem }
   | { readonly status: 'planned' | 'complete' | 'paused' | 'abandoned'; readonly why: string }
-  /** Work remains. `freshBudget` when Terraform needs more time than is left. */
-  | { readonly status: 'unfinished'; readonly why: string; readonly freshBudget?: true };
+  /** Work remains. `freshBudget` when Terraform needs more time than is left; `opensAt` outside the window. */
+  | {
+      readonly status: 'unfinished';
+      readonly why: string;
+      readonly freshBudget?: true;
+      readonly opensAt?: number;
+    };
 
 export type Decision =
   { readonly start: readonly Move[] } | { readonly waitFor: string } | { readonly end: Ending };

@@ -1,8 +1,12 @@
 import type { ClusterRef, ClusterView } from '../cluster.js';
-import { Failure, Outage, toProblem } from '../failure.js';
+import { Failure, messageOf, Outage, toProblem } from '../failure.js';
+import type { KubeNode } from '../kubernetes.js';
+import type { Policy } from '../policy.js';
 import type { Platform, Ports } from '../ports.js';
+import type { Roll } from '../progress.js';
+import { hasWork } from '../roll/standing.js';
 import type { Event, Reading } from './moves.js';
-import { terraformIsRunning, type State } from './state.js';
+import { terraformIsRunning, type NodeAccess, type State } from './state.js';
 
 export function platformOf(cluster: ClusterRef, platforms: readonly Platform[]): Platform {
   const platform = platforms.find(({ name }) => name === cluster.platform);
@@ -13,8 +17,13 @@ export function platformOf(cluster: ClusterRef, platforms: readonly Platform[]):
   );
 }
 
-export async function observe(state: State, ports: Ports, signal: AbortSignal): Promise<Event> {
-  const reading = await read(state, ports, signal);
+export async function observe(
+  state: State,
+  policy: Policy,
+  ports: Ports,
+  signal: AbortSignal,
+): Promise<Event> {
+  const reading = await read(state, policy, ports, signal);
   return {
     kind: 'observed',
     reading,
@@ -23,21 +32,67 @@ export async function observe(state: State, ports: Ports, signal: AbortSignal): 
   };
 }
 
-async function read(state: State, ports: Ports, signal: AbortSignal): Promise<Reading> {
+async function read(
+  state: State,
+  policy: Policy,
+  ports: Ports,
+  signal: AbortSignal,
+): Promise<Reading> {
   // Nothing starts beside Terraform, and it may be deleting what would be read.
   if (terraformIsRunning(state) || state.problem || state.summons === 'abandon')
     return { kind: 'skipped' };
   const since = ports.clock.now();
   const views = new Map<string, ClusterView>();
+  const access = new Map<string, NodeAccess>();
   const reads = await Promise.allSettled(
-    state.progress.rolls.map(async ({ cluster }) => {
-      const view = await platformOf(cluster, ports.platforms).observe(cluster, signal);
-      if (view) views.set(cluster.id, view);
+    state.progress.rolls.map(async (roll) => {
+      const { id } = roll.cluster;
+      const result = await readCluster(roll, state.nodeAccess.get(id), policy, ports, signal);
+      if (result.view) views.set(id, result.view);
+      access.set(id, result.access);
     }),
   );
   if (signal.aborted) return { kind: 'skipped' };
   const failed = reads.find((outcome) => outcome.status === 'rejected');
-  if (!failed) return { kind: 'read', since, views };
+  if (!failed) return { kind: 'read', since, views, access };
   const mayPass = failed.reason instanceof Outage;
   return { kind: 'unreadable', problem: toProblem(failed.reason), mayPass };
+}
+
+/**
+ * Nodes add evidence wherever they can be read. They are indispensable for draining, for a cluster
+ * that has no other source, and once they have been read; otherwise they are tried only now and then.
+ */
+async function readCluster(
+  roll: Roll,
+  last: NodeAccess | undefined,
+  policy: Policy,
+  ports: Ports,
+  signal: AbortSignal,
+) {
+  const { cluster } = roll;
+  const kube = ports.kubernetes(cluster);
+  const now = ports.clock.now();
+  let nodes: KubeNode[] | undefined;
+  let access: NodeAccess = last ?? { wasReached: false, retryAt: 0 };
+  if (now >= access.retryAt) {
+    try {
+      nodes = await kube.nodes(signal);
+      access = { wasReached: true, retryAt: 0 };
+    } catch (error) {
+      access = {
+        wasReached: access.wasReached,
+        retryAt: now + 20 * policy.pollInterval,
+        problem: messageOf(error),
+      };
+    }
+  }
+  const sources = { nodes, kube, drains: policy.drain !== 'off', ingress: policy.waitForIngress };
+  const view = await platformOf(cluster, ports.platforms).observe(cluster, sources, signal);
+  if (!view || nodes) return { view, access };
+
+  const drains = sources.drains && view.pacedBy === 'action';
+  const hasUse = drains && (roll.flights.length > 0 || hasWork({ roll, view, policy }));
+  if (!hasUse && !access.wasReached && view.pacedBy !== 'terraform') return { view, access };
+  return { view: { ...view, nodesProblem: access.problem }, access: { ...access, retryAt: 0 } };
 }

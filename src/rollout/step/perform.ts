@@ -1,12 +1,13 @@
 import { Failure } from '../failure.js';
 import { describeChange, marksOf } from '../plan/noise.js';
 import type { Plan } from '../plan/plan.js';
-import { reviewPlan } from '../plan/review.js';
+import { findPins, reviewPlan } from '../plan/review.js';
 import { checkSelection, selectClusters } from '../plan/selection.js';
 import type { Policy } from '../policy.js';
 import type { Ports } from '../ports.js';
 import type { ApplyMove, Move, Result, Survey } from './moves.js';
 import { platformOf } from './observe.js';
+import { performChore, tolerantly } from './perform-chores.js';
 
 /** The effects of a move. What they mean for the rollout is `advance`'s business. */
 export async function perform(
@@ -19,14 +20,27 @@ export async function perform(
     case 'survey':
       return {
         kind: 'surveyed',
-        survey: await survey(move.checksSelection, policy, ports, signal),
+        survey: await survey(move.standsAlone, policy, ports, signal),
       };
     case 'plan':
       return { kind: 'planned', ...(await reviewPlan(move.isFirst, policy, ports, signal)) };
     case 'apply':
       return apply(move, policy, ports, signal);
     case 'shelve':
+    case 'retry-apply':
+    case 'begin':
+    case 'withdraw':
       return { kind: 'done' };
+    case 'chore':
+      return performChore(move, policy, ports, signal);
+    case 'inspect': {
+      const inspecting = ports.kubernetes(move.cluster).inspect(policy.drain, signal);
+      return tolerantly(inspecting.then((inspection) => ({ kind: 'inspected', inspection })));
+    }
+    case 'uncordon': {
+      const lifting = ports.kubernetes(move.cluster).uncordon(move.unit.node ?? '', signal);
+      return tolerantly(lifting.then(() => ({ kind: 'done' })));
+    }
     case 'check-dispatch':
       await ports.supervisor.checkDispatch(signal);
       return { kind: 'done' };
@@ -34,29 +48,30 @@ export async function perform(
       return { kind: 'consulted', summons: await ports.supervisor.consult(move.thorough, signal) };
     case 'send': {
       const platform = platformOf(move.cluster, ports.platforms);
+      if (!platform.send) throw new Error(`${platform.name} takes no orders`);
       return { kind: 'answered', receipt: await platform.send(move.cluster, move.order, signal) };
     }
   }
 }
 
 async function survey(
-  checksSelection: boolean,
-  { clusters: entries }: Policy,
+  standsAlone: boolean,
+  policy: Policy,
   ports: Ports,
   signal: AbortSignal,
 ): Promise<Survey> {
   const { terraform, platforms } = ports;
+  const entries = policy.clusters;
   // Rolling workers of clusters that are named in full takes no Terraform at all.
-  const standsAlone = (entry: string) => platforms.some((platform) => platform.locate(entry));
+  const isLocated = (entry: string) => platforms.some((platform) => platform.locate?.(entry));
   const { resources, outputs } =
-    checksSelection && entries.length > 0 && entries.every(standsAlone)
+    standsAlone && entries.length > 0 && entries.every(isLocated)
       ? { resources: [], outputs: {} }
       : await terraform.readState(signal);
-  if (checksSelection) checkSelection(resources, [], entries, platforms);
-  return {
-    clusters: selectClusters(resources, entries, platforms),
-    outputs: ports.redact(outputs),
-  };
+  if (standsAlone) checkSelection(resources, [], entries, platforms);
+  const clusters = selectClusters(resources, entries, platforms);
+  const pins = standsAlone ? await findPins(clusters, resources, ports, signal) : undefined;
+  return { clusters, pins, outputs: ports.redact(outputs) };
 }
 
 async function apply(

@@ -1,5 +1,6 @@
 import type { ClusterView } from '../cluster.js';
 import type { Problem } from '../failure.js';
+import type { Inspection } from '../kubernetes.js';
 import type { Review } from '../plan/plan.js';
 import type { Verdict } from '../plan/verdict.js';
 import type { Policy } from '../policy.js';
@@ -14,7 +15,7 @@ export interface Facts {
   readonly scope: 'apply' | 'workers' | 'preview';
   /** This run was started for its commit, so Terraform's quick changes go in even when paused. */
   readonly approves: boolean;
-  /** The checked-out commit is not the approved one. */
+  /** The checked-out commit, or an input that shapes the plan, is not the approved one. */
   readonly branchMoved: boolean;
   /** The last step died, so upgrades under way are probably its work. */
   readonly recovering: boolean;
@@ -26,6 +27,13 @@ export interface Facts {
 export interface Note {
   readonly level: 'info' | 'warn';
   readonly text: string;
+}
+
+/** How reading a cluster's nodes has gone in this step. */
+export interface NodeAccess {
+  readonly wasReached: boolean;
+  readonly retryAt: number;
+  readonly problem?: string;
 }
 
 export interface State {
@@ -47,6 +55,13 @@ export interface State {
   /** A plan of only some targets failed, or pulled in more than it should. */
   cannotTarget: boolean;
   dispatchChecked: boolean;
+  nodeAccess: ReadonlyMap<string, NodeAccess>;
+  inspections: ReadonlyMap<string, Inspection>;
+  /** When to try again after the Kubernetes API did not answer. */
+  inspectAfter: number;
+  uncordonAfter: number;
+  /** The error of an apply that gets one more try if its new zone is the cause. */
+  applyProblem?: Problem;
   consultedAt: number;
   thoroughlyConsultedAt: number;
   summons?: Summons;
@@ -76,6 +91,10 @@ export function initialState(
     surveyed: false,
     cannotTarget: false,
     dispatchChecked: false,
+    nodeAccess: new Map(),
+    inspections: new Map(),
+    inspectAfter: 0,
+    uncordonAfter: 0,
     consultedAt: now,
     thoroughlyConsultedAt: now,
     running: [],

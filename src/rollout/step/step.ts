@@ -26,7 +26,7 @@ export async function runStep(
   try {
     for (;;) {
       record(tasks.collect());
-      record([await observe(state, ports, tasks.timeIsUp)]);
+      record([await observe(state, policy, ports, tasks.timeIsUp)]);
       const decision = decide(state, policy);
       if ('end' in decision) {
         record(await tasks.stop());

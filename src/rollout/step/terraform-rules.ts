@@ -2,21 +2,22 @@ import type { Review } from '../plan/plan.js';
 import { findRefusal } from '../plan/refusals.js';
 import { judge, type Verdict } from '../plan/verdict.js';
 import { waitsOf, type Policy } from '../policy.js';
-import { hasWork, isFinished } from '../roll/capacity.js';
+import { hasWork, isFinished, zonesWithoutIngress } from '../roll/standing.js';
+import { describeWait } from '../roll/trouble.js';
 import { duration, some } from '../words.js';
 import type { Rule } from './decide.js';
-import { beforeDisruption, checkDispatch, fail, waitFor } from './guards.js';
+import { beforeDisruption, checkDispatch, fail, inspectWorkloads, waitFor } from './guards.js';
 import type { Decision } from './moves.js';
 import { sceneOf, scenesOf, timeLeft, type State } from './state.js';
 
 /** The share of the budget that must be left to start Terraform. */
 const SHARE_FOR_ANY = 0.1;
-const SHARE_FOR_UNINTERRUPTIBLE = 0.6;
+const SHARE_FOR_UNINTERRUPTIBLE = 0.75;
 
 /** The clusters must be known before the first plan, which may not meet a busy master. */
 export const surveyWhenDue: Rule = ({ surveyed, progress, facts }) =>
   !surveyed && progress.terraform.next === 'now'
-    ? { start: [{ kind: 'survey', checksSelection: facts.scope === 'workers' }] }
+    ? { start: [{ kind: 'survey', standsAlone: facts.scope === 'workers' }] }
     : undefined;
 
 export const planWhenDue: Rule = (state, policy) => {
@@ -28,25 +29,46 @@ export const planWhenDue: Rule = (state, policy) => {
     next === 'after-roll' && scenes.every(isFinished) && !(applied && facts.branchMoved);
   if (facts.scope === 'workers' || (next !== 'now' && !lastPlanIsDue)) return undefined;
 
-  const busy = scenes.find(({ roll, view }) => roll.masterRequest ?? view.master.state === 'busy');
+  const busy = scenes.find(
+    ({ roll, view }) => roll.masterRequest ?? view.busyWith ?? view.master.state === 'busy',
+  );
   if (!busy || facts.scope === 'preview') {
     const plan = { kind: 'plan', isFirst: approved === undefined } as const;
     return requireTime(SHARE_FOR_ANY, state) ?? { start: [plan] };
   }
-  const { name, master } = busy.view;
   const patience = waitsOf(policy).master;
-  if (!busy.roll.masterRequest && state.now - progress.advancedAt > patience) {
-    return fail({
-      reason: 'stalled',
-      message: `The master of ${name} has been busy for ${duration(patience)}. The cloud says: ${master.detail}. Run the workflow again once it is ready.`,
-    });
-  }
-  return waitFor(`the master of ${name}`, state, policy);
+  const wait = describeWait(busy, state.now);
+  if (state.now - (progress.idleSince ?? state.now) <= patience)
+    return waitFor(wait, state, policy);
+  return fail({
+    reason: 'stalled',
+    message: `Terraform has waited ${duration(patience)} for ${wait}. The cloud says: ${busy.view.master.detail}. Run the workflow again once the cluster is ready.`,
+  });
+};
+
+/** Resources that need a new zone's load balancers fail for as long as those are still appearing. */
+export const retryOnceIngressExists: Rule = (state, policy) => {
+  const { applyProblem, progress, now } = state;
+  if (progress.terraform.retry !== 'due') return undefined;
+  const scenes = scenesOf(state, policy);
+  const zoneExists = scenes.some(
+    ({ roll, view }) =>
+      view.loadBalancers?.some(({ zone }) => zone) &&
+      roll.newZones.some((zone) => view.pools.some((pool) => zone in pool.sizes)),
+  );
+  if (applyProblem && !zoneExists) return fail(applyProblem);
+  const zones = scenes.flatMap(zonesWithoutIngress);
+  if (zones.length === 0) return { start: [{ kind: 'retry-apply' }] };
+  const wait = `the load balancers of the new zone ${some(zones)}`;
+  if (now - (progress.idleSince ?? now) <= policy.workerTimeout)
+    return waitFor(wait, state, policy);
+  const message = `Terraform failed, and ${wait} have not appeared in ${duration(policy.workerTimeout)}. Look at the cluster's ingress, then run the workflow again.`;
+  return fail({ reason: 'stalled', message });
 };
 
 export const actOnPlan: Rule = (state, policy) => {
   const { review, facts } = state;
-  if (!review) return previewEnd(state);
+  if (!review) return previewEnd(state, policy);
   const refusal = findRefusal(review, state, policy);
   if (refusal) return fail(refusal);
 
@@ -62,14 +84,19 @@ export const actOnPlan: Rule = (state, policy) => {
   return startApply(review, { ...verdict, targets }, state, policy);
 };
 
-function previewEnd({ facts, firstPlan }: State): Decision | undefined {
-  return facts.scope === 'preview' && firstPlan
-    ? { end: { status: 'planned', why: 'Nothing was changed.' } }
-    : undefined;
+function previewEnd(state: State, policy: Policy): Decision | undefined {
+  if (state.facts.scope !== 'preview' || !state.firstPlan) return undefined;
+  const inspection = state.inspectAfter > 0 ? undefined : inspectWorkloads(state, policy);
+  return inspection ?? { end: { status: 'planned', why: 'Nothing was changed.' } };
 }
 
 function startApply(review: Review, verdict: Verdict, state: State, policy: Policy): Decision {
-  const uninterruptible = verdict.apply.some(({ traits }) => traits?.uninterruptible);
+  // Noise that is left out of the targets still runs if one of them depends on it.
+  const mayRun =
+    verdict.targets?.length === 0
+      ? []
+      : review.changes.filter((one) => one.traits && !verdict.deferred.includes(one));
+  const uninterruptible = mayRun.some(({ traits }) => traits?.uninterruptible);
   const rollFollows = state.summons !== 'pause' && scenesOf(state, policy).some(hasWork);
   return (
     (verdict.moving && beforeDisruption(state, policy)) ??

@@ -1,0 +1,139 @@
+import { appendFileSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { MINUTE } from '../sim/clock.js';
+import { expectChainToComplete, expectFailure, statusesOf } from '../support/expectations.js';
+import { World } from '../support/world.js';
+
+const ADDRESS = 'rke_cluster.c';
+const [OLD, NEW] = ['v1.17.6', 'v1.18.3'];
+
+/** An RKE cluster of one node, whose kubelet is `kubelet()`. */
+function rke(options = {}) {
+  const world = new World(options);
+  const state = { kubelet: OLD };
+  const kube = world.addKubernetes(() => [{ name: 'node-1', kubeletVersion: state.kubelet }]);
+  const attributes = {
+    kubernetes_version: `${OLD}-rancher2-2`,
+    nodes: [{ address: '127.0.0.1' }],
+    kube_config_yaml: kube.kubeconfig,
+  };
+  world.terraform.existing(ADDRESS, attributes, {
+    sensitive: ['kube_config_yaml'],
+    applyTime: 70 * MINUTE,
+    ignoresInterrupt: true,
+  });
+  world.secrets.push('SECRET-PLACEHOLDER');
+  const intercept = (command, act) => {
+    const { run } = world.programs.terraform;
+    const target = world.programs.terraform;
+    world.programs.terraform = {
+      run: (launch) => (launch.args[0] === command && act(launch)) || run.call(target, launch),
+    };
+  };
+  return { world, kube, state, intercept, terraform: world.terraform };
+}
+
+describe("the real provider's plans", () => {
+  async function preview(name, inputs = {}) {
+    const { world, kube, intercept } = rke({ inputs });
+    const plan = JSON.parse(
+      readFileSync(new URL(`../fixtures/rke/${name}.json`, import.meta.url), 'utf8'),
+    );
+    plan.resource_changes[0].change.before.kube_config_yaml = kube.kubeconfig;
+    intercept('show', ({ stdout }) => {
+      stdout(JSON.stringify(plan));
+      return { exited: Promise.resolve(0), signal() {} };
+    });
+    return { world, job: (await world.byHand('plan'))[0] };
+  }
+
+  test.each([
+    ['noise-outputs-only', 'false'],
+    ['noise-vanished-blocks', 'false'],
+    ['noise-dropped-map-key', 'true'],
+    ['real-upgrade', 'true'],
+  ])('%s has changes: %s', async (name, changes) => {
+    const { job } = await preview(name);
+    expect(job.outputs).toMatchObject({ status: 'planned', changes });
+  });
+
+  test.each(['noise-outputs-only', 'noise-vanished-blocks'])('%s is not applied', async (name) => {
+    const { world } = await preview(name);
+    expect(statusesOf(await world.settle())).toEqual(['complete']);
+    expect(world.terraform.calls.map(({ command }) => command)).not.toContain('apply');
+  });
+
+  test('a dropped map key is applied once, and then reported as perpetual', async () => {
+    const { world } = await preview('noise-dropped-map-key');
+    const [job, ...rest] = await world.settle();
+    expect([job.outputs.status, ...rest]).toEqual(['complete']);
+    expect(world.terraform.calls.filter(({ command }) => command === 'apply')).toHaveLength(1);
+    expect(job.log).toMatch(/Perpetual diff.*network\.0\.options\.calico_flex_volume_plugin_dir/);
+  });
+
+  test.each([
+    ['noise-dropped-map-key', 'false'],
+    ['real-upgrade', 'true'],
+  ])('with a rule for that key, %s has changes: %s', async (name, changes) => {
+    const { job } = await preview(name, {
+      'ignore-diffs': 'rke_cluster.*:network.0.options\n*:kubernetes_version',
+    });
+    expect(job.outputs.changes).toBe(changes);
+  });
+});
+
+test('an upgrade gets one uninterrupted apply, whose progress is shown and whose keys are removed', async () => {
+  const workspace = mkdtempSync(join(tmpdir(), 'workspace-'));
+  onTestFinished(() => rmSync(workspace, { recursive: true }));
+  const litter = join(workspace, 'infra', 'terraform-provider-rke-tmp-123');
+  mkdirSync(join(workspace, 'infra'));
+  const { world, state, intercept, terraform } = rke({
+    jobs: [{ workspace, setupTime: 20 * MINUTE }],
+  });
+  terraform.edit(ADDRESS, { kubernetes_version: `${NEW}-rancher2-2` });
+  intercept('apply', ({ env }) => {
+    mkdirSync(litter);
+    appendFileSync(env.RKE_LOG_FILE, '[worker] Upgrading node-1\n');
+    state.kubelet = NEW;
+  });
+
+  const jobs = await world.settle();
+
+  expectChainToComplete(jobs);
+  expect(jobs[0].log).toContain('needs more time than is left');
+  const progress = jobs[1].lines.find(({ text }) => text === '[worker] Upgrading node-1');
+  expect(progress.at).toBeLessThan(jobs[1].endedAt - 60 * MINUTE);
+  expect([terraform.signals, terraform.applied, existsSync(litter)]).toEqual([
+    [],
+    [[ADDRESS]],
+    false,
+  ]);
+});
+
+test.each([
+  ['a minor', `${NEW}-rancher2-2`],
+  ['a patch', 'v1.17.9-rancher1-1'],
+])('an apply that succeeds and leaves nodes %s behind is not complete', async (_, version) => {
+  const { world, terraform } = rke({ inputs: { 'time-budget': '5h' } });
+  terraform.edit(ADDRESS, { kubernetes_version: version });
+  expectFailure(
+    (await world.settle()).at(-1),
+    'worker-failed',
+    /node-1 \(Ready, kubelet v1\.17\.6\).*addon_job_timeout/,
+  );
+  expectFailure((await world.settle()).at(-1), 'worker-failed', /Never use -replace/);
+});
+
+test('nodes that cannot be read are not taken on trust', async () => {
+  const { world, kube } = rke();
+  kube.unreachable = true;
+  expectFailure((await world.settle())[0], 'cloud-error', /kubectl get nodes failed/);
+});
+
+test('a downgrade is refused', async () => {
+  const { world, terraform } = rke();
+  terraform.edit(ADDRESS, { kubernetes_version: 'v1.16.1-rancher1-1' });
+  expectFailure((await world.settle())[0], 'preflight-failed', /cannot go back/);
+});

@@ -1,0 +1,74 @@
+import { closest } from 'fastest-levenshtein';
+import { parseDocument } from 'yaml';
+import { z } from 'zod';
+import { Failure } from '../rollout/failure.js';
+import type { Policy, PoolPolicy } from '../rollout/policy.js';
+import { allowance, duration, flag, positiveDuration } from './values.js';
+
+const script = z.string('a shell command').optional();
+const poolSchema = z.object({
+  skip: flag.optional(),
+  'max-unavailable': allowance.optional(),
+  soak: duration.optional(),
+  'worker-timeout': positiveDuration.optional(),
+  'before-worker': script,
+  'after-worker': script,
+  'health-check': script,
+});
+
+const skip = z
+  .string()
+  .regex(/^skip$/i)
+  .transform(() => ({ skip: 'true' }));
+const outline = z.record(z.string(), z.union([skip, z.record(z.string(), z.unknown())]));
+
+/** Reads the `pools` input. What a pool does not set, it takes from `general`. */
+export function parsePools(text: string | undefined, general: PoolPolicy): Policy['pools'] {
+  // The failsafe schema reads every value as text, just as the action's own inputs arrive.
+  const document = parseDocument(text ?? '', { schema: 'failsafe' });
+  const [error] = document.errors;
+  if (error) throw refusal(`this is not valid YAML: ${error.message.split('\n')[0] ?? ''}`);
+  const pools = outline.safeParse(document.toJS() ?? {}).data;
+  if (!pools)
+    throw refusal(
+      'each pool name takes "skip" or settings, as in "gpu: skip" or "database: { soak: 10m }"',
+    );
+  return new Map(
+    Object.entries(pools).map(([name, values]) => [name, parsePool(name, values, general)]),
+  );
+}
+
+function parsePool(name: string, given: Record<string, unknown>, general: PoolPolicy) {
+  const keys = Object.keys(poolSchema.shape);
+  const entries = Object.entries(given).map(([key, value]) => [key.toLowerCase(), value] as const);
+  const [unknown] = entries.find(([key]) => !keys.includes(key)) ?? [];
+  if (unknown !== undefined)
+    throw refusal(
+      `${name} has no setting "${unknown}"; the nearest is "${closest(unknown, keys)}"`,
+    );
+
+  const { data: values, error } = poolSchema.safeParse(Object.fromEntries(entries));
+  if (!values) {
+    throw refusal(
+      error.issues
+        .map(({ path, message }) => `${path.join()} of ${name} must be ${message}`)
+        .join('; '),
+    );
+  }
+  const hook = (key: keyof PoolPolicy['hooks']) => (values[key] ?? general.hooks[key]) || undefined;
+  return {
+    skip: values.skip ?? false,
+    maxUnavailable: values['max-unavailable'] ?? general.maxUnavailable,
+    soak: values.soak ?? general.soak,
+    workerTimeout: values['worker-timeout'] ?? general.workerTimeout,
+    hooks: {
+      'before-worker': hook('before-worker'),
+      'after-worker': hook('after-worker'),
+      'health-check': hook('health-check'),
+    },
+  };
+}
+
+function refusal(what: string): Failure {
+  return new Failure('invalid-input', `pools: ${what}.`);
+}

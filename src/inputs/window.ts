@@ -1,0 +1,56 @@
+import { IANAZone } from 'luxon';
+import type { WeeklyWindow } from '../rollout/window.js';
+import { lines } from './values.js';
+
+const DAYS = ['monday', 'tuesday', 'wednesday', 'thursday', 'friday', 'saturday', 'sunday'];
+const WINDOW =
+  /^(?<days>[a-z, -]*?) *(?<from>\d\d?:\d\d) *- *(?<to>\d\d?:\d\d)(?: +(?<zone>\S+))?$/i;
+const EXAMPLE = 'days, times and a time zone, such as Mon-Fri 22:00-04:00 Europe/Berlin';
+
+/** One window a line. Without days it is daily, and without a zone it is in UTC. */
+export const windows = lines.transform((all, context) =>
+  all
+    .filter((line) => line.toLowerCase() !== 'always')
+    .flatMap((line) => {
+      const window = parseWindow(line);
+      if (typeof window !== 'string') return window;
+      context.addIssue({ code: 'custom', message: `${EXAMPLE}${window}` });
+      return [];
+    }),
+);
+
+function parseWindow(line: string): WeeklyWindow | string {
+  const parts = WINDOW.exec(line.replace(/[–—]/g, '-').replace(/\s+/g, ' '))?.groups;
+  if (!parts) return '';
+  const { zone = 'UTC' } = parts;
+  const days = parseDays(parts.days ?? '');
+  const [from, to] = [minutesOf(parts.from), minutesOf(parts.to)];
+  if (!days) return '; its days are not understood';
+  if (from === undefined || to === undefined) return '; times go from 00:00 to 24:00';
+  if (from === to) return '; for a whole day, write 00:00-24:00';
+  // An abbreviation such as EST or IST is ambiguous, or knows no daylight saving.
+  const isZone = IANAZone.isValidZone(zone) && /\/|^(utc|gmt)$/i.test(zone);
+  return isZone ? { days, from, to, zone } : `; "${zone}" is not the full name of a time zone`;
+}
+
+function parseDays(text: string): number[] | undefined {
+  const days = new Set<number>();
+  for (const range of (text.trim() || 'mon-sun')
+    .toLowerCase()
+    .replace(/ *- */g, '-')
+    .split(/[, ]+/)) {
+    const ends = range
+      .split('-')
+      .map((word) => DAYS.findIndex((day) => word.length >= 3 && day.startsWith(word)));
+    const [first = -1, last = first] = ends;
+    if (ends.includes(-1) || ends.length > 2) return undefined;
+    for (let offset = 0; offset <= (last - first + 7) % 7; offset++)
+      days.add(((first + offset) % 7) + 1);
+  }
+  return [...days].sort();
+}
+
+function minutesOf(time = ''): number | undefined {
+  const [hours = 0, minutes = 0] = time.split(':').map(Number);
+  return minutes < 60 && hours * 60 + minutes <= 24 * 60 ? hours * 60 + minutes : undefined;
+}

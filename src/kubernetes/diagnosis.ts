@@ -1,0 +1,90 @@
+import type { DrainMode, Inspection } from '../rollout/kubernetes.js';
+import { some } from '../rollout/words.js';
+import { covers, type Budget, type Pod } from './objects.js';
+
+/** Storage whose data lives on the workers, by a label of the pods that hold it. */
+const STORAGE = [
+  { system: 'OpenShift Data Foundation', label: 'app', value: 'rook-ceph-osd' },
+  { system: 'Portworx', label: 'name', value: 'portworx' },
+];
+
+const nameOf = ({ metadata }: Budget) => `${metadata.namespace}/${metadata.name}`;
+const namesOf = (pods: readonly Pod[]) =>
+  some(
+    pods.map((pod) => pod.name),
+    5,
+  );
+
+/** It wants as many pods healthy as there are, so that not even a healthy workload can spare one. */
+function neverAllows({ status }: Budget): boolean {
+  return status.expectedPods > 0 && status.desiredHealthy >= status.expectedPods;
+}
+
+export function inspectWorkloads(
+  pods: readonly Pod[],
+  budgets: readonly Budget[],
+  drain: DrainMode,
+): Inspection {
+  const evictable = pods.filter((pod) => pod.needsEviction && pod.node);
+  const storage = pods.flatMap(({ node, labels }) =>
+    STORAGE.filter(({ label, value }) => labels[label] === value).map(
+      ({ system }) => [node, system] as const,
+    ),
+  );
+  const hazards = [
+    ...describeBudgets(evictable, budgets.filter(neverAllows)),
+    ...describeBarePods(evictable, drain),
+  ];
+  return { hazards: drain === 'off' ? [] : hazards, storage: Object.fromEntries(storage) };
+}
+
+/** kubectl's own messages leave out the budget's name. `pods` are those still on the node. */
+export function explainBlock(
+  pods: readonly Pod[],
+  budgets: readonly Budget[],
+  drain: DrainMode,
+): string {
+  const staying = pods.filter((pod) => pod.needsEviction && !pod.isTerminating);
+  const terminating = pods.filter((pod) => pod.isTerminating);
+  const overlapped = staying.filter(
+    (pod) => budgets.filter((budget) => covers(budget, pod)).length > 1,
+  );
+  return [
+    ...describeBarePods(staying, drain),
+    ...describeBudgets(
+      staying,
+      budgets.filter(({ status }) => status.disruptionsAllowed === 0),
+    ),
+    overlapped.length > 0 &&
+      `More than one PodDisruptionBudget selects ${namesOf(overlapped)}, which makes eviction impossible. Leave each pod only one.`,
+    terminating.length > 0 &&
+      `${namesOf(terminating)} did not finish terminating. Look at finalizers, or raise drain-timeout.`,
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
+function describeBudgets(pods: readonly Pod[], budgets: readonly Budget[]): string[] {
+  return budgets.flatMap((budget) => {
+    const held = pods.filter((pod) => covers(budget, pod));
+    if (held.length === 0) return [];
+    const { desiredHealthy, currentHealthy, expectedPods } = budget.status;
+    const subject = `PodDisruptionBudget ${nameOf(budget)}`;
+    if (neverAllows(budget)) {
+      return `${subject} can never allow the eviction of ${namesOf(held)}, as it wants ${desiredHealthy} of ${expectedPods} pods healthy. Add a replica, or relax the budget.`;
+    }
+    const remedy = held.some((pod) => !pod.isReady)
+      ? 'Repair the pods that are not ready, or set unhealthyPodEvictionPolicy: AlwaysAllow.'
+      : 'Make room for the missing pods, or repair them.';
+    return `${subject} allows no eviction of ${namesOf(held)}, as it has ${currentHealthy} healthy pods and wants ${desiredHealthy}. ${remedy}`;
+  });
+}
+
+function describeBarePods(pods: readonly Pod[], drain: DrainMode): string[] {
+  const bare = drain === 'force' ? [] : pods.filter((pod) => !pod.controller);
+  return bare.length > 0
+    ? [
+        `Nothing would bring back ${namesOf(bare)}, for lack of a controller. Delete such pods, or set drain: force.`,
+      ]
+    : [];
+}

@@ -1,0 +1,213 @@
+import { writeFileSync } from 'node:fs';
+import { resolve } from 'node:path';
+import type { z } from 'zod';
+import { runBounded, type Finished, type ProcessContext } from '../process/bounded.js';
+import { environmentForChildren } from '../process/environment.js';
+import { Failure, Outage } from '../rollout/failure.js';
+import type { DrainMode, KubeApi } from '../rollout/kubernetes.js';
+import type { Environment, Secrets } from '../rollout/ports.js';
+import { explainBlock, inspectWorkloads } from './diagnosis.js';
+import { budgetList, configMap, CORDON_MARK, nodeList, podList } from './objects.js';
+
+const REQUEST_TIMEOUT = '--request-timeout=15s';
+/** A list of all pods takes many requests. */
+const LONGEST_READ = 120_000;
+const LONGEST_WRITE = 20_000;
+/** A pod whose kubelet is dead never finishes terminating, so the drain stops waiting for it. */
+const DEAD_POD_SECONDS = 120;
+const REFUSALS = /cannot delete|more than one PodDisruptionBudget/i;
+
+export interface KubectlContext extends ProcessContext {
+  readonly env: Environment;
+  readonly secrets: Secrets;
+  readonly workspace: string;
+  readonly pollInterval: number;
+  /** The `kubeconfig` input. */
+  readonly kubeconfig?: string;
+}
+
+/** One cluster, through the real `kubectl`. */
+export class Kubectl implements KubeApi {
+  private command?: string;
+  private written?: { readonly text: string; readonly path: string };
+  private cacheFolder?: string;
+
+  /** `fetchKubeconfig` is asked before each command, since a token in it may have been renewed. */
+  constructor(
+    private readonly fetchKubeconfig: (signal: AbortSignal) => Promise<string>,
+    private readonly context: KubectlContext,
+  ) {}
+
+  async kubeconfigPath(signal: AbortSignal): Promise<string> {
+    const { kubeconfig, workspace, scratch, secrets } = this.context;
+    if (kubeconfig) return resolve(workspace, kubeconfig);
+    const text = await this.fetchKubeconfig(signal);
+    if (this.written?.text !== text) {
+      for (const [, value = ''] of text.matchAll(/(?:key-data|token)"?: *"?([\w+/=.~-]+)/g))
+        secrets.addSensitive(value);
+      this.written = { text, path: scratch.file('kubeconfig') };
+      writeFileSync(this.written.path, text, { mode: 0o600 });
+    }
+    return this.written.path;
+  }
+
+  nodes(signal: AbortSignal) {
+    return this.get(['nodes'], nodeList, signal);
+  }
+
+  async configMap(namespace: string, name: string, signal: AbortSignal) {
+    const args = ['configmap', name, `--namespace=${namespace}`, '--ignore-not-found'];
+    return (await this.get(args, configMap, signal)).data;
+  }
+
+  async inspect(drain: DrainMode, signal: AbortSignal) {
+    const needs = [
+      ['patch', 'nodes'],
+      ['list', 'pods', '--all-namespaces'],
+      ['create', 'pods', '--subresource=eviction', '--all-namespaces'],
+    ];
+    for (const need of drain === 'off' ? [] : needs) {
+      const { stdout } = await this.run(
+        ['auth', 'can-i', ...need, REQUEST_TIMEOUT],
+        LONGEST_WRITE,
+        signal,
+      );
+      if (!stdout.startsWith('no')) continue;
+      const message = `The kubeconfig may not "${need.join(' ')}", which a drain needs. Grant that, or set drain: off.`;
+      throw new Failure('preflight-failed', message);
+    }
+    const pods = await this.get(['pods', '--all-namespaces'], podList, signal).catch(
+      (error: unknown) => {
+        if (drain !== 'off' || signal.aborted) throw error;
+        return [];
+      },
+    );
+    return inspectWorkloads(pods, await this.budgets(signal), drain);
+  }
+
+  async drain(node: string, drain: DrainMode, until: number, signal: AbortSignal) {
+    const { clock, pollInterval } = this.context;
+    let trouble = '';
+    do {
+      try {
+        await this.cordon(node, signal);
+        const { code, stderr } = await this.evict(node, drain, until, signal);
+        if (code === 0) return undefined;
+        trouble = lastLine(stderr);
+        if (REFUSALS.test(stderr)) break;
+      } catch (error) {
+        if (!(error instanceof Outage)) throw error;
+        trouble = error.message;
+      }
+      await clock.sleep(Math.min(pollInterval, until - clock.now()), signal);
+      signal.throwIfAborted();
+    } while (clock.now() < until);
+
+    const onNode = ['pods', '--all-namespaces', `--field-selector=spec.nodeName=${node}`];
+    const pods = await this.get(onNode, podList, signal).catch(() => []);
+    const explanation = explainBlock(pods, await this.budgets(signal), drain);
+    signal.throwIfAborted();
+    return explanation || `kubectl drain did not finish within drain-timeout. ${trouble}`;
+  }
+
+  uncordon(node: string, signal: AbortSignal): Promise<void> {
+    return this.patch(node, null, signal);
+  }
+
+  /** Somebody else's cordon stays theirs, so that it is not lifted afterwards. */
+  private async cordon(node: string, signal: AbortSignal): Promise<void> {
+    const current = (await this.nodes(signal)).find(({ name }) => name === node);
+    if (!current?.cordon) await this.patch(node, '1', signal);
+  }
+
+  /** The cordon and its mark go in one request, so that no crash can part them. */
+  private async patch(node: string, mark: string | null, signal: AbortSignal): Promise<void> {
+    const body = {
+      metadata: { annotations: { [CORDON_MARK]: mark } },
+      spec: { unschedulable: mark ? true : null },
+    };
+    const args = [
+      'patch',
+      'node',
+      node,
+      '--type=merge',
+      `--patch=${JSON.stringify(body)}`,
+      REQUEST_TIMEOUT,
+    ];
+    const result = await this.run(args, LONGEST_WRITE, signal);
+    if (result.code !== 0 && !result.stderr.includes('(NotFound)'))
+      throw outage(`patch node ${node}`, result);
+  }
+
+  /** `--timeout` is soft: a stale budget can stretch it by minutes, so the timer is ours. */
+  private evict(node: string, drain: DrainMode, until: number, signal: AbortSignal) {
+    const left = until - this.context.clock.now();
+    const args = [
+      ...['drain', node, '--ignore-daemonsets', '--delete-emptydir-data'],
+      ...(drain === 'force' ? ['--force'] : []),
+      `--timeout=${Math.max(1, Math.ceil(left / 1000))}s`,
+      `--skip-wait-for-delete-timeout=${DEAD_POD_SECONDS}`,
+    ];
+    return this.run(args, Math.max(left, 1000), signal);
+  }
+
+  /** They only improve a message, and the least that a drain needs does not include them. */
+  private budgets(signal: AbortSignal) {
+    return this.get(['poddisruptionbudgets', '--all-namespaces'], budgetList, signal).catch(
+      () => [],
+    );
+  }
+
+  private async get<T>(
+    args: readonly string[],
+    schema: z.ZodType<T>,
+    signal: AbortSignal,
+  ): Promise<T> {
+    const result = await this.run(
+      ['get', ...args, '--output=json', REQUEST_TIMEOUT],
+      LONGEST_READ,
+      signal,
+    );
+    const what = `get ${args[0] ?? ''}`;
+    if (result.code !== 0) throw outage(what, result);
+    try {
+      return schema.parse(JSON.parse(result.stdout || '{}'));
+    } catch {
+      throw new Outage(
+        'cloud-error',
+        `kubectl ${what} printed no JSON list, or over 256 MiB of it.`,
+      );
+    }
+  }
+
+  private async run(args: readonly string[], limit: number, signal: AbortSignal) {
+    const { processes, env, workspace, clock, scratch } = this.context;
+    this.command ??= await processes.find('kubectl');
+    if (!this.command) {
+      throw new Failure(
+        'preflight-failed',
+        'kubectl is not on PATH; install it in an earlier step.',
+      );
+    }
+    const path = await this.kubeconfigPath(signal);
+    this.cacheFolder ??= scratch.file('kubectl-cache');
+    const launch = {
+      command: this.command,
+      args: [...args, `--kubeconfig=${path}`, `--cache-dir=${this.cacheFolder}`],
+      cwd: workspace,
+      env: environmentForChildren(env),
+    };
+    return runBounded(launch, { until: clock.now() + limit, signal }, this.context);
+  }
+}
+
+function outage(what: string, { stderr, timedOut }: Finished): Outage {
+  return new Outage(
+    'cloud-error',
+    `kubectl ${what} failed: ${timedOut ? 'it timed out' : lastLine(stderr)}.`,
+  );
+}
+
+function lastLine(text: string): string {
+  return (text.trim().split('\n').at(-1) ?? '').replace(/\.$/, '');
+}

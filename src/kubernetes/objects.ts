@@ -1,0 +1,120 @@
+import { z } from 'zod';
+import type { KubeNode } from '../rollout/kubernetes.js';
+
+/** Marks a cordon as the action's own. Its value is the version of this convention. */
+export const CORDON_MARK = 'terraform-rolling-upgrade/cordon';
+
+const texts = z.record(z.string(), z.string()).default({});
+const conditions = z.array(z.object({ type: z.string(), status: z.string() })).default([]);
+const metadata = z.object({
+  name: z.string(),
+  namespace: z.string().default(''),
+  labels: texts,
+  annotations: texts,
+  ownerReferences: z
+    .array(z.object({ kind: z.string(), controller: z.boolean().optional() }))
+    .default([]),
+});
+
+const listOf = <T>(item: z.ZodType<T>) =>
+  z.object({ items: z.array(item) }).transform(({ items }) => items);
+
+const isReady = (all: z.infer<typeof conditions>) =>
+  all.some(({ type, status }) => type === 'Ready' && status === 'True');
+
+export const nodeList = listOf(
+  z
+    .object({
+      metadata,
+      spec: z
+        .object({ providerID: z.string().default(''), unschedulable: z.boolean().default(false) })
+        .prefault({}),
+      status: z
+        .object({ conditions, nodeInfo: z.object({ kubeletVersion: z.string() }).optional() })
+        .prefault({}),
+    })
+    .transform(({ metadata: { name, labels, annotations }, spec, status }): KubeNode => {
+      const isMarked = CORDON_MARK in annotations;
+      const owner = isMarked ? 'ours' : 'theirs';
+      return {
+        name,
+        labels,
+        isMarked,
+        providerId: spec.providerID,
+        kubelet: status.nodeInfo?.kubeletVersion ?? '',
+        isReady: isReady(status.conditions),
+        cordon: spec.unschedulable ? owner : undefined,
+      };
+    }),
+);
+
+export const podList = listOf(
+  z
+    .object({
+      metadata: metadata.extend({ deletionTimestamp: z.string().nullish() }),
+      spec: z.object({ nodeName: z.string().default('') }),
+      status: z.object({ phase: z.string().default(''), conditions }).prefault({}),
+    })
+    .transform(({ metadata: meta, spec, status }) => {
+      const controller = meta.ownerReferences.find((owner) => owner.controller)?.kind;
+      const isLeftAlone =
+        controller === 'DaemonSet' || 'kubernetes.io/config.mirror' in meta.annotations;
+      return {
+        name: `${meta.namespace}/${meta.name}`,
+        namespace: meta.namespace,
+        labels: meta.labels,
+        node: spec.nodeName,
+        controller,
+        needsEviction: !isLeftAlone && !['Succeeded', 'Failed'].includes(status.phase),
+        isReady: isReady(status.conditions),
+        isTerminating: Boolean(meta.deletionTimestamp),
+      };
+    }),
+);
+
+const selector = z.object({
+  matchLabels: texts,
+  matchExpressions: z
+    .array(
+      z.object({ key: z.string(), operator: z.string(), values: z.array(z.string()).default([]) }),
+    )
+    .default([]),
+});
+
+const amount = z.number().default(0);
+
+export const budgetList = listOf(
+  z.object({
+    metadata,
+    spec: z.object({ selector: selector.nullish() }),
+    status: z
+      .object({
+        disruptionsAllowed: amount,
+        desiredHealthy: amount,
+        currentHealthy: amount,
+        expectedPods: amount,
+      })
+      .prefault({}),
+  }),
+);
+
+export const configMap = z.object({ data: texts });
+
+export type Pod = z.infer<typeof podList>[number];
+export type Budget = z.infer<typeof budgetList>[number];
+
+export function covers(
+  { metadata: { namespace }, spec }: Budget,
+  { labels, ...pod }: Pod,
+): boolean {
+  if (!spec.selector || namespace !== pod.namespace) return false;
+  const { matchLabels, matchExpressions } = spec.selector;
+  return (
+    Object.entries(matchLabels).every(([key, value]) => labels[key] === value) &&
+    matchExpressions.every(({ key, operator, values }) => {
+      const value = labels[key];
+      const has = value !== undefined && (operator.endsWith('In') ? values.includes(value) : true);
+      return has === ['In', 'Exists'].includes(operator);
+    })
+  );
+}

@@ -1,0 +1,42 @@
+import type { Http } from '../../http/client.js';
+import type { Clock, Environment, Secrets } from '../../rollout/ports.js';
+
+export interface CloudContext {
+  readonly env: Environment;
+  readonly http: Http;
+  readonly clock: Clock;
+  readonly secrets: Secrets;
+}
+
+/** Obtains a token, and says for how many milliseconds it lives. */
+export type TokenSource = (signal: AbortSignal) => Promise<{ token: string; life: number }>;
+
+/** Access tokens, renewed at four fifths of their life. */
+export class Tokens {
+  private current?: { token: string; renewAt: number };
+  private renewal?: Promise<string>;
+
+  constructor(
+    private readonly source: TokenSource,
+    private readonly context: CloudContext,
+  ) {}
+
+  async get(signal: AbortSignal): Promise<string> {
+    if (this.current && this.context.clock.now() < this.current.renewAt) return this.current.token;
+    this.renewal ??= this.renew(signal).finally(() => (this.renewal = undefined));
+    return this.renewal;
+  }
+
+  /** The cloud has refused this token. */
+  discard(token: string): void {
+    if (this.current?.token === token) this.current = undefined;
+  }
+
+  private async renew(signal: AbortSignal): Promise<string> {
+    const askedAt = this.context.clock.now();
+    const { token, life } = await this.source(signal);
+    this.context.secrets.addCredential(token);
+    this.current = { token, renewAt: askedAt + 0.8 * life };
+    return token;
+  }
+}

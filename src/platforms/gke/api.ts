@@ -1,0 +1,39 @@
+import { z } from 'zod';
+import { parseJson, type Reply } from '../../http/client.js';
+import { CloudApi, type Address, type Dialect } from '../common/api.js';
+import { Tokens, type CloudContext } from '../common/tokens.js';
+import { obtainToken } from './credentials.js';
+
+const errorReply = z.object({
+  error: z.object({ status: z.string().default(''), message: z.string() }),
+});
+const BUSY = /CLUSTER_ALREADY_HAS_OPERATION|incompatible operation|is currently \w+ing/i;
+
+const DIALECT: Dialect = {
+  cloud: 'Google Cloud',
+  credentialsAdvice: 'Give the action credentials that can be renewed; an access token cannot be.',
+  permissionAdvice: 'The credentials need roles/container.clusterAdmin on the project.',
+  errorOf({ text }: Reply) {
+    const { error } = errorReply.safeParse(parseJson(text)).data ?? {};
+    return error && `${error.status} ${error.message}`;
+  },
+  isGone: ({ status }) => status === 404,
+  lacksPart: ({ status }) => status === 400,
+  putsOff: ({ status, text }) => (status === 400 && BUSY.test(text) ? 'busy' : undefined),
+};
+
+export function connectToGoogle(context: CloudContext) {
+  const { env, http } = context;
+  const base =
+    env.GOOGLE_CONTAINER_CUSTOM_ENDPOINT?.trim() || 'https://container.googleapis.com/v1/';
+  const billed =
+    env.USER_PROJECT_OVERRIDE === 'true' ? env.GOOGLE_BILLING_PROJECT?.trim() : undefined;
+  return {
+    api: new CloudApi(DIALECT, new Tokens((signal) => obtainToken(context, signal), context), http),
+    /** `name` is a resource name, such as `projects/p/locations/l/operations`. */
+    at: (name: string): Address => ({
+      url: `${base.replace(/\/+$/, '')}/${name}`,
+      headers: billed ? { 'x-goog-user-project': billed } : {},
+    }),
+  };
+}

@@ -1,0 +1,178 @@
+import type { ClusterRef, PoolSetting } from '../../rollout/cluster.js';
+import { Failure } from '../../rollout/failure.js';
+import type { Change, Intent, Pin, Resource } from '../../rollout/plan/plan.js';
+import type { Reveal } from '../../rollout/ports.js';
+import {
+  compareVersions,
+  formatVersion,
+  minorsAhead,
+  nextMinor,
+  type Version,
+} from '../../rollout/version.js';
+import { edits, textOf } from '../common/values.js';
+import type { GkeCluster, ServerConfig } from './replies.js';
+import { classify, CLUSTER_TYPE, clusterIdOf, POOL_TYPE, poolsIn } from './resources.js';
+import { describeSettings, paceOf, settingsFromPlan, UPGRADE_SETTINGS } from './settings.js';
+import { BUILD_SEPARATOR, matches, parseVersion } from './version.js';
+
+const show = (version: Version) => formatVersion(version, BUILD_SEPARATOR);
+
+/** The versions that this cluster may have, newest first. A channel narrows them. */
+function offersOf(cluster: GkeCluster, config: ServerConfig) {
+  const channel = config.channels.find((one) => one.channel === cluster.releaseChannel.channel);
+  const parse = (texts: readonly string[]) =>
+    texts.flatMap((text) => [parseVersion(text) ?? []]).sort((a, b) => compareVersions(b, a));
+  return {
+    master: parse(channel?.validVersions ?? config.validMasterVersions),
+    node: parse(channel?.validVersions ?? config.validNodeVersions),
+    where: channel ? `the ${channel.channel} channel` : 'this location',
+  };
+}
+
+/** `updates` are those of one cluster and its pools. Every version among them is held. */
+export function toIntent(
+  { id: clusterId }: ClusterRef,
+  updates: readonly Change[],
+  cluster: GkeCluster,
+  config: ServerConfig,
+): Intent {
+  const offers = offersOf(cluster, config);
+  const live = parseVersion(cluster.currentMasterVersion) ?? [];
+  const refusals: (string | undefined)[] = [];
+  const own = updates.find(
+    (change) => change.type === CLUSTER_TYPE && edits(change, 'min_master_version'),
+  );
+  const wanted = own ? textOf(own.after, 'min_master_version') : '';
+  const minimum = parseVersion(wanted);
+  // It is only a minimum: a master that has passed it stays where it is.
+  const master = minimum && compareVersions(minimum, live) > 0 ? minimum : undefined;
+  if (own && wanted) refusals.push(refuseMaster(own.address, wanted, live, offers));
+  const reached = (master && offers.master.find((offer) => matches(offer, master))) ?? live;
+
+  const pins: Pin[] = [];
+  const settings: PoolSetting[] = [];
+  const addresses = new Set(
+    updates.filter((change) => classify(change)?.versioned).map(({ address }) => address),
+  );
+  const isUpgrade = addresses.size > 0;
+  for (const change of updates) {
+    for (const { values, prefix } of poolsIn(change.type, change.after)) {
+      const pool = cluster.nodePools.find(({ name }) => name === values.name);
+      if (!pool) continue;
+      const newSettings = edits(change, prefix + UPGRADE_SETTINGS)
+        ? settingsFromPlan(values[UPGRADE_SETTINGS])
+        : undefined;
+      if (newSettings) {
+        const nodes = Number(values.node_count ?? 1) * (pool.locations.length || 1);
+        const [value, request] = [describeSettings(newSettings), JSON.stringify(newSettings)];
+        settings.push({
+          pool: pool.name,
+          name: UPGRADE_SETTINGS,
+          value,
+          request,
+          pace: paceOf(newSettings, nodes),
+        });
+        addresses.add(change.address);
+      }
+      if (!classify(change)?.versioned || !edits(change, `${prefix}version`)) continue;
+      // `latest` and `-` can mean no more than the master's version, and so can any other alias.
+      const alias = parseVersion(textOf(values, 'version')) ?? [];
+      const version = matches(reached, alias)
+        ? reached
+        : offers.node.find((offer) => matches(offer, alias));
+      const subject = `Pool ${pool.name} in ${change.address} asks for ${textOf(values, 'version')}`;
+      refusals.push(
+        refusePool(subject, version ?? alias, parseVersion(pool.version) ?? [], reached),
+      );
+      if (version) pins.push({ clusterId, pool: pool.name, version });
+      else
+        refusals.push(
+          `${subject}, which ${offers.where} does not offer. The master's version, ${show(reached)}, would do.`,
+        );
+    }
+  }
+  return {
+    ...{ clusterId, master, pins, settings, addresses: [...addresses] },
+    // The provider would upgrade inline pools before the master, and pools before their settings.
+    masterTimeout: Infinity,
+    providerRolls: isUpgrade,
+    patches: false,
+    refusal: refusals.find(Boolean),
+  };
+}
+
+function refuseMaster(
+  address: string,
+  wanted: string,
+  live: Version,
+  offers: ReturnType<typeof offersOf>,
+) {
+  const subject = `min_master_version "${wanted}" of ${address}`;
+  const version = parseVersion(wanted);
+  if (!version)
+    return `The provider cannot compare ${subject} with a running master. Write a minor, or a whole version such as ${show(offers.master[0] ?? live)}.`;
+  // By semver 1.32.2 is above every 1.32.2-gke.N, so the provider would send the upgrade again.
+  const resends = version.length === 3 && compareVersions(version, live.slice(0, 3)) >= 0;
+  if (!resends && compareVersions(version, live) <= 0) return undefined;
+
+  const hops = [version];
+  for (
+    let hop = nextMinor(live);
+    minorsAhead(version, hop) > 0 && hops.length < 100;
+    hop = nextMinor(hop)
+  )
+    hops.push(hop);
+  const missing = hops.find((hop) => !offers.master.some((offer) => matches(offer, hop)));
+  if (missing)
+    return `${subject} cannot be reached, as ${offers.where} does not offer ${show(missing)}. Its newest version is ${show(offers.master[0] ?? live)}.`;
+  const whole = offers.master.find((offer) => matches(offer, version)) ?? version;
+  return resends
+    ? `With ${subject}, the provider would rebuild the control plane once more after the upgrade. Write ${show(whole)}, or ${show(version.slice(0, 2))}.`
+    : undefined;
+}
+
+function refusePool(subject: string, version: Version, live: Version, master: Version) {
+  if (compareVersions(version, master) > 0)
+    return `${subject}, which is ahead of its master, ${show(master)}. Raise min_master_version too.`;
+  return compareVersions(version, live) < 0
+    ? `${subject}, but is on ${show(live)} and cannot go back. If auto-upgrade moved it, take version out of the configuration; otherwise raise it.`
+    : undefined;
+}
+
+/**
+ * A plan repeats the live version of a pool whether the configuration sets one or not. Only a
+ * pool that sets none may follow its master: any other would be planned straight back.
+ */
+export async function findPins(
+  clusters: readonly ClusterRef[],
+  resources: readonly Resource[],
+  reveal: Reveal,
+): Promise<Pin[]> {
+  const owned = resources.filter(
+    ({ type, values }) =>
+      [CLUSTER_TYPE, POOL_TYPE].includes(type) &&
+      values.enable_autopilot !== true &&
+      clusters.some(({ id }) => id === clusterIdOf(values)),
+  );
+  const revealed: Resource[] = [];
+  const unread = () =>
+    owned
+      .map(({ address }) => address)
+      .filter((address) => !revealed.some((one) => one.address === address));
+  // Under prevent_destroy, a cluster's plan ends before it reaches the pools.
+  for (let round = 0; round < 2 && unread().length > 0; round++)
+    revealed.push(...(await reveal(unread())));
+  if (unread().length > 0) {
+    const message = `The action could not tell whether the configuration sets a version for ${unread().join(', ')}. Run "terraform plan -replace" on it to see why, and correct that.`;
+    throw new Failure('terraform-failed', message);
+  }
+  return owned.flatMap(({ address, type, values: stored }) =>
+    poolsIn(type, revealed.find((one) => one.address === address)?.values ?? {}).flatMap(
+      ({ values }) => {
+        const version = parseVersion(textOf(values, 'version'));
+        const pool = textOf(type === POOL_TYPE ? stored : values, 'name');
+        return version ? [{ clusterId: clusterIdOf(stored) ?? '', pool, version }] : [];
+      },
+    ),
+  );
+}

@@ -1,0 +1,88 @@
+import { z } from 'zod';
+
+// Google leaves out every field that is zero, false or empty.
+const text = z.string().default('');
+const amount = z.coerce.number().default(0);
+const listOf = <T>(item: z.ZodType<T>) => z.array(item).default([]);
+const conditions = listOf(z.object({ message: text }));
+
+export const upgradeSettings = z.object({
+  strategy: z.string().optional(),
+  maxSurge: z.number().optional(),
+  maxUnavailable: z.number().optional(),
+  blueGreenSettings: z
+    .object({
+      nodePoolSoakDuration: z.string().optional(),
+      standardRolloutPolicy: z
+        .object({
+          batchPercentage: z.number().optional(),
+          batchNodeCount: z.number().optional(),
+          batchSoakDuration: z.string().optional(),
+        })
+        .optional(),
+      autoscaledRolloutPolicy: z.object({ waitForDrainDuration: z.string().optional() }).optional(),
+    })
+    .optional(),
+});
+
+const pool = z.object({
+  name: z.string(),
+  version: text,
+  status: text,
+  conditions,
+  initialNodeCount: amount,
+  locations: listOf(z.string()),
+  management: z.object({ autoUpgrade: z.boolean().default(false) }).prefault({}),
+  upgradeSettings: upgradeSettings.default({ maxSurge: 1 }),
+  updateInfo: z
+    .object({
+      blueGreenInfo: z.object({ phase: text, bluePoolDeletionStartTime: text }).optional(),
+    })
+    .optional(),
+});
+
+export const clusterReply = z.object({
+  name: z.string(),
+  status: text,
+  conditions,
+  currentMasterVersion: z.string().regex(/^\d+\.\d+/),
+  nodePools: listOf(pool),
+  autopilot: z.object({ enabled: z.boolean().default(false) }).prefault({}),
+  releaseChannel: z.object({ channel: text }).prefault({}),
+  endpoint: text,
+  masterAuth: z.object({ clusterCaCertificate: text }).prefault({}),
+});
+
+const operation = z.object({
+  name: z.string(),
+  operationType: text,
+  status: text,
+  targetLink: text,
+  startTime: text,
+  statusMessage: text,
+  error: z.object({ code: amount, message: text }).optional(),
+  progress: z.object({ metrics: listOf(z.object({ name: text, intValue: amount })) }).prefault({}),
+});
+
+/** A list that misses a zone could miss the very operation that matters. */
+export const operationsReply = z.object({
+  operations: listOf(operation),
+  missingZones: z.tuple([]).optional(),
+});
+
+export const upgradeInfoReply = z.object({
+  upgradeDetails: listOf(z.object({ state: text, startTime: text })),
+});
+
+export const serverConfigReply = z.object({
+  validMasterVersions: listOf(z.string()),
+  validNodeVersions: listOf(z.string()),
+  channels: listOf(z.object({ channel: text, validVersions: listOf(z.string()) })),
+});
+
+export type GkeCluster = z.infer<typeof clusterReply>;
+export type GkePool = z.infer<typeof pool>;
+export type Operation = z.infer<typeof operation>;
+export type UpgradeSettings = z.infer<typeof upgradeSettings>;
+export type UpgradeRecord = z.infer<typeof upgradeInfoReply>['upgradeDetails'][number];
+export type ServerConfig = z.infer<typeof serverConfigReply>;

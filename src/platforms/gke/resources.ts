@@ -1,0 +1,85 @@
+import { z } from 'zod';
+import type { ClusterRef } from '../../rollout/cluster.js';
+import type { Change, Traits, Values } from '../../rollout/plan/plan.js';
+import { textOf } from '../common/values.js';
+import { matches, parseVersion } from './version.js';
+
+export const PLATFORM = 'gke';
+export const CLUSTER_TYPE = 'google_container_cluster';
+export const POOL_TYPE = 'google_container_node_pool';
+
+const RESOURCE_NAME =
+  /(?:^|\/)projects\/([\w.:-]+)\/(?:locations|zones)\/([a-z0-9-]+)\/clusters\/([a-z0-9-]+)(?:\/nodePools\/[a-z0-9-]+)?$/;
+
+/** The cluster that a resource name or link belongs to. */
+export function locate(text: string): ClusterRef | undefined {
+  const [, project, location, name] = RESOURCE_NAME.exec(text) ?? [];
+  if (!project || !location || !name) return undefined;
+  const parent = `projects/${project}/locations/${location}`;
+  return { platform: PLATFORM, id: `${parent}/clusters/${name}`, name, locator: { parent } };
+}
+
+/** Old states give a pool the id `project/location/cluster/pool`. */
+export function clusterIdOf(values: Values): string | undefined {
+  const named = `projects/${textOf(values, 'project')}/locations/${textOf(values, 'location')}/clusters/${textOf(values, 'cluster')}`;
+  return (locate(textOf(values, 'id')) ?? locate(named))?.id;
+}
+
+const inlinePools = z.array(z.record(z.string(), z.unknown())).catch([]);
+
+/** A pool as one resource declares it: a pool resource itself, or a block of a cluster. */
+export interface Declared {
+  readonly values: Values;
+  /** What its attributes' paths begin with. */
+  readonly prefix: string;
+}
+
+export function poolsIn(type: string, values: Values): Declared[] {
+  if (type === POOL_TYPE) return [{ values, prefix: '' }];
+  const blocks = inlinePools
+    .parse(values.node_pool)
+    .map((pool, index) => ({ values: pool, prefix: `node_pool.${index}.` }));
+  const defaultPool = {
+    values: { name: 'default-pool', version: values.node_version },
+    prefix: 'node_',
+  };
+  return [defaultPool, ...blocks];
+}
+
+/** The provider compares a pool's version as text, so an alias differs in every plan. */
+function isSatisfiedAlias(before: unknown, after: unknown): boolean {
+  if (after === 'latest' || after === '-') return true;
+  const [live, alias] = [parseVersion(String(before)), parseVersion(String(after))];
+  return live !== undefined && alias !== undefined && matches(live, alias);
+}
+
+export function classify(change: Change): Traits | undefined {
+  const { address, type, action, attributes } = change;
+  if (type !== CLUSTER_TYPE && type !== POOL_TYPE) return undefined;
+  const values = action === 'delete' ? change.before : change.after;
+  const pools = poolsIn(type, values);
+  const versionPaths =
+    action === 'update'
+      ? ['min_master_version', ...pools.map(({ prefix }) => `${prefix}version`)]
+      : [];
+  const versions = attributes.filter(({ path }) => versionPaths.includes(path));
+  const aliases = versions.filter(
+    ({ path, before, after }) => path !== 'min_master_version' && isSatisfiedAlias(before, after),
+  );
+  const unknown = versions.find((attribute) => attribute.unknown);
+  return {
+    kind: type === CLUSTER_TYPE ? 'cluster' : 'pool',
+    identity:
+      type === CLUSTER_TYPE
+        ? textOf(values, 'name')
+        : `${textOf(values, 'cluster')}/${textOf(values, 'name')}`,
+    pools: pools.map((pool) => textOf(pool.values, 'name')),
+    uninterruptible: action === 'create' || action === 'replace',
+    // Beside any other edit the alias is sent too, which could upgrade the pool.
+    versioned: versions.length > 0 && aliases.length < attributes.length,
+    noise: aliases.map(({ path }) => path),
+    refusal:
+      unknown &&
+      `The ${unknown.path} of ${address} is not known until apply, so the action cannot tell what it would upgrade. Give it a value that is known at plan time.`,
+  };
+}

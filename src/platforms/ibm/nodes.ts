@@ -1,0 +1,74 @@
+import { z } from 'zod';
+import { parseJson } from '../../http/client.js';
+import type { ClusterView, Queue, Unit } from '../../rollout/cluster.js';
+import type { KubeNode } from '../../rollout/kubernetes.js';
+
+export const UPDATE_RULES = { namespace: 'kube-system', name: 'ibm-cluster-update-configuration' };
+const DEFAULT_RULE = 'defaultcheck.json';
+
+const ruleSchema = z.object({
+  MaxUnavailablePercentage: z.number(),
+  NodeSelectorKey: z.string().optional(),
+  NodeSelectorValue: z.string().optional(),
+});
+
+/** A node's name is its IP address, which can come back with another worker, so ids are matched. */
+function workerOf({ providerId, labels }: KubeNode): string {
+  return labels['ibm-cloud.kubernetes.io/worker-id'] ?? providerId.split('/').at(-1) ?? '';
+}
+
+/** Adds what Kubernetes knows. With `rules`, classic's own queue is worked out too. */
+export function withNodes(
+  view: ClusterView,
+  nodes: readonly KubeNode[],
+  rules: Readonly<Record<string, string>> | undefined,
+): ClusterView {
+  const byWorker = new Map(nodes.map((node) => [workerOf(node), node]));
+  const up = view.units.filter(({ condition }) => condition === 'up');
+  if (up.length > 0 && !view.units.some(({ id }) => byWorker.has(id))) {
+    const nodesProblem = `None of the nodes that the kubeconfig shows is a worker of ${view.name}.`;
+    return { ...view, nodesProblem };
+  }
+  const merged = {
+    ...view,
+    units: view.units.map((unit) => withNode(unit, byWorker.get(unit.id))),
+  };
+  return rules ? withQueues(merged, byWorker, rules) : merged;
+}
+
+function withNode(unit: Unit, node: KubeNode | undefined): Unit {
+  const known = { ...unit, node: node?.name, cordon: node?.cordon };
+  if (unit.condition !== 'up' || node?.isReady) return known;
+  return node
+    ? { ...known, condition: 'sick', detail: `node ${node.name} is not Ready` }
+    : { ...known, condition: 'busy', detail: 'its node has not registered' };
+}
+
+function withQueues(
+  view: ClusterView,
+  nodes: ReadonlyMap<string, KubeNode>,
+  data: Readonly<Record<string, string>>,
+): ClusterView {
+  const rules = new Map<string, z.infer<typeof ruleSchema>>([
+    [DEFAULT_RULE, { MaxUnavailablePercentage: 20 }],
+  ]);
+  for (const [name, text] of Object.entries(data)) {
+    const rule = ruleSchema.safeParse(parseJson(text)).data;
+    if (rule) rules.set(name, rule);
+  }
+  const units = view.units.map((unit) => {
+    const labels = nodes.get(unit.id)?.labels ?? {};
+    const own = [...rules].filter(
+      ([, { NodeSelectorKey: key, NodeSelectorValue: value }]) => key && labels[key] === value,
+    );
+    return { ...unit, queues: own.length > 0 ? own.map(([name]) => name) : [DEFAULT_RULE] };
+  });
+  const queues = [...rules].flatMap(([name, rule]): Queue[] => {
+    const size = units.filter((unit) => unit.queues.includes(name)).length;
+    // How IBM rounds is not known, and too few drained is the smaller harm.
+    const limit = Math.max(1, Math.floor((size * rule.MaxUnavailablePercentage) / 100));
+    const howToRaise = `To raise that, set MaxUnavailablePercentage in ${name} of the ConfigMap ${UPDATE_RULES.namespace}/${UPDATE_RULES.name}.`;
+    return size > 0 ? [{ name, limit, howToRaise }] : [];
+  });
+  return { ...view, units, queues };
+}

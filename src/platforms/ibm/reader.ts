@@ -1,0 +1,121 @@
+import { z } from 'zod';
+import type { ClusterRef, ClusterView } from '../../rollout/cluster.js';
+import { Failure } from '../../rollout/failure.js';
+import type { Sources } from '../../rollout/ports.js';
+import type { Version } from '../../rollout/version.js';
+import type { ContainerApi } from './api.js';
+import { ingressSourceOf } from './ingress.js';
+import { UPDATE_RULES, withNodes } from './nodes.js';
+import * as replies from './replies.js';
+import { isPending } from './version.js';
+import { isVpc, toView } from './view.js';
+
+const kubeconfigReply = z.looseObject({ clusters: z.array(z.unknown()).min(1) });
+
+/** Reads clusters, and remembers for the length of a step what does not change. */
+export class ClusterReader {
+  providerComparesWithMaster = false;
+  /** An order is always about what was last read. */
+  readonly lastRead = new Map<string, replies.IbmCluster>();
+  private readonly kubeconfigs = new Map<string, string>();
+  private readonly updateRules = new Map<string, Readonly<Record<string, string>>>();
+
+  constructor(private readonly api: ContainerApi) {}
+
+  async view(
+    ref: ClusterRef,
+    sources: Sources,
+    signal: AbortSignal,
+  ): Promise<ClusterView | undefined> {
+    const { api } = this;
+    const cluster = await api.read(
+      `/v2/getCluster?${queryOf(ref)}`,
+      ref.locator,
+      replies.clusterReply,
+      signal,
+    );
+    if (!cluster) return undefined;
+    if (cluster.provider === 'satellite') {
+      const message = `${cluster.name} is a Satellite cluster, which the action cannot upgrade. Leave it out of clusters.`;
+      throw new Failure('preflight-failed', message);
+    }
+    const { path, schema } = ingressSourceOf(cluster);
+    const loadBalancers = sources.ingress
+      ? await api.read(path, ref.locator, schema, signal, 'optional')
+      : undefined;
+    const rules =
+      sources.nodes && sources.drains && !isVpc(cluster)
+        ? await this.rules(ref, sources, signal)
+        : undefined;
+    const pools = await this.pools(ref, signal);
+    // The workers come last, as the budget rests on their being fresh.
+    const workers = pools && (await this.workers(ref, isVpc(cluster), signal));
+    if (!pools || !workers) return undefined;
+    this.lastRead.set(ref.id, cluster);
+    const view = {
+      ...toView(cluster, pools, workers, this.providerComparesWithMaster),
+      loadBalancers,
+    };
+    return sources.nodes ? withNodes(view, sources.nodes, rules) : view;
+  }
+
+  pools(ref: ClusterRef, signal: AbortSignal) {
+    return this.api.read(
+      `/v2/getWorkerPools?${queryOf(ref)}`,
+      ref.locator,
+      replies.poolsReply,
+      signal,
+    );
+  }
+
+  async offeredMinors(
+    { locator }: ClusterRef,
+    family: 'kubernetes' | 'openshift',
+    signal: AbortSignal,
+  ): Promise<Version[]> {
+    const versions = await this.api.read('/v1/versions', locator, replies.versionsReply, signal);
+    return (versions?.[family] ?? []).map(({ major, minor }) => [major, minor]);
+  }
+
+  async kubeconfig(ref: ClusterRef, signal: AbortSignal): Promise<string> {
+    const known = this.kubeconfigs.get(ref.id);
+    if (known) return known;
+    const path = `/v2/getKubeconfig?${queryOf(ref)}&admin=true&format=json`;
+    const reply = await this.api.read(path, ref.locator, kubeconfigReply, signal, 'optional');
+    if (!reply) {
+      const message = `IBM Cloud gives no admin kubeconfig for ${ref.name}, which takes the Administrator role; or set the kubeconfig input.`;
+      throw new Failure('preflight-failed', message);
+    }
+    this.kubeconfigs.set(ref.id, JSON.stringify(reply));
+    return JSON.stringify(reply);
+  }
+
+  /** That a classic worker waits in IBM's queue is known to show only in v1's version. */
+  private async workers(ref: ClusterRef, vpc: boolean, signal: AbortSignal) {
+    const { api } = this;
+    const olderPath = `/v1/clusters/${encodeURIComponent(ref.id)}/workers`;
+    const older = vpc ? [] : await api.read(olderPath, ref.locator, replies.workersV1Reply, signal);
+    const queued = new Set(older?.filter((w) => isPending(w.kubeVersion)).map((w) => w.id));
+    const path = `/v2/getWorkers?${queryOf(ref)}&showDeleted=false`;
+    const workers = await api.read(path, ref.locator, replies.workersReply, signal);
+    for (const { id, lifecycle } of workers ?? []) {
+      if (queued.has(id)) lifecycle.pendingOperation ||= 'update';
+    }
+    return workers;
+  }
+
+  /** Where the ConfigMap cannot be read, IBM's default is assumed. */
+  private async rules({ id }: ClusterRef, { kube }: Sources, signal: AbortSignal) {
+    const { namespace, name } = UPDATE_RULES;
+    const rules =
+      this.updateRules.get(id) ??
+      (await kube.configMap(namespace, name, signal).catch(() => undefined)) ??
+      {};
+    this.updateRules.set(id, rules);
+    return rules;
+  }
+}
+
+function queryOf({ id }: ClusterRef): string {
+  return `cluster=${encodeURIComponent(id)}`;
+}

@@ -1,0 +1,89 @@
+import type { ClusterRef, ClusterView, Unit } from '../../rollout/cluster.js';
+import { Failure } from '../../rollout/failure.js';
+import type { KubeNode } from '../../rollout/kubernetes.js';
+import type { Pin, Resource, StateSnapshot } from '../../rollout/plan/plan.js';
+import type { Platform, Sources } from '../../rollout/ports.js';
+import { classify, CLUSTER_TYPE, nameOf, parseVersion } from './resources.js';
+
+const POOL = 'nodes';
+const MINUTE = 60_000;
+
+/** RKE upgrades inside Terraform's apply. The action gives that room, and checks the kubelets. */
+export class RkePlatform implements Platform {
+  readonly name = 'rke';
+  readonly classify = classify;
+  /** By cluster id. They hold keys, so they stay out of the references that checkpoints store. */
+  private readonly kubeconfigs = new Map<string, unknown>();
+
+  constructor(
+    private readonly context: { readState(signal: AbortSignal): Promise<StateSnapshot> },
+  ) {}
+
+  discover(resources: readonly Resource[]): ClusterRef[] {
+    return resources
+      .filter(({ type }) => type === CLUSTER_TYPE)
+      .map(({ address, values }) => {
+        const id = String(values.id);
+        this.kubeconfigs.set(id, values.kube_config_yaml);
+        const locator = {
+          version: parseVersion(values.kubernetes_version)?.join('.') ?? '',
+          nodes: String(Array.isArray(values.nodes) ? values.nodes.length : 0),
+        };
+        return { platform: this.name, id, name: nameOf(values), address, locator };
+      });
+  }
+
+  /** Every kubelet must reach the version in the state, patch included. */
+  findPins(clusters: readonly ClusterRef[]): Promise<Pin[]> {
+    const pins = clusters.flatMap(({ id, locator }) => {
+      const version = parseVersion(locator.version);
+      return version ? [{ clusterId: id, pool: POOL, version }] : [];
+    });
+    return Promise.resolve(pins);
+  }
+
+  async kubeconfig({ id, address = '' }: ClusterRef, signal: AbortSignal): Promise<string> {
+    if (!this.kubeconfigs.has(id)) this.discover((await this.context.readState(signal)).resources);
+    const text = this.kubeconfigs.get(id);
+    if (typeof text === 'string' && text !== '') return text;
+    throw new Failure(
+      'cloud-error',
+      `The state has no kube_config_yaml for ${address}; set the kubeconfig input.`,
+    );
+  }
+
+  observe(
+    { name, address = '', locator }: ClusterRef,
+    { nodes = [] }: Sources,
+  ): Promise<ClusterView> {
+    const units = nodes.map(toUnit);
+    return Promise.resolve({
+      name,
+      units,
+      master: {
+        version: parseVersion(locator.version) ?? units[0]?.version ?? [],
+        state: 'ready',
+        detail: '',
+      },
+      pools: [{ name: POOL, sizes: { [POOL]: Number(locator.nodes) }, settings: {} }],
+      pacedBy: 'terraform',
+      skew: Infinity,
+      usual: { master: 10 * MINUTE, worker: 3 * MINUTE },
+      buildSeparator: '-',
+      remedy: `RKE records a version before its workers have it, and runs again only when an argument changes. Edit a harmless one of ${address}, such as addon_job_timeout, and merge. Never use -replace, which dismantles the cluster.`,
+    });
+  }
+}
+
+function toUnit({ name, kubelet, isReady }: KubeNode): Unit {
+  return {
+    id: name,
+    pool: POOL,
+    zone: POOL,
+    condition: isReady ? 'up' : 'sick',
+    detail: `${isReady ? 'Ready' : 'NotReady'}, kubelet ${kubelet}`,
+    version: parseVersion(kubelet),
+    settings: {},
+    providerWouldRoll: false,
+  };
+}

@@ -1,0 +1,53 @@
+import type { AttributeChange, Change, Traits, Values } from '../../rollout/plan/plan.js';
+import { compareVersions, type Version } from '../../rollout/version.js';
+
+export const CLUSTER_TYPE = 'rke_cluster';
+
+/** The provider marks these unknown whenever it believes, often wrongly, that an argument changed. */
+const COMPUTED = [
+  ...['rke_state', 'kube_config_yaml', 'internal_kube_config_yaml', 'rke_cluster_yaml'],
+  ...['cluster_domain', 'cluster_cidr', 'cluster_dns_server', 'running_system_images'],
+  ...['api_server_url', 'etcd_hosts', 'control_plane_hosts', 'worker_hosts', 'inactive_hosts'],
+  ...['ca_crt', 'client_cert', 'client_key', 'certificates', 'kube_admin_user'],
+];
+
+/** Three numbers only: semver would rank `v1.18.3-rancher2-2` below its own kubelet, `v1.18.3`. */
+export function parseVersion(text: unknown): Version | undefined {
+  return typeof text === 'string'
+    ? /^v?(\d+)\.(\d+)\.(\d+)/.exec(text)?.slice(1).map(Number)
+    : undefined;
+}
+
+export function nameOf({ cluster_name: name }: Values): string {
+  return typeof name === 'string' && name !== '' ? name : 'local';
+}
+
+export function classify(change: Change): Traits | undefined {
+  const { address, type, action, before, after, attributes } = change;
+  if (type !== CLUSTER_TYPE) return undefined;
+  const [from, to] = [
+    parseVersion(before.kubernetes_version),
+    parseVersion(after.kubernetes_version),
+  ];
+  const goesBack = action === 'update' && from && to && compareVersions(to, from) < 0;
+  return {
+    kind: 'cluster',
+    identity: nameOf(action === 'delete' ? before : after),
+    // RKE works from the runner, over SSH, and nothing carries on without it.
+    uninterruptible: action !== 'record',
+    versioned: action === 'update' && attributes.some(({ path }) => path === 'kubernetes_version'),
+    noise: attributes.filter(isNoise).map(({ path }) => path),
+    refusal: goesBack
+      ? `${address} asks for ${to.join('.')}, but runs ${from.join('.')} and cannot go back. To undo an upgrade, restore an etcd snapshot.`
+      : undefined,
+  };
+}
+
+/** A dropped map key is not noise here: it looks just like one that was removed on purpose. */
+function isNoise({ path, before, after, unknown }: AttributeChange): boolean {
+  return unknown ? COMPUTED.includes(path.split('.')[0] ?? '') : isEmpty(before) && isEmpty(after);
+}
+
+function isEmpty(value: unknown): boolean {
+  return typeof value === 'object' && value !== null ? Object.values(value).every(isEmpty) : !value;
+}

@@ -1,0 +1,72 @@
+import { readFileSync, rmSync, statSync } from 'node:fs';
+import type { Launch, Processes } from './processes.js';
+import type { Scratch } from './scratch.js';
+import { Tail } from './tail.js';
+
+/** How long a process has between SIGTERM and SIGKILL. */
+const GRACE = 2000;
+const MAX_OUTPUT_BYTES = 256 * 2 ** 20;
+
+export interface ProcessContext {
+  readonly processes: Processes;
+  readonly scratch: Scratch;
+  readonly clock: {
+    now(): number;
+    sleep(milliseconds: number, signal?: AbortSignal): Promise<void>;
+  };
+}
+
+export interface Bounds {
+  readonly until: number;
+  readonly signal: AbortSignal;
+  /** Takes both outputs, line by line as they come. They are then left out of the result. */
+  readonly follow?: { readonly interval: number; onLine(line: string): void };
+}
+
+export interface Finished {
+  readonly code: number;
+  readonly timedOut: boolean;
+  readonly stdout: string;
+  readonly stderr: string;
+}
+
+/** Runs a program that may be killed, and ends it with all its children when its time is up. */
+export async function runBounded(
+  launch: Omit<Launch, 'stdoutPath' | 'stderrPath'>,
+  { until, signal, follow }: Bounds,
+  { processes, scratch, clock }: ProcessContext,
+): Promise<Finished> {
+  signal.throwIfAborted();
+  const stdoutPath = scratch.file('stdout');
+  const stderrPath = follow ? stdoutPath : scratch.file('stderr');
+  const { pid, exited } = await processes.start({ ...launch, stdoutPath, stderrPath });
+  const ended = new AbortController();
+  const wake = new AbortController();
+  const stopWaiting = () => wake.abort();
+  signal.addEventListener('abort', stopWaiting);
+  ended.signal.addEventListener('abort', stopWaiting);
+  void exited.then(() => ended.abort());
+
+  const tail = new Tail(stdoutPath);
+  while (!wake.signal.aborted && !signal.aborted && clock.now() < until) {
+    await clock.sleep(Math.min(until - clock.now(), follow?.interval ?? Infinity), wake.signal);
+    if (follow) for (const line of tail.read()) follow.onLine(line);
+  }
+  signal.removeEventListener('abort', stopWaiting);
+  const timedOut = !ended.signal.aborted;
+  if (timedOut) {
+    processes.signal(-pid, 'SIGTERM');
+    await clock.sleep(GRACE, ended.signal);
+    processes.signal(-pid, 'SIGKILL');
+  }
+  const code = await exited;
+  if (follow) for (const line of tail.read(true)) follow.onLine(line);
+  const [stdout = '', stderr = ''] = follow ? [] : [stdoutPath, stderrPath].map(read);
+  for (const path of [stdoutPath, stderrPath]) rmSync(path, { force: true });
+  if (timedOut) signal.throwIfAborted();
+  return { code, timedOut, stdout, stderr };
+}
+
+function read(path: string): string {
+  return statSync(path).size > MAX_OUTPUT_BYTES ? '' : readFileSync(path, 'utf8');
+}

@@ -1,0 +1,41 @@
+export interface KubeNode {
+  readonly name: string;
+  readonly providerId: string;
+  readonly labels: Readonly<Record<string, string>>;
+  readonly kubelet: string;
+  readonly isReady: boolean;
+  readonly cordon?: 'ours' | 'theirs';
+  /** It carries the action's mark, even if somebody has lifted the cordon since. */
+  readonly isMarked: boolean;
+}
+
+/** What a look at the workloads finds before any node is drained. */
+export interface Inspection {
+  /** Things that will block a drain, with the remedy. */
+  readonly hazards: readonly string[];
+  /** By node, a storage system that needs steps of its own around an upgrade. */
+  readonly storage: Readonly<Record<string, string>>;
+}
+
+/** One cluster's Kubernetes API. Failures are thrown as `Outage` where they may pass. */
+export interface KubeApi {
+  kubeconfigPath(signal: AbortSignal): Promise<string>;
+  nodes(signal: AbortSignal): Promise<KubeNode[]>;
+  configMap(
+    namespace: string,
+    name: string,
+    signal: AbortSignal,
+  ): Promise<Readonly<Record<string, string>> | undefined>;
+  /** Throws if the credentials could not drain, unless `drain` is `off`. */
+  inspect(drain: DrainMode, signal: AbortSignal): Promise<Inspection>;
+  /** Cordons and empties the node. Resolves to what blocks it, if it is not empty by `until`. */
+  drain(
+    node: string,
+    drain: DrainMode,
+    until: number,
+    signal: AbortSignal,
+  ): Promise<string | undefined>;
+  uncordon(node: string, signal: AbortSignal): Promise<void>;
+}
+
+export type DrainMode = 'safe' | 'force' | 'off';

@@ -1,0 +1,64 @@
+import type { Unit } from '../cluster.js';
+import { poolPolicy, type HookName } from '../policy.js';
+import type { Flight } from '../progress.js';
+import { idsInFlight } from './capacity.js';
+import { isPreparing, subjectOf } from './flight.js';
+import { findClosedGate, healthCheckIsDue } from './gates.js';
+import type { Scene } from './goal.js';
+
+/** Work on one worker that runs beside the window. `flight` is the id that its flight began with. */
+export type Chore = { readonly flight: string; readonly unit: Unit; readonly until: number } & (
+  { readonly task: 'drain' } | { readonly task: HookName; readonly script: string }
+);
+
+/** The chore that each flight's stage calls for. */
+export function choresOf(scene: Scene, now: number): Chore[] {
+  return scene.roll.flights.flatMap((flight) => {
+    const unit = subjectOf(flight, scene.view.units);
+    return (unit && !flight.failure && choreOf(flight, unit, scene, now)) || [];
+  });
+}
+
+function choreOf(flight: Flight, unit: Unit, scene: Scene, now: number): Chore | undefined {
+  const { hooks, workerTimeout } = poolPolicy(scene.policy, flight.pool);
+  const base = { flight: flight.unit, unit };
+  const hook = (task: HookName, until: number) => ({
+    ...base,
+    task,
+    until,
+    script: hooks[task] ?? '',
+  });
+  switch (flight.stage) {
+    case 'before-worker':
+      return hook(flight.stage, flight.at + workerTimeout);
+    case 'drain':
+      if (scene.view.nodesProblem) return undefined;
+      return { ...base, task: 'drain', until: flight.at + scene.policy.drainTimeout };
+    case 'after-worker':
+      if (unit.condition !== 'up' || unit.cordon === 'ours') return undefined;
+      return hook(flight.stage, (flight.upAt ?? now) + workerTimeout);
+    case 'verify':
+      if (findClosedGate(unit, scene) || !healthCheckIsDue(flight, scene, now)) return undefined;
+      return hook('health-check', now + workerTimeout);
+    default:
+      return undefined;
+  }
+}
+
+/**
+ * Our cordons that have served their purpose. One without a flight may belong to a request that
+ * does not show yet, so it stays until the cluster has settled.
+ */
+export function cordonsToLift({ roll, view }: Scene, hasSettled: boolean): Unit[] {
+  const inFlight = idsInFlight(roll);
+  const keeps = (flight: Flight) =>
+    !flight.failure && (isPreparing(flight) || flight.stage === 'upgrade');
+  const kept = new Set(roll.flights.filter(keeps).map((flight) => flight.unit));
+  return view.units.filter(
+    ({ id, cordon, condition }) =>
+      cordon === 'ours' &&
+      !['busy', 'leaving'].includes(condition) &&
+      !kept.has(id) &&
+      (hasSettled || inFlight.has(id)),
+  );
+}

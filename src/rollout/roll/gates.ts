@@ -1,0 +1,70 @@
+import type { Unit } from '../cluster.js';
+import { poolPolicy } from '../policy.js';
+import type { Flight } from '../progress.js';
+import { duration, some } from '../words.js';
+import type { Scene } from './goal.js';
+import { failFlight, type Tracking } from './requests.js';
+
+/** Whether the user asks for more of an upgraded worker than that the cloud calls it healthy. */
+export function hasGates(pool: string, { policy }: Scene): boolean {
+  const { hooks, soak } = poolPolicy(policy, pool);
+  return Boolean(hooks['after-worker'] ?? hooks['health-check']) || soak > 0;
+}
+
+/** What keeps an upgraded worker's slot taken, apart from the health check and the soak. */
+export function findClosedGate(
+  subject: Unit | undefined,
+  { roll, view }: Scene,
+): string | undefined {
+  if (!subject) return 'its worker is gone';
+  if (subject.condition !== 'up') return `${subject.id} reads "${subject.detail}"`;
+  if (view.nodesProblem) return view.nodesProblem;
+  if (subject.cordon === 'ours') return `${subject.id} is still cordoned`;
+  // Only those that have been seen healthy count: the rest were broken before the roll.
+  const down = (view.loadBalancers ?? []).filter(
+    ({ id, state }) => state === 'unhealthy' && roll.ingress.includes(id),
+  );
+  return down.length > 0
+    ? `ingress has not recovered: ${some(down.map(({ id }) => id))}`
+    : undefined;
+}
+
+export function soakOf(flight: Flight, { view, policy }: Scene): number {
+  return view.pacedBy === 'action' ? poolPolicy(policy, flight.pool).soak : 0;
+}
+
+/** The health check runs until it passes, and once more at the end of the soak. */
+export function healthCheckIsDue(flight: Flight, scene: Scene, now: number): boolean {
+  const { healthySince, check } = flight;
+  if (!poolPolicy(scene.policy, flight.pool).hooks['health-check']) return false;
+  if (healthySince === undefined)
+    return now >= (check?.at ?? 0) + (check ? scene.policy.pollInterval : 0);
+  const soakEnd = healthySince + soakOf(flight, scene);
+  return now >= soakEnd && (check?.at ?? 0) < soakEnd;
+}
+
+/** Whether the slot is free. Fails the flight once it has been unhealthy for too long. */
+export function passGates(flight: Flight, subject: Unit | undefined, tracking: Tracking): boolean {
+  const { policy, now } = tracking;
+  const { hooks, workerTimeout } = poolPolicy(policy, flight.pool);
+  const closedGate = findClosedGate(subject, tracking);
+  if (closedGate) flight.check = undefined;
+  const fault = closedGate ?? flight.check?.fault;
+  const soak = soakOf(flight, tracking);
+  if (fault) {
+    flight.healthySince = undefined;
+    if (now - (flight.upAt ?? now) > workerTimeout + soak) {
+      failFlight(
+        flight,
+        'unhealthy',
+        `after the worker-timeout of ${duration(workerTimeout)}, ${fault}`,
+        tracking,
+      );
+    }
+    return false;
+  }
+  if (flight.stage !== 'verify' || (hooks['health-check'] && !flight.check)) return false;
+  flight.healthySince ??= flight.check?.at ?? now;
+  const soakEnd = flight.healthySince + soak;
+  return (flight.check?.at ?? now) >= soakEnd;
+}

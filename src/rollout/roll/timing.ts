@@ -1,0 +1,64 @@
+import type { Unit } from '../cluster.js';
+import type { Problem } from '../failure.js';
+import type { Policy } from '../policy.js';
+import type { Ending } from '../step/moves.js';
+import { nextFit, spansOf } from '../window.js';
+import { duration } from '../words.js';
+import { estimate } from './forecast.js';
+import { isBehind, masterIsBehind, type Scene } from './goal.js';
+import type { Action } from './next.js';
+
+function firstFit(length: number, { window }: Policy, now: number): number | undefined {
+  return window.length === 0 ? now : nextFit(spansOf(window, now), length, now);
+}
+
+export function fitsWindow(length: number, policy: Policy, now: number): boolean {
+  return firstFit(length, policy, now) === now;
+}
+
+/** A pool that no opening could hold has to start some time, so it needs room for one node. */
+function roomFor(unit: Unit, scene: Scene, now: number): number {
+  const whole = estimate(unit, scene);
+  const neverFits = unit.workers && firstFit(whole, scene.policy, now) === undefined;
+  return neverFits ? scene.view.usual.worker : whole;
+}
+
+/** How much of the window an action needs, if any. A prepared worker only needs it open. */
+function lengthOf(action: Action, scene: Scene, now: number): number | undefined {
+  if (action.kind === 'begin') return roomFor(action.unit, scene, now);
+  if (action.kind === 'withdraw' || action.order.kind === 'pool') return undefined;
+  return action.order.kind === 'master' ? scene.view.usual.master : 1;
+}
+
+/** The action if the window has room for it, and else what to do instead. */
+export function fitToWindow(action: Action, scene: Scene, now: number): Action[] {
+  const length = lengthOf(action, scene, now);
+  if (length === undefined || fitsWindow(length, scene.policy, now)) return [action];
+  return action.kind === 'send' && action.order.kind === 'unit'
+    ? [{ kind: 'withdraw', flight: action.order.unit.id, why: 'the window has closed' }]
+    : [];
+}
+
+export function waitForWindow(action: Action, scene: Scene, now: number): Ending {
+  const opensAt = firstFit(lengthOf(action, scene, now) ?? 0, scene.policy, now) ?? now;
+  const why = `The window has no room for the next upgrade before ${new Date(opensAt).toISOString()}.`;
+  return { status: 'unfinished', why, opensAt };
+}
+
+export function findWindowFault(scene: Scene, now: number): Problem | undefined {
+  const { view, policy } = scene;
+  if (policy.window.length === 0 || view.pacedBy === 'terraform') return undefined;
+  const behind = view.units.filter((unit) => isBehind(unit, scene));
+  const pools = [...new Map(behind.map((unit) => [unit.pool, unit])).values()];
+  const needs = [
+    ...pools.map((unit) => ({ what: 'a worker', length: roomFor(unit, scene, now) })),
+    ...(masterIsBehind(scene) ? [{ what: 'the master', length: view.usual.master }] : []),
+  ];
+  const misfit = needs.find(({ length }) => firstFit(length, policy, now) === undefined);
+  return (
+    misfit && {
+      reason: 'invalid-input',
+      message: `window: ${misfit.what} of ${view.name} is forecast to take ${duration(misfit.length)}, and the window is never open for that long. Widen it.`,
+    }
+  );
+}

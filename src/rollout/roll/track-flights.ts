@@ -1,0 +1,187 @@
+import type { Unit } from '../cluster.js';
+import { poolPolicy } from '../policy.js';
+import type { Flight } from '../progress.js';
+import { compareVersions } from '../version.js';
+import { duration, sentence } from '../words.js';
+import { groupsOf, idsInFlight, inGroup } from './capacity.js';
+import { isPreparing, openFlight, revisionOf, subjectOf } from './flight.js';
+import { hasGates, passGates } from './gates.js';
+import { exemptionOf, hasSettings, isBehind, nameOf } from './goal.js';
+import { countMiss, failFlight, neverSurfaced, type Tracking } from './requests.js';
+
+/** Takes on upgrades that are under way without a record, as a step that died leaves them. */
+export function adoptFlights(tracking: Tracking): void {
+  const { roll, view, now, journal } = tracking;
+  // One that finished unrecorded has still to pass its hooks and gates.
+  const isUnchecked = (unit: Unit) =>
+    unit.condition === 'up' &&
+    hasGates(unit.pool, tracking) &&
+    !isBehind(unit, tracking) &&
+    !roll.cleared?.includes(unit.id);
+  // A leaving worker goes first, so that one being built can count as its successor.
+  const kinds = [
+    (unit: Unit) => unit.condition === 'leaving' && !unit.workers,
+    (unit: Unit) => unit.condition === 'busy' && !(unit.workers && unit.isQueued),
+    (unit: Unit) => tracking.recovering && isUnchecked(unit),
+  ];
+  for (const isOfKind of kinds) {
+    claimSuccessors(tracking);
+    const inFlight = idsInFlight(roll);
+    for (const unit of view.units.filter(isOfKind)) {
+      if (inFlight.has(unit.id) || exemptionOf(unit.pool, tracking)) continue;
+      openFlight(unit, 'adopted', tracking, now);
+      journal.note(`Following an upgrade of ${nameOf(unit.id, view)} that began earlier.`);
+    }
+  }
+}
+
+export function trackFlights(tracking: Tracking): void {
+  const { roll, view } = tracking;
+  claimSuccessors(tracking);
+  roll.flights = roll.flights.filter((flight) => !hasEnded(flight, tracking));
+  const listed = new Set(view.units.map((unit) => unit.id));
+  roll.accounted = roll.flights.length > 0 ? roll.accounted.filter((id) => listed.has(id)) : [];
+}
+
+/** The cloud links no worker to its predecessor, so any newcomer to the pool and zone will do. */
+function claimSuccessors({ roll, view }: Tracking): void {
+  for (const flight of roll.flights) {
+    if (isPreparing(flight) || subjectOf(flight, view.units)) continue;
+    const newcomers = view.units
+      .filter(inGroup(flight))
+      .filter(({ id, condition }) => condition !== 'leaving' && !roll.accounted.includes(id));
+    const successor = newcomers.find((unit) => unit.condition === 'up') ?? newcomers[0];
+    flight.successor = successor?.id;
+    if (successor) roll.accounted.push(successor.id);
+  }
+}
+
+function hasEnded(flight: Flight, tracking: Tracking): boolean {
+  const { view, journal } = tracking;
+  const subject = subjectOf(flight, view.units);
+  if (isPreparing(flight)) {
+    if (subject && subject.condition !== 'busy' && revisionOf(subject, view) === flight.from)
+      return false;
+    // A step that died may have sent the request after the checkpoint was saved.
+    Object.assign(flight, {
+      stage: 'upgrade',
+      answer: 'accepted',
+      role: 'adopted',
+      at: tracking.now,
+    });
+    if (subject) return hasEnded(flight, tracking);
+    const peers = view.units.filter((unit) => unit.condition === 'up').map(({ id }) => id);
+    tracking.roll.accounted = [...new Set([...tracking.roll.accounted, ...peers])];
+    return false;
+  }
+  if (flight.answer === 'sending') return false;
+  if (!subject && isSurplus(flight, tracking)) {
+    journal.advance(`${sentence(nameOf(flight.unit, view))} is gone, and is no longer needed.`);
+    return true;
+  }
+  if (flight.stage === 'upgrade') trackUpgrade(flight, subject, tracking);
+  if (flight.stage === 'after-worker' || flight.stage === 'verify') {
+    if (passGates(flight, subject, tracking) && subject) return land(flight, subject, tracking);
+  }
+  return mayTryAgain(flight, tracking);
+}
+
+function trackUpgrade(flight: Flight, subject: Unit | undefined, tracking: Tracking): void {
+  const { roll, view, now, policy } = tracking;
+  const replaced = subject?.id !== flight.unit;
+  const changed = subject !== undefined && revisionOf(subject, view) !== flight.from;
+  if (!flight.seen && (replaced || changed || subject.condition === 'busy')) {
+    flight.seen = true;
+    roll.misses = 0;
+  }
+  const hasSurfaced = now - flight.at >= policy.settleTime;
+  const fail = (text: string) => failFlight(flight, 'worker-failed', text, tracking);
+
+  const isBack = subject?.condition === 'up' && flight.seen;
+  const isRight =
+    isBack &&
+    changed &&
+    compareVersions(subject.version ?? [], flight.to) >= 0 &&
+    hasSettings(subject, flight.settings);
+  // The parts of one read are not of one moment, so a wrong version has to last.
+  flight.wrongSince = isBack && !isRight ? (flight.wrongSince ?? now) : undefined;
+  if (isBack && !isRight && now - (flight.wrongSince ?? now) >= policy.settleTime) {
+    return fail(`${subject.id} came back on ${revisionOf(subject, view)}`);
+  }
+  if (isRight) {
+    // A pool shows its new version before its operation shows, so that alone proves nothing.
+    if (view.nodesProblem || (view.pacedBy === 'cloud' && view.caveat && !hasSurfaced)) return;
+    const hook = view.pacedBy === 'action' && poolPolicy(policy, flight.pool).hooks['after-worker'];
+    Object.assign(flight, {
+      stage: hook ? 'after-worker' : 'verify',
+      upAt: now,
+      failure: undefined,
+    });
+    return;
+  }
+  if (flight.answer === 'unknown' && neverSurfaced(flight, tracking)) {
+    Object.assign(flight, { stage: 'ready', answer: 'sending' });
+    return countMiss(
+      `The request to upgrade ${nameOf(flight.unit, view)} did not arrive`,
+      tracking,
+    );
+  }
+  if (subject?.condition === 'failed' && (flight.seen || hasSurfaced)) {
+    return fail(`${subject.id} reads "${subject.detail}"`);
+  }
+  if (subject) restartOnProgress(flight, subject, tracking);
+  const timeout = poolPolicy(policy, flight.pool).workerTimeout;
+  if (now - (flight.movedAt ?? flight.at) <= timeout) return;
+  const state = subject
+    ? `${subject.id} reads "${subject.detail}" and runs ${revisionOf(subject, view)}`
+    : 'no replacement has appeared';
+  fail(`after the worker-timeout of ${duration(timeout)}, ${state}`);
+}
+
+/** The timeout of a pool counts from the last of its nodes that finished. */
+function restartOnProgress(flight: Flight, subject: Unit, { now, view, journal }: Tracking): void {
+  if ((subject.restsUntil ?? 0) > now) flight.movedAt = subject.restsUntil;
+  if (!subject.workers || subject.condition !== 'busy' || subject.detail === flight.lastDetail)
+    return;
+  Object.assign(flight, {
+    lastDetail: subject.detail,
+    movedAt: Math.max(now, flight.movedAt ?? 0),
+  });
+  journal.advance(`${sentence(nameOf(subject.id, view))}: ${subject.detail}.`);
+}
+
+function land(flight: Flight, subject: Unit, { roll, view, now, journal }: Tracking): true {
+  if (flight.role !== 'adopted') {
+    roll.proof.passed++;
+    roll.upgraded++;
+    // The time between two scheduled runs says nothing of how long a worker takes.
+    if (flight.watchedSince !== undefined) roll.timings.push(now - flight.watchedSince);
+    roll.timings = roll.timings.slice(-TIMINGS_KEPT);
+  }
+  roll.cleared = [...(roll.cleared ?? []), subject.id];
+  // The cloud's queue has moved, so those that wait in it are not overdue.
+  for (const other of roll.flights) if (subjectOf(other, view.units)?.isQueued) other.movedAt = now;
+  const who = subject.id === flight.unit ? '' : `, which replaces ${flight.unit},`;
+  journal.advance(
+    `${sentence(nameOf(subject.id, view))}${who} is healthy on ${revisionOf(subject, view)} after ${duration(now - flight.at)}.`,
+  );
+  return true;
+}
+
+const TIMINGS_KEPT = 9;
+
+/** A pool's upgrade picks up where it failed, so it is sent again while max-failures allows. */
+function mayTryAgain(flight: Flight, { roll, view, policy }: Tracking): boolean {
+  const failed = view.pacedBy === 'cloud' && flight.failure?.reason === 'worker-failed';
+  if (!failed || roll.retries >= policy.maxFailures) return false;
+  roll.retries++;
+  return true;
+}
+
+/** The pool shrank, so no successor will come. */
+function isSurplus(flight: Flight, tracking: Tracking): boolean {
+  const group = groupsOf(tracking).find(inGroup(flight));
+  const isFull = !group || group.present.length >= group.wanted;
+  flight.surplusSince = isFull ? (flight.surplusSince ?? tracking.now) : undefined;
+  return isFull && tracking.now - (flight.surplusSince ?? 0) >= tracking.policy.settleTime;
+}

@@ -1,0 +1,62 @@
+import type { Inspection } from '../kubernetes.js';
+import { headroomOf } from '../roll/capacity.js';
+import { needsDrain } from '../roll/flight.js';
+import { nameOf } from '../roll/goal.js';
+import type { Draft } from './draft.js';
+import type { ChoreMove, Result } from './moves.js';
+import { sceneOf } from './state.js';
+
+export function choreStarted({ chore }: ChoreMove, { state, journal }: Draft): void {
+  const { task, unit } = chore;
+  state.didWork ||= task !== 'health-check';
+  if (task === 'drain') journal.note(`Draining node ${unit.node ?? ''} of worker ${unit.id}.`);
+  else if (task !== 'health-check') journal.note(`Running ${task} for worker ${unit.id}.`);
+}
+
+/** A chore that was interrupted leaves its stage as it is, and so runs again in the next step. */
+export function choreEnded({ cluster, chore }: ChoreMove, result: Result, draft: Draft): void {
+  const { state, policy, journal } = draft;
+  const scene = sceneOf(state, policy, cluster.id);
+  const flight = scene?.roll.flights.find(({ unit }) => unit === chore.flight);
+  if (!scene || !flight || result.kind !== 'chore-done') return;
+  const { task, unit } = chore;
+  const { fault, since } = result;
+
+  if (task === 'health-check') {
+    flight.check = { at: since, fault: fault && `health-check ${fault}` };
+  } else if (flight.stage !== task) {
+    return;
+  } else if (fault === undefined) {
+    const drains = task === 'before-worker' && needsDrain(unit, scene);
+    const next = drains ? 'drain' : 'ready';
+    Object.assign(
+      flight,
+      task === 'after-worker' ? { stage: 'verify' } : { stage: next, at: state.now },
+    );
+  } else if (task === 'drain') {
+    const { roll } = scene;
+    roll.blocked[unit.id] = { tries: (roll.blocked[unit.id]?.tries ?? 0) + 1, why: fault };
+    roll.flights = roll.flights.filter((other) => other !== flight);
+    journal.warn(`Worker ${unit.id} could not be drained, and is left as it is for now. ${fault}`);
+  } else {
+    journal.fail({
+      reason: 'hook-failed',
+      message: `${task} for ${nameOf(unit.id, scene.view)} ${fault}\nCorrect that, then run the workflow again, which runs the hook again.`,
+    });
+  }
+}
+
+export function inspected(clusterId: string, inspection: Inspection, draft: Draft): void {
+  const { state, policy, journal } = draft;
+  state.inspections = new Map(state.inspections).set(clusterId, inspection);
+  const scene = sceneOf(state, policy, clusterId);
+  if (!scene || !state.facts.approves) return;
+  for (const hazard of inspection.hazards) journal.warn(`In ${scene.view.name}: ${hazard}`);
+  const { limit } = headroomOf(scene);
+  for (const queue of scene.view.queues ?? []) {
+    if (queue.limit >= limit) continue;
+    journal.note(
+      `max-unavailable allows ${limit} workers of ${scene.view.name}, but the cloud upgrades only ${queue.limit} at once under ${queue.name}, so no more are drained. ${queue.howToRaise}`,
+    );
+  }
+}

@@ -1,0 +1,45 @@
+import { Outage } from '../failure.js';
+import type { Policy } from '../policy.js';
+import type { Ports } from '../ports.js';
+import type { ChoreMove, Result } from './moves.js';
+
+export async function performChore(
+  { cluster, chore }: ChoreMove,
+  policy: Policy,
+  ports: Ports,
+  signal: AbortSignal,
+): Promise<Result> {
+  const since = ports.clock.now();
+  const kube = ports.kubernetes(cluster);
+  const { id, pool, zone, node = '' } = chore.unit;
+  // A chore that an earlier step began may be overdue before this one has tried it at all.
+  const until = Math.max(chore.until, since + 4 * policy.pollInterval);
+  if (chore.task === 'drain') {
+    const fault = node ? await kube.drain(node, policy.drain, until, signal) : undefined;
+    return { kind: 'chore-done', since, fault: ports.redact(fault) };
+  }
+  const kubeconfig = await kube.kubeconfigPath(signal).catch(() => undefined);
+  const subject = {
+    cluster: cluster.name,
+    clusterId: cluster.id,
+    pool,
+    zone,
+    worker: id,
+    node,
+    kubeconfig,
+  };
+  const fault = chore.script
+    ? await ports.hooks.run(chore.task, chore.script, subject, until, signal)
+    : undefined;
+  return { kind: 'chore-done', since, fault: ports.redact(fault) };
+}
+
+/** A hiccup of the Kubernetes API costs only another try. */
+export async function tolerantly(work: Promise<Result>): Promise<Result> {
+  try {
+    return await work;
+  } catch (error) {
+    if (error instanceof Outage) return { kind: 'postponed', why: error.message };
+    throw error;
+  }
+}

@@ -1,0 +1,113 @@
+import { closest } from 'fastest-levenshtein';
+import { waitsOf } from '../policy.js';
+import { choresOf, cordonsToLift } from '../roll/chores.js';
+import type { Scene } from '../roll/goal.js';
+import { nextActions } from '../roll/next.js';
+import { currentScene, hasWork, isUnderWay } from '../roll/standing.js';
+import { describeWait, findObstacle, findWorkerFailure } from '../roll/trouble.js';
+import { duration } from '../words.js';
+import { fitToWindow, waitForWindow } from '../roll/timing.js';
+import type { Rule } from './decide.js';
+import { beforeDisruption, fail, isReadFresh, preflight, waitFor } from './guards.js';
+import type { Decision, Move } from './moves.js';
+import { scenesOf, type State } from './state.js';
+
+export const refuseUnknownPools: Rule = (state, policy) => {
+  const { review, facts, progress } = state;
+  const isFirstLook =
+    facts.scope === 'workers'
+      ? !state.didWork
+      : review && progress.terraform.approved === undefined;
+  if (!facts.approves || !isFirstLook) return undefined;
+  const names = [
+    ...scenesOf(state, policy).flatMap(({ view }) => view.pools.map((pool) => pool.name)),
+    ...(review?.changes ?? []).flatMap(({ traits }) => traits?.pools ?? []),
+  ];
+  const unknown = [...policy.pools.keys()].find((name) => !names.includes(name));
+  if (unknown === undefined) return undefined;
+  const hint = names.length > 0 ? `Did you mean "${closest(unknown, names)}"?` : 'There are none.';
+  return fail({
+    reason: 'invalid-input',
+    message: `pools: no cluster has a pool "${unknown}". ${hint}`,
+  });
+};
+
+export const liftCordons: Rule = (state, policy) => {
+  const hasSettled = (state.readAt ?? 0) >= state.progress.settleUntil;
+  if (state.facts.scope === 'preview' || state.now < state.uncordonAfter) return undefined;
+  const start = scenesOf(state, policy).flatMap((scene) =>
+    cordonsToLift(scene, hasSettled).map((unit): Move => ({
+      kind: 'uncordon',
+      cluster: scene.roll.cluster,
+      unit,
+    })),
+  );
+  return start.length > 0 ? { start } : undefined;
+};
+
+export const stopOnWorkerFailure: Rule = (state, policy) => {
+  const [problem] = scenesOf(state, policy).flatMap((s) => findWorkerFailure(s, state.now) ?? []);
+  return problem && fail(problem);
+};
+
+export const startChores: Rule = (state, policy) => {
+  const busy = new Set(
+    state.running.flatMap((move) => (move.kind === 'chore' ? move.chore.flight : [])),
+  );
+  const hasSettled = (state.readAt ?? 0) >= state.progress.settleUntil;
+  const start = scenesOf(state, policy).flatMap((scene) =>
+    choresOf(scene, state.now)
+      // A step that died may have drained the worker and sent its request already.
+      .filter(
+        ({ flight, task }) =>
+          !busy.has(flight) && (hasSettled || !['before-worker', 'drain'].includes(task)),
+      )
+      .map((chore): Move => ({ kind: 'chore', cluster: scene.roll.cluster, chore })),
+  );
+  return start.length > 0 ? { start } : undefined;
+};
+
+export const roll: Rule = (state, policy) => {
+  const scene = currentScene(scenesOf(state, policy));
+  if (!scene) return undefined;
+  const obstacle = findObstacle(scene, state.progress.began);
+  if (obstacle) return fail(obstacle);
+
+  const { cluster } = scene.roll;
+  const wanted = nextActions(scene, state.now);
+  const actions = wanted.flatMap((action) => fitToWindow(action, scene, state.now));
+  const start = actions.map((action): Move => ({ ...action, cluster }));
+  if (actions.some(({ kind }) => kind === 'withdraw')) return { start };
+  const stall =
+    actions.length === 0 || !isReadFresh(state, policy) ? findStall(scene, state) : undefined;
+  if (actions.length > 0) return stall ?? beforeDisruption(state, policy) ?? { start };
+  const [closed] = isUnderWay(scene) ? [] : wanted;
+  if (closed) return preflight(state, policy) ?? { end: waitForWindow(closed, scene, state.now) };
+  return stall ?? waitFor(describeWait(scene, state.now), state, policy);
+};
+
+function findStall(scene: Scene, { now, progress }: State): Decision | undefined {
+  const { view, policy } = scene;
+  const isLong = view.master.state === 'busy' || view.busyWith !== undefined;
+  const usual = isLong ? waitsOf(policy).master : policy.workerTimeout;
+  // Once Terraform has finished, nothing is going to upgrade the nodes that it left.
+  const isHopeless =
+    view.pacedBy === 'terraform' && (hasWork(scene) || view.nodesProblem !== undefined);
+  const patience = isHopeless ? policy.settleTime : usual;
+  if (now - (progress.idleSince ?? now) <= patience) return undefined;
+  const wait = describeWait(scene, now);
+  if (isHopeless) {
+    const reason = view.nodesProblem ? 'cloud-error' : 'worker-failed';
+    const remedy = view.nodesProblem
+      ? 'Put that right, then run the workflow again.'
+      : (view.remedy ?? '');
+    return fail({
+      reason,
+      message: `Terraform has nothing left to do, but ${view.name} is still waiting for ${wait}. ${remedy}`,
+    });
+  }
+  return fail({
+    reason: 'stalled',
+    message: `Nothing has moved for ${duration(patience)} while waiting for ${wait}. Repair that, or raise max-unavailable if it only uses up the budget, then run the workflow again.`,
+  });
+}
