@@ -135,7 +135,7 @@ test('the budget is checked again between the drain and the request', async () =
 });
 
 test("an administrator's cordon counts against the budget, and is never lifted", async () => {
-  const { world, cluster, kube } = lagging({}, { kind: 'classic' });
+  const { world, cluster, kube } = lagging({ 'max-unavailable': '2' }, { kind: 'classic' });
   const { name, id } = kube.nodes.at(-1);
   kube.cordon(name);
   expectChainToComplete(await world.settle());
@@ -188,7 +188,10 @@ describe('preflight', () => {
       "another cluster's kubeconfig",
       ({ world }) => {
         world.inputs.kubeconfig = 'other';
-        const { kubeconfig } = world.addKubernetes(() => [{ name: 'stranger' }]);
+        const stranger = { id: 'other', name: 'other', providerID: 'ibm://other', labels: {} };
+        const { kubeconfig } = world.addKubernetes(() => [
+          { ...stranger, kubeletVersion: 'v1.31.2+IKS', ready: true },
+        ]);
         world.github.push({ files: { other: kubeconfig }, trigger: false });
       },
       /None of the nodes/,

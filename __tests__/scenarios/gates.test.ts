@@ -144,7 +144,11 @@ describe.each([
     const { world, cluster } = lagging({}, spec);
     cluster.setIngressRecovers(false);
     expectFailure((await world.settle()).at(-1), 'unhealthy', /ingress has not recovered/);
+    expectFailure((await world.byHand('apply')).at(-1), 'unhealthy', /ingress has not recovered/);
     expect(workerWrites(world.cloud)).toHaveLength(1);
+
+    cluster.setIngressRecovers(true);
+    expectChainToComplete(await world.byHand('apply'));
   });
 
   test('that is absent, disabled or broken already does not block', async () => {

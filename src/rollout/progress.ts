@@ -45,6 +45,8 @@ const flight = request.extend({
   /** The last health check: when it began, and what was wrong. */
   check: z.object({ at: time, fault: z.string().optional() }).optional(),
   healthySince: time.optional(),
+  /** Load balancers that were down when it failed. It answers for them, and later workers do not. */
+  brokenIngress: texts.optional(),
   failure: z
     .object({ reason: z.enum(['worker-failed', 'unhealthy']), text: z.string() })
     .optional(),

@@ -38,7 +38,8 @@ function choreOf(flight: Flight, unit: Unit, scene: Scene, now: number): Chore |
       if (unit.condition !== 'up' || unit.cordon === 'ours') return undefined;
       return hook(flight.stage, (flight.upAt ?? now) + workerTimeout);
     case 'verify':
-      if (findClosedGate(unit, scene) || !healthCheckIsDue(flight, scene, now)) return undefined;
+      if (findClosedGate(flight, unit, scene) || !healthCheckIsDue(flight, scene, now))
+        return undefined;
       return hook('health-check', now + workerTimeout);
     default:
       return undefined;

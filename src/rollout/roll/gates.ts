@@ -13,6 +13,7 @@ export function hasGates(pool: string, { policy }: Scene): boolean {
 
 /** What keeps an upgraded worker's slot taken, apart from the health check and the soak. */
 export function findClosedGate(
+  { brokenIngress = [] }: Flight,
   subject: Unit | undefined,
   { roll, view }: Scene,
 ): string | undefined {
@@ -22,7 +23,7 @@ export function findClosedGate(
   if (subject.cordon === 'ours') return `${subject.id} is still cordoned`;
   // Only those that have been seen healthy count: the rest were broken before the roll.
   const down = (view.loadBalancers ?? []).filter(
-    ({ id, state }) => state === 'unhealthy' && roll.ingress.includes(id),
+    ({ id, state }) => state === 'unhealthy' && [...roll.ingress, ...brokenIngress].includes(id),
   );
   return down.length > 0
     ? `ingress has not recovered: ${some(down.map(({ id }) => id))}`
@@ -47,7 +48,7 @@ export function healthCheckIsDue(flight: Flight, scene: Scene, now: number): boo
 export function passGates(flight: Flight, subject: Unit | undefined, tracking: Tracking): boolean {
   const { policy, now } = tracking;
   const { hooks, workerTimeout } = poolPolicy(policy, flight.pool);
-  const closedGate = findClosedGate(subject, tracking);
+  const closedGate = findClosedGate(flight, subject, tracking);
   if (closedGate) flight.check = undefined;
   const fault = closedGate ?? flight.check?.fault;
   const soak = soakOf(flight, tracking);

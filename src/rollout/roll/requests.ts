@@ -53,9 +53,11 @@ export function failFlight(
 ): void {
   if (flight.failure) return;
   // What a failed worker has taken down with it would otherwise fail every worker after it.
-  roll.ingress = roll.ingress.filter((id) =>
-    view.loadBalancers?.some((one) => one.id === id && one.state === 'healthy'),
-  );
+  const isHealthy = (id: string) =>
+    view.loadBalancers?.some((one) => one.id === id && one.state === 'healthy');
+  const broken = roll.ingress.filter((id) => !isHealthy(id));
+  flight.brokenIngress = [...(flight.brokenIngress ?? []), ...broken];
+  roll.ingress = roll.ingress.filter(isHealthy);
   flight.failure = { reason, text };
   journal.warn(`The upgrade of ${nameOf(flight.unit, view)} failed: ${text}.`);
 }

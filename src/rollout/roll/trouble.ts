@@ -128,7 +128,7 @@ export function describeWait(scene: Scene, now: number): string {
   if (active.length > 0) {
     const gateOf = (flight: (typeof active)[number]) =>
       flight.stage === 'verify'
-        ? (findClosedGate(subjectOf(flight, view.units), scene) ??
+        ? (findClosedGate(flight, subjectOf(flight, view.units), scene) ??
           flight.check?.fault?.split('\n')[0])
         : undefined;
     return some(active.map((flight) => [flight.unit, gateOf(flight)].filter(Boolean).join(': ')));
