@@ -41,6 +41,9 @@ inputs:
   max-unavailable:
     description: How many workers may be down, as a count or a percentage rounded up. It caps the cluster and each pool.
     default: 20%
+  max-surge:
+    description: On IBM, how many workers are added to each pool and zone before old ones go, as a count or a percentage rounded up.
+    default: '0'
   one-zone-at-a-time:
     description: Upgrade in only one zone at any moment.
     default: 'true'
@@ -74,7 +77,7 @@ inputs:
   after-worker:
     description: A shell command to run once a worker is back.
   pools:
-    description: 'YAML, by pool name: `skip`, or its own `max-unavailable`, `soak`, `worker-timeout` and the three commands.'
+    description: 'YAML, by pool name: `skip`, or its own `max-unavailable`, `max-surge`, `soak`, `worker-timeout` and the three commands.'
   window:
     description: When master and worker upgrades may start, such as `Mon-Fri 22:00-04:00 Europe/Berlin`, one a line. Without it, always.
   time-budget:

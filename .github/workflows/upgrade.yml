@@ -41,6 +41,7 @@ on:
       clusters: { type: string }
       worker-updates: { type: string }
       max-unavailable: { type: string }
+      max-surge: { type: string }
       one-zone-at-a-time: { type: string }
       canary: { type: string }
       worker-timeout: { type: string }
@@ -140,6 +141,7 @@ jobs:
           clusters: ${{ inputs.clusters }}
           worker-updates: ${{ inputs.worker-updates }}
           max-unavailable: ${{ inputs.max-unavailable }}
+          max-surge: ${{ inputs.max-surge }}
           one-zone-at-a-time: ${{ inputs.one-zone-at-a-time }}
           canary: ${{ inputs.canary }}
           worker-timeout: ${{ inputs.worker-timeout }}
@@ -255,6 +257,7 @@ jobs:
           clusters: ${{ inputs.clusters }}
           worker-updates: ${{ inputs.worker-updates }}
           max-unavailable: ${{ inputs.max-unavailable }}
+          max-surge: ${{ inputs.max-surge }}
           one-zone-at-a-time: ${{ inputs.one-zone-at-a-time }}
           canary: ${{ inputs.canary }}
           worker-timeout: ${{ inputs.worker-timeout }}

@@ -24,9 +24,9 @@ export interface StoreContext {
   readonly pollInterval: number;
 }
 
-/** One rollout's artifacts. A run can use a name only once, so open and closed have one each. */
+/** One rollout's artifacts. A run can use a name only once, so each kind has its own. */
 export class Checkpoints {
-  private readonly names: Record<'open' | 'closed' | 'control' | 'knock', string>;
+  private readonly names: Record<'open' | 'update' | 'closed' | 'control' | 'knock', string>;
   private lastClosed?: Stored;
   private surplus: Stored[] = [];
   /** The newest checkpoint was damaged, and an older one stands in for it. */
@@ -40,6 +40,7 @@ export class Checkpoints {
     const stem = `rolling-upgrade-${key.digest('hex').slice(0, 16)}`;
     this.names = {
       open: `${stem}-open`,
+      update: `${stem}-update`,
       closed: `${stem}-closed`,
       control: `${stem}-control`,
       knock: `${stem}-knock`,
@@ -50,7 +51,9 @@ export class Checkpoints {
     const { open, closed } = await this.listBoth();
     this.lastClosed = closed[0];
     this.surplus = [...open.slice(KEPT), ...closed.slice(KEPT)].sort(newestFirst);
-    return this.firstReadable([...open, ...closed].sort(newestFirst), parseCheckpoint);
+    const isOpen = open[0] && isNewer(open[0], closed[0]);
+    const updates = isOpen ? await this.ports.shelf.list(this.names.update) : [];
+    return this.firstReadable([...open, ...updates, ...closed].sort(newestFirst), parseCheckpoint);
   }
 
   async control(signal?: AbortSignal): Promise<Control | undefined> {
@@ -85,6 +88,11 @@ export class Checkpoints {
     }
     await shelf.withdraw(this.names.open);
     return false;
+  }
+
+  /** Under a name of its own, since replacing the open marker would drop the claim for a moment. */
+  async update(checkpoint: Checkpoint): Promise<void> {
+    await this.ports.shelf.put(this.names.update, checkpoint);
   }
 
   async close(checkpoint: Checkpoint): Promise<void> {

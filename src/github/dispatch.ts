@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { NoAnswer, parseJson, SlowDown, type Reply } from '../http/client.js';
-import { formatToken, type Token } from '../rollout/chain/token.js';
+import { formatInput, formatToken, type Token } from '../rollout/chain/token.js';
 import { Failure } from '../rollout/failure.js';
 import type { Clock, Log } from '../rollout/ports.js';
 import { describeReply, isThrottled, type GitHubApi } from './api.js';
@@ -43,7 +43,7 @@ export async function followUp(token: Token, ports: DispatchContext): Promise<st
 
 async function dispatch(token: Token, earlier: readonly Run[], ports: DispatchContext) {
   const { api, context, clock, log, pause } = ports;
-  const inputs = { ...context.inputs, rollout: formatToken(token) };
+  const inputs = { ...context.inputs, rollout: formatInput(token) };
   let details: object = { return_run_details: true };
   let trouble = '';
   for (let send = 1; send <= MAX_SENDS; send++) {

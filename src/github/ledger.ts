@@ -4,6 +4,7 @@ import type { Ledger, Past, Visitor } from '../rollout/chain/ledger.js';
 import { mentionsToken, type Token } from '../rollout/chain/token.js';
 import { messageOf } from '../rollout/failure.js';
 import type { Summons, Supervisor } from '../rollout/ports.js';
+import type { Progress } from '../rollout/progress.js';
 import type { Checkpoints } from './checkpoints.js';
 import { checkDispatch } from './dispatch-check.js';
 import { followUp, type DispatchContext } from './dispatch.js';
@@ -79,6 +80,11 @@ export class GitHubLedger implements Ledger, Supervisor {
         ? run.status === 'in_progress'
         : run.updated_at >= savedAt - 1000 && run.conclusion !== 'success';
     });
+  }
+
+  async save(progress: Progress): Promise<void> {
+    const { checkpoints, clock } = this.ports;
+    if (this.claimed) await checkpoints.update({ ...this.claimed, progress, savedAt: clock.now() });
   }
 
   close(checkpoint: Checkpoint): Promise<void> {

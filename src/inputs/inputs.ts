@@ -15,7 +15,7 @@ import {
   positiveDuration,
   wholeNumber,
 } from './values.js';
-import { parsePools } from './pools.js';
+import { parsePools, refuseStandstill } from './pools.js';
 import { windows } from './window.js';
 
 const MAX_INPUT_LENGTH = 100_000;
@@ -46,6 +46,7 @@ export const inputSchema = z.object({
   clusters: list,
   'worker-updates': choice(['minor', 'all']).prefault('minor'),
   'max-unavailable': allowance.prefault('20%'),
+  'max-surge': allowance.prefault('0'),
   'one-zone-at-a-time': flag.prefault('true'),
   canary: wholeNumber.prefault('1'),
   'worker-timeout': positiveDuration.prefault('90m'),
@@ -152,6 +153,7 @@ function digest(value: unknown): string {
 function toPolicy(values: Values): Policy {
   const general = {
     maxUnavailable: values['max-unavailable'],
+    maxSurge: values['max-surge'],
     soak: values.soak,
     workerTimeout: values['worker-timeout'],
     hooks: {
@@ -161,9 +163,11 @@ function toPolicy(values: Values): Policy {
     },
   };
   const defaults: Record<string, unknown> = inputSchema.parse({ 'github-token': '' });
+  const pools = parsePools(values.pools, general);
+  refuseStandstill(general, pools);
   return {
     ...general,
-    pools: parsePools(values.pools, general),
+    pools,
     chosen: Object.entries(values).flatMap(([name, value]) =>
       isDeepStrictEqual(value, defaults[name]) ? [] : name,
     ),

@@ -2,13 +2,14 @@ import { closest } from 'fastest-levenshtein';
 import { parseDocument } from 'yaml';
 import { z } from 'zod';
 import { Failure } from '../rollout/failure.js';
-import type { Policy, PoolPolicy } from '../rollout/policy.js';
+import { isZero, type Policy, type PoolPolicy } from '../rollout/policy.js';
 import { allowance, duration, flag, positiveDuration } from './values.js';
 
 const script = z.string('a shell command').optional();
 const poolSchema = z.object({
   skip: flag.optional(),
   'max-unavailable': allowance.optional(),
+  'max-surge': allowance.optional(),
   soak: duration.optional(),
   'worker-timeout': positiveDuration.optional(),
   'before-worker': script,
@@ -59,6 +60,7 @@ function parsePool(name: string, given: Record<string, unknown>, general: PoolPo
   return {
     skip: values.skip ?? false,
     maxUnavailable: values['max-unavailable'] ?? general.maxUnavailable,
+    maxSurge: values['max-surge'] ?? general.maxSurge,
     soak: values.soak ?? general.soak,
     workerTimeout: values['worker-timeout'] ?? general.workerTimeout,
     hooks: {
@@ -67,6 +69,21 @@ function parsePool(name: string, given: Record<string, unknown>, general: PoolPo
       'health-check': hook('health-check'),
     },
   };
+}
+
+/** The general `max-unavailable` caps the whole cluster, so at 0 no pool can roll. */
+export function refuseStandstill(general: PoolPolicy, pools: Policy['pools']): void {
+  const advice = 'so no worker could ever be upgraded. Write max-unavailable: 1, or max-surge: 1';
+  const mayNotRoll = isZero(general.maxUnavailable);
+  if (mayNotRoll && isZero(general.maxSurge)) {
+    throw new Failure('invalid-input', `max-unavailable is "0" without max-surge, ${advice}.`);
+  }
+  for (const [name, { skip, maxSurge, maxUnavailable }] of pools) {
+    if (skip || !isZero(maxSurge) || !(mayNotRoll || isZero(maxUnavailable))) continue;
+    throw refusal(
+      `max-unavailable is 0 for ${name}, or for the cluster, without max-surge, ${advice}`,
+    );
+  }
 }
 
 function refusal(what: string): Failure {

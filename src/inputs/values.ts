@@ -31,7 +31,7 @@ export const choice = <const T extends readonly string[]>(values: T) =>
 
 export const flag = choice(['true', 'false']).transform((value) => value === 'true');
 
-const ALLOWANCE = 'a count from 1, or a percentage from 1% to 100%';
+const ALLOWANCE = 'a count such as 2, or a percentage up to 100%, such as 25%';
 
 export const allowance = z
   .string()
@@ -39,10 +39,7 @@ export const allowance = z
   .transform((text): Allowance =>
     text.endsWith('%') ? { percent: parseInt(text, 10) } : { count: Number(text) },
   )
-  .refine(
-    (value) => ('count' in value ? value.count > 0 : value.percent > 0 && value.percent <= 100),
-    ALLOWANCE,
-  );
+  .refine((value) => 'count' in value || value.percent <= 100, ALLOWANCE);
 
 /** One item a line. Blank lines, comments and the dashes of a YAML list are passed over. */
 export const lines = z.string().transform((text) =>

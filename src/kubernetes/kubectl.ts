@@ -115,7 +115,7 @@ export class Kubectl implements KubeApi {
   }
 
   /** Somebody else's cordon stays theirs, so that it is not lifted afterwards. */
-  private async cordon(node: string, signal: AbortSignal): Promise<void> {
+  async cordon(node: string, signal: AbortSignal): Promise<void> {
     const current = (await this.nodes(signal)).find(({ name }) => name === node);
     if (!current?.cordon) await this.patch(node, '1', signal);
   }

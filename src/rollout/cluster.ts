@@ -29,12 +29,25 @@ export interface Pace {
   readonly extra: number;
 }
 
+/** How a pool grows and shrinks. A resize applies to every zone, and cannot name who goes. */
+export interface Resizing {
+  /** A few letters and digits that tell the pool from those of any other cluster. */
+  readonly key: string;
+  /** For each zone. */
+  readonly size: number;
+  /** Its workers, in the order in which the cloud would remove them from their zones. */
+  readonly removalOrder: readonly string[];
+  /** Why its size is not the action's to change. */
+  readonly obstacle?: string;
+}
+
 export interface Pool {
   readonly name: string;
   /** How many units each zone should have. */
   readonly sizes: Readonly<Record<string, number>>;
   readonly settings: Settings;
   readonly pace?: Pace;
+  readonly resizing?: Resizing;
   /** The cloud keeps it up to date, unless the configuration pins its version. */
   readonly upgradesItself?: boolean;
 }
@@ -128,6 +141,9 @@ export interface ClusterView {
 export type Order =
   | { readonly kind: 'master'; readonly version: Version }
   | { readonly kind: 'pool'; readonly setting: PoolSetting }
+  | { readonly kind: 'size'; readonly pool: string; readonly size: number }
+  /** Deletes one worker by name, and leaves its place empty. */
+  | { readonly kind: 'removal'; readonly unit: Unit }
   /** `version` may be partial. Some clouds take none, and install their offer. */
   | { readonly kind: 'unit'; readonly unit: Unit; readonly version: Version };
 

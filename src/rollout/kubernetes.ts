@@ -35,6 +35,7 @@ export interface KubeApi {
     until: number,
     signal: AbortSignal,
   ): Promise<string | undefined>;
+  cordon(node: string, signal: AbortSignal): Promise<void>;
   uncordon(node: string, signal: AbortSignal): Promise<void>;
 }
 

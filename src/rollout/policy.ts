@@ -3,11 +3,20 @@ import type { WeeklyWindow } from './window.js';
 
 export type Allowance = { readonly count: number } | { readonly percent: number };
 
+export function limitOf(allowance: Allowance, size: number): number {
+  return 'count' in allowance ? allowance.count : Math.ceil((allowance.percent * size) / 100);
+}
+
+export function isZero(allowance: Allowance): boolean {
+  return limitOf(allowance, 1) === 0;
+}
+
 export type HookName = 'before-worker' | 'after-worker' | 'health-check';
 
 /** The choices that a pool can make for itself. */
 export interface PoolPolicy {
   readonly maxUnavailable: Allowance;
+  readonly maxSurge: Allowance;
   readonly soak: number;
   readonly workerTimeout: number;
   readonly hooks: Readonly<Partial<Record<HookName, string>>>;

@@ -12,6 +12,7 @@ import type {
   StateSnapshot,
   Traits,
 } from './plan/plan.js';
+import type { Progress } from './progress.js';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
@@ -71,6 +72,12 @@ export interface Platform {
     resources: readonly Resource[],
     reveal: Reveal,
   ): Promise<Pin[]>;
+  /** The sizes that the configuration gives to pools, by pool name. */
+  findSizes?(
+    cluster: ClusterRef,
+    resources: readonly Resource[],
+    reveal: Reveal,
+  ): Promise<Map<string, number>>;
   /** The text of a kubeconfig with which the nodes can be read, and drained where that applies. */
   kubeconfig(cluster: ClusterRef, signal: AbortSignal): Promise<string>;
   /** Resolves to undefined when the cluster does not exist. */
@@ -118,6 +125,8 @@ export interface Supervisor {
   readonly hasSchedule: boolean;
   /** Throws unless a follow-up could be dispatched. */
   checkDispatch(signal: AbortSignal): Promise<void>;
+  /** Stores what the next step must know even if this one dies. Throws if it cannot. */
+  save(progress: Progress): Promise<void>;
   consult(thorough: boolean, signal: AbortSignal): Promise<Summons | undefined>;
 }
 

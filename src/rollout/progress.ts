@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { ClusterRef } from './cluster.js';
+import { FAILURE_REASONS } from './failure.js';
 
 const version = z.array(z.number()).readonly();
 const time = z.number();
@@ -23,9 +24,21 @@ const flight = request.extend({
   pool: z.string(),
   zone: z.string(),
   node: z.string().optional(),
-  stage: z.enum(['before-worker', 'drain', 'ready', 'upgrade', 'after-worker', 'verify']),
-  /** `repair` was down already. `adopted` was found under way. */
-  role: z.enum(['canary', 'regular', 'repair', 'adopted']),
+  stage: z.enum([
+    'cordon',
+    'queued',
+    'before-worker',
+    'drain',
+    'ready',
+    'upgrade',
+    'after-worker',
+    'verify',
+  ]),
+  /**
+   * `repair` was down already, and `adopted` was found under way. A surge splits an upgrade in two:
+   * a worker that is `added`, and one that is `retiring`.
+   */
+  role: z.enum(['canary', 'regular', 'repair', 'adopted', 'added', 'retiring']),
   /** What the unit ran before, and the least that it must run afterwards. */
   from: z.string(),
   to: version,
@@ -51,6 +64,26 @@ const flight = request.extend({
     .object({ reason: z.enum(['worker-failed', 'unhealthy']), text: z.string() })
     .optional(),
 });
+
+/** One wave of extra workers in a pool, from before it grows until it has shrunk again. */
+const surge = z.object({
+  pool: z.string(),
+  key: z.string(),
+  /** The original size and the grown one, for each zone. */
+  base: z.number(),
+  size: z.number(),
+  stage: z.enum(['growing', 'grown', 'shrinking']),
+  request: request.extend({ size: z.number() }).optional(),
+  grownAt: time.optional(),
+  originals: texts,
+  added: texts,
+  /** The workers that the shrink was expected to spare. */
+  keepers: texts,
+  /** The wave is being undone: `back` to the old workers, or `forward` for those that are empty. */
+  undo: z.enum(['back', 'forward']).optional(),
+});
+
+export const problemSchema = z.object({ reason: z.enum(FAILURE_REASONS), message: z.string() });
 
 const roll = z.object({
   cluster: z.object({
@@ -83,6 +116,9 @@ const roll = z.object({
   masterRequest: request.extend({ version }).optional(),
   poolRequest: request.extend({ pool: z.string(), name: z.string(), value: z.string() }).optional(),
   flights: z.array(flight),
+  surges: z.array(surge),
+  /** Pools whose surge did not work, and which roll instead. */
+  unsurgeable: texts,
   /** Workers that are nobody's successor, or already somebody's. */
   accounted: texts,
   /** Workers that owe no hook or gate. Absent until the cluster has been read in peace. */
@@ -137,6 +173,10 @@ export const progressSchema = z.object({
   /** Until then, requests of a step that died may still surface. */
   settleUntil: time,
   unreadableSince: time.optional(),
+  /** A step that left no record may have grown a pool. */
+  sizesInDoubt: z.boolean().optional(),
+  /** The rollout has failed, or else was abandoned, and goes on only to undo its surges. */
+  closing: z.object({ problem: problemSchema.optional() }).optional(),
   terraform,
   rolls: z.array(roll),
 });
@@ -145,6 +185,7 @@ export type Progress = z.infer<typeof progressSchema>;
 export type TerraformProgress = Progress['terraform'];
 export type Roll = z.infer<typeof roll>;
 export type Flight = z.infer<typeof flight>;
+export type Surge = z.infer<typeof surge>;
 export type CloudRequest = z.infer<typeof request>;
 
 export function newTerraformProgress(destroyed: TerraformProgress['destroyed']): TerraformProgress {
@@ -169,6 +210,8 @@ export function newRoll(cluster: ClusterRef): Roll {
     floors: [],
     chasedStragglers: false,
     flights: [],
+    surges: [],
+    unsurgeable: [],
     accounted: [],
     downSince: {},
     blocked: {},

@@ -69,7 +69,7 @@ export class CloudApi {
     what: string,
     method: string,
     address: Address,
-    body: object,
+    body: object | undefined,
     signal: AbortSignal,
   ): Promise<Receipt> {
     let token: string | undefined;

@@ -47,7 +47,7 @@ export class ContainerApi {
 
   write(
     what: string,
-    request: { method: string; path: string; body: object },
+    request: { method: string; path: string; body?: object },
     place: Place,
     signal: AbortSignal,
   ) {

@@ -9,6 +9,7 @@ import { apiKeyOf, setting } from './credentials.js';
 import { findIgnoredPoolEdits, findIgnoredVersion } from './ignored-edits.js';
 import { comparesWithMaster, poolIntentOf, toIntent } from './intent.js';
 import { ClusterReader } from './reader.js';
+import { findSizes } from './resizing.js';
 import { classify, isCluster, locateCrn, PLATFORM, toCluster } from './resources.js';
 import { isOpenShift } from './version.js';
 import { isVpc, runsOpenShift } from './view.js';
@@ -18,6 +19,7 @@ export class IbmPlatform implements Platform {
   readonly name = PLATFORM;
   readonly classify = classify;
   readonly locate = locateCrn;
+  readonly findSizes = findSizes;
   private readonly api: ContainerApi;
   private readonly reader: ClusterReader;
 
@@ -86,7 +88,7 @@ export class IbmPlatform implements Platform {
   send(ref: ClusterRef, order: Order, signal: AbortSignal): Promise<Receipt> {
     const cluster = this.reader.lastRead.get(ref.id);
     if (!cluster) throw new Error(`${ref.name} was not read before an order`);
-    const write = (what: string, method: string, path: string, body: object) =>
+    const write = (what: string, method: string, path: string, body?: object) =>
       this.api.write(what, { method, path, body }, ref.locator, signal);
     const path = `/v1/clusters/${encodeURIComponent(cluster.id)}`;
 
@@ -106,15 +108,20 @@ export class IbmPlatform implements Platform {
         body,
       );
     }
+    if (order.kind === 'size') {
+      const { pool, size } = order;
+      const body = { cluster: cluster.id, workerpool: pool, size };
+      return write(`resize pool ${pool} to ${size}`, 'POST', '/v2/resizeWorkerPool', body);
+    }
     const { id } = order.unit;
+    const workerPath = `${path}/workers/${encodeURIComponent(id)}`;
+    if (order.kind === 'removal') return write(`delete worker ${id}`, 'DELETE', workerPath);
     return isVpc(cluster)
       ? write(`replace worker ${id}`, 'POST', '/v2/vpc/replaceWorker', {
           cluster: cluster.id,
           workerID: id,
           update: true,
         })
-      : write(`update worker ${id}`, 'PUT', `${path}/workers/${encodeURIComponent(id)}`, {
-          action: 'update',
-        });
+      : write(`update worker ${id}`, 'PUT', workerPath, { action: 'update' });
   }
 }

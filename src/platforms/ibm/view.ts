@@ -1,5 +1,6 @@
 import type { ClusterView, Master, Pool, Settings, Unit } from '../../rollout/cluster.js';
 import type { IbmCluster, IbmPool, IbmWorker } from './replies.js';
+import { resizingOf } from './resizing.js';
 import { isOpenShift, isPending, parseVersion } from './version.js';
 
 const MINUTE = 60_000;
@@ -47,7 +48,7 @@ export function toView(
   return {
     name: cluster.name,
     master: toMaster(cluster),
-    pools: pools.map(toPool),
+    pools: pools.map((pool) => toPool(pool, units)),
     units,
     skew: runsOpenShift(cluster) ? 1 : 2,
     pacedBy: 'action',
@@ -88,7 +89,7 @@ function toMaster(cluster: IbmCluster): Master {
   };
 }
 
-function toPool(pool: IbmPool): Pool {
+function toPool(pool: IbmPool, units: readonly Unit[]): Pool {
   const isGoing = pool.lifecycle?.desiredState === 'deleted';
   // A zone's count may be what it has rather than what it should have; an autoscaler sets its own.
   const sizeOf = (zoneCount: number) =>
@@ -98,6 +99,7 @@ function toPool(pool: IbmPool): Pool {
     name: pool.poolName,
     sizes: Object.fromEntries(zones.map((zone) => [zone.id, sizeOf(zone.workerCount)])),
     settings: settingsOf(pool.operatingSystem),
+    resizing: isGoing ? undefined : resizingOf(pool, units),
   };
 }
 

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { Failure, FAILURE_REASONS } from '../failure.js';
-import { progressSchema } from '../progress.js';
+import { Failure } from '../failure.js';
+import { problemSchema, progressSchema } from '../progress.js';
 
 export const FORMAT = 1;
 
@@ -18,7 +18,7 @@ const checkpointSchema = z.object({
     'abandoned',
     'failed',
   ]),
-  problem: z.object({ reason: z.enum(FAILURE_REASONS), message: z.string() }).optional(),
+  problem: problemSchema.optional(),
   /** The step ended on the runner's signal, which a cancel and a timeout both send. */
   signalled: z.boolean(),
   scope: z.enum(['apply', 'workers']),

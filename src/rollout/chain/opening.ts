@@ -1,5 +1,5 @@
 import type { Policy } from '../policy.js';
-import { newProgress, newTerraformProgress, type Progress } from '../progress.js';
+import { newProgress, newRoll, newTerraformProgress, type Progress } from '../progress.js';
 import { approvesNothing, type Entry } from './admission.js';
 import { FORMAT, type Checkpoint } from './checkpoint.js';
 import type { Past, Visitor } from './ledger.js';
@@ -92,7 +92,15 @@ function carryOver(
   now: number,
 ): Progress {
   const destroyed = stillListed(last?.progress.terraform.destroyed ?? {}, allowDestroy);
-  if (!adopted) return newProgress(destroyed);
+  if (!adopted) {
+    // A pool that an earlier rollout left grown still has to get its size back.
+    const grown = last?.progress.rolls.filter(({ surges }) => surges.length > 0) ?? [];
+    const rolls = grown.map(({ cluster, surges }) => ({
+      ...newRoll(cluster),
+      surges: structuredClone(surges),
+    }));
+    return { ...newProgress(destroyed), rolls, sizesInDoubt: last?.progress.sizesInDoubt };
+  }
   const progress = structuredClone(adopted.progress);
   progress.terraform.destroyed = destroyed;
   // Time spent paused, failed or dead says nothing about the cluster being stuck.
@@ -114,7 +122,9 @@ function approve(progress: Progress, scope: Checkpoint['scope'], { planDigest }:
   const { destroyed, outputs } = progress.terraform;
   progress.terraform = { ...newTerraformProgress(destroyed), outputs, wantedDigest: planDigest };
   delete progress.idleSince;
+  delete progress.closing;
   for (const roll of progress.rolls) {
+    roll.unsurgeable = [];
     roll.chasedStragglers = false;
     roll.goal.settings = [];
     if (scope === 'workers') delete roll.goal.master;

@@ -8,6 +8,7 @@ import { forecast } from '../roll/forecast.js';
 import type { Ending } from '../step/moves.js';
 import { initialState, scenesOf, type Facts, type State } from '../step/state.js';
 import { runStep } from '../step/step.js';
+import { describeSurges, hasSurges } from '../surge/pools.js';
 import { count } from '../words.js';
 import { admit, approvesNothing, isPaused, type Refusal } from './admission.js';
 import { FORMAT, type Checkpoint } from './checkpoint.js';
@@ -54,9 +55,10 @@ async function open(job: Job): Promise<Opened | Outcome> {
       const checkpoint = openingCheckpoint(admission, visitor, past, policy, clock.now());
       const recovering = last !== undefined && lostSight(last, visitor, past);
       const isCarriedOn = last && ['in-progress', 'waiting', 'complete'].includes(last.status);
-      if (!isCarriedOn || recovering || (await ledger.mayHaveMissedAStep(last))) {
+      const mayKnowTooLittle = !last || recovering || (await ledger.mayHaveMissedAStep(last));
+      if (mayKnowTooLittle) checkpoint.progress.sizesInDoubt = true;
+      if (mayKnowTooLittle || !isCarriedOn)
         checkpoint.progress.settleUntil = clock.now() + policy.settleTime;
-      }
       if (await ledger.claim(checkpoint)) {
         if (visitor.command === 'resume' && !visitor.token && past.control?.request === 'pause') {
           await ledger.post({ ...past.control, request: 'resume' });
@@ -106,6 +108,7 @@ function factsOf(checkpoint: Checkpoint, recovering: boolean, job: Job): Facts {
       visitor.sha !== checkpoint.commit ||
       visitor.settings.terraform !== checkpoint.settings.terraform,
     recovering,
+    carriedSizes: visitor.token?.sizes,
     budget,
     deadline,
   };
@@ -129,7 +132,7 @@ async function close(opened: Checkpoint, state: State, ending: Ending, job: Job)
   const isFree =
     ending.status === 'unfinished' && !state.didWork && isWaitingByDesign(ending, state, policy);
   const steps = isFree ? opened.steps - 1 : opened.steps;
-  const verdict = conclude(ending, steps, state, job);
+  const verdict = mentionSurges(conclude(ending, steps, state, job), state);
   const measured = measure(state, policy, now);
   const progress =
     verdict.status === 'in-progress'
@@ -139,6 +142,8 @@ async function close(opened: Checkpoint, state: State, ending: Ending, job: Job)
     delete progress.idleSince;
     if (!ports.supervisor.hasSchedule) ports.log.warn(NO_SCHEDULE);
   }
+  if (verdict.problem ?? verdict.status === 'abandoned') delete progress.closing;
+  if (ending.status === 'failed' && ending.sizesAreTold) delete progress.sizesInDoubt;
   progress.terraform.freshBudget ||= ending.status === 'unfinished' && ending.freshBudget === true;
 
   const checkpoint: Checkpoint = {
@@ -169,11 +174,23 @@ async function close(opened: Checkpoint, state: State, ending: Ending, job: Job)
   };
   if (verdict.status !== 'in-progress') return outcome;
   if (ports.cancelled.aborted) return { ...outcome, ...signalled(job.visitor, ports.clock.now()) };
+  const surges = progress.rolls.flatMap((roll) => roll.surges);
+  const sizes = Object.fromEntries(surges.map(({ key, base }) => [key, base]));
   try {
-    return { ...outcome, nextRunUrl: await ledger.followUp(nextToken(checkpoint)) };
+    return { ...outcome, nextRunUrl: await ledger.followUp(nextToken(checkpoint, sizes)) };
   } catch (error) {
-    return { ...outcome, ...failedWith(toProblem(error)) };
+    return { ...outcome, ...mentionSurges(failedWith(toProblem(error)), state) };
   }
+}
+
+/** Wherever the chain stops by itself, a person has to hear of the workers that are still billed. */
+function mentionSurges<T extends Pick<Outcome, 'status' | 'why' | 'problem'>>(
+  verdict: T,
+  { progress }: State,
+): T {
+  if (verdict.status === 'in-progress' || !hasSurges(progress)) return verdict;
+  const why = [verdict.why, ...describeSurges(progress)].join('\n');
+  return { ...verdict, why, problem: verdict.problem && { ...verdict.problem, message: why } };
 }
 
 /** Such waits end by themselves or start no run, so they need not count against max-steps. */
@@ -201,7 +218,9 @@ function conclude(
   if (ending.status !== 'unfinished') {
     return { status: ending.status === 'planned' ? 'complete' : ending.status, why: ending.why };
   }
-  if (steps >= policy.maxSteps) return { ...failedWith(tooManySteps(policy)), status: 'failed' };
+  // One step more can undo the surge.
+  const limit = policy.maxSteps + Number(hasSurges(state.progress));
+  if (steps >= limit) return { ...failedWith(tooManySteps(policy)), status: 'failed' };
   return (policy.continueBy === 'dispatch' && !ending.opensAt) || state.summons === 'take-over'
     ? { status: 'in-progress', why: `${ending.why} Another run carries on.` }
     : { status: 'waiting', why: `${ending.why} The next run that you start or schedule goes on.` };

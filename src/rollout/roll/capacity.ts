@@ -1,5 +1,5 @@
 import type { Unit } from '../cluster.js';
-import { poolPolicy, type Allowance } from '../policy.js';
+import { limitOf, poolPolicy } from '../policy.js';
 import type { Roll } from '../progress.js';
 import type { Scene } from './goal.js';
 
@@ -52,10 +52,6 @@ export function groupsOf({ roll, view }: Scene): Group[] {
 
 export function sum<T>(items: readonly T[], amount: (item: T) => number): number {
   return items.reduce((total, item) => total + amount(item), 0);
-}
-
-function limitOf(allowance: Allowance, size: number): number {
-  return 'count' in allowance ? allowance.count : Math.ceil((allowance.percent * size) / 100);
 }
 
 /** How many more workers may go down. Below zero, too many are down already. */

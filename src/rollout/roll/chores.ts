@@ -8,7 +8,7 @@ import type { Scene } from './goal.js';
 
 /** Work on one worker that runs beside the window. `flight` is the id that its flight began with. */
 export type Chore = { readonly flight: string; readonly unit: Unit; readonly until: number } & (
-  { readonly task: 'drain' } | { readonly task: HookName; readonly script: string }
+  { readonly task: 'cordon' | 'drain' } | { readonly task: HookName; readonly script: string }
 );
 
 /** The chore that each flight's stage calls for. */
@@ -31,9 +31,10 @@ function choreOf(flight: Flight, unit: Unit, scene: Scene, now: number): Chore |
   switch (flight.stage) {
     case 'before-worker':
       return hook(flight.stage, flight.at + workerTimeout);
+    case 'cordon':
     case 'drain':
       if (scene.view.nodesProblem) return undefined;
-      return { ...base, task: 'drain', until: flight.at + scene.policy.drainTimeout };
+      return { ...base, task: flight.stage, until: flight.at + scene.policy.drainTimeout };
     case 'after-worker':
       if (unit.condition !== 'up' || unit.cordon === 'ours') return undefined;
       return hook(flight.stage, (flight.upAt ?? now) + workerTimeout);

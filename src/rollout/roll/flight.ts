@@ -6,7 +6,11 @@ import { settingsFor, showVersion, targetOf, type Scene } from './goal.js';
 
 /** The stages before the cloud is asked for anything. */
 export function isPreparing({ stage }: Flight): boolean {
-  return stage === 'before-worker' || stage === 'drain' || stage === 'ready';
+  return stage !== 'upgrade' && stage !== 'after-worker' && stage !== 'verify';
+}
+
+export function isOfSurge({ role }: Flight): boolean {
+  return role === 'added' || role === 'retiring';
 }
 
 export function revisionOf({ version, settings }: Unit, view: ClusterView): string {
@@ -25,28 +29,37 @@ export function needsDrain(unit: Unit | undefined, { view, policy }: Scene): boo
   return view.pacedBy === 'action' && policy.drain !== 'off' && unit?.node !== undefined;
 }
 
-/** Adds a flight to the draft of a roll. An adopted one is in the cloud's hands already. */
-export function openFlight(unit: Unit, role: Flight['role'], scene: Scene, now: number): void {
-  const { roll, view, policy } = scene;
-  const adopted = role === 'adopted';
+/** The first thing to do to a worker whose turn has come. */
+export function firstStageOf(unit: Unit, scene: Scene): Flight['stage'] {
+  const { view, policy } = scene;
+  if (view.pacedBy === 'action' && poolPolicy(policy, unit.pool).hooks['before-worker'])
+    return 'before-worker';
+  return needsDrain(unit, scene) ? 'drain' : 'ready';
+}
+
+/** Adds a flight to the draft of a roll. An adopted or added one is in the cloud's hands already. */
+export function openFlight(unit: Unit, role: Flight['role'], scene: Scene, now: number): Flight {
+  const { roll, view } = scene;
+  const found = role === 'adopted' || role === 'added';
   const { id, pool, zone } = unit;
-  const hasHook = view.pacedBy === 'action' && poolPolicy(policy, pool).hooks['before-worker'];
-  const drainOrReady = needsDrain(unit, scene) ? 'drain' : 'ready';
-  const first = hasHook ? 'before-worker' : drainOrReady;
-  roll.flights.push({
-    ...{ unit: id, pool, zone, role, at: now, seen: adopted },
-    stage: adopted ? 'upgrade' : first,
-    answer: adopted ? 'accepted' : 'sending',
-    from: adopted ? '' : revisionOf(unit, view),
-    to: adopted ? [] : targetOf(unit, scene),
-    settings: adopted ? {} : settingsFor(unit, scene),
-  });
-  if (adopted)
+  const beforeItsTurn = needsDrain(unit, scene) ? 'cordon' : 'queued';
+  const first = role === 'retiring' ? beforeItsTurn : firstStageOf(unit, scene);
+  const flight: Flight = {
+    ...{ unit: id, pool, zone, role, at: now, seen: found },
+    stage: found ? 'upgrade' : first,
+    answer: found ? 'accepted' : 'sending',
+    from: found ? '' : revisionOf(unit, view),
+    to: found ? [] : targetOf(unit, scene),
+    settings: role === 'adopted' ? {} : settingsFor(unit, scene),
+  };
+  roll.flights.push(flight);
+  if (role === 'adopted')
     account(
       unit,
       view.units.filter(({ condition }) => condition !== 'busy'),
       scene,
     );
+  return flight;
 }
 
 /** Notes that none of `peers` can be this unit's successor. */

@@ -11,23 +11,26 @@ export function hasGates(pool: string, { policy }: Scene): boolean {
   return Boolean(hooks['after-worker'] ?? hooks['health-check']) || soak > 0;
 }
 
+/** Only those that have been seen healthy count: the rest were broken before the roll. */
+export function findBrokenIngress(alsoOwed: readonly string[], { roll, view }: Scene): string[] {
+  const owed = [...roll.ingress, ...alsoOwed];
+  return (view.loadBalancers ?? []).flatMap(({ id, state }) =>
+    state === 'unhealthy' && owed.includes(id) ? id : [],
+  );
+}
+
 /** What keeps an upgraded worker's slot taken, apart from the health check and the soak. */
 export function findClosedGate(
-  { brokenIngress = [] }: Flight,
+  flight: Flight,
   subject: Unit | undefined,
-  { roll, view }: Scene,
+  scene: Scene,
 ): string | undefined {
   if (!subject) return 'its worker is gone';
   if (subject.condition !== 'up') return `${subject.id} reads "${subject.detail}"`;
-  if (view.nodesProblem) return view.nodesProblem;
+  if (scene.view.nodesProblem) return scene.view.nodesProblem;
   if (subject.cordon === 'ours') return `${subject.id} is still cordoned`;
-  // Only those that have been seen healthy count: the rest were broken before the roll.
-  const down = (view.loadBalancers ?? []).filter(
-    ({ id, state }) => state === 'unhealthy' && [...roll.ingress, ...brokenIngress].includes(id),
-  );
-  return down.length > 0
-    ? `ingress has not recovered: ${some(down.map(({ id }) => id))}`
-    : undefined;
+  const down = findBrokenIngress(flight.brokenIngress ?? [], scene);
+  return down.length > 0 ? `ingress has not recovered: ${some(down)}` : undefined;
 }
 
 export function soakOf(flight: Flight, { view, policy }: Scene): number {

@@ -1,5 +1,7 @@
 import type { Order } from '../cluster.js';
 import type { Flight } from '../progress.js';
+import type { Wave } from '../surge/pools.js';
+import { openWave, waveActions } from '../surge/wave.js';
 import { headroomOf } from './capacity.js';
 import { subjectOf } from './flight.js';
 import {
@@ -16,6 +18,12 @@ import { chooseStarts, type Start } from './schedule.js';
 export type Action =
   | { readonly kind: 'send'; readonly order: Order }
   | ({ readonly kind: 'begin' } & Start)
+  /** Puts a wave on record. Its pools grow once that has been saved. */
+  | { readonly kind: 'surge'; readonly waves: readonly Wave[] }
+  /** Drops the wave of a pool that has not grown. With a reason, the pool rolls from then on. */
+  | { readonly kind: 'call-off'; readonly pool: string; readonly why?: string }
+  /** A retiring worker's turn to be drained has come. */
+  | { readonly kind: 'empty'; readonly flight: string }
   /** Gives up a worker that is prepared but must not go now. */
   | { readonly kind: 'withdraw'; readonly flight: string; readonly why: string };
 
@@ -26,6 +34,7 @@ export function nextActions(scene: Scene, now: number): Action[] {
     roll.masterRequest ?? roll.poolRequest ?? view.busyWith ?? view.nodesProblem,
   );
   if (isTaken || view.pacedBy === 'terraform' || now < roll.retryAt) return [];
+  if (roll.surges.length > 0) return view.master.state === 'busy' ? [] : waveActions(scene);
   if (masterMayMove(scene)) {
     return [{ kind: 'send', order: { kind: 'master', version: nextMasterVersion(scene) } }];
   }
@@ -34,9 +43,11 @@ export function nextActions(scene: Scene, now: number): Action[] {
   const [setting] = settingsDue(scene).filter(({ pace }) => pace ?? !masterIsBehind(scene));
   if (setting) return [{ kind: 'send', order: { kind: 'pool', setting } }];
 
-  const ready = roll.flights
-    .filter(({ stage }) => stage === 'ready')
-    .map((flight) => recheck(flight, scene));
+  const wave = openWave(scene);
+  if (wave.length > 0) return wave;
+
+  const prepared = roll.flights.filter(({ stage }) => stage === 'ready');
+  const ready = prepared.length > 0 ? prepared.map(rechecker(scene)) : [];
   // One at a time, since each withdrawal makes room for the others.
   const withdrawal = ready.findLast(({ kind }) => kind === 'withdraw');
   if (withdrawal) return [withdrawal];
@@ -47,17 +58,20 @@ export function nextActions(scene: Scene, now: number): Action[] {
 }
 
 /** Much may have happened during a drain. */
-function recheck(flight: Flight, scene: Scene): Action {
-  const unit = subjectOf(flight, scene.view.units);
-  const withdraw = (why: string): Action => ({ kind: 'withdraw', flight: flight.unit, why });
-  if (!unit || !isBehind(unit, scene)) return withdraw('it no longer needs an upgrade');
-  if (!unitsDue(scene).includes(unit)) return withdraw('the master goes first');
+function rechecker(scene: Scene): (flight: Flight) => Action {
+  const due = new Set(unitsDue(scene));
   const { cluster, pools } = headroomOf(scene);
-  const isOver = cluster < 0 || (pools.get(flight.pool)?.free ?? 0) < 0;
-  if (isOver && flight.role !== 'repair' && scene.view.pacedBy === 'action') {
-    return withdraw('other workers have gone down meanwhile');
-  }
-  return { kind: 'send', order: { kind: 'unit', unit, version: targetOf(unit, scene) } };
+  return (flight) => {
+    const unit = subjectOf(flight, scene.view.units);
+    const withdraw = (why: string): Action => ({ kind: 'withdraw', flight: flight.unit, why });
+    if (!unit || !isBehind(unit, scene)) return withdraw('it no longer needs an upgrade');
+    if (!due.has(unit)) return withdraw('the master goes first');
+    const isOver = cluster < 0 || (pools.get(flight.pool)?.free ?? 0) < 0;
+    if (isOver && flight.role !== 'repair' && scene.view.pacedBy === 'action') {
+      return withdraw('other workers have gone down meanwhile');
+    }
+    return { kind: 'send', order: { kind: 'unit', unit, version: targetOf(unit, scene) } };
+  };
 }
 
 /** A failed upgrade may be tried again. A worker being rebuilt could come back too old. */
@@ -65,6 +79,7 @@ export function masterMayMove(scene: Scene): boolean {
   return (
     masterIsBehind(scene) &&
     ['ready', 'failed'].includes(scene.view.master.state) &&
+    scene.roll.surges.length === 0 &&
     scene.roll.flights.every((flight) => flight.failure) &&
     unitsDue(scene).length === 0
   );

@@ -11,6 +11,8 @@ export interface Tracking extends Scene {
   readonly journal: Journal;
   /** The last step died, so upgrades under way are probably its work. */
   readonly recovering: boolean;
+  /** Requests of a step that left no record may still surface. */
+  readonly settling: boolean;
 }
 
 export interface Journal {
@@ -31,7 +33,7 @@ export function neverSurfaced(request: CloudRequest, { now, policy }: Tracking):
 /** Backs off after a request that had no effect, and gives up after several in a row. */
 export function countMiss(
   what: string,
-  { roll, policy, now, journal }: Omit<Tracking, 'recovering'>,
+  { roll, policy, now, journal }: Omit<Tracking, 'recovering' | 'settling'>,
 ): void {
   // Requests that were sent together miss together.
   if (now >= roll.retryAt) {

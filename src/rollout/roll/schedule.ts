@@ -1,5 +1,6 @@
 import type { Unit } from '../cluster.js';
 import type { Flight } from '../progress.js';
+import { usesSurge } from '../surge/pools.js';
 import { headroomOf, idsInFlight, isServing, type Headroom } from './capacity.js';
 import { currentOffer, unitsDue, type Scene } from './goal.js';
 
@@ -26,7 +27,11 @@ export function chooseStarts(scene: Scene, now: number): Start[] {
   }
 
   const broken = candidates.find(isDownAlready);
-  if (!broken) return fillWindow(candidates, active, headroom, scene);
+  if (!broken) {
+    const surging = view.pools.filter(({ name }) => usesSurge(name, scene)).map(({ name }) => name);
+    const rolling = candidates.filter(({ pool }) => !surging.includes(pool));
+    return fillWindow(rolling, active, headroom, scene);
+  }
   // Workers read sick for a moment after a master upgrade; only a lasting fault makes one free.
   const lasting = now - (roll.downSince[broken.id] ?? now) >= policy.settleTime;
   return lasting && active.length === 0 ? [{ unit: broken, role: 'repair' }] : [];

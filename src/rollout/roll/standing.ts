@@ -1,5 +1,7 @@
 import type { Unit } from '../cluster.js';
-import { groupsOf, idsInFlight, sum } from './capacity.js';
+import { surgeOf } from '../surge/pools.js';
+import { groupsOf, idsInFlight, inGroup, sum } from './capacity.js';
+import { subjectOf } from './flight.js';
 import { exemptionOf, isBehind, masterIsBehind, settingsDue, type Scene } from './goal.js';
 
 export interface Tally {
@@ -7,21 +9,48 @@ export interface Tally {
   readonly remaining: number;
 }
 
-/** Counts the workers of every pool that the rollout answers for. */
-export function tally(scene: Scene): Tally {
-  const { flights } = scene.roll;
-  const groups = groupsOf(scene).filter(({ pool }) => !exemptionOf(pool, scene));
-  const units = groups.flatMap((group) => group.present);
+export interface GroupTally extends Tally {
+  readonly pool: string;
+  readonly zone: string;
+  readonly underWay: number;
+}
+
+/** Counts the workers of every pool that the rollout answers for. A surge's extra ones do not count. */
+export function tallyByGroup(scene: Scene): GroupTally[] {
   const unfinished = new Set(unfinishedUnits(scene));
-  const listed = new Set(units.map((unit) => unit.id));
-  const inGap = flights.filter(
-    ({ unit, successor }) => !listed.has(unit) && !listed.has(successor ?? ''),
-  );
-  const absent = sum(groups, (group) => group.missing) + inGap.length;
+  return groupsOf(scene)
+    .filter(({ pool }) => !exemptionOf(pool, scene))
+    .map(({ pool, zone, present, missing }) => {
+      const flights = scene.roll.flights.filter(inGroup({ pool, zone }));
+      const open = present.filter((unit) => unfinished.has(unit));
+      const surge = surgeOf(pool, scene.roll);
+      if (surge) {
+        const remaining = Math.max(0, surge.base - (present.length - open.length));
+        return {
+          pool,
+          zone,
+          total: surge.base,
+          remaining,
+          underWay: Math.min(remaining, surge.size - surge.base),
+        };
+      }
+      const absent = missing + flights.filter((one) => !subjectOf(one, scene.view.units)).length;
+      return {
+        pool,
+        zone,
+        total: absent + sum(present, (unit) => unit.workers?.total ?? 1),
+        remaining:
+          absent + sum(open, ({ workers }) => (workers ? workers.total - workers.done : 1)),
+        underWay: flights.filter(({ failure }) => !failure).length,
+      };
+    });
+}
+
+export function tally(scene: Scene): Tally {
+  const groups = tallyByGroup(scene);
   return {
-    total: absent + sum(units, (unit) => unit.workers?.total ?? 1),
-    remaining:
-      absent + sum([...unfinished], ({ workers }) => (workers ? workers.total - workers.done : 1)),
+    total: sum(groups, (group) => group.total),
+    remaining: sum(groups, (group) => group.remaining),
   };
 }
 
@@ -65,6 +94,7 @@ export function hasWork(scene: Scene): boolean {
 export function isUnderWay({ roll }: Scene): boolean {
   return (
     Boolean(roll.masterRequest ?? roll.poolRequest) ||
+    roll.surges.length > 0 ||
     roll.flights.some((flight) => !flight.failure)
   );
 }

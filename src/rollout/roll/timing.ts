@@ -25,9 +25,16 @@ function roomFor(unit: Unit, scene: Scene, now: number): number {
 
 /** How much of the window an action needs, if any. A prepared worker only needs it open. */
 function lengthOf(action: Action, scene: Scene, now: number): number | undefined {
-  if (action.kind === 'begin') return roomFor(action.unit, scene, now);
-  if (action.kind === 'withdraw' || action.order.kind === 'pool') return undefined;
-  return action.order.kind === 'master' ? scene.view.usual.master : 1;
+  if (action.kind === 'surge') {
+    const [victim] = action.waves.flatMap(({ victims }) => victims);
+    return victim && roomFor(victim, scene, now);
+  }
+  // A wave that has begun is finished: its workers are paid for, and its pool is closed to Terraform.
+  if (action.kind === 'begin' && action.role !== 'retiring')
+    return roomFor(action.unit, scene, now);
+  if (action.kind !== 'send') return undefined;
+  if (action.order.kind === 'master') return scene.view.usual.master;
+  return action.order.kind === 'unit' ? 1 : undefined;
 }
 
 /** The action if the window has room for it, and else what to do instead. */

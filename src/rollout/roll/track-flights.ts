@@ -1,10 +1,11 @@
 import type { Unit } from '../cluster.js';
 import { poolPolicy } from '../policy.js';
 import type { Flight } from '../progress.js';
+import { surgeOf } from '../surge/pools.js';
 import { compareVersions } from '../version.js';
 import { duration, sentence } from '../words.js';
 import { groupsOf, idsInFlight, inGroup } from './capacity.js';
-import { isPreparing, openFlight, revisionOf, subjectOf } from './flight.js';
+import { isOfSurge, isPreparing, openFlight, revisionOf, subjectOf } from './flight.js';
 import { hasGates, passGates } from './gates.js';
 import { exemptionOf, hasSettings, isBehind, nameOf } from './goal.js';
 import { countMiss, failFlight, neverSurfaced, type Tracking } from './requests.js';
@@ -29,6 +30,7 @@ export function adoptFlights(tracking: Tracking): void {
     const inFlight = idsInFlight(roll);
     for (const unit of view.units.filter(isOfKind)) {
       if (inFlight.has(unit.id) || exemptionOf(unit.pool, tracking)) continue;
+      if (surgeOf(unit.pool, roll)) continue;
       openFlight(unit, 'adopted', tracking, now);
       journal.note(`Following an upgrade of ${nameOf(unit.id, view)} that began earlier.`);
     }
@@ -46,7 +48,7 @@ export function trackFlights(tracking: Tracking): void {
 /** The cloud links no worker to its predecessor, so any newcomer to the pool and zone will do. */
 function claimSuccessors({ roll, view }: Tracking): void {
   for (const flight of roll.flights) {
-    if (isPreparing(flight) || subjectOf(flight, view.units)) continue;
+    if (isPreparing(flight) || isOfSurge(flight) || subjectOf(flight, view.units)) continue;
     const newcomers = view.units
       .filter(inGroup(flight))
       .filter(({ id, condition }) => condition !== 'leaving' && !roll.accounted.includes(id));
@@ -59,6 +61,8 @@ function claimSuccessors({ roll, view }: Tracking): void {
 function hasEnded(flight: Flight, tracking: Tracking): boolean {
   const { view, journal } = tracking;
   const subject = subjectOf(flight, view.units);
+  if (isOfSurge(flight) && !subject) return true;
+  if (flight.role === 'retiring') return false;
   if (isPreparing(flight)) {
     if (subject && subject.condition !== 'busy' && revisionOf(subject, view) === flight.from)
       return false;

@@ -1,3 +1,4 @@
+import { trackSurges } from '../surge/track.js';
 import { formatVersion, minorOf, minorsAhead } from '../version.js';
 import { currentOffer, isBehind, masterIsBehind } from './goal.js';
 import { trackMaster, trackPool, type Tracking } from './requests.js';
@@ -13,6 +14,7 @@ export function track(tracking: Tracking): void {
   fixFloors(tracking);
   // A cloud runs one upgrade at a time, so one that is running is followed whoever began it.
   if (view.pacedBy === 'cloud' || (recovering && view.pacedBy === 'action')) adoptFlights(tracking);
+  trackSurges(tracking);
   trackFlights(tracking);
   trackFaults(tracking);
 
@@ -43,7 +45,8 @@ function trackFaults({ roll, view, now }: Tracking): void {
 /** A floor follows the offer until the first worker starts, and stays there. */
 function fixFloors(tracking: Tracking): void {
   const { roll, view } = tracking;
-  const hasBegun = (roll.upgraded > 0 || roll.flights.length > 0) && !masterIsBehind(tracking);
+  const hasBegun =
+    roll.upgraded + roll.flights.length + roll.surges.length > 0 && !masterIsBehind(tracking);
   roll.floors = roll.floors.filter(
     ({ version }) => hasBegun && minorsAhead(version, view.master.version) === 0,
   );

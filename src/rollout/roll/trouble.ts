@@ -1,8 +1,10 @@
 import type { Problem } from '../failure.js';
 import type { Inspection } from '../kubernetes.js';
+import { usesSurge } from '../surge/pools.js';
+import { describeWaveWait, findPoolWithNoRoom } from '../surge/trouble.js';
 import { count, some } from '../words.js';
 import { groupsOf, idsInFlight, isServing } from './capacity.js';
-import { subjectOf } from './flight.js';
+import { isOfSurge, subjectOf } from './flight.js';
 import { findClosedGate } from './gates.js';
 import {
   currentOffer,
@@ -45,7 +47,8 @@ export function findObstacle(scene: Scene, began: boolean): Problem | undefined 
     }
   }
   const obstacle = view.units.find((unit) => unit.obstacle && isBehind(unit, scene))?.obstacle;
-  return obstacle ? preflight(obstacle) : findSkewFault(scene);
+  if (roll.surges.some(({ undo }) => undo)) return undefined;
+  return obstacle ? preflight(obstacle) : (findSkewFault(scene) ?? findPoolWithNoRoom(scene));
 }
 
 /** A pool that the rollout leaves behind can make the master's goal unreachable. */
@@ -70,12 +73,15 @@ function findSkewFault(scene: Scene): Problem | undefined {
 export function findUnplannedStorage(scene: Scene, { storage }: Inspection): Problem | undefined {
   const unit = scene.view.units.find(
     (one) =>
-      one.node && storage[one.node] && isBehind(one, scene) && !scene.policy.pools.has(one.pool),
+      one.node &&
+      storage[one.node] &&
+      isBehind(one, scene) &&
+      (!scene.policy.pools.has(one.pool) || usesSurge(one.pool, scene)),
   );
   return (
     unit &&
     preflight(
-      `Pool ${unit.pool} of ${scene.view.name} runs ${storage[unit.node ?? ''] ?? ''}, which needs its own steps around each worker. Say how to treat it in the pools input, with "skip: true", or like this:\n${unit.pool}:\n  max-unavailable: 1\n  before-worker: ./detach-storage.sh\n  after-worker: ./attach-storage.sh\n  health-check: ./storage-is-healthy.sh`,
+      `Pool ${unit.pool} of ${scene.view.name} runs ${storage[unit.node ?? ''] ?? ''}, which needs its own steps around each worker. Say how to treat it in the pools input, with "skip: true", or like this:\n${unit.pool}:\n  max-unavailable: 1\n  max-surge: 0\n  before-worker: ./detach-storage.sh\n  after-worker: ./attach-storage.sh\n  health-check: ./storage-is-healthy.sh`,
     )
   );
 }
@@ -86,18 +92,24 @@ export function findWorkerFailure(scene: Scene, now: number): Problem | undefine
   const failed = roll.flights.flatMap(({ unit, pool, failure }) =>
     failure ? [{ unit, pool, ...failure }] : [],
   );
-  const blocked = unitsDue(scene).flatMap(({ id }) => {
+  const awaited = roll.surges.length > 0 ? view.units : unitsDue(scene);
+  const blocked = awaited.flatMap(({ id }) => {
     const block = roll.blocked[id];
     return block && block.tries >= DRAIN_TRIES ? [`${id}: ${block.why}`] : [];
   });
   if (failed.length + blocked.length === 0) return undefined;
+  // No pool shrinks while a new worker is bad or an old one is not empty, so a wave tolerates neither.
   const isStuck =
-    !isUnderWay(scene) &&
-    view.master.state === 'ready' &&
-    !view.nodesProblem &&
-    now >= roll.retryAt &&
-    describeOthersDown(scene, blocked.length > 0).length === 0 &&
-    nextActions(scene, now).length === 0;
+    roll.surges.length > 0
+      ? roll.flights.some((flight) => flight.failure && isOfSurge(flight)) ||
+        (blocked.length > 0 &&
+          roll.flights.every((flight) => flight.failure ?? flight.stage === 'ready'))
+      : !isUnderWay(scene) &&
+        view.master.state === 'ready' &&
+        !view.nodesProblem &&
+        now >= roll.retryAt &&
+        describeOthersDown(scene, blocked.length > 0).length === 0 &&
+        nextActions(scene, now).length === 0;
   const total = failed.length + roll.retries;
   const [first] = failed;
   if (first && (total > policy.maxFailures || isStuck)) {
@@ -125,6 +137,8 @@ export function describeWait(scene: Scene, now: number): string {
   if (view.master.state !== 'ready') return `the master of ${view.name} (${view.master.detail})`;
   if (view.nodesProblem) return `the nodes of ${view.name} (${view.nodesProblem})`;
   if (restEnd) return `the soak in ${view.name}, which ends at ${new Date(restEnd).toISOString()}`;
+  const wave = active.every(({ role }) => role === 'retiring') && describeWaveWait(scene);
+  if (wave) return wave;
   if (active.length > 0) {
     const gateOf = (flight: (typeof active)[number]) =>
       flight.stage === 'verify'

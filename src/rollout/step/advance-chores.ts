@@ -10,7 +10,8 @@ export function choreStarted({ chore }: ChoreMove, { state, journal }: Draft): v
   const { task, unit } = chore;
   state.didWork ||= task !== 'health-check';
   if (task === 'drain') journal.note(`Draining node ${unit.node ?? ''} of worker ${unit.id}.`);
-  else if (task !== 'health-check') journal.note(`Running ${task} for worker ${unit.id}.`);
+  else if (task !== 'health-check' && task !== 'cordon')
+    journal.note(`Running ${task} for worker ${unit.id}.`);
 }
 
 /** A chore that was interrupted leaves its stage as it is, and so runs again in the next step. */
@@ -26,6 +27,8 @@ export function choreEnded({ cluster, chore }: ChoreMove, result: Result, draft:
     flight.check = { at: since, fault: fault && `health-check ${fault}` };
   } else if (flight.stage !== task) {
     return;
+  } else if (task === 'cordon') {
+    flight.stage = 'queued';
   } else if (fault === undefined) {
     const drains = task === 'before-worker' && needsDrain(unit, scene);
     const next = drains ? 'drain' : 'ready';

@@ -3,6 +3,8 @@ import type { CloudRequest, Roll } from '../progress.js';
 import { account, openFlight } from '../roll/flight.js';
 import { nameOf, showVersion } from '../roll/goal.js';
 import { countMiss } from '../roll/requests.js';
+import { surgeOf } from '../surge/pools.js';
+import { callOff, resizeStarted, waveActionStarted } from './advance-surges.js';
 import type { Draft } from './draft.js';
 import type { ActionMove, Result } from './moves.js';
 import { sceneOf } from './state.js';
@@ -12,19 +14,23 @@ const ROLE_REMARKS = {
   repair: ', first because it is down already',
   regular: '',
   adopted: '',
+  added: '',
+  retiring: '',
 };
 
 /** A worker counts as down from the moment that it is chosen, before any request. */
-export function actionStarted(move: ActionMove, { state, policy, journal }: Draft): void {
+export function actionStarted(move: ActionMove, draft: Draft): void {
+  const { state, policy, journal } = draft;
   const scene = sceneOf(state, policy, move.cluster.id);
   if (!scene) return;
   const { roll, view } = scene;
   state.progress.began = true;
-  if (move.kind === 'begin') return openFlight(move.unit, move.role, scene, state.now);
+  if (move.kind === 'begin') return void openFlight(move.unit, move.role, scene, state.now);
   if (move.kind === 'withdraw') {
     roll.flights = roll.flights.filter(({ unit }) => unit !== move.flight);
     return journal.note(`Leaving ${nameOf(move.flight, view)} as it is for now: ${move.why}.`);
   }
+  if (move.kind !== 'send') return waveActionStarted(move, scene, draft);
 
   const { order } = move;
   const request = { answer: 'sending', at: state.now, seen: false } as const;
@@ -37,6 +43,12 @@ export function actionStarted(move: ActionMove, { state, policy, journal }: Draf
     const { pool, name, value } = order.setting;
     roll.poolRequest = { ...request, pool, name, value };
     journal.note(`Setting the ${name} of pool ${pool} to ${value}.`);
+  } else if (order.kind === 'size') {
+    resizeStarted(order, scene, draft);
+  } else if (order.kind === 'removal') {
+    const { id, node } = order.unit;
+    Object.assign(requestFor(order, roll) ?? {}, { ...request, stage: 'upgrade', node });
+    journal.note(`Deleting the surplus worker ${id}.`);
   } else {
     const { id, pool, zone, node, workers } = order.unit;
     const flight = roll.flights.find(({ unit }) => unit === id);
@@ -53,11 +65,12 @@ export function orderAnswered(clusterId: string, order: Order, result: Result, d
   const { state, policy, journal } = draft;
   const scene = sceneOf(state, policy, clusterId);
   const request = scene && requestFor(order, scene.roll);
-  if (!scene || !request) return;
+  if (!scene || !request)
+    return result.kind === 'failed' ? journal.fail(result.problem) : undefined;
   const { roll, view } = scene;
   const { answer, detail }: Receipt =
     result.kind === 'answered' ? result.receipt : { answer: 'unknown', detail: 'it was cut short' };
-  const subject = order.kind === 'unit' ? nameOf(order.unit.id, view) : `the ${order.kind}`;
+  const subject = 'unit' in order ? nameOf(order.unit.id, view) : `the ${order.kind}`;
 
   if (result.kind !== 'failed' && (answer === 'accepted' || answer === 'unknown')) {
     Object.assign(request, { answer, at: state.now });
@@ -68,8 +81,15 @@ export function orderAnswered(clusterId: string, order: Order, result: Result, d
   }
   if (order.kind === 'master') delete roll.masterRequest;
   if (order.kind === 'pool') delete roll.poolRequest;
-  if (order.kind === 'unit') Object.assign(request, { stage: 'ready' });
-  if (result.kind === 'failed') return;
+  if ('unit' in order) Object.assign(request, { stage: 'ready' });
+  const surge = order.kind === 'size' ? surgeOf(order.pool, roll) : undefined;
+  delete surge?.request;
+  if (result.kind === 'failed') {
+    // Such as for quota. The pool is as it was, and can still roll.
+    if (surge?.stage === 'growing')
+      return callOff(surge.pool, result.problem.message, scene, draft);
+    return journal.fail(result.problem);
+  }
   const what = `The cloud put off the request for ${subject}: ${detail}`;
   if (answer === 'declined') return countMiss(what, { ...scene, journal, now: state.now });
   roll.retryAt = state.now + 4 * policy.pollInterval;
@@ -79,5 +99,6 @@ export function orderAnswered(clusterId: string, order: Order, result: Result, d
 function requestFor(order: Order, roll: Roll): CloudRequest | undefined {
   if (order.kind === 'master') return roll.masterRequest;
   if (order.kind === 'pool') return roll.poolRequest;
+  if (order.kind === 'size') return surgeOf(order.pool, roll)?.request;
   return roll.flights.find((flight) => flight.unit === order.unit.id);
 }

@@ -7,10 +7,11 @@ import { compareVersions } from '../version.js';
 import { duration } from '../words.js';
 import { choreEnded, choreStarted, inspected } from './advance-chores.js';
 import { actionStarted, orderAnswered } from './advance-orders.js';
+import { closingBegan, describeSurgeLimits, recovered } from './advance-surges.js';
 import { applyEnded, planned, surveyed, verdictReached } from './advance-terraform.js';
 import { draftOf, type Draft } from './draft.js';
-import type { Event, Move, Reading, Result } from './moves.js';
-import { scenesOf, type State } from './state.js';
+import { isAction, type Event, type Move, type Reading, type Result } from './moves.js';
+import { essenceOf, scenesOf, type State } from './state.js';
 
 const MAX_INTERRUPTIONS = 3;
 
@@ -60,8 +61,8 @@ function observed(reading: Reading, draft: Draft): void {
   });
   if (cloudMoved) delete progress.idleSince;
   if (masterMoved && facts.scope !== 'preview') state.review = undefined;
-  if (state.views.size === 0 && facts.approves)
-    warnOfIdleInputs([...reading.views.values()], draft);
+  const isFirstLook = state.views.size === 0 && facts.approves;
+  if (isFirstLook) warnOfIdleInputs([...reading.views.values()], draft);
   state.views = reading.views;
   state.nodeAccess = reading.access;
   state.readAt = reading.since;
@@ -73,8 +74,9 @@ function observed(reading: Reading, draft: Draft): void {
     const terraformMayRebuild =
       address && facts.scope !== 'workers' && progress.terraform.next === 'now' && !state.review;
     if (view) {
+      const settling = reading.since < progress.settleUntil;
       const recovering = facts.recovering && reading.since <= progress.settleUntil;
-      track({ roll, view, policy, journal, recovering, now: reading.since });
+      track({ roll, view, policy, journal, recovering, settling, now: reading.since });
     } else if (!terraformMayRebuild) {
       journal.fail({
         reason: address ? 'cloud-error' : 'invalid-input',
@@ -83,13 +85,16 @@ function observed(reading: Reading, draft: Draft): void {
     }
   }
   const scenes = scenesOf(state, policy);
+  if (isFirstLook) for (const notice of scenes.flatMap(describeSurgeLimits)) journal.warn(notice);
   state.sawChanges ||= scenes.some(hasWork);
   // What is under way has a timeout of its own, but a worker that is ready and cannot go has none.
   const isMoving = scenes.some(
     (scene) =>
       restEndOf(scene, state.now) !== undefined ||
       scene.roll.masterRequest !== undefined ||
-      scene.roll.flights.some((flight) => !flight.failure && !isPreparing(flight)),
+      scene.roll.flights.some(
+        (flight) => !flight.failure && !isPreparing(flight) && flight.role !== 'retiring',
+      ),
   );
   if (isMoving || state.running.length > 0) delete progress.idleSince;
   else progress.idleSince ??= state.now;
@@ -127,8 +132,11 @@ function unreadable(
 function started(move: Move, draft: Draft): void {
   const { state } = draft;
   state.running = [...state.running, move];
-  if (move.kind === 'send' || move.kind === 'begin' || move.kind === 'withdraw')
-    actionStarted(move, draft);
+  if (isAction(move)) actionStarted(move, draft);
+  // Work on workers starts only after the settle-time, and once every suspect has been judged.
+  if (move.kind === 'surge' || move.kind === 'begin') delete state.progress.sizesInDoubt;
+  if (move.kind === 'recover') recovered(move, draft);
+  if (move.kind === 'close') closingBegan(move.problem, draft);
   if (move.kind === 'chore') choreStarted(move, draft);
   if (move.kind === 'retry-apply') {
     state.progress.terraform.retry = 'spent';
@@ -141,13 +149,17 @@ function started(move: Move, draft: Draft): void {
 function ended(move: Move, result: Result, draft: Draft): void {
   const { state, journal } = draft;
   state.running = state.running.filter((other) => other !== move);
-  if (result.kind === 'failed') journal.fail(result.problem);
+  if (result.kind === 'failed' && move.kind !== 'send') journal.fail(result.problem);
   if (result.kind === 'surveyed') surveyed(result.survey, draft);
   if (result.kind === 'planned') planned(result.review, result.clusters, draft);
   if (result.kind === 'consulted') state.summons = result.summons ?? state.summons;
   if (move.kind === 'consult') {
     state.consultedAt = state.now;
     if (move.thorough) state.thoroughlyConsultedAt = state.now;
+  }
+  if (move.kind === 'save' && result.kind === 'done') state.saved = essenceOf(move.progress);
+  if (move.kind === 'find-sizes' && result.kind === 'sized') {
+    state.configuredSizes = new Map(state.configuredSizes).set(move.cluster.id, result.sizes);
   }
   if (move.kind === 'check-dispatch') state.dispatchChecked = result.kind === 'done';
   if (move.kind === 'send') orderAnswered(move.cluster.id, move.order, result, draft);

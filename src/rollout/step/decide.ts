@@ -1,5 +1,6 @@
 import { waitsOf, type Policy } from '../policy.js';
 import { exemptionOf, pinOf, showVersion } from '../roll/goal.js';
+import { hasSurges } from '../surge/pools.js';
 import { minorsAhead } from '../version.js';
 import { fail, SETTLING, waitFor } from './guards.js';
 import type { Decision } from './moves.js';
@@ -11,6 +12,7 @@ import {
   stopOnWorkerFailure,
 } from './roll-rules.js';
 import { scenesOf, timeLeft, type State } from './state.js';
+import { endOnceRestored, recoverSizes, restore, restoreSizesFirst } from './surge-rules.js';
 import {
   actOnPlan,
   planWhenDue,
@@ -22,11 +24,12 @@ export type Rule = (state: State, policy: Policy) => Decision | undefined;
 
 /** The first rule with an answer decides. */
 export function decide(state: State, policy: Policy): Decision {
-  for (const rule of RULES) {
+  const [rules, otherwise] = state.progress.closing ? [CLOSING_RULES, restore] : [RULES, finish];
+  for (const rule of rules) {
     const decision = rule(state, policy);
-    if (decision) return decision;
+    if (decision) return restoreSizesFirst(decision, state);
   }
-  return finish(state, policy);
+  return restoreSizesFirst(otherwise(state, policy), state);
 }
 
 const stopWhenCancelled: Rule = ({ cancelled }) =>
@@ -44,7 +47,7 @@ const letMovesFinish: Rule = ({ running }) =>
 const stopOnProblem: Rule = ({ problem }) => problem && fail(problem);
 
 const obeySummons: Rule = ({ summons, facts, progress }) => {
-  const ownPlanIsDue = facts.approves && progress.terraform.next === 'now';
+  const ownPlanIsDue = facts.approves && progress.terraform.next === 'now' && !hasSurges(progress);
   if (summons === 'abandon') return { end: { status: 'abandoned', why: 'It was abandoned.' } };
   if (!summons || (ownPlanIsDue && facts.scope === 'apply')) return undefined;
   if (summons === 'pause') return { end: { status: 'paused', why: 'The rollout is paused.' } };
@@ -80,6 +83,11 @@ function finish(state: State, policy: Policy): Decision {
   return { end: { status: 'complete', why: why.join(' ') } };
 }
 
+/** Terraform would take a surge for drift, and shrink the pool with nobody drained. */
+function betweenWaves(rule: Rule): Rule {
+  return (state, policy) => (hasSurges(state.progress) ? undefined : rule(state, policy));
+}
+
 const RULES: readonly Rule[] = [
   stopWhenCancelled,
   stopAtDeadline,
@@ -90,11 +98,23 @@ const RULES: readonly Rule[] = [
   surveyWhenDue,
   requireReading,
   refuseUnknownPools,
+  recoverSizes,
   liftCordons,
-  retryOnceIngressExists,
-  actOnPlan,
-  planWhenDue,
+  betweenWaves(retryOnceIngressExists),
+  betweenWaves(actOnPlan),
+  betweenWaves(planWhenDue),
   stopOnWorkerFailure,
   startChores,
   roll,
+];
+
+const CLOSING_RULES: readonly Rule[] = [
+  stopWhenCancelled,
+  stopAtDeadline,
+  letMovesFinish,
+  stopOnProblem,
+  endOnceRestored,
+  requireReading,
+  liftCordons,
+  startChores,
 ];

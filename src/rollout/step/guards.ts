@@ -5,7 +5,7 @@ import { findWindowFault } from '../roll/timing.js';
 import { findObstacle, findUnplannedStorage } from '../roll/trouble.js';
 import type { Scene } from '../roll/goal.js';
 import type { Decision, Move } from './moves.js';
-import { scenesOf, type State } from './state.js';
+import { essenceOf, scenesOf, type State } from './state.js';
 
 export function fail(problem: Problem): Decision {
   return { end: { status: 'failed', problem } };
@@ -15,7 +15,7 @@ export function fail(problem: Problem): Decision {
 export function waitFor(reason: string, state: State, policy: Policy): Decision {
   const isFree =
     state.running.length === 0 && (state.readAt ?? state.now) >= state.progress.settleUntil;
-  return policy.continueBy === 'schedule' && isFree
+  return policy.continueBy === 'schedule' && isFree && !state.progress.closing
     ? { end: { status: 'unfinished', why: `It is waiting for ${reason}.` } }
     : { waitFor: reason };
 }
@@ -63,6 +63,9 @@ export function beforeDisruption(state: State, policy: Policy): Decision | undef
   const { now, progress, consultedAt, readAt = -Infinity } = state;
   const unchecked = preflight(state, policy);
   if (unchecked) return unchecked;
+  if (essenceOf(progress).some((fact) => !state.saved.includes(fact))) {
+    return { start: [{ kind: 'save', progress }] };
+  }
   if (readAt < progress.settleUntil) return { waitFor: SETTLING };
   if (!isReadFresh(state, policy)) return { waitFor: 'a prompt answer from the cloud' };
   const mayBePaused = now - consultedAt > waitsOf(policy).freshness;

@@ -3,6 +3,7 @@ import type { Problem } from '../failure.js';
 import type { Change, Pin, Review, Values } from '../plan/plan.js';
 import type { Verdict } from '../plan/verdict.js';
 import type { ApplyResult, Summons } from '../ports.js';
+import type { Progress } from '../progress.js';
 import type { Inspection } from '../kubernetes.js';
 import type { Chore } from '../roll/chores.js';
 import type { Action } from '../roll/next.js';
@@ -24,6 +25,14 @@ export interface ChoreMove {
   readonly chore: Chore;
 }
 
+/** Takes on a wave whose record was lost. */
+export interface RecoveryMove {
+  readonly kind: 'recover';
+  readonly cluster: ClusterRef;
+  readonly pool: string;
+  readonly base: number;
+}
+
 /** Something to do. Each runs as a task of its own, beside the step loop. */
 export type Move =
   /** Finds the clusters in the Terraform state. It stands alone when no plan follows. */
@@ -33,6 +42,12 @@ export type Move =
   /** Puts aside a plan of which nothing is to be applied now. */
   | { readonly kind: 'shelve'; readonly review: Review; readonly verdict: Verdict }
   | { readonly kind: 'check-dispatch' }
+  | { readonly kind: 'save'; readonly progress: Progress }
+  /** Reads the sizes that the configuration gives to a cluster's pools. */
+  | { readonly kind: 'find-sizes'; readonly cluster: ClusterRef }
+  | RecoveryMove
+  /** Turns a failure, or else an abandonment, into the undoing of the surges. */
+  | { readonly kind: 'close'; readonly problem?: Problem }
   | { readonly kind: 'consult'; readonly thorough: boolean }
   /** Gives a failed apply its second try. */
   | { readonly kind: 'retry-apply' }
@@ -56,6 +71,7 @@ export type Result =
   | { readonly kind: 'inspected'; readonly inspection: Inspection }
   | { readonly kind: 'chore-done'; readonly since: number; readonly fault?: string }
   | { readonly kind: 'failed'; readonly problem: Problem }
+  | { readonly kind: 'sized'; readonly sizes: ReadonlyMap<string, number> }
   | { readonly kind: 'surveyed'; readonly survey: Survey }
   | { readonly kind: 'planned'; readonly review: Review; readonly clusters: readonly ClusterRef[] }
   | { readonly kind: 'untargetable'; readonly why: string }
@@ -90,7 +106,8 @@ export type Event =
   | { readonly kind: 'waiting'; readonly reason: string };
 
 export type Ending =
-  | { readonly status: 'failed'; readonly problem: Problem }
+  /** `sizesAreTold` when a person has been asked to check the pools, which ends the doubt. */
+  | { readonly status: 'failed'; readonly problem: Problem; readonly sizesAreTold?: true }
   | { readonly status: 'planned' | 'complete' | 'paused' | 'abandoned'; readonly why: string }
   /** Work remains. `freshBudget` when Terraform needs more time than is left; `opensAt` outside the window. */
   | {
@@ -102,3 +119,7 @@ export type Ending =
 
 export type Decision =
   { readonly start: readonly Move[] } | { readonly waitFor: string } | { readonly end: Ending };
+
+export function isAction(move: Move): move is ActionMove {
+  return ['send', 'begin', 'withdraw', 'surge', 'call-off', 'empty'].includes(move.kind);
+}

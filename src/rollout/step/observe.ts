@@ -39,8 +39,8 @@ async function read(
   signal: AbortSignal,
 ): Promise<Reading> {
   // Nothing starts beside Terraform, and it may be deleting what would be read.
-  if (terraformIsRunning(state) || state.problem || state.summons === 'abandon')
-    return { kind: 'skipped' };
+  const isOver = state.problem ?? (state.summons === 'abandon' && !state.progress.closing);
+  if (terraformIsRunning(state) || isOver) return { kind: 'skipped' };
   const since = ports.clock.now();
   const views = new Map<string, ClusterView>();
   const access = new Map<string, NodeAccess>();

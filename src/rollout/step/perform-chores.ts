@@ -14,8 +14,14 @@ export async function performChore(
   const { id, pool, zone, node = '' } = chore.unit;
   // A chore that an earlier step began may be overdue before this one has tried it at all.
   const until = Math.max(chore.until, since + 4 * policy.pollInterval);
-  if (chore.task === 'drain') {
-    const fault = node ? await kube.drain(node, policy.drain, until, signal) : undefined;
+  if (!('script' in chore)) {
+    if (!node || policy.drain === 'off') return { kind: 'chore-done', since };
+    if (chore.task === 'cordon') {
+      // The drain cordons again, and reports it if that fails too.
+      await tolerantly(kube.cordon(node, signal).then(() => ({ kind: 'done' })));
+      return { kind: 'chore-done', since };
+    }
+    const fault = await kube.drain(node, policy.drain, until, signal);
     return { kind: 'chore-done', since, fault: ports.redact(fault) };
   }
   const kubeconfig = await kube.kubeconfigPath(signal).catch(() => undefined);

@@ -1,3 +1,4 @@
+import type { ClusterRef } from '../cluster.js';
 import { Failure } from '../failure.js';
 import { describeChange, marksOf } from '../plan/noise.js';
 import type { Plan } from '../plan/plan.js';
@@ -30,7 +31,17 @@ export async function perform(
     case 'retry-apply':
     case 'begin':
     case 'withdraw':
+    case 'surge':
+    case 'call-off':
+    case 'empty':
+    case 'recover':
+    case 'close':
       return { kind: 'done' };
+    case 'save':
+      await ports.supervisor.save(move.progress);
+      return { kind: 'done' };
+    case 'find-sizes':
+      return { kind: 'sized', sizes: await findSizes(move.cluster, ports, signal) };
     case 'chore':
       return performChore(move, policy, ports, signal);
     case 'inspect': {
@@ -72,6 +83,16 @@ async function survey(
   const clusters = selectClusters(resources, entries, platforms);
   const pins = standsAlone ? await findPins(clusters, resources, ports, signal) : undefined;
   return { clusters, pins, outputs: ports.redact(outputs) };
+}
+
+async function findSizes(cluster: ClusterRef, ports: Ports, signal: AbortSignal) {
+  const { terraform, platforms } = ports;
+  const platform = platformOf(cluster, platforms);
+  if (!cluster.address || !platform.findSizes) return new Map<string, number>();
+  const { resources } = await terraform.readState(signal);
+  return platform.findSizes(cluster, resources, (addresses) =>
+    terraform.readConfigured(addresses, signal),
+  );
 }
 
 async function apply(

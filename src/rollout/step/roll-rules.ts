@@ -1,6 +1,6 @@
 import { closest } from 'fastest-levenshtein';
 import { waitsOf } from '../policy.js';
-import { choresOf, cordonsToLift } from '../roll/chores.js';
+import { choresOf, cordonsToLift, type Chore } from '../roll/chores.js';
 import type { Scene } from '../roll/goal.js';
 import { nextActions } from '../roll/next.js';
 import { currentScene, hasWork, isUnderWay } from '../roll/standing.js';
@@ -32,15 +32,25 @@ export const refuseUnknownPools: Rule = (state, policy) => {
   });
 };
 
+function runningChores({ running }: State): Chore[] {
+  return running.flatMap((move) => (move.kind === 'chore' ? move.chore : []));
+}
+
 export const liftCordons: Rule = (state, policy) => {
   const hasSettled = (state.readAt ?? 0) >= state.progress.settleUntil;
   if (state.facts.scope === 'preview' || state.now < state.uncordonAfter) return undefined;
+  // A drain that is still stopping would cordon its node again.
+  const busy = new Set(
+    runningChores(state).flatMap((chore) => ('script' in chore ? [] : chore.flight)),
+  );
   const start = scenesOf(state, policy).flatMap((scene) =>
-    cordonsToLift(scene, hasSettled).map((unit): Move => ({
-      kind: 'uncordon',
-      cluster: scene.roll.cluster,
-      unit,
-    })),
+    cordonsToLift(scene, hasSettled)
+      .filter(({ id }) => !busy.has(id))
+      .map((unit): Move => ({
+        kind: 'uncordon',
+        cluster: scene.roll.cluster,
+        unit,
+      })),
   );
   return start.length > 0 ? { start } : undefined;
 };
@@ -51,16 +61,14 @@ export const stopOnWorkerFailure: Rule = (state, policy) => {
 };
 
 export const startChores: Rule = (state, policy) => {
-  const busy = new Set(
-    state.running.flatMap((move) => (move.kind === 'chore' ? move.chore.flight : [])),
-  );
+  const busy = new Set(runningChores(state).map(({ flight }) => flight));
   const hasSettled = (state.readAt ?? 0) >= state.progress.settleUntil;
   const start = scenesOf(state, policy).flatMap((scene) =>
     choresOf(scene, state.now)
       // A step that died may have drained the worker and sent its request already.
       .filter(
         ({ flight, task }) =>
-          !busy.has(flight) && (hasSettled || !['before-worker', 'drain'].includes(task)),
+          !busy.has(flight) && (hasSettled || !['cordon', 'before-worker', 'drain'].includes(task)),
       )
       .map((chore): Move => ({ kind: 'chore', cluster: scene.roll.cluster, chore })),
   );

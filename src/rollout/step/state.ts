@@ -7,6 +7,7 @@ import type { Policy } from '../policy.js';
 import type { Summons } from '../ports.js';
 import type { Progress } from '../progress.js';
 import type { Scene } from '../roll/goal.js';
+import type { TokenSizes } from '../surge/recovery.js';
 import type { Move } from './moves.js';
 
 /** What is fixed for the length of one step. */
@@ -19,6 +20,7 @@ export interface Facts {
   readonly branchMoved: boolean;
   /** The last step died, so upgrades under way are probably its work. */
   readonly recovering: boolean;
+  readonly carriedSizes?: TokenSizes;
   readonly budget: number;
   /** When work stops and closing begins. */
   readonly deadline: number;
@@ -55,6 +57,10 @@ export interface State {
   /** A plan of only some targets failed, or pulled in more than it should. */
   cannotTarget: boolean;
   dispatchChecked: boolean;
+  /** The `essenceOf` the progress as it was last saved. */
+  saved: readonly string[];
+  /** By cluster id and then pool name, where they have been looked up. */
+  configuredSizes: ReadonlyMap<string, ReadonlyMap<string, number>>;
   nodeAccess: ReadonlyMap<string, NodeAccess>;
   inspections: ReadonlyMap<string, Inspection>;
   /** When to try again after the Kubernetes API did not answer. */
@@ -91,6 +97,8 @@ export function initialState(
     surveyed: false,
     cannotTarget: false,
     dispatchChecked: false,
+    saved: essenceOf(progress),
+    configuredSizes: new Map(),
     nodeAccess: new Map(),
     inspections: new Map(),
     inspectAfter: 0,
@@ -102,6 +110,14 @@ export function initialState(
     sawChanges: false,
     notes: [],
   };
+}
+
+/** What no later step could learn from the cloud: where our cordons are, and the original sizes. */
+export function essenceOf({ rolls }: Progress): string[] {
+  return rolls.flatMap(({ cluster: { id }, surges }) => [
+    id,
+    ...surges.map(({ pool, base }) => `${id} ${pool} ${base}`),
+  ]);
 }
 
 export function timeLeft(state: State): number {
@@ -120,5 +136,5 @@ export function sceneOf(state: State, policy: Policy, clusterId: string): Scene 
 }
 
 export function terraformIsRunning({ running }: State): boolean {
-  return running.some(({ kind }) => kind === 'survey' || kind === 'plan' || kind === 'apply');
+  return running.some(({ kind }) => ['survey', 'find-sizes', 'plan', 'apply'].includes(kind));
 }

@@ -10,6 +10,8 @@ export class Tasks {
   private readonly running = new Set<Promise<void>>();
   private readonly clock: Clock;
   private readonly cancelled: AbortSignal;
+  /** By flight, so that withdrawing a worker also stops what is being done to it. */
+  private readonly chores = new Map<string, AbortController>();
   private ended: Event[] = [];
   private wake = new AbortController();
 
@@ -57,8 +59,17 @@ export class Tasks {
     return this.collect();
   }
 
+  private signalFor(move: Move): AbortSignal {
+    if (move.kind === 'apply' && move.uninterruptible) return this.cancelled;
+    if (move.kind !== 'chore') return this.timeIsUp;
+    const own = new AbortController();
+    this.chores.set(move.chore.flight, own);
+    return AbortSignal.any([this.timeIsUp, own.signal]);
+  }
+
   private async run(move: Move): Promise<Result> {
-    const signal = move.kind === 'apply' && move.uninterruptible ? this.cancelled : this.timeIsUp;
+    if (move.kind === 'withdraw') this.chores.get(move.flight)?.abort();
+    const signal = this.signalFor(move);
     try {
       return await this.perform(move, signal);
     } catch (error) {

@@ -1,0 +1,130 @@
+import type { Order } from '../cluster.js';
+import type { Problem } from '../failure.js';
+import { firstStageOf, subjectOf } from '../roll/flight.js';
+import { isBehind, type Scene } from '../roll/goal.js';
+import type { Action } from '../roll/next.js';
+import { resizingOf, surgeOf, wantsSurge, zonesOf } from '../surge/pools.js';
+import { retiringIn } from '../surge/retire.js';
+import { closeSurge } from '../surge/track.js';
+import type { Draft } from './draft.js';
+import type { RecoveryMove } from './moves.js';
+import { sceneOf } from './state.js';
+
+type WaveAction = Extract<Action, { kind: 'surge' | 'call-off' | 'empty' }>;
+
+export function waveActionStarted(action: WaveAction, scene: Scene, draft: Draft): void {
+  if (action.kind === 'call-off') return callOff(action.pool, action.why, scene, draft);
+  if (action.kind === 'empty') {
+    const flight = scene.roll.flights.find(({ unit }) => unit === action.flight);
+    const unit = flight && subjectOf(flight, scene.view.units);
+    if (unit) Object.assign(flight, { stage: firstStageOf(unit, scene), at: draft.state.now });
+    return;
+  }
+  for (const { pool, extra } of action.waves) {
+    const { key = '', size: base = 0 } = resizingOf(pool, scene) ?? {};
+    const originals = zonesOf(pool, scene).flatMap(({ present }) => present.map(({ id }) => id));
+    scene.roll.surges.push({
+      ...{ pool, key, base, size: base + extra, originals },
+      stage: 'growing',
+      added: [],
+      keepers: [],
+    });
+  }
+}
+
+export function callOff(
+  pool: string,
+  why: string | undefined,
+  scene: Scene,
+  { journal }: Draft,
+): void {
+  closeSurge(pool, scene);
+  if (why === undefined) return;
+  scene.roll.unsurgeable.push(pool);
+  journal.warn(
+    `Pool ${pool} of ${scene.view.name} is rolled without surge: ${why}`.replace(/\.?$/, '.'),
+  );
+}
+
+export function resizeStarted(
+  { pool, size }: Extract<Order, { kind: 'size' }>,
+  scene: Scene,
+  { state, journal }: Draft,
+): void {
+  const surge = surgeOf(pool, scene.roll);
+  if (!surge) return;
+  surge.request = { answer: 'sending', at: state.now, seen: false, size };
+  if (size > surge.base) {
+    surge.grownAt = state.now;
+    return journal.note(`Growing pool ${pool} from ${surge.base} to ${size} workers a zone.`);
+  }
+  const going = retiringIn(pool, scene);
+  for (const flight of going) {
+    const { node } = subjectOf(flight, scene.view.units) ?? {};
+    Object.assign(flight, { stage: 'upgrade', answer: 'accepted', at: state.now, node });
+  }
+  const gone = new Set(going.map(({ unit }) => unit));
+  surge.stage = 'shrinking';
+  surge.keepers = zonesOf(pool, scene).flatMap(({ present }) =>
+    present.flatMap(({ id }) => (gone.has(id) ? [] : id)),
+  );
+  journal.note(`Shrinking pool ${pool} back to ${size} workers a zone.`);
+}
+
+export function recovered({ cluster, pool, base }: RecoveryMove, draft: Draft): void {
+  const { state, policy, journal } = draft;
+  const scene = sceneOf(state, policy, cluster.id);
+  const resizing = scene && resizingOf(pool, scene);
+  if (!resizing) return;
+  const { key, size } = resizing;
+  const originals = zonesOf(pool, scene).flatMap(({ present }) =>
+    present.flatMap((unit) => (unit.version && isBehind(unit, scene) ? unit.id : [])),
+  );
+  scene.roll.flights = scene.roll.flights.filter((flight) => flight.pool !== pool);
+  scene.roll.surges.push({
+    pool,
+    key,
+    base,
+    size,
+    originals,
+    stage: 'grown',
+    added: [],
+    keepers: [],
+  });
+  // That plan takes the extra workers for drift.
+  state.review = undefined;
+  journal.warn(
+    `Pool ${pool} of ${cluster.name} has ${size} workers a zone, and no checkpoint says why. The action takes ${base} for its original size, and finishes the surge.`,
+  );
+}
+
+export function closingBegan(problem: Problem | undefined, { state, journal }: Draft): void {
+  const { progress } = state;
+  progress.closing = { problem };
+  state.problem = undefined;
+  state.review = undefined;
+  delete progress.idleSince;
+  for (const roll of progress.rolls) {
+    // A blocked drain casts no doubt on the new workers, so what has been won is kept.
+    for (const surge of roll.surges)
+      surge.undo ??= problem?.reason === 'drain-blocked' ? 'forward' : 'back';
+    roll.flights = roll.flights.filter(({ role }) => role !== 'added');
+    Object.assign(roll, { misses: 0, retryAt: 0, blocked: {} });
+  }
+  journal.note(
+    `${problem?.message ?? 'The rollout is abandoned.'}\nFirst, the pools get their original sizes back.`,
+  );
+}
+
+/** What a person who set `max-surge` should hear once. */
+export function describeSurgeLimits(scene: Scene): string[] {
+  const pools = scene.view.pools.filter(({ name }) => wantsSurge(name, scene));
+  const notices = pools.flatMap(({ name, resizing }) =>
+    resizing?.obstacle
+      ? `Pool ${name} of ${scene.view.name} is rolled without surge: ${resizing.obstacle}.`
+      : [],
+  );
+  const isUndrained = scene.policy.drain === 'off' && notices.length < pools.length;
+  const warning = `With drain: off, a shrink of a pool of ${scene.view.name} deletes all of a wave's old workers at once, with their pods on them.`;
+  return isUndrained ? [...notices, warning] : notices;
+}

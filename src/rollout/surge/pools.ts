@@ -1,0 +1,72 @@
+import type { Resizing, Unit } from '../cluster.js';
+import { isZero, limitOf, poolPolicy } from '../policy.js';
+import type { Progress, Roll, Surge } from '../progress.js';
+import { groupsOf, type Group } from '../roll/capacity.js';
+import type { Scene } from '../roll/goal.js';
+
+export function resizingOf(pool: string, { view }: Scene): Resizing | undefined {
+  return view.pools.find(({ name }) => name === pool)?.resizing;
+}
+
+export function zonesOf(pool: string, scene: Scene): Group[] {
+  return groupsOf(scene).filter((group) => group.pool === pool);
+}
+
+export function surgeOf(pool: string, { surges }: Roll): Surge | undefined {
+  return surges.find((surge) => surge.pool === pool);
+}
+
+export function hasSurges({ rolls }: Progress): boolean {
+  return rolls.some(({ surges }) => surges.length > 0);
+}
+
+export function wantsSurge(pool: string, scene: Scene): boolean {
+  return resizingOf(pool, scene) !== undefined && !isZero(poolPolicy(scene.policy, pool).maxSurge);
+}
+
+/** Whether the pool's outdated workers are replaced by growing it, rather than by rolling. */
+export function usesSurge(pool: string, scene: Scene): boolean {
+  const isBarred = resizingOf(pool, scene)?.obstacle ?? scene.roll.unsurgeable.includes(pool);
+  return wantsSurge(pool, scene) && !isBarred;
+}
+
+export function surgeLimitOf(pool: string, base: number, { policy }: Scene): number {
+  return limitOf(poolPolicy(policy, pool).maxSurge, base);
+}
+
+/** The workers of each zone, in the order in which a shrink would remove them. */
+export function removalQueuesOf(pool: string, scene: Scene): Unit[][] {
+  const places = new Map(resizingOf(pool, scene)?.removalOrder.map((id, place) => [id, place]));
+  const placeOf = ({ id }: Unit) => places.get(id) ?? places.size;
+  return zonesOf(pool, scene).map(({ present }) =>
+    present.toSorted((a, b) => placeOf(a) - placeOf(b)),
+  );
+}
+
+export interface Wave {
+  readonly pool: string;
+  /** Workers added to each zone. */
+  readonly extra: number;
+  /** The workers that would make way for them. */
+  readonly victims: readonly Unit[];
+}
+
+/** The pool's next wave: as wide as allowed, and as the zone with the most to do needs. */
+export function planWave(pool: string, due: ReadonlySet<Unit>, scene: Scene): Wave {
+  const queues = removalQueuesOf(pool, scene);
+  const limit = surgeLimitOf(pool, resizingOf(pool, scene)?.size ?? 0, scene);
+  const reachOf = (queue: readonly Unit[]) =>
+    queue.slice(0, limit).findLastIndex((unit) => due.has(unit)) + 1;
+  const extra = Math.max(0, ...queues.map(reachOf));
+  return { pool, extra, victims: queues.flatMap((queue) => queue.slice(0, extra)) };
+}
+
+/** For a person who has to act: every pool that may still be larger than it was. */
+export function describeSurges({ rolls }: Progress): string[] {
+  return rolls.flatMap(({ cluster, surges }) =>
+    surges.map(
+      ({ pool, base, size }) =>
+        `Pool ${pool} of ${cluster.name} may still have ${size} workers a zone, all billed, where it had ${base}. A later run of apply finishes that wave, and command: abandon undoes it.`,
+    ),
+  );
+}

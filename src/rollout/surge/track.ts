@@ -1,0 +1,98 @@
+import { minorOf } from '../version.js';
+import type { Surge } from '../progress.js';
+import { openFlight } from '../roll/flight.js';
+import { countMiss, neverSurfaced, type Tracking } from '../roll/requests.js';
+import { some } from '../words.js';
+import { resizingOf, zonesOf } from './pools.js';
+
+/** The pool's live size tells how far a wave has come, whatever a step that died got done. */
+export function trackSurges(tracking: Tracking): void {
+  const { roll } = tracking;
+  const over = roll.surges.filter((surge) => hasEnded(surge, tracking));
+  for (const surge of over) closeSurge(surge.pool, tracking);
+}
+
+export function closeSurge(pool: string, { roll }: Pick<Tracking, 'roll'>): void {
+  roll.surges = roll.surges.filter((surge) => surge.pool !== pool);
+  roll.flights = roll.flights.filter((one) => one.pool !== pool || one.role !== 'retiring');
+}
+
+function hasEnded(surge: Surge, tracking: Tracking): boolean {
+  const { view, journal, settling } = tracking;
+  const { pool, base } = surge;
+  const size = resizingOf(pool, tracking)?.size;
+  if (size === undefined) return true;
+  trackResize(surge, size, tracking);
+  if (size !== base && size !== surge.size && !(settling && size > base)) {
+    journal.fail({
+      reason: 'cloud-error',
+      message: `Somebody else has resized pool ${pool} of ${view.name} to ${size} workers a zone. The action had grown it from ${base} to ${surge.size}, and now leaves its size alone. Give it the size that you want, then run the workflow again.`,
+    });
+    return true;
+  }
+  if (size > base) {
+    surge.size = size;
+    if (!surge.request) surge.stage = 'grown';
+    if (!surge.undo) followNewcomers(surge, tracking);
+    resendLostRemovals(surge, tracking);
+    return false;
+  }
+  if (surge.stage === 'growing') return false;
+  surge.stage = 'shrinking';
+  // A step that died may have begun the next wave, whose size must not pass for the original.
+  return !settling && hasShrunk(surge, tracking);
+}
+
+function trackResize(surge: Surge, size: number, tracking: Tracking): void {
+  const { request, pool } = surge;
+  if (!request || request.answer === 'sending') return;
+  if (request.size === size) {
+    delete surge.request;
+    tracking.roll.misses = 0;
+  } else if (neverSurfaced(request, tracking)) {
+    delete surge.request;
+    countMiss(`The new size of pool ${pool} does not show`, tracking);
+  }
+}
+
+function followNewcomers(surge: Surge, tracking: Tracking): void {
+  const { view, now, policy } = tracking;
+  const known = new Set([...surge.originals, ...surge.added]);
+  for (const unit of view.units) {
+    if (unit.pool !== surge.pool || unit.condition === 'leaving' || known.has(unit.id)) continue;
+    surge.added.push(unit.id);
+    Object.assign(openFlight(unit, 'added', tracking, now), {
+      to: minorOf(view.master.version),
+      watchedSince: policy.continueBy === 'dispatch' ? surge.grownAt : undefined,
+    });
+  }
+}
+
+function resendLostRemovals({ pool, request }: Surge, tracking: Tracking): void {
+  if (request) return;
+  for (const flight of tracking.roll.flights) {
+    const wasSent =
+      flight.pool === pool && flight.role === 'retiring' && flight.stage === 'upgrade';
+    if (!wasSent || !neverSurfaced(flight, tracking)) continue;
+    flight.stage = 'ready';
+    countMiss(`The removal of worker ${flight.unit} does not show`, tracking);
+  }
+}
+
+function hasShrunk({ pool, base, keepers }: Surge, tracking: Tracking): boolean {
+  const { roll, view, journal } = tracking;
+  const units = view.units.filter((unit) => unit.pool === pool);
+  const isOversized = zonesOf(pool, tracking).some(({ present }) => present.length > base);
+  if (isOversized || units.some(({ condition }) => condition === 'leaving')) return false;
+
+  journal.advance(`Pool ${pool} of ${view.name} is back at ${base} workers a zone.`);
+  const listed = new Set(units.map(({ id }) => id));
+  const lost = keepers.filter((id) => !listed.has(id));
+  if (lost.length > 0) {
+    roll.unsurgeable.push(pool);
+    journal.warn(
+      `The cloud removed ${some(lost)} from pool ${pool}, instead of the workers that had been drained. The rest of that pool is rolled without surge.`,
+    );
+  }
+  return true;
+}

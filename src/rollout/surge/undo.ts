@@ -1,0 +1,60 @@
+import type { Unit } from '../cluster.js';
+import type { Surge } from '../progress.js';
+import type { Scene } from '../roll/goal.js';
+import type { Action } from '../roll/next.js';
+import { zonesOf } from './pools.js';
+import { cordonAll, drainNextZone, isEmptied, retiringIn, spareOthers } from './retire.js';
+
+/**
+ * A shrink removes the oldest workers, so after a bad canary it would keep the bad ones. To undo a
+ * wave, the surplus is therefore drained and deleted by name, and only then is the size set back.
+ */
+export function undoActions(surges: readonly Surge[], scene: Scene): Action[] {
+  const grown = surges.filter(({ stage }) => stage === 'grown');
+  const actions = [
+    ...surges.flatMap(({ stage, pool }): Action[] =>
+      stage === 'growing' ? [{ kind: 'call-off', pool }] : [],
+    ),
+    ...grown.flatMap((surge) => shed(surge, scene)),
+  ];
+  return actions.length > 0
+    ? actions
+    : drainNextZone(
+        grown.map(({ pool }) => pool),
+        scene,
+      );
+}
+
+function shed(surge: Surge, scene: Scene): Action[] {
+  const { pool, base } = surge;
+  const surplus = surplusOf(surge, scene);
+  const spared = spareOthers(pool, surplus, scene);
+  if (spared.length > 0) return spared;
+  if (surplus.length === 0) return [{ kind: 'send', order: { kind: 'size', pool, size: base } }];
+
+  const flights = retiringIn(pool, scene);
+  const stageOf = (unit: Unit) => flights.find((flight) => flight.unit === unit.id)?.stage;
+  const awaitsUncordon = (unit: Unit) =>
+    unit.pool === pool && unit.condition === 'up' && unit.cordon === 'ours' && !stageOf(unit);
+  if (scene.view.units.some(awaitsUncordon)) return [];
+  return [
+    ...cordonAll(pool, surplus, scene),
+    ...surplus
+      .filter((unit) => stageOf(unit) === 'ready')
+      .map((unit): Action => ({ kind: 'send', order: { kind: 'removal', unit } })),
+  ];
+}
+
+export function surplusOf({ pool, base, originals, undo }: Surge, scene: Scene): Unit[] {
+  const flights = new Map(retiringIn(pool, scene).map((flight) => [flight.unit, flight]));
+  const rankOf = ({ id, condition }: Unit) => {
+    const flight = flights.get(id);
+    if (flight?.stage === 'upgrade') return 0;
+    if (originals.includes(id)) return undo === 'forward' && flight && isEmptied(flight) ? 2 : 5;
+    if (condition !== 'up') return 1;
+    return flight ? 3 : 4;
+  };
+  return zonesOf(pool, scene).flatMap(({ present }) =>
+    present.toSorted((a, b) => rankOf(a) - rankOf(b)).slice(0, Math.max(0, present.length - base)),
+  );
+}
