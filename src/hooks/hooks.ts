@@ -1,14 +1,19 @@
+import { devNull } from 'node:os';
 import { runBounded, type ProcessContext } from '../process/bounded.js';
 import { environmentForChildren } from '../process/environment.js';
 import type { HookName } from '../rollout/policy.js';
-import type { Environment, Hooks, HookSubject, Log } from '../rollout/ports.js';
+import type { Environment, Hooks, HookSubject, Log, Secrets } from '../rollout/ports.js';
 
-const LINES_QUOTED = 5;
-const LONGEST_LINE = 2000;
+const MASK = /^\s*::add-mask::(.*)$/i;
+/** A script that also serves as a step of its own may write to these, and must not fail for it. */
+const COMMAND_FILES = Object.fromEntries(
+  ['ENV', 'OUTPUT', 'PATH', 'STEP_SUMMARY'].map((name) => [`GITHUB_${name}`, devNull]),
+);
 
 export interface HookContext extends ProcessContext {
   readonly env: Environment;
   readonly log: Log;
+  readonly secrets: Secrets;
   readonly workspace: string;
   readonly pollInterval: number;
 }
@@ -24,7 +29,7 @@ export class ShellHooks implements Hooks {
     until: number,
     signal: AbortSignal,
   ) {
-    const { env, log, workspace, pollInterval, processes } = this.context;
+    const { env, log, secrets, workspace, pollInterval, processes } = this.context;
     const command = await processes.find('bash');
     if (!command) return 'could not run, as bash is not on PATH.';
     const launch = {
@@ -33,6 +38,7 @@ export class ShellHooks implements Hooks {
       cwd: workspace,
       env: {
         ...environmentForChildren(env),
+        ...COMMAND_FILES,
         ROLLOUT_CLUSTER: subject.cluster,
         ROLLOUT_CLUSTER_ID: subject.clusterId,
         ROLLOUT_POOL: subject.pool,
@@ -42,16 +48,17 @@ export class ShellHooks implements Hooks {
         KUBECONFIG: subject.kubeconfig ?? env.KUBECONFIG,
       },
     };
-    let last: string[] = [];
     const onLine = (line: string) => {
-      log.info(`[${name} ${subject.worker}] ${line}`);
-      // Cutting a line could cut a secret in two, which would then not be recognised.
-      if (line.length <= LONGEST_LINE) last = [...last, line].slice(-LINES_QUOTED);
+      // Were this command disarmed like the others, it would print what it is meant to hide.
+      const [, secret] = MASK.exec(line) ?? [];
+      if (secret === undefined) log.info(`[${name} ${subject.worker}] ${line}`);
+      else secrets.addSensitive(secret);
     };
     const follow = { interval: pollInterval, onLine };
     const { code, timedOut } = await runBounded(launch, { until, signal, follow }, this.context);
     if (code === 0 && !timedOut) return undefined;
     const what = timedOut ? 'did not end within worker-timeout' : `exited with code ${code}`;
-    return last.length > 0 ? `${what}:\n${last.join('\n')}` : what;
+    // Output is not quoted: this text goes into the checkpoint, where the runner masks no secret.
+    return `${what} (any output is in the log)`;
   }
 }

@@ -5,7 +5,9 @@ import { Tail } from './tail.js';
 
 /** How long a process has between SIGTERM and SIGKILL. */
 const GRACE = 2000;
+const GRACE_CHECK = 50;
 const MAX_OUTPUT_BYTES = 256 * 2 ** 20;
+const MAX_FOLLOWED_MIB = 4;
 
 export interface ProcessContext {
   readonly processes: Processes;
@@ -30,7 +32,7 @@ export interface Finished {
   readonly stderr: string;
 }
 
-/** Runs a program that may be killed, and ends it with all its children when its time is up. */
+/** Runs a program that may be killed. Its children end with it, or when its time is up. */
 export async function runBounded(
   launch: Omit<Launch, 'stdoutPath' | 'stderrPath'>,
   { until, signal, follow }: Bounds,
@@ -47,20 +49,24 @@ export async function runBounded(
   ended.signal.addEventListener('abort', stopWaiting);
   void exited.then(() => ended.abort());
 
-  const tail = new Tail(stdoutPath);
+  const tail = new Tail(stdoutPath, MAX_FOLLOWED_MIB * 2 ** 20);
   while (!wake.signal.aborted && !signal.aborted && clock.now() < until) {
     await clock.sleep(Math.min(until - clock.now(), follow?.interval ?? Infinity), wake.signal);
     if (follow) for (const line of tail.read()) follow.onLine(line);
   }
   signal.removeEventListener('abort', stopWaiting);
   const timedOut = !ended.signal.aborted;
-  if (timedOut) {
+  if (timedOut || processes.isRunning(-pid)) {
+    const graceEnd = clock.now() + GRACE;
     processes.signal(-pid, 'SIGTERM');
     await clock.sleep(GRACE, ended.signal);
+    // A shell dies at once, while the script that it started may still be cleaning up.
+    while (processes.isRunning(-pid) && clock.now() < graceEnd) await clock.sleep(GRACE_CHECK);
     processes.signal(-pid, 'SIGKILL');
   }
   const code = await exited;
   if (follow) for (const line of tail.read(true)) follow.onLine(line);
+  if (tail.isFull) follow?.onLine(`Output beyond ${MAX_FOLLOWED_MIB} MiB is not shown.`);
   const [stdout = '', stderr = ''] = follow ? [] : [stdoutPath, stderrPath].map(read);
   for (const path of [stdoutPath, stderrPath]) rmSync(path, { force: true });
   if (timedOut) signal.throwIfAborted();

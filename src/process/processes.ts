@@ -21,5 +21,6 @@ export interface Processes {
   start(launch: Launch): Promise<Child>;
   /** A negative `pid` names the whole process group. Does nothing if it has ended. */
   signal(pid: number, signal: 'SIGINT' | 'SIGTERM' | 'SIGKILL'): void;
+  /** For a negative `pid`, whether any process of the group is left. */
   isRunning(pid: number): boolean;
 }

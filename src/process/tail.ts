@@ -7,14 +7,24 @@ export class Tail {
   private position = 0;
   private unfinished = '';
 
-  constructor(private readonly path: string) {}
+  /** Nothing is read beyond `limit` bytes. */
+  constructor(
+    private readonly path: string,
+    private readonly limit = Infinity,
+  ) {}
+
+  get isFull(): boolean {
+    return this.position >= this.limit;
+  }
 
   /** The lines finished since the last call; with `isLast`, an unfinished one too. */
   read(isLast = false): string[] {
     const buffer = Buffer.allocUnsafe(65_536);
     const file = openSync(this.path, 'a+', 0o600);
     try {
-      for (let size; (size = readSync(file, buffer, 0, buffer.length, this.position)) > 0;) {
+      while (!this.isFull) {
+        const size = readSync(file, buffer, 0, buffer.length, this.position);
+        if (size === 0) break;
         this.position += size;
         this.unfinished += this.decoder.write(buffer.subarray(0, size));
       }
@@ -22,7 +32,8 @@ export class Tail {
       closeSync(file);
     }
     const lines = this.unfinished.split(/\r?\n/);
-    this.unfinished = isLast ? '' : (lines.pop() ?? '');
+    // A line cut short by the limit could end in half a secret, which would not be recognised.
+    this.unfinished = isLast && !this.isFull ? '' : (lines.pop() ?? '');
     return lines.filter((line) => line.trim() !== '');
   }
 }
