@@ -1,4 +1,7 @@
-import { describe, expect, test } from 'vitest';
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { describe, onTestFinished, expect, test } from 'vitest';
 import { HOUR, MINUTE } from '../sim/clock.js';
 import {
   expectChainToComplete,
@@ -143,6 +146,52 @@ test("an administrator's cordon counts against the budget, and is never lifted",
   expect([kube.cordoned(), cluster.outdated()]).toEqual([[name], []]);
 });
 
+test('a mark goes even if its cordon was lifted, so that it claims no later one', async () => {
+  const { world, kube } = lagging({}, { kind: 'classic' });
+  const jobs = await world.settle(async () => {
+    world.github.push();
+    await world.until(() => workerWrites(world.cloud).length > 0);
+    kube.uncordon(kube.drains[0].node);
+  });
+  expectChainToComplete(jobs);
+  expect(marked(kube)).toEqual([]);
+
+  kube.cordon(kube.drains[0].node);
+  await world.settle();
+  expect(kube.cordoned()).toEqual([kube.drains[0].node]);
+});
+
+describe('the kubeconfig input', () => {
+  function withOwnKubeconfig(kubeconfig) {
+    const setting = lagging({ kubeconfig, 'before-worker': 'show' });
+    const home = mkdtempSync(join(tmpdir(), 'home-'));
+    onTestFinished(() => rmSync(home, { recursive: true }));
+    mkdirSync(join(home, '.kube'));
+    writeFileSync(join(home, '.kube/config'), setting.kube.kubeconfig);
+    setting.world.env.HOME = home;
+    return { ...setting, file: join(home, '.kube/config') };
+  }
+
+  test.each(['~/.kube/config', '$HOME/.kube/config'])(
+    'may be %s, and its key stays hidden',
+    async (path) => {
+      const { world, kube, file } = withOwnKubeconfig(path);
+      world.shell.scripts.show = () => ({ output: kube.kubeconfig });
+      const jobs = await world.settle();
+      expectChainToComplete(jobs);
+      expect(world.shell.runs[0].env.KUBECONFIG).toBe(file);
+      expect(jobs[0].log).toContain('"client-key-data":"***"');
+    },
+  );
+
+  test.each([
+    ['~/.kube', 'there is no file "~/.kube"'],
+    ['apiVersion: v1\nkind: Config', 'this is not a path'],
+  ])('may not be %j', async (path, message) => {
+    expectFailure((await withOwnKubeconfig(path).world.settle())[0], 'invalid-input', message);
+  });
+});
+
 test.each(['abandon', 'pause', 'cancel'])('%s in mid-drain lifts the cordon', async (command) => {
   const { world, kube } = lagging(
     { 'drain-timeout': '2h' },
@@ -183,6 +232,22 @@ describe('preflight', () => {
       'too few rights',
       ({ kube }) => (kube.forbidden = ['create pods/eviction']),
       /may not "create pods.*drain: off/,
+    ],
+    [
+      'no right to read daemon sets',
+      ({ kube }) => (kube.forbidden = ['get daemonsets']),
+      /may not "get daemonsets.*drain: off/,
+    ],
+    [
+      'a list of pods that never comes',
+      ({ world }) => {
+        const { run } = world.programs.kubectl;
+        const failing = { exited: Promise.resolve(1), signal() {} };
+        world.programs.kubectl = {
+          run: (launch) => (launch.args.join().startsWith('get,pods') ? failing : run(launch)),
+        };
+      },
+      /pods could not be listed in 5 tries.*drain: off/,
     ],
     [
       "another cluster's kubeconfig",

@@ -1,4 +1,5 @@
-import { existsSync } from 'node:fs';
+import { statSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import type { ClusterRef } from '../rollout/cluster.js';
 import { Failure } from '../rollout/failure.js';
@@ -7,8 +8,8 @@ import { platformOf } from '../rollout/step/observe.js';
 import { Kubectl, type KubectlContext } from './kubectl.js';
 
 /** Gives each cluster its own `kubectl`, which fetches nothing until it is used. */
-export function connectToClusters(platforms: readonly Platform[], context: KubectlContext) {
-  checkKubeconfigInput(context);
+export function connectToClusters(platforms: readonly Platform[], given: KubectlContext) {
+  const context = { ...given, kubeconfig: locateKubeconfig(given) };
   const known = new Map<string, Kubectl>();
   return (cluster: ClusterRef): Kubectl => {
     const fetchKubeconfig = (signal: AbortSignal) =>
@@ -19,14 +20,26 @@ export function connectToClusters(platforms: readonly Platform[], context: Kubec
   };
 }
 
-/** A file's content in place of its path must not be echoed. */
-function checkKubeconfigInput({ kubeconfig, workspace }: KubectlContext): void {
-  if (!kubeconfig || existsSync(resolve(workspace, kubeconfig))) return;
-  const given = /^[\w./~ -]{1,200}$/.test(kubeconfig)
+function locateKubeconfig({ kubeconfig, workspace, env }: KubectlContext): string | undefined {
+  if (!kubeconfig) return undefined;
+  // No shell has seen an input.
+  const expanded = kubeconfig.replace(/^(~|\$HOME|\$\{HOME\})(?=\/)/, () => env.HOME ?? homedir());
+  const path = resolve(workspace, expanded);
+  if (isFile(path)) return path;
+  // A file's content in place of its path must not be echoed.
+  const given = /^[\w./~$ -]{1,200}$/.test(kubeconfig)
     ? `there is no file "${kubeconfig}"`
     : 'this is not a path';
   throw new Failure(
     'invalid-input',
     `kubeconfig: ${given}. Give the path of a file, or leave it out.`,
   );
+}
+
+function isFile(path: string): boolean {
+  try {
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
 }

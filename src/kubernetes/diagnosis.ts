@@ -17,7 +17,7 @@ const namesOf = (pods: readonly Pod[]) =>
 
 /** It wants as many pods healthy as there are, so that not even a healthy workload can spare one. */
 function neverAllows({ status }: Budget): boolean {
-  return status.expectedPods > 0 && status.desiredHealthy >= status.expectedPods;
+  return status.desiredHealthy >= status.expectedPods;
 }
 
 export function inspectWorkloads(
@@ -25,7 +25,7 @@ export function inspectWorkloads(
   budgets: readonly Budget[],
   drain: DrainMode,
 ): Inspection {
-  const evictable = pods.filter((pod) => pod.needsEviction && pod.node);
+  const evictable = pods.filter((pod) => pod.needsEviction && pod.node && !pod.isTerminating);
   const storage = pods.flatMap(({ node, labels }) =>
     STORAGE.filter(({ label, value }) => labels[label] === value).map(
       ({ system }) => [node, system] as const,
@@ -33,6 +33,7 @@ export function inspectWorkloads(
   );
   const hazards = [
     ...describeBudgets(evictable, budgets.filter(neverAllows)),
+    ...describeOverlap(evictable, budgets),
     ...describeBarePods(evictable, drain),
   ];
   return { hazards: drain === 'off' ? [] : hazards, storage: Object.fromEntries(storage) };
@@ -46,17 +47,13 @@ export function explainBlock(
 ): string {
   const staying = pods.filter((pod) => pod.needsEviction && !pod.isTerminating);
   const terminating = pods.filter((pod) => pod.isTerminating);
-  const overlapped = staying.filter(
-    (pod) => budgets.filter((budget) => covers(budget, pod)).length > 1,
-  );
   return [
     ...describeBarePods(staying, drain),
     ...describeBudgets(
       staying,
       budgets.filter(({ status }) => status.disruptionsAllowed === 0),
     ),
-    overlapped.length > 0 &&
-      `More than one PodDisruptionBudget selects ${namesOf(overlapped)}, which makes eviction impossible. Leave each pod only one.`,
+    ...describeOverlap(staying, budgets),
     terminating.length > 0 &&
       `${namesOf(terminating)} did not finish terminating. Look at finalizers, or raise drain-timeout.`,
   ]
@@ -70,6 +67,9 @@ function describeBudgets(pods: readonly Pod[], budgets: readonly Budget[]): stri
     if (held.length === 0) return [];
     const { desiredHealthy, currentHealthy, expectedPods } = budget.status;
     const subject = `PodDisruptionBudget ${nameOf(budget)}`;
+    if (expectedPods === 0) {
+      return `${subject} can never allow the eviction of ${namesOf(held)}, as no controller tells it how many pods to expect. Give it minAvailable as a whole number, or narrow its selector.`;
+    }
     if (neverAllows(budget)) {
       return `${subject} can never allow the eviction of ${namesOf(held)}, as it wants ${desiredHealthy} of ${expectedPods} pods healthy. Add a replica, or relax the budget.`;
     }
@@ -78,6 +78,15 @@ function describeBudgets(pods: readonly Pod[], budgets: readonly Budget[]): stri
       : 'Make room for the missing pods, or repair them.';
     return `${subject} allows no eviction of ${namesOf(held)}, as it has ${currentHealthy} healthy pods and wants ${desiredHealthy}. ${remedy}`;
   });
+}
+
+function describeOverlap(pods: readonly Pod[], budgets: readonly Budget[]): string[] {
+  const overlapped = pods.filter((pod) => budgets.filter((one) => covers(one, pod)).length > 1);
+  if (overlapped.length === 0) return [];
+  const involved = budgets.filter((budget) => overlapped.some((pod) => covers(budget, pod)));
+  return [
+    `More than one PodDisruptionBudget selects ${namesOf(overlapped)}, which makes eviction impossible. Leave each pod only one of ${some(involved.map(nameOf), 5)}.`,
+  ];
 }
 
 function describeBarePods(pods: readonly Pod[], drain: DrainMode): string[] {

@@ -1,5 +1,3 @@
-import { writeFileSync } from 'node:fs';
-import { resolve } from 'node:path';
 import type { z } from 'zod';
 import { runBounded, type Finished, type ProcessContext } from '../process/bounded.js';
 import { environmentForChildren } from '../process/environment.js';
@@ -7,6 +5,7 @@ import { Failure, Outage } from '../rollout/failure.js';
 import type { DrainMode, KubeApi } from '../rollout/kubernetes.js';
 import type { Environment, Secrets } from '../rollout/ports.js';
 import { explainBlock, inspectWorkloads } from './diagnosis.js';
+import { Kubeconfig } from './kubeconfig.js';
 import { budgetList, configMap, CORDON_MARK, nodeList, podList } from './objects.js';
 
 const REQUEST_TIMEOUT = '--request-timeout=15s';
@@ -16,6 +15,15 @@ const LONGEST_WRITE = 20_000;
 /** A pod whose kubelet is dead never finishes terminating, so the drain stops waiting for it. */
 const DEAD_POD_SECONDS = 120;
 const REFUSALS = /cannot delete|more than one PodDisruptionBudget/i;
+const INSPECTION_TRIES = 5;
+/** What kubectl asks of the API server in a drain. */
+const DRAIN_NEEDS = [
+  ['patch', 'nodes'],
+  ['list', 'pods', '--all-namespaces'],
+  ['get', 'pods', '--all-namespaces'],
+  ['get', 'daemonsets', '--all-namespaces'],
+  ['create', 'pods', '--subresource=eviction', '--all-namespaces'],
+];
 
 export interface KubectlContext extends ProcessContext {
   readonly env: Environment;
@@ -29,26 +37,19 @@ export interface KubectlContext extends ProcessContext {
 /** One cluster, through the real `kubectl`. */
 export class Kubectl implements KubeApi {
   private command?: string;
-  private written?: { readonly text: string; readonly path: string };
   private cacheFolder?: string;
+  private failedInspections = 0;
+  private readonly kubeconfig: Kubeconfig;
 
-  /** `fetchKubeconfig` is asked before each command, since a token in it may have been renewed. */
   constructor(
-    private readonly fetchKubeconfig: (signal: AbortSignal) => Promise<string>,
+    fetchKubeconfig: (signal: AbortSignal) => Promise<string>,
     private readonly context: KubectlContext,
-  ) {}
+  ) {
+    this.kubeconfig = new Kubeconfig(fetchKubeconfig, context);
+  }
 
-  async kubeconfigPath(signal: AbortSignal): Promise<string> {
-    const { kubeconfig, workspace, scratch, secrets } = this.context;
-    if (kubeconfig) return resolve(workspace, kubeconfig);
-    const text = await this.fetchKubeconfig(signal);
-    if (this.written?.text !== text) {
-      for (const [, value = ''] of text.matchAll(/(?:key-data|token)"?: *"?([\w+/=.~-]+)/g))
-        secrets.addSensitive(value);
-      this.written = { text, path: scratch.file('kubeconfig') };
-      writeFileSync(this.written.path, text, { mode: 0o600 });
-    }
-    return this.written.path;
+  kubeconfigPath(signal: AbortSignal): Promise<string> {
+    return this.kubeconfig.lend(signal);
   }
 
   nodes(signal: AbortSignal) {
@@ -61,25 +62,15 @@ export class Kubectl implements KubeApi {
   }
 
   async inspect(drain: DrainMode, signal: AbortSignal) {
-    const needs = [
-      ['patch', 'nodes'],
-      ['list', 'pods', '--all-namespaces'],
-      ['create', 'pods', '--subresource=eviction', '--all-namespaces'],
-    ];
-    for (const need of drain === 'off' ? [] : needs) {
-      const { stdout } = await this.run(
-        ['auth', 'can-i', ...need, REQUEST_TIMEOUT],
-        LONGEST_WRITE,
-        signal,
-      );
-      if (!stdout.startsWith('no')) continue;
-      const message = `The kubeconfig may not "${need.join(' ')}", which a drain needs. Grant that, or set drain: off.`;
-      throw new Failure('preflight-failed', message);
-    }
+    if (drain !== 'off') await this.checkRights(signal);
     const pods = await this.get(['pods', '--all-namespaces'], podList, signal).catch(
       (error: unknown) => {
-        if (drain !== 'off' || signal.aborted) throw error;
-        return [];
+        signal.throwIfAborted();
+        if (drain === 'off') return [];
+        // Nothing else would end the tries while the nodes can still be read.
+        if (!(error instanceof Outage) || ++this.failedInspections < INSPECTION_TRIES) throw error;
+        const message = `The pods could not be listed in ${INSPECTION_TRIES} tries. ${error.message} Put that right, or set drain: off.`;
+        throw new Failure('preflight-failed', message);
       },
     );
     return inspectWorkloads(pods, await this.budgets(signal), drain);
@@ -87,17 +78,25 @@ export class Kubectl implements KubeApi {
 
   async drain(node: string, drain: DrainMode, until: number, signal: AbortSignal) {
     const { clock, pollInterval } = this.context;
-    let trouble = '';
+    const late = 'kubectl drain did not finish within drain-timeout.';
+    let trouble: string;
+    let machine: string | undefined;
     do {
       try {
-        await this.cordon(node, signal);
+        const current = (await this.nodes(signal)).find(({ name }) => name === node);
+        machine ??= current?.providerId;
+        // An autoscaler may take the node away, and its name may pass to another worker.
+        if (!current || current.providerId !== machine) return undefined;
+        // Somebody else's cordon stays theirs, so that it is not lifted afterwards.
+        if (!current.cordon) await this.patch(node, '1', signal);
         const { code, stderr } = await this.evict(node, drain, until, signal);
         if (code === 0) return undefined;
-        trouble = lastLine(stderr);
-        if (REFUSALS.test(stderr)) break;
+        const isRefused = REFUSALS.test(stderr);
+        trouble = `${isRefused ? 'kubectl drain refused.' : late} ${lastLine(stderr)}`;
+        if (isRefused) break;
       } catch (error) {
         if (!(error instanceof Outage)) throw error;
-        trouble = error.message;
+        trouble = `${late} ${error.message}`;
       }
       await clock.sleep(Math.min(pollInterval, until - clock.now()), signal);
       signal.throwIfAborted();
@@ -107,7 +106,7 @@ export class Kubectl implements KubeApi {
     const pods = await this.get(onNode, podList, signal).catch(() => []);
     const explanation = explainBlock(pods, await this.budgets(signal), drain);
     signal.throwIfAborted();
-    return explanation || `kubectl drain did not finish within drain-timeout. ${trouble}`;
+    return explanation || trouble.trim();
   }
 
   uncordon(node: string, signal: AbortSignal): Promise<void> {
@@ -118,6 +117,16 @@ export class Kubectl implements KubeApi {
   async cordon(node: string, signal: AbortSignal): Promise<void> {
     const current = (await this.nodes(signal)).find(({ name }) => name === node);
     if (!current?.cordon) await this.patch(node, '1', signal);
+  }
+
+  private async checkRights(signal: AbortSignal): Promise<void> {
+    for (const need of DRAIN_NEEDS) {
+      const args = ['auth', 'can-i', ...need, REQUEST_TIMEOUT];
+      const { stdout } = await this.run(args, LONGEST_WRITE, signal);
+      if (!stdout.startsWith('no')) continue;
+      const message = `The kubeconfig may not "${need.join(' ')}", which a drain needs. Grant that, or set drain: off.`;
+      throw new Failure('preflight-failed', message);
+    }
   }
 
   /** The cordon and its mark go in one request, so that no crash can part them. */
@@ -189,7 +198,7 @@ export class Kubectl implements KubeApi {
         'kubectl is not on PATH; install it in an earlier step.',
       );
     }
-    const path = await this.kubeconfigPath(signal);
+    const path = await this.kubeconfig.path(signal);
     this.cacheFolder ??= scratch.file('kubectl-cache');
     const launch = {
       command: this.command,

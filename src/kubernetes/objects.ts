@@ -35,7 +35,7 @@ export const nodeList = listOf(
     })
     .transform(({ metadata: { name, labels, annotations }, spec, status }): KubeNode => {
       const isMarked = CORDON_MARK in annotations;
-      const owner = isMarked ? 'ours' : 'theirs';
+      const theirs = spec.unschedulable ? 'theirs' : undefined;
       return {
         name,
         labels,
@@ -43,7 +43,8 @@ export const nodeList = listOf(
         providerId: spec.providerID,
         kubelet: status.nodeInfo?.kubeletVersion ?? '',
         isReady: isReady(status.conditions),
-        cordon: spec.unschedulable ? owner : undefined,
+        // A mark that outlives its cordon must go too, or it would claim somebody's later one.
+        cordon: isMarked ? 'ours' : theirs,
       };
     }),
 );
