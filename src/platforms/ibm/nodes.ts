@@ -44,6 +44,13 @@ function withNode(unit: Unit, node: KubeNode | undefined): Unit {
     : { ...known, condition: 'busy', detail: 'its node has not registered' };
 }
 
+/** A worker may have no node while it reloads, yet it holds its place in the same queue. */
+function labelsOf(unit: Unit, view: ClusterView, nodes: ReadonlyMap<string, KubeNode>) {
+  const isPeer = ({ id, pool, zone }: Unit) =>
+    pool === unit.pool && zone === unit.zone && nodes.has(id);
+  return (nodes.get(unit.id) ?? nodes.get(view.units.find(isPeer)?.id ?? ''))?.labels;
+}
+
 function withQueues(
   view: ClusterView,
   nodes: ReadonlyMap<string, KubeNode>,
@@ -57,9 +64,10 @@ function withQueues(
     if (rule) rules.set(name, rule);
   }
   const units = view.units.map((unit) => {
-    const labels = nodes.get(unit.id)?.labels ?? {};
+    const labels = labelsOf(unit, view, nodes);
+    if (!labels) return { ...unit, queues: [...rules.keys()] };
     const own = [...rules].filter(
-      ([, { NodeSelectorKey: key, NodeSelectorValue: value }]) => key && labels[key] === value,
+      ([, { NodeSelectorKey: key, NodeSelectorValue: value = '' }]) => key && labels[key] === value,
     );
     return { ...unit, queues: own.length > 0 ? own.map(([name]) => name) : [DEFAULT_RULE] };
   });
