@@ -43,7 +43,7 @@ describe('hooks', () => {
     [
       'before',
       { code: 3, output: 'no quorum\n' },
-      /before-worker for worker .* exited with code 3:\nno quorum/,
+      /before-worker for worker .* exited with code 3 \(any output is in the log\)/,
       0,
     ],
     ['before', { takes: 5 * HOUR }, /did not end within worker-timeout/, 0],
@@ -95,7 +95,8 @@ describe('health-check', () => {
     const { world } = lagging({ 'health-check': 'check', 'worker-timeout': '40m' });
     world.shell.scripts.check = () => ({ code: 1, output: '::error::503 ##[group]\n' });
     expectFailure((await world.settle()).at(-1), 'unhealthy', /health-check exited with code 1/);
-    expectFailure((await world.byHand('apply')).at(-1), 'unhealthy', /503/);
+    expectFailure((await world.byHand('apply')).at(-1), 'unhealthy', /exited with code 1/);
+    expect(world.jobs.at(-1).log).toMatch(/^\[health-check .*503/m);
     expect(workerWrites(world.cloud)).toHaveLength(1);
   });
 });
@@ -292,12 +293,12 @@ describe('window', () => {
     const { world } = lagging({ window: 'Sat 01:00-05:00 UTC' }, {}, { workflow: { on } });
     const [job] = await world.settle();
     expect(job.log).toMatch(
-      /::warning::Nothing in this workflow will wake[^]*before 2027-01-09T01:00/,
+      /::warning::Nothing in this workflow will wake[^]*before 2027-01-09T01:00.* by 2027-01-09T04:45/,
     );
   });
 
-  test('that is too short for any worker is an input error', async () => {
-    const { world } = lagging({ window: '02:00-02:10' });
+  test.each(['02:00-02:10', '02:00-02:15'])('of %s is too short for any worker', async (window) => {
+    const { world } = lagging({ window });
     expectFailure((await world.settle())[0], 'invalid-input', /forecast to take 15m/);
   });
 });

@@ -1,11 +1,11 @@
 import { closest } from 'fastest-levenshtein';
-import { parseDocument } from 'yaml';
+import { isAlias, parseDocument, visit, type Document } from 'yaml';
 import { z } from 'zod';
-import { Failure } from '../rollout/failure.js';
+import { Failure, messageOf } from '../rollout/failure.js';
 import { isZero, type Policy, type PoolPolicy } from '../rollout/policy.js';
 import { allowance, duration, flag, positiveDuration } from './values.js';
 
-const script = z.string('a shell command').optional();
+const script = z.string('a shell command, in quotes if it begins with [ or {').optional();
 const poolSchema = z.object({
   skip: flag.optional(),
   'max-unavailable': allowance.optional(),
@@ -29,7 +29,7 @@ export function parsePools(text: string | undefined, general: PoolPolicy): Polic
   const document = parseDocument(text ?? '', { schema: 'failsafe' });
   const [error] = document.errors;
   if (error) throw refusal(`this is not valid YAML: ${error.message.split('\n')[0] ?? ''}`);
-  const pools = outline.safeParse(document.toJS() ?? {}).data;
+  const pools = outline.safeParse(toValue(document) ?? {}).data;
   if (!pools)
     throw refusal(
       'each pool name takes "skip" or settings, as in "gpu: skip" or "database: { soak: 10m }"',
@@ -39,9 +39,31 @@ export function parsePools(text: string | undefined, general: PoolPolicy): Polic
   );
 }
 
+/** YAML gives a leading ! or * a meaning of its own: `! grep Error` would lose its negation. */
+function toValue(document: Document): unknown {
+  visit(document, {
+    Node(_, node) {
+      if (isAlias(node) ? node.resolve(document) : !node.tag) return;
+      throw refusal(
+        isAlias(node)
+          ? `"*${node.source}" names no YAML anchor, and pool names take no wildcards`
+          : 'text that begins with ! needs quotes around it',
+      );
+    },
+  });
+  try {
+    return document.toJS();
+  } catch (error) {
+    throw refusal(`this is not valid YAML: ${messageOf(error)}`);
+  }
+}
+
 function parsePool(name: string, given: Record<string, unknown>, general: PoolPolicy) {
   const keys = Object.keys(poolSchema.shape);
-  const entries = Object.entries(given).map(([key, value]) => [key.toLowerCase(), value] as const);
+  const entries = Object.entries(given).map(
+    ([key, value]) =>
+      [key.toLowerCase(), typeof value === 'string' ? value.trim() : value] as const,
+  );
   const [unknown] = entries.find(([key]) => !keys.includes(key)) ?? [];
   if (unknown !== undefined)
     throw refusal(

@@ -3,31 +3,33 @@ import type { WeeklyWindow } from '../rollout/window.js';
 import { lines } from './values.js';
 
 const DAYS = ['monday', 'tuesday', 'wednesday', 'thursday', 'friday', 'saturday', 'sunday'];
+const DAY_SETS = { daily: 'mon-sun', weekdays: 'mon-fri', weekends: 'sat-sun' };
 const WINDOW =
-  /^(?<days>[a-z, -]*?) *(?<from>\d\d?:\d\d) *- *(?<to>\d\d?:\d\d)(?: +(?<zone>\S+))?$/i;
+  /^(?<days>[a-z,& -]*?) *(?<from>\d\d?:\d\d) *(?:-|to) *(?<to>\d\d?:\d\d)(?:,? +\(?(?<zone>[^\s()]+)\)?)?$/i;
 const EXAMPLE = 'days, times and a time zone, such as Mon-Fri 22:00-04:00 Europe/Berlin';
 
 /** One window a line. Without days it is daily, and without a zone it is in UTC. */
-export const windows = lines.transform((all, context) =>
-  all
-    .filter((line) => line.toLowerCase() !== 'always')
-    .flatMap((line) => {
-      const window = parseWindow(line);
-      if (typeof window !== 'string') return window;
-      context.addIssue({ code: 'custom', message: `${EXAMPLE}${window}` });
-      return [];
-    }),
-);
+export const windows = lines.transform((all, context) => {
+  const limited = all.filter((line) => line.toLowerCase() !== 'always');
+  const parsed = limited.flatMap((line) => {
+    const window = parseWindow(line);
+    if (typeof window !== 'string') return window;
+    context.addIssue({ code: 'custom', message: `${EXAMPLE}${window}` });
+    return [];
+  });
+  return limited.length < all.length ? [] : parsed;
+});
 
 function parseWindow(line: string): WeeklyWindow | string {
-  const parts = WINDOW.exec(line.replace(/[–—]/g, '-').replace(/\s+/g, ' '))?.groups;
+  const plain = line.replace(/[–—]/g, '-').replace(/\s+/g, ' ').replace(/ #.*/, '');
+  const parts = WINDOW.exec(plain)?.groups;
   if (!parts) return '';
   const { zone = 'UTC' } = parts;
   const days = parseDays(parts.days ?? '');
   const [from, to] = [minutesOf(parts.from), minutesOf(parts.to)];
   if (!days) return '; its days are not understood';
   if (from === undefined || to === undefined) return '; times go from 00:00 to 24:00';
-  if (from === to) return '; for a whole day, write 00:00-24:00';
+  if (from === to || from - to === 24 * 60) return '; for a whole day, write 00:00-24:00';
   // An abbreviation such as EST or IST is ambiguous, or knows no daylight saving.
   const isZone = IANAZone.isValidZone(zone) && /\/|^(utc|gmt)$/i.test(zone);
   return isZone ? { days, from, to, zone } : `; "${zone}" is not the full name of a time zone`;
@@ -35,10 +37,12 @@ function parseWindow(line: string): WeeklyWindow | string {
 
 function parseDays(text: string): number[] | undefined {
   const days = new Set<number>();
-  for (const range of (text.trim() || 'mon-sun')
-    .toLowerCase()
-    .replace(/ *- */g, '-')
-    .split(/[, ]+/)) {
+  const spelled = Object.entries(DAY_SETS).reduce(
+    (all, [word, range]) => all.replaceAll(word, range),
+    text.toLowerCase() || 'daily',
+  );
+  const ranges = spelled.replace(/ *- *| to /g, '-').split(/[,& ]+/);
+  for (const range of ranges.filter((word) => word !== '' && word !== 'and')) {
     const ends = range
       .split('-')
       .map((word) => DAYS.findIndex((day) => word.length >= 3 && day.startsWith(word)));
@@ -47,7 +51,7 @@ function parseDays(text: string): number[] | undefined {
     for (let offset = 0; offset <= (last - first + 7) % 7; offset++)
       days.add(((first + offset) % 7) + 1);
   }
-  return [...days].sort();
+  return days.size > 0 ? [...days].sort() : undefined;
 }
 
 function minutesOf(time = ''): number | undefined {

@@ -1,4 +1,4 @@
-import { DateTime } from 'luxon';
+import { DateTime, IANAZone } from 'luxon';
 
 /** Such as `Mon-Fri 22:00-04:00 Europe/Berlin`. The days are those on which it opens. */
 export interface WeeklyWindow {
@@ -15,26 +15,20 @@ export interface Span {
   readonly to: number;
 }
 
+const MINUTE = 60_000;
 const DAY = 24 * 60;
 
 /** The openings from now until two weeks on, in order. Those that touch are joined. */
 export function spansOf(windows: readonly WeeklyWindow[], now: number): Span[] {
   const spans = windows.flatMap(({ days, from, to, zone }) => {
     const today = DateTime.fromMillis(now, { zone });
-    // Days are added by the calendar and times set by the wall clock, so daylight saving holds.
+    const midnight = Date.UTC(today.year, today.month - 1, today.day);
     const at = (day: number, minutes: number) =>
-      today
-        .plus({ days: day + Math.floor(minutes / DAY) })
-        .set({
-          hour: Math.floor(minutes / 60) % 24,
-          minute: minutes % 60,
-          second: 0,
-          millisecond: 0,
-        })
-        .toMillis();
+      whenClockReaches(midnight + (day * DAY + minutes) * MINUTE, IANAZone.create(zone));
     return Array.from({ length: 16 }, (_, index) => index - 1)
       .filter((day) => days.includes(((today.weekday + day + 6) % 7) + 1))
-      .map((day) => ({ from: at(day, from), to: at(day, to > from ? to : to + DAY) }));
+      .map((day) => ({ from: at(day, from), to: at(day, to > from ? to : to + DAY) }))
+      .filter((span) => span.from < span.to);
   });
 
   const joined: Span[] = [];
@@ -47,8 +41,19 @@ export function spansOf(windows: readonly WeeklyWindow[], now: number): Span[] {
   return joined.filter((span) => span.to > now);
 }
 
-/** The first moment at which work of this length fits, or undefined if no opening is that long. */
-export function nextFit(spans: readonly Span[], length: number, now: number): number | undefined {
+/**
+ * The first moment at which the zone's wall clock shows this time, written as if in UTC, or has
+ * jumped past it. Luxon's own choice for an hour that comes twice depends on when it is asked.
+ */
+function whenClockReaches(wall: number, zone: IANAZone): number {
+  const offsets = [-DAY, DAY].map((minutes) => zone.offset(wall + minutes * MINUTE));
+  let moment = wall - Math.max(...offsets) * MINUTE;
+  while (moment + zone.offset(moment) * MINUTE < wall) moment += MINUTE;
+  return moment;
+}
+
+/** When work of this length may next start, or undefined if no opening is that long. */
+export function nextFit(spans: readonly Span[], length: number, now: number): Span | undefined {
   const span = spans.find(({ from, to }) => Math.max(from, now) + length <= to);
-  return span && Math.max(span.from, now);
+  return span && { from: Math.max(span.from, now), to: span.to - length };
 }

@@ -2,25 +2,30 @@ import type { Unit } from '../cluster.js';
 import type { Problem } from '../failure.js';
 import type { Policy } from '../policy.js';
 import type { Ending } from '../step/moves.js';
-import { nextFit, spansOf } from '../window.js';
+import { nextFit, spansOf, type Span } from '../window.js';
 import { duration } from '../words.js';
 import { estimate } from './forecast.js';
 import { isBehind, masterIsBehind, type Scene } from './goal.js';
 import type { Action } from './next.js';
 
-function firstFit(length: number, { window }: Policy, now: number): number | undefined {
-  return window.length === 0 ? now : nextFit(spansOf(window, now), length, now);
+function firstFit(length: number, { window }: Policy, now: number): Span | undefined {
+  if (window.length === 0) return { from: now, to: Infinity };
+  return nextFit(spansOf(window, now), length, now);
+}
+
+/** An opening of exactly this length would need a run to start on the very millisecond. */
+function neverFits(length: number, policy: Policy, now: number): boolean {
+  return firstFit(length + policy.pollInterval, policy, now) === undefined;
 }
 
 export function fitsWindow(length: number, policy: Policy, now: number): boolean {
-  return firstFit(length, policy, now) === now;
+  return firstFit(length, policy, now)?.from === now;
 }
 
 /** A pool that no opening could hold has to start some time, so it needs room for one node. */
 function roomFor(unit: Unit, scene: Scene, now: number): number {
   const whole = estimate(unit, scene);
-  const neverFits = unit.workers && firstFit(whole, scene.policy, now) === undefined;
-  return neverFits ? scene.view.usual.worker : whole;
+  return unit.workers && neverFits(whole, scene.policy, now) ? scene.view.usual.worker : whole;
 }
 
 /** How much of the window an action needs, if any. A prepared worker only needs it open. */
@@ -47,9 +52,11 @@ export function fitToWindow(action: Action, scene: Scene, now: number): Action[]
 }
 
 export function waitForWindow(action: Action, scene: Scene, now: number): Ending {
-  const opensAt = firstFit(lengthOf(action, scene, now) ?? 0, scene.policy, now) ?? now;
-  const why = `The window has no room for the next upgrade before ${new Date(opensAt).toISOString()}.`;
-  return { status: 'unfinished', why, opensAt };
+  const fit = firstFit(lengthOf(action, scene, now) ?? 0, scene.policy, now);
+  const { from = now, to = now } = fit ?? {};
+  // A schedule that never falls between the two would leave the rollout waiting for ever.
+  const why = `The window has no room for the next upgrade before ${new Date(from).toISOString()}, and a run has to start it by ${new Date(to).toISOString()}.`;
+  return { status: 'unfinished', why, opensAt: from };
 }
 
 export function findWindowFault(scene: Scene, now: number): Problem | undefined {
@@ -61,11 +68,11 @@ export function findWindowFault(scene: Scene, now: number): Problem | undefined 
     ...pools.map((unit) => ({ what: 'a worker', length: roomFor(unit, scene, now) })),
     ...(masterIsBehind(scene) ? [{ what: 'the master', length: view.usual.master }] : []),
   ];
-  const misfit = needs.find(({ length }) => firstFit(length, policy, now) === undefined);
+  const misfit = needs.find(({ length }) => neverFits(length, policy, now));
   return (
     misfit && {
       reason: 'invalid-input',
-      message: `window: ${misfit.what} of ${view.name} is forecast to take ${duration(misfit.length)}, and the window is never open for that long. Widen it.`,
+      message: `window: ${misfit.what} of ${view.name} is forecast to take ${duration(misfit.length)}, and the window is never open for longer than that. Widen it.`,
     }
   );
 }
