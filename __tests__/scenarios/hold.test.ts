@@ -48,6 +48,16 @@ test('if a part cannot be planned alone, all of it waits', async () => {
   expect(terraform.applied).toEqual([['dns_record.www']]);
 });
 
+test('so it does if the part has too many addresses for a command line', async () => {
+  const { world, terraform } = upgrading();
+  for (let index = 0; index < 6; index++)
+    terraform.add(`record.r${index}_${'x'.repeat(90_000)}`, {});
+  const jobs = await world.settle();
+  expectChainToComplete(jobs);
+  expect(jobs[0].log).toContain('6 addresses do not fit on a command line');
+  expect(terraform.applied.map((addresses) => addresses.length)).toEqual([6]);
+});
+
 test('version, operating system and patch_version together cost one replacement each', async () => {
   const { world, cluster, terraform } = upgrading({}, { pools: OLD_SYSTEM });
   terraform.managePool(POOL, cluster, 'edge');
@@ -114,15 +124,18 @@ describe('before a hold lifts', () => {
     expect(world.cloud.writes).toEqual([]);
   });
 
-  test('a provider that compares workers with the master is warned about, and never let loose', async () => {
-    const { world, terraform } = patching();
-    terraform.providerVersion = '1.26.2';
-    const jobs = await world.settle();
-    expect(jobs[0].log).toMatch(
-      /::warning::IBM provider 1\.26\.2 compares workers with the master/,
-    );
-    expect(terraform.applied).toEqual([]);
-  });
+  test.each(['1.26.2', '1.27.1'])(
+    'provider %s is warned about, and never let loose',
+    async (version) => {
+      const { world, terraform } = patching();
+      terraform.providerVersion = version;
+      const jobs = await world.settle();
+      expect(jobs[0].log).toContain(
+        `::warning::IBM provider ${version} compares workers with the master`,
+      );
+      expect(terraform.applied).toEqual([]);
+    },
+  );
 });
 
 describe('several minors in one merge', () => {

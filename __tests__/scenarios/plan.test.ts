@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { MINUTE } from '../sim/clock.js';
-import { clusterArguments } from '../sim/terraform/ibm-arguments.js';
+import { clusterArguments, poolArguments } from '../sim/terraform/ibm-arguments.js';
 import { expectChainToComplete, expectFailure, statusesOf } from '../support/expectations.js';
 import { upgrading } from '../support/upgrading.js';
 import { World } from '../support/world.js';
@@ -55,6 +55,32 @@ describe('the destroy guard', () => {
     expect(job.log).toContain(
       `state mv '${cluster.address}' 'module.new.ibm_container_vpc_cluster.this["it'\\''s"]'`,
     );
+    expect(job.log).not.toContain('allow-destroy');
+  });
+
+  test.each([
+    ['demo', `moved {\n  from = ${POOL}\n  to   = module.new.${POOL}\n}`],
+    ['another', `allow-destroy: ${POOL}`],
+  ])('moves a pool with its cluster, if the new one is the same: %s', async (name, advice) => {
+    const { world, terraform, cluster } = current();
+    terraform.managePool(POOL, cluster, 'edge');
+    terraform.remove(cluster.address);
+    terraform.remove(POOL);
+    terraform.add(`module.new.${cluster.address}`, { ...clusterArguments(cluster), name });
+    // The plan has no value for a reference to the new cluster's id.
+    terraform.add(`module.new.${POOL}`, { ...poolArguments(cluster, 'edge'), cluster: null });
+    expectFailure((await world.settle())[0], 'destroy-refused', advice);
+  });
+
+  test('does not suggest replacing a pool whose cluster has only moved', async () => {
+    const { world, terraform, cluster } = current();
+    terraform.managePool(POOL, cluster, 'edge');
+    terraform.remove(cluster.address);
+    terraform.add(`module.new.${cluster.address}`, clusterArguments(cluster));
+    terraform.edit(POOL, {}, { dependsOn: [] });
+    terraform.taint(POOL);
+    const [job] = await world.settle();
+    expectFailure(job, 'destroy-refused', 'Move the cluster first');
     expect(job.log).not.toContain('allow-destroy');
   });
 });
@@ -170,6 +196,41 @@ test('a first cluster is created in one go, with a warning about the budget', as
   expect(warningsOf(jobs[0])).toEqual([expect.stringContaining('cannot safely be stopped')]);
   expect(jobs[0].endedAt - jobs[0].startedAt).toBeGreaterThan(50 * MINUTE);
   expect([world.terraform.signals, jobs.at(-1).outputs['workers-total']]).toEqual([[], '3']);
+});
+
+test('the keys of a sensitive map are as secret as its values', async () => {
+  const { world, terraform } = current();
+  world.secrets.push('old-token', 'new-token');
+  terraform.existing('proxy.main', { users: { 'old-token': 'ada' } }, { sensitive: ['users'] });
+  terraform.edit('proxy.main', { users: { 'new-token': 'ada' } });
+  expect((await world.settle())[0].log).toContain('update proxy.main (users)');
+});
+
+test('a plan above 256 MiB is refused, and nothing is applied', async () => {
+  const { world, terraform } = upgrading();
+  const { run } = terraform;
+  terraform.run = (launch) => {
+    const mebibyte = ' '.repeat(2 ** 20);
+    if (launch.args[0] === 'show') for (let size = 0; size < 256; size++) launch.stdout(mebibyte);
+    return run.call(terraform, launch);
+  };
+  expectFailure(
+    (await world.settle())[0],
+    'terraform-failed',
+    'The plan, as JSON, is 257 MiB, and the action reads at most 256 MiB. Move the clusters into a smaller root module.',
+  );
+  expect([world.cloud.writes, terraform.applied]).toEqual([[], []]);
+});
+
+test("the command that frees a lock names the lock's workspace", async () => {
+  const { world, terraform } = current({ workspace: 'staging' });
+  terraform.workspaces.push('staging');
+  const { ID } = terraform.holdLock();
+  expectFailure(
+    (await world.settle())[0],
+    'state-locked',
+    `TF_WORKSPACE=staging terraform -chdir=infra force-unlock ${ID}`,
+  );
 });
 
 test('a sensitive value reaches no log, summary, output or artifact, even through an error', async () => {

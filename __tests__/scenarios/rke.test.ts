@@ -2,7 +2,7 @@ import { appendFileSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSyn
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { MINUTE } from '../sim/clock.js';
+import { HOUR, MINUTE } from '../sim/clock.js';
 import { expectChainToComplete, expectFailure, statusesOf } from '../support/expectations.js';
 import { World } from '../support/world.js';
 
@@ -36,12 +36,13 @@ function rke(options = {}) {
 }
 
 describe("the real provider's plans", () => {
-  async function preview(name, inputs = {}) {
+  async function preview(name, inputs = {}, edit = () => {}) {
     const { world, kube, intercept } = rke({ inputs });
     const plan = JSON.parse(
       readFileSync(new URL(`../fixtures/rke/${name}.json`, import.meta.url), 'utf8'),
     );
     plan.resource_changes[0].change.before.kube_config_yaml = kube.kubeconfig;
+    edit(plan.resource_changes[0].change.after);
     intercept('show', ({ stdout }) => {
       stdout(JSON.stringify(plan));
       return { exited: Promise.resolve(0), signal() {} };
@@ -63,6 +64,17 @@ describe("the real provider's plans", () => {
     const { world } = await preview(name);
     expect(statusesOf(await world.settle())).toEqual(['complete']);
     expect(world.terraform.calls.map(({ command }) => command)).not.toContain('apply');
+  });
+
+  test.each([
+    ['a port', (after) => (after.nodes[0].port = '22')],
+    ['a label without a value', (after) => (after.nodes[0].labels = { ingress: '' })],
+    ['an empty rotate_certificates block', (after) => (after.rotate_certificates = [{}])],
+  ])('%s among the noise is applied', async (_, edit) => {
+    const { world, job } = await preview('noise-vanished-blocks', {}, edit);
+    expect(job.outputs.changes).toBe('true');
+    await world.settle();
+    expect(world.terraform.calls.filter(({ command }) => command === 'apply')).toHaveLength(1);
   });
 
   test('a dropped map key is applied once, and then reported as perpetual', async () => {
@@ -124,6 +136,61 @@ test.each([
     /node-1 \(Ready, kubelet v1\.17\.6\).*addon_job_timeout/,
   );
   expectFailure((await world.settle()).at(-1), 'worker-failed', /Never use -replace/);
+});
+
+describe('an upgrade does not start', () => {
+  function merged(inputs) {
+    const setting = rke({ inputs: { 'time-budget': '5h', ...inputs } });
+    const { terraform, state, intercept } = setting;
+    terraform.edit(ADDRESS, { kubernetes_version: `${NEW}-rancher2-2` });
+    terraform.add('dns_record.www', {});
+    terraform.add('helm_release.app', {}, { dependsOn: [ADDRESS] });
+    intercept('apply', () => {
+      if (terraform.applied.length > 0) state.kubelet = NEW;
+    });
+    return setting;
+  }
+  const REST = [ADDRESS, 'helm_release.app'];
+
+  test('outside the window, even if the branch moves meanwhile', async () => {
+    const { world, terraform } = merged({ window: '22:00-04:00 UTC' });
+    const [job] = await world.settle();
+    expect(job.outputs).toMatchObject({ status: 'waiting', changes: 'true', applied: 'false' });
+    expect(job.log).toContain('The window opens at 2027-01-04T22:00');
+    expect(statusesOf(await world.watchdog())).toEqual(['waiting']);
+    expect(terraform.applied).toEqual([['dns_record.www']]);
+
+    world.github.push({ trigger: false });
+    await world.settle(() => world.clock.sleep(13 * HOUR));
+    expectChainToComplete(await world.watchdog());
+    expect(terraform.applied).toEqual([['dns_record.www'], REST]);
+  });
+
+  test('while the rollout is paused', async () => {
+    const { world, terraform } = merged({ window: '22:00-04:00 UTC' });
+    await world.settle();
+    await world.byHand('pause');
+    delete world.inputs.window;
+    expect(statusesOf(await world.settle())).toEqual(['paused']);
+    expect(terraform.applied).toEqual([['dns_record.www']]);
+    expect(statusesOf(await world.byHand('resume')).at(-1)).toBe('complete');
+    expect(terraform.applied).toEqual([['dns_record.www'], REST]);
+  });
+
+  test('on a cluster that the clusters input leaves out', async () => {
+    const { world, terraform } = merged({ clusters: 'demo' });
+    world.addCluster();
+    const [job] = await world.settle();
+    expect(job.log).toMatch(/::warning::Not applied.*outside "clusters".*rke_cluster\.c/);
+    expect(terraform.applied).toEqual([['dns_record.www']]);
+  });
+});
+
+test('an input that RKE knows nothing of is warned about', async () => {
+  const { world } = rke({ inputs: { 'max-unavailable': '1' } });
+  expect((await world.settle())[0].log).toMatch(
+    /::warning::max-unavailable has no effect.*upgrade_strategy\.max_unavailable_worker/,
+  );
 });
 
 test('nodes that cannot be read are not taken on trust', async () => {

@@ -7,8 +7,13 @@ import { Failure, Interrupted } from '../rollout/failure.js';
 import type { Clock, Environment } from '../rollout/ports.js';
 import type { LiveProcess } from './aftercare.js';
 
-/** Reading a document takes about ten times its size in memory. */
+/** Reading a plan takes about five times its size in memory. */
 export const MAX_DOCUMENT_BYTES = 256 * 2 ** 20;
+
+const DOCUMENTS = new Map([
+  ['show', 'The plan, as JSON,'],
+  ['state', 'The Terraform state'],
+]);
 
 export interface CliContext {
   readonly processes: Processes;
@@ -75,7 +80,7 @@ export class Cli {
     const code = await exited;
     signal?.removeEventListener('abort', interrupt);
     this.context.onProcess(undefined);
-    const what = `The output of terraform ${live.command}`;
+    const what = DOCUMENTS.get(live.command) ?? `The output of terraform ${live.command}`;
     return { code, interrupted, stdout: take(stdoutPath, what), stderr: take(stderrPath, what) };
   }
 }

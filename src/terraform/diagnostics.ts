@@ -30,6 +30,22 @@ export function diagnosticsOf({ stdout }: Exit): Diagnostic[] {
   return parseEvents(lines).flatMap((event) => event.diagnostic ?? []);
 }
 
+const TEXT_ERROR =
+  /^Error: (.+)\n\n +on (.+?) line (\d+)(?:, in (.+))?:\n(?:.+\n)*\n((?:.+\n?)*)/gm;
+
+/** The errors that name a line, from a command without `-json`: `init` finds those of syntax. */
+export function parseTextErrors(text: string): Diagnostic[] {
+  return [...text.matchAll(TEXT_ERROR)].map(
+    ([, summary = '', filename = '', line, context, detail = '']) => ({
+      severity: 'error',
+      summary,
+      detail: detail.trim().replaceAll('\n', ' '),
+      range: { filename, start: { line: Number(line) } },
+      snippet: { context },
+    }),
+  );
+}
+
 const CAUSED_BY_INTERRUPT =
   /execution halted|operation cancell?ed|context (has been )?cancell?ed|request cancell?ed|interrupted/i;
 
@@ -51,10 +67,14 @@ export function describeDiagnostic(
 ): string {
   const text = [address, summary, detail].filter(Boolean).join(': ');
   if (!/^Unsupported (block type|argument)$/.test(summary)) return text;
+  const named = /^(?:resource|data|ephemeral|provider) "([a-z0-9-]+)/.exec(
+    snippet?.context ?? '',
+  )?.[1];
+  // No provider decides what a module call, a variable or a built-in resource takes.
+  if (!named || named === 'terraform') return text;
 
-  const named = /^(?:resource|data|provider) "([a-z0-9-]+)/.exec(snippet?.context ?? '')?.[1];
   const installed = Object.entries(providers);
-  const own = installed.filter(([name]) => name === named || name === `${named ?? ''}-beta`);
+  const own = installed.filter(([name]) => name === named || name === `${named}-beta`);
   const suspects = own.length > 0 ? own : installed;
   if (suspects.length === 0) return text;
   const versions = suspects.map(([name, version]) => `${name} ${version}`).join(', ');

@@ -1,22 +1,38 @@
 import type { AttributeChange } from '../rollout/plan/plan.js';
 import { isObject, member } from './json.js';
 
-/** The deepest places at which two values differ. `unknown` mirrors `after`, with `true` leaves. */
-export function diffValues(before: unknown, after: unknown, unknown: unknown): AttributeChange[] {
+/** Each mirrors the shape of the values, with `true` where it applies. */
+export interface Masks {
+  readonly unknown: unknown;
+  readonly sensitive: readonly unknown[];
+}
+
+/** The deepest places at which two values differ, short of naming a key of a sensitive map. */
+export function diffValues(before: unknown, after: unknown, masks: Masks, path = '') {
+  if (masks.unknown === true) return [{ path, before, after: undefined, unknown: true }];
+  if (!isObject(before) || !isObject(after)) {
+    return (before ?? null) === (after ?? null) ? [] : [{ path, before, after, unknown: false }];
+  }
+  const unknown = isObject(masks.unknown) ? Object.keys(masks.unknown) : [];
+  const keys = new Set([...Object.keys(before), ...Object.keys(after), ...unknown]);
   const changes: AttributeChange[] = [];
-  const visit = (path: string, was: unknown, will: unknown, mask: unknown): void => {
-    if (mask === true) {
-      changes.push({ path, before: was, after: undefined, unknown: true });
-    } else if (isObject(was) && isObject(will)) {
-      const masked = isObject(mask) ? Object.keys(mask) : [];
-      for (const key of new Set([...Object.keys(was), ...Object.keys(will), ...masked])) {
-        const inner = path === '' ? key : `${path}.${key}`;
-        visit(inner, member(was, key), member(will, key), member(mask, key));
-      }
-    } else if ((was ?? null) !== (will ?? null)) {
-      changes.push({ path, before: was, after: will, unknown: false });
-    }
-  };
-  visit('', before, after, unknown);
+  for (const key of keys) {
+    const [was, will] = [member(before, key), member(after, key)];
+    const inner = {
+      unknown: member(masks.unknown, key),
+      sensitive: masks.sensitive.map((mask) => mask === true || member(mask, key)),
+    };
+    const place = path === '' ? key : `${path}.${key}`;
+    const found: AttributeChange[] = diffValues(was, will, inner, place);
+    // An object in a list is a block, whose keys come from the provider's schema.
+    const isMap = isObject(will) && !Array.isArray(will) && !Array.isArray(after);
+    if (isMap && found.length > 0 && inner.sensitive.includes(true)) {
+      changes.push({ path: place, before: was, after: will, unknown: found.every(isUnknown) });
+    } else for (const change of found) changes.push(change);
+  }
   return changes;
+}
+
+function isUnknown({ unknown }: AttributeChange): boolean {
+  return unknown;
 }

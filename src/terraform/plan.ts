@@ -81,7 +81,9 @@ function toChange(entry: ResourceChange, lineage: string): Change | undefined {
   const { address, type, change } = entry;
   const [before, after] = [asValues(change.before), asValues(change.after)];
   const isEdit = action === 'update' || action === 'replace';
-  const attributes = isEdit ? diffValues(before, after, change.after_unknown) : [];
+  const sensitive = [change.before_sensitive, change.after_sensitive];
+  const masks = { unknown: change.after_unknown, sensitive };
+  const attributes = isEdit ? diffValues(before, after, masks) : [];
   const shown = lineage ? after : withoutSensitive(after, change.after_sensitive);
   // An update is fingerprinted by attribute, since a held one is later applied only in part.
   const parts: unknown[] =
@@ -100,6 +102,8 @@ function toOutputChange(name: string, change: z.infer<typeof changeSchema>, line
     before: { value: change.before },
     after: { value: change.after },
     after_unknown: { value: change.after_unknown },
+    before_sensitive: { value: change.before_sensitive },
+    after_sensitive: { value: change.after_sensitive },
   };
   const result = toChange({ address, mode: 'managed', type: 'output', change: wrapped }, lineage);
   return result && { ...result, fingerprints: [fingerprint(address, lineage)] };

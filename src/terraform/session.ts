@@ -1,12 +1,19 @@
 import { existsSync, statSync, writeFileSync } from 'node:fs';
-import { basename, join, posix, resolve } from 'node:path';
+import { basename, isAbsolute, join, posix, resolve } from 'node:path';
 import { z } from 'zod';
 import { Failure, Interrupted, type Problem } from '../rollout/failure.js';
-import type { Log, Secrets } from '../rollout/ports.js';
+import type { Log, Secrets, SourceLocation } from '../rollout/ports.js';
 import { describeRescue, ERRORED_STATE } from './aftercare.js';
 import { findBinary } from './binary.js';
 import { Cli, type CliContext, type Exit } from './cli.js';
-import { describeDiagnostic, describeLock, diagnosticsOf, errorsOf } from './diagnostics.js';
+import {
+  describeDiagnostic,
+  describeLock,
+  diagnosticsOf,
+  errorsOf,
+  parseTextErrors,
+  type Diagnostic,
+} from './diagnostics.js';
 import { tryParse } from './json.js';
 
 export interface TerraformSettings {
@@ -35,6 +42,7 @@ export class Session {
   /** The arguments that give a plan its variables. */
   readonly variables: readonly string[];
   readonly locking: string;
+  private readonly variablesFile?: string;
   private readonly warned = new Set<string>();
 
   private constructor(
@@ -48,6 +56,7 @@ export class Session {
       const file = context.scratch.file('variables.tfvars');
       writeFileSync(file, `${settings.variables}\n`, { mode: 0o600 });
       files.push(file);
+      this.variablesFile = file;
     }
     this.variables = files.map((file) => `-var-file=${file}`);
     this.locking = settings.readOnly ? '-lock=false' : `-lock-timeout=${settings.lockTimeout}ms`;
@@ -74,21 +83,27 @@ export class Session {
   async run(args: readonly string[], signal: AbortSignal): Promise<string> {
     const exit = await this.cli.run(args, signal);
     if (exit.code === 0) return exit.stdout;
+    for (const error of parseTextErrors(exit.stderr)) {
+      this.context.log.error(this.describe(error), this.locate(error));
+    }
     const { reason, message } = this.explain(exit, args[0] ?? '');
     throw new Failure(reason, message);
   }
 
   /** Why a command failed. Throws `Interrupted` if our own SIGINT is the only cause. */
   explain(exit: Exit, command: string): Problem {
-    const errors = errorsOf(exit).map((error) => describeDiagnostic(error, this.providers));
+    const errors = errorsOf(exit).map((error) => this.describe(error));
     const text = errors.length > 0 ? errors.slice(0, 10).join('\n') : exit.stderr.trim();
     const program = basename(this.cli.binary).replace(/-bin$/, '');
-    const lock = describeLock(text, `${program} -chdir=${this.settings.path}`);
+    const { path, workspace } = this.settings;
+    // Each workspace has a lock of its own.
+    const selection = workspace ? `TF_WORKSPACE=${workspace} ` : '';
+    const lock = describeLock(text, `${selection}${program} -chdir=${path}`);
     if (exit.interrupted && (errors.length === 0 || lock)) throw new Interrupted();
     return (
       lock ?? {
         reason: 'terraform-failed',
-        message: `${program} ${command} failed in ${this.settings.path} with exit code ${exit.code}. ${text}\nCorrect that, then run the workflow again.`,
+        message: `${program} ${command} failed in ${path} with exit code ${exit.code}. ${text}\nCorrect that, then run the workflow again.`,
       }
     );
   }
@@ -97,19 +112,30 @@ export class Session {
   annotate(exit: Exit): void {
     const errors = new Set(errorsOf(exit).map((error) => JSON.stringify(error)));
     for (const diagnostic of diagnosticsOf(exit)) {
-      const { severity, summary, range } = diagnostic;
+      const { severity, summary } = diagnostic;
       const key = JSON.stringify(diagnostic);
-      const location = range && {
-        file: posix.join(this.settings.path, range.filename),
-        line: range.start.line,
-      };
-      const text = describeDiagnostic(diagnostic, this.providers);
+      const location = this.locate(diagnostic);
+      const text = this.describe(diagnostic);
       const isAboutOurTargets = /targeting is in effect|changes may be incomplete/.test(summary);
       if (this.warned.has(key) || isAboutOurTargets) continue;
       this.warned.add(key);
       if (severity !== 'error') this.context.log.warn(text, location);
       else if (location && errors.has(key)) this.context.log.error(text, location);
     }
+  }
+
+  private describe(diagnostic: Diagnostic): string {
+    const { range } = diagnostic;
+    const text = describeDiagnostic(diagnostic, this.providers);
+    return range && range.filename === this.variablesFile
+      ? `variables, line ${range.start.line}: ${text}`
+      : text;
+  }
+
+  /** The `variables` input reaches Terraform as a file that is not in the repository. */
+  private locate({ range }: Diagnostic): SourceLocation | undefined {
+    if (!range || isAbsolute(range.filename)) return undefined;
+    return { file: posix.join(this.settings.path, range.filename), line: range.start.line };
   }
 
   /** That file is the only record of what an apply did, so it is never deleted. */

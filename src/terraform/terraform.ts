@@ -3,13 +3,16 @@ import { Tail } from '../process/tail.js';
 import { Failure, Interrupted } from '../rollout/failure.js';
 import type { Change, Plan, Resource, StateSnapshot } from '../rollout/plan/plan.js';
 import type { ApplyResult, Terraform } from '../rollout/ports.js';
-import { errorsOf, isAbandonedWait, parseEvents } from './diagnostics.js';
+import { diagnosticsOf, errorsOf, isAbandonedWait, parseEvents } from './diagnostics.js';
 import { findDependents } from './graph.js';
 import { digestOf, parsePlan } from './plan.js';
 import { Session, type TerraformContext, type TerraformSettings } from './session.js';
 import { parseState } from './state.js';
 
 const PROGRESS_EVENTS = /^(apply_(start|progress|complete|errored)|provision_(start|complete))$/;
+
+/** Well inside what Linux and macOS allow a command line, with its environment. */
+const MAX_TARGET_CHARACTERS = 500_000;
 
 /** Terraform or OpenTofu. Nothing runs, not even `init`, until something is asked of it. */
 export class TerraformCli implements Terraform {
@@ -34,6 +37,10 @@ export class TerraformCli implements Terraform {
     if (!this.session) await this.readState(signal);
     const session = await this.open(signal);
     const narrowing = targets?.length === 0 ? ['-refresh-only'] : toTargets(targets ?? []);
+    if (narrowing.join().length > MAX_TARGET_CHARACTERS) {
+      const message = `${narrowing.length} addresses do not fit on a command line.`;
+      throw new Failure('terraform-failed', message);
+    }
     const { exit, plan } = await this.savePlan([session.locking, ...narrowing], signal);
     // Only now are the secrets known that a provider's error may quote.
     session.annotate(exit);
@@ -63,13 +70,14 @@ export class TerraformCli implements Terraform {
       rkeLog ? { RKE_LOG_FILE: rkeLog } : {},
     );
     rmSync(plan.file, { force: true });
+    const rescue = exit.code === 0 ? undefined : await session.rescueState(exit);
+    // Secrets that the apply generated are in the state, and may be in its diagnostics too.
+    const hasNews = exit.code !== 0 || diagnosticsOf(exit).length > 0;
+    if (hasNews && !signal.aborted) await this.readState(signal).catch(() => undefined);
     if (exit.code === 0) {
       session.annotate(exit);
       return { kind: 'finished' };
     }
-    const rescue = await session.rescueState(exit);
-    // Secrets that the apply generated are in the state, and may be in its errors too.
-    if (!signal.aborted) await this.readState(signal).catch(() => undefined);
     const errors = errorsOf(exit);
     const gaveUp = errors.length > 0 && errors.every(isAbandonedWait);
     if (!gaveUp) session.annotate(exit);

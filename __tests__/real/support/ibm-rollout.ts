@@ -12,10 +12,11 @@ export const TWO_POOLS = [
 ];
 
 /** A simulated cluster under IBM's real provider, with the bundle ready to run on it. */
-export async function ibmRollout({ spec, attributes, inputs = {}, timing = {}, module }) {
+export async function ibmRollout(options) {
+  const { spec, attributes, inputs = {}, timing = {}, module, binary = 'terraform' } = options;
   const world = await liveWorld({ timing });
   const cluster = world.cloud.addCluster(spec);
-  const root = await importCluster(world.cloud, cluster, { attributes, module });
+  const root = await importCluster(world.cloud, cluster, { attributes, module, binary });
   onTestFinished(() => Promise.all([root.close(), world.close()]));
   world.runBundle({
     inputs: {
@@ -27,7 +28,7 @@ export async function ibmRollout({ spec, attributes, inputs = {}, timing = {}, m
     },
     env: root.env,
     workspace: dirname(root.path),
-    path: pathWith('terraform', 'node'),
+    path: pathWith(binary, 'node'),
     node: 'node',
   });
   const maxUnavailable = inputs['max-unavailable'];

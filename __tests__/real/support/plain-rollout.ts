@@ -25,12 +25,13 @@ class HttpBackend {
   };
 }
 
-/** Real Terraform or OpenTofu with built-in resources only, and the bundle ready to run on it. */
+/** Real Terraform or OpenTofu on an `http` backend, and the bundle ready to run on it. */
 export async function plainRollout(binary, configuration, options = {}) {
+  const { mirror = process.env.REAL_TOOLS } = options;
   const world = await liveWorld(options);
   const backend = new HttpBackend();
   const server = await serve(backend.fetch);
-  const root = createRootModule({ mirror: process.env.REAL_TOOLS, binary });
+  const root = createRootModule({ mirror, binary });
   onTestFinished(() => Promise.all([world.close(), server.close(), root.remove()]));
   root.write('main.tf', `terraform {\n  backend "http" {}\n}\n${configuration}`);
   const addresses = ['address', 'lock_address', 'unlock_address'];

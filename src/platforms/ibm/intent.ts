@@ -22,10 +22,13 @@ import { edits, textOf } from '../common/values.js';
 import { isOpenShift, parseVersion } from './version.js';
 import { canonicalSystem, SYSTEM } from './view.js';
 
-/** Before 1.27, the provider's loop compares each worker with the master instead of its offer. */
+/**
+ * Up to 1.26, the provider's loop compares each worker with the master, and from 1.28 with its
+ * offer. 1.27 is unchecked, so it gets the stricter test.
+ */
 export function comparesWithMaster(plan: Plan): boolean {
   const version = parseVersion(plan.providers.ibm ?? '');
-  return version !== undefined && compareVersions(version, [1, 27]) < 0;
+  return version !== undefined && compareVersions(version, [1, 28]) < 0;
 }
 
 const zoneBlocks = z.array(z.object({ name: z.string() })).catch([]);
@@ -87,7 +90,7 @@ export function toIntent(
     refusal: wanted ? refuseVersion(change, wanted, offered) : undefined,
     warning:
       providerRolls && comparesWithMaster(plan)
-        ? `IBM provider ${plan.providers.ibm ?? ''} compares workers with the master, so it replaces workers whose patch is ahead and then waits in vain. ${change.address} cannot be applied while any is. Use version 1.27 or later.`
+        ? `IBM provider ${plan.providers.ibm ?? ''} compares workers with the master, so it replaces workers whose patch is ahead and then waits in vain. ${change.address} cannot be applied while any is. Use version 1.28 or later.`
         : undefined,
   };
 }

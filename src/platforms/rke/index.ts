@@ -1,12 +1,27 @@
 import type { ClusterRef, ClusterView, Unit } from '../../rollout/cluster.js';
 import { Failure } from '../../rollout/failure.js';
 import type { KubeNode } from '../../rollout/kubernetes.js';
-import type { Pin, Resource, StateSnapshot } from '../../rollout/plan/plan.js';
+import type { Intent, Pin, Plan, Resource, StateSnapshot } from '../../rollout/plan/plan.js';
 import type { Platform, Sources } from '../../rollout/ports.js';
 import { classify, CLUSTER_TYPE, nameOf, parseVersion } from './resources.js';
 
 const POOL = 'nodes';
 const MINUTE = 60_000;
+
+const OWN_PACE = 'Set upgrade_strategy.max_unavailable_worker on the rke_cluster.';
+const OWN_DRAIN = 'Set upgrade_strategy.drain and drain_input on the rke_cluster.';
+const NO_PAUSES = 'RKE upgrades every node in one apply, with no stop between them.';
+const SUBSTITUTES = {
+  'max-unavailable': OWN_PACE,
+  'one-zone-at-a-time': OWN_PACE,
+  drain: OWN_DRAIN,
+  'drain-timeout': OWN_DRAIN,
+  canary: NO_PAUSES,
+  soak: NO_PAUSES,
+  'health-check': NO_PAUSES,
+  'before-worker': NO_PAUSES,
+  'after-worker': NO_PAUSES,
+};
 
 /** RKE upgrades inside Terraform's apply. The action gives that room, and checks the kubelets. */
 export class RkePlatform implements Platform {
@@ -31,6 +46,22 @@ export class RkePlatform implements Platform {
         };
         return { platform: this.name, id, name: nameOf(values), address, locator };
       });
+  }
+
+  /** Any update runs RKE over every host, and upgrades those that are behind. */
+  interpret({ changes }: Plan): Promise<Intent[]> {
+    const intents = changes
+      .filter(({ type, action }) => type === CLUSTER_TYPE && action === 'update')
+      .map(({ address, before }) => ({
+        clusterId: String(before.id),
+        addresses: [address],
+        masterTimeout: Infinity,
+        providerRolls: false,
+        onlyByApply: true,
+        patches: false,
+        settings: [],
+      }));
+    return Promise.resolve(intents);
   }
 
   /** Every kubelet must reach the version in the state, patch included. */
@@ -70,6 +101,7 @@ export class RkePlatform implements Platform {
       skew: Infinity,
       usual: { master: 10 * MINUTE, worker: 3 * MINUTE },
       buildSeparator: '-',
+      substitutes: SUBSTITUTES,
       remedy: `RKE records a version before its workers have it, and runs again only when an argument changes. Edit a harmless one of ${address}, such as addon_job_timeout, and merge. Never use -replace, which dismantles the cluster.`,
     });
   }

@@ -43,11 +43,24 @@ export function classify(change: Change): Traits | undefined {
   };
 }
 
-/** A dropped map key is not noise here: it looks just like one that was removed on purpose. */
+/**
+ * A map's key counts even with an empty value, as node labels often have, and so does a new empty
+ * block, such as `rotate_certificates {}`. A dropped key looks just like one removed on purpose.
+ */
 function isNoise({ path, before, after, unknown }: AttributeChange): boolean {
-  return unknown ? COMPUTED.includes(path.split('.')[0] ?? '') : isEmpty(before) && isEmpty(after);
+  if (unknown) return COMPUTED.includes(path.split('.')[0] ?? '');
+  if (before !== undefined && after !== undefined) return isEmpty(before) && isBlank(after);
+  return after === undefined && /\.\d+$/.test(path) && isEmptyBlock(before);
+}
+
+function isBlank(value: unknown): boolean {
+  return typeof value === 'object' && value !== null ? Object.keys(value).length === 0 : !value;
 }
 
 function isEmpty(value: unknown): boolean {
-  return typeof value === 'object' && value !== null ? Object.values(value).every(isEmpty) : !value;
+  return Array.isArray(value) ? value.every(isEmptyBlock) : isBlank(value);
+}
+
+function isEmptyBlock(value: unknown): boolean {
+  return typeof value === 'object' && value !== null && Object.values(value).every(isEmpty);
 }

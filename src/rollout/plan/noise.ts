@@ -10,12 +10,12 @@ export function isNoise(change: Change, traits: Traits | undefined, patterns: re
   if (change.type === 'output' && change.attributes.every(({ unknown }) => unknown)) return true;
   const ignored = change.attributes.map(({ path }) => isIgnored(change.address, path, patterns));
   // What turns unknown beside an ignored attribute is computed from it.
-  const isComputed = (unknown: boolean) => unknown && ignored.includes(true);
+  const hasIgnored = ignored.includes(true);
   return (
     change.attributes.length > 0 &&
     change.attributes.every(
       ({ path, unknown }, index) =>
-        ignored[index] === true || isComputed(unknown) || traits?.noise?.includes(path),
+        ignored[index] === true || (unknown && hasIgnored) || traits?.noise?.includes(path),
     )
   );
 }

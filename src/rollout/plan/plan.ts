@@ -50,7 +50,10 @@ export interface Plan {
 /** What a platform knows about a change to one of its resources. */
 export interface Traits {
   readonly kind: 'cluster' | 'pool';
-  /** The object's name in the cloud. Equal names in a delete and a create suggest a move. */
+  /**
+   * The object's name in the cloud, which for a pool starts with its `cluster` argument. Equal
+   * names in a delete and a create suggest a move.
+   */
   readonly identity: string;
   /** Takes long and must not be interrupted. */
   readonly uninterruptible: boolean;
@@ -79,6 +82,8 @@ export interface Intent {
   /** How long the provider may wait for the master. */
   readonly masterTimeout: number;
   readonly providerRolls: boolean;
+  /** The apply itself is the upgrade, so the action can only choose when it starts. */
+  readonly onlyByApply?: boolean;
   readonly patches: boolean;
   readonly settings: readonly PoolSetting[];
   /** The pools whose version the plan changes. */

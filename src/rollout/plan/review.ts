@@ -7,8 +7,8 @@ import type { Change, IgnoredEdit, Intent, Pin, Plan, Resource, Review } from '.
 import { checkSelection, selectClusters } from './selection.js';
 
 /** Whether the provider would move a master or a worker, rather than only edit a pool. */
-export function isUpgrade({ master, providerRolls }: Intent): boolean {
-  return master !== undefined || providerRolls;
+export function isUpgrade({ master, providerRolls, onlyByApply = false }: Intent): boolean {
+  return master !== undefined || providerRolls || onlyByApply;
 }
 
 /** Plans, and gathers all that is needed to judge the plan without further effects. */

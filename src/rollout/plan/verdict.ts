@@ -16,7 +16,9 @@ export interface Verdict {
   readonly held: readonly Intent[];
   /** Upgrades of clusters that `clusters` leaves out. */
   readonly foreign: readonly Intent[];
-  /** Changes that wait with, or depend on, the held and the foreign. */
+  /** Upgrades that only an apply can make, and that the window or a pause keeps from starting. */
+  readonly postponed: readonly Intent[];
+  /** Changes that wait with, or depend on, any of those three. */
   readonly deferred: readonly ReviewedChange[];
   readonly perpetual: readonly ReviewedChange[];
   /** Present when only a part of the saved plan may be applied. */
@@ -26,25 +28,32 @@ export interface Verdict {
 }
 
 export function judge(review: Review, state: State, policy: Policy): Verdict {
-  const upgrades = review.intents.filter(isUpgrade);
-  const foreign: Intent[] = [];
-  const held: Intent[] = [];
-  for (const intent of upgrades) {
-    const scene = sceneOf(state, policy, intent.clusterId);
-    if (!scene) foreign.push(intent);
-    else if (mustHold(intent, scene, state)) held.push(intent);
-  }
-  const released = upgrades.filter((intent) => ![...held, ...foreign].includes(intent));
-
   const real = review.changes.filter((change) => !change.noise);
   const perpetual = findSurvivors(real, state.progress.terraform);
   const settled = new Set(perpetual);
   const pending = real.filter((change) => !settled.has(change));
+  const reachOf = ({ addresses }: Intent) =>
+    addresses.flatMap((one) => [one, ...(review.dependents.get(one) ?? [])]);
+
+  // Noise runs only if something that depends on it has to be applied.
+  const due = new Set(pending.map(({ address }) => address));
+  const upgrades = review.intents
+    .filter(isUpgrade)
+    .filter((intent) => !intent.onlyByApply || reachOf(intent).some((one) => due.has(one)));
+  const foreign: Intent[] = [];
+  const held: Intent[] = [];
+  const postponed: Intent[] = [];
+  for (const intent of upgrades) {
+    const scene = sceneOf(state, policy, intent.clusterId);
+    if (!scene) foreign.push(intent);
+    else if (mustHold(intent, scene, state)) held.push(intent);
+    else if (intent.onlyByApply && !mayStart(scene, state)) postponed.push(intent);
+  }
+  const kept = [...held, ...foreign, ...postponed];
+  const released = upgrades.filter((intent) => !kept.includes(intent));
+
   const waitingWith = (intents: readonly Intent[]) => {
-    const addresses = intents.flatMap((intent) => intent.addresses);
-    const waiting = new Set(
-      addresses.flatMap((one) => [one, ...(review.dependents.get(one) ?? [])]),
-    );
+    const waiting = new Set(intents.flatMap(reachOf));
     return ({ address, type }: ReviewedChange) =>
       waiting.size > 0 && (waiting.has(address) || type === 'output' || state.cannotTarget);
   };
@@ -52,8 +61,8 @@ export function judge(review: Review, state: State, policy: Policy): Verdict {
   // The provider's loop goes last, straight after a fresh read. While it waited its turn in a
   // long apply, a new patch or a new worker could give it something to roll.
   const loops = released.filter((intent) => intent.providerRolls);
-  const withLoops = waitingWith([...held, ...foreign, ...loops]);
-  const waits = pending.every(withLoops) ? waitingWith([...held, ...foreign]) : withLoops;
+  const withLoops = waitingWith([...kept, ...loops]);
+  const waits = pending.every(withLoops) ? waitingWith(kept) : withLoops;
   const apply = pending.filter((change) => !waits(change));
   // A platform's noise is costly to apply, such as a whole run of RKE.
   const leavesOut =
@@ -65,6 +74,7 @@ export function judge(review: Review, state: State, policy: Policy): Verdict {
     apply,
     held,
     foreign,
+    postponed,
     perpetual,
     deferred: pending.filter(waits),
     targets: isPartial ? targets : undefined,
@@ -74,9 +84,20 @@ export function judge(review: Review, state: State, policy: Policy): Verdict {
   };
 }
 
+/** Whether a cluster that does not wait for an apply is unfinished. */
+export function othersRoll(state: State, policy: Policy): boolean {
+  return scenesOf(state, policy).some(
+    (scene) => scene.view.pacedBy !== 'terraform' && !isFinished(scene),
+  );
+}
+
 function mustHold(intent: Intent, scene: Scene, state: State): boolean {
   if (masterIsBehind(scene)) return intent.providerRolls || !providerMayMove(intent, scene, state);
   return intent.providerRolls && !providerWouldRest(scene);
+}
+
+function mayStart({ policy }: Scene, { summons, now }: State): boolean {
+  return summons !== 'pause' && fitsWindow(1, policy, now);
 }
 
 /** Terraform may move one master by one minor, if its turn has come and its timeout fits. */

@@ -3,7 +3,7 @@ import { findDestructive, objectIdOf } from '../plan/destroy.js';
 import { describeChange, marksOf } from '../plan/noise.js';
 import type { Change, Pin, Review } from '../plan/plan.js';
 import { describeIgnoredEdit } from '../plan/review.js';
-import type { Verdict } from '../plan/verdict.js';
+import { othersRoll, type Verdict } from '../plan/verdict.js';
 import { newRoll, type Roll } from '../progress.js';
 import { isFinished } from '../roll/standing.js';
 import { count, duration, some } from '../words.js';
@@ -110,14 +110,18 @@ export function verdictReached(move: Extract<Move, { verdict: Verdict }>, draft:
 /** Terraform rests: for good, or until the roll is over. */
 function settle(verdict: Verdict, { state, policy, journal }: Draft): void {
   const { terraform } = state.progress;
-  const { held, foreign, deferred, perpetual } = verdict;
+  const { held, foreign, postponed, deferred, perpetual } = verdict;
   const rollRemains = held.length > 0 || !scenesOf(state, policy).every(isFinished);
   terraform.next = rollRemains ? 'after-roll' : 'never';
+  if (postponed.length > 0 && held.length === 0 && !othersRoll(state, policy))
+    terraform.next = 'now';
   terraform.applied = deferred.length === 0 && verdict.apply.length === 0;
   terraform.freshBudget = false;
 
   const addresses = some(deferred.map((change) => change.address));
   if (held.length > 0) journal.note(`Holding back until the roll is over: ${addresses}.`);
+  else if (postponed.length > 0)
+    journal.note(`Holding back until upgrades may start: ${addresses}.`);
   else if (foreign.length > 0) {
     journal.warn(`Not applied, as they upgrade or need clusters outside "clusters": ${addresses}.`);
   }

@@ -1,9 +1,10 @@
 import type { Review } from '../plan/plan.js';
 import { findRefusal } from '../plan/refusals.js';
-import { judge, type Verdict } from '../plan/verdict.js';
+import { judge, othersRoll, type Verdict } from '../plan/verdict.js';
 import { waitsOf, type Policy } from '../policy.js';
 import { hasWork, isFinished, zonesWithoutIngress } from '../roll/standing.js';
 import { describeWait } from '../roll/trouble.js';
+import { nextFit, spansOf } from '../window.js';
 import { duration, some } from '../words.js';
 import type { Rule } from './decide.js';
 import { beforeDisruption, checkDispatch, fail, inspectWorkloads, waitFor } from './guards.js';
@@ -77,12 +78,24 @@ export const actOnPlan: Rule = (state, policy) => {
   if (facts.scope === 'preview') return shelve;
   if (verdict.apply.length > 0) return startApply(review, verdict, state, policy);
   if (verdict.held.length > 0) return failOnStuckHold(verdict, state, policy) ?? shelve;
+  if (verdict.postponed.length > 0) return waitToApply(verdict, state, policy) ?? shelve;
 
   const mayRecord = !facts.branchMoved && !state.cannotTarget && verdict.foreign.length === 0;
   if (!review.stateIsBehind || !mayRecord) return shelve;
   const targets = review.changes.length > 0 ? [] : undefined;
   return startApply(review, { ...verdict, targets }, state, policy);
 };
+
+/** Only once the plan is on record as approved, and no other cluster has a roll to get on with. */
+function waitToApply({ postponed }: Verdict, state: State, policy: Policy): Decision | undefined {
+  const { now, progress, summons } = state;
+  if (progress.terraform.approved === undefined || othersRoll(state, policy)) return undefined;
+  if (summons === 'pause') return { end: { status: 'paused', why: 'The rollout is paused.' } };
+  const opensAt = nextFit(spansOf(policy.window, now), 1, now) ?? now;
+  const addresses = some(postponed.flatMap((intent) => intent.addresses));
+  const why = `The window opens at ${new Date(opensAt).toISOString()}, and ${addresses} waits for it.`;
+  return { end: { status: 'unfinished', why, opensAt } };
+}
 
 function previewEnd(state: State, policy: Policy): Decision | undefined {
   if (state.facts.scope !== 'preview' || !state.firstPlan) return undefined;
@@ -91,11 +104,12 @@ function previewEnd(state: State, policy: Policy): Decision | undefined {
 }
 
 function startApply(review: Review, verdict: Verdict, state: State, policy: Policy): Decision {
+  const deferred = new Set(verdict.deferred);
   // Noise that is left out of the targets still runs if one of them depends on it.
   const mayRun =
     verdict.targets?.length === 0
       ? []
-      : review.changes.filter((one) => one.traits && !verdict.deferred.includes(one));
+      : review.changes.filter((one) => one.traits && !deferred.has(one));
   const uninterruptible = mayRun.some(({ traits }) => traits?.uninterruptible);
   const rollFollows = state.summons !== 'pause' && scenesOf(state, policy).some(hasWork);
   return (

@@ -1,0 +1,104 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import {
+  expectChainToComplete,
+  expectFailure,
+  expectUpgraded,
+  statusesOf,
+} from '../support/expectations.js';
+import { warningsOf } from './support/annotations.js';
+import { fixed } from './support/ibm-rollout.js';
+import { findLeaks } from './support/leaks.js';
+import { pathWith } from './support/path.js';
+import { plainRollout } from './support/plain-rollout.js';
+
+const RESTLESS = `
+resource "terraform_data" "replaced" {
+  triggers_replace = timestamp()
+  provisioner "local-exec" { command = "echo applied >> applies.txt" }
+}
+resource "terraform_data" "updated" {
+  input = uuid()
+}
+output "stamp" { value = terraform_data.updated.output }`;
+
+test.each(['terraform', 'tofu'])(
+  'what %s changes in every plan is applied once in a rollout of several runs',
+  async (binary) => {
+    const { cloud, github, root, settle, start } = await plainRollout(binary, RESTLESS, {
+      timing: { provision: fixed(14) },
+    });
+    const pools = [{ name: 'default', perZone: 1 }];
+    const cluster = cloud.addCluster({ master: '1.32', workers: '1.31', pools });
+    start({
+      inputs: { clusters: cluster.crn, drain: 'off', 'time-budget': '20s' },
+      path: pathWith(binary, 'node'),
+    });
+
+    const jobs = await settle();
+
+    expectChainToComplete(jobs);
+    expect(jobs.length).toBeGreaterThanOrEqual(3);
+    expect(github.dispatches).toHaveLength(jobs.length - 1);
+    expectUpgraded(cluster, '1.32');
+    expect(readFileSync(join(root.path, 'applies.txt'), 'utf8')).toBe('applied\n');
+    const stamps = jobs.map((job) => JSON.parse(job.outputs['terraform-outputs']).stamp);
+    expect([...new Set(stamps.filter(Boolean))]).toHaveLength(1);
+    expect(warningsOf(jobs.at(-1))).toEqual([
+      expect.stringMatching(/Perpetual diff.*replaced \(id, triggers_replace\).*updated \(input/),
+    ]);
+  },
+);
+
+const SECRETIVE = `
+variable "password" { sensitive = true }
+variable "tokens" { sensitive = true }
+variable "ibmcloud_api_key" {}
+variable "fail" { default = false }
+
+resource "terraform_data" "database" {
+  input = { password = var.password, tokens = var.tokens, stamp = timestamp() }
+}
+# Providers quote what they were sent, and Terraform cannot tell.
+resource "terraform_data" "talkative" {
+  count = var.fail ? 1 : 0
+  provisioner "local-exec" {
+    command = "echo refused \${nonsensitive(var.password)} \${var.ibmcloud_api_key}; exit 1"
+  }
+}
+output "hidden" {
+  value     = var.tokens
+  sensitive = true
+}
+output "careless" { value = ["public", nonsensitive(var.password), var.ibmcloud_api_key] }`;
+
+test('no sensitive value or API key gets out of a preview, an apply or a failure', async () => {
+  const { cloud, github, root, backend, settle, start } = await plainRollout(
+    'terraform',
+    SECRETIVE,
+  );
+  const secrets = ['hunter2-password', 'first-token', 'second-token', cloud.apiKey];
+  const variables = (token, more = '') =>
+    root.write('terraform.tfvars', `tokens = { ${token} = "admin" }\n${more}`);
+  start({
+    inputs: { variables: 'password = "hunter2-password"' },
+    env: { TF_VAR_ibmcloud_api_key: cloud.apiKey },
+  });
+
+  variables('first-token');
+  const jobs = await settle();
+  variables('second-token');
+  jobs.push(...(await settle(() => github.dispatch('upgrade.yml', { command: 'plan' }))));
+  jobs.push(...(await settle()));
+  variables('second-token', 'fail = true');
+  jobs.push(...(await settle()));
+
+  expect(statusesOf(jobs), jobs.at(-1).log).toEqual(['complete', 'planned', 'complete', 'failed']);
+  expect(jobs[0].outputs['terraform-outputs']).toBe('{"careless":["public","***","***"]}');
+  expectFailure(jobs[3], 'terraform-failed', 'refused *** ***');
+  expect(backend.state).toMatch(/hunter2-password[^]*second-token/);
+  expect(github.artifacts.history).not.toEqual([]);
+  expect(findLeaks(secrets, jobs, github)).toEqual([]);
+  expect(jobs.flatMap((job) => job.leftovers)).toEqual([]);
+});
