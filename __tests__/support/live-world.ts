@@ -1,6 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import { realClock, SECOND } from '../sim/clock.js';
 import { GitHub, isGitHubPath } from '../sim/github/index.js';
+import { GoogleCloud, scaledTiming as scaledGkeTiming } from '../sim/gke/index.js';
 import { IbmCloud, scaledTiming } from '../sim/ibm/index.js';
 import { processExecutor, Scheduler } from '../sim/runner/index.js';
 import { serve } from '../sim/serve.js';
@@ -8,12 +9,18 @@ import { commandOf, WORKFLOW, workflowYaml } from './workflow.js';
 
 export const PROJECT = fileURLToPath(new URL('../..', import.meta.url));
 
-/** GitHub and IBM on loopback and in real time, `speed` times faster than life. */
-export async function liveWorld({ speed = 600, timing = {}, seed = 1 } = {}) {
+/** GitHub, IBM and Google in real time, `speed` times faster than life. */
+export async function liveWorld({ speed = 600, timing = {}, gkeTiming = {}, seed = 1 } = {}) {
   const cloud = new IbmCloud({
     clock: realClock,
     seed,
     timing: { ...scaledTiming(1 / speed), ...timing },
+  });
+  // Google is served by whoever puts it under a provider.
+  const google = new GoogleCloud({
+    clock: realClock,
+    seed,
+    timing: { ...scaledGkeTiming(1 / speed), ...gkeTiming },
   });
   const github = new GitHub({ clock: realClock, seed, listLag: 20 });
   const server = await serve((request) =>
@@ -21,6 +28,7 @@ export async function liveWorld({ speed = 600, timing = {}, seed = 1 } = {}) {
   );
   const world = {
     cloud,
+    google,
     github,
     origin: server.origin,
     close: server.close,

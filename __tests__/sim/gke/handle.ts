@@ -11,6 +11,7 @@ export class GkeHandle {
   location;
   endpoint;
   caCertificate;
+  leftOut = [];
   #cluster;
   #timeline;
 
@@ -66,6 +67,13 @@ export class GkeHandle {
         ready,
       })),
     );
+  }
+
+  /** The nodes that a complete rollout answers for. A test lists the other pools in `leftOut`. */
+  get workers() {
+    return this.model.pools
+      .filter(({ name }) => !this.#cluster.autopilot && !this.leftOut.includes(name))
+      .flatMap(({ name: pool, nodes }) => nodes.map(({ version }) => ({ pool, version })));
   }
 
   outdated(version = this.master.version) {

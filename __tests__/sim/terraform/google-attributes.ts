@@ -68,7 +68,6 @@ const DEFAULTS = { upgrade_settings: { strategy: 'SURGE' }, management: BLOCKS.m
 /** Fills in what the configuration leaves to the provider, from the values it had `before`. */
 export function completeArguments(configured, before) {
   const complete = ([name, value]) => {
-    if (COMPUTED.includes(name) && (value ?? '') === '') return [name, before?.[name] ?? null];
     if (!(name in BLOCKS)) return [name, value];
     const blocks = [value].flat().map((block, index) => {
       const prior = before?.[name]?.[index];
@@ -76,5 +75,6 @@ export function completeArguments(configured, before) {
     });
     return [name, blocks];
   };
-  return Object.fromEntries(Object.entries(configured).map(complete));
+  const isSet = ([name, value]) => !COMPUTED.includes(name) || (value ?? '') !== '';
+  return Object.fromEntries(Object.entries(configured).filter(isSet).map(complete));
 }

@@ -19,7 +19,14 @@ const DIALECT: Dialect = {
   },
   isGone: ({ status }) => status === 404,
   lacksPart: ({ status }) => status === 400,
-  putsOff: ({ status, text }) => (status === 400 && BUSY.test(text) ? 'busy' : undefined),
+  putsOff(reply) {
+    const { status, text } = reply;
+    if (!this.errorOf(reply)) return undefined;
+    // 429 can mean too many operations at once.
+    if (status === 429 || (status === 400 && BUSY.test(text))) return 'busy';
+    // Auto-provisioned pools come and go; the next read tells what is left.
+    return status === 404 ? 'declined' : undefined;
+  },
 };
 
 export function connectToGoogle(context: CloudContext) {

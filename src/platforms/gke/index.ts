@@ -1,23 +1,24 @@
 import type { ClusterRef, ClusterView, Order, Receipt } from '../../rollout/cluster.js';
 import { Outage } from '../../rollout/failure.js';
-import type { Intent, Plan, Resource } from '../../rollout/plan/plan.js';
+import type { Intent, Plan } from '../../rollout/plan/plan.js';
 import type { Platform, Sources } from '../../rollout/ports.js';
 import { compareVersions, formatVersion } from '../../rollout/version.js';
 import type { CloudContext } from '../common/tokens.js';
-import { textOf } from '../common/values.js';
 import { connectToGoogle } from './api.js';
 import { secretsIn } from './credentials.js';
-import { findPins, toIntent } from './intent.js';
+import { toIntent } from './intent.js';
 import { operationsOn } from './operations.js';
+import { findPins } from './pins.js';
 import * as replies from './replies.js';
-import { classify, CLUSTER_TYPE, clusterIdOf, locate, PLATFORM } from './resources.js';
+import { classify, clusterIdOf, discover, locate, PLATFORM } from './resources.js';
 import { BUILD_SEPARATOR, matches, parseVersion } from './version.js';
-import { poolsOf, toView } from './view.js';
+import { toView } from './view.js';
 
 /** Google Kubernetes Engine, through the `google` and `google-beta` providers. */
 export class GkePlatform implements Platform {
   readonly name = PLATFORM;
   readonly classify = classify;
+  readonly discover = discover;
   readonly locate = locate;
   readonly findPins = findPins;
   private readonly google;
@@ -26,13 +27,6 @@ export class GkePlatform implements Platform {
   constructor(context: CloudContext) {
     for (const secret of secretsIn(context.env)) context.secrets.addSensitive(secret);
     this.google = connectToGoogle(context);
-  }
-
-  discover(resources: readonly Resource[]): ClusterRef[] {
-    return resources.flatMap(({ address, type, values }) => {
-      const cluster = type === CLUSTER_TYPE ? locate(textOf(values, 'id')) : undefined;
-      return cluster ? [{ ...cluster, address }] : [];
-    });
   }
 
   /** A pool's cluster need not be in the same state, so the changes say which clusters matter. */
@@ -88,8 +82,12 @@ export class GkePlatform implements Platform {
     const { api, at } = this.google;
     const cluster = await this.readCluster(ref, signal);
     if (!cluster) return undefined;
+    // Google runs the nodes of an Autopilot cluster itself.
+    const pools = (cluster.autopilot.enabled ? [] : cluster.nodePools).filter(
+      ({ name }) => ref.locator.pools?.split(',').includes(name) ?? true,
+    );
     const history = new Map<string, replies.UpgradeRecord[]>();
-    for (const { name } of poolsOf(cluster)) {
+    for (const { name } of pools) {
       const address = at(`${ref.id}/nodePools/${name}:fetchNodePoolUpgradeInfo`);
       history.set(
         name,
@@ -102,10 +100,9 @@ export class GkePlatform implements Platform {
       replies.operationsReply,
       signal,
     );
-    return (
-      listed &&
-      toView({ cluster, history, nodes, operations: operationsOn(cluster.name, listed.operations) })
-    );
+    if (!listed) return undefined;
+    const operations = operationsOn(cluster.name, listed.operations);
+    return toView({ cluster, pools, history, nodes, operations });
   }
 
   send(ref: ClusterRef, order: Order, signal: AbortSignal): Promise<Receipt> {

@@ -1,7 +1,5 @@
 import type { ClusterRef, PoolSetting } from '../../rollout/cluster.js';
-import { Failure } from '../../rollout/failure.js';
-import type { Change, Intent, Pin, Resource } from '../../rollout/plan/plan.js';
-import type { Reveal } from '../../rollout/ports.js';
+import type { Change, Intent, Pin } from '../../rollout/plan/plan.js';
 import {
   compareVersions,
   formatVersion,
@@ -11,7 +9,7 @@ import {
 } from '../../rollout/version.js';
 import { edits, textOf } from '../common/values.js';
 import type { GkeCluster, ServerConfig } from './replies.js';
-import { classify, CLUSTER_TYPE, clusterIdOf, POOL_TYPE, poolsIn } from './resources.js';
+import { classify, CLUSTER_TYPE, poolsIn } from './resources.js';
 import { describeSettings, paceOf, settingsFromPlan, UPGRADE_SETTINGS } from './settings.js';
 import { BUILD_SEPARATOR, matches, parseVersion } from './version.js';
 
@@ -50,6 +48,7 @@ export function toIntent(
   const reached = (master && offers.master.find((offer) => matches(offer, master))) ?? live;
 
   const pins: Pin[] = [];
+  const warnings: string[] = [];
   const settings: PoolSetting[] = [];
   const addresses = new Set(
     updates.filter((change) => classify(change)?.versioned).map(({ address }) => address),
@@ -60,17 +59,18 @@ export function toIntent(
       const pool = cluster.nodePools.find(({ name }) => name === values.name);
       if (!pool) continue;
       const newSettings = edits(change, prefix + UPGRADE_SETTINGS)
-        ? settingsFromPlan(values[UPGRADE_SETTINGS])
+        ? settingsFromPlan(values[UPGRADE_SETTINGS], pool.upgradeSettings)
         : undefined;
       if (newSettings) {
-        const nodes = Number(values.node_count ?? 1) * (pool.locations.length || 1);
+        const zones = pool.locations.length || 1;
+        const nodes = Number(values.node_count ?? 1) * zones;
         const [value, request] = [describeSettings(newSettings), JSON.stringify(newSettings)];
         settings.push({
           pool: pool.name,
           name: UPGRADE_SETTINGS,
           value,
           request,
-          pace: paceOf(newSettings, nodes),
+          pace: paceOf(newSettings, nodes, zones),
         });
         addresses.add(change.address);
       }
@@ -84,6 +84,13 @@ export function toIntent(
       refusals.push(
         refusePool(subject, version ?? alias, parseVersion(pool.version) ?? [], reached),
       );
+      const isSentAgain = change.attributes.some(
+        ({ path }) => !/(^|[._])version$|upgrade_settings/.test(path) || change === own,
+      );
+      if (version && alias.length < version.length && isSentAgain)
+        warnings.push(
+          `Pool ${pool.name} in ${change.address} has the alias "${textOf(values, 'version')}" as its version. The provider sends it again with the resource's other changes, which GKE may refuse. Write ${show(version)}.`,
+        );
       if (version) pins.push({ clusterId, pool: pool.name, version });
       else
         refusals.push(
@@ -98,6 +105,7 @@ export function toIntent(
     providerRolls: isUpgrade,
     patches: false,
     refusal: refusals.find(Boolean),
+    warning: warnings.join(' ') || undefined,
   };
 }
 
@@ -137,42 +145,4 @@ function refusePool(subject: string, version: Version, live: Version, master: Ve
   return compareVersions(version, live) < 0
     ? `${subject}, but is on ${show(live)} and cannot go back. If auto-upgrade moved it, take version out of the configuration; otherwise raise it.`
     : undefined;
-}
-
-/**
- * A plan repeats the live version of a pool whether the configuration sets one or not. Only a
- * pool that sets none may follow its master: any other would be planned straight back.
- */
-export async function findPins(
-  clusters: readonly ClusterRef[],
-  resources: readonly Resource[],
-  reveal: Reveal,
-): Promise<Pin[]> {
-  const owned = resources.filter(
-    ({ type, values }) =>
-      [CLUSTER_TYPE, POOL_TYPE].includes(type) &&
-      values.enable_autopilot !== true &&
-      clusters.some(({ id }) => id === clusterIdOf(values)),
-  );
-  const revealed: Resource[] = [];
-  const unread = () =>
-    owned
-      .map(({ address }) => address)
-      .filter((address) => !revealed.some((one) => one.address === address));
-  // Under prevent_destroy, a cluster's plan ends before it reaches the pools.
-  for (let round = 0; round < 2 && unread().length > 0; round++)
-    revealed.push(...(await reveal(unread())));
-  if (unread().length > 0) {
-    const message = `The action could not tell whether the configuration sets a version for ${unread().join(', ')}. Run "terraform plan -replace" on it to see why, and correct that.`;
-    throw new Failure('terraform-failed', message);
-  }
-  return owned.flatMap(({ address, type, values: stored }) =>
-    poolsIn(type, revealed.find((one) => one.address === address)?.values ?? {}).flatMap(
-      ({ values }) => {
-        const version = parseVersion(textOf(values, 'version'));
-        const pool = textOf(type === POOL_TYPE ? stored : values, 'name');
-        return version ? [{ clusterId: clusterIdOf(stored) ?? '', pool, version }] : [];
-      },
-    ),
-  );
 }

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { ClusterRef } from '../../rollout/cluster.js';
-import type { Change, Traits, Values } from '../../rollout/plan/plan.js';
+import type { Change, Resource, Traits, Values } from '../../rollout/plan/plan.js';
 import { textOf } from '../common/values.js';
 import { matches, parseVersion } from './version.js';
 
@@ -25,7 +25,26 @@ export function clusterIdOf(values: Values): string | undefined {
   return (locate(textOf(values, 'id')) ?? locate(named))?.id;
 }
 
-const inlinePools = z.array(z.record(z.string(), z.unknown())).catch([]);
+/** A state may hold pools without their cluster. The rollout then answers for those pools only. */
+export function discover(resources: readonly Resource[]): ClusterRef[] {
+  const ours = resources.filter(({ type }) => type === CLUSTER_TYPE || type === POOL_TYPE);
+  return [...new Set(ours.map(({ values }) => clusterIdOf(values)))].flatMap((id) => {
+    const ref = locate(id ?? '');
+    if (!ref) return [];
+    const parts = ours.filter(({ values }) => clusterIdOf(values) === id);
+    const cluster = parts.find(({ type }) => type === CLUSTER_TYPE);
+    if (cluster) return [{ ...ref, address: cluster.address }];
+    const pools = parts.map(({ values }) => textOf(values, 'name')).join();
+    const address = parts.map((part) => part.address).join(', ');
+    return [{ ...ref, address, locator: { ...ref.locator, pools } }];
+  });
+}
+
+const blocks = z.array(z.record(z.string(), z.unknown())).catch([]);
+
+export function blocksOf(value: unknown): Values[] {
+  return blocks.parse(value);
+}
 
 /** A pool as one resource declares it: a pool resource itself, or a block of a cluster. */
 export interface Declared {
@@ -36,14 +55,15 @@ export interface Declared {
 
 export function poolsIn(type: string, values: Values): Declared[] {
   if (type === POOL_TYPE) return [{ values, prefix: '' }];
-  const blocks = inlinePools
-    .parse(values.node_pool)
-    .map((pool, index) => ({ values: pool, prefix: `node_pool.${index}.` }));
+  const inline = blocksOf(values.node_pool).map((pool, index) => ({
+    values: pool,
+    prefix: `node_pool.${index}.`,
+  }));
   const defaultPool = {
     values: { name: 'default-pool', version: values.node_version },
     prefix: 'node_',
   };
-  return [defaultPool, ...blocks];
+  return [defaultPool, ...inline];
 }
 
 /** The provider compares a pool's version as text, so an alias differs in every plan. */

@@ -44,8 +44,11 @@ const planned = block(
   }),
 );
 
-/** The API's form of an `upgrade_settings` block. The other strategy's fields linger in plans. */
-export function settingsFromPlan(value: unknown): UpgradeSettings | undefined {
+/** The API's form of an `upgrade_settings` block. Fields that it no longer sets linger in plans. */
+export function settingsFromPlan(
+  value: unknown,
+  live: UpgradeSettings,
+): UpgradeSettings | undefined {
   const settings = planned.safeParse(value).data;
   if (!settings) return undefined;
   const { strategy = 'SURGE', blue_green_settings: blueGreen } = settings;
@@ -58,13 +61,15 @@ export function settingsFromPlan(value: unknown): UpgradeSettings | undefined {
   }
   const { standard_rollout_policy: standard, autoscaled_rollout_policy: autoscaled } =
     blueGreen ?? {};
+  const { batch_percentage: percentage, batch_node_count: nodeCount } = standard ?? {};
+  const hadCount = Boolean(live.blueGreenSettings?.standardRolloutPolicy?.batchNodeCount);
+  const byPercentage = percentage && (!nodeCount || hadCount);
   return {
     strategy,
     blueGreenSettings: {
       nodePoolSoakDuration: blueGreen?.node_pool_soak_duration,
       standardRolloutPolicy: standard && {
-        batchPercentage: standard.batch_percentage,
-        batchNodeCount: standard.batch_node_count,
+        ...(byPercentage ? { batchPercentage: percentage } : { batchNodeCount: nodeCount }),
         batchSoakDuration: standard.batch_soak_duration,
       },
       autoscaledRolloutPolicy: autoscaled && {
@@ -76,41 +81,53 @@ export function settingsFromPlan(value: unknown): UpgradeSettings | undefined {
 
 const secondsOf = (duration = '0s') => parseFloat(duration) || 0;
 
-/** In Terraform's words, with the defaults filled in, so that equal settings read the same. */
-export function describeSettings(settings: UpgradeSettings): string {
-  const { strategy = 'SURGE', maxSurge = 0, maxUnavailable = 0, blueGreenSettings = {} } = settings;
-  if (strategy === 'SURGE') return `max_surge ${maxSurge}, max_unavailable ${maxUnavailable}`;
-  if (strategy !== 'BLUE_GREEN') return `strategy ${strategy}`;
-  const {
-    nodePoolSoakDuration = DEFAULT_SOAK,
-    standardRolloutPolicy = {},
-    autoscaledRolloutPolicy,
-  } = blueGreenSettings;
-  const { batchPercentage = 1, batchNodeCount, batchSoakDuration } = standardRolloutPolicy;
-  // The API keeps the percentage as a 32-bit float.
-  const batch = batchNodeCount
-    ? `batch_node_count ${batchNodeCount}`
-    : `batch_percentage ${Number(batchPercentage.toFixed(4))}`;
-  const policy = autoscaledRolloutPolicy
-    ? `wait_for_drain_duration ${secondsOf(autoscaledRolloutPolicy.waitForDrainDuration ?? DEFAULT_DRAIN_WAIT)}s`
-    : `${batch}, batch_soak_duration ${secondsOf(batchSoakDuration)}s`;
-  return `blue-green, ${policy}, node_pool_soak_duration ${secondsOf(nodePoolSoakDuration)}s`;
+/** With Google's defaults filled in, and durations in seconds. */
+function blueGreenOf({ blueGreenSettings = {} }: UpgradeSettings) {
+  const { standardRolloutPolicy: standard = {}, autoscaledRolloutPolicy: autoscaled } =
+    blueGreenSettings;
+  return {
+    percentage: standard.batchPercentage,
+    nodeCount: standard.batchNodeCount || 1,
+    batchSoak: secondsOf(standard.batchSoakDuration),
+    soak: secondsOf(blueGreenSettings.nodePoolSoakDuration ?? DEFAULT_SOAK),
+    drainWait: autoscaled && secondsOf(autoscaled.waitForDrainDuration ?? DEFAULT_DRAIN_WAIT),
+  };
 }
 
-export function paceOf(settings: UpgradeSettings, nodes: number): Pace {
-  const { strategy, maxSurge = 0, maxUnavailable = 0, blueGreenSettings = {} } = settings;
-  if (strategy !== 'BLUE_GREEN')
-    return { atOnce: Math.min(MOST_AT_ONCE, maxSurge + maxUnavailable || 1), extra: 0 };
-  const {
-    nodePoolSoakDuration = DEFAULT_SOAK,
-    standardRolloutPolicy = {},
-    autoscaledRolloutPolicy,
-  } = blueGreenSettings;
-  const { batchPercentage = 1, batchNodeCount, batchSoakDuration } = standardRolloutPolicy;
-  const atOnce = Math.max(1, batchNodeCount ?? Math.ceil(nodes * batchPercentage));
-  const drainWait =
-    autoscaledRolloutPolicy && (autoscaledRolloutPolicy.waitForDrainDuration ?? DEFAULT_DRAIN_WAIT);
-  const soaks =
-    Math.ceil(nodes / atOnce) * secondsOf(batchSoakDuration) + secondsOf(nodePoolSoakDuration);
-  return { atOnce, extra: (soaks + secondsOf(drainWait)) * 1000 };
+/** In Terraform's words, so that equal settings read the same. */
+export function describeSettings(settings: UpgradeSettings): string {
+  const { strategy = 'SURGE', maxSurge = 0, maxUnavailable = 0 } = settings;
+  if (strategy === 'SURGE') return `max_surge ${maxSurge}, max_unavailable ${maxUnavailable}`;
+  if (strategy !== 'BLUE_GREEN') return `strategy ${strategy}`;
+  const { percentage, nodeCount, batchSoak, soak, drainWait } = blueGreenOf(settings);
+  // The API keeps the percentage as a 32-bit float.
+  const batch = percentage
+    ? `batch_percentage ${Number(percentage.toFixed(4))}`
+    : `batch_node_count ${nodeCount}`;
+  const policy =
+    drainWait === undefined
+      ? `${batch}, batch_soak_duration ${batchSoak}s`
+      : `wait_for_drain_duration ${drainWait}s`;
+  return `blue-green, ${policy}, node_pool_soak_duration ${soak}s`;
+}
+
+export function paceOf(settings: UpgradeSettings, nodes: number, zones: number): Pace {
+  const { strategy, maxSurge = 0, maxUnavailable = 0 } = settings;
+  if (strategy !== 'BLUE_GREEN') {
+    // A surge upgrade takes one zone at a time.
+    const atOnce = Math.min(MOST_AT_ONCE, maxSurge + maxUnavailable, Math.ceil(nodes / zones));
+    return { atOnce: atOnce || 1, extra: 0 };
+  }
+  const { percentage, nodeCount, batchSoak, soak, drainWait } = blueGreenOf(settings);
+  const batch = percentage ? Math.ceil(nodes * percentage) : nodeCount;
+  const atOnce = (drainWait === undefined ? batch : nodes) || 1;
+  return {
+    atOnce,
+    extra: (Math.ceil(nodes / atOnce) * batchSoak + soak + (drainWait ?? 0)) * 1000,
+  };
+}
+
+/** How long an autoscaled blue-green upgrade leaves the old nodes to empty by themselves. */
+export function drainWaitOf(settings: UpgradeSettings): number {
+  return (blueGreenOf(settings).drainWait ?? 0) * 1000;
 }

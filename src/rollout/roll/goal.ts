@@ -53,8 +53,13 @@ export function exemptionOf(pool: string, { roll, view, policy }: Scene): string
     : undefined;
 }
 
-export function pinOf(pool: string, { roll }: Scene): Version | undefined {
-  return roll.goal.pins.find((pin) => pin.pool === pool)?.version;
+/** A pin without numbers follows the master, and so does one that the master will not reach. */
+export function pinOf(pool: string, scene: Scene): Version | undefined {
+  const version = scene.roll.goal.pins.find((pin) => pin.pool === pool)?.version;
+  if (!version?.length) return undefined;
+  const isInReach =
+    masterIsBehind(scene) || compareVersions(version, scene.view.master.version) <= 0;
+  return isInReach ? version : undefined;
 }
 
 /** The least that an upgrade of this unit must reach, at the master's present version. */
@@ -82,7 +87,8 @@ export function hasSettings(unit: Unit, wanted: Settings): boolean {
 /** Whether the unit needs an upgrade before the rollout can end. */
 export function isBehind(unit: Unit, scene: Scene): boolean {
   if (unit.condition === 'leaving' || exemptionOf(unit.pool, scene)) return false;
-  if (!unit.version) return unit.condition === 'failed';
+  // A pool that is up has no version while some of its workers lag.
+  if (!unit.version) return unit.condition === 'failed' || Boolean(unit.workers);
   const pin = pinOf(unit.pool, scene);
   if (pin) return compareVersions(unit.version, pin) < 0;
   return (

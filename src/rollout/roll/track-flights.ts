@@ -110,7 +110,8 @@ function trackUpgrade(flight: Flight, subject: Unit | undefined, tracking: Track
   // The parts of one read are not of one moment, so a wrong version has to last.
   flight.wrongSince = isBack && !isRight ? (flight.wrongSince ?? now) : undefined;
   if (isBack && !isRight && now - (flight.wrongSince ?? now) >= policy.settleTime) {
-    return fail(`${subject.id} came back on ${revisionOf(subject, view)}`);
+    const why = subject.workers && !subject.version ? `: ${subject.detail}` : '';
+    return fail(`${subject.id} came back on ${revisionOf(subject, view)}${why}`);
   }
   if (isRight) {
     // A pool shows its new version before its operation shows, so that alone proves nothing.
@@ -135,7 +136,9 @@ function trackUpgrade(flight: Flight, subject: Unit | undefined, tracking: Track
   }
   if (subject) restartOnProgress(flight, subject, tracking);
   const timeout = poolPolicy(policy, flight.pool).workerTimeout;
-  if (now - (flight.movedAt ?? flight.at) <= timeout) return;
+  // A cloud does not announce every pause that a pool's settings ask for.
+  const pauses = view.pools.find(({ name }) => name === flight.pool)?.pace?.extra ?? 0;
+  if (now - (flight.movedAt ?? flight.at) <= timeout + pauses) return;
   const state = subject
     ? `${subject.id} reads "${subject.detail}" and runs ${revisionOf(subject, view)}`
     : 'no replacement has appeared';

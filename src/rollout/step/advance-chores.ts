@@ -8,6 +8,7 @@ import { sceneOf } from './state.js';
 
 export function choreStarted({ chore }: ChoreMove, { state, journal }: Draft): void {
   const { task, unit } = chore;
+  if (task === 'drain' && !unit.node) return;
   state.didWork ||= task !== 'health-check';
   if (task === 'drain') journal.note(`Draining node ${unit.node ?? ''} of worker ${unit.id}.`);
   else if (task !== 'health-check' && task !== 'cordon')

@@ -86,7 +86,11 @@ function observed(reading: Reading, draft: Draft): void {
   }
   const scenes = scenesOf(state, policy);
   if (isFirstLook) for (const notice of scenes.flatMap(describeSurgeLimits)) journal.warn(notice);
-  state.sawChanges ||= scenes.some(hasWork);
+  // Only a plan tells which pools the configuration keeps back.
+  const lacksPins = progress.terraform.next === 'now' && !state.review;
+  state.sawChanges ||= scenes.some(
+    (scene) => hasWork(scene) && !(lacksPins && scene.view.pacedBy === 'cloud'),
+  );
   // What is under way has a timeout of its own, but a worker that is ready and cannot go has none.
   const isMoving = scenes.some(
     (scene) =>
@@ -101,7 +105,14 @@ function observed(reading: Reading, draft: Draft): void {
 }
 
 function warnOfIdleInputs(views: readonly ClusterView[], { policy, journal }: Draft): void {
-  for (const input of policy.chosen) {
+  const inPools = [...policy.pools.values()].flatMap(({ maxUnavailable, soak, hooks }) => [
+    ...(JSON.stringify(maxUnavailable) === JSON.stringify(policy.maxUnavailable)
+      ? []
+      : ['max-unavailable']),
+    ...(soak > 0 ? ['soak'] : []),
+    ...Object.entries(hooks).flatMap(([name, script]) => (script ? name : [])),
+  ]);
+  for (const input of new Set([...policy.chosen, ...inPools])) {
     const [first] = views;
     const substitute = first?.substitutes?.[input];
     if (!substitute || !views.every((view) => view.substitutes?.[input])) continue;

@@ -93,6 +93,10 @@ async function readCluster(
 
   const drains = sources.drains && view.pacedBy === 'action';
   const hasUse = drains && (roll.flights.length > 0 || hasWork({ roll, view, policy }));
-  if (!hasUse && !access.wasReached && view.pacedBy !== 'terraform') return { view, access };
+  if (!hasUse && !access.wasReached && view.pacedBy !== 'terraform') {
+    const isShort = view.caveat && view.units.length > 0;
+    const caveat = isShort ? `${view.caveat} ${access.problem ?? ''}` : view.caveat;
+    return { view: { ...view, caveat }, access };
+  }
   return { view: { ...view, nodesProblem: access.problem }, access: { ...access, retryAt: 0 } };
 }

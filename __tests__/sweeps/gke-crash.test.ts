@@ -1,0 +1,55 @@
+import { expect, test } from 'vitest';
+import { expectAllOn, gkeUpgrade, requestsOf } from '../support/gke-world.js';
+import { recover } from '../support/recover.js';
+
+const LOSSES = {
+  'with its checkpoints': () => {},
+  "without the dead run's checkpoints": (github, job) => github.loseArtifacts(job.run),
+  'without any checkpoint': (github) => github.loseArtifacts(),
+};
+
+function build(reachable) {
+  const pools = [
+    { name: 'web', nodes: 4 },
+    { name: 'batch', nodes: 1 },
+  ];
+  const inputs = { 'poll-interval': '3m', 'time-budget': '30m' };
+  const setting = gkeUpgrade({ pools, reachable }, { inputs });
+  setting.terraform.add('dns_record.www', {});
+  setting.cluster.editPool('web', { upgrade_settings: [{ max_surge: 2, max_unavailable: 0 }] });
+  return setting;
+}
+
+// A crash after a read leaves the world as the crash before it did.
+const isRead = ({ label }) => /kubectl get|terraform (show|version|graph|state pull)/.test(label);
+
+test.each([
+  ...Object.keys(LOSSES).map((loss) => ({ loss, reachable: false })),
+  { loss: 'without any checkpoint', reachable: true },
+])(
+  'a GKE rollout survives a crash after any side effect, $loss (kubelets: $reachable)',
+  async ({ loss, reachable }) => {
+    const undisturbed = build(reachable).world;
+    await undisturbed.settle();
+    const effects = undisturbed.executor.effects.filter((effect) => !isRead(effect));
+    expect(undisturbed.jobs.length).toBeGreaterThanOrEqual(2);
+
+    for (const { n, label } of effects) {
+      const { world, cluster, google, terraform } = build(reachable);
+      world.executor.crashAfter(n);
+      world.onJobEnd = (job) => job.crashed && LOSSES[loss](world.github, job);
+      try {
+        await world.settle();
+        expect(world.jobs.filter((job) => job.crashed)).toHaveLength(1);
+        await recover(world);
+        expectAllOn(cluster);
+        expect(requestsOf(google)).toEqual(['master', 'web settings', 'web', 'batch']);
+        expect(terraform.stored('dns_record.www')).toBeDefined();
+        expect(terraform.stored(cluster.address).min_master_version).toBe(cluster.master.version);
+      } catch (error) {
+        throw new Error(`After a crash at effect ${n}, ${label}`, { cause: error });
+      }
+    }
+    console.info(`${effects.length} crash points`);
+  },
+);
