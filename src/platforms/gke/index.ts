@@ -1,5 +1,5 @@
 import type { ClusterRef, ClusterView, Order, Receipt } from '../../rollout/cluster.js';
-import { Outage } from '../../rollout/failure.js';
+import { Failure, Outage } from '../../rollout/failure.js';
 import type { Intent, Plan } from '../../rollout/plan/plan.js';
 import type { Platform, Sources } from '../../rollout/ports.js';
 import { compareVersions, formatVersion } from '../../rollout/version.js';
@@ -111,6 +111,9 @@ export class GkePlatform implements Platform {
       const desiredMasterVersion = formatVersion(order.version, BUILD_SEPARATOR);
       const what = `upgrade the master of ${ref.name} to ${desiredMasterVersion}`;
       return api.write(what, 'PUT', at(ref.id), { update: { desiredMasterVersion } }, signal);
+    }
+    if (order.kind === 'size' || order.kind === 'removal') {
+      throw new Failure('internal-error', `GKE sizes the pools of ${ref.name} itself.`);
     }
     const { pool } = order.kind === 'pool' ? order.setting : order.unit;
     const address = at(`${ref.id}/nodePools/${pool}`);

@@ -13,6 +13,7 @@ const OWN_DRAIN = 'Set upgrade_strategy.drain and drain_input on the rke_cluster
 const NO_PAUSES = 'RKE upgrades every node in one apply, with no stop between them.';
 const SUBSTITUTES = {
   'max-unavailable': OWN_PACE,
+  'max-surge': OWN_PACE,
   'one-zone-at-a-time': OWN_PACE,
   drain: OWN_DRAIN,
   'drain-timeout': OWN_DRAIN,

@@ -91,7 +91,7 @@ function waitToApply({ postponed }: Verdict, state: State, policy: Policy): Deci
   const { now, progress, summons } = state;
   if (progress.terraform.approved === undefined || othersRoll(state, policy)) return undefined;
   if (summons === 'pause') return { end: { status: 'paused', why: 'The rollout is paused.' } };
-  const opensAt = nextFit(spansOf(policy.window, now), 1, now) ?? now;
+  const opensAt = nextFit(spansOf(policy.window, now), 1, now)?.from ?? now;
   const addresses = some(postponed.flatMap((intent) => intent.addresses));
   const why = `The window opens at ${new Date(opensAt).toISOString()}, and ${addresses} waits for it.`;
   return { end: { status: 'unfinished', why, opensAt } };
