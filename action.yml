@@ -97,6 +97,9 @@ inputs:
   settle-time:
     description: The longest that the cloud takes to show a request that it has accepted.
     default: 3m
+  comment:
+    description: 'Keep one pull request comment and one commit status current. They need `pull-requests: write` and `statuses: write`.'
+    default: 'true'
   github-token:
     description: 'Reads checkpoints and dispatches the follow-up. It needs `contents: read` and `actions: write`.'
     default: ${{ github.token }}

@@ -26,7 +26,7 @@ const layerRule = ([folder, allowed]) => {
   const others = Object.keys(layers).filter((name) => name !== folder && !allowed.includes(name));
   const patterns = [
     {
-      regex: `^(\\.\\./)+((${others.join('|')})/|(action|clean-up|host|main|post)\\.js$)`,
+      regex: `^(\\.\\./)+((${others.join('|')})/|(action|clean-up|host|main|post|reporter)\\.js$)`,
       message: `src/${folder}/ may import only: ${allowed.join(', ') || 'its own files'}.`,
     },
   ];

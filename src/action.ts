@@ -13,35 +13,30 @@ import { connectToClusters } from './kubernetes/clusters.js';
 import { ShellHooks } from './hooks/hooks.js';
 import { Scratch } from './process/scratch.js';
 import { Redactor } from './report/redactor.js';
-import { describeForecast, headline, renderSummary } from './report/summary.js';
+import { Reporter } from './reporter.js';
 import { runCommand } from './rollout/chain/commands.js';
 import { failedWith, signalled, type Outcome } from './rollout/chain/outcome.js';
-import { messageOf, toProblem } from './rollout/failure.js';
+import { toProblem } from './rollout/failure.js';
 import { Aftercare } from './terraform/aftercare.js';
 import { TerraformCli } from './terraform/terraform.js';
 
 /** The main step. It never throws, and sets every output however it ends. */
 export async function run(host: Host): Promise<void> {
-  const { runner } = host;
   const redactor = new Redactor();
-  const log = new RunnerLog(runner, redactor);
-
-  const outcome = await act(host, log, redactor).catch((error: unknown) =>
-    failedWith(toProblem(error)),
+  const log = new RunnerLog(host.runner, redactor);
+  const reporter = new Reporter(host, log, redactor);
+  const outcome = await act(host, log, redactor, (news) => reporter.announce(news)).catch(
+    (error: unknown) => failedWith(toProblem(error)),
   );
-  setOutputs(runner, outcome);
-  if (outcome.status === 'planned') {
-    for (const line of outcome.forecasts?.flatMap(describeForecast) ?? []) log.info(line);
-  }
-  const onlyReports = host.env.INPUT_COMMAND?.trim().toLowerCase() === 'status';
-  if (outcome.status === 'failed' && !onlyReports) log.fail(outcome.why);
-  else log.info(headline(outcome));
-  await runner
-    .writeSummary(renderSummary(outcome, (text) => redactor.redact(text)))
-    .catch((error: unknown) => log.warn(`The job summary was not written: ${messageOf(error)}`));
+  await reporter.conclude(outcome);
 }
 
-async function act(host: Host, log: RunnerLog, redactor: Redactor): Promise<Outcome> {
+async function act(
+  host: Host,
+  log: RunnerLog,
+  redactor: Redactor,
+  announce: (news: Outcome) => void,
+): Promise<Outcome> {
   const { env, clock, processes, artifacts, runner, cancelled } = host;
   const inputs = readInputs(env);
   const { policy } = inputs;
@@ -96,7 +91,7 @@ async function act(host: Host, log: RunnerLog, redactor: Redactor): Promise<Outc
     supervisor: ledger,
   };
   try {
-    return await runCommand({ ...job, policy, ports, ledger });
+    return await runCommand({ ...job, policy, ports, ledger, announce });
   } finally {
     aftercare.sweep();
     await ledger.tidy();

@@ -61,6 +61,7 @@ on:
       max-steps: { type: string }
       rollout-name: { type: string }
       poll-interval: { type: string }
+      comment: { type: string }
       settle-time: { type: string }
 
     secrets:
@@ -161,6 +162,7 @@ jobs:
           max-steps: ${{ inputs.max-steps }}
           rollout-name: ${{ inputs.rollout-name }}
           poll-interval: ${{ inputs.poll-interval }}
+          comment: ${{ inputs.comment }}
           settle-time: ${{ inputs.settle-time }}
 
   approve:
@@ -277,4 +279,5 @@ jobs:
           max-steps: ${{ inputs.max-steps }}
           rollout-name: ${{ inputs.rollout-name }}
           poll-interval: ${{ inputs.poll-interval }}
+          comment: ${{ inputs.comment }}
           settle-time: ${{ inputs.settle-time }}

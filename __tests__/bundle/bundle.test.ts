@@ -43,7 +43,7 @@ test('dist/ alone completes a chain, past the wrapper on PATH', async () => {
   expectEachOnce(world.cloud, world.ids);
   expect(world.promises.violations).toEqual([]);
   expect(jobs[0].outputs.changes).toBe('true');
-  expect(jobs.at(-1).summary).toContain('## Rolling upgrade: complete');
+  expect(jobs.at(-1).summary).toContain('Rolling upgrade of `infra`: complete');
   expect(jobs.flatMap((job) => [...job.leftovers, ...job.injected])).toEqual([]);
   expect(jobs.map((job) => job.log).join()).not.toMatch(/Warning/);
   expect(jobs.map((job) => job.log).join()).not.toContain(world.cloud.apiKey);

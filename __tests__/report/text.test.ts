@@ -2,7 +2,6 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { RunnerLog } from '../../src/github/log.js';
 import { Redactor } from '../../src/report/redactor.js';
-import { renderSummary } from '../../src/report/summary.js';
 
 const seeded = { seed: 20270104, numRuns: 300 };
 
@@ -36,24 +35,4 @@ test('no text becomes a workflow command', () => {
     return written[0].split(/[\r\n]/).every((line) => !/^[\s\u0085]*::|##\[/.test(line));
   });
   fc.assert(property, { ...seeded, numRuns: 3000 });
-});
-
-test('text from a cloud stays text in the summary', () => {
-  const what = 'a|b <img src=x> [x](y) `z`\n# h (*p*, se_cr*et)';
-  const forecasts = [{ cluster: '<b>', duration: 60_000, stages: [{ what }] }];
-  const redactor = redactorOf('se_cr*et');
-  const summary = renderSummary({ status: 'planned', why: 'Done.', forecasts }, (text) =>
-    redactor.redact(text),
-  );
-  expect(summary).toContain('### \\<b>: about 1m to go');
-  expect(summary).toContain(
-    '| 1 | a\\|b \\<img src=x> \\[x]\\(y) \\`z\\`&#xA;# h (\\*p\\*, \\*\\*\\*) |',
-  );
-});
-
-test('a failure cannot break out of its code block', () => {
-  const problem = { reason: 'cloud-error', message: '```\n# heading' };
-  expect(renderSummary({ status: 'failed', why: '', problem }, (text) => text)).toContain(
-    '````\n```\n# heading\n````',
-  );
 });

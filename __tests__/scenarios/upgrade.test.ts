@@ -248,7 +248,7 @@ test('command: plan previews the roll and changes nothing', async () => {
   });
   expect(job.summary).toContain("held, and done through the cloud's API");
   expect(job.log).toContain(
-    `1. the master, to 1.32\n  2. ${cluster.ids[0]} (default, us-south-1)\n`,
+    `1. the master, to 1.32\n  2. 1 worker of default in us-south-1: ${cluster.ids[0]}\n`,
   );
   expect(job.log).toContain('would take about 1h 30m');
   expect([world.cloud.writes, world.terraform.applied, world.github.artifacts.all]).toEqual([

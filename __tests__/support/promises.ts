@@ -43,6 +43,7 @@ function* judgeCompletion(job, world) {
 function* findLeaks({ cloud, google, github, jobs, secrets }) {
   const texts = [
     ...jobs.flatMap((job) => [job.log, job.summary, JSON.stringify(job.outputs)]),
+    ...github.pulls.flatMap(({ comments }) => comments.flatMap((one) => [one.body, ...one.edits])),
     ...github.artifacts.history.map(({ text }) => text),
   ];
   for (const secret of [cloud.apiKey, ...cloud.tokens, ...google.tokens, ...secrets]) {

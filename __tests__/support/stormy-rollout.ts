@@ -35,7 +35,7 @@ export async function stormyRollout(seed, options = {}) {
   disturb(world, cluster, random);
   try {
     await world.settle();
-    await recover(world, ['cloud-error', 'github-error', 'retrigger-failed']);
+    await recover(world, ['cloud-error', 'github-error', 'retrigger-failed', 'preflight-failed']);
     // The autoscaler may have added a worker since.
     await world.settle(() => world.clock.sleep(4 * HOUR));
     expectUpgraded(cluster, '1.32');
@@ -60,17 +60,36 @@ function disturb(world, cluster, random) {
   cluster.after(sometime(), () => cloud.revokeTokens());
   cluster.after(sometime(), () => cluster.autoscale('batch', random.pick(cluster.zones), 1));
   cluster.after(sometime(), () => cluster.autoscale('batch', random.pick(cluster.zones), -1));
-  cluster.after(sometime(), () => {
-    const { id } = random.pick(cluster.workers);
-    cluster.makeSick(id);
-    cluster.after(random.between(2, 20) * MINUTE, () => {
-      if (cluster.workers.some((worker) => worker.id === id)) cluster.makeHealthy(id);
+  function ail(id) {
+    const exists = () => cluster.workers.some((worker) => worker.id === id);
+    if (exists()) cluster.makeSick(id);
+    cluster.after(random.between(2, 20) * MINUTE, () => exists() && cluster.makeHealthy(id));
+  }
+  cluster.after(sometime(), () => ail(random.pick(cluster.workers).id));
+  for (const script of ['before', 'after', 'check']) {
+    world.shell.scripts[script] = () => ({
+      takes: random.between(1000, 2 * MINUTE),
+      code: Number(script === 'check' && random.chance(0.3)),
     });
+  }
+  cluster.after(sometime(), () => {
+    cluster.kube.unreachable = true;
+    cluster.after(random.between(1, 8) * MINUTE, () => (cluster.kube.unreachable = false));
   });
+
+  // A shrink would remove a sick new worker in place of an old one.
+  if (world.inputs['max-surge'] && random.chance(0.5)) {
+    const sicken = ({ kind, worker }) => {
+      const newest = cluster.workers.findLast(({ pool }) => pool === 'default');
+      if (kind !== 'cordon' || !worker.includes('default') || !random.chance(0.3)) return;
+      cluster.after(random.between(0, MINUTE), () => ail(newest.id));
+    };
+    cluster.model.watchers.push(sicken);
+  }
 
   // A crash hurts most just after a write, while the cloud does not show it yet.
   for (let crashes = random.between(0, 3); crashes > 0; crashes--) {
-    executor.crashAfter(({ label }) => random.chance(label.includes('/global/') ? 0.25 : 0.01));
+    executor.crashAfter(({ label }) => random.chance(label.includes('/global/') ? 0.25 : 0.002));
   }
   executor.onEffect = ({ label }) => {
     const last = github.dispatches.at(-1);

@@ -1,24 +1,56 @@
 import { expect } from 'vitest';
+import { MINUTE } from '../sim/clock.js';
+import { expectEachOnce } from './expectations.js';
+import { expectOriginalSizes } from './surging.js';
 import { World } from './world.js';
 
-function ibm(kind) {
+const GATES = {
+  'before-worker': 'before',
+  'after-worker': 'after',
+  'health-check': 'check',
+  soak: '2m',
+};
+
+function ibm(kind, ownInputs = {}) {
   return ({ inputs, spec, ...options }) => {
     const world = new World({
-      inputs: { 'poll-interval': '1m', 'time-budget': '45m', ...inputs },
+      inputs: { 'poll-interval': '1m', 'time-budget': '45m', ...ownInputs, ...inputs },
       ...options,
     });
     const cluster = world.addUpgrade({ kind, ...spec });
+    cluster.kube.addDeployment({ name: 'web', replicas: 3, minAvailable: 2, startTime: MINUTE });
     // One change that goes in first, and one that is held to the very end.
     world.terraform.add('dns_record.www', {});
     cluster.edit({ patch_version: '7_1543' });
-    const check = () => {
+
+    function check() {
       expect(world.terraform.stored('dns_record.www')).toBeDefined();
       expect(world.terraform.stored(cluster.address).patch_version).toBe('7_1543');
       expect(world.cloud.writes.filter(({ kind }) => kind === 'master')).toHaveLength(1);
-    };
-    return { world, cluster, check };
+      expect(cluster.kube.cordoned()).toEqual([]);
+      expectOriginalSizes(cluster);
+    }
+
+    /** What also holds when nothing but the action has touched the cluster. */
+    function checkUndisturbed() {
+      const workersOf = (script) => new Set(world.shell.runsOf(script).map(({ worker }) => worker));
+      expect([cluster.kube.lowestReady('web'), cluster.promises.undrained]).toEqual([2, []]);
+      if (world.inputs['max-surge']) expect(cluster.model.fleet.removedSlots).toHaveLength(6);
+      else expectEachOnce(world.cloud, cluster.ids);
+      if (!world.inputs.soak) return;
+      expect(workersOf('before')).toEqual(new Set(cluster.ids));
+      const upgraded = new Set(cluster.workers.map(({ id }) => id));
+      expect([workersOf('after'), workersOf('check')]).toEqual([upgraded, upgraded]);
+    }
+    return { world, cluster, check, checkUndisturbed };
   };
 }
 
-/** The rollouts that the sweeps disturb. `check` asserts what else must be true at the end. */
-export const SWEPT_ROLLOUTS = { vpc: ibm('vpc'), classic: ibm('classic') };
+/** The rollouts that the sweeps disturb. All drain. `check` asserts what must be true at the end. */
+export const SWEPT_ROLLOUTS = {
+  vpc: ibm('vpc'),
+  classic: ibm('classic'),
+  'gated vpc': ibm('vpc', GATES),
+  'gated classic': ibm('classic', GATES),
+  surging: ibm('vpc', { 'max-surge': '1', 'time-budget': '20m' }),
+};

@@ -13,13 +13,18 @@ export function workflowYaml(changes = {}) {
       workflow_dispatch: { inputs: { rollout: { required: false }, command: { required: false } } },
     },
     concurrency: { group: 'cluster-upgrade', queue: 'max' },
-    permissions: { contents: 'read', actions: 'write' },
+    permissions: {
+      contents: 'read',
+      actions: 'write',
+      statuses: 'write',
+      'pull-requests': 'write',
+    },
     jobs: { upgrade: { 'runs-on': 'ubuntu-latest' } },
     ...changes,
   });
 }
 
-/** A schedule runs the watchdog; a person picks the command. */
+/** A schedule runs the watchdog, and a pull request the preview; a person picks the command. */
 export function commandOf({ eventName, inputs }, usual = 'apply') {
-  return eventName === 'schedule' ? 'continue' : inputs.command || usual;
+  return { schedule: 'continue', pull_request: 'plan' }[eventName] ?? (inputs.command || usual);
 }

@@ -87,6 +87,8 @@ export class World {
     const cluster = this.cloud.addCluster({ pools: TWO_POOLS, ...spec });
     cluster.address = address ?? `${typesOf(cluster).cluster}.${cluster.name}`;
     cluster.ids = cluster.workers.map(({ id }) => id);
+    cluster.zoneOf = Object.fromEntries(cluster.workers.map(({ id, zone }) => [id, zone]));
+    cluster.original = structuredClone(cluster.model.pools);
     cluster.edit = (changes) => terraform.edit(cluster.address, changes);
     terraform?.manage(cluster.address, cluster, attributes, options);
     const maxUnavailable = this.inputs['max-unavailable'];

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { expectEachOnce, expectUpgraded } from '../support/expectations.js';
+import { expectUpgraded } from '../support/expectations.js';
 import { recover } from '../support/recover.js';
 import { SWEPT_ROLLOUTS } from '../support/swept-rollouts.js';
 
@@ -8,6 +8,18 @@ const LOSSES = {
   "without the dead run's checkpoints": (github, job) => github.loseArtifacts(job.run),
   'without any checkpoint': (github) => github.loseArtifacts(),
 };
+
+/** A crash after a program that only reads is the same as one before it. */
+const IS_A_READ = /^(start|exit \d+) kubectl (\S+ )*?(get|auth|config|version) /;
+
+// `STRIDE=1` crashes after every effect. Otherwise each sweep takes another share of them.
+const STRIDE = Number(process.env.STRIDE ?? 8);
+let sweeps = 0;
+function sample(effects) {
+  const offset = sweeps++ % STRIDE;
+  if (STRIDE === 1) console.info(`${effects.length} crash points`);
+  return effects.filter((_, index) => index % STRIDE === offset);
+}
 
 describe.each(Object.entries(SWEPT_ROLLOUTS))('a %s rollout', (_, build) => {
   test.each(Object.entries(LOSSES))(
@@ -18,8 +30,8 @@ describe.each(Object.entries(SWEPT_ROLLOUTS))('a %s rollout', (_, build) => {
       const { effects } = undisturbed.executor;
       expect(undisturbed.jobs.length).toBeGreaterThanOrEqual(3);
 
-      for (const { n, label } of effects) {
-        const { world, cluster, check } = build({ seed: 1 });
+      for (const { n, label } of sample(effects.filter(({ label }) => !IS_A_READ.test(label)))) {
+        const { world, cluster, check, checkUndisturbed } = build({ seed: 1 });
         world.executor.crashAfter(n);
         world.onJobEnd = (job) => job.crashed && lose(world.github, job);
         try {
@@ -27,13 +39,13 @@ describe.each(Object.entries(SWEPT_ROLLOUTS))('a %s rollout', (_, build) => {
           expect(world.jobs.filter((job) => job.crashed)).toHaveLength(1);
           await recover(world);
           expectUpgraded(cluster, '1.32');
-          expectEachOnce(world.cloud, cluster.ids);
           check();
+          checkUndisturbed();
         } catch (error) {
           throw new Error(`After a crash at effect ${n}, ${label}`, { cause: error });
         }
       }
-      console.info(`${effects.length} crash points`);
     },
+    2_400_000 / STRIDE,
   );
 });

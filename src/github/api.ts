@@ -50,9 +50,7 @@ export class GitHubApi {
   ): Promise<T> {
     const attempt = async () => {
       const reply = await this.send(method, path, body, signal);
-      if (reply.status >= 500 || isThrottled(reply)) {
-        throw new SlowDown(describeReply(reply), reply.headers);
-      }
+      throwIfPassing(reply);
       return read(reply);
     };
     try {
@@ -65,6 +63,20 @@ export class GitHubApi {
       );
     }
   }
+}
+
+export function throwIfPassing(reply: Reply): void {
+  if (reply.status >= 500 || isThrottled(reply)) {
+    throw new SlowDown(describeReply(reply), reply.headers);
+  }
+}
+
+/** The token lacks a permission that the rollout can do without. */
+export class Denied extends Error {}
+
+export function accepted(reply: Reply): Reply {
+  if (reply.status < 400) return reply;
+  throw new (reply.status === 403 || reply.status === 404 ? Denied : Error)(describeReply(reply));
 }
 
 export function isThrottled({ status, text }: Reply): boolean {

@@ -20,6 +20,7 @@ const variables = z.object({
 
 const event = z.object({
   inputs: z.record(z.string(), z.union([z.string(), z.number(), z.boolean()]).nullable()).nullish(),
+  pull_request: z.object({ number: z.number() }).nullish(),
 });
 
 export type Context = ReturnType<typeof readContext>;
@@ -45,6 +46,7 @@ export function readContext(env: Environment) {
     ref: data.GITHUB_REF,
     branch: data.GITHUB_REF.replace(/^refs\/(heads|tags)\//, ''),
     event: data.GITHUB_EVENT_NAME,
+    pull: payload?.pull_request?.number,
     /** The workflow's file name. */
     workflow: /\/\.github\/workflows\/(.+?\.ya?ml)@/.exec(data.GITHUB_WORKFLOW_REF)?.[1] ?? '',
     jobKey: data.GITHUB_JOB,

@@ -4,6 +4,9 @@ import type { Runner } from './runner.js';
 
 /** The only way from text to the job's log. */
 export class RunnerLog implements Log, Secrets {
+  /** For the summary, since GitHub shows only the first ten annotations. */
+  readonly warnings = new Set<string>();
+
   constructor(
     private readonly runner: Runner,
     private readonly redactor: Redactor,
@@ -24,11 +27,25 @@ export class RunnerLog implements Log, Secrets {
   }
 
   warn(message: string, location?: SourceLocation): void {
+    this.warnings.add(message);
     this.runner.warning(this.clean(message), annotate(location));
   }
 
   error(message: string, location?: SourceLocation): void {
     this.runner.error(this.clean(message), annotate(location));
+  }
+
+  notice(message: string): void {
+    this.runner.notice(this.clean(message));
+  }
+
+  async group<T>(title: string, work: () => Promise<T>): Promise<T> {
+    this.runner.startGroup(this.clean(title));
+    try {
+      return await work();
+    } finally {
+      this.runner.endGroup();
+    }
   }
 
   fail(message: string): void {

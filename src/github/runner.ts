@@ -8,6 +8,9 @@ export interface Annotation {
 export interface Runner {
   /** Writes to standard output, which the runner scans for workflow commands. */
   info(line: string): void;
+  startGroup(title: string): void;
+  endGroup(): void;
+  notice(message: string): void;
   warning(message: string, annotation?: Annotation): void;
   error(message: string, annotation?: Annotation): void;
   setFailed(message: string): void;

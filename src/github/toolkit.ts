@@ -11,6 +11,9 @@ const FILE_NAME = 'checkpoint.json';
 
 export const toolkitRunner: Runner = {
   info: core.info,
+  startGroup: core.startGroup,
+  endGroup: core.endGroup,
+  notice: core.notice,
   warning: core.warning,
   error: core.error,
   setFailed: core.setFailed,

@@ -1,5 +1,3 @@
-import { createHash } from 'node:crypto';
-import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import { COMMANDS } from '../rollout/chain/ledger.js';
@@ -15,6 +13,7 @@ import {
   positiveDuration,
   wholeNumber,
 } from './values.js';
+import { digest, identify, isBackendSecret } from './identity.js';
 import { parsePools, refuseStandstill } from './pools.js';
 import { windows } from './window.js';
 
@@ -67,6 +66,7 @@ export const inputSchema = z.object({
   'rollout-name': text,
   'poll-interval': positiveDuration.prefault('15s'),
   'settle-time': duration.prefault('3m'),
+  comment: flag.prefault('true'),
   'github-token': z.string("a token; leave the input out to use the job's own"),
   'job-id': z.string().regex(/^\d+$/, 'left out').transform(Number).optional(),
 });
@@ -74,22 +74,30 @@ export const inputSchema = z.object({
 type Values = z.infer<typeof inputSchema>;
 export type Inputs = ReturnType<typeof readInputs>;
 
+const basicSchema = inputSchema.pick({
+  command: true,
+  path: true,
+  workspace: true,
+  'backend-config': true,
+  clusters: true,
+  'rollout-name': true,
+  comment: true,
+  'github-token': true,
+});
+
+/** Enough to tell people which rollout has failed, even when other inputs are the cause. */
+export function readBasicInputs(env: Environment) {
+  const values = parse(env, basicSchema);
+  const { rolloutName, title } = identify(values, env);
+  const { command, comment, 'github-token': githubToken } = values;
+  return { command, comment, githubToken, rolloutName, title };
+}
+
 /** Parses every input once, and reports all that are wrong together. */
 export function readInputs(env: Environment) {
-  const values = parse(env);
-  const path = posix.normalize(values.path).replace(/(?<=.)\/$/, '');
-  const backendConfig = values['backend-config'].map((line) =>
-    line.replace(/^([\w.-]+) *= */, '$1='),
-  );
+  const values = parse(env, inputSchema);
+  const { path, backendConfig, identity, rolloutName } = identify(values, env);
   const backendSecrets = backendConfig.filter(isBackendSecret);
-  const workspace = values.workspace ?? env.TF_WORKSPACE ?? '';
-  const identity = [
-    path,
-    workspace === 'default' ? '' : workspace,
-    // Credentials are rotated, and the rollout must not lose its name when they are.
-    backendConfig.filter((line) => !isBackendSecret(line)).sort(),
-    [...values.clusters].sort(),
-  ];
   const { command, 'github-token': githubToken, 'job-id': jobId, ...chosen } = values;
   // The reusable workflow puts its own inputs there, since they are part of what is approved.
   const surroundings = env.ROLLOUT_SETTINGS ?? '';
@@ -97,7 +105,7 @@ export function readInputs(env: Environment) {
     command,
     githubToken,
     jobId,
-    rolloutName: values['rollout-name'] ?? JSON.stringify(identity),
+    rolloutName,
     settings: {
       all: digest([{ ...chosen, 'backend-config': identity }, surroundings]),
       terraform: digest([values.variables, values['var-file'], identity, surroundings]),
@@ -119,9 +127,9 @@ export function readInputs(env: Environment) {
   };
 }
 
-function parse(env: Environment): Values {
+function parse<Shape extends z.ZodRawShape>(env: Environment, schema: z.ZodObject<Shape>) {
   const given: Record<string, string> = {};
-  for (const name of Object.keys(inputSchema.shape)) {
+  for (const name of Object.keys(schema.shape)) {
     const raw = env[`INPUT_${name.toUpperCase()}`]?.replaceAll('\r\n', '\n');
     // In YAML, the first line's indentation matters as much as the others'.
     const value = name === 'pools' && raw?.trim() ? raw : raw?.trim();
@@ -131,23 +139,13 @@ function parse(env: Environment): Values {
     }
     if (value) given[name] = value;
   }
-  const parsed = inputSchema.safeParse(given);
+  const parsed = schema.safeParse(given);
   if (parsed.success) return parsed.data;
   const faults = parsed.error.issues.map(({ path: [key], message }) => {
     const name = String(key);
     return `${name} is ${JSON.stringify(given[name]?.slice(0, 200) ?? '')}, but must be ${message}.`;
   });
   throw new Failure('invalid-input', faults.join('\n'));
-}
-
-function isBackendSecret(line: string): boolean {
-  return /^[\w.-]*(secret|token|password|credentials|access_key|encryption_key|customer_key|conn_str)[\w.-]*=/i.test(
-    line,
-  );
-}
-
-function digest(value: unknown): string {
-  return createHash('sha256').update(JSON.stringify(value)).digest('hex');
 }
 
 function toPolicy(values: Values): Policy {

@@ -62,6 +62,10 @@ export function waitsOf({ pollInterval, settleTime, workerTimeout }: Policy) {
     freshness: Math.max(brief, Math.min(4 * pollInterval, MINUTE)),
     /** Between looks at GitHub while nothing starts. */
     consult: 5 * brief,
+    /** Between two log lines that say what a step is waiting for. */
+    heartbeat: 3 * brief,
+    /** Between updates of the commit status and the comment in the middle of a step. */
+    bulletin: 20 * brief,
     /** Between looks at GitHub while another run holds the rollout. */
     lease: 2 * brief,
     /** How long the cloud may be unreadable once work has begun. */

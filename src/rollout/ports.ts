@@ -32,6 +32,8 @@ export interface Log {
   info(message: string): void;
   warn(message: string, location?: SourceLocation): void;
   error(message: string, location?: SourceLocation): void;
+  /** Folds away what is logged meanwhile. */
+  group<T>(title: string, work: () => Promise<T>): Promise<T>;
 }
 
 export interface Secrets {

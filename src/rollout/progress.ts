@@ -47,8 +47,10 @@ const flight = request.extend({
   successor: z.string().optional(),
   /** Since when the unit is gone and its zone is full without a successor. */
   surplusSince: time.optional(),
-  /** When the request was sent, if steps have followed it without a break since. */
-  watchedSince: time.optional(),
+  /** When it was chosen, or found under way. */
+  since: time,
+  /** Steps have followed it without a break since then, so its duration means something. */
+  isWatched: z.boolean().optional(),
   /** The last sign of progress, from which the timeout counts. */
   movedAt: time.optional(),
   lastDetail: z.string().optional(),
@@ -82,6 +84,9 @@ const surge = z.object({
   /** The wave is being undone: `back` to the old workers, or `forward` for those that are empty. */
   undo: z.enum(['back', 'forward']).optional(),
 });
+
+/** A line of the timeline that people are shown. Nothing is decided by it. */
+const bar = z.object({ label: z.string(), from: time, to: time });
 
 export const problemSchema = z.object({ reason: z.enum(FAILURE_REASONS), message: z.string() });
 
@@ -138,6 +143,9 @@ const roll = z.object({
   timings: z.array(z.number()),
   /** How many of them reached the present version and settings, which satisfies the canary. */
   proof: z.object({ of: z.string(), passed: z.number() }),
+  bars: z.array(bar),
+  /** Since when the master has been seen busy, or been in Terraform's hands. */
+  masterMovingSince: time.optional(),
 });
 
 const terraform = z.object({
@@ -186,6 +194,7 @@ export type TerraformProgress = Progress['terraform'];
 export type Roll = z.infer<typeof roll>;
 export type Flight = z.infer<typeof flight>;
 export type Surge = z.infer<typeof surge>;
+export type Bar = z.infer<typeof bar>;
 export type CloudRequest = z.infer<typeof request>;
 
 export function newTerraformProgress(destroyed: TerraformProgress['destroyed']): TerraformProgress {
@@ -222,6 +231,7 @@ export function newRoll(cluster: ClusterRef): Roll {
     upgraded: 0,
     timings: [],
     proof: { of: '', passed: 0 },
+    bars: [],
   };
 }
 

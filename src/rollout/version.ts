@@ -15,9 +15,8 @@ export function minorOf(version: Version): Version {
 
 /** How many minors `a` is ahead of `b`: negative if behind, and infinite across majors. */
 export function minorsAhead(a: Version, b: Version): number {
-  const [aMajor = 0, aMinor = 0] = a;
-  const [bMajor = 0, bMinor = 0] = b;
-  return aMajor === bMajor ? aMinor - bMinor : (aMajor - bMajor) * Infinity;
+  const majors = (a[0] ?? 0) - (b[0] ?? 0);
+  return majors === 0 ? (a[1] ?? 0) - (b[1] ?? 0) : majors * Infinity;
 }
 
 export function nextMinor([major = 0, minor = 0]: Version): Version {

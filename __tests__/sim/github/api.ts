@@ -1,12 +1,19 @@
 import { dispatchRoutes } from './dispatch.js';
 import { findRoute, notFound, problem } from './http.js';
 import { artifactRoutes } from './rest-artifacts.js';
+import { pullRoutes } from './rest-pulls.js';
 import { repositoryRoutes } from './rest-repository.js';
 import { runRoutes } from './rest-runs.js';
 import { BLOB_PATH, TWIRP_PATH } from './results.js';
 import { permits } from './tokens.js';
 
-const ROUTES = [...dispatchRoutes, ...repositoryRoutes, ...runRoutes, ...artifactRoutes];
+const ROUTES = [
+  ...dispatchRoutes,
+  ...repositoryRoutes,
+  ...runRoutes,
+  ...artifactRoutes,
+  ...pullRoutes,
+];
 
 export const isGitHubPath = (path) =>
   ['/repos/', TWIRP_PATH, BLOB_PATH].some((prefix) => path.startsWith(prefix));

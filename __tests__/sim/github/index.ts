@@ -3,6 +3,7 @@ import { answer } from './api.js';
 import { ArtifactStore, digestOf, pack } from './artifacts.js';
 import { dispatchRefusal, startDispatched } from './dispatch.js';
 import { Repository } from './repository.js';
+import { Pull } from './rest-pulls.js';
 import { ResultsService } from './results.js';
 import { jobsOfAttempt, RunQueue } from './runs.js';
 import { chooseSwitches } from './switches.js';
@@ -25,6 +26,8 @@ export class GitHub {
   /** Accepted through the API. What a person starts appears only in `runs`. */
   dispatches = [];
   downloads = [];
+  pulls = [];
+  statuses = [];
   runs = this.queue.runs;
   jobs = this.queue.jobs;
 
@@ -66,6 +69,25 @@ export class GitHub {
       .filter((workflow) => runsOnPush(workflow.at(commit), branch))
       .map((workflow) => this.#start({ workflow, event: 'push', branch }));
     return { sha, runs, run: runs[0] };
+  }
+
+  openPull() {
+    this.pulls.push(new Pull(this.pulls.length + 1, `change-${this.pulls.length + 1}`));
+    return this.pulls.at(-1);
+  }
+
+  /** Pushes to the pull request's branch, and runs a workflow for that. */
+  updatePull(pull, file) {
+    const { branch } = pull;
+    this.repository.commit({ branch });
+    const run = this.#start({ workflow: this.#existing(file), event: 'pull_request', branch });
+    return Object.assign(run, { pull: pull.number });
+  }
+
+  merge(pull) {
+    const pushed = this.push();
+    Object.assign(pull, { mergeCommit: pushed.sha, mergedAt: this.clock.now() });
+    return pushed;
   }
 
   dispatch(file, inputs = {}, { branch = this.repository.defaultBranch } = {}) {

@@ -18,6 +18,8 @@ export class Cluster {
   region = 'us-south';
   pools = [];
   deleted = false;
+  /** The most workers that a resize may lead to. */
+  quota = Infinity;
   /** Overrides the ingress status, which otherwise follows the load balancers. */
   ingress;
   /** What `getKubeconfig` answers. */
@@ -190,24 +192,52 @@ export class Cluster {
     if (total < (this.openshift ? 2 : 1)) {
       throw new Refusal(400, 'E1437', 'The cluster would have too few worker nodes.');
     }
+    if (total > this.quota && perZone > pool.perZone) {
+      throw new Refusal(400, 'E0151', `The account's quota of ${this.quota} workers is used up.`);
+    }
     this.#record({ kind: 'pool-size', pool: pool.name, size: perZone, by });
+    const { timeline, draw, switches } = this.#world;
+    const shrinks = perZone < pool.perZone;
     const stranded = pool.autobalance ? [] : this.fleet.slotsOf(pool);
-    for (const slot of stranded.filter(({ worker }) => !worker)) this.#fill(slot);
-    Object.assign(pool, { perZone, autobalance: true });
-    for (const zone of pool.zones) this.scaleZone(pool, zone, perZone);
+    const show = () => Object.assign(pool, { perZone, autobalance: true });
+    const scale = () => {
+      for (const zone of pool.zones) this.scaleZone(pool, zone, pool.perZone, by);
+      for (const slot of stranded.filter(({ worker }) => !worker)) this.#fill(slot);
+    };
+    if (by === 'client' && !switches.resizeShowsAtOnce) {
+      return timeline.after(draw('lag'), () => scale(show()));
+    }
+    show();
+    if (by === 'client' && shrinks) timeline.after(draw('lag'), scale);
+    else scale();
   }
 
-  scaleZone(pool, zone, size) {
+  /** As `ibmcloud ks worker rm` does, this also turns the pool's rebalancing off. */
+  removeWorker(id, { by }) {
+    const worker = this.worker(id);
+    const { timeline, draw } = this.#world;
+    if (worker.state === 'deleted') notFound('E0011', 'worker node');
+    this.#record({ kind: 'removal', worker: id, pool: worker.pool.name, by });
+    worker.pool.autobalance = false;
+    if (by === 'outside' && isUp(worker)) worker.slot.outsideAt = timeline.now;
+    const remove = () => timeline.start(this.fleet.delete(worker));
+    if (by === 'outside') return remove();
+    Object.assign(worker, { busy: true, requested: true });
+    timeline.after(draw('lag'), remove);
+  }
+
+  scaleZone(pool, zone, size, by = 'outside') {
     const { fleet } = this;
     while (fleet.slotsOf(pool, zone).length > size) fleet.removeSlot(pool, zone);
     while (fleet.slotsOf(pool, zone).length < size) {
-      this.#fill(fleet.addSlot(pool, zone, { outsideAt: this.#world.timeline.now, unused: true }));
+      const slot = fleet.addSlot(pool, zone, { outsideAt: this.#world.timeline.now, unused: true });
+      this.#fill(slot, by === 'client' ? fleet.fateOf() : undefined);
     }
   }
 
-  #fill(slot) {
+  #fill(slot, fate?) {
     const { timeline, draw } = this.#world;
-    const provision = () => timeline.start(this.fleet.provision(slot, this.workerVersion));
+    const provision = () => timeline.start(this.fleet.provision(slot, this.workerVersion, fate));
     timeline.after(slot.pool.autoscale ? 0 : draw('lag'), provision);
   }
 

@@ -27,6 +27,8 @@ export class Fleet {
   fates = [];
   /** `MaxUnavailablePercentage` in IBM's ConfigMap, if the cluster has one. */
   updateLimit;
+  /** Makes a shrink go against IBM's documented order. */
+  removesNewestFirst = false;
   #world;
   #clusterId;
   #prefix;
@@ -60,13 +62,26 @@ export class Fleet {
     return slot.worker;
   }
 
-  /** Shrinks as IBM does: unfinished workers go first, then sick ones, then the oldest version. */
-  removeSlot(pool, zone) {
-    const rank = ({ worker }) => (worker?.state !== 'deployed' ? 0 : worker.sick ? 1 : 2);
-    const age = ({ worker }) => `${worker?.version} ${worker?.id}`;
-    const [slot] = this.slotsOf(pool, zone).sort(
-      (a, b) => rank(a) - rank(b) || age(a).localeCompare(age(b), 'en', { numeric: true }),
+  /** As IBM shrinks: by state, then sick workers, then the oldest version, then by ID. */
+  inRemovalOrder(pool, zone) {
+    const rank = ({ worker }) => {
+      if (!worker || worker.state.endsWith('_failed')) return 0;
+      if (worker.leaving) return 1;
+      if (worker.state !== 'deployed') return 2;
+      return isServing(worker) ? 4 : 3;
+    };
+    const age = ({ worker }) => worker?.version ?? '';
+    const slots = this.slotsOf(pool, zone).sort(
+      (a, b) =>
+        rank(a) - rank(b) ||
+        age(a).localeCompare(age(b), 'en', { numeric: true }) ||
+        (a.worker?.id < b.worker?.id ? -1 : 1),
     );
+    return this.removesNewestFirst ? slots.reverse() : slots;
+  }
+
+  removeSlot(pool, zone) {
+    const [slot] = this.inRemovalOrder(pool, zone);
     if (!slot) return;
     this.slots = this.slots.filter((other) => other !== slot);
     slot.removedAt = this.#world.timeline.now;
@@ -105,7 +120,7 @@ export class Fleet {
   /** VPC: deletes first and creates afterwards, with no throttle. */
   *replace(worker, version) {
     const { draw, timeline } = this.#world;
-    const fate = this.#fateOf(worker);
+    const fate = this.fateOf(worker);
     Object.assign(worker, { busy: true, requested: true });
     yield draw('lag');
     if (fate === 'ignore') return release(worker);
@@ -118,7 +133,7 @@ export class Fleet {
 
   /** Classic: the worker keeps its ID, and looks healthy for as long as it waits its turn. */
   *reload(worker, version, { queued }) {
-    const fate = this.#fateOf(worker);
+    const fate = this.fateOf(worker);
     Object.assign(worker, { busy: true, requested: true });
     yield this.#world.draw('lag');
     if (fate === 'ignore') return release(worker);
@@ -170,8 +185,8 @@ export class Fleet {
     if (!worker.leaving) settle(Object.assign(worker, installed), fate);
   }
 
-  #fateOf(worker) {
-    const named = this.fates.findIndex((entry) => entry.worker === worker.id);
+  fateOf(worker?) {
+    const named = this.fates.findIndex((entry) => worker && entry.worker === worker.id);
     const index = named >= 0 ? named : this.fates.findIndex((entry) => !entry.worker);
     return index < 0 ? undefined : this.fates.splice(index, 1)[0].fate;
   }

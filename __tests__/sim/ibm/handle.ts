@@ -151,12 +151,12 @@ export class ClusterHandle {
     model.scaleZone(pool, zone, Math.max(0, model.fleet.slotsOf(pool, zone).length + change));
   }
 
-  /** As `ibmcloud ks worker rm` does, this also turns the pool's rebalancing off. */
   removeWorker(id) {
-    const worker = this.model.worker(id);
-    worker.pool.autobalance = false;
-    if (isUp(worker)) worker.slot.outsideAt = this.#timeline.now;
-    this.#timeline.start(this.model.fleet.delete(worker));
+    this.model.removeWorker(id, OUTSIDE);
+  }
+
+  resize(poolName, perZone) {
+    this.model.resizePool(poolName, perZone, OUTSIDE);
   }
 
   setAutobalance(poolName, enabled) {

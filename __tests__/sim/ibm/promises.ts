@@ -1,5 +1,6 @@
 import { MINUTE } from '../clock.js';
 import { isDraining, isUp } from './fleet.js';
+import { watchSurges } from './surges.js';
 
 /** A count, or a percentage rounded up. */
 function budgetOf(limit, size) {
@@ -23,6 +24,7 @@ export function watchPromises(handle, options = {}) {
   const report = { violations: [], peakDown: 0, peakZones: 0 };
   const requests = new Set();
   const working = new Set();
+  const surges = watchSurges(cluster, report, grace);
 
   function* judgeMaster({ version }) {
     if (cluster.breaksSkew(version)) yield `the master's move to ${version} breaks version skew`;
@@ -46,6 +48,7 @@ export function watchPromises(handle, options = {}) {
   function* judgeOutage({ at, worker: id }) {
     const worker = cluster.worker(id);
     if (!isUp(worker) && !isDraining(worker)) return;
+    if (surges.isGrown(worker.pool)) return yield* surges.judgeLoss([worker], at);
     yield* judgeBudget(worker, at);
     yield* judgeZones(worker);
   }
@@ -54,7 +57,7 @@ export function watchPromises(handle, options = {}) {
     const isRecent = (time) => at - time < grace;
     const isDown = (slot) =>
       slot === worker.slot || (!isUp(slot.worker) && !isRecent(slot.outsideAt));
-    const down = cluster.fleet.slots.filter(isDown);
+    const down = cluster.fleet.slots.filter((slot) => !surges.isGrown(slot.pool) && isDown(slot));
     const downInPool = down.filter((slot) => slot.pool === worker.pool).length;
     report.peakDown = Math.max(report.peakDown, down.length);
 
@@ -83,9 +86,15 @@ export function watchPromises(handle, options = {}) {
     if (oneZone && zones.size > 1) yield `${worker.id} spreads the work over ${[...zones]}`;
   }
 
+  const judges = {
+    master: judgeMaster,
+    worker: judgeWorker,
+    cordon: judgeOutage,
+    'pool-size': surges.judgeResize,
+    removal: surges.judgeRemoval,
+  };
   cluster.watchers.push((write) => {
-    const judge = { master: judgeMaster, worker: judgeWorker, cordon: judgeOutage }[write.kind];
-    for (const violation of judge?.(write) ?? []) {
+    for (const violation of judges[write.kind]?.(write) ?? []) {
       report.violations.push(`${new Date(write.at).toISOString()}: ${violation}`);
     }
   });

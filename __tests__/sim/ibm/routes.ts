@@ -59,6 +59,7 @@ export const ROUTES = {
     demand(['update', 'reload'].includes(body.action), 'The action is not supported.');
     cluster.renewWorker(item, { update: body.action === 'update', by });
   },
+  'DELETE /v1/clusters/C/workers/*': ({ cluster, item, by }) => cluster.removeWorker(item, { by }),
   'POST /v2/replaceWorker': ({ cluster, body, by }) => {
     demand(cluster.kind === 'vpc', 'Only the replacement of VPC worker nodes is simulated.');
     cluster.renewWorker(body.workerID, { update: body.update === true, by });

@@ -18,6 +18,8 @@ export const SWITCHES = {
   writesAnswerWithBody: false,
   /** `zones[].workerCount` of a pool without an autoscaler counts the workers present. */
   zoneCountIsPresent: false,
+  /** A pool shows its new size as soon as the resize is accepted. */
+  resizeShowsAtOnce: true,
   /** A failed master update leaves the arrow in the version. */
   failedMasterKeepsArrow: false,
   /** A failed master update leaves `masterState` at `deployed`; only the status tells. */

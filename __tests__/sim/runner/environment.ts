@@ -66,6 +66,7 @@ export function eventPayload({ repository }, run) {
       workflow: run.workflow.path,
       inputs: Object.keys(run.inputs).length > 0 ? run.inputs : null,
     },
+    pull_request: { pull_request: { number: run.pull } },
     schedule: { schedule: run.definition.triggers.schedule?.[0]?.cron },
   };
   return {

@@ -103,6 +103,9 @@ function runnerPorts({ job, transcript }, step) {
     transcript.write(formatCommand(name, data, { title, file, line }), () => true);
   return {
     info: (line) => transcript.write(line),
+    startGroup: (title) => issue('group', title),
+    endGroup: () => issue('endgroup', ''),
+    notice: (message) => issue('notice', message),
     warning: (message, annotation) => issue('warning', message, annotation),
     error: (message, annotation) => issue('error', message, annotation),
     setFailed: (message) => {

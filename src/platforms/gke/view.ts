@@ -10,7 +10,6 @@ const OWN_DRAIN = `GKE drains by itself, and honours disruption budgets for an h
 const NO_HOOKS = `GKE offers no pause between nodes. Use health-check, which runs after each pool, or batch_soak_duration in ${BLUE_GREEN}.`;
 
 const SUBSTITUTES = {
-  'max-surge': 'Set upgrade_settings.max_surge on the pool.',
   'max-unavailable': 'Set upgrade_settings.max_unavailable and max_surge on the pool.',
   'max-surge': 'Set upgrade_settings.max_surge on the pool.',
   'one-zone-at-a-time':

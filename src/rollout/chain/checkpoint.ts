@@ -34,6 +34,9 @@ const checkpointSchema = z.object({
   /** Digests of the inputs that the rollout was approved with: all, and those that shape a plan. */
   settings: z.object({ all: z.string(), terraform: z.string() }),
   steps: z.number(),
+  /** The latest steps, and the commits that were approved for them, as people are shown them. */
+  runs: z.array(z.object({ id: z.number(), from: z.number(), to: z.number() })),
+  commits: z.array(z.string()),
   owner: z.object({
     runId: z.number(),
     attempt: z.number(),

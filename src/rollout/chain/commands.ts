@@ -1,12 +1,16 @@
+import { closingReserve } from '../policy.js';
 import { newProgress } from '../progress.js';
+import { sum } from '../roll/capacity.js';
 import { findFaults } from '../step/guards.js';
 import { initialState, scenesOf } from '../step/state.js';
 import { runStep } from '../step/step.js';
 import { admit, isPaused } from './admission.js';
 import { FORMAT, hasEnded } from './checkpoint.js';
+import type { Job } from './job.js';
 import type { Past } from './ledger.js';
 import { failedWith, figuresOf, type Outcome, type Status } from './outcome.js';
-import { measure, work, type Job } from './work.js';
+import { measure } from './picture.js';
+import { work } from './work.js';
 
 export async function runCommand(job: Job): Promise<Outcome> {
   const { command } = job.visitor;
@@ -38,9 +42,15 @@ async function preview({ policy, ports, budget, deadline }: Job): Promise<Outcom
     ports.log.warn(`The upgrade would not start. ${fault.message}`);
   }
   const { digest, outputs, applied } = state.progress.terraform;
+  const measured = measure(state, policy, ports.clock.now());
+  const length = sum(measured.clusters ?? [], ({ forecast }) => forecast.duration);
+  const isChained = policy.continueBy !== 'schedule' && policy.window.length === 0;
+  // The preview's own job may have a shorter timeout than the one that applies.
+  const stepLength = policy.timeBudget - closingReserve(policy.timeBudget);
   return {
     ...ending,
-    ...measure(state, policy, ports.clock.now()),
+    ...measured,
+    expectedRuns: isChained ? Math.max(1, Math.ceil(length / stepLength)) : undefined,
     applied,
     changes: state.sawChanges,
     plan: state.firstPlan,
@@ -86,7 +96,7 @@ async function pause({ ledger, ports }: Job): Promise<Outcome> {
   }
   await ledger.post({ format: FORMAT, request: 'pause', rollout: checkpoint.rollout });
   const why = 'Nothing new starts from a minute from now. Workers under way finish in the cloud.';
-  return { ...figuresOf(checkpoint), status: 'paused', why };
+  return { ...figuresOf(checkpoint), status: 'paused', why, commits: checkpoint.commits };
 }
 
 async function abandon(job: Job): Promise<Outcome> {
@@ -97,6 +107,11 @@ async function abandon(job: Job): Promise<Outcome> {
   await job.ledger.post({ format: FORMAT, request: 'abandon', rollout: checkpoint?.rollout ?? '' });
   const outcome = await work(job);
   return outcome.status === 'idle' && outcome.changes !== false
-    ? { ...outcome, status: 'abandoned', why: 'The rollout is closed.' }
+    ? {
+        ...outcome,
+        status: 'abandoned',
+        why: 'The rollout is closed.',
+        commits: checkpoint?.commits,
+      }
     : outcome;
 }

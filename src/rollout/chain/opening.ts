@@ -6,6 +6,8 @@ import type { Past, Visitor } from './ledger.js';
 import type { Token } from './token.js';
 
 const REMEMBERED_CHAINS = 50;
+const REMEMBERED_RUNS = 200;
+const REMEMBERED_COMMITS = 20;
 
 /** The open marker for a step that has been admitted. */
 export function openingCheckpoint(
@@ -28,6 +30,8 @@ export function openingCheckpoint(
   if (adopted && lostSight(adopted, visitor, past)) restartTimers(progress, now);
 
   const retired = last && last.chain !== token.chain ? [last.chain] : [];
+  const thisRun = { id: visitor.owner.runId, from: now, to: now };
+  const commits = [...new Set([...(adopted?.commits ?? []), token.commit])];
   return {
     format: FORMAT,
     rollout: adopted?.rollout ?? `${visitor.owner.runId}.${visitor.owner.attempt}`,
@@ -42,6 +46,9 @@ export function openingCheckpoint(
     ].slice(-REMEMBERED_CHAINS),
     settings: isApproval ? visitor.settings : adopted.settings,
     steps: stepsOf(adopted, token),
+    runs: [...(adopted?.runs ?? []), thisRun].slice(-REMEMBERED_RUNS),
+    // The first is the one that began it all, so a surplus is taken from after it.
+    commits: commits.toSpliced(1, Math.max(0, commits.length - REMEMBERED_COMMITS)),
     owner: visitor.owner,
     savedAt: now,
     workers: adopted?.workers ?? { total: 0, remaining: 0 },
@@ -107,7 +114,7 @@ function carryOver(
   if (!['in-progress', 'waiting'].includes(adopted.status)) restartTimers(progress, now);
   if (adopted.status === 'failed') forgetFailures(progress);
   for (const flight of progress.rolls.flatMap((roll) => roll.flights)) {
-    if (adopted.status !== 'in-progress') flight.watchedSince = undefined;
+    if (adopted.status !== 'in-progress') delete flight.isWatched;
     // Pods may have come back since, and draining an empty node takes no time.
     if (flight.stage === 'ready') Object.assign(flight, { stage: 'drain', at: now });
   }

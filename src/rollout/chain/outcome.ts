@@ -1,9 +1,9 @@
 import type { Problem } from '../failure.js';
 import type { Values } from '../plan/plan.js';
 import type { State } from '../step/state.js';
-import type { Forecast } from '../roll/forecast.js';
 import type { Checkpoint } from './checkpoint.js';
 import type { Visitor } from './ledger.js';
+import type { Picture } from './picture.js';
 
 export type Status =
   | 'planned'
@@ -32,7 +32,15 @@ export interface Outcome {
   readonly planDigest?: string;
   readonly terraformOutputs?: Values;
   readonly plan?: State['firstPlan'];
-  readonly forecasts?: readonly Forecast[];
+  readonly clusters?: readonly Picture[];
+  /** For a preview: how many runs the rollout should take, where that can be told. */
+  readonly expectedRuns?: number;
+  /** The runs that have worked on the rollout. */
+  readonly runs?: Checkpoint['runs'];
+  /** Whose status and pull request should show this outcome. Absent when it is no news. */
+  readonly commits?: readonly string[];
+  /** A schedule will carry on a rollout that is waiting. */
+  readonly isScheduled?: boolean;
 }
 
 export function failedWith(problem: Problem): Outcome {
@@ -41,11 +49,12 @@ export function failedWith(problem: Problem): Outcome {
 
 export function figuresOf(checkpoint: Checkpoint | undefined): Partial<Outcome> {
   if (!checkpoint) return {};
-  const { workers, steps, eta, scope, progress } = checkpoint;
+  const { workers, steps, eta, scope, runs, progress } = checkpoint;
   const { applied, digest, outputs } = progress.terraform;
   return {
     workers,
     eta,
+    runs,
     applied,
     step: steps,
     changes: workers.remaining > 0 || (scope === 'apply' && !applied),

@@ -21,7 +21,9 @@ export function inGroup(group: { pool: string; zone: string }) {
 }
 
 export function idsInFlight(roll: Roll): Set<string> {
-  return new Set(roll.flights.flatMap(({ unit, successor }) => [unit, successor ?? unit]));
+  const ids = new Set<string>();
+  for (const { unit, successor } of roll.flights) ids.add(unit).add(successor ?? unit);
+  return ids;
 }
 
 export function isServing(unit: Unit): boolean {
@@ -29,25 +31,38 @@ export function isServing(unit: Unit): boolean {
 }
 
 export function groupsOf({ roll, view }: Scene): Group[] {
-  const places = new Map<string, { pool: string; zone: string; wanted: number }>();
-  const add = (pool: string, zone: string, wanted: number) => {
-    const key = `${pool}\n${zone}`;
-    if (!places.has(key)) places.set(key, { pool, zone, wanted });
-  };
-  for (const pool of view.pools) {
-    for (const [zone, size] of Object.entries(pool.sizes)) add(pool.name, zone, size);
-  }
-  for (const { pool, zone } of [...view.units, ...roll.flights]) add(pool, zone, 0);
-
   const inFlight = idsInFlight(roll);
-  return [...places.values()].map((place) => {
-    const present = view.units.filter(inGroup(place)).filter((u) => u.condition !== 'leaving');
-    const others = present.filter((unit) => !inFlight.has(unit.id));
-    const flights = roll.flights.filter(inGroup(place)).length;
-    const missing = Math.max(0, place.wanted - others.length - flights);
-    const down = missing + flights + others.filter((unit) => !isServing(unit)).length;
-    return { ...place, present, missing, down };
-  });
+  const tallyOf = (pool: string, zone: string, wanted: number) => {
+    return { pool, zone, wanted, present: [] as Unit[], filled: 0, down: 0 };
+  };
+  const pools = new Map<string, Map<string, ReturnType<typeof tallyOf>>>();
+  const placeOf = ({ pool, zone }: { pool: string; zone: string }, wanted = 0) => {
+    const zones = pools.get(pool) ?? new Map<string, ReturnType<typeof tallyOf>>();
+    const place = zones.get(zone) ?? tallyOf(pool, zone, wanted);
+    pools.set(pool, zones.set(zone, place));
+    return place;
+  };
+  for (const { name: pool, sizes } of view.pools) {
+    for (const [zone, size] of Object.entries(sizes)) placeOf({ pool, zone }, size);
+  }
+  for (const unit of view.units) {
+    const place = placeOf(unit);
+    if (unit.condition === 'leaving') continue;
+    place.present.push(unit);
+    if (inFlight.has(unit.id)) continue;
+    place.filled++;
+    if (!isServing(unit)) place.down++;
+  }
+  for (const place of roll.flights.map((flight) => placeOf(flight))) {
+    place.filled++;
+    place.down++;
+  }
+  return [...pools.values()].flatMap((zones) =>
+    [...zones.values()].map(({ filled, down, ...place }) => {
+      const missing = Math.max(0, place.wanted - filled);
+      return { ...place, missing, down: down + missing };
+    }),
+  );
 }
 
 export function sum<T>(items: readonly T[], amount: (item: T) => number): number {

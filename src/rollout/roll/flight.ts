@@ -19,10 +19,18 @@ export function revisionOf({ version, settings }: Unit, view: ClusterView): stri
   );
 }
 
+/** A read never changes, and every flight is looked up in it at every poll. */
+const indexes = new WeakMap<readonly Unit[], Map<string | undefined, Unit>>();
+
 /** The worker that a flight now concerns: the original while it stays, then its successor. */
 export function subjectOf(flight: Flight, units: readonly Unit[]): Unit | undefined {
-  const staying = (id?: string) => units.find((u) => u.id === id && u.condition !== 'leaving');
-  return staying(flight.unit) ?? staying(flight.successor);
+  let staying = indexes.get(units);
+  if (!staying) {
+    staying = new Map();
+    for (const unit of units) if (unit.condition !== 'leaving') staying.set(unit.id, unit);
+    indexes.set(units, staying);
+  }
+  return staying.get(flight.unit) ?? staying.get(flight.successor);
 }
 
 export function needsDrain(unit: Unit | undefined, { view, policy }: Scene): boolean {
@@ -45,7 +53,7 @@ export function openFlight(unit: Unit, role: Flight['role'], scene: Scene, now: 
   const beforeItsTurn = needsDrain(unit, scene) ? 'cordon' : 'queued';
   const first = role === 'retiring' ? beforeItsTurn : firstStageOf(unit, scene);
   const flight: Flight = {
-    ...{ unit: id, pool, zone, role, at: now, seen: found },
+    ...{ unit: id, pool, zone, role, at: now, since: now, seen: found },
     stage: found ? 'upgrade' : first,
     answer: found ? 'accepted' : 'sending',
     from: found ? '' : revisionOf(unit, view),

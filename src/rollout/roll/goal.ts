@@ -70,13 +70,23 @@ export function targetOf(unit: Unit, scene: Scene): Version {
 }
 
 /** The settings that an upgrade of this unit must give it. */
-export function settingsFor(unit: Unit, { roll, view }: Scene): Settings {
-  const pool = view.pools.find(({ name }) => name === unit.pool);
+export function settingsFor(unit: Unit, scene: Scene): Settings {
   return Object.fromEntries(
-    Object.entries(unit.settings).map(([name, own]) => {
-      const goal = roll.goal.settings.find((s) => s.pool === unit.pool && s.name === name);
-      return [name, goal?.value ?? pool?.settings[name] ?? own];
-    }),
+    Object.entries(unit.settings).map(([name, own]) => [
+      name,
+      wantedSetting(unit.pool, name, scene) ?? own,
+    ]),
+  );
+}
+
+function wantedSetting(pool: string, name: string, { roll, view }: Scene): string | undefined {
+  const goal = roll.goal.settings.find((one) => one.pool === pool && one.name === name);
+  return goal?.value ?? view.pools.find((live) => live.name === pool)?.settings[name];
+}
+
+function lacksSetting({ pool, settings }: Unit, scene: Scene): boolean {
+  return Object.keys(settings).some(
+    (name) => (wantedSetting(pool, name, scene) ?? settings[name]) !== settings[name],
   );
 }
 
@@ -94,7 +104,7 @@ export function isBehind(unit: Unit, scene: Scene): boolean {
   return (
     minorsAhead(scene.roll.goal.master ?? [], unit.version) > 0 ||
     minorsAhead(scene.view.master.version, unit.version) > 0 ||
-    !hasSettings(unit, settingsFor(unit, scene)) ||
+    lacksSetting(unit, scene) ||
     lacksPatch(unit, unit.version, scene)
   );
 }

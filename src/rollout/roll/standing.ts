@@ -13,6 +13,7 @@ export interface GroupTally extends Tally {
   readonly pool: string;
   readonly zone: string;
   readonly underWay: number;
+  readonly failed: number;
 }
 
 /** Counts the workers of every pool that the rollout answers for. A surge's extra ones do not count. */
@@ -23,6 +24,7 @@ export function tallyByGroup(scene: Scene): GroupTally[] {
     .map(({ pool, zone, present, missing }) => {
       const flights = scene.roll.flights.filter(inGroup({ pool, zone }));
       const open = present.filter((unit) => unfinished.has(unit));
+      const failed = flights.filter(({ failure }) => failure).length;
       const surge = surgeOf(pool, scene.roll);
       if (surge) {
         const remaining = Math.max(0, surge.base - (present.length - open.length));
@@ -31,7 +33,8 @@ export function tallyByGroup(scene: Scene): GroupTally[] {
           zone,
           total: surge.base,
           remaining,
-          underWay: Math.min(remaining, surge.size - surge.base),
+          failed,
+          underWay: Math.min(remaining, surge.size - surge.base) - failed,
         };
       }
       const absent = missing + flights.filter((one) => !subjectOf(one, scene.view.units)).length;
@@ -41,7 +44,8 @@ export function tallyByGroup(scene: Scene): GroupTally[] {
         total: absent + sum(present, (unit) => unit.workers?.total ?? 1),
         remaining:
           absent + sum(open, ({ workers }) => (workers ? workers.total - workers.done : 1)),
-        underWay: flights.filter(({ failure }) => !failure).length,
+        failed,
+        underWay: flights.length - failed,
       };
     });
 }

@@ -4,7 +4,7 @@ import type { Policy } from '../policy.js';
 import type { Ending } from '../step/moves.js';
 import { nextFit, spansOf, type Span } from '../window.js';
 import { duration } from '../words.js';
-import { estimate } from './forecast.js';
+import { estimator } from './estimate.js';
 import { isBehind, masterIsBehind, type Scene } from './goal.js';
 import type { Action } from './next.js';
 
@@ -24,7 +24,7 @@ export function fitsWindow(length: number, policy: Policy, now: number): boolean
 
 /** A pool that no opening could hold has to start some time, so it needs room for one node. */
 function roomFor(unit: Unit, scene: Scene, now: number): number {
-  const whole = estimate(unit, scene);
+  const whole = estimator(scene)(unit);
   return unit.workers && neverFits(whole, scene.policy, now) ? scene.view.usual.worker : whole;
 }
 
@@ -44,7 +44,7 @@ function lengthOf(action: Action, scene: Scene, now: number): number | undefined
 
 /** The action if the window has room for it, and else what to do instead. */
 export function fitToWindow(action: Action, scene: Scene, now: number): Action[] {
-  const length = lengthOf(action, scene, now);
+  const length = scene.policy.window.length > 0 ? lengthOf(action, scene, now) : undefined;
   if (length === undefined || fitsWindow(length, scene.policy, now)) return [action];
   return action.kind === 'send' && action.order.kind === 'unit'
     ? [{ kind: 'withdraw', flight: action.order.unit.id, why: 'the window has closed' }]

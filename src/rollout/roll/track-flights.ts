@@ -8,6 +8,7 @@ import { groupsOf, idsInFlight, inGroup } from './capacity.js';
 import { isOfSurge, isPreparing, openFlight, revisionOf, subjectOf } from './flight.js';
 import { hasGates, passGates } from './gates.js';
 import { exemptionOf, hasSettings, isBehind, nameOf } from './goal.js';
+import { barOf, recordBar } from './bars.js';
 import { countMiss, failFlight, neverSurfaced, type Tracking } from './requests.js';
 
 /** Takes on upgrades that are under way without a record, as a step that died leaves them. */
@@ -162,10 +163,11 @@ function land(flight: Flight, subject: Unit, { roll, view, now, journal }: Track
     roll.proof.passed++;
     roll.upgraded++;
     // The time between two scheduled runs says nothing of how long a worker takes.
-    if (flight.watchedSince !== undefined) roll.timings.push(now - flight.watchedSince);
+    if (flight.isWatched) roll.timings.push(now - flight.since);
     roll.timings = roll.timings.slice(-TIMINGS_KEPT);
   }
-  roll.cleared = [...(roll.cleared ?? []), subject.id];
+  (roll.cleared ??= []).push(subject.id);
+  recordBar(roll, barOf(flight, view, now));
   // The cloud's queue has moved, so those that wait in it are not overdue.
   for (const other of roll.flights) if (subjectOf(other, view.units)?.isQueued) other.movedAt = now;
   const who = subject.id === flight.unit ? '' : `, which replaces ${flight.unit},`;
@@ -175,7 +177,7 @@ function land(flight: Flight, subject: Unit, { roll, view, now, journal }: Track
   return true;
 }
 
-const TIMINGS_KEPT = 9;
+const TIMINGS_KEPT = 200;
 
 /** A pool's upgrade picks up where it failed, so it is sent again while max-failures allows. */
 function mayTryAgain(flight: Flight, { roll, view, policy }: Tracking): boolean {

@@ -1,5 +1,6 @@
 import { trackSurges } from '../surge/track.js';
 import { formatVersion, minorOf, minorsAhead } from '../version.js';
+import { trackMasterBar } from './bars.js';
 import { currentOffer, isBehind, masterIsBehind } from './goal.js';
 import { trackMaster, trackPool, type Tracking } from './requests.js';
 import { isDownAlready } from './schedule.js';
@@ -9,6 +10,7 @@ import { adoptFlights, trackFlights } from './track-flights.js';
 export function track(tracking: Tracking): void {
   const { roll, view, recovering } = tracking;
   trackMaster(tracking);
+  trackMasterBar(tracking);
   trackPool(tracking);
   trackProof(tracking);
   fixFloors(tracking);

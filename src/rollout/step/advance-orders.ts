@@ -25,7 +25,11 @@ export function actionStarted(move: ActionMove, draft: Draft): void {
   if (!scene) return;
   const { roll, view } = scene;
   state.progress.began = true;
-  if (move.kind === 'begin') return void openFlight(move.unit, move.role, scene, state.now);
+  if (move.kind === 'begin') {
+    const flight = openFlight(move.unit, move.role, scene, state.now);
+    if (policy.continueBy === 'dispatch') flight.isWatched = true;
+    return;
+  }
   if (move.kind === 'withdraw') {
     roll.flights = roll.flights.filter(({ unit }) => unit !== move.flight);
     return journal.note(`Leaving ${nameOf(move.flight, view)} as it is for now: ${move.why}.`);
@@ -53,8 +57,7 @@ export function actionStarted(move: ActionMove, draft: Draft): void {
     const { id, pool, zone, node, workers } = order.unit;
     const flight = roll.flights.find(({ unit }) => unit === id);
     if (!flight) return;
-    const watchedSince = policy.continueBy === 'dispatch' ? state.now : undefined;
-    Object.assign(flight, { ...request, stage: 'upgrade', to: order.version, node, watchedSince });
+    Object.assign(flight, { ...request, stage: 'upgrade', to: order.version, node });
     account(order.unit, view.units, scene);
     const place = workers ? `of ${view.name}` : `(pool ${pool}, ${zone})`;
     journal.note(`Upgrading ${nameOf(id, view)} ${place}${ROLE_REMARKS[flight.role]}.`);

@@ -31,12 +31,20 @@ export function advance(
       observed(event.reading, draft);
     } else if (event.kind === 'started') started(event.move, draft);
     else if (event.kind === 'ended') ended(event.move, event.result, draft);
-    else if (event.reason !== state.waitingFor) {
-      draft.state.waitingFor = event.reason;
-      draft.journal.note(`Waiting for ${event.reason}.`);
-    }
+    else waited(event.reason, draft);
   }
+  if (draft.state.notes.length > 0) draft.state.spokeAt = now;
   return draft.state;
+}
+
+function waited(reason: string, { state, policy, journal }: Draft): void {
+  const { now, waitingFor, waitingSince = now, spokeAt = now } = state;
+  if (reason !== waitingFor) {
+    Object.assign(state, { waitingFor: reason, waitingSince: now });
+    journal.note(`Waiting for ${reason}.`);
+  } else if (now - spokeAt >= waitsOf(policy).heartbeat) {
+    journal.note(`Still waiting, after ${duration(now - waitingSince)}, for ${reason}.`);
+  }
 }
 
 function observed(reading: Reading, draft: Draft): void {
@@ -154,6 +162,12 @@ function started(move: Move, draft: Draft): void {
     state.applyProblem = undefined;
   }
   if (move.kind === 'apply' || move.kind === 'shelve') verdictReached(move, draft);
+  if (move.kind === 'apply') {
+    const moved = state.progress.rolls.find(
+      (roll) => roll.cluster.id === move.verdict.moving?.clusterId,
+    );
+    if (moved) moved.masterMovingSince ??= state.now;
+  }
   if (move.kind === 'plan') state.progress.terraform.next = 'now';
 }
 

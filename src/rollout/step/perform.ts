@@ -19,14 +19,17 @@ export async function perform(
 ): Promise<Result> {
   switch (move.kind) {
     case 'survey':
-      return {
+      return ports.log.group('Find the clusters', async () => ({
         kind: 'surveyed',
         survey: await survey(move.standsAlone, policy, ports, signal),
-      };
+      }));
     case 'plan':
-      return { kind: 'planned', ...(await reviewPlan(move.isFirst, policy, ports, signal)) };
+      return ports.log.group('Terraform plan', async () => ({
+        kind: 'planned',
+        ...(await reviewPlan(move.isFirst, policy, ports, signal)),
+      }));
     case 'apply':
-      return apply(move, policy, ports, signal);
+      return ports.log.group('Terraform apply', () => apply(move, policy, ports, signal));
     case 'shelve':
     case 'retry-apply':
     case 'begin':

@@ -75,6 +75,9 @@ export interface State {
   didWork: boolean;
   sawChanges: boolean;
   waitingFor?: string;
+  waitingSince?: number;
+  /** When the log last got a line. */
+  spokeAt?: number;
   problem?: Problem;
   /** What the last `advance` has to tell. */
   notes: Note[];

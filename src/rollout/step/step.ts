@@ -13,6 +13,7 @@ export async function runStep(
   initial: State,
   policy: Policy,
   ports: Ports,
+  onTurn?: (state: State) => void,
 ): Promise<{ state: State; ending: Ending }> {
   const tasks = new Tasks(ports, initial.facts.deadline, (move, signal) =>
     perform(move, policy, ports, signal),
@@ -33,6 +34,7 @@ export async function runStep(
         return { state, ending: lastWord(decision.end, state) };
       }
       record('start' in decision ? tasks.start(decision.start) : [waiting(decision.waitFor)]);
+      onTurn?.(state);
       await tasks.nextEvent(policy.pollInterval);
     }
   } finally {

@@ -63,7 +63,8 @@ function followNewcomers(surge: Surge, tracking: Tracking): void {
     surge.added.push(unit.id);
     Object.assign(openFlight(unit, 'added', tracking, now), {
       to: minorOf(view.master.version),
-      watchedSince: policy.continueBy === 'dispatch' ? surge.grownAt : undefined,
+      since: surge.grownAt ?? now,
+      isWatched: policy.continueBy === 'dispatch' && surge.grownAt !== undefined,
     });
   }
 }

@@ -45,14 +45,15 @@ function shed(surge: Surge, scene: Scene): Action[] {
   ];
 }
 
-export function surplusOf({ pool, base, originals, undo }: Surge, scene: Scene): Unit[] {
+/** Those sent already, bad new workers, old ones that serve nobody, good new ones, and the rest. */
+function surplusOf({ pool, base, originals, undo }: Surge, scene: Scene): Unit[] {
   const flights = new Map(retiringIn(pool, scene).map((flight) => [flight.unit, flight]));
   const rankOf = ({ id, condition }: Unit) => {
     const flight = flights.get(id);
     if (flight?.stage === 'upgrade') return 0;
-    if (originals.includes(id)) return undo === 'forward' && flight && isEmptied(flight) ? 2 : 5;
-    if (condition !== 'up') return 1;
-    return flight ? 3 : 4;
+    if (!originals.includes(id)) return condition !== 'up' ? 1 : flight ? 3 : 4;
+    const isSpent = undo === 'forward' && flight && isEmptied(flight);
+    return condition !== 'up' || isSpent ? 2 : 5;
   };
   return zonesOf(pool, scene).flatMap(({ present }) =>
     present.toSorted((a, b) => rankOf(a) - rankOf(b)).slice(0, Math.max(0, present.length - base)),

@@ -1,0 +1,53 @@
+import { describe, expect, test } from 'vitest';
+import { MINUTE } from '../sim/clock.js';
+import { expectChainToComplete } from '../support/expectations.js';
+import { lagging } from '../support/upgrading.js';
+
+const poolOf = (perZone) => ({ pools: [{ name: 'default', perZone }] });
+
+describe.each([
+  ['vpc', 4, {}],
+  ['vpc', 16, {}],
+  ['classic', 3, {}],
+  ['classic', 16, { drain: 'off' }],
+  ['vpc', 4, { 'max-surge': '1' }],
+  ['classic', 4, { 'max-unavailable': '50%', 'one-zone-at-a-time': 'false', soak: '10m' }],
+])('on %s with %i workers a zone and %j', (kind, perZone, inputs) => {
+  test.each([1, 2, 3])('eta is within 15%% once a quarter is done (seed %i)', async (seed) => {
+    const all = { 'time-budget': '15m', 'poll-interval': '1m', ...inputs };
+    const { world } = lagging(all, { kind, ...poolOf(perZone) }, { seed });
+    const jobs = await world.settle();
+    expectChainToComplete(jobs);
+    const [start, end] = [jobs[0].startedAt, jobs.at(-1).endedAt];
+    const errors = jobs
+      .filter(({ outputs }) => outputs.eta && outputs['workers-upgraded'] >= (3 * perZone) / 4)
+      .map(({ outputs }) => Math.abs(Date.parse(outputs.eta) - end) / (end - start));
+    expect(errors.length).toBeGreaterThan(1);
+    expect(Math.max(...errors)).toBeLessThan(0.15);
+  });
+});
+
+test('the preview tells what a wider window or a surge would give', async () => {
+  const { world } = lagging({}, { kind: 'classic', ...poolOf(16) });
+  world.inputs.drain = 'off';
+  const [{ summary }] = await world.byHand('plan');
+  expect(summary).toContain('upgrades 48 workers in about 2h 55m, over 4 runs.');
+  expect(summary).toContain('The most workers down at once: 10.');
+  expect(summary).toContain('| `max-unavailable: 50%` | 1h 40m (1.8 times as fast) | 16 | 0 |');
+  expect(summary).toContain('| `max-surge: 100%` | 35m (5.0 times as fast) | 0 | 48 |');
+});
+
+test('the preview of a surge states the extra workers that will be billed', async () => {
+  const { world } = lagging({ 'max-surge': '50%' }, poolOf(4));
+  const [{ summary }] = await world.byHand('plan');
+  expect(summary).toContain('A surge adds up to 6 extra workers, billed until');
+  expect(summary.match(/6 workers of default in .*, by surge/g)).toHaveLength(2);
+});
+
+test('hundreds of stages are forecast from the pace of the first', async () => {
+  const { world } = lagging({ 'max-unavailable': '1', drain: 'off' }, poolOf(100));
+  const [job] = await world.byHand('plan');
+  expect(job.log).toContain('239 more workers, in the same way');
+  const length = Date.parse(job.outputs.eta) - job.endedAt;
+  expect(Math.round(length / MINUTE)).toBe(300 * 15);
+});

@@ -1,0 +1,46 @@
+import { createHash } from 'node:crypto';
+import { posix } from 'node:path';
+import type { Environment } from '../rollout/ports.js';
+
+interface Naming {
+  readonly path: string;
+  readonly workspace?: string;
+  readonly 'backend-config': readonly string[];
+  readonly clusters: readonly string[];
+  readonly 'rollout-name'?: string;
+}
+
+/** Which state and clusters the inputs mean, however they are spelled. */
+export function identify(values: Naming, env: Environment) {
+  const path = posix.normalize(values.path).replace(/(?<=.)\/$/, '');
+  const backendConfig = values['backend-config'].map((line) =>
+    line.replace(/^([\w.-]+) *= */, '$1='),
+  );
+  const chosen = values.workspace ?? env.TF_WORKSPACE ?? '';
+  const workspace = chosen === 'default' ? '' : chosen;
+  const finer = [
+    // Credentials are rotated, and the rollout must not lose its name when they are.
+    backendConfig.filter((line) => !isBackendSecret(line)).sort(),
+    [...values.clusters].sort(),
+  ];
+  const identity = [path, workspace, ...finer];
+  const words = [path, workspace, finer.flat().length > 0 && digest(finer).slice(0, 7)];
+  return {
+    path,
+    backendConfig,
+    identity,
+    rolloutName: values['rollout-name'] ?? JSON.stringify(identity),
+    /** The name as people are shown it. */
+    title: (values['rollout-name'] ?? words.filter(Boolean).join('/')).slice(0, 200),
+  };
+}
+
+export function isBackendSecret(line: string): boolean {
+  return /^[\w.-]*(secret|token|password|credentials|access_key|encryption_key|customer_key|conn_str)[\w.-]*=/i.test(
+    line,
+  );
+}
+
+export function digest(value: unknown): string {
+  return createHash('sha256').update(JSON.stringify(value)).digest('hex');
+}

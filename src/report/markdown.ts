@@ -1,0 +1,116 @@
+import type { BlockContent, PhrasingContent, TableRow } from 'mdast';
+import { gfmTableToMarkdown } from 'mdast-util-gfm-table';
+import { toMarkdown } from 'mdast-util-to-markdown';
+
+export type Block = BlockContent;
+
+/** A string is prose from anywhere. */
+export type Inline = string | PhrasingContent;
+export type Cell = Inline | readonly Inline[];
+
+/** No escape stops GitHub from making a mention, link, emoji, formula or deletion of these. */
+const MAGIC_WORD = /[@$~]|#\d|:\/\/|www\.|:[\w+-]+:|GH-\d/i;
+
+/** Builds Markdown in which all text stays text, has lost its secrets, and is of bounded size. */
+export class Markdown {
+  /** `limit` caps every table and list, and sets the length of a text. */
+  constructor(
+    private readonly redact: (text: string) => string,
+    readonly limit: number,
+  ) {}
+
+  /** Secrets go first, before a cut or an escape could disguise them. */
+  clean(text: string, longest = 1000 + 100 * this.limit): string {
+    const redacted = this.redact(text);
+    return redacted.length > longest ? `${redacted.slice(0, longest)}…` : redacted;
+  }
+
+  name(text: string): PhrasingContent {
+    return { type: 'inlineCode', value: this.clean(text, 300).replace(/\s/g, ' ') || ' ' };
+  }
+
+  strong(text: string): PhrasingContent {
+    return { type: 'strong', children: this.phrase(text) };
+  }
+
+  link(text: string, url: string): PhrasingContent {
+    return { type: 'link', url, children: this.phrase(text) };
+  }
+
+  heading(depth: 2 | 3 | 4, ...content: Inline[]): Block {
+    return { type: 'heading', depth, children: this.phrase(content) };
+  }
+
+  paragraph(...content: Inline[]): Block {
+    return { type: 'paragraph', children: this.phrase(content) };
+  }
+
+  code(text: string): Block {
+    return { type: 'code', value: this.clean(text) };
+  }
+
+  /** The first line is prose. What follows is often YAML or a program's output. */
+  message(text: string): Block[] {
+    const [first = '', ...rest] = this.clean(text).trim().split('\n');
+    return [this.paragraph(first), ...(rest.length > 0 ? [this.code(rest.join('\n'))] : [])];
+  }
+
+  list<T>(items: readonly T[], show: (item: T) => Block[]): Block[] {
+    return this.capped(items, (shown) => ({
+      type: 'list',
+      spread: false,
+      children: shown.map((item) => ({ type: 'listItem', children: show(item) })),
+    }));
+  }
+
+  table<T>(head: readonly string[], items: readonly T[], show: (item: T) => Cell[]): Block[] {
+    const row = (cells: readonly Cell[]): TableRow => ({
+      type: 'tableRow',
+      children: cells.map((cell) => ({ type: 'tableCell', children: this.phrase(cell) })),
+    });
+    return this.capped(items, (shown) => ({
+      type: 'table',
+      children: [head, ...shown.map(show)].map(row),
+    }));
+  }
+
+  /** `title` is the action's own words. */
+  folded(title: string, blocks: readonly Block[]): Block[] {
+    if (blocks.length === 0) return [];
+    const html = (value: string): Block => ({ type: 'html', value });
+    return [html(`<details><summary>${title}</summary>`), ...blocks, html('</details>')];
+  }
+
+  render(children: Block[]): string {
+    const extensions = [gfmTableToMarkdown({ tablePipeAlign: false })];
+    return toMarkdown({ type: 'root', children }, { extensions, bullet: '-' });
+  }
+
+  private capped<T>(items: readonly T[], build: (shown: readonly T[]) => Block): Block[] {
+    const hidden = items.length - this.limit;
+    const rest = hidden > 0 ? [this.paragraph(`And ${hidden} more.`)] : [];
+    return items.length > 0 ? [build(items.slice(0, this.limit)), ...rest] : [];
+  }
+
+  private phrase(content: Cell): PhrasingContent[] {
+    const parts: PhrasingContent[] = [];
+    for (const part of [content].flat().flatMap((one) => this.words(one))) {
+      const last = parts.at(-1);
+      if (last?.type === 'text' && part.type === 'text') last.value += part.value;
+      else parts.push(part);
+    }
+    return parts;
+  }
+
+  private words(part: Inline): PhrasingContent[] {
+    if (typeof part !== 'string') return [part];
+    return this.clean(part)
+      .replace(/\s+/g, ' ')
+      .split(/( )/)
+      .map((value) => ({ type: MAGIC_WORD.test(value) ? 'inlineCode' : 'text', value }));
+  }
+}
+
+export function separated(parts: readonly Inline[], separator: string): Inline[] {
+  return parts.flatMap((part, index) => (index > 0 ? [separator, part] : [part]));
+}

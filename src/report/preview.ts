@@ -1,0 +1,82 @@
+import type { Picture } from '../rollout/chain/picture.js';
+import type { Forecast } from '../rollout/forecast/forecast.js';
+import { sum } from '../rollout/roll/capacity.js';
+import { count } from '../rollout/words.js';
+import { roughly } from './lines.js';
+import { separated, type Block, type Markdown } from './markdown.js';
+import type { Report } from './summary.js';
+
+const NAMES_A_STAGE = 3;
+
+/** A longer order is folded away. */
+const OPEN_STAGES = 8;
+
+export function previewOpening(report: Report, page: Markdown): Block[] {
+  const { clusters = [], workers, expectedRuns, changes } = report;
+  const forecasts = clusters.map(({ forecast }) => forecast);
+  const length = sum(forecasts, ({ duration }) => duration);
+  if (length === 0) {
+    const gist = changes
+      ? 'Terraform has changes to apply, and the action has no worker to roll.'
+      : 'There is nothing to do.';
+    return [page.paragraph(page.strong(gist))];
+  }
+  const masters = clusters.filter(({ versions }) => versions[0]?.goal).length;
+  const subjects = [
+    ...(masters > 0 ? [count(masters, 'master')] : []),
+    ...(workers?.remaining ? [count(workers.remaining, 'worker')] : []),
+  ];
+  const runs = expectedRuns ? `over ${count(expectedRuns, 'run')}` : 'plus the waits between runs';
+  const gist = `Applying this upgrades ${subjects.join(' and ')} in about ${roughly(length)}, ${runs}.`;
+  const most = (key: 'mostDown' | 'extraWorkers') =>
+    Math.max(...forecasts.map((one) => one[key] ?? 0));
+  const costs = [
+    most('mostDown') > 0 && `The most workers down at once: ${most('mostDown')}.`,
+    most('extraWorkers') > 0 &&
+      `A surge adds up to ${count(most('extraWorkers'), 'extra worker')}, billed until the pools shrink again.`,
+  ];
+  return [page.paragraph(page.strong(gist), ...costs.map((cost) => (cost ? ` ${cost}` : '')))];
+}
+
+export function previewOfCluster(cluster: Picture, page: Markdown): Block[] {
+  const versions = page.table(['', 'Now', 'Afterwards'], cluster.versions, (line) => [
+    line.pool === undefined
+      ? 'Master'
+      : [`${count(line.workers, 'worker')} of `, page.name(line.pool)],
+    page.name(line.now),
+    line.goal ? page.name(line.goal) : 'no change',
+  ]);
+  return [...versions, ...order(cluster.forecast, page), ...fasterWays(cluster, page)];
+}
+
+function order({ stages }: Forecast, page: Markdown): Block[] {
+  const table = page.table(
+    ['Starts after', 'Upgrade of', 'Workers'],
+    stages,
+    ({ after, what, workers }) => {
+      const names = workers.slice(0, NAMES_A_STAGE).map((id) => page.name(id));
+      const hidden = workers.length - names.length;
+      return [
+        after > 0 ? roughly(after) : 'at once',
+        what,
+        [...separated(names, ' '), hidden > 0 ? ` and ${hidden} more` : ''],
+      ];
+    },
+  );
+  return stages.length > OPEN_STAGES
+    ? page.folded(`The order, in ${stages.length} stages`, table)
+    : table;
+}
+
+function fasterWays({ forecast, fasterWays: ways }: Picture, page: Markdown): Block[] {
+  const head = ['It would go faster with', 'Duration', 'Most down', 'Extra workers billed'];
+  return page.table(head, ways, ({ inputs, duration, mostDown = 0, extraWorkers }) => [
+    separated(
+      inputs.map((input) => page.name(input)),
+      ' and ',
+    ),
+    `${roughly(duration)} (${(forecast.duration / duration).toFixed(1)} times as fast)`,
+    String(mostDown),
+    String(extraWorkers),
+  ]);
+}

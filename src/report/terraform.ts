@@ -1,0 +1,59 @@
+import type { Intent, ReviewedChange } from '../rollout/plan/plan.js';
+import type { Verdict } from '../rollout/plan/verdict.js';
+import { count } from '../rollout/words.js';
+import { separated, type Block, type Cell, type Markdown } from './markdown.js';
+import type { Report } from './summary.js';
+
+const ATTRIBUTES_A_CHANGE = 5;
+
+/** The step's first plan. Only the names of attributes are shown, never their values. */
+export function terraformSection({ plan }: Report, page: Markdown): Block[] {
+  if (!plan || plan.review.changes.length === 0) return [];
+  const { changes } = plan.review;
+  const fates = fatesOf(plan.verdict);
+  const cells = ({ address, action, type, attributes }: ReviewedChange): Cell[] => {
+    const paths = action === 'create' || action === 'delete' || type === 'output' ? [] : attributes;
+    const names = paths.slice(0, ATTRIBUTES_A_CHANGE).map(({ path }) => page.name(path));
+    const hidden = paths.length - names.length;
+    return [
+      page.name(address),
+      [`${action} `, ...separated(names, ' '), hidden > 0 ? ` and ${hidden} more` : ''],
+    ];
+  };
+  // What matters most comes first, in case the table is cut short.
+  const weightOf = ({ traits, action }: ReviewedChange) =>
+    2 * Number(traits !== undefined) + Number(action === 'delete' || action === 'replace');
+  const real = changes.filter(({ noise }) => !noise).sort((a, b) => weightOf(b) - weightOf(a));
+  const noise = changes.filter((change) => change.noise);
+  return [
+    page.heading(3, `Terraform: ${count(real.length, 'change')}`),
+    ...page.table(['Address', 'Change', 'Handling'], real, (change) => [
+      ...cells(change),
+      fates.get(change.address) ?? 'applied by Terraform',
+    ]),
+    ...page.folded(
+      `Noise: ${count(noise.length, 'change')} that never cause an apply`,
+      page.table(['Address', 'Change'], noise, cells),
+    ),
+  ];
+}
+
+function fatesOf({ held, foreign, postponed, deferred, perpetual }: Verdict): Map<string, string> {
+  const each = (intents: readonly Intent[], fate: (intent: Intent) => string) =>
+    intents.flatMap((intent) =>
+      intent.addresses.map((address) => [address, fate(intent)] as const),
+    );
+  return new Map([
+    ...deferred.map(({ address }) => [address, 'deferred, as it waits for an upgrade'] as const),
+    ...perpetual.map(({ address }) => [address, 'a perpetual diff, not applied again'] as const),
+    ...each(foreign, () => 'not applied, as clusters leaves this cluster out'),
+    ...each(postponed, () => 'postponed until the window opens or the pause is lifted'),
+    ...each(held, (intent) => `held, and done through the cloud's API: ${whyHeld(intent)}`),
+  ]);
+}
+
+function whyHeld({ providerRolls }: Intent): string {
+  return providerRolls
+    ? 'the provider would roll the workers itself, with no regard for the time budget'
+    : 'Terraform moves a master only by one minor, in its turn, and if its timeout fits the time left';
+}

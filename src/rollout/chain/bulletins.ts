@@ -1,0 +1,40 @@
+import { waitsOf } from '../policy.js';
+import type { State } from '../step/state.js';
+import { approvesNothing } from './admission.js';
+import type { Checkpoint } from './checkpoint.js';
+import type { Job } from './job.js';
+import { figuresOf } from './outcome.js';
+import { measure } from './picture.js';
+
+export function runsUntil(now: number, { runs }: Checkpoint): Checkpoint['runs'] {
+  return runs.map((run) => (run === runs.at(-1) ? { ...run, to: now } : run));
+}
+
+/**
+ * A step may last for hours, so people hear from it as it begins a chain, once it knows what there
+ * is to do, and then at intervals. The result is to be called with each new state.
+ */
+export function startBulletins(checkpoint: Checkpoint, job: Job): (state: State) => void {
+  const { visitor, policy, ports, announce } = job;
+  const { commits } = checkpoint;
+  const known = { ...figuresOf(checkpoint), commits, status: 'in-progress' } as const;
+  const interval = waitsOf(policy).bulletin;
+  const isRoutine = checkpoint.runs.length > 1 && approvesNothing(visitor);
+  let dueAt = isRoutine ? ports.clock.now() + interval : 0;
+  if (!isRoutine) announce({ ...known, why: 'A step has begun.' });
+
+  return (state) => {
+    const { now, firstPlan, progress, waitingFor } = state;
+    const knowsGoal = firstPlan !== undefined || progress.terraform.next !== 'now';
+    if (now < dueAt || !state.sawChanges || !knowsGoal) return;
+    dueAt = now + interval;
+    announce({
+      ...known,
+      ...measure(state, policy, now),
+      why: waitingFor ? `It is waiting for ${waitingFor}.` : 'A step is at work.',
+      changes: true,
+      plan: firstPlan,
+      runs: runsUntil(now, checkpoint),
+    });
+  };
+}

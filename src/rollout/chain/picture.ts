@@ -1,0 +1,85 @@
+import { findFasterWays, type Alternative } from '../forecast/alternatives.js';
+import { forecast, type Forecast } from '../forecast/forecast.js';
+import type { Policy } from '../policy.js';
+import { barsOf, type ShownBar } from '../roll/bars.js';
+import { sum } from '../roll/capacity.js';
+import { revisionOf } from '../roll/flight.js';
+import {
+  isBehind,
+  masterIsBehind,
+  settingsFor,
+  showVersion,
+  pinOf,
+  type Scene,
+} from '../roll/goal.js';
+import { tallyByGroup, type GroupTally } from '../roll/standing.js';
+import { scenesOf, type State } from '../step/state.js';
+import { minorOf } from '../version.js';
+
+export interface VersionLine {
+  /** Absent for the master. */
+  readonly pool?: string;
+  readonly workers: number;
+  readonly now: string;
+  /** Absent when it stays as it is. */
+  readonly goal?: string;
+}
+
+/** One cluster, as people are shown it. */
+export interface Picture {
+  readonly name: string;
+  readonly versions: readonly VersionLine[];
+  readonly groups: readonly GroupTally[];
+  readonly bars: readonly ShownBar[];
+  readonly forecast: Forecast;
+  readonly fasterWays: readonly Alternative[];
+}
+
+/** The figures of the last read, if it covered every cluster. */
+export function measure(state: State, policy: Policy, now: number) {
+  const scenes = scenesOf(state, policy);
+  if (scenes.length < state.progress.rolls.length) return {};
+  const clusters = scenes.map((scene): Picture => {
+    const present = forecast(scene, now);
+    return {
+      name: scene.view.name,
+      versions: versionsOf(scene),
+      groups: tallyByGroup(scene),
+      bars: barsOf(scene, now),
+      forecast: present,
+      fasterWays: state.facts.scope === 'preview' ? findFasterWays(scene, present, now) : [],
+    };
+  });
+  const groups = clusters.flatMap((cluster) => cluster.groups);
+  const length = sum(clusters, (cluster) => cluster.forecast.duration);
+  return {
+    clusters,
+    // When a window opens is known, but not when a run will come to use it.
+    eta: policy.window.length === 0 ? now + length : undefined,
+    workers: {
+      total: sum(groups, (group) => group.total),
+      remaining: sum(groups, (group) => group.remaining),
+    },
+  };
+}
+
+function versionsOf(scene: Scene): VersionLine[] {
+  const { roll, view } = scene;
+  const masterGoal = masterIsBehind(scene) ? roll.goal.master : undefined;
+  const lines = new Map<string, VersionLine>();
+  for (const unit of view.units.filter(({ condition }) => condition !== 'leaving')) {
+    const now = revisionOf(unit, view);
+    const key = `${unit.pool} ${now}`;
+    const version = pinOf(unit.pool, scene) ?? (masterGoal ? minorOf(masterGoal) : unit.offer);
+    const goal = isBehind(unit, scene)
+      ? revisionOf({ ...unit, version, settings: settingsFor(unit, scene) }, view)
+      : undefined;
+    const workers = (lines.get(key)?.workers ?? 0) + (unit.workers?.total ?? 1);
+    lines.set(key, { pool: unit.pool, workers, now, goal });
+  }
+  const now = showVersion(view.master.version, view);
+  return [
+    { workers: 0, now, goal: masterGoal && showVersion(masterGoal, view) },
+    ...lines.values(),
+  ];
+}

@@ -1,0 +1,28 @@
+import type { Policy } from '../policy.js';
+import type { Scene } from '../roll/goal.js';
+import { forecast, type Forecast } from './forecast.js';
+
+export interface Alternative extends Forecast {
+  /** The inputs to change, as a workflow would have them. */
+  readonly inputs: readonly string[];
+}
+
+const HALF = { maxUnavailable: { percent: 50 } };
+
+const CHANGES: readonly [string[], Partial<Policy>][] = [
+  [['max-unavailable: 50%'], HALF],
+  [['max-unavailable: 50%', 'one-zone-at-a-time: false'], { ...HALF, oneZoneAtATime: false }],
+  [['max-surge: 100%'], { maxSurge: { percent: 100 } }],
+];
+
+/** Other settings that would save at least a twentieth of the time. Surge loses no capacity, so it need not beat a wider window. */
+export function findFasterWays(scene: Scene, present: Forecast, now: number): Alternative[] {
+  if (scene.view.pacedBy !== 'action') return [];
+  const ways: Alternative[] = [];
+  for (const [inputs, changes] of CHANGES) {
+    const other = forecast({ ...scene, policy: { ...scene.policy, ...changes } }, now);
+    const best = changes.maxSurge ? present : (ways.at(-1) ?? present);
+    if (other.duration < 0.95 * best.duration) ways.push({ ...other, inputs });
+  }
+  return ways;
+}

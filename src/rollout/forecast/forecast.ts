@@ -1,0 +1,156 @@
+import type { Unit } from '../cluster.js';
+import { idsInFlight } from '../roll/capacity.js';
+import { estimator } from '../roll/estimate.js';
+import { openFlight, subjectOf } from '../roll/flight.js';
+import {
+  masterIsBehind,
+  nextMasterVersion,
+  showVersion,
+  unitsDue,
+  type Scene,
+} from '../roll/goal.js';
+import { chooseStarts } from '../roll/schedule.js';
+import { wavesDue } from '../surge/wave.js';
+import { minorsAhead } from '../version.js';
+import { count } from '../words.js';
+import { describeUnits } from './describe.js';
+import { idealise, withMaster, withUpgraded } from './future.js';
+
+/** What starts together. */
+export interface Stage {
+  /** From now. */
+  readonly after: number;
+  readonly what: string;
+  readonly workers: readonly string[];
+}
+
+export interface Forecast {
+  readonly stages: readonly Stage[];
+  readonly duration: number;
+  /** Absent where the cloud or Terraform sets the pace. */
+  readonly mostDown?: number;
+  /** The most that a surge adds at once. */
+  readonly extraWorkers: number;
+}
+
+/** Beyond these, the pace so far is supposed to hold. */
+const EXACT_STAGES = 60;
+
+/** A wave's drains and deletions, as a share of the time that a new worker takes. */
+const RETIREMENT = 0.4;
+
+/** Upgrades that end within this share of their duration are taken to end together. */
+const GRAIN = 0.2;
+
+/** Plays the scheduler forward, supposing that every upgrade succeeds. */
+export function forecast(scene: Scene, now: number): Forecast {
+  const play = new Play(scene, now);
+  while (play.hurry() || play.surge() || play.roll() || play.climb());
+  const { stages, time, mostDown, extraWorkers } = play;
+  const isOurs = scene.view.pacedBy === 'action';
+  return { stages, extraWorkers, duration: time, mostDown: isOurs ? mostDown : undefined };
+}
+
+/** Each move does nothing, and says so, when it is not its turn. */
+class Play {
+  readonly stages: Stage[] = [];
+  time = 0;
+  mostDown = 0;
+  extraWorkers = 0;
+  private future: Scene;
+  private running: { ids: string[]; end: number; grain: number }[];
+  /** How long the master upgrade or the wave that comes first has been going. */
+  private headStart: number;
+  private readonly estimate: ReturnType<typeof estimator>;
+
+  constructor(
+    private readonly scene: Scene,
+    now: number,
+  ) {
+    const { roll, view } = scene;
+    const wave = roll.surges.find(({ stage }) => stage !== 'shrinking');
+    this.future = idealise(scene);
+    this.estimate = estimator(scene);
+    this.headStart = now - (roll.masterMovingSince ?? wave?.grownAt ?? now);
+    this.running = this.future.roll.flights.map((flight) => {
+      const unit = subjectOf(flight, view.units);
+      const whole = this.estimate(unit ?? flight);
+      // The estimate for a pool already leaves out the nodes that are done.
+      const end = unit?.workers ? whole : remainderOf(whole, now - flight.since);
+      return { ids: [flight.unit, unit?.id ?? flight.unit], end, grain: whole * GRAIN };
+    });
+  }
+
+  surge(): boolean {
+    const waves = this.running.length > 0 ? [] : wavesDue(this.future);
+    const victims = waves.flatMap((wave) => wave.victims);
+    const [first] = victims;
+    if (!first) return false;
+    this.announce(`${describeUnits(victims, this.scene)}, by surge`, victims);
+    this.extraWorkers = Math.max(this.extraWorkers, victims.length);
+    this.pass(this.estimate(first) * (1 + RETIREMENT));
+    this.future = withUpgraded(new Set(victims.map(({ id }) => id)), this.future);
+    return true;
+  }
+
+  roll(): boolean {
+    const starts = chooseStarts(this.future, Infinity);
+    const units = starts.map(({ unit }) => unit);
+    if (units.length > 0) this.announce(describeUnits(units, this.scene), units);
+    for (const { unit, role } of starts) {
+      const whole = this.estimate(unit);
+      openFlight(unit, role, this.future, 0);
+      this.running.push({ ids: [unit.id], end: this.time + whole, grain: whole * GRAIN });
+    }
+    this.mostDown = Math.max(this.mostDown, this.running.length);
+    const [first] = this.running.sort((a, b) => a.end - b.end);
+    if (!first) return false;
+    const ended = this.running.filter(({ end }) => end <= first.end + first.grain);
+    this.running = this.running.slice(ended.length);
+    this.time = ended.at(-1)?.end ?? this.time;
+    this.future = withUpgraded(new Set(ended.flatMap(({ ids }) => ids)), this.future);
+    return true;
+  }
+
+  climb(): boolean {
+    const { future } = this;
+    const { roll, view } = future;
+    const isFinite = Number.isFinite(minorsAhead(roll.goal.master ?? [], view.master.version));
+    if (!masterIsBehind(future) || !isFinite || unitsDue(future).length > 0) return false;
+    const version = nextMasterVersion(future);
+    this.announce(`the master, to ${showVersion(version, view)}`, []);
+    this.pass(view.usual.master);
+    const proof = { ...roll.proof, passed: 0 };
+    this.future = withMaster(version, { ...future, roll: { ...roll, proof } });
+    return true;
+  }
+
+  /** Playing each of thousands of stages would take longer than a step has for closing. */
+  hurry(): boolean {
+    const recent = this.stages.slice(EXACT_STAGES / 2, EXACT_STAGES + 1);
+    const [from, to] = [recent[0], this.stages[EXACT_STAGES]];
+    const inFlight = idsInFlight(this.future.roll);
+    const rest = to ? unitsDue(this.future).filter(({ id }) => !inFlight.has(id)) : [];
+    if (!from || !to || rest.length === 0) return false;
+    const started = recent.slice(0, -1).flatMap(({ workers }) => workers).length;
+    this.announce(`${count(rest.length, 'more worker')}, in the same way`, rest);
+    this.time += (rest.length * (to.after - from.after)) / Math.max(1, started);
+    this.future = withUpgraded(new Set(rest.map(({ id }) => id)), this.future);
+    return true;
+  }
+
+  private announce(what: string, units: readonly Unit[]): void {
+    const workers = units.flatMap(({ id, workers: nodes }) => (nodes ? [] : id));
+    this.stages.push({ after: this.time, what, workers });
+  }
+
+  private pass(whole: number): void {
+    this.time += remainderOf(whole, this.headStart);
+    this.headStart = 0;
+  }
+}
+
+/** What is overdue still takes a little longer. */
+function remainderOf(whole: number, elapsed: number): number {
+  return Math.max(whole - elapsed, whole / 10);
+}

@@ -1,0 +1,70 @@
+import type { ClusterView, Pool, Unit } from '../cluster.js';
+import { isOfSurge } from '../roll/flight.js';
+import { masterIsBehind, pinOf, type Scene } from '../roll/goal.js';
+import { compareVersions, minorsAhead, type Version } from '../version.js';
+
+/** The cluster with nothing missing, sick or blocked, and as it was before any open wave. */
+export function idealise(scene: Scene): Scene {
+  const { roll, view } = scene;
+  const waves = roll.surges.filter(({ stage }) => stage !== 'shrinking');
+  const extra = new Set(waves.flatMap(({ added }) => added));
+  const units = view.units
+    .filter((unit) => unit.condition !== 'leaving' && !extra.has(unit.id))
+    .map((unit): Unit => ({
+      ...unit,
+      cordon: undefined,
+      condition: !unit.version && unit.workers ? 'failed' : 'up',
+    }));
+  const pools = view.pools.map(({ resizing, ...pool }): Pool => {
+    const base = waves.find((wave) => wave.pool === pool.name)?.base;
+    return {
+      ...pool,
+      sizes: {},
+      resizing: resizing && { ...resizing, size: base ?? resizing.size },
+    };
+  });
+  const flights = roll.flights.filter((flight) => !flight.failure && !isOfSurge(flight));
+  return withMaster(view.master.version, {
+    ...scene,
+    roll: { ...roll, flights, surges: [], blocked: {} },
+    view: { ...view, units, pools },
+  });
+}
+
+export function withMaster(version: Version, scene: Scene): Scene {
+  const { view } = scene;
+  const isCurrent = ({ offer }: Unit) =>
+    offer && minorsAhead(offer, version) === 0 && view.pacedBy === 'action';
+  const units = view.units.map((unit) => (isCurrent(unit) ? unit : { ...unit, offer: version }));
+  return { ...scene, view: { ...view, units, master: { ...view.master, version } } };
+}
+
+/** `ids` are those of units, and those that their flights began with. */
+export function withUpgraded(ids: ReadonlySet<string>, scene: Scene): Scene {
+  const { roll, view } = scene;
+  const isLast = !masterIsBehind(scene);
+  const units = view.units.map((unit): Unit => {
+    if (!ids.has(unit.id)) return unit;
+    const pin = isLast ? pinOf(unit.pool, scene) : undefined;
+    const version = pin && compareVersions(pin, unit.offer ?? []) > 0 ? pin : unit.offer;
+    return { ...unit, version, condition: 'up', settings: isLast ? {} : unit.settings };
+  });
+  const flights = roll.flights.filter(({ unit }) => !ids.has(unit));
+  const passed = roll.proof.passed + Math.max(1, roll.flights.length - flights.length);
+  return {
+    ...scene,
+    roll: { ...roll, flights, proof: { ...roll.proof, passed } },
+    view: { ...view, units, pools: removingLast(ids, view) },
+  };
+}
+
+function removingLast(ids: ReadonlySet<string>, { pools }: ClusterView): Pool[] {
+  return pools.map((pool) => {
+    const { resizing } = pool;
+    if (!resizing) return pool;
+    const removalOrder = resizing.removalOrder.toSorted(
+      (a, b) => Number(ids.has(a)) - Number(ids.has(b)),
+    );
+    return { ...pool, resizing: { ...resizing, removalOrder } };
+  });
+}
