@@ -52,9 +52,8 @@ test.each([
   ['time-budget', '0s', 'more than zero'],
   ['worker-timeout', '400d', 'at most 24 days'],
   ['command', 'aply', 'one of plan, apply'],
-  ['max-unavailable', '0', 'a count from 1'],
-  ['max-unavailable', '0.2', 'a count from 1'],
-  ['max-unavailable', '120%', 'from 1% to 100%'],
+  ['max-unavailable', '0.2', 'a count such as 2'],
+  ['max-unavailable', '120%', 'up to 100%'],
   ['one-zone-at-a-time', 'flase', 'one of true, false'],
   ['canary', '-1', 'a whole number'],
   ['max-steps', '0', 'at least 1'],
@@ -91,4 +90,12 @@ describe('the default rollout name', () => {
     'differs with %o',
     (inputs) => expect(nameOf(inputs)).not.toBe(nameOf({})),
   );
+});
+
+test.each([
+  [{ 'max-unavailable': '0' }, /^max-unavailable is "0" without max-surge.*max-unavailable: 1/],
+  [{ 'max-unavailable': '0 %', 'max-surge': '0%' }, /without max-surge/],
+  [{ pools: 'db: { max-unavailable: 0 }' }, /^pools: max-unavailable is 0 for db/],
+])('%j could upgrade no worker, and is refused', (given, message) => {
+  expect(() => read(given)).toThrow(message);
 });

@@ -55,7 +55,7 @@ test.each([
   ['*-gpu : skip', 'pool names take no wildcards'],
   ['db: { max_unavailable: 1 }', 'no setting "max_unavailable"; the nearest is "max-unavailable"'],
   ['db: { soak: 10 }', 'soak of db must be a number with a unit'],
-  ['db: { max-unavailable: 0 }', 'max-unavailable of db must be a count from 1'],
+  ['db: { max-unavailable: few }', 'max-unavailable of db must be a count such as 2'],
   ['db: { worker-timeout: 0s }', 'more than zero'],
   ['db: { skip: yes }', 'skip of db must be one of true, false'],
   ['db:\n  soak: [1m]', 'soak of db must be'],

@@ -54,7 +54,7 @@ test('canaries go one by one, from the largest pool', async () => {
     ({ kind }) => kind === 'worker' && downAtRequest.push(cluster.down().length),
   );
   expectChainToComplete(await world.settle());
-  expect(downAtRequest.slice(0, 3)).toEqual([1, 1, 3]);
+  expect(downAtRequest.slice(0, 3)).toEqual([1, 1, 2]);
   expect(
     writes()
       .slice(0, 3)

@@ -7,7 +7,7 @@ const WEB = { name: 'web', replicas: 3, minAvailable: 2, startTime: MINUTE };
 
 describe.each(['vpc', 'classic'])('on %s', (kind) => {
   test.each([true, false])(
-    'at 100%% a pool takes one wave and loses no capacity (size shows at once: %s)',
+    'a pool that may double takes one wave and loses no capacity (size shows at once: %s)',
     async (resizeShowsAtOnce) => {
       const options = { ibm: { switches: { resizeShowsAtOnce } } };
       const { world, cluster, kube, writes } = surging({}, { kind }, options);
@@ -114,7 +114,8 @@ describe('a pool rolls instead, with a notice,', () => {
 });
 
 test('no shrink goes out while a new worker is sick', async () => {
-  const { world, cluster, kube } = surging();
+  const { world, cluster, kube } = surging({ 'before-worker': 'prepare' });
+  world.shell.scripts.prepare = () => ({ takes: 3 * MINUTE });
   let recoveredAt;
   const jobs = await world.settle(async () => {
     world.github.push();

@@ -138,9 +138,19 @@ const roll = z.object({
   retryAt: time,
   /** Failed upgrades that were sent again. */
   retries: z.number(),
-  /** Our own finished upgrades, and how long the latest took. */
+  /** Our own finished upgrades. */
   upgraded: z.number(),
-  timings: z.array(z.number()),
+  /** What has been measured, for the forecast. */
+  pace: z.object({
+    /** Of the latest upgrades, without their waits for each other. */
+    timings: z.array(z.number()),
+    /** When a worker last came back. */
+    backAt: time.optional(),
+    /** Ingress recovers only with the last worker, so those that start together end together. */
+    isInBatches: z.boolean().optional(),
+    /** From the last new worker of a wave to the end of its shrink. */
+    retirement: z.number().optional(),
+  }),
   /** How many of them reached the present version and settings, which satisfies the canary. */
   proof: z.object({ of: z.string(), passed: z.number() }),
   bars: z.array(bar),
@@ -229,7 +239,7 @@ export function newRoll(cluster: ClusterRef): Roll {
     retryAt: 0,
     retries: 0,
     upgraded: 0,
-    timings: [],
+    pace: { timings: [] },
     proof: { of: '', passed: 0 },
     bars: [],
   };

@@ -1,6 +1,6 @@
 import type { Unit } from '../cluster.js';
 import { idsInFlight } from '../roll/capacity.js';
-import { estimator } from '../roll/estimate.js';
+import { estimator, type Estimate } from '../roll/estimate.js';
 import { openFlight, subjectOf } from '../roll/flight.js';
 import {
   masterIsBehind,
@@ -36,11 +36,11 @@ export interface Forecast {
 /** Beyond these, the pace so far is supposed to hold. */
 const EXACT_STAGES = 60;
 
-/** A wave's drains and deletions, as a share of the time that a new worker takes. */
+/** Until one is measured: a wave's drains and deletions, as a share of the time that a new worker takes. */
 const RETIREMENT = 0.4;
 
 /** Upgrades that end within this share of their duration are taken to end together. */
-const GRAIN = 0.2;
+const GRAIN = 0.1;
 
 /** Plays the scheduler forward, supposing that every upgrade succeeds. */
 export function forecast(scene: Scene, now: number): Forecast {
@@ -61,7 +61,7 @@ class Play {
   private running: { ids: string[]; end: number; grain: number }[];
   /** How long the master upgrade or the wave that comes first has been going. */
   private headStart: number;
-  private readonly estimate: ReturnType<typeof estimator>;
+  private readonly estimate: Estimate;
 
   constructor(
     private readonly scene: Scene,
@@ -72,9 +72,9 @@ class Play {
     this.future = idealise(scene);
     this.estimate = estimator(scene);
     this.headStart = now - (roll.masterMovingSince ?? wave?.grownAt ?? now);
-    this.running = this.future.roll.flights.map((flight) => {
+    this.running = this.future.roll.flights.map((flight, index, { length }) => {
       const unit = subjectOf(flight, view.units);
-      const whole = this.estimate(unit ?? flight);
+      const whole = this.estimate(unit ?? flight, rankOf(index, length));
       // The estimate for a pool already leaves out the nodes that are done.
       const end = unit?.workers ? whole : remainderOf(whole, now - flight.since);
       return { ids: [flight.unit, unit?.id ?? flight.unit], end, grain: whole * GRAIN };
@@ -88,7 +88,8 @@ class Play {
     if (!first) return false;
     this.announce(`${describeUnits(victims, this.scene)}, by surge`, victims);
     this.extraWorkers = Math.max(this.extraWorkers, victims.length);
-    this.pass(this.estimate(first) * (1 + RETIREMENT));
+    const slowest = this.estimate(first, rankOf(victims.length - 1, victims.length));
+    this.pass(slowest + (this.scene.roll.pace.retirement ?? slowest * RETIREMENT));
     this.future = withUpgraded(new Set(victims.map(({ id }) => id)), this.future);
     return true;
   }
@@ -97,15 +98,16 @@ class Play {
     const starts = chooseStarts(this.future, Infinity);
     const units = starts.map(({ unit }) => unit);
     if (units.length > 0) this.announce(describeUnits(units, this.scene), units);
-    for (const { unit, role } of starts) {
-      const whole = this.estimate(unit);
+    for (const [index, { unit, role }] of starts.entries()) {
+      const whole = this.estimate(unit, rankOf(index, starts.length));
       openFlight(unit, role, this.future, 0);
       this.running.push({ ids: [unit.id], end: this.time + whole, grain: whole * GRAIN });
     }
     this.mostDown = Math.max(this.mostDown, this.running.length);
     const [first] = this.running.sort((a, b) => a.end - b.end);
     if (!first) return false;
-    const ended = this.running.filter(({ end }) => end <= first.end + first.grain);
+    const horizon = this.scene.roll.pace.isInBatches ? Infinity : first.end + first.grain;
+    const ended = this.running.filter(({ end }) => end <= horizon);
     this.running = this.running.slice(ended.length);
     this.time = ended.at(-1)?.end ?? this.time;
     this.future = withUpgraded(new Set(ended.flatMap(({ ids }) => ids)), this.future);
@@ -153,4 +155,9 @@ class Play {
 /** What is overdue still takes a little longer. */
 function remainderOf(whole: number, elapsed: number): number {
   return Math.max(whole - elapsed, whole / 10);
+}
+
+/** Upgrades that start together are taken to spread as the measured ones did. */
+function rankOf(index: number, total: number): number {
+  return (index + 1) / (total + 1);
 }

@@ -1,13 +1,18 @@
 import type { ClusterView, Pool, Unit } from '../cluster.js';
 import { isOfSurge } from '../roll/flight.js';
 import { masterIsBehind, pinOf, type Scene } from '../roll/goal.js';
+import { surgeOf } from '../surge/pools.js';
+import { retiringIn } from '../surge/retire.js';
 import { compareVersions, minorsAhead, type Version } from '../version.js';
 
-/** The cluster with nothing missing, sick or blocked, and as it was before any open wave. */
+/** The cluster with nothing missing, sick or blocked, and with no wave half done. */
 export function idealise(scene: Scene): Scene {
   const { roll, view } = scene;
-  const waves = roll.surges.filter(({ stage }) => stage !== 'shrinking');
-  const extra = new Set(waves.flatMap(({ added }) => added));
+  const extra = new Set(
+    roll.surges.flatMap(({ pool, stage, added }) =>
+      stage === 'shrinking' ? retiringIn(pool, scene).map(({ unit }) => unit) : added,
+    ),
+  );
   const units = view.units
     .filter((unit) => unit.condition !== 'leaving' && !extra.has(unit.id))
     .map((unit): Unit => ({
@@ -16,7 +21,7 @@ export function idealise(scene: Scene): Scene {
       condition: !unit.version && unit.workers ? 'failed' : 'up',
     }));
   const pools = view.pools.map(({ resizing, ...pool }): Pool => {
-    const base = waves.find((wave) => wave.pool === pool.name)?.base;
+    const base = surgeOf(pool.name, roll)?.base;
     return {
       ...pool,
       sizes: {},
@@ -26,7 +31,7 @@ export function idealise(scene: Scene): Scene {
   const flights = roll.flights.filter((flight) => !flight.failure && !isOfSurge(flight));
   return withMaster(view.master.version, {
     ...scene,
-    roll: { ...roll, flights, surges: [], blocked: {} },
+    roll: { ...roll, flights, surges: [], blocked: {}, ingress: [] },
     view: { ...view, units, pools },
   });
 }

@@ -2,6 +2,7 @@ import type { Unit } from '../cluster.js';
 import type { Flight } from '../progress.js';
 import { usesSurge } from '../surge/pools.js';
 import { headroomOf, idsInFlight, isServing, type Headroom } from './capacity.js';
+import { findBrokenIngress } from './gates.js';
 import { currentOffer, unitsDue, type Scene } from './goal.js';
 
 /** A worker whose drain was blocked gets this many tries in all. */
@@ -25,6 +26,10 @@ export function chooseStarts(scene: Scene, now: number): Start[] {
       ? [{ unit, role: 'regular' }]
       : [];
   }
+
+  // More workers could keep the load balancers down for as long as the roll lasts.
+  const isBack = active.some(({ upAt }) => upAt !== undefined);
+  if (isBack && findBrokenIngress([], scene).length > 0) return [];
 
   const broken = candidates.find(isDownAlready);
   if (!broken) {

@@ -5,8 +5,9 @@ import { surgeOf } from '../surge/pools.js';
 import { compareVersions } from '../version.js';
 import { duration, sentence } from '../words.js';
 import { groupsOf, idsInFlight, inGroup } from './capacity.js';
+import { recordTiming } from './estimate.js';
 import { isOfSurge, isPreparing, openFlight, revisionOf, subjectOf } from './flight.js';
-import { hasGates, passGates } from './gates.js';
+import { findBrokenIngress, hasGates, passGates } from './gates.js';
 import { exemptionOf, hasSettings, isBehind, nameOf } from './goal.js';
 import { barOf, recordBar } from './bars.js';
 import { countMiss, failFlight, neverSurfaced, type Tracking } from './requests.js';
@@ -123,6 +124,8 @@ function trackUpgrade(flight: Flight, subject: Unit | undefined, tracking: Track
       upAt: now,
       failure: undefined,
     });
+    roll.pace.backAt = now;
+    if (findBrokenIngress([], tracking).length > 0) roll.pace.isInBatches = true;
     return;
   }
   if (flight.answer === 'unknown' && neverSurfaced(flight, tracking)) {
@@ -162,9 +165,7 @@ function land(flight: Flight, subject: Unit, { roll, view, now, journal }: Track
   if (flight.role !== 'adopted') {
     roll.proof.passed++;
     roll.upgraded++;
-    // The time between two scheduled runs says nothing of how long a worker takes.
-    if (flight.isWatched) roll.timings.push(now - flight.since);
-    roll.timings = roll.timings.slice(-TIMINGS_KEPT);
+    recordTiming(flight, roll, now);
   }
   (roll.cleared ??= []).push(subject.id);
   recordBar(roll, barOf(flight, view, now));
@@ -176,8 +177,6 @@ function land(flight: Flight, subject: Unit, { roll, view, now, journal }: Track
   );
   return true;
 }
-
-const TIMINGS_KEPT = 200;
 
 /** A pool's upgrade picks up where it failed, so it is sent again while max-failures allows. */
 function mayTryAgain(flight: Flight, { roll, view, policy }: Tracking): boolean {

@@ -61,9 +61,9 @@ export class Tasks {
 
   private signalFor(move: Move): AbortSignal {
     if (move.kind === 'apply' && move.uninterruptible) return this.cancelled;
-    if (move.kind !== 'chore') return this.timeIsUp;
+    // A signal for each task, since Node.js warns of more than ten listeners on one.
     const own = new AbortController();
-    this.chores.set(move.chore.flight, own);
+    if (move.kind === 'chore') this.chores.set(move.chore.flight, own);
     return AbortSignal.any([this.timeIsUp, own.signal]);
   }
 

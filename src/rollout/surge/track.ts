@@ -87,6 +87,7 @@ function hasShrunk({ pool, base, keepers }: Surge, tracking: Tracking): boolean 
   if (isOversized || units.some(({ condition }) => condition === 'leaving')) return false;
 
   journal.advance(`Pool ${pool} of ${view.name} is back at ${base} workers a zone.`);
+  if (roll.pace.backAt !== undefined) roll.pace.retirement = tracking.now - roll.pace.backAt;
   const listed = new Set(units.map(({ id }) => id));
   const lost = keepers.filter((id) => !listed.has(id));
   if (lost.length > 0) {
