@@ -113,13 +113,15 @@ function observed(reading: Reading, draft: Draft): void {
 }
 
 function warnOfIdleInputs(views: readonly ClusterView[], { policy, journal }: Draft): void {
-  const inPools = [...policy.pools.values()].flatMap(({ maxUnavailable, soak, hooks }) => [
-    ...(JSON.stringify(maxUnavailable) === JSON.stringify(policy.maxUnavailable)
-      ? []
-      : ['max-unavailable']),
-    ...(soak > 0 ? ['soak'] : []),
-    ...Object.entries(hooks).flatMap(([name, script]) => (script ? name : [])),
-  ]);
+  const differs = (a: object, b: object) => JSON.stringify(a) !== JSON.stringify(b);
+  const inPools = [...policy.pools.values()].flatMap(
+    ({ maxUnavailable, maxSurge, soak, hooks }) => [
+      ...(differs(maxUnavailable, policy.maxUnavailable) ? ['max-unavailable'] : []),
+      ...(differs(maxSurge, policy.maxSurge) ? ['max-surge'] : []),
+      ...(soak > 0 ? ['soak'] : []),
+      ...Object.entries(hooks).flatMap(([name, script]) => (script ? name : [])),
+    ],
+  );
   for (const input of new Set([...policy.chosen, ...inPools])) {
     const [first] = views;
     const substitute = first?.substitutes?.[input];
