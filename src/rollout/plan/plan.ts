@@ -88,6 +88,8 @@ export interface Intent {
   readonly settings: readonly PoolSetting[];
   /** The pools whose version the plan changes. */
   readonly pins?: readonly Pin[];
+  /** Pools that the plan does away with, at the versions that they may keep until then. */
+  readonly spared?: readonly Pin[];
   /** Zones that the plan gives to a pool. */
   readonly zones?: readonly string[];
   /** Why the goal cannot be reached. */

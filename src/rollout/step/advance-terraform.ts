@@ -52,7 +52,7 @@ export function planned(review: Review, clusters: readonly ClusterRef[], draft: 
     roll.goal = {
       master: intent?.master,
       patches: intent?.patches ?? false,
-      pins: pinsOf(roll, [...review.pins, ...(intent?.pins ?? [])]),
+      pins: pinsOf(roll, [...review.pins, ...(intent?.pins ?? []), ...(intent?.spared ?? [])]),
       settings: [...new Map(settings.map((one) => [`${one.pool} ${one.name}`, one])).values()],
     };
     const pools = state.views.get(roll.cluster.id)?.pools ?? [];
