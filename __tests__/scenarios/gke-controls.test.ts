@@ -66,8 +66,12 @@ describe('health-check', () => {
 
   test('that keeps failing stops the rollout', async () => {
     const { world, google } = gkeUpgrade({}, { inputs });
-    world.shell.scripts.check = () => ({ code: 1, output: 'errors are up' });
-    expectFailure((await world.settle()).at(-1), 'unhealthy', /errors are up/);
+    world.shell.scripts.check = () => ({ code: 1 });
+    expectFailure(
+      (await world.settle()).at(-1),
+      'unhealthy',
+      /web.*health-check exited with code 1/,
+    );
     expect(requestsOf(google)).toEqual(['master', 'web']);
   });
 });

@@ -81,6 +81,21 @@ describe('the federation file', () => {
     },
   );
 
+  test.each([false, true])(
+    "asks for the provider's scopes (service account: %s)",
+    async (impersonate) => {
+      const { world } = signedIn(federated({ impersonate }));
+      const bodies = [];
+      const note = async (deliver, request) => (
+        bodies.push(await request.clone().text()),
+        deliver()
+      );
+      world.network.inject(impersonate ? /generateAccessToken/ : /^POST \/v1\/token/, note);
+      await world.byHand('plan');
+      expect(bodies).toEqual([expect.stringMatching(/cloud-platform.*userinfo\.email/)]);
+    },
+  );
+
   test('replaces a token that is revoked', async () => {
     const { world, cluster, google } = signedIn(federated());
     cluster.after(HOUR, () => google.revokeTokens());

@@ -148,6 +148,7 @@ describe('blue-green', () => {
 describe('inputs that pace single workers', () => {
   test.each([
     ['max-unavailable', '2', 'upgrade_settings.max_unavailable'],
+    ['max-surge', '2', 'upgrade_settings.max_surge'],
     ['one-zone-at-a-time', 'false', 'upgrade_settings.max_surge'],
     ['canary', '2', 'batch_node_count'],
     ['soak', '5m', 'node_pool_soak_duration'],
@@ -156,6 +157,7 @@ describe('inputs that pace single workers', () => {
     ['before-worker', 'before', 'batch_soak_duration'],
     ['after-worker', 'after', 'batch_soak_duration'],
     ['pools', 'web: { max-unavailable: 2 }', 'upgrade_settings.max_unavailable'],
+    ['pools', 'web: { max-surge: 2 }', 'upgrade_settings.max_surge'],
     ['pools', 'web: { soak: 5m }', 'node_pool_soak_duration'],
     ['pools', 'web: { before-worker: before }', 'batch_soak_duration'],
   ])('%s: %s draws one warning, which names %s', async (input, value, field) => {

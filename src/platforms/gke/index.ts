@@ -32,7 +32,8 @@ export class GkePlatform implements Platform {
   /** A pool's cluster need not be in the same state, so the changes say which clusters matter. */
   async interpret(plan: Plan, signal: AbortSignal): Promise<Intent[]> {
     const { api, at } = this.google;
-    const updates = plan.changes.filter((change) => change.action === 'update' && classify(change));
+    const changes = plan.changes.filter(classify);
+    const updates = changes.filter(({ action }) => action === 'update');
     const intents: Intent[] = [];
     for (const id of new Set(updates.map(({ before }) => clusterIdOf(before) ?? ''))) {
       const ref = locate(id);
@@ -48,7 +49,7 @@ export class GkePlatform implements Platform {
       intents.push(
         toIntent(
           ref,
-          updates.filter(({ before }) => clusterIdOf(before) === id),
+          changes.filter(({ before }) => clusterIdOf(before) === id),
           cluster,
           config,
         ),

@@ -9,9 +9,9 @@ import {
 } from '../../rollout/version.js';
 import { edits, textOf } from '../common/values.js';
 import type { GkeCluster, ServerConfig } from './replies.js';
-import { classify, CLUSTER_TYPE, poolsIn } from './resources.js';
+import { classify, CLUSTER_TYPE, POOL_TYPE, poolsIn } from './resources.js';
 import { describeSettings, paceOf, settingsFromPlan, UPGRADE_SETTINGS } from './settings.js';
-import { BUILD_SEPARATOR, matches, parseVersion } from './version.js';
+import { BUILD_SEPARATOR, isWellFormed, matches, parseVersion, SKEW } from './version.js';
 
 const show = (version: Version) => formatVersion(version, BUILD_SEPARATOR);
 
@@ -27,13 +27,14 @@ function offersOf(cluster: GkeCluster, config: ServerConfig) {
   };
 }
 
-/** `updates` are those of one cluster and its pools. Every version among them is held. */
+/** `changes` are those of one cluster and its pools. Every version among them is held. */
 export function toIntent(
   { id: clusterId }: ClusterRef,
-  updates: readonly Change[],
+  changes: readonly Change[],
   cluster: GkeCluster,
   config: ServerConfig,
 ): Intent {
+  const updates = changes.filter(({ action }) => action === 'update');
   const offers = offersOf(cluster, config);
   const live = parseVersion(cluster.currentMasterVersion) ?? [];
   const refusals: (string | undefined)[] = [];
@@ -75,6 +76,10 @@ export function toIntent(
         addresses.add(change.address);
       }
       if (!classify(change)?.versioned || !edits(change, `${prefix}version`)) continue;
+      if (!isWellFormed(textOf(values, 'version')))
+        refusals.push(
+          `Pool ${pool.name} in ${change.address} has "${textOf(values, 'version')}" as its version, which GKE cannot read. Write a minor, or a whole version such as ${show(reached)}.`,
+        );
       // `latest` and `-` can mean no more than the master's version, and so can any other alias.
       const alias = parseVersion(textOf(values, 'version')) ?? [];
       const version = matches(reached, alias)
@@ -100,6 +105,7 @@ export function toIntent(
   }
   return {
     ...{ clusterId, master, pins, settings, addresses: [...addresses] },
+    spared: findSpared(clusterId, changes, cluster, reached),
     // The provider would upgrade inline pools before the master, and pools before their settings.
     masterTimeout: Infinity,
     providerRolls: isUpgrade,
@@ -107,6 +113,22 @@ export function toIntent(
     refusal: refusals.find(Boolean),
     warning: warnings.join(' ') || undefined,
   };
+}
+
+/** To upgrade a pool that is about to go would be wasted, unless the master needs it. */
+function findSpared(
+  clusterId: string,
+  changes: readonly Change[],
+  { nodePools }: GkeCluster,
+  master: Version,
+): Pin[] {
+  const going = changes
+    .filter(({ type, action }) => type === POOL_TYPE && ['delete', 'replace'].includes(action))
+    .map(({ before }) => before.name);
+  return nodePools
+    .filter(({ name }) => going.includes(name))
+    .map(({ name, version }) => ({ clusterId, pool: name, version: parseVersion(version) ?? [] }))
+    .filter(({ version }) => minorsAhead(master, version) <= SKEW);
 }
 
 function refuseMaster(
@@ -117,7 +139,7 @@ function refuseMaster(
 ) {
   const subject = `min_master_version "${wanted}" of ${address}`;
   const version = parseVersion(wanted);
-  if (!version)
+  if (!version || !isWellFormed(wanted))
     return `The provider cannot compare ${subject} with a running master. Write a minor, or a whole version such as ${show(offers.master[0] ?? live)}.`;
   // By semver 1.32.2 is above every 1.32.2-gke.N, so the provider would send the upgrade again.
   const resends = version.length === 3 && compareVersions(version, live.slice(0, 3)) >= 0;

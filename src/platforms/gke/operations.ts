@@ -25,12 +25,16 @@ export function isRunning({ status }: Operation): boolean {
   return status !== 'DONE';
 }
 
+function metricsOf({ metrics, stages = [] }: Operation['progress']): typeof metrics {
+  return [...metrics, ...stages.flatMap(metricsOf)];
+}
+
 /** Absent for an edit that replaces no node, which has the same type as an upgrade. */
 export function nodeCountsOf({ progress }: Operation): { total: number; done: number } | undefined {
   const metric = (...names: string[]) =>
     names
       .map((wanted) =>
-        progress.metrics.find(({ name }) => name.toUpperCase().replace(' ', '_') === wanted),
+        metricsOf(progress).find(({ name }) => name.toUpperCase().replace(' ', '_') === wanted),
       )
       .find(Boolean)?.intValue;
   const total = metric('NODES_TOTAL');

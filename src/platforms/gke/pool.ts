@@ -1,12 +1,13 @@
 import type { Unit } from '../../rollout/cluster.js';
 import type { KubeNode } from '../../rollout/kubernetes.js';
 import { compareVersions } from '../../rollout/version.js';
+import { count } from '../../rollout/words.js';
 import { errorOf, isRunning, newestFirst, nodeCountsOf, upgradesOf } from './operations.js';
 import type { GkeCluster, GkePool, Operation, UpgradeRecord } from './replies.js';
 import { drainWaitOf } from './settings.js';
 import { parseVersion } from './version.js';
 
-const POOL_LABEL = 'cloud.google.com/gke-nodepool';
+export const POOL_LABEL = 'cloud.google.com/gke-nodepool';
 
 export interface Evidence {
   readonly cluster: GkeCluster;
@@ -41,7 +42,7 @@ export function toUnit(pool: GkePool, { cluster, operations, history, nodes }: E
   const running = upgrades.find(isRunning);
   const isChanging = ['RECONCILING', 'PROVISIONING'].includes(pool.status);
   if (running || record?.state === 'RUNNING' || isChanging)
-    return { ...unit, ...progressOf(pool, running) };
+    return { ...unit, ...progressOf(pool, running, old?.length) };
 
   const isProven = old?.length === 0;
   const trouble =
@@ -64,8 +65,12 @@ export function toUnit(pool: GkePool, { cluster, operations, history, nodes }: E
   return { ...unit, condition: trouble ? 'sick' : 'up', detail: trouble ?? pool.status };
 }
 
-/** The operation's count is used, since surge and green nodes swell the number of kubelets. */
-function progressOf(pool: GkePool, running: Operation | undefined) {
+export function hasRecord({ name }: GkePool, { operations, history }: Evidence): boolean {
+  return upgradesOf(name, operations).some(nodeCountsOf) || Boolean(history.get(name)?.length);
+}
+
+/** The operation's count comes first, since surge and green nodes swell the number of kubelets. */
+function progressOf(pool: GkePool, running: Operation | undefined, oldKubelets = 0) {
   const counts = running && nodeCountsOf(running);
   const { phase = '', bluePoolDeletionStartTime = '' } = pool.updateInfo?.blueGreenInfo ?? {};
   const drainWait = drainWaitOf(pool.upgradeSettings);
@@ -73,7 +78,8 @@ function progressOf(pool: GkePool, running: Operation | undefined) {
     NODE_POOL_SOAKING: Date.parse(bluePoolDeletionStartTime),
     DRAINING_BLUE_POOL: drainWait && Date.parse(running?.startTime ?? '') + drainWait,
   };
-  const words = [counts ? `${counts.done} of ${counts.total} nodes upgraded` : 'starting', phase];
+  const uncounted = oldKubelets > 0 ? `${count(oldKubelets, 'old node')} left` : 'starting';
+  const words = [counts ? `${counts.done} of ${counts.total} nodes upgraded` : uncounted, phase];
   return {
     ...(counts && { workers: counts }),
     restsUntil: restEnds[phase] || undefined,
@@ -83,19 +89,21 @@ function progressOf(pool: GkePool, running: Operation | undefined) {
   } as const;
 }
 
-/** An edit of settings is an error-free operation of the same type, and must not hide a failure. */
+/** An edit of settings is an operation of the same type. It must neither hide a failure nor pass for one. */
 function findFailure(
   upgrades: readonly Operation[],
   record: UpgradeRecord | undefined,
   isProven: boolean,
 ): string | undefined {
   const { state = '', startTime = '' } = record ?? {};
-  const last = upgrades.find((operation) => nodeCountsOf(operation) ?? errorOf(operation));
+  const isOnRecord = ['FAILED', 'CANCELED'].includes(state);
+  const mayHaveFailed = isOnRecord || !isProven;
+  const last = upgrades.find((one) => nodeCountsOf(one) ?? (mayHaveFailed && errorOf(one)));
   const isRedeemed =
     state === 'SUCCEEDED' && Date.parse(startTime) > Date.parse(last?.startTime ?? '');
   const error = last && !isRedeemed ? errorOf(last) : undefined;
   if (error) return error;
-  if (['FAILED', 'CANCELED'].includes(state)) return `its last upgrade is ${state}`;
+  if (isOnRecord) return `its last upgrade is ${state}`;
   // A cancelled operation may have no error. But a pool that shrank ends short too.
   const counts = last && state !== 'SUCCEEDED' && !isProven ? nodeCountsOf(last) : undefined;
   return counts && counts.done < counts.total

@@ -53,6 +53,13 @@ export const clusterReply = z.object({
   masterAuth: z.object({ clusterCaCertificate: text }).prefault({}),
 });
 
+const progress = z.object({
+  metrics: listOf(z.object({ name: text, intValue: amount })),
+  get stages() {
+    return z.array(progress).optional();
+  },
+});
+
 const operation = z.object({
   name: z.string(),
   operationType: text,
@@ -61,7 +68,7 @@ const operation = z.object({
   startTime: text,
   statusMessage: text,
   error: z.object({ code: amount, message: text }).optional(),
-  progress: z.object({ metrics: listOf(z.object({ name: text, intValue: amount })) }).prefault({}),
+  progress: progress.prefault({}),
 });
 
 /** A list that misses a zone could miss the very operation that matters. */

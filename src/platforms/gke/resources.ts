@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { ClusterRef } from '../../rollout/cluster.js';
 import type { Change, Resource, Traits, Values } from '../../rollout/plan/plan.js';
 import { textOf } from '../common/values.js';
-import { matches, parseVersion } from './version.js';
+import { isWellFormed, matches, parseVersion } from './version.js';
 
 export const PLATFORM = 'gke';
 export const CLUSTER_TYPE = 'google_container_cluster';
@@ -68,6 +68,7 @@ export function poolsIn(type: string, values: Values): Declared[] {
 
 /** The provider compares a pool's version as text, so an alias differs in every plan. */
 function isSatisfiedAlias(before: unknown, after: unknown): boolean {
+  if (!isWellFormed(String(after))) return false;
   if (after === 'latest' || after === '-') return true;
   const [live, alias] = [parseVersion(String(before)), parseVersion(String(after))];
   return live !== undefined && alias !== undefined && matches(live, alias);

@@ -10,7 +10,11 @@ import { z } from 'zod';
 import { SlowDown, type Http } from '../../http/client.js';
 import { Failure, messageOf } from '../../rollout/failure.js';
 
-const SCOPE = 'https://www.googleapis.com/auth/cloud-platform';
+/** The provider's own. Without the second, Kubernetes cannot match a binding to an email address. */
+const SCOPES = [
+  'https://www.googleapis.com/auth/cloud-platform',
+  'https://www.googleapis.com/auth/userinfo.email',
+];
 
 export const keyFile = z.looseObject({
   type: z.string(),
@@ -74,7 +78,7 @@ function clientFor(credentials: Key | string, transporter: gaxios.Gaxios): AuthC
     return impersonate(clientFor(file.source_credentials, transporter), account, file.delegates);
   }
   // eslint-disable-next-line @typescript-eslint/no-deprecated -- It warns of files from strangers; this is the job's own.
-  const client = new GoogleAuth({ scopes: SCOPE }).fromJSON(credentials, { transporter });
+  const client = new GoogleAuth({ scopes: SCOPES }).fromJSON(credentials, { transporter });
   if (client instanceof BaseExternalAccountClient) {
     // eslint-disable-next-line @typescript-eslint/dot-notation -- No option reaches this member.
     Object.assign(client['stsCredential'], { transporter });
@@ -83,5 +87,5 @@ function clientFor(credentials: Key | string, transporter: gaxios.Gaxios): AuthC
 }
 
 function impersonate(sourceClient: AuthClient, targetPrincipal: string, delegates?: string[]) {
-  return new Impersonated({ sourceClient, targetPrincipal, delegates, targetScopes: [SCOPE] });
+  return new Impersonated({ sourceClient, targetPrincipal, delegates, targetScopes: SCOPES });
 }

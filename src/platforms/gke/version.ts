@@ -2,6 +2,9 @@ import type { Version } from '../../rollout/version.js';
 
 export const BUILD_SEPARATOR = '-gke.';
 
+/** How many minors a node may trail its master. */
+export const SKEW = 2;
+
 /** Reads `1.32.2-gke.1200`, a kubelet's `v1.32.2-gke.1200`, and the aliases `1.32.2` and `1.32`. */
 export function parseVersion(text: string): Version | undefined {
   return /^v?(\d+)\.(\d+)(?:\.(\d+)(?:-gke\.(\d+))?)?/
@@ -9,6 +12,11 @@ export function parseVersion(text: string): Version | undefined {
     ?.slice(1)
     .filter(Boolean)
     .map(Number);
+}
+
+/** `parseVersion` reads past a typo, which GKE would refuse only once the upgrade is over. */
+export function isWellFormed(configured: string): boolean {
+  return /^(latest|-|\d+\.\d+(\.\d+(-gke\.\d+(\+\w+)?)?)?)$/.test(configured);
 }
 
 /** Whether `version` is one of those that `alias` stands for. */

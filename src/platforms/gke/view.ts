@@ -1,8 +1,10 @@
 import type { ClusterView, Master } from '../../rollout/cluster.js';
+import type { KubeNode } from '../../rollout/kubernetes.js';
+import { some } from '../../rollout/words.js';
 import { describeOperation, errorOf, isRunning } from './operations.js';
-import { toUnit, type Evidence } from './pool.js';
+import { hasRecord, POOL_LABEL, toUnit, type Evidence } from './pool.js';
 import { describeSettings, paceOf, UPGRADE_SETTINGS } from './settings.js';
-import { BUILD_SEPARATOR, parseVersion } from './version.js';
+import { BUILD_SEPARATOR, parseVersion, SKEW } from './version.js';
 
 const MINUTE = 60_000;
 const BLUE_GREEN = 'upgrade_settings.blue_green_settings';
@@ -22,8 +24,10 @@ const SUBSTITUTES = {
   'after-worker': NO_HOOKS,
 };
 
-export function toView(evidence: Evidence): ClusterView {
-  const { cluster, operations } = evidence;
+export function toView(read: Evidence): ClusterView {
+  const { cluster, operations } = read;
+  const isForeign = showsAnotherCluster(read);
+  const evidence = isForeign ? { ...read, nodes: undefined } : read;
   const pools = evidence.pools.map((pool) => ({ pool, unit: toUnit(pool, evidence) }));
   const running = operations.find(isRunning);
   const isChanging = [cluster, ...cluster.nodePools].some(({ status }) => status === 'RECONCILING');
@@ -40,21 +44,35 @@ export function toView(evidence: Evidence): ClusterView {
       upgradesItself: pool.management.autoUpgrade,
     })),
     pacedBy: 'cloud',
-    skew: 2,
+    skew: SKEW,
     usual: { master: 20 * MINUTE, worker: 6 * MINUTE },
     buildSeparator: BUILD_SEPARATOR,
     busyWith: running ? describeOperation(running) : unlisted,
-    caveat: caveatOf(evidence),
+    caveat: caveatOf(evidence, isForeign),
     substitutes: SUBSTITUTES,
   };
 }
 
-function caveatOf({ cluster, pools, nodes }: Evidence): string | undefined {
+/** Taken at its word, such a list would say that no pool has an old node left. */
+function showsAnotherCluster({ cluster, nodes = [] }: Evidence): boolean {
+  const isOurs = ({ labels }: KubeNode) =>
+    cluster.nodePools.some(({ name }) => name === labels[POOL_LABEL]);
+  return nodes.length > 0 && !nodes.some(isOurs);
+}
+
+function caveatOf(evidence: Evidence, isForeign: boolean): string | undefined {
+  const { cluster, pools, nodes } = evidence;
   if (cluster.autopilot.enabled)
     return `Google upgrades the nodes of ${cluster.name} in its own time, as it is an Autopilot cluster.`;
-  return nodes || pools.length === 0
-    ? undefined
-    : `The kubelets of ${cluster.name} could not be read, so its pools are judged by their versions and operations alone.`;
+  if (nodes || pools.length === 0) return undefined;
+  const unrecorded = pools.filter((pool) => !hasRecord(pool, evidence)).map(({ name }) => name);
+  const sentences = [
+    `The kubelets of ${cluster.name} could not be read, so its pools are judged by their versions and operations alone.`,
+    unrecorded.length > 0 &&
+      `GKE has no upgrade on record for ${some(unrecorded)}, so one that failed there long ago would not show.`,
+    isForeign && 'None of the nodes that the kubeconfig shows is in one of its pools.',
+  ];
+  return sentences.filter(Boolean).join(' ');
 }
 
 function toMaster({ cluster, operations }: Evidence): Master {
