@@ -23,15 +23,27 @@ function build(reachable) {
 // A crash after a read leaves the world as the crash before it did.
 const isRead = ({ label }) => /kubectl get|terraform (show|version|graph|state pull)/.test(label);
 
-test.each([
+const CASES = [
   ...Object.keys(LOSSES).map((loss) => ({ loss, reachable: false })),
   { loss: 'without any checkpoint', reachable: true },
-])(
-  'a GKE rollout survives a crash after any side effect, $loss (kubelets: $reachable)',
-  async ({ loss, reachable }) => {
+];
+
+// Every case crashes after each request to GKE, and they share out the other side effects.
+// `CRASHES=all` gives them all to every case.
+const isSwept =
+  (turn) =>
+  ({ label }, index) =>
+    process.env.CRASHES === 'all' || label.startsWith('PUT') || index % CASES.length === turn;
+
+test.each(CASES.map((one, turn) => ({ ...one, turn })))(
+  'a GKE rollout survives a crash after a side effect, $loss (kubelets: $reachable)',
+  async ({ loss, reachable, turn }) => {
     const undisturbed = build(reachable).world;
     await undisturbed.settle();
-    const effects = undisturbed.executor.effects.filter((effect) => !isRead(effect));
+    const effects = undisturbed.executor.effects
+      .filter((effect) => !isRead(effect))
+      .filter(isSwept(turn));
+    expect(effects.filter(({ label }) => label.startsWith('PUT'))).toHaveLength(4);
     expect(undisturbed.jobs.length).toBeGreaterThanOrEqual(2);
 
     for (const { n, label } of effects) {

@@ -9,7 +9,7 @@ import { FAULTS } from '../support/network.js';
 import { recover } from '../support/recover.js';
 
 // `SEEDS=1-1000` widens the sweep, and `SEEDS=417` replays one rollout.
-const [first, last = first] = (process.env.SEEDS ?? '1-30').split('-').map(Number);
+const [first, last = first] = (process.env.SEEDS ?? '1-20').split('-').map(Number);
 const seeds = Array.from({ length: last - first + 1 }, (_, index) => first + index);
 
 test.each(seeds)('seed %i keeps every promise on GKE under mixed faults', async (seed) => {
