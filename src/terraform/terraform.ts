@@ -112,8 +112,11 @@ export class TerraformCli implements Terraform {
    */
   async readConfigured(addresses: readonly string[], signal: AbortSignal): Promise<Resource[]> {
     const replacing = addresses.map((address) => `-replace=${address}`);
-    const args = ['-lock=false', '-refresh=false', ...replacing, ...toTargets(addresses)];
-    const { plan } = await this.savePlan(args, signal, 'discard');
+    const args = ['-lock=false', '-refresh=false', ...replacing];
+    const read = async (targets: string[]) =>
+      (await this.savePlan([...args, ...targets], signal, 'discard')).plan;
+    // While a `moved` block is pending, Terraform refuses targets that leave it out.
+    const plan = (await read(toTargets(addresses))) ?? (await read([]));
     const configured = (plan?.changes ?? [])
       .filter(({ address, action }) => action === 'replace' && addresses.includes(address))
       .map(({ address, type, after }) => ({ address, type, values: after }));

@@ -34,7 +34,9 @@ export async function reviewPlan(
 
   const holdable = intents.filter(isUpgrade).flatMap((intent) => intent.addresses);
   const changed = changes.filter(({ type }) => type !== 'output').map(({ address }) => address);
-  const going = new Set(findDestructive(changes).map(({ address }) => address));
+  // What a `removed` block forgets has no configuration left to read.
+  const forgotten = changes.filter(({ action, after }) => action === 'record' && !after.id);
+  const going = new Set([...findDestructive(changes), ...forgotten].map(({ address }) => address));
   const staying = <T extends { address?: string }>(all: readonly T[]) =>
     all.filter(({ address = '' }) => !going.has(address));
   const review: Review = {
