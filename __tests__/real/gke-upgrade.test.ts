@@ -93,3 +93,22 @@ test('a failed pool that follows master_version is repaired under an empty plan'
   expect(requestsOf(google)).toEqual(['master', 'web', 'web']);
   expectAllOn(cluster);
 });
+
+test('moved and removed blocks in the same merge leave the pins readable', async () => {
+  const { google, root, settle } = await gkeRollout({
+    pools: [{ name: 'web' }, { name: 'kept' }, { name: 'forgotten', autoUpgrade: true }],
+  });
+  await root.run('state', 'mv', root.poolAddress('kept'), root.poolAddress('earlier'));
+  root.removePool('forgotten');
+  root.write('refactoring.tf.json', {
+    moved: [{ from: root.poolAddress('earlier'), to: root.poolAddress('kept') }],
+    removed: [{ from: root.poolAddress('forgotten'), lifecycle: { destroy: false } }],
+  });
+  root.edit({ min_master_version: NEXT });
+  root.editPool('web', { version: NEXT });
+
+  expectChainToComplete(await settle());
+
+  expect(requestsOf(google)).toEqual(['master', 'web']);
+  await expectEmptyPlan(root);
+});

@@ -83,6 +83,10 @@ export async function importGkeCluster(google, cluster, options = {}) {
     poolAddress,
     edit: (changes) => editing(main, changes),
     editPool: (name, changes) => editing(pools[name], changes),
+    removePool(name) {
+      Reflect.deleteProperty(pools, name);
+      save();
+    },
     close,
   };
 }
