@@ -302,3 +302,12 @@ describe('window', () => {
     expectFailure((await world.settle())[0], 'invalid-input', /forecast to take 15m/);
   });
 });
+
+test('workers that start later do not fail one that is soaking by the ingress they break', async () => {
+  const inputs = { 'max-unavailable': '4', 'one-zone-at-a-time': 'false', canary: '0' };
+  const { world } = lagging(
+    { ...inputs, soak: '15m', 'worker-timeout': '35m' },
+    { kind: 'classic' },
+  );
+  expectChainToComplete(await world.settle());
+});

@@ -1,5 +1,6 @@
 import { expect } from 'vitest';
 import { MINUTE } from '../sim/clock.js';
+import { typesOf } from '../sim/terraform/ibm-arguments.js';
 import { expectEachOnce } from './expectations.js';
 import { expectOriginalSizes } from './surging.js';
 import { World } from './world.js';
@@ -19,6 +20,8 @@ function ibm(kind, ownInputs = {}) {
     });
     const cluster = world.addUpgrade({ kind, ...spec });
     cluster.kube.addDeployment({ name: 'web', replicas: 3, minAvailable: 2, startTime: MINUTE });
+    const second = cluster.original[1].name;
+    world.terraform.managePool(`${typesOf(cluster).pool}.${second}`, cluster, second);
     // One change that goes in first, and one that is held to the very end.
     world.terraform.add('dns_record.www', {});
     cluster.edit({ patch_version: '7_1543' });
@@ -32,15 +35,19 @@ function ibm(kind, ownInputs = {}) {
     }
 
     /** What also holds when nothing but the action has touched the cluster. */
-    function checkUndisturbed() {
+    function checkUndisturbed({ hasRecord }) {
       const workersOf = (script) => new Set(world.shell.runsOf(script).map(({ worker }) => worker));
       expect([cluster.kube.lowestReady('web'), cluster.promises.undrained]).toEqual([2, []]);
       if (world.inputs['max-surge']) expect(cluster.model.fleet.removedSlots).toHaveLength(6);
       else expectEachOnce(world.cloud, cluster.ids);
       if (!world.inputs.soak) return;
       expect(workersOf('before')).toEqual(new Set(cluster.ids));
-      const upgraded = new Set(cluster.workers.map(({ id }) => id));
-      expect([workersOf('after'), workersOf('check')]).toEqual([upgraded, upgraded]);
+      const upgraded = cluster.workers.map(({ id }) => id);
+      for (const seen of [workersOf('after'), workersOf('check')]) {
+        expect(upgraded).toEqual(expect.arrayContaining([...seen]));
+        // With no checkpoint left, nothing tells that a worker which is back still owes its hooks.
+        expect(upgraded.length - seen.size).toBeLessThanOrEqual(hasRecord ? 0 : 2);
+      }
     }
     return { world, cluster, check, checkUndisturbed };
   };

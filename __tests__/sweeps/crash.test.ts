@@ -1,7 +1,20 @@
 import { describe, expect, test } from 'vitest';
+import { MINUTE } from '../sim/clock.js';
 import { expectUpgraded } from '../support/expectations.js';
 import { recover } from '../support/recover.js';
 import { SWEPT_ROLLOUTS } from '../support/swept-rollouts.js';
+
+// Short upgrades make for few polls, and there are thousands of rollouts to play.
+const [SHORT, QUICK] = [
+  [5 * MINUTE, 8 * MINUTE],
+  [MINUTE, MINUTE],
+];
+const BRISK = {
+  inputs: { 'time-budget': '20m' },
+  ibm: {
+    timing: { master: SHORT, provision: SHORT, reload: SHORT, delete: QUICK, ingressLag: QUICK },
+  },
+};
 
 const LOSSES = {
   'with its checkpoints': () => {},
@@ -25,22 +38,27 @@ describe.each(Object.entries(SWEPT_ROLLOUTS))('a %s rollout', (_, build) => {
   test.each(Object.entries(LOSSES))(
     'survives a crash after any side effect, %s',
     async (_, lose) => {
-      const undisturbed = build({ seed: 1 }).world;
+      const undisturbed = build(BRISK).world;
       await undisturbed.settle();
       const { effects } = undisturbed.executor;
       expect(undisturbed.jobs.length).toBeGreaterThanOrEqual(3);
 
       for (const { n, label } of sample(effects.filter(({ label }) => !IS_A_READ.test(label)))) {
-        const { world, cluster, check, checkUndisturbed } = build({ seed: 1 });
+        const { world, cluster, check, checkUndisturbed } = build(BRISK);
         world.executor.crashAfter(n);
-        world.onJobEnd = (job) => job.crashed && lose(world.github, job);
+        let hasRecord;
+        world.onJobEnd = (job) => {
+          if (!job.crashed) return;
+          lose(world.github, job);
+          hasRecord = world.github.artifacts.all.length > 0;
+        };
         try {
           await world.settle();
           expect(world.jobs.filter((job) => job.crashed)).toHaveLength(1);
           await recover(world);
           expectUpgraded(cluster, '1.32');
           check();
-          checkUndisturbed();
+          checkUndisturbed({ hasRecord });
         } catch (error) {
           throw new Error(`After a crash at effect ${n}, ${label}`, { cause: error });
         }

@@ -60,6 +60,8 @@ const flight = request.extend({
   /** The last health check: when it began, and what was wrong. */
   check: z.object({ at: time, fault: z.string().optional() }).optional(),
   healthySince: time.optional(),
+  /** Ingress has been healthy since the worker came back. */
+  sawIngress: z.boolean().optional(),
   /** Load balancers that were down when it failed. It answers for them, and later workers do not. */
   brokenIngress: texts.optional(),
   failure: z
@@ -126,7 +128,7 @@ const roll = z.object({
   unsurgeable: texts,
   /** Workers that are nobody's successor, or already somebody's. */
   accounted: texts,
-  /** Workers that owe no hook or gate. Absent until the cluster has been read in peace. */
+  /** Workers that owe no hook or gate. Absent until the cluster has been read. */
   cleared: texts.optional(),
   downSince: z.record(z.string(), time),
   /** Workers whose drain was blocked. */

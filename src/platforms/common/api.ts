@@ -50,13 +50,14 @@ export class CloudApi {
     const attempt = async () => {
       const reply = await this.call(address, {}, await this.tokens.get(signal), signal);
       const { status, headers, text } = reply;
-      if (dialect.errorOf(reply)) {
+      const parsed = status < 300 ? schema.safeParse(parseJson(text)).data : undefined;
+      // A long list is no error, and is not worth parsing a second time to see that.
+      if (!Array.isArray(parsed) && dialect.errorOf(reply)) {
         const isAbsent = status === 403 || status === 404 || dialect.lacksPart(reply);
         if (dialect.isGone(reply) || (need === 'optional' && isAbsent)) return undefined;
         if (status === 403 && !dialect.putsOff(reply))
           throw this.forbidden(`read ${pathname}`, reply);
       }
-      const parsed = status < 300 ? schema.safeParse(parseJson(text)).data : undefined;
       // Gateways answer in HTML, and a read can meet a passing 400.
       if (parsed === undefined) throw new SlowDown(this.describe(reply), headers);
       return parsed;

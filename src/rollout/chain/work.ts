@@ -39,9 +39,11 @@ async function open(job: Job): Promise<Opened | Outcome> {
     if (admission.kind !== 'wait') {
       const last = past.checkpoint;
       const checkpoint = openingCheckpoint(admission, visitor, past, policy, clock.now());
-      const recovering = last !== undefined && lostSight(last, visitor, past);
+      const recovering =
+        last !== undefined &&
+        (lostSight(last, visitor, past) || (await ledger.mayHaveMissedAStep(last)));
       const isCarriedOn = last && ['in-progress', 'waiting', 'complete'].includes(last.status);
-      const mayKnowTooLittle = !last || recovering || (await ledger.mayHaveMissedAStep(last));
+      const mayKnowTooLittle = !last || recovering;
       if (mayKnowTooLittle) checkpoint.progress.sizesInDoubt = true;
       if (mayKnowTooLittle || !isCarriedOn)
         checkpoint.progress.settleUntil = clock.now() + policy.settleTime;

@@ -29,7 +29,10 @@ export function findClosedGate(
   if (subject.condition !== 'up') return `${subject.id} reads "${subject.detail}"`;
   if (scene.view.nodesProblem) return scene.view.nodesProblem;
   if (subject.cordon === 'ours') return `${subject.id} is still cordoned`;
-  const down = findBrokenIngress(flight.brokenIngress ?? [], scene);
+  // Once ingress has been back, a worker that went down later answers for it.
+  const isOthersTurn =
+    flight.sawIngress && scene.roll.flights.some((other) => !other.sawIngress && !other.failure);
+  const down = isOthersTurn ? [] : findBrokenIngress(flight.brokenIngress ?? [], scene);
   return down.length > 0 ? `ingress has not recovered: ${some(down)}` : undefined;
 }
 
@@ -53,6 +56,7 @@ export function passGates(flight: Flight, subject: Unit | undefined, tracking: T
   const { hooks, workerTimeout } = poolPolicy(policy, flight.pool);
   const closedGate = findClosedGate(flight, subject, tracking);
   if (closedGate) flight.check = undefined;
+  else flight.sawIngress = true;
   const fault = closedGate ?? flight.check?.fault;
   const soak = soakOf(flight, tracking);
   if (fault) {

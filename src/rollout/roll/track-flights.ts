@@ -20,7 +20,7 @@ export function adoptFlights(tracking: Tracking): void {
     unit.condition === 'up' &&
     hasGates(unit.pool, tracking) &&
     !isBehind(unit, tracking) &&
-    !roll.cleared?.includes(unit.id);
+    roll.cleared?.includes(unit.id) === false;
   // A leaving worker goes first, so that one being built can count as its successor.
   const kinds = [
     (unit: Unit) => unit.condition === 'leaving' && !unit.workers,
@@ -33,6 +33,9 @@ export function adoptFlights(tracking: Tracking): void {
     for (const unit of view.units.filter(isOfKind)) {
       if (inFlight.has(unit.id) || exemptionOf(unit.pool, tracking)) continue;
       if (surgeOf(unit.pool, roll)) continue;
+      // With no record at all it may be anybody's upgrade, so it is followed only for its gates.
+      if (view.pacedBy === 'action' && !tracking.recovering && !hasGates(unit.pool, tracking))
+        continue;
       openFlight(unit, 'adopted', tracking, now);
       journal.note(`Following an upgrade of ${nameOf(unit.id, view)} that began earlier.`);
     }

@@ -1,6 +1,7 @@
 import { trackSurges } from '../surge/track.js';
 import { formatVersion, minorOf, minorsAhead } from '../version.js';
 import { trackMasterBar } from './bars.js';
+import { idsInFlight } from './capacity.js';
 import { currentOffer, isBehind, masterIsBehind } from './goal.js';
 import { trackMaster, trackPool, type Tracking } from './requests.js';
 import { isDownAlready } from './schedule.js';
@@ -8,26 +9,24 @@ import { adoptFlights, trackFlights } from './track-flights.js';
 
 /** Brings the record of one cluster up to date with a read of it. */
 export function track(tracking: Tracking): void {
-  const { roll, view, recovering } = tracking;
+  const { roll, view, settling } = tracking;
   trackMaster(tracking);
   trackMasterBar(tracking);
   trackPool(tracking);
   trackProof(tracking);
   fixFloors(tracking);
   // A cloud runs one upgrade at a time, so one that is running is followed whoever began it.
-  if (view.pacedBy === 'cloud' || (recovering && view.pacedBy === 'action')) adoptFlights(tracking);
+  if (view.pacedBy === 'cloud' || (settling && view.pacedBy === 'action')) adoptFlights(tracking);
   trackSurges(tracking);
   trackFlights(tracking);
   trackFaults(tracking);
 
   const healthy = (view.loadBalancers ?? []).filter(({ state }) => state === 'healthy');
   roll.ingress = [...new Set([...roll.ingress, ...healthy.map(({ id }) => id)])];
-  if (recovering) return;
-  const inFlight = new Set(roll.flights.flatMap(({ unit, successor }) => [unit, successor]));
+  const [inFlight, before] = [idsInFlight(roll), new Set(roll.cleared)];
   roll.cleared = view.units
-    .filter(
-      (unit) => unit.condition === 'up' && !inFlight.has(unit.id) && !isBehind(unit, tracking),
-    )
+    .filter(({ id, condition }) => !inFlight.has(id) && (condition === 'up' || before.has(id)))
+    .filter((unit) => !isBehind(unit, tracking))
     .map(({ id }) => id);
 }
 

@@ -8,8 +8,14 @@ export function resizingOf(pool: string, { view }: Scene): Resizing | undefined 
   return view.pools.find(({ name }) => name === pool)?.resizing;
 }
 
-export function zonesOf(pool: string, scene: Scene): Group[] {
-  return groupsOf(scene).filter((group) => group.pool === pool);
+export function zonesOf(pool: string, { roll, view, policy }: Scene): Group[] {
+  const isOwn = (item: { pool: string }) => item.pool === pool;
+  const pools = view.pools.filter(({ name }) => name === pool);
+  return groupsOf({
+    policy,
+    roll: { ...roll, flights: roll.flights.filter(isOwn) },
+    view: { ...view, pools, units: view.units.filter(isOwn) },
+  });
 }
 
 export function surgeOf(pool: string, { surges }: Roll): Surge | undefined {

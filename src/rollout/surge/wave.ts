@@ -44,7 +44,10 @@ export function waveActions(scene: Scene): Action[] {
   const surges = scene.roll.surges.filter(({ request }) => !request);
   if (scene.roll.surges.some(({ undo }) => undo)) return undoActions(surges, scene);
   const growing = surges.filter(({ stage }) => stage === 'growing');
-  if (growing.length > 0) return growing.map((surge) => grow(surge, scene));
+  if (growing.length > 0) {
+    const waves = wavesDue(scene);
+    return growing.map((surge) => grow(surge, waves, scene));
+  }
 
   const grown = surges
     .filter(({ stage }) => stage === 'grown')
@@ -68,8 +71,8 @@ export function waveActions(scene: Scene): Action[] {
 }
 
 /** The record may be older than the pool, so the wave is planned again before it is paid for. */
-function grow({ pool, size }: Surge, scene: Scene): Action {
-  const wave = wavesDue(scene).find((one) => one.pool === pool);
+function grow({ pool, size }: Surge, waves: readonly Wave[], scene: Scene): Action {
+  const wave = waves.find((one) => one.pool === pool);
   const planned = (resizingOf(pool, scene)?.size ?? 0) + (wave?.extra ?? 0);
   return planned === size && isAtRest(pool, scene)
     ? { kind: 'send', order: { kind: 'size', pool, size } }
