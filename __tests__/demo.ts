@@ -1,4 +1,7 @@
 // Runs the real dist/ against simulated IBM Cloud and GitHub, 300 times faster than life.
+import { mkdtempSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { QUICK, standInWorld } from './support/stand-in-world.js';
 
 const world = await standInWorld({ speed: 300 });
@@ -16,7 +19,7 @@ function show(line, job) {
   if (job !== lastJob) console.log(`\nRun ${job.run.id}, started by ${job.run.actor}`);
   lastJob = job;
   if (/^::(end)?group::/.test(line)) isFolded = line.startsWith('::group::');
-  else if (!isFolded && !/^(::(add-mask|debug)|$)/.test(line))
+  else if (!isFolded && !/^(::(add-mask|debug)|Still waiting|$)/.test(line))
     console.log(`  [${picture()}] ${line}`);
 }
 
@@ -31,6 +34,9 @@ const { status } = jobs.at(-1).outputs;
 console.log(
   `\n${status} after ${jobs.length} runs: ${requests} replacements for 6 workers, at most ${promises.peakDown} down at once.`,
 );
+const folder = mkdtempSync(join(tmpdir(), 'rolling-upgrade-demo-'));
+for (const job of jobs) writeFileSync(join(folder, `run-${job.run.id}.md`), job.summary);
+console.log(`The job summaries are in ${folder}.`);
 for (const violation of promises.violations) console.error(violation);
 const succeeded = status === 'complete' && cluster.outdated().length === 0;
 process.exitCode = succeeded && promises.violations.length === 0 ? 0 : 1;

@@ -46,12 +46,20 @@ test("the reusable workflow has no concurrency group to deadlock with its caller
   expect(scopes.filter((scope) => scope.concurrency)).toEqual([]);
 });
 
-test.each(examples)('%s can dispatch itself, and its inputs are valid', (_, workflow) => {
-  expect(workflow.on.workflow_dispatch.inputs).toHaveProperty('rollout');
-  expect(workflow['run-name']).toContain('inputs.rollout');
-  expect(workflow.concurrency.queue).toBe('max');
+test.each(examples.filter(([, { on }]) => !('pull_request' in on)))(
+  '%s can dispatch itself',
+  (_, workflow) => {
+    expect(workflow.on.workflow_dispatch.inputs).toHaveProperty('rollout');
+    expect(workflow['run-name']).toContain('inputs.rollout');
+    expect(workflow.concurrency.queue).toBe('max');
+    for (const job of Object.values(workflow.jobs)) {
+      expect((job.permissions ?? workflow.permissions).actions).toBe('write');
+    }
+  },
+);
+
+test.each(examples)('%s has valid inputs', (_, workflow) => {
   for (const job of Object.values(workflow.jobs)) {
-    expect((job.permissions ?? workflow.permissions).actions).toBe('write');
     const caller = [job, ...(job.steps ?? [])].find(({ uses }) => uses?.startsWith('OWNER/'));
     const given = Object.entries(caller.with);
     const declared = caller === job ? called.inputs : action.inputs;

@@ -25,6 +25,8 @@ jobs:
     permissions:
       contents: read
       actions: write # To read checkpoints and dispatch the next step.
+      statuses: write # Optional, to show the rollout on its commit.
+      pull-requests: write # Optional, to show it on the merged pull request.
     steps:
       - uses: actions/checkout@d23441a48e516b6c34aea4fa41551a30e30af803 # v6.1.0
         with:
@@ -38,7 +40,7 @@ jobs:
         env:
           IC_API_KEY: ${{ secrets.IC_API_KEY }}
 
-      # A follow-up is started by a bot, so GitHub tells nobody when it fails.
+      # A bot starts each follow-up, so only the comment on the pull request tells of a failure.
       - name: Raise the alarm
         if: failure()
         env:

@@ -30,6 +30,8 @@ jobs:
     permissions:
       contents: read
       actions: write # To read checkpoints and dispatch the next step.
+      statuses: write # Optional, to show the rollout on its commit.
+      pull-requests: write # Optional, to show it on the merged pull request.
     steps:
       - uses: actions/checkout@d23441a48e516b6c34aea4fa41551a30e30af803 # v6.1.0
         with:

@@ -23,6 +23,8 @@ jobs:
     permissions:
       contents: read
       actions: write # To read checkpoints and dispatch the next step.
+      statuses: write # Optional, to show the rollout on its commit.
+      pull-requests: write # Optional, to show it on the merged pull request.
     uses: OWNER/terraform-rolling-upgrade/.github/workflows/upgrade.yml@v1
     with:
       path: infra

@@ -37,5 +37,6 @@ jobs:
           path: infra
           worker-updates: all
           time-budget: 55m
+          comment: false # No merge is behind this rollout.
         env:
           IC_API_KEY: ${{ secrets.IC_API_KEY }}

@@ -12,13 +12,13 @@ const GATES = {
   soak: '2m',
 };
 
-function ibm(kind, ownInputs = {}) {
+function ibm(kind, ownInputs = {}, ownSpec = {}) {
   return ({ inputs, spec, ...options }) => {
     const world = new World({
       inputs: { 'poll-interval': '1m', 'time-budget': '45m', ...ownInputs, ...inputs },
       ...options,
     });
-    const cluster = world.addUpgrade({ kind, ...spec });
+    const cluster = world.addUpgrade({ kind, ...ownSpec, ...spec });
     cluster.kube.addDeployment({ name: 'web', replicas: 3, minAvailable: 2, startTime: MINUTE });
     const second = cluster.original[1].name;
     world.terraform.managePool(`${typesOf(cluster).pool}.${second}`, cluster, second);
@@ -38,7 +38,8 @@ function ibm(kind, ownInputs = {}) {
     function checkUndisturbed({ hasRecord }) {
       const workersOf = (script) => new Set(world.shell.runsOf(script).map(({ worker }) => worker));
       expect([cluster.kube.lowestReady('web'), cluster.promises.undrained]).toEqual([2, []]);
-      if (world.inputs['max-surge']) expect(cluster.model.fleet.removedSlots).toHaveLength(6);
+      if (world.inputs['max-surge'])
+        expect(cluster.model.fleet.removedSlots).toHaveLength(cluster.ids.length);
       else expectEachOnce(world.cloud, cluster.ids);
       if (!world.inputs.soak) return;
       expect(workersOf('before')).toEqual(new Set(cluster.ids));
@@ -59,5 +60,9 @@ export const SWEPT_ROLLOUTS = {
   classic: ibm('classic'),
   'gated vpc': ibm('vpc', GATES),
   'gated classic': ibm('classic', GATES),
-  surging: ibm('vpc', { 'max-surge': '1', 'time-budget': '20m' }),
+  surging: ibm(
+    'vpc',
+    { 'max-surge': '1' },
+    { pools: [{ name: 'default', perZone: 2 }, { name: 'edge' }] },
+  ),
 };

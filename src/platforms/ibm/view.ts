@@ -121,7 +121,7 @@ function conditionOf(worker: IbmWorker): Unit['condition'] {
 
 function detailOf({ lifecycle, health }: IbmWorker): string {
   const words = [lifecycle.actualState, health.state, health.message, lifecycle.message];
-  return [...new Set(words.filter(Boolean))].join(', ');
+  return [...new Set(words.filter(Boolean))].join(', ').replace(/\.$/, '');
 }
 
 function findObstacle(cluster: IbmCluster, pool: IbmPool, zone: string): string | undefined {

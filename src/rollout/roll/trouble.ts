@@ -124,7 +124,7 @@ export function findWorkerFailure(scene: Scene, now: number): Problem | undefine
   if (!isStuck) return undefined;
   return {
     reason: 'drain-blocked',
-    message: `${count(blocked.length, 'worker')} of ${view.name} could not be drained in ${DRAIN_TRIES} tries, and stayed as they were.\n${blocked.slice(0, 5).join('\n')}\nThen run the workflow again.`,
+    message: `${count(blocked.length, 'worker')} of ${view.name} could not be drained in ${DRAIN_TRIES} tries, and stayed untouched.\n${blocked.slice(0, 5).join('\n')}\nThen run the workflow again.`,
   };
 }
 

@@ -1,0 +1,33 @@
+import { expect, test } from 'vitest';
+import { MINUTE } from '../sim/clock.js';
+import { surging } from '../support/surging.js';
+import { lagging, upgrading } from '../support/upgrading.js';
+
+const SCENARIOS = {
+  'vpc-minor': () => upgrading(),
+  'failed-canary': () => {
+    const scene = lagging({}, { kind: 'classic' });
+    scene.cluster.spoilUpgrade('fail');
+    return scene;
+  },
+  'blocked-drain': () => {
+    const scene = lagging({ 'drain-timeout': '10m', 'time-budget': '5h' });
+    scene.kube.addDeployment({ name: 'db', replicas: 1, minAvailable: 1 });
+    return scene;
+  },
+  surge: () => surging({}, { pools: [{ name: 'default', perZone: 1 }] }),
+};
+
+/** The log as a person would follow it, in minutes, without the lines that only mark time. */
+function timelineOf(jobs) {
+  const lineOf = ({ at, text }) => {
+    const minute = Math.round((at - jobs[0].startedAt) / MINUTE);
+    return `${String(minute).padStart(4)}  ${text.replace(/kube-\w+-demo-(\w+)-0+/g, '$1-')}\n`;
+  };
+  const isEvent = ({ text }) => !/^(::(end)?group::|Still waiting|Waiting for kube-)/.test(text);
+  return jobs.map(({ lines }) => lines.filter(isEvent).map(lineOf).join('')).join('\n');
+}
+
+test.each(Object.entries(SCENARIOS))('%s', async (name, build) => {
+  await expect(timelineOf(await build().world.settle())).toMatchFileSnapshot(`${name}.txt`);
+});
