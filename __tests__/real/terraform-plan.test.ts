@@ -51,6 +51,39 @@ test.each(['terraform', 'tofu'])(
   },
 );
 
+const noisy = (name, trigger) => `
+resource "terraform_data" "trigger" { input = ${trigger} }
+resource "terraform_data" "${name}" {
+  input = uuid()
+  lifecycle { replace_triggered_by = [terraform_data.trigger] }
+}`;
+
+test.each(['terraform', 'tofu'])(
+  'noise in a plan of %s hides no move or trigger',
+  async (binary) => {
+    const { root, backend, settle, start } = await plainRollout(binary, '');
+    start({ inputs: { 'ignore-diffs': 'terraform_data.old:input\nterraform_data.new:input' } });
+    async function merge(configuration) {
+      root.write('noisy.tf', configuration);
+      const [job] = await settle();
+      expect(job.outputs.status, job.log).toBe('complete');
+      return job;
+    }
+    await merge(noisy('old', 1));
+    const state = backend.state;
+    expect((await merge(noisy('old', 1))).outputs.changes).toBe('false');
+    expect(backend.state).toBe(state);
+
+    await merge(
+      `${noisy('new', 1)}\nmoved {\n  from = terraform_data.old\n  to = terraform_data.new\n}`,
+    );
+    expect(JSON.parse(backend.state).resources.map(({ name }) => name)).toEqual(['new', 'trigger']);
+
+    const { summary } = await merge(noisy('new', 2));
+    expect(summary).toMatch(/data\.new \| replace .* applied by Terraform/);
+  },
+);
+
 const SECRETIVE = `
 variable "password" { sensitive = true }
 variable "tokens" { sensitive = true }

@@ -124,6 +124,24 @@ describe('before a hold lifts', () => {
     expect(world.cloud.writes).toEqual([]);
   });
 
+  test('so it is if update_all_workers is switched on along with the version', async () => {
+    const world = new World({ inputs: { pools: 'edge: skip' } });
+    const cluster = world.addCluster();
+    cluster.skipped = 'edge';
+    cluster.edit({ kube_version: '1.32', update_all_workers: true });
+    expectFailure((await world.settle())[0], 'preflight-failed', /Pool edge of demo is skipped/);
+    expect(world.cloud.writes).toEqual([]);
+  });
+
+  test('with no pool skipped, that edit costs one replacement each', async () => {
+    const world = new World();
+    const cluster = world.addCluster();
+    cluster.edit({ kube_version: '1.32', update_all_workers: true });
+    expectChainToComplete(await world.settle());
+    expectEachOnce(world.cloud, cluster.ids);
+    expect(world.terraform.stored(cluster.address).update_all_workers).toBe(true);
+  });
+
   test.each(['1.26.2', '1.27.1'])(
     'provider %s is warned about, and never let loose',
     async (version) => {

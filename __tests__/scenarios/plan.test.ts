@@ -131,6 +131,19 @@ describe('an edit that Terraform ignores', () => {
     },
   );
 
+  test('is not taken to be absent when the configuration cannot be read', async () => {
+    const { world, cluster, terraform } = current();
+    const { run } = terraform;
+    terraform.run = (launch) => {
+      if (launch.args.includes(`-replace=${cluster.address}`))
+        terraform.failNext('plan', 'No luck');
+      return run.call(terraform, launch);
+    };
+    expect(warningsOf((await world.settle())[0])).toEqual([
+      expect.stringContaining(`could not check ${cluster.address} for edits`),
+    ]);
+  });
+
   test('is not reported where a pool resource manages the default pool', async () => {
     const { world, cluster, terraform } = current();
     terraform.managePool('ibm_container_vpc_worker_pool.default', cluster, 'default');
@@ -180,6 +193,29 @@ describe('a perpetual diff', () => {
     },
   );
 
+  test('that ignore-diffs matches does not hide a taint', async () => {
+    const { world, terraform } = current({ 'ignore-diffs': 'flaky.thing:stamp' });
+    terraform.existing('flaky.thing', { stamp: 'a' }, { perpetual: ['stamp'] });
+    terraform.taint('flaky.thing');
+    expect((await world.settle())[0].outputs).toMatchObject({
+      status: 'complete',
+      changes: 'true',
+    });
+    expect(terraform.applied).toEqual([['flaky.thing']]);
+  });
+
+  test('that forces a replacement is noise all the same', async () => {
+    const { world, terraform } = current({ 'ignore-diffs': 'flaky.thing:stamp' });
+    terraform.existing(
+      'flaky.thing',
+      { stamp: 'a' },
+      { perpetual: ['stamp'], forceNew: ['stamp'] },
+    );
+    const [job] = await world.settle();
+    expect(job.summary).toMatch(/flaky\.thing \| replace .* noise/);
+    expect([job.outputs.changes, terraform.applied]).toEqual(['false', []]);
+  });
+
   test('never covers a version', async () => {
     const { world } = upgrading({ inputs: { 'ignore-diffs': '*:*' } });
     expectChainToComplete(await world.settle());
@@ -206,18 +242,32 @@ test('the keys of a sensitive map are as secret as its values', async () => {
   expect((await world.settle())[0].log).toContain('update proxy.main (users)');
 });
 
-test('a plan above 256 MiB is refused, and nothing is applied', async () => {
+test('an output that only becomes sensitive is a change, and is no longer handed out', async () => {
+  const { world, terraform } = current();
+  terraform.output('key', 'once-public', { applied: true });
+  terraform.output('key', 'once-public', { sensitive: true });
+  expect((await world.settle())[0].outputs).toMatchObject({
+    status: 'complete',
+    changes: 'true',
+    'terraform-outputs': '{}',
+  });
+});
+
+test.each([
+  ['The plan, as JSON,', 'show'],
+  ['The Terraform state', 'state'],
+])('%s is refused above 256 MiB, and nothing is applied', async (what, command) => {
   const { world, terraform } = upgrading();
   const { run } = terraform;
   terraform.run = (launch) => {
     const mebibyte = ' '.repeat(2 ** 20);
-    if (launch.args[0] === 'show') for (let size = 0; size < 256; size++) launch.stdout(mebibyte);
+    if (launch.args[0] === command) for (let size = 0; size < 256; size++) launch.stdout(mebibyte);
     return run.call(terraform, launch);
   };
   expectFailure(
     (await world.settle())[0],
     'terraform-failed',
-    'The plan, as JSON, is 257 MiB, and the action reads at most 256 MiB. Move the clusters into a smaller root module.',
+    `${what} is 257 MiB, and the action reads at most 256 MiB. Move the clusters into a smaller root module.`,
   );
   expect([world.cloud.writes, terraform.applied]).toEqual([[], []]);
 });

@@ -96,11 +96,16 @@ describe("the real provider's plans", () => {
   });
 });
 
-test('an upgrade gets one uninterrupted apply, whose progress is shown and whose keys are removed', async () => {
+/** `litter` is where the provider would keep the cluster's keys. */
+function checkOut() {
   const workspace = mkdtempSync(join(tmpdir(), 'workspace-'));
   onTestFinished(() => rmSync(workspace, { recursive: true }));
-  const litter = join(workspace, 'infra', 'terraform-provider-rke-tmp-123');
   mkdirSync(join(workspace, 'infra'));
+  return { workspace, litter: join(workspace, 'infra', 'terraform-provider-rke-tmp-123') };
+}
+
+test('an upgrade gets one uninterrupted apply, whose progress is shown and whose keys are removed', async () => {
+  const { workspace, litter } = checkOut();
   const { world, state, intercept, terraform } = rke({
     jobs: [{ workspace, setupTime: 20 * MINUTE }],
   });
@@ -122,6 +127,37 @@ test('an upgrade gets one uninterrupted apply, whose progress is shown and whose
     [[ADDRESS]],
     false,
   ]);
+});
+
+test('the post step removes the keys, but not before RKE has stopped', async () => {
+  const { workspace, litter } = checkOut();
+  const { world, intercept, terraform } = rke({ jobs: [{ workspace }] });
+  terraform.edit(ADDRESS, { kubernetes_version: `${NEW}-rancher2-2` }, { applyTime: 3 * MINUTE });
+  intercept('apply', () => mkdirSync(litter));
+
+  await world.settle(async () => {
+    const { run } = world.github.push();
+    await world.until(() => existsSync(litter), 1000);
+    world.github.cancel(run);
+    await world.clock.sleep(2 * MINUTE);
+    expect(existsSync(litter)).toBe(true);
+  });
+
+  expect(world.jobs[0].log).toContain('Waiting for Terraform to stop');
+  expect([terraform.applied, existsSync(litter)]).toEqual([[[ADDRESS]], false]);
+});
+
+test('noise that spreads to a dependent resource is applied once and reported', async () => {
+  const { world, terraform } = rke({
+    inputs: { 'time-budget': '5h', 'ignore-diffs': `${ADDRESS}:addons` },
+  });
+  terraform.edit(ADDRESS, { addons: 'a' }, { perpetual: ['addons'] });
+  const restless = { perpetual: ['content'], forceNew: ['content'], dependsOn: [ADDRESS] };
+  terraform.existing('local_file.config', { content: 'a' }, restless);
+  const jobs = await world.settle();
+  expect(statusesOf(jobs)).toEqual(['complete']);
+  expect(terraform.applied).toEqual([[ADDRESS, 'local_file.config']]);
+  expect(jobs[0].log).toMatch(/Perpetual diff.*replace local_file\.config/);
 });
 
 test.each([
@@ -184,6 +220,23 @@ describe('an upgrade does not start', () => {
     expect(job.log).toMatch(/::warning::Not applied.*outside "clusters".*rke_cluster\.c/);
     expect(terraform.applied).toEqual([['dns_record.www']]);
   });
+});
+
+test('noise that cannot be left out of an apply waits for the window too', async () => {
+  const { world, terraform, intercept } = rke({ inputs: { window: '22:00-04:00 UTC' } });
+  world.inputs['ignore-diffs'] = `${ADDRESS}:addons`;
+  terraform.edit(ADDRESS, { addons: 'restless' });
+  terraform.add('dns_record.www', {});
+  intercept('plan', ({ args }) => {
+    if (args.includes('-target=dns_record.www'))
+      terraform.failNext('plan', 'Moved resource instances excluded');
+  });
+  expect(statusesOf(await world.settle())).toEqual(['waiting']);
+  expect(terraform.applied).toEqual([]);
+
+  await world.settle(() => world.clock.sleep(13 * HOUR));
+  expectChainToComplete(await world.watchdog());
+  expect(terraform.applied.flat()).toContain('dns_record.www');
 });
 
 test('an input that RKE knows nothing of is warned about', async () => {

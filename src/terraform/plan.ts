@@ -19,6 +19,7 @@ const resourceChange = z.object({
   address: z.string(),
   previous_address: z.string().optional(),
   deposed: z.string().optional(),
+  action_reason: z.string().optional(),
   mode: z.string(),
   type: z.string(),
   change: changeSchema,
@@ -35,6 +36,12 @@ const planSchema = z.object({
 });
 
 type ResourceChange = z.infer<typeof resourceChange>;
+
+const FORCED_REPLACEMENTS: readonly ResourceChange['action_reason'][] = [
+  'replace_because_tainted',
+  'replace_by_triggers',
+  'replace_by_request',
+];
 
 /**
  * Reads the output of `show -json`. Fingerprints end up in checkpoints, so they are keyed with
@@ -66,13 +73,16 @@ export function digestOf(changes: readonly Change[]): string {
   return createHash('sha256').update(fingerprints.join()).digest('hex');
 }
 
-function actionOf({ address, previous_address, change }: ResourceChange) {
-  const has = (action: string) => change.actions.includes(action);
+function actionOf(entry: ResourceChange) {
+  const has = (action: string) => entry.change.actions.includes(action);
   if (has('delete')) return has('create') ? 'replace' : 'delete';
   if (has('create')) return 'create';
   if (has('update')) return 'update';
-  const isMoved = (previous_address ?? address) !== address;
-  return has('forget') || isMoved || change.importing ? 'record' : undefined;
+  return has('forget') || movesOrImports(entry) ? 'record' : undefined;
+}
+
+function movesOrImports({ address, previous_address, change }: ResourceChange): boolean {
+  return (previous_address ?? address) !== address || Boolean(change.importing);
 }
 
 function toChange(entry: ResourceChange, lineage: string): Change | undefined {
@@ -91,7 +101,8 @@ function toChange(entry: ResourceChange, lineage: string): Change | undefined {
       ? attributes.map(({ path, after: value, unknown }) => [path, lineage && value, unknown])
       : [shown];
   const fingerprints = parts.map((part) => fingerprint([address, action, part], lineage));
-  return { address, type, action, before, after, attributes, fingerprints };
+  const hasOtherCause = movesOrImports(entry) || FORCED_REPLACEMENTS.includes(entry.action_reason);
+  return { address, type, action, before, after, attributes, hasOtherCause, fingerprints };
 }
 
 /** An output's value follows the cloud, so only its name is part of what was approved. */

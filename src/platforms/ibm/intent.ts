@@ -14,9 +14,9 @@ import {
   belongsTo,
   CLASSIC_CLUSTER,
   isPool,
+  loopsAtAnyVersion,
   startsWorkerLoop,
   ZONE_ATTACHMENT,
-  editsPatch,
 } from './resources.js';
 import { edits, textOf } from '../common/values.js';
 import { isOpenShift, parseVersion } from './version.js';
@@ -85,8 +85,8 @@ export function toIntent(
     master,
     masterTimeout: masterTimeoutOf(change, wanted),
     providerRolls,
-    // Without a new minor, all that the provider's loop can want is patches.
-    patches: editsPatch(change) || (providerRolls && !master),
+    // A loop that is still planned after the roll wants every worker on the newest patch.
+    patches: loopsAtAnyVersion(change),
     refusal: wanted ? refuseVersion(change, wanted, offered) : undefined,
     warning:
       providerRolls && comparesWithMaster(plan)

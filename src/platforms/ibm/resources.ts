@@ -40,7 +40,7 @@ export function locateCrn(crn: string): ClusterRef | undefined {
     : undefined;
 }
 
-export function editsPatch(change: Change): boolean {
+function editsPatch(change: Change): boolean {
   // The provider sees no change between null and the zero value.
   const isSet = (value: unknown) => Boolean(value);
   return change.attributes.some(
@@ -50,15 +50,24 @@ export function editsPatch(change: Change): boolean {
   );
 }
 
+function updatesAllWorkers({ after, attributes }: Change): boolean {
+  return (
+    after.update_all_workers === true ||
+    attributes.some((a) => a.unknown && a.path === 'update_all_workers')
+  );
+}
+
 /** Whether applying this update enters the provider's loop over the workers. */
 export function startsWorkerLoop(change: Change): boolean {
-  const { type, after, attributes } = change;
-  const all =
-    after.update_all_workers === true ||
-    attributes.some((a) => a.unknown && a.path === 'update_all_workers');
+  return loopsAtAnyVersion(change) || (updatesAllWorkers(change) && edits(change, 'kube_version'));
+}
+
+/** Whether it enters that loop even once the master has moved, and `kube_version` is no change. */
+export function loopsAtAnyVersion(change: Change): boolean {
+  const { type, attributes } = change;
   return (
     editsPatch(change) ||
-    (all && (edits(change, 'kube_version') || edits(change, 'update_all_workers'))) ||
+    (updatesAllWorkers(change) && edits(change, 'update_all_workers')) ||
     (type === CLASSIC_CLUSTER &&
       attributes.some((a) => /^workers_info\b/.test(a.path) && !a.unknown))
   );

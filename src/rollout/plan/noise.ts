@@ -5,18 +5,17 @@ import type { Change, ReviewedChange, Traits } from './plan.js';
 /** A change that is known to mean nothing, to its platform or through `ignore-diffs`. */
 export function isNoise(change: Change, traits: Traits | undefined, patterns: readonly string[]) {
   if (traits?.versioned || !['update', 'replace'].includes(change.action)) return false;
-  if (traits && change.action === 'replace') return false;
+  if (change.hasOtherCause || (traits && change.action === 'replace')) return false;
+  // With no attribute to show for it, a change is one of sensitivity.
+  if (change.attributes.length === 0) return false;
   // An output turns unknown only in the wake of a resource, which is judged by itself.
   if (change.type === 'output' && change.attributes.every(({ unknown }) => unknown)) return true;
   const ignored = change.attributes.map(({ path }) => isIgnored(change.address, path, patterns));
   // What turns unknown beside an ignored attribute is computed from it.
   const hasIgnored = ignored.includes(true);
-  return (
-    change.attributes.length > 0 &&
-    change.attributes.every(
-      ({ path, unknown }, index) =>
-        ignored[index] === true || (unknown && hasIgnored) || traits?.noise?.includes(path),
-    )
+  return change.attributes.every(
+    ({ path, unknown }, index) =>
+      ignored[index] === true || (unknown && hasIgnored) || traits?.noise?.includes(path),
   );
 }
 

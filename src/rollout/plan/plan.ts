@@ -32,6 +32,8 @@ export interface Change {
   readonly before: Values;
   readonly after: Values;
   readonly attributes: readonly AttributeChange[];
+  /** It is due whatever its attributes say: to a taint, a trigger, a move or an import. */
+  readonly hasOtherCause: boolean;
   /** Stand for the change's values without revealing them. */
   readonly fingerprints: readonly string[];
 }

@@ -1,6 +1,7 @@
 import type { ClusterRef } from '../cluster.js';
 import type { Policy } from '../policy.js';
 import type { Platform, Ports, Reveal } from '../ports.js';
+import { some } from '../words.js';
 import { findDestructive } from './destroy.js';
 import { isNoise } from './noise.js';
 import type { Change, IgnoredEdit, Intent, Pin, Plan, Resource, Review } from './plan.js';
@@ -84,10 +85,19 @@ export function findPins(
 function findIgnoredEdits(
   clusters: readonly ClusterRef[],
   plan: Plan,
-  { terraform, platforms }: Ports,
+  { terraform, platforms, log }: Ports,
   signal: AbortSignal,
 ): Promise<IgnoredEdit[]> {
-  const reveal: Reveal = (addresses) => terraform.readConfigured(addresses, signal);
+  const reveal: Reveal = async (addresses) => {
+    const configured = await terraform.readConfigured(addresses, signal);
+    const unread = addresses.filter((one) => !configured.some(({ address }) => address === one));
+    if (unread.length > 0) {
+      log.warn(
+        `The action could not check ${some(unread)} for edits that Terraform ignores. If the next run cannot either, "terraform plan -replace=ADDRESS -target=ADDRESS" shows why.`,
+      );
+    }
+    return configured;
+  };
   return gather(clusters, platforms, (platform, own) =>
     platform.findIgnoredEdits?.(own, plan, reveal, signal),
   );

@@ -35,11 +35,13 @@ export function judge(review: Review, state: State, policy: Policy): Verdict {
   const reachOf = ({ addresses }: Intent) =>
     addresses.flatMap((one) => [one, ...(review.dependents.get(one) ?? [])]);
 
-  // Noise runs only if something that depends on it has to be applied.
+  // Noise runs only with something that depends on it, or with a plan that cannot be split.
   const due = new Set(pending.map(({ address }) => address));
+  const runs = (intent: Intent) =>
+    state.cannotTarget ? due.size > 0 : reachOf(intent).some((one) => due.has(one));
   const upgrades = review.intents
     .filter(isUpgrade)
-    .filter((intent) => !intent.onlyByApply || reachOf(intent).some((one) => due.has(one)));
+    .filter((intent) => !intent.onlyByApply || runs(intent));
   const foreign: Intent[] = [];
   const held: Intent[] = [];
   const postponed: Intent[] = [];
