@@ -1,4 +1,5 @@
 // Times a whole `command: plan` run of the action, whose Terraform answers with a large plan.
+// Every resource changes and has a sensitive value, and half of them depend on a held cluster.
 import { execFileSync } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 import { upgrading } from '../support/upgrading.js';
@@ -51,13 +52,29 @@ function measureApart(size) {
   return { bytes: median('bytes'), time: median('time'), peak: median('peak') };
 }
 
-if (process.argv[2]) console.log(JSON.stringify(await measure(Number(process.argv[2]))));
-else {
+/** The last two columns leave out the first row's cost. They stay level if the growth is linear. */
+function printTable() {
   const mebibytes = (bytes) => `${Math.round(bytes / 2 ** 20)} MiB`;
-  console.log('| Resources | Plan JSON | Processor time | Peak memory |\n|--:|--:|--:|--:|');
+  const printRow = (cells) => console.log(`| ${cells.join(' | ')} |`);
+  const totals = ['Resources', 'Plan JSON', 'Processor time', 'Peak memory'];
+  const head = [...totals, 'Time per 1,000', 'Memory per 1,000'];
+  printRow(head);
+  printRow(head.map(() => '--:'));
+  let base;
   for (const size of SIZES) {
     const { bytes, time, peak } = measureApart(size);
-    const cells = [size.toLocaleString('en'), mebibytes(bytes), `${(time / 1000).toFixed(2)} s`];
-    console.log(`| ${[...cells, mebibytes(peak)].join(' | ')} |`);
+    base ??= { size, time, peak };
+    const thousands = (size - base.size) / 1000;
+    printRow([
+      size.toLocaleString('en'),
+      mebibytes(bytes),
+      `${(time / 1000).toFixed(2)} s`,
+      mebibytes(peak),
+      thousands > 0 ? `${Math.round((time - base.time) / thousands)} ms` : '',
+      thousands > 0 ? mebibytes((peak - base.peak) / thousands) : '',
+    ]);
   }
 }
+
+if (process.argv[2]) console.log(JSON.stringify(await measure(Number(process.argv[2]))));
+else printTable();
