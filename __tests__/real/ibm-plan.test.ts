@@ -34,6 +34,29 @@ describe.skipIf(!IBM_MIRROR)("with IBM's real provider", () => {
     },
   );
 
+  test('so does update_all_workers, switched on along with the version', async () => {
+    const { cloud, root, promises, ids, settle } = await ibmRollout({ spec: { pools: TWO_POOLS } });
+    root.edit({ kube_version: '1.32', update_all_workers: true, wait_for_worker_update: false });
+
+    expectChainToComplete(await settle());
+
+    expectEachOnce(cloud, ids);
+    expect(promises.violations).toEqual([]);
+    await expectEmptyPlan(root);
+  });
+
+  test('a cancelled master update that it calls a success has failed', async () => {
+    const { cloud, cluster, root, settle } = await ibmRollout({ spec: { pools: TWO_POOLS } });
+    cluster.spoilMasterUpdate('cancel');
+    root.edit({ kube_version: '1.32' });
+
+    const [job] = await settle();
+
+    expect(job.log).toContain('Terraform has finished applying');
+    expectFailure(job, 'master-failed', 'Version update canceled');
+    expect(cloud.writes).toMatchObject([{ kind: 'master', by: 'provider' }]);
+  });
+
   test.each([
     ['terraform', 'vpc', 'flavor'],
     ['tofu', 'classic', 'machine_type'],
@@ -90,17 +113,28 @@ describe.skipIf(!IBM_MIRROR)("with IBM's real provider", () => {
     await expectEmptyPlan(root);
   });
 
-  test('a renamed module gets moved blocks that work', async () => {
-    const { cloud, root, settle } = await ibmRollout({ module: 'old', spec: { pools: TWO_POOLS } });
-    root.write('main.tf.json', { module: { new: { source: './cluster' } } });
+  test.each(['terraform', 'tofu'])(
+    'a renamed module gets moved blocks that %s takes',
+    async (binary) => {
+      const { cloud, root, settle } = await ibmRollout({
+        binary,
+        module: 'old',
+        spec: { pools: TWO_POOLS },
+      });
+      root.edit({ flavor: 'bx2.8x32' });
+      root.write('main.tf.json', { module: { new: { source: './cluster' } } });
 
-    const [job] = await settle();
+      const [job] = await settle();
 
-    expectFailure(job, 'destroy-refused', 'looks like a change of address');
-    expect(job.log).not.toContain('allow-destroy');
-    root.write('moved.tf', job.summary.match(/^moved \{[^}]+\}/gm).join('\n'));
-    expectChainToComplete(await settle());
-    expect(cloud.writes).toEqual([]);
-    await expectEmptyPlan(root);
-  });
+      expectFailure(job, 'destroy-refused', 'looks like a change of address');
+      expect(job.log).not.toContain('allow-destroy');
+      root.write('moved.tf', job.summary.match(/^moved \{[^}]+\}/gm).join('\n'));
+      const jobs = await settle();
+      expectChainToComplete(jobs);
+      // The pending move rules out a targeted plan, yet the ignored edit is found.
+      expect(jobs.flatMap(warningsOf)).toEqual([expect.stringContaining('configured as bx2.8x32')]);
+      expect(cloud.writes).toEqual([]);
+      await expectEmptyPlan(root);
+    },
+  );
 });

@@ -144,6 +144,20 @@ describe('an edit that Terraform ignores', () => {
     ]);
   });
 
+  test('is found while a moved block rules out a targeted plan', async () => {
+    const { world, cluster, terraform } = current();
+    cluster.edit({ worker_count: 4 });
+    const { run } = terraform;
+    terraform.run = (launch) => {
+      if (launch.args.includes(`-target=${cluster.address}`))
+        terraform.failNext('plan', 'Moved resource instances excluded by targeting');
+      return run.call(terraform, launch);
+    };
+    expect(warningsOf((await world.settle())[0])).toEqual([
+      expect.stringContaining('worker_count is configured as 4'),
+    ]);
+  });
+
   test('is not reported where a pool resource manages the default pool', async () => {
     const { world, cluster, terraform } = current();
     terraform.managePool('ibm_container_vpc_worker_pool.default', cluster, 'default');
