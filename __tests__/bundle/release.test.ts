@@ -31,9 +31,9 @@ test.each(Object.entries(COPIES))('%s completes a rollout with no install', asyn
   copy(folder);
   const actionDir = join(folder, 'package');
   expect(readdirSync(actionDir)).not.toContain('node_modules');
-  expect(readFileSync(join(actionDir, 'dist/main/licenses.txt'), 'utf8')).toContain(
-    '@actions/core',
-  );
+  const read = (path) => readFileSync(join(actionDir, path), 'utf8');
+  const bundled = Object.keys(JSON.parse(read('package.json')).dependencies);
+  expect(bundled.filter((name) => !read('dist/licenses.txt').includes(`= ${name} `))).toEqual([]);
 
   const world = await standInWorld();
   onTestFinished(world.close);

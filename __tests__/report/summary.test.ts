@@ -62,7 +62,7 @@ test.each(STATUSES)('in %s, no text changes the structure or mentions anybody', 
     const markdown = render(reportOf(status, { pools: [words], words }));
     const nodes = nodesOf(markdown);
     const isWords = ({ type, lang }) =>
-      ['text', 'inlineCode'].includes(type) || (type === 'code' && !lang);
+      ['text', 'inlineCode', 'paragraph'].includes(type) || (type === 'code' && !lang);
     return {
       structure: nodes.filter((node) => !isWords(node)).map(({ type }) => type),
       mentions: nodes.filter(({ type, value }) => type === 'text' && /@|#\d|:\w+:/.test(value)),
@@ -106,4 +106,11 @@ test.each(STATUSES)('in %s, a secret is hidden before an escape can disguise it'
   redactor.add('hun*ter|two');
   const report = reportOf(status, { pools: ['hun*ter|two'], words: 'a hun*ter|two b' });
   expect(renderReport(report, ROOM.summary, (text) => redactor.redact(text))).not.toContain('hun');
+});
+
+test("a failure's sentences wrap, and its YAML keeps its shape", () => {
+  const why = 'It could not go on. Add:\npermissions:\n  actions: write\nThen run it again.';
+  expect(render({ ...reportOf('failed', {}), why })).toContain(
+    'It could not go on. Add:\n\n```\npermissions:\n  actions: write\n```\n\nThen run it again.\n',
+  );
 });

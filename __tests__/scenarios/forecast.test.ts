@@ -38,8 +38,8 @@ test('the preview tells what a wider window or a surge would give', async () => 
   const [{ summary }] = await world.byHand('plan');
   expect(summary).toContain('upgrades 48 workers in about 2h 55m, over 4 runs.');
   expect(summary).toContain('The most workers down at once: 10.');
-  expect(summary).toContain('| `max-unavailable: 50%` | 1h 40m (1.8 times as fast) | 16 | 0 |');
-  expect(summary).toContain('| `max-surge: 100%` | 35m (5.0 times as fast) | 0 | 48 |');
+  expect(summary).toContain('| `max-unavailable: 50%` | 1h 40m | 1.8× | 16 | 0 |');
+  expect(summary).toContain('| `max-surge: 100%` | 35m | 5.0× | 0 | 48 |');
 });
 
 test('the preview of a surge states the extra workers that will be billed', async () => {
@@ -55,4 +55,9 @@ test('hundreds of stages are forecast from the pace of the first', async () => {
   expect(job.log).toContain('239 more workers, in the same way');
   const length = Date.parse(job.outputs.eta) - job.endedAt;
   expect(Math.round(length / MINUTE)).toBe(300 * 15);
+});
+
+test('the preview names a pool that stays behind', async () => {
+  const [{ summary }] = await lagging({ pools: 'edge: skip' }).world.byHand('plan');
+  expect(summary).toMatch(/\| 3 workers of `edge` \| `1\.31.*` \| skipped in pools \|/);
 });

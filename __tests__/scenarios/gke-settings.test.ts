@@ -89,7 +89,11 @@ test("settings alone are Terraform's to apply, before a lagging pool is rolled",
 describe('the preview', () => {
   test.each([
     ['europe-west1-b', surge(1), 'max_surge 1, max_unavailable 0), about 1h 12m'],
-    ['europe-west1-b', surge(4, 2), 'max_surge 4, max_unavailable 2), about 12m'],
+    [
+      'europe-west1-b',
+      surge(4, 2),
+      'max_surge 4, max_unavailable 2), about 12m, instead of 1h 12m with max_surge 1, max_unavailable 0',
+    ],
     // One zone at a time, so three zones of four nodes take three turns.
     ['europe-west1', surge(12), 'max_surge 12, max_unavailable 0), about 18m'],
     [

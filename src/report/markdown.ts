@@ -45,14 +45,16 @@ export class Markdown {
     return { type: 'paragraph', children: this.phrase(content) };
   }
 
-  code(text: string): Block {
-    return { type: 'code', value: this.clean(text) };
-  }
-
-  /** The first line is prose. What follows is often YAML or a program's output. */
+  /** Sentences are wrapped as prose. Other lines, such as YAML or a program's output, keep their shape. */
   message(text: string): Block[] {
-    const [first = '', ...rest] = this.clean(text).trim().split('\n');
-    return [this.paragraph(first), ...(rest.length > 0 ? [this.code(rest.join('\n'))] : [])];
+    const blocks: Block[] = [];
+    for (const line of this.clean(text).trim().split('\n')) {
+      const last = blocks.at(-1);
+      if (!last || /^\S.* .*(\.|\w \w+:)$/.test(line)) blocks.push(this.paragraph(line));
+      else if (last.type === 'code') last.value += `\n${line}`;
+      else if (line.trim()) blocks.push({ type: 'code', value: line });
+    }
+    return blocks;
   }
 
   list<T>(items: readonly T[], show: (item: T) => Block[]): Block[] {

@@ -44,9 +44,10 @@ export function previewOfCluster(cluster: Picture, page: Markdown): Block[] {
       ? 'Master'
       : [`${count(line.workers, 'worker')} of `, page.name(line.pool)],
     page.name(line.now),
-    line.goal ? page.name(line.goal) : 'no change',
+    line.goal ? page.name(line.goal) : (line.exemption ?? 'no change'),
   ]);
-  return [...versions, ...order(cluster.forecast, page), ...fasterWays(cluster, page)];
+  const caveat = cluster.caveat ? page.message(cluster.caveat) : [];
+  return [...versions, ...caveat, ...order(cluster.forecast, page), ...fasterWays(cluster, page)];
 }
 
 function order({ stages }: Forecast, page: Markdown): Block[] {
@@ -54,7 +55,7 @@ function order({ stages }: Forecast, page: Markdown): Block[] {
     ['Starts after', 'Upgrade of', 'Workers'],
     stages,
     ({ after, what, workers }) => {
-      const names = workers.slice(0, NAMES_A_STAGE).map((id) => page.name(id));
+      const names = workers.slice(0, NAMES_A_STAGE).map((id) => page.name(shorten(page.clean(id))));
       const hidden = workers.length - names.length;
       return [
         after > 0 ? roughly(after) : 'at once',
@@ -63,20 +64,27 @@ function order({ stages }: Forecast, page: Markdown): Block[] {
       ];
     },
   );
-  return stages.length > OPEN_STAGES
-    ? page.folded(`The order, in ${stages.length} stages`, table)
-    : table;
+  if (stages.length > OPEN_STAGES)
+    return page.folded(`The order, in ${stages.length} stages`, table);
+  return stages.length > 0 ? [page.heading(4, 'The order'), ...table] : [];
+}
+
+/** The ids of one cluster's workers differ only at the end. */
+function shorten(id: string): string {
+  return id.length > 30 ? `…${id.split('-').slice(-2).join('-')}` : id;
 }
 
 function fasterWays({ forecast, fasterWays: ways }: Picture, page: Markdown): Block[] {
-  const head = ['It would go faster with', 'Duration', 'Most down', 'Extra workers billed'];
-  return page.table(head, ways, ({ inputs, duration, mostDown = 0, extraWorkers }) => [
+  const head = ['With', 'Duration', 'Speed-up', 'Most down', 'Extra workers billed'];
+  const table = page.table(head, ways, ({ inputs, duration, mostDown = 0, extraWorkers }) => [
     separated(
       inputs.map((input) => page.name(input)),
       ' and ',
     ),
-    `${roughly(duration)} (${(forecast.duration / duration).toFixed(1)} times as fast)`,
+    roughly(duration),
+    `${(forecast.duration / duration).toFixed(1)}×`,
     String(mostDown),
     String(extraWorkers),
   ]);
+  return ways.length > 0 ? [page.heading(4, 'To go faster'), ...table] : [];
 }

@@ -32,7 +32,7 @@ export function terraformSection({ plan }: Report, page: Markdown): Block[] {
       fates.get(change.address) ?? 'applied by Terraform',
     ]),
     ...page.folded(
-      `Noise: ${count(noise.length, 'change')} that never cause an apply`,
+      `${count(noise.length, 'change')} of noise, which is no reason to apply`,
       page.table(['Address', 'Change'], noise, cells),
     ),
   ];

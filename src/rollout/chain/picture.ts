@@ -5,6 +5,7 @@ import { barsOf, type ShownBar } from '../roll/bars.js';
 import { sum } from '../roll/capacity.js';
 import { revisionOf } from '../roll/flight.js';
 import {
+  exemptionOf,
   isBehind,
   masterIsBehind,
   settingsFor,
@@ -23,12 +24,16 @@ export interface VersionLine {
   readonly now: string;
   /** Absent when it stays as it is. */
   readonly goal?: string;
+  /** Why it stays, where that is a choice. */
+  readonly exemption?: string;
 }
 
 /** One cluster, as people are shown it. */
 export interface Picture {
   readonly name: string;
   readonly versions: readonly VersionLine[];
+  /** Evidence that the figures lack. */
+  readonly caveat?: string;
   readonly groups: readonly GroupTally[];
   readonly bars: readonly ShownBar[];
   readonly forecast: Forecast;
@@ -44,6 +49,7 @@ export function measure(state: State, policy: Policy, now: number) {
     return {
       name: scene.view.name,
       versions: versionsOf(scene),
+      caveat: scene.view.caveat,
       groups: tallyByGroup(scene),
       bars: barsOf(scene, now),
       forecast: present,
@@ -70,12 +76,14 @@ function versionsOf(scene: Scene): VersionLine[] {
   for (const unit of view.units.filter(({ condition }) => condition !== 'leaving')) {
     const now = revisionOf(unit, view);
     const key = `${unit.pool} ${now}`;
-    const version = pinOf(unit.pool, scene) ?? (masterGoal ? minorOf(masterGoal) : unit.offer);
+    const pin = pinOf(unit.pool, scene);
+    const version = pin ?? (masterGoal ? minorOf(masterGoal) : unit.offer);
     const goal = isBehind(unit, scene)
       ? revisionOf({ ...unit, version, settings: settingsFor(unit, scene) }, view)
       : undefined;
     const workers = (lines.get(key)?.workers ?? 0) + (unit.workers?.total ?? 1);
-    lines.set(key, { pool: unit.pool, workers, now, goal });
+    const exemption = exemptionOf(unit.pool, scene) ?? (pin && 'pinned');
+    lines.set(key, { pool: unit.pool, workers, now, goal, exemption });
   }
   const now = showVersion(view.master.version, view);
   return [

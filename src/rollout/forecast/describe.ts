@@ -6,15 +6,24 @@ import { count, duration, some } from '../words.js';
 /** Units that start together: a pool with the settings that pace it, or workers by their places. */
 export function describeUnits(units: readonly Unit[], scene: Scene): string {
   const [unit] = units;
-  if (unit?.workers) {
-    const goals = scene.roll.goal.settings.filter(({ pool }) => pool === unit.pool);
-    const settings = {
-      ...scene.view.pools.find(({ name }) => name === unit.pool)?.settings,
-      ...Object.fromEntries(goals.map(({ name, value }) => [name, value])),
-    };
-    const words = [count(unit.workers.total, 'node'), ...Object.values(settings)];
-    return `pool ${unit.id} (${words.join(', ')}), about ${duration(estimator(scene)(unit))}`;
-  }
+  if (unit?.workers) return describePool(unit, unit.workers.total, scene);
   const list = (key: 'pool' | 'zone') => some([...new Set(units.map((one) => one[key]))], 4);
   return `${count(units.length, 'worker')} of ${list('pool')} in ${list('zone')}`;
+}
+
+function describePool(unit: Unit, nodes: number, scene: Scene): string {
+  const { roll, view } = scene;
+  const live = view.pools.find(({ name }) => name === unit.pool)?.settings ?? {};
+  const goals = roll.goal.settings.filter(
+    ({ pool, name, value }) => pool === unit.pool && live[name] !== value,
+  );
+  const settings = {
+    ...live,
+    ...Object.fromEntries(goals.map(({ name, value }) => [name, value])),
+  };
+  const words = [count(nodes, 'node'), ...Object.values(settings)];
+  const text = `pool ${unit.id} (${words.join(', ')}), about ${duration(estimator(scene)(unit))}`;
+  if (goals.length === 0) return text;
+  const unchanged = { ...scene, roll: { ...roll, goal: { ...roll.goal, settings: [] } } };
+  return `${text}, instead of ${duration(estimator(unchanged)(unit))} with ${Object.values(live).join(', ')}`;
 }

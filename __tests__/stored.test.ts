@@ -1,0 +1,28 @@
+import { readFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { parseCheckpoint, parseControl } from '../src/rollout/chain/checkpoint.js';
+import { formatInput, parseToken } from '../src/rollout/chain/token.js';
+
+// Releases have stored these, so they are never edited. A new format adds its own.
+const COMMIT = '78b3ba12002f9cab5cbb57fac87d8c703702a196';
+
+test('a checkpoint of format 1 opens whole', () => {
+  const text = readFileSync(new URL('fixtures/checkpoint-1.json', import.meta.url), 'utf8');
+  expect(parseCheckpoint(text)).toEqual(JSON.parse(text));
+});
+
+test('a request of format 1 opens whole', () => {
+  const control = { format: 1, request: 'pause', rollout: '9001.1' };
+  expect(parseControl(JSON.stringify(control))).toEqual(control);
+});
+
+test.each([
+  [`9001.1-2-${COMMIT}`, { workersOnly: false, sizes: {} }],
+  [
+    `9001.1-2-${COMMIT}-workers~00001a1b2c00.4`,
+    { workersOnly: true, sizes: { '00001a1b2c00': 4 } },
+  ],
+])('the token %s opens whole', (text, rest) => {
+  expect(parseToken(text)).toEqual({ chain: '9001.1', link: 2, commit: COMMIT, ...rest });
+  expect(formatInput(parseToken(text))).toBe(text);
+});
