@@ -50,7 +50,8 @@ export class Markdown {
     const blocks: Block[] = [];
     for (const line of this.clean(text).trim().split('\n')) {
       const last = blocks.at(-1);
-      if (!last || /^\S.* .*(\.|\w \w+:)$/.test(line)) blocks.push(this.paragraph(line));
+      const isSentence = /^\S+ /.test(line) && /(\.|\w \w+:)$/.test(line);
+      if (!last || isSentence) blocks.push(this.paragraph(line));
       else if (last.type === 'code') last.value += `\n${line}`;
       else if (line.trim()) blocks.push({ type: 'code', value: line });
     }
