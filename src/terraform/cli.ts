@@ -8,7 +8,7 @@ import type { Clock, Environment } from '../rollout/ports.js';
 import type { LiveProcess } from './aftercare.js';
 
 /** Reading a plan takes about five times its size in memory. */
-export const MAX_DOCUMENT_BYTES = 256 * 2 ** 20;
+const MAX_DOCUMENT_BYTES = 256 * 2 ** 20;
 
 const DOCUMENTS = new Map([
   ['show', 'The plan, as JSON,'],

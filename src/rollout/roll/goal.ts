@@ -131,7 +131,7 @@ export function currentOffer(unit: Unit, view: ClusterView): Version | undefined
   return unit.offer && minorsAhead(unit.offer, view.master.version) === 0 ? unit.offer : undefined;
 }
 
-export function wantsPatches({ roll, policy }: Scene): boolean {
+function wantsPatches({ roll, policy }: Scene): boolean {
   return roll.goal.patches || policy.workerUpdates === 'all';
 }
 

@@ -4,14 +4,11 @@ import { groupsOf, idsInFlight, inGroup, sum } from './capacity.js';
 import { subjectOf } from './flight.js';
 import { exemptionOf, isBehind, masterIsBehind, settingsDue, type Scene } from './goal.js';
 
-export interface Tally {
-  readonly total: number;
-  readonly remaining: number;
-}
-
-export interface GroupTally extends Tally {
+export interface GroupTally {
   readonly pool: string;
   readonly zone: string;
+  readonly total: number;
+  readonly remaining: number;
   readonly underWay: number;
   readonly failed: number;
 }
@@ -50,14 +47,6 @@ export function tallyByGroup(scene: Scene): GroupTally[] {
     });
 }
 
-export function tally(scene: Scene): Tally {
-  const groups = tallyByGroup(scene);
-  return {
-    total: sum(groups, (group) => group.total),
-    remaining: sum(groups, (group) => group.remaining),
-  };
-}
-
 function unfinishedUnits(scene: Scene): Unit[] {
   const inFlight = idsInFlight(scene.roll);
   return scene.view.units.filter(
@@ -80,7 +69,7 @@ export function isFinished(scene: Scene): boolean {
     !hasWork(scene) &&
     !isUnderWay(scene) &&
     unfinishedUnits(scene).length === 0 &&
-    tally(scene).remaining === 0 &&
+    tallyByGroup(scene).every(({ remaining }) => remaining === 0) &&
     [...lingering(scene), ...zonesWithoutIngress(scene)].length === 0
   );
 }
