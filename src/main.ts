@@ -4,6 +4,9 @@ import { proxyAwareFetch } from './http/proxy.js';
 import { systemClock } from './process/clock.js';
 import { systemProcesses } from './process/system.js';
 
+// The artifact library's unzipping would print one in every log, and no user can act on it.
+process.noDeprecation = true;
+
 const cancel = new AbortController();
 for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => cancel.abort());
 

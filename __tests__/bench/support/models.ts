@@ -26,7 +26,7 @@ export function idealSurge(workers, { drain, deletion }) {
   return Math.max(...workers.map(({ duration }) => duration)) + zones * drain + deletion;
 }
 
-/** The provider's own waits for each worker, which bench/provider.ts measures. */
+/** The provider's own waits for each worker. bench/provider.ts shows this to be an upper bound. */
 export const SERIAL_OVERHEAD = MINUTE;
 
 /** One worker after another, in one job. It polls every 10 seconds at its slowest. */
