@@ -63,7 +63,8 @@ export async function connect(choices: Choices, { env, http, clock, log, artifac
 
   const { runId, attempt, workflow, sha } = context;
   const owner = { runId, attempt, workflow, timesOutAt, jobId: job?.id ?? choices.jobId };
-  const visitor: Visitor = { command, owner, sha, token, settings: choices.settings };
+  const isPush = context.event === 'push';
+  const visitor: Visitor = { command, owner, sha, isPush, token, settings: choices.settings };
   const reserve = closingReserve(budget);
   const patience = Math.max(reserve / 2, SHORTEST_UPLOAD_LIMIT);
   const shared = { api, runs, context, clock, log };

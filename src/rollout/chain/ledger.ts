@@ -19,6 +19,7 @@ export interface Visitor {
   readonly command: Command;
   readonly owner: Owner;
   readonly sha: string;
+  readonly isPush: boolean;
   readonly token?: Token;
   readonly settings: Checkpoint['settings'];
 }

@@ -31,7 +31,7 @@ export function openingCheckpoint(
 
   const retired = last && last.chain !== token.chain ? [last.chain] : [];
   const thisRun = { id: visitor.owner.runId, from: now, to: now };
-  const commits = [...new Set([...(adopted?.commits ?? []), token.commit])];
+  const commits = commitsOf(adopted, token, scope, visitor);
   return {
     format: FORMAT,
     rollout: adopted?.rollout ?? `${visitor.owner.runId}.${visitor.owner.attempt}`,
@@ -84,6 +84,19 @@ function scopeOf(
 ) {
   if (command === 'workers' || (token?.workersOnly && isApproval)) return 'workers';
   return adopted && (!isApproval || command === 'resume') ? adopted.scope : 'apply';
+}
+
+/** Those whose status follows the rollout. A roll of workers must not vouch for unapplied changes. */
+function commitsOf(
+  adopted: Checkpoint | undefined,
+  { commit }: Token,
+  scope: Checkpoint['scope'],
+  { isPush }: Visitor,
+): string[] {
+  const dropsChanges =
+    scope === 'workers' && adopted?.scope === 'apply' && !adopted.progress.terraform.applied;
+  const earlier = dropsChanges ? [] : (adopted?.commits ?? []);
+  return [...new Set(scope === 'apply' || isPush ? [...earlier, commit] : earlier)];
 }
 
 /** Links whose checkpoints were lost still count, so that losing them cannot prolong a chain. */
