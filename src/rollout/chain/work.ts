@@ -1,4 +1,4 @@
-import { Failure } from '../failure.js';
+import { Failure, toProblem } from '../failure.js';
 import { waitsOf, type Policy } from '../policy.js';
 import { initialState, type Facts, type State } from '../step/state.js';
 import { runStep } from '../step/step.js';
@@ -9,7 +9,7 @@ import { close, tooManySteps } from './closing.js';
 import type { Job } from './job.js';
 import type { Past } from './ledger.js';
 import { lostSight, openingCheckpoint } from './opening.js';
-import { figuresOf, type Outcome } from './outcome.js';
+import { failedWith, figuresOf, type Outcome } from './outcome.js';
 
 interface Opened {
   readonly checkpoint: Checkpoint;
@@ -23,8 +23,14 @@ export async function work(job: Job): Promise<Outcome> {
   const { checkpoint } = opened;
   job.ports.log.info(`Step ${checkpoint.steps} of the rollout of commit ${checkpoint.commit}.`);
   const onTurn = startBulletins(checkpoint, job);
-  const { state, ending } = await runStep(opened.state, job.policy, job.ports, onTurn);
-  return close(checkpoint, state, ending, job);
+  try {
+    const { state, ending } = await runStep(opened.state, job.policy, job.ports, onTurn);
+    return await close(checkpoint, state, ending, job);
+  } catch (error) {
+    // People have been told that the rollout goes on, so they must hear of this too.
+    const { commits } = checkpoint;
+    return { ...figuresOf(checkpoint), ...failedWith(toProblem(error)), commits };
+  }
 }
 
 async function open(job: Job): Promise<Opened | Outcome> {
@@ -88,12 +94,17 @@ function turnedAway(refusal: Refusal, last: Checkpoint | undefined, { visitor }:
 }
 
 /** Only a checkpoint or a run's conclusion tells of a cancel, and later runs overwrite both. */
-async function recordPause(past: Past, { visitor, ledger }: Job): Promise<void> {
+async function recordPause(past: Past, { visitor, ledger, announce }: Job): Promise<void> {
   const { checkpoint, control } = past;
   const isOnRecord = control?.rollout === checkpoint?.rollout && control?.request !== 'resume';
   const isLifted = visitor.command === 'resume' && !visitor.token;
   if (!checkpoint || !isPaused(past) || isOnRecord || isLifted) return;
   await ledger.post({ format: FORMAT, request: 'pause', rollout: checkpoint.rollout });
+  // A run that was cancelled in the queue, or killed before it closed, has told nobody.
+  if (checkpoint.status === 'paused') return;
+  const { commits } = checkpoint;
+  const why = 'A run of this rollout was cancelled.';
+  announce({ ...figuresOf(checkpoint), status: 'paused', why, commits });
 }
 
 function factsOf(checkpoint: Checkpoint, recovering: boolean, job: Job): Facts {
