@@ -24,13 +24,17 @@ test('an empty input means the default that action.yml declares', () => {
 
 describe('input as people type it', () => {
   test.each([
-    ['time-budget', '1h30m', ['90m', ' 1H 30M ', '1.5h', '90 minutes', '5400s', '1 hour 30 min']],
+    [
+      'time-budget',
+      '1h30m',
+      ['90m', ' 1H 30M ', '1h\u00a030\u00a0m', '1.5h', '90 minutes', '5400s', '1 hour 30 min'],
+    ],
     ['command', 'plan', ['Plan', ' PLAN\r\n']],
     ['one-zone-at-a-time', 'false', ['False', 'FALSE ']],
-    ['max-unavailable', '25%', ['25 %', ' 25% ']],
+    ['max-unavailable', '25%', ['25 %', '25\u202f%', ' 25% ']],
     ['clusters', 'a\nb', ['a\r\nb\r\n', '\n  a\n\n  b  \n', '- a\n- b', '# both\na\nb']],
     ['path', 'infra', ['./infra', 'infra/', '\uFEFFinfra', 'infra/../infra']],
-    ['backend-config', 'key=a', ['key = a', 'key=a\r\n']],
+    ['backend-config', 'key=a', ['key = a', 'key=a\r\n', 'key   = "a"']],
   ])('%s', (name, clean, variants) => {
     for (const variant of variants) {
       const { policy, terraform, command, rolloutName } = read({ [name]: variant });
@@ -90,6 +94,27 @@ describe('the default rollout name', () => {
     'differs with %o',
     (inputs) => expect(nameOf(inputs)).not.toBe(nameOf({})),
   );
+});
+
+describe('secrets', () => {
+  test('are the credentials of the backend, and not its settings about them', () => {
+    const config = [
+      ...['secret_key = "one"', 'client_private_key_pem=two', 'key=state'],
+      ...['skip_credentials_validation=true', 'shared_credentials_file=a', 'secret_suffix=prod'],
+    ];
+    expect(read({ 'backend-config': config.join('\n') }).secrets).toEqual(['one', 'two']);
+  });
+
+  test('do not include the suffix that tells two states apart', () => {
+    const nameOf = (suffix) => read({ 'backend-config': `secret_suffix=${suffix}` }).rolloutName;
+    expect(nameOf('staging')).not.toBe(nameOf('production'));
+  });
+
+  test('include the variables that are named like credentials', () => {
+    const secret = { AWS_SECRET_ACCESS_KEY: 'first-value', TF_VAR_db_password: 'second-value' };
+    const plain = { AWS_WEB_IDENTITY_TOKEN_FILE: '/var/run/token', USE_TOKEN: 'true' };
+    expect(read({}, { ...secret, ...plain }).secrets).toEqual(Object.values(secret));
+  });
 });
 
 test.each([

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
 import type { Environment } from '../rollout/ports.js';
+import { isBackendSecret } from './secrets.js';
 
 interface Naming {
   readonly path: string;
@@ -13,8 +14,9 @@ interface Naming {
 /** Which state and clusters the inputs mean, however they are spelled. */
 export function identify(values: Naming, env: Environment) {
   const path = posix.normalize(values.path).replace(/(?<=.)\/$/, '');
+  // Lines are pasted from backend files, and on its command line Terraform would keep the quotes.
   const backendConfig = values['backend-config'].map((line) =>
-    line.replace(/^([\w.-]+) *= */, '$1='),
+    line.replace(/^([\w.-]+) *= */, '$1=').replace(/^([\w.-]+=)"([^"\\]*)"$/, '$1$2'),
   );
   const chosen = values.workspace ?? env.TF_WORKSPACE ?? '';
   const workspace = chosen === 'default' ? '' : chosen;
@@ -33,12 +35,6 @@ export function identify(values: Naming, env: Environment) {
     /** The name as people are shown it. */
     title: (values['rollout-name'] ?? words.filter(Boolean).join('/')).slice(0, 200),
   };
-}
-
-export function isBackendSecret(line: string): boolean {
-  return /^[\w.-]*(secret|token|password|credentials|access_key|encryption_key|customer_key|conn_str)[\w.-]*=/i.test(
-    line,
-  );
 }
 
 export function digest(value: unknown): string {

@@ -13,8 +13,9 @@ import {
   positiveDuration,
   wholeNumber,
 } from './values.js';
-import { digest, identify, isBackendSecret } from './identity.js';
+import { digest, identify } from './identity.js';
 import { parsePools, refuseStandstill } from './pools.js';
+import { findSecrets } from './secrets.js';
 import { windows } from './window.js';
 
 const MAX_INPUT_LENGTH = 100_000;
@@ -72,18 +73,20 @@ export const inputSchema = z.object({
 });
 
 type Values = z.infer<typeof inputSchema>;
-export type Inputs = ReturnType<typeof readInputs>;
 
-const basicSchema = inputSchema.pick({
-  command: true,
-  path: true,
-  workspace: true,
-  'backend-config': true,
-  clusters: true,
-  'rollout-name': true,
-  comment: true,
-  'github-token': true,
-});
+const basicSchema = inputSchema
+  .pick({
+    path: true,
+    workspace: true,
+    'backend-config': true,
+    clusters: true,
+    'rollout-name': true,
+    'github-token': true,
+  })
+  .extend({
+    command: inputSchema.shape.command.catch('apply'),
+    comment: inputSchema.shape.comment.catch(true),
+  });
 
 /** Enough to tell people which rollout has failed, even when other inputs are the cause. */
 export function readBasicInputs(env: Environment) {
@@ -97,7 +100,6 @@ export function readBasicInputs(env: Environment) {
 export function readInputs(env: Environment) {
   const values = parse(env, inputSchema);
   const { path, backendConfig, identity, rolloutName } = identify(values, env);
-  const backendSecrets = backendConfig.filter(isBackendSecret);
   const { command, 'github-token': githubToken, 'job-id': jobId, ...chosen } = values;
   // The reusable workflow puts its own inputs there, since they are part of what is approved.
   const surroundings = env.ROLLOUT_SETTINGS ?? '';
@@ -112,7 +114,7 @@ export function readInputs(env: Environment) {
     },
     // These two never reach a cluster, and often run in a job that has no such file.
     kubeconfig: command === 'status' || command === 'pause' ? undefined : values.kubeconfig,
-    secrets: backendSecrets.map((line) => line.slice(line.indexOf('=') + 1)),
+    secrets: findSecrets(backendConfig, env),
     policy: toPolicy(values),
     terraform: {
       path,

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { Allowance } from '../rollout/policy.js';
 
 const UNIT = 'ms|s|sec|second|m|min|minute|h|hr|hour|d|day';
-const DURATION = new RegExp(String.raw`^(\d+(\.\d+)? *(${UNIT})s? *)+$`, 'i');
+const DURATION = new RegExp(String.raw`^(\d+(\.\d+)?\s*(${UNIT})s?\s*)+$`, 'i');
 const LONGEST = 24 * 24 * 3_600_000;
 
 /** `parse-duration` alone would make something of any text. */
@@ -15,7 +15,7 @@ export const duration = z
 
 export const positiveDuration = duration.refine(
   (milliseconds) => milliseconds > 0,
-  'more than zero',
+  'more than zero, such as 90s',
 );
 
 export const wholeNumber = z
@@ -35,7 +35,7 @@ const ALLOWANCE = 'a count such as 2, or a percentage up to 100%, such as 25%';
 
 export const allowance = z
   .string()
-  .regex(/^\d{1,6}( *%)?$/, ALLOWANCE)
+  .regex(/^\d{1,6}(\s*%)?$/, ALLOWANCE)
   .transform((text): Allowance =>
     text.endsWith('%') ? { percent: parseInt(text, 10) } : { count: Number(text) },
   )
