@@ -127,7 +127,7 @@ outputs:
   step:
     description: The number of this step in its rollout.
   eta:
-    description: When the roll is forecast to end, in UTC, as in `2027-01-04T13:30:00Z`.
+    description: When the roll is forecast to end, in UTC, as in `2027-01-04T13:30:00Z`. It is empty with a `window`, and once the rollout has stopped.
   next-run-url:
     description: The run that carries on, where it is known.
   plan-digest:

@@ -1,7 +1,8 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { RunnerLog } from '../../src/github/log.js';
 import { HOUR, MINUTE } from '../sim/clock.js';
 import { expectChainToComplete, statusesOf } from '../support/expectations.js';
-import { upgrading } from '../support/upgrading.js';
+import { lagging, upgrading } from '../support/upgrading.js';
 import { WORKFLOW } from '../support/workflow.js';
 
 /** An upgrade that is still a pull request. */
@@ -188,4 +189,103 @@ test('comment: false makes none of these calls', async () => {
   await preview();
   expectChainToComplete(await merge());
   expect(github.calls.filter(({ path }) => /statuses|comments|pulls/.test(path))).toEqual([]);
+});
+
+test('a commit that cannot be told keeps the end from no other', async () => {
+  const { world, github, pull } = proposed();
+  const later = github.openPull();
+  await world.settle(async () => {
+    github.merge(pull);
+    await world.clock.sleep(40 * MINUTE);
+    const first = `statuses/${pull.mergeCommit}|issues/${pull.number}/comments`;
+    world.network.inject(new RegExp(first), 'error before', Infinity);
+    github.merge(later);
+  });
+  expect(statesOf(github, later.mergeCommit).at(-1)).toBe('success');
+  expect(later.comments[0].body).toContain(': complete\n');
+});
+
+test('a failure is announced even if the comment cannot be edited', async () => {
+  const { world, cluster, pull, merge } = proposed();
+  cluster.spoilUpgrade('fail');
+  world.network.inject(/^PATCH .*comments/, 'error before', Infinity);
+  await merge();
+  expect(pull.comments.at(-1).body).toContain(': failed (worker-failed)');
+});
+
+test.each(['command', 'comment'])('a merge with a mistyped %s fails its status', async (name) => {
+  const { github, merge } = proposed({ inputs: { [name]: 'yse' } });
+  await merge();
+  expect(github.statuses.map(({ state }) => state)).toEqual(['failure']);
+});
+
+test('no roll of workers turns a commit green whose changes were never applied', async () => {
+  const { world, github, pull, merge } = proposed({ inputs: { 'plan-digest': '0'.repeat(64) } });
+  expect(statusesOf(await merge())).toEqual(['failed']);
+  delete world.inputs['plan-digest'];
+  const jobs = [await world.byHand('workers'), await world.byHand('workers')];
+  expect(statusesOf(jobs.flat())).toEqual(['complete', 'complete']);
+  expect(statesOf(github, pull.mergeCommit).at(-1)).toBe('failure');
+  expect(pull.comments[0].body).toContain(': failed');
+});
+
+test('after a failure, a run that finds nothing to do corrects the comment', async () => {
+  const { world } = lagging({}, { workers: '1.32' });
+  const { github, env } = world;
+  const pull = github.openPull();
+  world.env = { ...env, IC_API_KEY: 'a mistyped key' };
+  expect(statusesOf(await world.settle(() => github.merge(pull)))).toEqual(['failed']);
+  world.env = env;
+  const [{ outputs }] = await world.byHand('apply');
+  expect(outputs).toMatchObject({ status: 'complete', changes: 'false' });
+  expect(pull.comments[0].body).toContain(': complete');
+});
+
+test('a roll of workers that a merge began is followed to its end', async () => {
+  const { world } = lagging({ command: 'workers', 'poll-interval': '1m' });
+  expectChainToComplete(await world.settle());
+  expect(world.github.statuses.at(-1).state).toBe('success');
+});
+
+test('the watchdog tells, once, of a follow-up that was cancelled in the queue', async () => {
+  const { world, github, pull, merge } = proposed();
+  world.onJobEnd = () => github.cancel(github.runs.at(-1));
+  await merge();
+  world.onJobEnd = undefined;
+  await world.settle(() => world.clock.sleep(HOUR));
+  expect(pull.comments[0].body).toContain('nobody is needed');
+  await world.watchdog();
+  expect(pull.comments[0].body).toContain('Somebody is needed: run command: resume');
+  const { length } = github.statuses;
+  await world.watchdog();
+  expect(github.statuses).toHaveLength(length);
+});
+
+test('scheduled runs that only find the window closed use up no statuses', async () => {
+  const { world, github, merge } = proposed({ inputs: { window: 'Sat 01:00-05:00' } });
+  await merge();
+  const { length } = github.statuses;
+  const jobs = [await world.watchdog(), await world.watchdog()];
+  expect(statusesOf(jobs.flat())).toEqual(['waiting', 'waiting']);
+  expect(github.statuses).toHaveLength(length);
+});
+
+test('a rollout that waits for a person names no time for its end', async () => {
+  const { github, pull, merge } = proposed({ inputs: { 'continue-by': 'manual' } });
+  await merge();
+  expect(github.statuses.at(-1).description).toMatch(
+    /^Rollout waiting\. \d of 6 workers are done\.$/,
+  );
+  expect(pull.comments[0].body).toContain('of work to go');
+  expect(pull.comments[0].body).not.toMatch(/until|Forecast/);
+});
+
+test("an error that escapes a person's run fails the status that it had left pending", async () => {
+  const { world, github } = proposed();
+  const info = vi.spyOn(RunnerLog.prototype, 'info').mockImplementation((message) => {
+    if (message.startsWith('Waiting for')) throw new Error('A fault in the action');
+  });
+  onTestFinished(() => info.mockRestore());
+  await expect(world.byHand('apply')).rejects.toThrow('met an internal error');
+  expect(github.statuses.map(({ state }) => state).slice(-2)).toEqual(['pending', 'failure']);
 });

@@ -26,11 +26,15 @@ interface Setting {
 /** Keeps the commit status and the pull request's comment current. It never fails a rollout. */
 export class Audience {
   private readonly comments: Comments;
-  private readonly denied = new Set<string>();
+  private readonly key: string;
+  /** What was refused, and the permission that it takes. */
+  private readonly denied = new Map<string, string>();
+  private readonly redact = (text: string) => this.setting.redactor.redact(text);
   private told = Promise.resolve();
 
   constructor(private readonly setting: Setting) {
     this.comments = new Comments(setting.api);
+    this.key = createHash('sha256').update(setting.rolloutName).digest('hex').slice(0, 16);
   }
 
   /** Reports are delivered in order. */
@@ -42,7 +46,9 @@ export class Audience {
   noticeDenials(): void {
     const { log, context } = this.setting;
     if (this.denied.size === 0 || context.inputs.rollout || context.event === 'schedule') return;
-    const wanted = [...this.denied].map((permission) => `"${permission}"`).join(' and ');
+    const wanted = [...new Set(this.denied.values())]
+      .map((permission) => `"${permission}"`)
+      .join(' and ');
     log.notice(
       `To have the rollout shown on its commit and pull request, add ${wanted} to the workflow's permissions. To silence this notice, set comment: false.`,
     );
@@ -55,26 +61,30 @@ export class Audience {
     void clock
       .sleep(isFinal(report) ? PATIENCE.end : PATIENCE.progress, signal)
       .then(() => timer.abort());
-    const commits = command === 'plan' ? [] : this.commitsOf(report);
+    // The newest commit comes first, since it is the one that people and other workflows watch.
+    const all = command === 'plan' ? [] : this.commitsOf(report).toReversed();
     // The merges in between are only told of the end, which keeps the calls of a step few.
-    const ends = [...new Set([commits.at(-1), commits[0]])].filter(
-      (commit) => commit !== undefined,
-    );
-    await Promise.all([
-      this.attempt('statuses: write', 'commit status', report, async () => {
-        for (const commit of isFinal(report) ? commits : ends) {
-          await setCommitStatus(this.setting.api, commit, report, signal);
-        }
-      }),
-      this.attempt('pull-requests: write', 'comment', report, async () => {
-        if (command === 'plan' && context.pull) await this.comment(context.pull, report, signal);
-        if (!deservesComment(report)) return;
-        for (const commit of isFinal(report) ? commits : ends) {
-          const pull = await this.comments.findMergedPull(commit, signal);
-          if (pull) await this.comment(pull, report, signal, ends.includes(commit));
-        }
-      }),
-    ]);
+    const isOuter = (commit: string) => commit === all[0] || commit === all.at(-1);
+    const commits = isFinal(report) ? all : all.filter(isOuter);
+    const setStatuses = async () => {
+      for (const commit of report.isRepeat ? [] : commits) {
+        await this.attempt('statuses: write', `status of commit ${commit}`, report, () =>
+          setCommitStatus(this.setting.api, commit, report, signal),
+        );
+      }
+    };
+    const putComments = async () => {
+      const { pull } = context;
+      if (command === 'plan' && pull) {
+        await this.attempt('pull-requests: write', 'comment', report, () =>
+          this.comment(pull, report, signal),
+        );
+      }
+      for (const commit of deservesComment(report, context) ? commits : []) {
+        await this.commentOnMerge(commit, report, signal, isOuter(commit));
+      }
+    };
+    await Promise.all([setStatuses(), putComments()]);
     timer.abort();
   }
 
@@ -91,36 +101,56 @@ export class Audience {
     }
   }
 
-  private async comment(pull: number, report: Report, signal: AbortSignal, alerts = false) {
-    const { rolloutName, redactor, context } = this.setting;
-    const redact = (text: string) => redactor.redact(text);
-    const key = createHash('sha256').update(rolloutName).digest('hex').slice(0, 16);
-    await this.comments.put(pull, key, renderReport(report, ROOM.comment, redact), signal);
-    if (!alerts || report.status !== 'failed') return;
+  private async commentOnMerge(
+    commit: string,
+    report: Report,
+    signal: AbortSignal,
+    alerts: boolean,
+  ) {
+    const put = (what: string, write: (pull: number) => Promise<void>) =>
+      this.attempt('pull-requests: write', `${what} for commit ${commit}`, report, async () => {
+        const pull = await this.comments.findMergedPull(commit, signal);
+        if (pull) await write(pull);
+      });
+    await put('comment', (pull) => this.comment(pull, report, signal));
     // An edit notifies nobody.
-    const alertKey = `${key} ${context.runId}.${context.attempt}`;
-    await this.comments.put(pull, alertKey, renderOpening(report, redact), signal);
+    if (alerts && report.status === 'failed') {
+      await put('alert', (pull) => this.alert(pull, report, signal));
+    }
   }
 
+  private comment(pull: number, report: Report, signal: AbortSignal) {
+    const text = renderReport(report, ROOM.comment, this.redact);
+    return this.comments.put(pull, this.key, text, signal);
+  }
+
+  private alert(pull: number, report: Report, signal: AbortSignal) {
+    const { runId, attempt } = this.setting.context;
+    const text = renderOpening(report, this.redact);
+    return this.comments.put(pull, `${this.key} ${runId}.${attempt}`, text, signal);
+  }
+
+  /** One locked pull request or vanished commit must not keep the news from the others. */
   private async attempt(
     permission: string,
     what: string,
     report: Report,
-    work: () => Promise<void>,
+    work: () => Promise<unknown>,
   ) {
-    if (this.denied.has(permission)) return;
+    if (this.denied.has(what)) return;
     try {
       await work();
     } catch (error) {
       const message = `The ${what} was not updated: ${messageOf(error)}`;
-      if (error instanceof Denied) this.denied.add(permission);
+      if (error instanceof Denied) this.denied.set(what, permission);
       else this.setting.log[isFinal(report) ? 'warn' : 'info'](message);
     }
   }
 }
 
-/** Not a run that had nothing to do, nor one that has yet to read its clusters. */
-function deservesComment({ status, changes, step = 0, clusters }: Report): boolean {
+/** Not a run that has yet to read its clusters, nor one that had nothing to do or to correct. */
+function deservesComment({ status, changes, runs = [], clusters }: Report, context: Context) {
   if (status === 'in-progress') return clusters !== undefined;
-  return status !== 'complete' || changes === true || step > 1;
+  const followsAnother = runs.length > 1 || context.attempt > 1 || Boolean(context.inputs.rollout);
+  return status !== 'complete' || changes === true || followsAnother;
 }

@@ -23,7 +23,7 @@ export function setCommitStatus(
   const body = {
     state: FINAL_STATES[report.status] ?? 'pending',
     context: `rolling-upgrade/${report.title}`,
-    description: statusLine(report),
+    description: statusLine(report, report.now),
     target_url: report.nextRunUrl ?? `${report.runsUrl}${report.runId}`,
   };
   return api.repeat('POST', `/statuses/${commit}`, body, signal, accepted);

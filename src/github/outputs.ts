@@ -1,9 +1,10 @@
-import type { Outcome } from '../rollout/chain/outcome.js';
+import { etaOf, type Outcome } from '../rollout/chain/outcome.js';
 import type { Runner } from './runner.js';
 
 /** Sets every output, so that none is ever missing from a later step's expressions. */
 export function setOutputs(runner: Runner, outcome: Outcome): void {
   const { total = 0, remaining = 0 } = outcome.workers ?? {};
+  const eta = etaOf(outcome);
   const outputs = {
     status: outcome.status,
     'failure-reason': outcome.problem?.reason ?? '',
@@ -14,7 +15,7 @@ export function setOutputs(runner: Runner, outcome: Outcome): void {
     'workers-upgraded': total - remaining,
     'workers-remaining': remaining,
     step: outcome.step ?? 0,
-    eta: outcome.eta === undefined ? '' : new Date(outcome.eta).toISOString().replace(/\.\d+/, ''),
+    eta: eta === undefined ? '' : new Date(eta).toISOString().replace(/\.\d+/, ''),
     'next-run-url': outcome.nextRunUrl ?? '',
     'plan-digest': outcome.planDigest ?? '',
     'terraform-outputs': JSON.stringify(outcome.terraformOutputs ?? {}),

@@ -29,11 +29,15 @@ export function stateOf({ status, problem }: Outcome): string {
   return problem ? `${status} (${problem.reason})` : status.replace('-', ' ');
 }
 
+/** When a waiting rollout ends depends on when its next run comes. */
+export function expectedEnd({ status, eta = 0 }: Outcome, now: number): number | undefined {
+  return status === 'in-progress' && eta > now ? eta : undefined;
+}
+
 /** For a commit status, which takes 140 characters. It holds no text from elsewhere. */
-export function statusLine(outcome: Outcome): string {
-  const { eta, status } = outcome;
-  const end =
-    eta && ['in-progress', 'waiting'].includes(status) && `It should end by ${clockTime(eta)}.`;
+export function statusLine(outcome: Outcome, now: number): string {
+  const eta = expectedEnd(outcome, now);
+  const end = eta && `It should end by ${clockTime(eta)}.`;
   return [`Rollout ${stateOf(outcome)}.`, countsOf(outcome), end].filter(Boolean).join(' ');
 }
 

@@ -1,5 +1,5 @@
 import type { Picture } from '../rollout/chain/picture.js';
-import { clockTime, roughly } from './lines.js';
+import { clockTime, expectedEnd, roughly } from './lines.js';
 import { separated, type Block, type Inline, type Markdown } from './markdown.js';
 import type { Report } from './summary.js';
 
@@ -15,25 +15,35 @@ export function progressOpening(report: Report, page: Markdown): Block[] {
 }
 
 function needOf({ status, isScheduled }: Report): string | undefined {
-  const carriesOn = 'Not finished yet, and nobody is needed.';
   const needs: Partial<Record<Report['status'], string>> = {
-    'in-progress': carriesOn,
-    waiting: isScheduled ? carriesOn : 'Not finished yet. Run the workflow again to go on.',
+    'in-progress': 'Not finished yet, and nobody is needed.',
+    // The workflow's file shows that there is a schedule, but not what its runs do.
+    waiting: isScheduled
+      ? 'Not finished yet. Nobody is needed if a schedule runs command: continue on this branch.'
+      : 'Not finished yet. Run the workflow again to go on, unless a schedule does.',
     paused: 'Somebody is needed: run command: resume to go on, or command: abandon.',
-    failed: 'Somebody is needed. Nothing more happens until a person starts a run.',
+    failed: 'Somebody is needed. Remove the cause below, then start a new run.',
   };
   return needs[status];
 }
 
-function progressBar({ workers, eta, now, status }: Report, page: Markdown): Block[] {
+function progressBar(report: Report, page: Markdown): Block[] {
+  const { workers } = report;
   if (!workers?.total) return [];
   const done = workers.total - workers.remaining;
   // Rounded down, so that only a finished roll shows a full bar.
   const filled = Math.floor((BAR_WIDTH * done) / workers.total);
   const bar = page.name('█'.repeat(filled) + '░'.repeat(BAR_WIDTH - filled));
-  const isGoing = ['in-progress', 'waiting'].includes(status) && eta !== undefined && eta > now;
-  const end = isGoing ? ` · about ${roughly(eta - now)} to go, until ${clockTime(eta)}` : '';
-  return [page.paragraph(bar, ' ', page.strong(`${done} of ${workers.total} workers`), end)];
+  return [
+    page.paragraph(bar, ' ', page.strong(`${done} of ${workers.total} workers`), outlook(report)),
+  ];
+}
+
+function outlook(report: Report): string {
+  const { status, eta = 0, now } = report;
+  const end = expectedEnd(report, now);
+  if (end) return ` · about ${roughly(end - now)} to go, until ${clockTime(end)}`;
+  return status === 'waiting' && eta > now ? ` · about ${roughly(eta - now)} of work to go` : '';
 }
 
 export function links(report: Report, page: Markdown): Block[] {

@@ -1,5 +1,5 @@
 import type { ShownBar } from '../rollout/roll/bars.js';
-import { roughly } from './lines.js';
+import { expectedEnd, roughly } from './lines.js';
 import type { Block, Markdown } from './markdown.js';
 import type { Report } from './summary.js';
 
@@ -15,7 +15,8 @@ const MOST = { lanes: 30, bars: 10, labelLength: 40, numberedRuns: 25 };
 
 /** A Mermaid chart of the rollout so far, with a lane for its runs and for each pool and zone. */
 export function timeline(report: Report, page: Markdown): Block[] {
-  const { runs = [], clusters = [], eta, now } = report;
+  const { runs = [], clusters = [], now } = report;
+  const eta = expectedEnd(report, now);
   const work = clusters.flatMap(({ name, bars }) =>
     bars.map((bar) => (clusters.length > 1 ? { ...bar, label: `${bar.label} of ${name}` } : bar)),
   );
@@ -26,7 +27,7 @@ export function timeline(report: Report, page: Markdown): Block[] {
       return { label: 'Runs', from, to, text, state: 'done' };
     }),
     ...toLanes(work, Math.min(MOST.lanes, 2 * page.limit)),
-    ...(eta && eta > now ? [[{ label: 'Forecast', from: now, to: eta }]] : []),
+    ...(eta ? [[{ label: 'Forecast', from: now, to: eta }]] : []),
   ];
   const labels = lanes.map((lane) => page.clean(lane[0]?.label ?? '', MOST.labelLength));
   const span = (eta ?? now) - Math.min(...lanes.flat().map(({ from }) => from));

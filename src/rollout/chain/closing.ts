@@ -67,6 +67,7 @@ export async function close(
     plan: state.firstPlan,
     clusters: measured.clusters,
     commits: checkpoint.commits,
+    isRepeat: isFree && isUneventfulVisit(opened, checkpoint, job),
     isScheduled: ports.supervisor.hasSchedule,
   };
   if (verdict.status !== 'in-progress') return outcome;
@@ -88,6 +89,13 @@ function mentionSurges<T extends Pick<Outcome, 'status' | 'why' | 'problem'>>(
   if (verdict.status === 'in-progress' || !hasSurges(progress)) return verdict;
   const why = [verdict.why, ...describeSurges(progress)].join('\n');
   return { ...verdict, why, problem: verdict.problem && { ...verdict.problem, message: why } };
+}
+
+function isUneventfulVisit(opened: Checkpoint, closed: Checkpoint, { visitor }: Job): boolean {
+  const isVisit = visitor.command === 'continue' && !visitor.token;
+  return (
+    isVisit && closed.status === 'waiting' && closed.workers.remaining === opened.workers.remaining
+  );
 }
 
 /** Such waits end by themselves or start no run, so they need not count against max-steps. */

@@ -68,11 +68,12 @@ async function status({ visitor, ledger }: Job): Promise<Outcome> {
     checkpoint?.settings.all === visitor.settings.all &&
     (leaves || checkpoint.chain === visitor.token?.chain);
   const current = statusOf(past);
+  const problem = current === 'failed' ? checkpoint?.problem : undefined;
   return {
     ...figuresOf(checkpoint),
     status: current,
-    problem: current === 'failed' ? checkpoint?.problem : undefined,
-    why: checkpoint?.problem?.message ?? `The rollout is ${current}.`,
+    problem,
+    why: problem?.message ?? describeStatus(current, past),
     approved:
       visitor.token !== undefined &&
       (onlyContinues || (leaves && admission.status === 'superseded')),
@@ -86,6 +87,12 @@ function statusOf(past: Past): Status {
   return past.checkpoint.status === 'running' ? 'in-progress' : past.checkpoint.status;
 }
 
+function describeStatus(current: Status, { fate }: Past): string {
+  return current === 'waiting' && fate === 'died'
+    ? 'The last run died, or its follow-up did, so nothing is working on the rollout.'
+    : `The rollout is ${current}.`;
+}
+
 async function pause({ ledger, ports }: Job): Promise<Outcome> {
   const { checkpoint } = await ledger.read();
   if (!checkpoint || hasEnded(checkpoint)) {
@@ -95,6 +102,11 @@ async function pause({ ledger, ports }: Job): Promise<Outcome> {
     return { ...figuresOf(checkpoint), status: 'idle', why: 'No rollout is open.' };
   }
   await ledger.post({ format: FORMAT, request: 'pause', rollout: checkpoint.rollout });
+  // Posting takes seconds. If the last step has ended meanwhile, its word must stay the last.
+  const latest = (await ledger.read()).checkpoint;
+  if (latest && hasEnded(latest)) {
+    return { ...figuresOf(latest), status: 'idle', why: 'The rollout ended before it was paused.' };
+  }
   const why = 'Nothing new starts from a minute from now. Workers under way finish in the cloud.';
   return { ...figuresOf(checkpoint), status: 'paused', why, commits: checkpoint.commits };
 }
@@ -106,12 +118,10 @@ async function abandon(job: Job): Promise<Outcome> {
   // This tells a step that is working now, and outlives this run if it should die.
   await job.ledger.post({ format: FORMAT, request: 'abandon', rollout: checkpoint?.rollout ?? '' });
   const outcome = await work(job);
-  return outcome.status === 'idle' && outcome.changes !== false
-    ? {
-        ...outcome,
-        status: 'abandoned',
-        why: 'The rollout is closed.',
-        commits: checkpoint?.commits,
-      }
-    : outcome;
+  if (outcome.status !== 'idle') return outcome;
+  // The step that was working may have completed the rollout instead, or still be at it.
+  const latest = (await job.ledger.read()).checkpoint;
+  return latest && latest.status !== 'abandoned'
+    ? outcome
+    : { ...outcome, status: 'abandoned', why: 'The rollout is closed.', commits: latest?.commits };
 }

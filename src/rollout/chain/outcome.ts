@@ -39,12 +39,19 @@ export interface Outcome {
   readonly runs?: Checkpoint['runs'];
   /** Whose status and pull request should show this outcome. Absent when it is no news. */
   readonly commits?: readonly string[];
-  /** A schedule will carry on a rollout that is waiting. */
+  /** The commit status says this already. GitHub refuses a commit's 1,001st, even the last word. */
+  readonly isRepeat?: boolean;
+  /** The workflow has a schedule, which may carry on a rollout that is waiting. */
   readonly isScheduled?: boolean;
 }
 
 export function failedWith(problem: Problem): Outcome {
   return { status: 'failed', why: problem.message, problem };
+}
+
+/** A rollout that has stopped keeps its last forecast in the checkpoint, and it no longer holds. */
+export function etaOf({ status, eta }: Outcome): number | undefined {
+  return ['planned', 'in-progress', 'waiting'].includes(status) ? eta : undefined;
 }
 
 export function figuresOf(checkpoint: Checkpoint | undefined): Partial<Outcome> {
