@@ -26,6 +26,8 @@ jobs:
     permissions:
       contents: read
       actions: write # To read checkpoints and dispatch the next step.
+      statuses: write # Optional, so that a merge's rollout that the watchdog picks up is seen to end.
+      pull-requests: write # Optional, for the same reason.
     steps:
       - uses: actions/checkout@d23441a48e516b6c34aea4fa41551a30e30af803 # v6.1.0
         with:
@@ -37,6 +39,5 @@ jobs:
           path: infra
           worker-updates: all
           time-budget: 55m
-          comment: false # No merge is behind this rollout.
         env:
           IC_API_KEY: ${{ secrets.IC_API_KEY }}
