@@ -2,7 +2,7 @@ import type { ClusterView, Unit } from '../cluster.js';
 import { poolPolicy } from '../policy.js';
 import type { Flight } from '../progress.js';
 import { inGroup } from './capacity.js';
-import { settingsFor, showVersion, targetOf, type Scene } from './goal.js';
+import { showVersion, targetOf, type Scene } from './goal.js';
 
 /** The stages before the cloud is asked for anything. */
 export function isPreparing({ stage }: Flight): boolean {
@@ -50,6 +50,8 @@ export function openFlight(unit: Unit, role: Flight['role'], scene: Scene, now: 
   const { roll, view } = scene;
   const found = role === 'adopted' || role === 'added';
   const { id, pool, zone } = unit;
+  // Not the goal's: between two minors, a pool still has its old operating system.
+  const { settings = {} } = view.pools.find(({ name }) => name === pool) ?? {};
   const beforeItsTurn = needsDrain(unit, scene) ? 'cordon' : 'queued';
   const first = role === 'retiring' ? beforeItsTurn : firstStageOf(unit, scene);
   const flight: Flight = {
@@ -58,7 +60,7 @@ export function openFlight(unit: Unit, role: Flight['role'], scene: Scene, now: 
     answer: found ? 'accepted' : 'sending',
     from: found ? '' : revisionOf(unit, view),
     to: found ? [] : targetOf(unit, scene),
-    settings: role === 'adopted' ? {} : settingsFor(unit, scene),
+    settings: role === 'adopted' ? {} : settings,
   };
   roll.flights.push(flight);
   if (role === 'adopted')
