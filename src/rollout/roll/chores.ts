@@ -30,6 +30,8 @@ function choreOf(flight: Flight, unit: Unit, scene: Scene, now: number): Chore |
   });
   switch (flight.stage) {
     case 'before-worker':
+      // A worker whose node is unknown would be taken for one that needs no drain.
+      if (scene.view.nodesProblem) return undefined;
       return hook(flight.stage, flight.at + workerTimeout);
     case 'cordon':
     case 'drain':
