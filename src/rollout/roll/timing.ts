@@ -2,6 +2,7 @@ import type { Unit } from '../cluster.js';
 import type { Problem } from '../failure.js';
 import type { Policy } from '../policy.js';
 import type { Ending } from '../step/moves.js';
+import { surgeOf } from '../surge/pools.js';
 import { nextFit, spansOf, type Span } from '../window.js';
 import { duration } from '../words.js';
 import { estimator } from './estimate.js';
@@ -39,6 +40,8 @@ function lengthOf(action: Action, scene: Scene, now: number): number | undefined
     return roomFor(action.unit, scene, now);
   if (action.kind !== 'send') return undefined;
   if (action.order.kind === 'master') return scene.view.usual.master;
+  if (action.order.kind === 'size')
+    return surgeOf(action.order.pool, scene.roll)?.stage === 'growing' ? 1 : undefined;
   return action.order.kind === 'unit' ? 1 : undefined;
 }
 
@@ -46,6 +49,8 @@ function lengthOf(action: Action, scene: Scene, now: number): number | undefined
 export function fitToWindow(action: Action, scene: Scene, now: number): Action[] {
   const length = scene.policy.window.length > 0 ? lengthOf(action, scene, now) : undefined;
   if (length === undefined || fitsWindow(length, scene.policy, now)) return [action];
+  if (action.kind === 'send' && action.order.kind === 'size')
+    return [{ kind: 'call-off', pool: action.order.pool }];
   return action.kind === 'send' && action.order.kind === 'unit'
     ? [{ kind: 'withdraw', flight: action.order.unit.id, why: 'the window has closed' }]
     : [];
