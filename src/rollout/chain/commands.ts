@@ -4,6 +4,7 @@ import { sum } from '../roll/capacity.js';
 import { findFaults } from '../step/guards.js';
 import { initialState, scenesOf } from '../step/state.js';
 import { runStep } from '../step/step.js';
+import { describeSurges } from '../surge/pools.js';
 import { admit, isPaused } from './admission.js';
 import { FORMAT, hasEnded } from './checkpoint.js';
 import type { Job } from './job.js';
@@ -108,7 +109,12 @@ async function pause({ ledger, ports }: Job): Promise<Outcome> {
     return { ...figuresOf(latest), status: 'idle', why: 'The rollout ended before it was paused.' };
   }
   const why = 'Nothing new starts from a minute from now. Workers under way finish in the cloud.';
-  return { ...figuresOf(checkpoint), status: 'paused', why, commits: checkpoint.commits };
+  return {
+    ...figuresOf(checkpoint),
+    status: 'paused',
+    why: [why, ...describeSurges(checkpoint.progress)].join('\n'),
+    commits: checkpoint.commits,
+  };
 }
 
 async function abandon(job: Job): Promise<Outcome> {

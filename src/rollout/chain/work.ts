@@ -2,6 +2,7 @@ import { Failure, toProblem } from '../failure.js';
 import { waitsOf, type Policy } from '../policy.js';
 import { initialState, type Facts, type State } from '../step/state.js';
 import { runStep } from '../step/step.js';
+import { describeSurges } from '../surge/pools.js';
 import { admit, approvesNothing, isPaused, type Refusal } from './admission.js';
 import { startBulletins } from './bulletins.js';
 import { FORMAT, type Checkpoint } from './checkpoint.js';
@@ -87,7 +88,7 @@ function turnedAway(refusal: Refusal, last: Checkpoint | undefined, { visitor }:
   return {
     ...figuresOf(last),
     status,
-    why,
+    why: [why, ...(endsChain ? describeSurges(last.progress) : [])].join('\n'),
     problem,
     commits: endsChain ? last.commits : undefined,
   };
