@@ -18,6 +18,12 @@ const USUAL_CREATION_TIME = 90 * 60_000;
 
 export function surveyed({ clusters, outputs, pins }: Survey, draft: Draft): void {
   const { state } = draft;
+  const isLeftOut = ({ cluster }: Roll) => !clusters.some(({ id }) => id === cluster.id);
+  const grown = state.progress.rolls.find((roll) => roll.surges.length > 0 && isLeftOut(roll));
+  if (grown) {
+    const message = `This run leaves out ${grown.cluster.name}, which is in the middle of a surge. Run the workflow again to go on without it.`;
+    return draft.journal.fail({ reason: 'invalid-input', message });
+  }
   state.surveyed = true;
   state.progress.terraform.outputs = outputs;
   if (state.facts.scope === 'workers') state.progress.terraform.next = 'never';
