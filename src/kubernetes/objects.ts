@@ -40,6 +40,7 @@ export const nodeList = listOf(
         name,
         labels,
         isMarked,
+        isSchedulable: !spec.unschedulable,
         providerId: spec.providerID,
         kubelet: status.nodeInfo?.kubeletVersion ?? '',
         isReady: isReady(status.conditions),

@@ -83,6 +83,8 @@ export interface Unit {
   /** Its Kubernetes node, where that could be read. */
   readonly node?: string;
   readonly cordon?: 'ours' | 'theirs';
+  /** Its node takes pods. A cordon still reads as `ours` after somebody else has lifted it. */
+  readonly isSchedulable?: boolean;
   /** The cloud's queues that an upgrade would pass through. */
   readonly queues?: readonly string[];
   /** It waits in one of them. */

@@ -7,6 +7,7 @@ export interface KubeNode {
   readonly cordon?: 'ours' | 'theirs';
   /** It carries the action's mark, even if somebody has lifted the cordon since. */
   readonly isMarked: boolean;
+  readonly isSchedulable: boolean;
 }
 
 /** What a look at the workloads finds before any node is drained. */

@@ -37,7 +37,12 @@ export function withNodes(
 }
 
 function withNode(unit: Unit, node: KubeNode | undefined): Unit {
-  const known = { ...unit, node: node?.name, cordon: node?.cordon };
+  const known = {
+    ...unit,
+    node: node?.name,
+    cordon: node?.cordon,
+    isSchedulable: node?.isSchedulable,
+  };
   if (unit.condition !== 'up' || node?.isReady) return known;
   return node
     ? { ...known, condition: 'sick', detail: `node ${node.name} is not Ready` }
