@@ -4,7 +4,17 @@ import { lagging } from './upgrading.js';
 /** A world whose one pool, of two workers a zone, is a minor behind and may double. */
 export function surging(inputs = {}, spec = {}, options = {}) {
   const pools = [{ name: 'default', perZone: 2 }];
-  return lagging({ 'max-surge': '100%', ...inputs }, { pools, ...spec }, options);
+  const made = lagging({ 'max-surge': '100%', ...inputs }, { pools, ...spec }, options);
+  made.cluster.model.watchers.push(() => judgeDrains(made.cluster));
+  return made;
+}
+
+/** A cordon alone moves no pod. */
+function judgeDrains({ promises, kube }) {
+  for (const id of promises.cordoned.splice(0)) {
+    if (!kube.drains.some((drain) => drain.id === id && drain.code === 0))
+      promises.violations.push(`${id} was deleted with a cordon, but no finished drain`);
+  }
 }
 
 export const resizesOf = ({ cloud }) =>

@@ -79,6 +79,8 @@ const surge = z.object({
   stage: z.enum(['growing', 'grown', 'shrinking']),
   request: request.extend({ size: z.number() }).optional(),
   grownAt: time.optional(),
+  /** Since when the wave has waited for something other than its own workers' turns. */
+  heldSince: time.optional(),
   originals: texts,
   added: texts,
   /** The workers that the shrink was expected to spare. */
@@ -124,6 +126,8 @@ const roll = z.object({
   poolRequest: request.extend({ pool: z.string(), name: z.string(), value: z.string() }).optional(),
   flights: z.array(flight),
   surges: z.array(surge),
+  /** By pool, the size at which its last wave ended. */
+  lastBases: z.record(z.string(), z.number()).optional(),
   /** Pools whose surge did not work, and which roll instead. */
   unsurgeable: texts,
   /** Workers that are nobody's successor, or already somebody's. */

@@ -2,12 +2,14 @@ import { isDraining, isUp } from './fleet.js';
 
 /**
  * Judges the client's resizes. While it has grown a pool, no zone may lose ready workers below its
- * original size. `report.undrained` lists the workers that were deleted with no cordon on them.
+ * original size. `report.undrained` lists the workers that were deleted with no cordon on them,
+ * and `report.cordoned` those that had the client's, whose drains only Kubernetes can tell.
  */
 export function watchSurges(cluster, report, grace) {
   const { fleet } = cluster;
   const originalSizes = new Map();
   report.undrained = [];
+  report.cordoned = [];
 
   function* judgeLoss(workers, at) {
     const lost = new Set(workers.filter((worker) => isUp(worker) || isDraining(worker)));
@@ -25,6 +27,7 @@ export function watchSurges(cluster, report, grace) {
 
   function* judgeDeletion(workers, at) {
     report.undrained.push(...workers.filter(isUp).map(({ id }) => id));
+    report.cordoned.push(...workers.filter(isDraining).map(({ id }) => id));
     yield* judgeLoss(workers, at);
   }
 

@@ -8,13 +8,16 @@ import { belongsTo, isPool } from './resources.js';
 
 const CONDITIONS: readonly Unit['condition'][] = ['failed', 'leaving', 'busy', 'sick', 'up'];
 
+/** A worker that waits in IBM's queue is still `deployed` and healthy there. */
+const rankOf = ({ condition, isQueued }: Unit) => CONDITIONS.indexOf(isQueued ? 'up' : condition);
+
 /** IBM removes by state, then by health, then the oldest version, then in the order of the ids. */
 export function resizingOf(pool: IbmPool, units: readonly Unit[]): Resizing {
   const ordered = units
     .filter((unit) => unit.pool === pool.poolName)
     .sort(
       (a, b) =>
-        CONDITIONS.indexOf(a.condition) - CONDITIONS.indexOf(b.condition) ||
+        rankOf(a) - rankOf(b) ||
         compareVersions(a.version ?? [], b.version ?? []) ||
         Number(a.id > b.id) - Number(a.id < b.id),
     );
@@ -37,13 +40,16 @@ export async function findSizes(
   reveal: Reveal,
 ): Promise<Map<string, number>> {
   const pools = resources.filter((one) => isPool(one) && belongsTo(one.values, cluster));
-  const configured = await reveal([cluster.address ?? '', ...pools.map(({ address }) => address)]);
-  // A pool resource that manages the default pool overrides the cluster's own argument.
-  const entries = configured
-    .toSorted((a, b) => Number(isPool(a)) - Number(isPool(b)))
-    .map(({ values }): [string, number] => [
-      textOf(values, 'worker_pool_name') || 'default',
-      Number(values.worker_count ?? values.size_per_zone ?? values.default_pool_size),
-    ]);
-  return new Map(entries.filter(([, size]) => size > 0));
+  const own = cluster.address ?? '';
+  const configured = await reveal([own, ...pools.map(({ address }) => address)]);
+  // Names come from the state, as that plan may not know them. The last owner of a name counts.
+  const owners = new Map([
+    ['default', own],
+    ...pools.map(({ address, values }) => [textOf(values, 'worker_pool_name'), address] as const),
+  ]);
+  const sizes = [...owners].map(([pool, owner]): [string, number] => {
+    const { values = {} } = configured.find(({ address }) => address === owner) ?? {};
+    return [pool, Number(values.worker_count ?? values.size_per_zone ?? values.default_pool_size)];
+  });
+  return new Map(sizes.filter(([, size]) => size > 0));
 }

@@ -1,11 +1,12 @@
 import type { Order } from '../cluster.js';
 import type { Problem } from '../failure.js';
 import { firstStageOf, subjectOf } from '../roll/flight.js';
-import { isBehind, type Scene } from '../roll/goal.js';
+import type { Scene } from '../roll/goal.js';
 import type { Action } from '../roll/next.js';
 import { resizingOf, surgeOf, wantsSurge, zonesOf } from '../surge/pools.js';
+import { oldWorkersOf } from '../surge/recovery.js';
 import { retiringIn } from '../surge/retire.js';
-import { closeSurge } from '../surge/track.js';
+import { closeSurge, turnBack } from '../surge/track.js';
 import type { Draft } from './draft.js';
 import type { RecoveryMove } from './moves.js';
 import { sceneOf } from './state.js';
@@ -17,7 +18,10 @@ export function waveActionStarted(action: WaveAction, scene: Scene, draft: Draft
   if (action.kind === 'empty') {
     const flight = scene.roll.flights.find(({ unit }) => unit === action.flight);
     const unit = flight && subjectOf(flight, scene.view.units);
-    if (unit) Object.assign(flight, { stage: firstStageOf(unit, scene), at: draft.state.now });
+    if (!unit) return;
+    // A worker that never came up holds nothing, and a hook that fails on it would keep it billed.
+    const stage = unit.version ? firstStageOf(unit, scene) : 'ready';
+    Object.assign(flight, { stage, at: draft.state.now });
     return;
   }
   for (const { pool, extra } of action.waves) {
@@ -77,9 +81,7 @@ export function recovered({ cluster, pool, base }: RecoveryMove, draft: Draft): 
   const resizing = scene && resizingOf(pool, scene);
   if (!resizing) return;
   const { key, size } = resizing;
-  const originals = zonesOf(pool, scene).flatMap(({ present }) =>
-    present.flatMap((unit) => (unit.version && isBehind(unit, scene) ? unit.id : [])),
-  );
+  const originals = oldWorkersOf(pool, scene).flatMap((units) => units.map(({ id }) => id));
   scene.roll.flights = scene.roll.flights.filter((flight) => flight.pool !== pool);
   scene.roll.surges.push({
     pool,
@@ -90,11 +92,12 @@ export function recovered({ cluster, pool, base }: RecoveryMove, draft: Draft): 
     stage: 'grown',
     added: [],
     keepers: [],
+    undo: state.progress.closing && 'back',
   });
   // That plan takes the extra workers for drift.
   state.review = undefined;
   journal.warn(
-    `Pool ${pool} of ${cluster.name} has ${size} workers a zone, and no checkpoint says why. The action takes ${base} for its original size, and finishes the surge.`,
+    `Pool ${pool} of ${cluster.name} has ${size} workers a zone, and no checkpoint says why. The action takes ${base} for its original size, and ${state.progress.closing ? 'undoes' : 'finishes'} the surge.`,
   );
 }
 
@@ -107,8 +110,7 @@ export function closingBegan(problem: Problem | undefined, { state, journal }: D
   for (const roll of progress.rolls) {
     // A blocked drain casts no doubt on the new workers, so what has been won is kept.
     for (const surge of roll.surges)
-      surge.undo ??= problem?.reason === 'drain-blocked' ? 'forward' : 'back';
-    roll.flights = roll.flights.filter(({ role }) => role !== 'added');
+      turnBack(surge, problem?.reason === 'drain-blocked' ? 'forward' : 'back', roll);
     Object.assign(roll, { misses: 0, retryAt: 0, blocked: {} });
   }
   journal.note(

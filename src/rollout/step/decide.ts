@@ -12,7 +12,13 @@ import {
   stopOnWorkerFailure,
 } from './roll-rules.js';
 import { scenesOf, timeLeft, type State } from './state.js';
-import { endOnceRestored, recoverSizes, restore, restoreSizesFirst } from './surge-rules.js';
+import {
+  endOnceRestored,
+  recordEndOfWaves,
+  recoverSizes,
+  restore,
+  restoreSizesFirst,
+} from './surge-rules.js';
 import {
   actOnPlan,
   planWhenDue,
@@ -27,9 +33,9 @@ export function decide(state: State, policy: Policy): Decision {
   const [rules, otherwise] = state.progress.closing ? [CLOSING_RULES, restore] : [RULES, finish];
   for (const rule of rules) {
     const decision = rule(state, policy);
-    if (decision) return restoreSizesFirst(decision, state);
+    if (decision) return restoreSizesFirst(decision, state, policy);
   }
-  return restoreSizesFirst(otherwise(state, policy), state);
+  return restoreSizesFirst(otherwise(state, policy), state, policy);
 }
 
 const stopWhenCancelled: Rule = ({ cancelled }) =>
@@ -101,6 +107,7 @@ const RULES: readonly Rule[] = [
   recoverSizes,
   liftCordons,
   betweenWaves(retryOnceIngressExists),
+  recordEndOfWaves,
   betweenWaves(actOnPlan),
   betweenWaves(planWhenDue),
   stopOnWorkerFailure,

@@ -1,41 +1,59 @@
-import type { Policy } from '../policy.js';
+import { isZero, type Policy } from '../policy.js';
 import { DRAIN_TRIES } from '../roll/schedule.js';
 import { describeWait } from '../roll/trouble.js';
 import { nextActions } from '../roll/next.js';
 import { hasSurges, resizingOf } from '../surge/pools.js';
-import { findSuspects, judgeSize } from '../surge/recovery.js';
+import { describeDoubts, findSuspects, judgeSize, type Doubt } from '../surge/recovery.js';
 import { duration } from '../words.js';
 import type { Rule } from './decide.js';
 import { fail, isReadFresh, SETTLING } from './guards.js';
-import type { Decision, Ending, Move } from './moves.js';
-import { scenesOf, type State } from './state.js';
+import type { Decision, Move } from './moves.js';
+import { essenceOf, scenesOf, type State } from './state.js';
 
 /** A surged size must never pass for the original: not for the next wave, nor for Terraform. */
 export const recoverSizes: Rule = (state, policy) => {
   const { carriedSizes = {} } = state.facts;
   if (!state.progress.sizesInDoubt) return undefined;
+  const doubts: Doubt[] = [];
   for (const scene of scenesOf(state, policy)) {
     const { cluster } = scene.roll;
     for (const pool of findSuspects(scene, carriedSizes)) {
       const { key = '', size } = resizingOf(pool, scene) ?? {};
-      const configured = state.configuredSizes.get(cluster.id);
-      if (!(key in carriedSizes) && !configured)
-        return { start: [{ kind: 'find-sizes', cluster }] };
-      const base = carriedSizes[key] ?? judgeSize(pool, configured?.get(pool), scene);
-      if (typeof base !== 'number')
-        return { end: { status: 'failed', problem: base, sizesAreTold: true } };
-      if (base !== size) return { start: [{ kind: 'recover', cluster, pool, base }] };
+      const sizes = state.configuredSizes.get(cluster.id);
+      if (!(key in carriedSizes) && !sizes) return { start: [{ kind: 'find-sizes', cluster }] };
+      const configured = sizes?.get(pool);
+      const base = carriedSizes[key] ?? judgeSize(pool, configured, scene);
+      if (base === undefined) doubts.push({ pool, configured, scene });
+      else if (base !== size) return { start: [{ kind: 'recover', cluster, pool, base }] };
     }
   }
-  return undefined;
+  if (doubts.length === 0) return undefined;
+  return { end: { status: 'failed', problem: describeDoubts(doubts), sizesAreTold: true } };
 };
 
+/** Terraform may resize a pool, and with its wave still on record that would pass for a surge. */
+export const recordEndOfWaves: Rule = ({ review, saved, progress }) =>
+  review?.changes.length && saved.length > essenceOf(progress).length
+    ? { start: [{ kind: 'save', progress }] }
+    : undefined;
+
+/** A step that left no record may have grown a pool, and nobody has looked yet. */
+function mayHideSurge({ progress }: State, policy: Policy): boolean {
+  const maySurge = [policy, ...policy.pools.values()].some(({ maxSurge }) => !isZero(maxSurge));
+  return maySurge && progress.sizesInDoubt === true && progress.rolls.length > 0;
+}
+
 /** A failure or an abandonment takes effect once the pools have their sizes back. */
-export function restoreSizesFirst(decision: Decision, { progress }: State): Decision {
-  if (!('end' in decision) || !hasSurges(progress)) return decision;
+export function restoreSizesFirst(decision: Decision, state: State, policy: Policy): Decision {
+  if (!('end' in decision)) return decision;
   const { end } = decision;
-  if (end.status === 'abandoned') return { start: [{ kind: 'close' }] };
-  if (end.status !== 'failed') return decision;
+  const { progress, facts } = state;
+  if (end.status === 'abandoned' && !progress.closing) {
+    const mustLook = hasSurges(progress) || (facts.recovering && mayHideSurge(state, policy));
+    return mustLook ? { start: [{ kind: 'close' }] } : decision;
+  }
+  // While a size is in doubt, nothing is touched until a person has looked.
+  if (end.status !== 'failed' || end.sizesAreTold || !hasSurges(progress)) return decision;
   if (!progress.closing) return { start: [{ kind: 'close', problem: end.problem }] };
   const { reason, message } = progress.closing.problem ?? {
     ...end.problem,
@@ -47,12 +65,14 @@ export function restoreSizesFirst(decision: Decision, { progress }: State): Deci
   });
 }
 
-export const endOnceRestored: Rule = ({ progress }) => {
-  const problem = progress.closing?.problem;
-  const end: Ending = problem
-    ? { status: 'failed', problem }
-    : { status: 'abandoned', why: 'It was abandoned.' };
-  return hasSurges(progress) ? undefined : { end };
+export const endOnceRestored: Rule = (state, policy) => {
+  const { progress, readAt = 0 } = state;
+  if (hasSurges(progress)) return undefined;
+  if (progress.closing?.problem) return fail(progress.closing.problem);
+  const abandoned: Decision = { end: { status: 'abandoned', why: 'It was abandoned.' } };
+  if (!mayHideSurge(state, policy)) return abandoned;
+  if (readAt < progress.settleUntil) return { waitFor: SETTLING };
+  return recoverSizes(state, policy) ?? abandoned;
 };
 
 export function restore(state: State, policy: Policy): Decision {

@@ -1,9 +1,12 @@
 import { minorOf } from '../version.js';
-import type { Surge } from '../progress.js';
+import type { Roll, Surge } from '../progress.js';
 import { openFlight } from '../roll/flight.js';
+import { exemptionOf, unitsDue, type Scene } from '../roll/goal.js';
 import { countMiss, neverSurfaced, type Tracking } from '../roll/requests.js';
 import { some } from '../words.js';
 import { resizingOf, zonesOf } from './pools.js';
+import { isAllNew, isOneWaveAbove } from './recovery.js';
+import { failIfHeldTooLong, redoLiftedCordons } from './setbacks.js';
 
 /** The pool's live size tells how far a wave has come, whatever a step that died got done. */
 export function trackSurges(tracking: Tracking): void {
@@ -12,18 +15,33 @@ export function trackSurges(tracking: Tracking): void {
   for (const surge of over) closeSurge(surge.pool, tracking);
 }
 
-export function closeSurge(pool: string, { roll }: Pick<Tracking, 'roll'>): void {
+/** From now on the wave is undone, so its new workers owe no gate. */
+export function turnBack(surge: Surge, way: NonNullable<Surge['undo']>, roll: Roll): void {
+  surge.undo ??= way;
+  roll.flights = roll.flights.filter(({ pool, role }) => pool !== surge.pool || role !== 'added');
+}
+
+export function closeSurge(pool: string, scene: Scene): void {
+  const { roll } = scene;
+  roll.lastBases = { ...roll.lastBases, [pool]: resizingOf(pool, scene)?.size ?? 0 };
   roll.surges = roll.surges.filter((surge) => surge.pool !== pool);
   roll.flights = roll.flights.filter((one) => one.pool !== pool || one.role !== 'retiring');
 }
 
 function hasEnded(surge: Surge, tracking: Tracking): boolean {
-  const { view, journal, settling } = tracking;
+  const { roll, view, journal, recovering, settling } = tracking;
   const { pool, base } = surge;
   const size = resizingOf(pool, tracking)?.size;
   if (size === undefined) return true;
   trackResize(surge, size, tracking);
-  if (size !== base && size !== surge.size && !(settling && size > base)) {
+  if (recovering && size > base && isLongOver(surge, tracking)) {
+    journal.warn(
+      `Pool ${pool} of ${view.name} has ${size} workers a zone, where it had ${base}. No old worker is left, so its surge is over, and the action leaves that size alone.`,
+    );
+    return true;
+  }
+  const mayBeLaterWave = recovering && isOneWaveAbove(base, pool, tracking);
+  if (size !== base && size !== surge.size && !mayBeLaterWave) {
     journal.fail({
       reason: 'cloud-error',
       message: `Somebody else has resized pool ${pool} of ${view.name} to ${size} workers a zone. The action had grown it from ${base} to ${surge.size}, and now leaves its size alone. Give it the size that you want, then run the workflow again.`,
@@ -33,14 +51,22 @@ function hasEnded(surge: Surge, tracking: Tracking): boolean {
   if (size > base) {
     surge.size = size;
     if (!surge.request) surge.stage = 'grown';
+    if (exemptionOf(pool, tracking)) turnBack(surge, 'back', roll);
     if (!surge.undo) followNewcomers(surge, tracking);
     resendLostRemovals(surge, tracking);
+    redoLiftedCordons(surge, tracking);
+    failIfHeldTooLong(surge, tracking);
     return false;
   }
   if (surge.stage === 'growing') return false;
   surge.stage = 'shrinking';
   // A step that died may have begun the next wave, whose size must not pass for the original.
   return !settling && hasShrunk(surge, tracking);
+}
+
+function isLongOver({ pool, originals, undo }: Surge, tracking: Tracking): boolean {
+  const listed = new Set(tracking.view.units.map(({ id }) => id));
+  return !undo && !originals.some((id) => listed.has(id)) && isAllNew(pool, tracking);
 }
 
 function trackResize(surge: Surge, size: number, tracking: Tracking): void {
@@ -80,7 +106,8 @@ function resendLostRemovals({ pool, request }: Surge, tracking: Tracking): void 
   }
 }
 
-function hasShrunk({ pool, base, keepers }: Surge, tracking: Tracking): boolean {
+function hasShrunk(surge: Surge, tracking: Tracking): boolean {
+  const { pool, base, keepers } = surge;
   const { roll, view, journal } = tracking;
   const units = view.units.filter((unit) => unit.pool === pool);
   const isOversized = zonesOf(pool, tracking).some(({ present }) => present.length > base);
@@ -95,6 +122,18 @@ function hasShrunk({ pool, base, keepers }: Surge, tracking: Tracking): boolean 
     journal.warn(
       `The cloud removed ${some(lost)} from pool ${pool}, instead of the workers that had been drained. The rest of that pool is rolled without surge.`,
     );
+  } else if (wasInVain(surge, listed, tracking)) {
+    roll.unsurgeable.push(pool);
+    journal.warn(
+      `Pool ${pool} of ${view.name} is rolled without surge: a wave left it no newer than it was.`,
+    );
   }
   return true;
+}
+
+/** The shrink took the new workers, or they came outdated. Every later wave would do the same. */
+function wasInVain({ added, keepers, undo }: Surge, listed: Set<string>, scene: Tracking): boolean {
+  if (undo || keepers.length === 0) return false;
+  const due = new Set(unitsDue(scene).map(({ id }) => id));
+  return added.every((id) => !listed.has(id) || due.has(id));
 }

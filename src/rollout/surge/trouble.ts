@@ -32,12 +32,14 @@ export function describeWaveWait(scene: Scene): string | undefined {
     const zones = zonesOf(pool, scene);
     const down = zones
       .flatMap(({ present }) => present)
-      .filter(({ condition }) => condition !== 'up');
+      .filter(({ condition, cordon }) => condition !== 'up' || cordon === 'theirs');
     if (zones.some(({ present }) => present.length < size))
       return `pool ${pool} to grow to ${size} workers a zone`;
     if (down.length > 0) {
       const names = some(
-        down.map(({ id, detail }) => `${id} (${detail})`),
+        down.map(
+          ({ id, cordon, detail }) => `${id} (${cordon === 'theirs' ? 'cordoned' : detail})`,
+        ),
         3,
       );
       return `${count(down.length, 'worker')} of pool ${pool} to be healthy: ${names}`;

@@ -42,7 +42,8 @@ function isAtRest(pool: string, scene: Scene): boolean {
 /** What carries the open wave forward. */
 export function waveActions(scene: Scene): Action[] {
   const surges = scene.roll.surges.filter(({ request }) => !request);
-  if (scene.roll.surges.some(({ undo }) => undo)) return undoActions(surges, scene);
+  const undone = surges.filter(({ undo }) => undo);
+  if (scene.roll.surges.some(({ undo }) => undo)) return undoActions(undone, scene);
   const growing = surges.filter(({ stage }) => stage === 'growing');
   if (growing.length > 0) {
     const waves = wavesDue(scene);
@@ -83,7 +84,7 @@ function grow({ pool, size }: Surge, waves: readonly Wave[], scene: Scene): Acti
  * Who a shrink would remove now. They are covered when every new worker has passed its gates, and
  * those that stay are as many as the pool had, all serving.
  */
-function divide({ pool, base, size, added }: Surge, scene: Scene) {
+export function divide({ pool, base, size, added }: Surge, scene: Scene) {
   const queues = removalQueuesOf(pool, scene);
   const victims = queues.flatMap((queue) => queue.slice(0, Math.max(0, queue.length - base)));
   const isCovered =
