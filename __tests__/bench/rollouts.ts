@@ -115,7 +115,7 @@ function print(size, rows) {
 
 function judge(size, rows) {
   const { serial: rival, defaults, '`max-surge: 100%`': surge } = rows;
-  const toIdeal = defaults.time / defaults.best;
+  const toIdeal = Math.max(...Object.values(rows).map(({ time, best }) => time / best || 0));
   target('at most 1.02 times the ideal', figure(toIdeal, 3), toIdeal <= 1.02);
   target('no capacity lost in a surge', surge.down, surge.down === 0);
   target(

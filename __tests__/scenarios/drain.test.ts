@@ -319,3 +319,17 @@ test.each([
   expect(Math.max(...waits)).toBe(peakDown);
   expect(jobs[0].log).toContain('set MaxUnavailablePercentage in defaultcheck.json');
 });
+
+test('no node is cordoned if the budget ran out during before-worker', async () => {
+  const { world, cluster, kube } = lagging({ 'max-unavailable': '1', 'before-worker': 'prepare' });
+  const other = cluster.ids.at(-1);
+  world.shell.scripts.prepare = () => {
+    delete world.shell.scripts.prepare;
+    cluster.makeSick(other);
+    return { takes: 2 * MINUTE };
+  };
+  const jobs = await world.settle();
+  expectChainToComplete(jobs);
+  expect(jobs[0].log).toContain('other workers have gone down meanwhile');
+  expect(kube.drains[0].id).toBe(other);
+});

@@ -8,6 +8,10 @@ export function count(amount: number, noun: string): string {
   return `${amount} ${noun}${amount === 1 ? '' : 's'}`;
 }
 
+export function perZone(size: number): string {
+  return `${count(size, 'worker')} a zone`;
+}
+
 /** Joins the first few items, so that a message stays readable whatever the size of the plan. */
 export function some(items: readonly string[], limit = 10): string {
   const shown = items.slice(0, limit).join(', ');

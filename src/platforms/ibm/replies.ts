@@ -55,7 +55,6 @@ export const workersReply = z.array(
       pendingOperation: text,
       message: text,
       actualOperatingSystem: text,
-      desiredOperatingSystem: text,
     }),
   }),
 );

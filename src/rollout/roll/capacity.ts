@@ -1,6 +1,6 @@
 import type { Unit } from '../cluster.js';
 import { limitOf, poolPolicy } from '../policy.js';
-import type { Roll } from '../progress.js';
+import type { Flight, Roll } from '../progress.js';
 import type { Scene } from './goal.js';
 
 /** The workers of one pool in one zone. Replacements have new ids, so only these counts hold. */
@@ -90,4 +90,18 @@ export function headroomOf(scene: Scene): Headroom {
   const size = sum([...pools.values()], (pool) => pool.size);
   const limit = limitOf(scene.policy.maxUnavailable, size);
   return { limit, pools, cluster: limit - sum(groups, (group) => group.down) };
+}
+
+/** A repair costs nothing, and a surge is judged on its own terms. */
+export function isOverBudget({ role, pool }: Flight, { cluster, pools }: Headroom): boolean {
+  const isCharged = role !== 'repair' && role !== 'retiring';
+  return isCharged && (cluster < 0 || (pools.get(pool)?.free ?? 0) < 0);
+}
+
+/** A hook, a hand-over or an outage may have come between a worker's choice and its cordon. */
+export function findExcessDrain(scene: Scene): Flight | undefined {
+  const draining = scene.roll.flights.filter(({ stage }) => stage === 'drain');
+  if (draining.length === 0 || scene.view.pacedBy !== 'action') return undefined;
+  const headroom = headroomOf(scene);
+  return draining.findLast((flight) => isOverBudget(flight, headroom));
 }

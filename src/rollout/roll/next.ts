@@ -2,7 +2,7 @@ import type { Order } from '../cluster.js';
 import type { Flight } from '../progress.js';
 import type { Wave } from '../surge/pools.js';
 import { openWave, waveActions } from '../surge/wave.js';
-import { headroomOf } from './capacity.js';
+import { findExcessDrain, headroomOf, isOverBudget } from './capacity.js';
 import { subjectOf } from './flight.js';
 import {
   isBehind,
@@ -27,9 +27,13 @@ export type Action =
   /** Gives up a worker that is prepared but must not go now. */
   | { readonly kind: 'withdraw'; readonly flight: string; readonly why: string };
 
+const OVER_BUDGET = 'other workers have gone down meanwhile';
+
 /** What to do to one cluster now: the master first, then pool settings, then workers. */
 export function nextActions(scene: Scene, now: number): Action[] {
   const { roll, view } = scene;
+  const excess = findExcessDrain(scene);
+  if (excess) return [{ kind: 'withdraw', flight: excess.unit, why: OVER_BUDGET }];
   const isTaken = Boolean(
     roll.masterRequest ?? roll.poolRequest ?? view.busyWith ?? view.nodesProblem,
   );
@@ -60,16 +64,14 @@ export function nextActions(scene: Scene, now: number): Action[] {
 /** Much may have happened during a drain. */
 function rechecker(scene: Scene): (flight: Flight) => Action {
   const due = new Set(unitsDue(scene));
-  const { cluster, pools } = headroomOf(scene);
+  const headroom = headroomOf(scene);
   return (flight) => {
     const unit = subjectOf(flight, scene.view.units);
     const withdraw = (why: string): Action => ({ kind: 'withdraw', flight: flight.unit, why });
     if (!unit || !isBehind(unit, scene)) return withdraw('it no longer needs an upgrade');
     if (!due.has(unit)) return withdraw('the master goes first');
-    const isOver = cluster < 0 || (pools.get(flight.pool)?.free ?? 0) < 0;
-    if (isOver && flight.role !== 'repair' && scene.view.pacedBy === 'action') {
-      return withdraw('other workers have gone down meanwhile');
-    }
+    if (scene.view.pacedBy === 'action' && isOverBudget(flight, headroom))
+      return withdraw(OVER_BUDGET);
     return { kind: 'send', order: { kind: 'unit', unit, version: targetOf(unit, scene) } };
   };
 }

@@ -7,6 +7,7 @@ import { resizingOf, surgeOf, wantsSurge, zonesOf } from '../surge/pools.js';
 import { oldWorkersOf } from '../surge/recovery.js';
 import { retiringIn } from '../surge/retire.js';
 import { closeSurge, turnBack } from '../surge/track.js';
+import { perZone } from '../words.js';
 import type { Draft } from './draft.js';
 import type { RecoveryMove } from './moves.js';
 import { sceneOf } from './state.js';
@@ -60,7 +61,7 @@ export function resizeStarted(
   surge.request = { answer: 'sending', at: state.now, seen: false, size };
   if (size > surge.base) {
     surge.grownAt = state.now;
-    return journal.note(`Growing pool ${pool} from ${surge.base} to ${size} workers a zone.`);
+    return journal.note(`Growing pool ${pool} from ${surge.base} to ${perZone(size)}.`);
   }
   const going = retiringIn(pool, scene);
   for (const flight of going) {
@@ -72,7 +73,7 @@ export function resizeStarted(
   surge.keepers = zonesOf(pool, scene).flatMap(({ present }) =>
     present.flatMap(({ id }) => (gone.has(id) ? [] : id)),
   );
-  journal.note(`Shrinking pool ${pool} back to ${size} workers a zone.`);
+  journal.note(`Shrinking pool ${pool} back to ${perZone(size)}.`);
 }
 
 export function recovered({ cluster, pool, base }: RecoveryMove, draft: Draft): void {
@@ -97,7 +98,7 @@ export function recovered({ cluster, pool, base }: RecoveryMove, draft: Draft): 
   // That plan takes the extra workers for drift.
   state.review = undefined;
   journal.warn(
-    `Pool ${pool} of ${cluster.name} has ${size} workers a zone, and no checkpoint says why. The action takes ${base} for its original size, and ${state.progress.closing ? 'undoes' : 'finishes'} the surge.`,
+    `Pool ${pool} of ${cluster.name} has ${perZone(size)}, and no checkpoint says why. The action takes ${base} for its original size, and ${state.progress.closing ? 'undoes' : 'finishes'} the surge.`,
   );
 }
 

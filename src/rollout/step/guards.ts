@@ -2,7 +2,7 @@ import type { Problem } from '../failure.js';
 import { waitsOf, type Policy } from '../policy.js';
 import { hasWork } from '../roll/standing.js';
 import { findWindowFault } from '../roll/timing.js';
-import { findObstacle, findUnplannedStorage } from '../roll/trouble.js';
+import { findObstacle, findUnplannedStorage } from '../roll/obstacles.js';
 import type { Scene } from '../roll/goal.js';
 import type { Decision, Move } from './moves.js';
 import { essenceOf, scenesOf, type State } from './state.js';

@@ -1,10 +1,13 @@
 import { closest } from 'fastest-levenshtein';
 import { waitsOf } from '../policy.js';
+import { findExcessDrain } from '../roll/capacity.js';
 import { choresOf, cordonsToLift, type Chore } from '../roll/chores.js';
 import type { Scene } from '../roll/goal.js';
 import { nextActions } from '../roll/next.js';
 import { currentScene, hasWork, isUnderWay } from '../roll/standing.js';
-import { describeWait, findObstacle, findWorkerFailure } from '../roll/trouble.js';
+import { describeWait } from '../roll/waits.js';
+import { findObstacle } from '../roll/obstacles.js';
+import { findWorkerFailure } from '../roll/failures.js';
 import { duration } from '../words.js';
 import { fitToWindow, waitForWindow } from '../roll/timing.js';
 import type { Rule } from './decide.js';
@@ -62,16 +65,16 @@ export const stopOnWorkerFailure: Rule = (state, policy) => {
 
 export const startChores: Rule = (state, policy) => {
   const busy = new Set(runningChores(state).map(({ flight }) => flight));
-  const hasSettled = (state.readAt ?? 0) >= state.progress.settleUntil;
-  const start = scenesOf(state, policy).flatMap((scene) =>
-    choresOf(scene, state.now)
-      // A step that died may have drained the worker and sent its request already.
-      .filter(
-        ({ flight, task }) =>
-          !busy.has(flight) && (hasSettled || !['cordon', 'before-worker', 'drain'].includes(task)),
-      )
-      .map((chore): Move => ({ kind: 'chore', cluster: scene.roll.cluster, chore })),
-  );
+  // A step that died may have drained the worker and sent its request already.
+  const mayDisrupt =
+    (state.readAt ?? 0) >= state.progress.settleUntil && isReadFresh(state, policy);
+  const start = scenesOf(state, policy).flatMap((scene) => {
+    const due = choresOf(scene, state.now).filter(({ flight }) => !busy.has(flight));
+    const isHeld = !mayDisrupt || (due.length > 0 && findExcessDrain(scene) !== undefined);
+    return due
+      .filter(({ task }) => !isHeld || !['cordon', 'before-worker', 'drain'].includes(task))
+      .map((chore): Move => ({ kind: 'chore', cluster: scene.roll.cluster, chore }));
+  });
   return start.length > 0 ? { start } : undefined;
 };
 

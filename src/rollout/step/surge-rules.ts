@@ -1,6 +1,6 @@
 import { isZero, type Policy } from '../policy.js';
 import { DRAIN_TRIES } from '../roll/schedule.js';
-import { describeWait } from '../roll/trouble.js';
+import { describeWait } from '../roll/waits.js';
 import { nextActions } from '../roll/next.js';
 import { hasSurges, resizingOf } from '../surge/pools.js';
 import { describeDoubts, findSuspects, judgeSize, type Doubt } from '../surge/recovery.js';

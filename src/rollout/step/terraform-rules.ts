@@ -3,7 +3,7 @@ import { findRefusal } from '../plan/refusals.js';
 import { judge, othersRoll, type Verdict } from '../plan/verdict.js';
 import { waitsOf, type Policy } from '../policy.js';
 import { hasWork, isFinished, zonesWithoutIngress } from '../roll/standing.js';
-import { describeWait } from '../roll/trouble.js';
+import { describeWait } from '../roll/waits.js';
 import { nextFit, spansOf } from '../window.js';
 import { duration, some } from '../words.js';
 import type { Rule } from './decide.js';

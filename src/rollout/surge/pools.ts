@@ -3,6 +3,7 @@ import { isZero, limitOf, poolPolicy } from '../policy.js';
 import type { Progress, Roll, Surge } from '../progress.js';
 import { groupsOf, type Group } from '../roll/capacity.js';
 import type { Scene } from '../roll/goal.js';
+import { perZone } from '../words.js';
 
 export function resizingOf(pool: string, { view }: Scene): Resizing | undefined {
   return view.pools.find(({ name }) => name === pool)?.resizing;
@@ -72,7 +73,7 @@ export function describeSurges({ rolls }: Progress): string[] {
   return rolls.flatMap(({ cluster, surges }) =>
     surges.map(
       ({ pool, base, size }) =>
-        `Pool ${pool} of ${cluster.name} may still have ${size} workers a zone, all billed, where it had ${base}. A later run of apply finishes that wave, and command: abandon undoes it.`,
+        `Pool ${pool} of ${cluster.name} may still have ${perZone(size)}, all billed, where it had ${base}. A later run of apply finishes that wave, and command: abandon undoes it.`,
     ),
   );
 }

@@ -3,6 +3,7 @@ import type { Problem } from '../failure.js';
 import { revisionOf } from '../roll/flight.js';
 import { hasSettings, isBehind, type Scene } from '../roll/goal.js';
 import { compareVersions, minorsAhead } from '../version.js';
+import { perZone } from '../words.js';
 import { resizingOf, surgeLimitOf, surgeOf, usesSurge, zonesOf } from './pools.js';
 
 /** Original sizes by the key of their pool, as the `rollout` token carries them. */

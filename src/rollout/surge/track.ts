@@ -3,7 +3,7 @@ import type { Roll, Surge } from '../progress.js';
 import { openFlight } from '../roll/flight.js';
 import { exemptionOf, unitsDue, type Scene } from '../roll/goal.js';
 import { countMiss, neverSurfaced, type Tracking } from '../roll/requests.js';
-import { some } from '../words.js';
+import { perZone, some } from '../words.js';
 import { resizingOf, zonesOf } from './pools.js';
 import { isAllNew, isOneWaveAbove } from './recovery.js';
 import { failIfHeldTooLong, redoLiftedCordons } from './setbacks.js';
@@ -36,7 +36,7 @@ function hasEnded(surge: Surge, tracking: Tracking): boolean {
   trackResize(surge, size, tracking);
   if (recovering && size > base && isLongOver(surge, tracking)) {
     journal.warn(
-      `Pool ${pool} of ${view.name} has ${size} workers a zone, where it had ${base}. No old worker is left, so its surge is over, and the action leaves that size alone.`,
+      `Pool ${pool} of ${view.name} has ${perZone(size)}, where it had ${base}. No old worker is left, so its surge is over, and the action leaves that size alone.`,
     );
     return true;
   }
@@ -44,7 +44,7 @@ function hasEnded(surge: Surge, tracking: Tracking): boolean {
   if (size !== base && size !== surge.size && !mayBeLaterWave) {
     journal.fail({
       reason: 'cloud-error',
-      message: `Somebody else has resized pool ${pool} of ${view.name} to ${size} workers a zone. The action had grown it from ${base} to ${surge.size}, and now leaves its size alone. Give it the size that you want, then run the workflow again.`,
+      message: `Somebody else has resized pool ${pool} of ${view.name} to ${perZone(size)}. The action had grown it from ${base} to ${surge.size}, and now leaves its size alone. Give it the size that you want, then run the workflow again.`,
     });
     return true;
   }
@@ -113,7 +113,7 @@ function hasShrunk(surge: Surge, tracking: Tracking): boolean {
   const isOversized = zonesOf(pool, tracking).some(({ present }) => present.length > base);
   if (isOversized || units.some(({ condition }) => condition === 'leaving')) return false;
 
-  journal.advance(`Pool ${pool} of ${view.name} is back at ${base} workers a zone.`);
+  journal.advance(`Pool ${pool} of ${view.name} is back at ${perZone(base)}.`);
   if (roll.pace.backAt !== undefined) roll.pace.retirement = tracking.now - roll.pace.backAt;
   const listed = new Set(units.map(({ id }) => id));
   const lost = keepers.filter((id) => !listed.has(id));

@@ -2,7 +2,7 @@ import type { Problem } from '../failure.js';
 import { isZero, poolPolicy } from '../policy.js';
 import { findBrokenIngress } from '../roll/gates.js';
 import { isBehind, type Scene } from '../roll/goal.js';
-import { count, some } from '../words.js';
+import { count, perZone, some } from '../words.js';
 import { resizingOf, usesSurge, zonesOf } from './pools.js';
 
 /** With `max-unavailable: 0`, a pool that cannot grow has no way forward. */
@@ -28,13 +28,13 @@ export function findPoolWithNoRoom(scene: Scene): Problem | undefined {
 /** What an open wave waits for when none of its workers is being worked on. */
 export function describeWaveWait(scene: Scene): string | undefined {
   const waits = scene.roll.surges.map(({ pool, stage, size, base }) => {
-    if (stage === 'shrinking') return `pool ${pool} to shrink to ${base} workers a zone`;
+    if (stage === 'shrinking') return `pool ${pool} to shrink to ${perZone(base)}`;
     const zones = zonesOf(pool, scene);
     const down = zones
       .flatMap(({ present }) => present)
       .filter(({ condition, cordon }) => condition !== 'up' || cordon === 'theirs');
     if (zones.some(({ present }) => present.length < size))
-      return `pool ${pool} to grow to ${size} workers a zone`;
+      return `pool ${pool} to grow to ${perZone(size)}`;
     if (down.length > 0) {
       const names = some(
         down.map(

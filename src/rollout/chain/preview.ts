@@ -1,0 +1,48 @@
+import { closingReserve } from '../policy.js';
+import { newProgress } from '../progress.js';
+import { sum } from '../roll/capacity.js';
+import { findFaults } from '../step/guards.js';
+import { initialState, scenesOf } from '../step/state.js';
+import { runStep } from '../step/step.js';
+import type { Job } from './job.js';
+import { failedWith, type Outcome } from './outcome.js';
+import { measure } from './picture.js';
+
+/** Plans and reads as a first step would, and stops before anything is changed. */
+export async function preview({ policy, ports, budget, deadline }: Job): Promise<Outcome> {
+  const now = ports.clock.now();
+  const progress = newProgress({});
+  progress.terraform.wantedDigest = policy.planDigest;
+  const initial = initialState(
+    { scope: 'preview', approves: true, branchMoved: false, recovering: false, budget, deadline },
+    progress,
+    now,
+  );
+  const { state, ending } = await runStep(initial, policy, ports);
+  if (ending.status === 'failed')
+    return { ...failedWith(ending.problem), changes: state.sawChanges };
+  if (ending.status === 'paused') return { status: 'idle', why: ending.why };
+  if (ending.status !== 'planned') {
+    const message = 'The plan did not finish inside time-budget. Raise it, and try again.';
+    return failedWith({ reason: 'stalled', message });
+  }
+  for (const fault of scenesOf(state, policy).flatMap((scene) => findFaults(scene, state))) {
+    ports.log.warn(`The upgrade would not start. ${fault.message}`);
+  }
+  const { digest, outputs, applied } = state.progress.terraform;
+  const measured = measure(state, policy, ports.clock.now());
+  const length = sum(measured.clusters ?? [], ({ forecast }) => forecast.duration);
+  const isChained = policy.continueBy !== 'schedule' && policy.window.length === 0;
+  // The preview's own job may have a shorter timeout than the one that applies.
+  const stepLength = policy.timeBudget - closingReserve(policy.timeBudget);
+  return {
+    ...ending,
+    ...measured,
+    expectedRuns: isChained ? Math.max(1, Math.ceil(length / stepLength)) : undefined,
+    applied,
+    changes: state.sawChanges,
+    plan: state.firstPlan,
+    planDigest: digest,
+    terraformOutputs: outputs,
+  };
+}

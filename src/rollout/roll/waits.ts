@@ -1,0 +1,56 @@
+import { describeWaveWait } from '../surge/trouble.js';
+import { some } from '../words.js';
+import { groupsOf, idsInFlight, isServing } from './capacity.js';
+import { subjectOf } from './flight.js';
+import { findClosedGate } from './gates.js';
+import { currentOffer, unitsDue, type Scene } from './goal.js';
+import { DRAIN_TRIES } from './schedule.js';
+import { lingering, restEndOf, zonesWithoutIngress } from './standing.js';
+
+/** Why nothing starts on this cluster. */
+export function describeWait(scene: Scene, now: number): string {
+  const { roll, view } = scene;
+  const active = roll.flights.filter((flight) => !flight.failure);
+  const restEnd = restEndOf(scene, now);
+  if (roll.masterRequest || view.master.state === 'busy') return `the master of ${view.name}`;
+  if (view.master.state !== 'ready') return `the master of ${view.name} (${view.master.detail})`;
+  if (view.nodesProblem) return `the nodes of ${view.name} (${view.nodesProblem})`;
+  if (restEnd) return `the soak in ${view.name}, which ends at ${new Date(restEnd).toISOString()}`;
+  const wave = active.every(({ role }) => role === 'retiring') && describeWaveWait(scene);
+  if (wave) return wave;
+  if (active.length > 0) {
+    const gateOf = (flight: (typeof active)[number]) =>
+      flight.stage === 'verify'
+        ? (findClosedGate(flight, subjectOf(flight, view.units), scene) ??
+          flight.check?.fault?.split('\n')[0])
+        : undefined;
+    return some(active.map((flight) => [flight.unit, gateOf(flight)].filter(Boolean).join(': ')));
+  }
+  if (view.busyWith) return `${view.name} to finish ${view.busyWith}`;
+  const lists = {
+    [`workers of ${view.name} that are down:`]: describeOthersDown(scene, false),
+    'the deletion of': lingering(scene).map((unit) => unit.id),
+    'the load balancers of the new zone': zonesWithoutIngress(scene),
+    'an upgrade of':
+      view.pacedBy === 'terraform'
+        ? unitsDue(scene).map(({ id, detail }) => `${id} (${detail})`)
+        : [],
+  };
+  for (const [words, items] of Object.entries(lists))
+    if (items.length > 0) return `${words} ${some(items)}`;
+  return unitsDue(scene).some((unit) => !currentOffer(unit, view))
+    ? `the cloud to offer the master's version to the workers of ${view.name}`
+    : `the cloud to take requests for ${view.name}`;
+}
+
+export function describeOthersDown(scene: Scene, exceptBlocked: boolean): string[] {
+  const inFlight = idsInFlight(scene.roll);
+  const isBlocked = (id: string) =>
+    exceptBlocked && (scene.roll.blocked[id]?.tries ?? 0) >= DRAIN_TRIES;
+  return groupsOf(scene).flatMap(({ pool, zone, present, missing }) => [
+    ...present
+      .filter((unit) => !isServing(unit) && !inFlight.has(unit.id) && !isBlocked(unit.id))
+      .map(({ id, cordon, detail }) => `${id} (${cordon ? 'cordoned' : detail})`),
+    ...(missing > 0 ? [`${missing} missing from pool ${pool} in ${zone}`] : []),
+  ]);
+}

@@ -1,0 +1,114 @@
+import type { ClusterView } from '../cluster.js';
+import { waitsOf } from '../policy.js';
+import { isPreparing } from '../roll/flight.js';
+import { hasWork, restEndOf } from '../roll/standing.js';
+import { track } from '../roll/track.js';
+import { compareVersions } from '../version.js';
+import { duration } from '../words.js';
+import { describeSurgeLimits } from './advance-surges.js';
+import type { Draft } from './draft.js';
+import type { Reading } from './moves.js';
+import { scenesOf } from './state.js';
+
+export function observed(reading: Reading, draft: Draft): void {
+  const { state, policy, journal } = draft;
+  const { progress, facts } = state;
+  state.readAt = undefined;
+  if (reading.kind === 'skipped') return;
+  if (reading.kind === 'unreadable') return unreadable(reading, draft);
+
+  // A plan that met a moving master would send its upgrade a second time.
+  const masterMoved = [...reading.views].some(([id, { master, busyWith }]) => {
+    const before = state.views.get(id)?.master ?? master;
+    return (
+      master.state === 'busy' ||
+      busyWith !== undefined ||
+      compareVersions(before.version, master.version) !== 0
+    );
+  });
+  const cloudMoved = [...reading.views].some(([id, { busyWith }]) => {
+    const before = state.views.get(id)?.busyWith;
+    return before && busyWith && before !== busyWith;
+  });
+  if (cloudMoved) delete progress.idleSince;
+  if (masterMoved && facts.scope !== 'preview') state.review = undefined;
+  const isFirstLook = state.views.size === 0 && facts.approves;
+  if (isFirstLook) warnOfIdleInputs([...reading.views.values()], draft);
+  state.views = reading.views;
+  state.nodeAccess = reading.access;
+  state.readAt = reading.since;
+  delete progress.unreadableSince;
+
+  for (const roll of progress.rolls) {
+    const view = reading.views.get(roll.cluster.id);
+    const { name, address } = roll.cluster;
+    const terraformMayRebuild =
+      address && facts.scope !== 'workers' && progress.terraform.next === 'now' && !state.review;
+    if (view) {
+      const settling = reading.since < progress.settleUntil;
+      const recovering = facts.recovering && reading.since <= progress.settleUntil;
+      track({ roll, view, policy, journal, recovering, settling, now: reading.since });
+    } else if (!terraformMayRebuild) {
+      journal.fail({
+        reason: address ? 'cloud-error' : 'invalid-input',
+        message: `The cloud has no cluster ${name}. Check the clusters input, and that the credentials belong to its account.`,
+      });
+    }
+  }
+  const scenes = scenesOf(state, policy);
+  if (isFirstLook) for (const notice of scenes.flatMap(describeSurgeLimits)) journal.warn(notice);
+  // Only a plan tells which pools the configuration keeps back.
+  const lacksPins = progress.terraform.next === 'now' && !state.review;
+  state.sawChanges ||= scenes.some(
+    (scene) => hasWork(scene) && !(lacksPins && scene.view.pacedBy === 'cloud'),
+  );
+  // What is under way has a timeout of its own, but a worker that is ready and cannot go has none.
+  const isMoving = scenes.some(
+    (scene) =>
+      restEndOf(scene, state.now) !== undefined ||
+      scene.roll.masterRequest !== undefined ||
+      scene.roll.flights.some(
+        (flight) => !flight.failure && !isPreparing(flight) && flight.role !== 'retiring',
+      ),
+  );
+  if (isMoving || state.running.length > 0) delete progress.idleSince;
+  else progress.idleSince ??= state.now;
+}
+
+function warnOfIdleInputs(views: readonly ClusterView[], { policy, journal }: Draft): void {
+  const differs = (a: object, b: object) => JSON.stringify(a) !== JSON.stringify(b);
+  const inPools = [...policy.pools.values()].flatMap(
+    ({ maxUnavailable, maxSurge, soak, hooks }) => [
+      ...(differs(maxUnavailable, policy.maxUnavailable) ? ['max-unavailable'] : []),
+      ...(differs(maxSurge, policy.maxSurge) ? ['max-surge'] : []),
+      ...(soak > 0 ? ['soak'] : []),
+      ...Object.entries(hooks).flatMap(([name, script]) => (script ? name : [])),
+    ],
+  );
+  for (const input of new Set([...policy.chosen, ...inPools])) {
+    const [first] = views;
+    const substitute = first?.substitutes?.[input];
+    if (!substitute || !views.every((view) => view.substitutes?.[input])) continue;
+    journal.warn(
+      `${input} has no effect on ${first.name}, whose workers the action does not pace. ${substitute}`,
+    );
+  }
+}
+
+function unreadable(
+  { problem, mayPass }: Extract<Reading, { kind: 'unreadable' }>,
+  { state, policy, journal }: Draft,
+): void {
+  const { progress, now } = state;
+  const patience = waitsOf(policy).outage;
+  if (!mayPass || (!progress.began && state.views.size === 0 && state.facts.approves)) {
+    return journal.fail(problem);
+  }
+  if (progress.unreadableSince === undefined) {
+    progress.unreadableSince = now;
+    journal.warn(`${problem.message} Nothing starts until the cloud answers.`);
+  } else if (now - progress.unreadableSince > patience) {
+    const message = `The cloud has not answered for ${duration(patience)}. ${problem.message}`;
+    journal.fail({ ...problem, message });
+  }
+}
