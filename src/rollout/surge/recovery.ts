@@ -81,7 +81,7 @@ export interface Doubt {
 export function describeDoubts(doubts: readonly Doubt[]): Problem {
   const lines = doubts.map(({ pool, configured, scene }) => {
     const evidence = configured === undefined ? 'gives it no size' : `gives it ${configured}`;
-    return `Pool ${pool} of ${scene.view.name} has ${resizingOf(pool, scene)?.size ?? 0} workers a zone, some old and some new, as it would in the middle of a surge. No checkpoint tells its original size, and Terraform's configuration ${evidence}.`;
+    return `Pool ${pool} of ${scene.view.name} has ${perZone(resizingOf(pool, scene)?.size ?? 0)}, some old and some new, as it would in the middle of a surge. No checkpoint tells its original size, and Terraform's configuration ${evidence}.`;
   });
   const advice =
     'If that is too many, drain the surplus and resize the pool. Then run the workflow again, which takes the size that it finds as the original.';
