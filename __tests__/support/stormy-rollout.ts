@@ -23,6 +23,7 @@ export async function stormyRollout(seed, options = {}) {
     inputs: {
       'max-unavailable': random.pick(['1', '2', '20%', '34%', '50%']),
       'one-zone-at-a-time': String(random.chance(0.5)),
+      drain: random.pick(['safe', 'safe', 'off']),
       canary: random.pick(['0', '1', '1', '2']),
       'time-budget': random.pick(['25m', '45m', '2h']),
     },

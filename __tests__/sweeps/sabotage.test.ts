@@ -3,13 +3,10 @@ import { afterEach, expect, test, vi } from 'vitest';
 // The sweeps are worth something only if they notice a safeguard that is missing.
 const SABOTAGE = {
   'the settle wait': [
-    '../../src/rollout/step/guards.js',
+    '../../src/rollout/step/state.js',
     (original) => ({
-      beforeDisruption: (state, policy) =>
-        original.beforeDisruption(
-          { ...state, progress: { ...state.progress, settleUntil: 0 } },
-          policy,
-        ),
+      initialState: (facts, progress, ...rest) =>
+        original.initialState(facts, { ...progress, settleUntil: 0 }, ...rest),
     }),
     /requested twice|down in/,
   ],
@@ -17,6 +14,7 @@ const SABOTAGE = {
     '../../src/rollout/roll/capacity.js',
     (original) => ({
       headroomOf: (scene) => ({ ...original.headroomOf(scene), cluster: Infinity }),
+      findExcessDrain: () => undefined,
     }),
     /down in the cluster/,
   ],

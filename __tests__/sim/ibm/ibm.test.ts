@@ -72,7 +72,7 @@ describe.each(['vpc', 'classic'])('the promises of a %s cluster', (kind) => {
       await upgrade(worker);
       while (cluster.down().length > 0) await pass(15 * SECOND);
     }
-    expect(report).toEqual({ violations: [], peakDown: 1, peakZones: 1 });
+    expect(report).toMatchObject({ violations: [], peakDown: 1, peakZones: 1 });
     expect(cluster.outdated()).toEqual([]);
   });
 

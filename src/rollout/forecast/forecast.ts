@@ -2,6 +2,7 @@ import type { Unit } from '../cluster.js';
 import { idsInFlight } from '../roll/capacity.js';
 import { estimator, type Estimate } from '../roll/estimate.js';
 import { openFlight, subjectOf } from '../roll/flight.js';
+import { soakOf } from '../roll/gates.js';
 import {
   masterIsBehind,
   nextMasterVersion,
@@ -14,7 +15,7 @@ import { wavesDue } from '../surge/wave.js';
 import { minorsAhead } from '../version.js';
 import { count } from '../words.js';
 import { describeUnits } from './describe.js';
-import { idealise, withMaster, withUpgraded } from './future.js';
+import { idealise, withMaster, withSoaking, withUpgraded } from './future.js';
 
 /** What starts together. */
 export interface Stage {
@@ -51,6 +52,14 @@ export function forecast(scene: Scene, now: number): Forecast {
   return { stages, extraWorkers, duration: time, mostDown: isOurs ? mostDown : undefined };
 }
 
+interface Upgrade {
+  readonly ids: readonly string[];
+  readonly end: number;
+  readonly grain: number;
+  /** Follows `end`. It holds a slot, but no place in the cloud's queue. */
+  readonly soak: number;
+}
+
 /** Each move does nothing, and says so, when it is not its turn. */
 class Play {
   readonly stages: Stage[] = [];
@@ -58,7 +67,7 @@ class Play {
   mostDown = 0;
   extraWorkers = 0;
   private future: Scene;
-  private running: { ids: string[]; end: number; grain: number }[];
+  private running: Upgrade[];
   /** How long the master upgrade or the wave that comes first has been going. */
   private headStart: number;
   private readonly estimate: Estimate;
@@ -75,9 +84,13 @@ class Play {
     this.running = this.future.roll.flights.map((flight, index, { length }) => {
       const unit = subjectOf(flight, view.units);
       const whole = this.estimate(unit ?? flight, rankOf(index, length));
+      const ids = [flight.unit, unit?.id ?? flight.unit];
+      const soak = soakOf(flight, scene);
+      const grain = whole * GRAIN;
+      if (flight.upAt) return { ids, grain, soak: 0, end: remainderOf(soak, now - flight.upAt) };
       // The estimate for a pool already leaves out the nodes that are done.
-      const end = unit?.workers ? whole : remainderOf(whole, now - flight.since);
-      return { ids: [flight.unit, unit?.id ?? flight.unit], end, grain: whole * GRAIN };
+      const end = unit?.workers ? whole : remainderOf(whole - soak, now - flight.since);
+      return { ids, end, grain, soak };
     });
   }
 
@@ -100,17 +113,24 @@ class Play {
     if (units.length > 0) this.announce(describeUnits(units, this.scene), units);
     for (const [index, { unit, role }] of starts.entries()) {
       const whole = this.estimate(unit, rankOf(index, starts.length));
-      openFlight(unit, role, this.future, 0);
-      this.running.push({ ids: [unit.id], end: this.time + whole, grain: whole * GRAIN });
+      const soak = soakOf(openFlight(unit, role, this.future, 0), this.scene);
+      const end = this.time + Math.max(0, whole - soak);
+      this.running.push({ ids: [unit.id], end, soak, grain: whole * GRAIN });
     }
     this.mostDown = Math.max(this.mostDown, this.running.length);
     const [first] = this.running.sort((a, b) => a.end - b.end);
     if (!first) return false;
     const horizon = this.scene.roll.pace.isInBatches ? Infinity : first.end + first.grain;
     const ended = this.running.filter(({ end }) => end <= horizon);
-    this.running = this.running.slice(ended.length);
     this.time = ended.at(-1)?.end ?? this.time;
-    this.future = withUpgraded(new Set(ended.flatMap(({ ids }) => ids)), this.future);
+    const soaking = ended.filter(({ soak }) => soak > 0);
+    this.running = [
+      ...this.running.slice(ended.length),
+      ...soaking.map((one) => ({ ...one, end: this.time + one.soak, soak: 0 })),
+    ];
+    const idsOf = (some: readonly Upgrade[]) => new Set(some.flatMap(({ ids }) => ids));
+    const done = idsOf(ended.filter(({ soak }) => soak === 0));
+    this.future = withUpgraded(done, withSoaking(idsOf(soaking), this.future));
     return true;
   }
 

@@ -44,6 +44,11 @@ export function withMaster(version: Version, scene: Scene): Scene {
   return { ...scene, view: { ...view, units, master: { ...view.master, version } } };
 }
 
+export function withSoaking(ids: ReadonlySet<string>, scene: Scene): Scene {
+  const flights = scene.roll.flights.map((one) => (ids.has(one.unit) ? { ...one, upAt: 0 } : one));
+  return { ...scene, roll: { ...scene.roll, flights } };
+}
+
 /** `ids` are those of units, and those that their flights began with. */
 export function withUpgraded(ids: ReadonlySet<string>, scene: Scene): Scene {
   const { roll, view } = scene;
@@ -55,7 +60,8 @@ export function withUpgraded(ids: ReadonlySet<string>, scene: Scene): Scene {
     return { ...unit, version, condition: 'up', settings: isLast ? {} : unit.settings };
   });
   const flights = roll.flights.filter(({ unit }) => !ids.has(unit));
-  const passed = roll.proof.passed + Math.max(1, roll.flights.length - flights.length);
+  const passed =
+    roll.proof.passed + Math.max(Math.sign(ids.size), roll.flights.length - flights.length);
   return {
     ...scene,
     roll: { ...roll, flights, proof: { ...roll.proof, passed } },

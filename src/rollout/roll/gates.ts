@@ -36,7 +36,7 @@ export function findClosedGate(
   return down.length > 0 ? `ingress has not recovered: ${some(down)}` : undefined;
 }
 
-function soakOf(flight: Flight, { view, policy }: Scene): number {
+export function soakOf(flight: Flight, { view, policy }: Scene): number {
   return view.pacedBy === 'action' ? poolPolicy(policy, flight.pool).soak : 0;
 }
 
