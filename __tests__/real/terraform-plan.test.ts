@@ -80,7 +80,7 @@ test.each(['terraform', 'tofu'])(
     expect(JSON.parse(backend.state).resources.map(({ name }) => name)).toEqual(['new', 'trigger']);
 
     const { summary } = await merge(noisy('new', 2));
-    expect(summary).toMatch(/data\.new \| replace .* applied by Terraform/);
+    expect(summary).toMatch(/data\.new` \| replace .* applied by Terraform/);
   },
 );
 
