@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { run } from './action.js';
 import { toolkitArtifacts, toolkitRunner } from './github/toolkit.js';
 import { proxyAwareFetch } from './http/proxy.js';
@@ -6,6 +7,9 @@ import { systemProcesses } from './process/system.js';
 
 // The artifact library's unzipping would print one in every log, and no user can act on it.
 process.noDeprecation = true;
+
+// A step sleeps nearly all the time, so it has no use for a heap that grows to save collections.
+setFlagsFromString('--optimize-for-size');
 
 const cancel = new AbortController();
 for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => cancel.abort());

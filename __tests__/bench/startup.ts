@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { liveWorld } from '../support/live-world.js';
 import { median, printTable, target } from './support/table.js';
 
-const REPEATS = 5;
+const REPEATS = 3;
 const folder = mkdtempSync(join(tmpdir(), 'bench-'));
 const [probe, record] = [join(folder, 'probe.cjs'), join(folder, 'record')];
 writeFileSync(
