@@ -247,3 +247,10 @@ test('a cloud that only ever answers slowly is a stall, not a chain of idle runs
   expectFailure(jobs.at(-1), 'stalled', /Nothing has moved/);
   expect(jobs).toHaveLength(2);
 });
+
+test("waiting in classic's queue, or for workers in it, does not count against worker-timeout", async () => {
+  const inputs = { 'max-unavailable': '4', canary: '0', drain: 'off', 'worker-timeout': '40m' };
+  const spec = { kind: 'classic', zones: 1, pools: [{ name: 'default', perZone: 5 }] };
+  const ibm = { timing: { reload: [28 * MINUTE, 28 * MINUTE] } };
+  expectChainToComplete(await lagging(inputs, spec, { ibm }).world.settle());
+});

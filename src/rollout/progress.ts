@@ -54,6 +54,8 @@ const flight = request.extend({
   /** The last sign of progress, from which the timeout counts. */
   movedAt: time.optional(),
   lastDetail: z.string().optional(),
+  /** At the last read, it waited in the cloud's queue. */
+  isQueued: z.boolean().optional(),
   /** Since when it is back without what it was to get. */
   wrongSince: time.optional(),
   upAt: time.optional(),

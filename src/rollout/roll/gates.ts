@@ -61,7 +61,7 @@ export function passGates(flight: Flight, subject: Unit | undefined, tracking: T
   const soak = soakOf(flight, tracking);
   if (fault) {
     flight.healthySince = undefined;
-    if (now - (flight.upAt ?? now) > workerTimeout + soak) {
+    if (now - Math.max(flight.upAt ?? now, flight.movedAt ?? 0) > workerTimeout + soak) {
       failFlight(
         flight,
         'unhealthy',

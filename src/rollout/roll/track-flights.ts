@@ -103,6 +103,8 @@ function trackUpgrade(flight: Flight, subject: Unit | undefined, tracking: Track
     flight.seen = true;
     roll.misses = 0;
   }
+  if (flight.isQueued && !subject?.isQueued) flight.movedAt = now;
+  flight.isQueued = subject?.isQueued;
   const hasSurfaced = now - flight.at >= policy.settleTime;
   const fail = (text: string) => failFlight(flight, 'worker-failed', text, tracking);
 
@@ -127,6 +129,11 @@ function trackUpgrade(flight: Flight, subject: Unit | undefined, tracking: Track
       upAt: now,
       failure: undefined,
     });
+    // The cloud's queue has moved, so neither those in it nor those that await them are overdue.
+    for (const other of roll.flights) {
+      const awaitsIngress = other.upAt !== undefined && !other.sawIngress;
+      if (awaitsIngress || other.isQueued) other.movedAt = now;
+    }
     roll.pace.backAt = now;
     if (findBrokenIngress([], tracking).length > 0) roll.pace.isInBatches = true;
     return;
@@ -172,8 +179,6 @@ function land(flight: Flight, subject: Unit, { roll, view, now, journal }: Track
   }
   (roll.cleared ??= []).push(subject.id);
   recordBar(roll, barOf(flight, view, now));
-  // The cloud's queue has moved, so those that wait in it are not overdue.
-  for (const other of roll.flights) if (subjectOf(other, view.units)?.isQueued) other.movedAt = now;
   const who = subject.id === flight.unit ? '' : `, which replaces ${flight.unit},`;
   journal.advance(
     `${sentence(nameOf(subject.id, view))}${who} is healthy on ${revisionOf(subject, view)} after ${duration(now - flight.at)}.`,
