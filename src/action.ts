@@ -22,6 +22,7 @@ import { runCommand } from './rollout/chain/commands.js';
 import { failedWith, signalled, type Outcome } from './rollout/chain/outcome.js';
 import { toProblem } from './rollout/failure.js';
 import { TerraformCli } from './terraform/terraform.js';
+import { findExpiries } from './credentials.js';
 
 /** The main step. It never throws, and sets every output however it ends. */
 export async function run(host: Host): Promise<void> {
@@ -85,7 +86,14 @@ async function act(
   const kubernetes = connectToClusters(platforms, { ...context, kubeconfig: inputs.kubeconfig });
   const hooks = new ShellHooks(context);
 
-  const { ledger, ...job } = await connect(inputs, { ...context, artifacts, rateLimit, cancelled });
+  const { expiry, terraformExpiry } = findExpiries(env, clock.now());
+  const { ledger, ...job } = await connect(inputs, {
+    ...context,
+    artifacts,
+    rateLimit,
+    cancelled,
+    expiry,
+  });
   // The runner kills the action ten seconds after its signal, perhaps while Terraform is stopping.
   cancelled.addEventListener('abort', () =>
     setOutputs(runner, signalled(job.visitor, clock.now())),
@@ -103,7 +111,7 @@ async function act(
     supervisor: ledger,
   };
   try {
-    return await runCommand({ ...job, policy, ports, ledger, announce });
+    return await runCommand({ ...job, policy, ports, ledger, announce, terraformExpiry });
   } finally {
     aftercare.sweep();
     await ledger.tidy();

@@ -127,6 +127,7 @@ jobs:
         id: status
         env:
           ROLLOUT_SETTINGS: ${{ inputs.runs-on }} ${{ inputs.terraform-version }} ${{ inputs.env }}
+          ROLLOUT_ENVIRONMENT: ${{ inputs.environment }}
           ROLLOUT_TIMEOUT_MINUTES: ${{ inputs.timeout-minutes }}
         with:
           command: status
@@ -219,6 +220,7 @@ jobs:
         id: upgrade
         env:
           ROLLOUT_SETTINGS: ${{ inputs.runs-on }} ${{ inputs.terraform-version }} ${{ inputs.env }}
+          ROLLOUT_ENVIRONMENT: ${{ inputs.environment }}
           ROLLOUT_TIMEOUT_MINUTES: ${{ inputs.timeout-minutes }}
         with:
           # Without a fresh approval, a run may carry on a rollout but never start one.

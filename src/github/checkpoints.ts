@@ -24,6 +24,10 @@ export interface StoreContext {
   readonly pollInterval: number;
 }
 
+export function keyOf(rolloutName: string, branch: string): string {
+  return createHash('sha256').update(`${rolloutName}\n${branch}`).digest('hex').slice(0, 16);
+}
+
 /** One rollout's artifacts. A run can use a name only once, so each kind has its own. */
 export class Checkpoints {
   private readonly names: Record<'open' | 'update' | 'closed' | 'control' | 'knock', string>;
@@ -33,11 +37,10 @@ export class Checkpoints {
   skippedOne = false;
 
   constructor(
-    rolloutName: string,
+    key: string,
     private readonly ports: StoreContext,
   ) {
-    const key = createHash('sha256').update(`${rolloutName}\n${ports.context.branch}`);
-    const stem = `rolling-upgrade-${key.digest('hex').slice(0, 16)}`;
+    const stem = `rolling-upgrade-${key}`;
     this.names = {
       open: `${stem}-open`,
       update: `${stem}-update`,
@@ -88,7 +91,7 @@ export class Checkpoints {
 
   /** Under a name of its own, since replacing the open marker would drop the claim for a moment. */
   async update(checkpoint: Checkpoint): Promise<void> {
-    await this.ports.shelf.put(this.names.update, checkpoint);
+    await this.ports.shelf.revise(this.names.update, checkpoint);
   }
 
   async close(checkpoint: Checkpoint): Promise<void> {

@@ -1,13 +1,17 @@
 import type { Http } from '../http/client.js';
+import type { Approval } from '../rollout/chain/approval.js';
+import type { Checkpoint } from '../rollout/chain/checkpoint.js';
 import type { Command, Visitor } from '../rollout/chain/ledger.js';
 import { parseToken } from '../rollout/chain/token.js';
 import { Outage } from '../rollout/failure.js';
 import { closingReserve, type Policy } from '../rollout/policy.js';
 import type { Clock, Environment, Log } from '../rollout/ports.js';
+import type { Expiry } from '../rollout/step/state.js';
 import { duration } from '../rollout/words.js';
 import { GitHubApi } from './api.js';
 import type { Artifacts } from './artifacts.js';
-import { Checkpoints } from './checkpoints.js';
+import { Checkpoints, keyOf } from './checkpoints.js';
+import { ClusterClaims } from './cluster-claims.js';
 import { checkHabitat, readContext } from './context.js';
 import { Fates } from './fates.js';
 import { readJobClock } from './job-clock.js';
@@ -24,7 +28,10 @@ interface Choices {
   readonly command: Command;
   readonly policy: Policy;
   readonly rolloutName: string;
+  readonly title: string;
   readonly settings: Visitor['settings'];
+  readonly approvalOf: (place: { workflow: string; hasEnvironment: boolean }) => Approval;
+  readonly recallApproval: (stored: Checkpoint, own: Approval) => Approval | undefined;
   readonly githubToken: string;
   readonly jobId?: number;
 }
@@ -37,11 +44,13 @@ interface World {
   readonly artifacts: Artifacts;
   readonly rateLimit: RateLimit;
   readonly cancelled: AbortSignal;
+  /** That of the first credentials to expire. */
+  readonly expiry?: Expiry;
 }
 
 /** Works out which run and job this is and how long it has, and opens the rollout's ledger. */
 export async function connect(choices: Choices, world: World) {
-  const { env, http, clock, log, artifacts, rateLimit, cancelled } = world;
+  const { env, http, clock, log, artifacts, rateLimit, cancelled, expiry } = world;
   const { command, policy } = choices;
   const now = clock.now();
   const context = readContext(env);
@@ -54,7 +63,13 @@ export async function connect(choices: Choices, world: World) {
 
   const keepTime = (startedAt: number, declaredTimeout?: number) => {
     const { timeBudget } = policy;
-    const jobClock = readJobClock({ startedAt, timeBudget, env, declaredTimeout });
+    const jobClock = readJobClock({
+      startedAt,
+      timeBudget,
+      env,
+      declaredTimeout,
+      credentialsExpireAt: expiry?.at,
+    });
     // The rest of the reserve is for the calls that waited. A preview needs none worth a long wait.
     const lastCall = jobClock.deadline + 0.8 * closingReserve(jobClock.budget);
     if (command !== 'plan') rateLimit.waitNoLaterThan(lastCall);
@@ -80,26 +95,38 @@ export async function connect(choices: Choices, world: World) {
   const startedAt = Math.min(job?.started_at ?? now, now);
   const { budget, deadline, timesOutAt } = keepTime(startedAt, file?.timeout);
   if (budget < policy.timeBudget) {
-    log.info(`The job's timeout shortens the time budget to ${duration(budget)}.`);
+    const cause =
+      expiry?.at === startedAt + budget ? `The expiry in ${expiry.variable}` : "The job's timeout";
+    log.info(`${cause} shortens the time budget to ${duration(budget)}.`);
   }
 
   const { runId, attempt, workflow, sha } = context;
   const owner = { runId, attempt, workflow, timesOutAt, jobId: job?.id ?? choices.jobId };
   const isPush = context.event === 'push';
-  const visitor: Visitor = { command, owner, sha, isPush, token, settings: choices.settings };
+  const key = keyOf(choices.rolloutName, context.branch);
+  const approval = choices.approvalOf({
+    workflow,
+    hasEnvironment: file?.jobHasEnvironment ?? false,
+  });
+  const visitor: Visitor = {
+    ...{ command, owner, sha, isPush, token, approval },
+    settings: choices.settings,
+    rolloutKey: key.slice(0, 6),
+    planDigest: policy.planDigest,
+    recallApproval: (stored) => choices.recallApproval(stored, approval),
+  };
   const reserve = closingReserve(budget);
   const patience = Math.max(reserve / 2, SHORTEST_UPLOAD_LIMIT);
   const shared = { api, runs, context, clock, log };
-  const shelf = new Shelf({ ...shared, artifacts, patience });
-  const fates = new Fates(runs, visitor);
-  const { pollInterval } = policy;
-  const checkpoints = new Checkpoints(choices.rolloutName, {
-    ...shared,
-    shelf,
-    fates,
-    pollInterval,
+  const shelf = new Shelf({ ...shared, artifacts, patience }, context.branch);
+  const fates = new Fates(runs, visitor, clock);
+  const store = { ...shared, shelf, fates, visitor, pollInterval: policy.pollInterval };
+  const ledger = new GitHubLedger({
+    ...store,
+    file,
+    checkpoints: new Checkpoints(key, store),
+    clusterClaims: new ClusterClaims({ ...store, key, title: choices.title }),
+    pause: pauseFor(budget),
   });
-  const pause = pauseFor(budget);
-  const ledger = new GitHubLedger({ ...shared, shelf, fates, checkpoints, visitor, file, pause });
   return { visitor, ledger, budget, deadline };
 }

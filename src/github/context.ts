@@ -20,6 +20,7 @@ const variables = z.object({
 });
 
 const event = z.object({
+  repository: z.object({ default_branch: z.string().optional() }).nullish(),
   inputs: z.record(z.string(), z.union([z.string(), z.number(), z.boolean()]).nullable()).nullish(),
   pull_request: z
     .object({
@@ -44,6 +45,7 @@ export function readContext(env: Environment) {
   const payload = event.safeParse(JSON.parse(readFileSync(data.GITHUB_EVENT_PATH, 'utf8'))).data;
   const given = data.GITHUB_EVENT_NAME === 'workflow_dispatch' ? payload?.inputs : undefined;
   const head = payload?.pull_request?.head;
+  const defaultBranch = payload?.repository?.default_branch;
   return {
     apiUrl: data.GITHUB_API_URL,
     serverUrl: data.GITHUB_SERVER_URL,
@@ -53,6 +55,8 @@ export function readContext(env: Environment) {
     sha: data.GITHUB_SHA,
     ref: data.GITHUB_REF,
     branch: data.GITHUB_REF.replace(/^refs\/(heads|tags)\//, ''),
+    /** GitHub runs schedules only on the default branch. */
+    runsSchedules: !defaultBranch || data.GITHUB_REF === `refs/heads/${defaultBranch}`,
     event: data.GITHUB_EVENT_NAME,
     pull: payload?.pull_request?.number,
     isFromFork: head !== undefined && head.repo?.full_name !== data.GITHUB_REPOSITORY,

@@ -1,6 +1,7 @@
 import type { Checkpoint, Owner } from '../rollout/chain/checkpoint.js';
 import type { Fate, Visitor } from '../rollout/chain/ledger.js';
 import { nextToken } from '../rollout/chain/token.js';
+import type { Clock } from '../rollout/ports.js';
 import { findFollowUps, isUnfinished, wasDisplaced, type Run, type Runs } from './runs.js';
 
 /** A schedule or previews can push a follow-up far down its workflow's list. */
@@ -13,6 +14,7 @@ export class Fates {
   constructor(
     private readonly runs: Runs,
     private readonly visitor: Visitor,
+    private readonly clock: Clock,
   ) {}
 
   async isAlive(owner: Whereabouts): Promise<boolean> {
@@ -20,7 +22,8 @@ export class Fates {
   }
 
   async of(checkpoint: Checkpoint): Promise<Fate> {
-    const { status, signalled, owner } = checkpoint;
+    const { status, signalled, owner, busyUntil = 0 } = checkpoint;
+    if (this.clock.now() < busyUntil && (await this.isAlive(owner))) return 'alive';
     if (status !== 'running' && status !== 'in-progress' && !signalled) return 'closed';
     const end = await this.endOf(owner);
     if (end === 'cancelled') return signalled ? 'closed' : 'cancelled';

@@ -1,5 +1,4 @@
-import { z } from 'zod';
-import { parseJson } from '../http/client.js';
+import { expiryOfJwt } from '../http/jwt.js';
 import { Failure } from '../rollout/failure.js';
 import { closingReserve } from '../rollout/policy.js';
 import type { Environment } from '../rollout/ports.js';
@@ -16,16 +15,18 @@ export interface JobClock {
   readonly timesOutAt: number;
 }
 
-/** Fits the budget between the job's start and its timeout. */
+/** Fits the budget between the job's start and its timeout, or the end of its credentials. */
 export function readJobClock(facts: {
   startedAt: number;
   timeBudget: number;
   env: Environment;
   /** From the workflow's file. */
   declaredTimeout: number | undefined;
+  /** When the first of the job's credentials expires, where that is known. */
+  credentialsExpireAt?: number;
 }): JobClock {
-  const { startedAt, timeBudget, env, declaredTimeout } = facts;
-  const fromToken = (expiryOf(env.ACTIONS_RUNTIME_TOKEN) ?? Infinity) - TOKEN_GRACE - startedAt;
+  const { startedAt, timeBudget, env, declaredTimeout, credentialsExpireAt = Infinity } = facts;
+  const fromToken = (expiryOfJwt(env.ACTIONS_RUNTIME_TOKEN) ?? Infinity) - TOKEN_GRACE - startedAt;
   // Where nothing shows the timeout, a longer budget is the user's word that the job has longer.
   const assumed = Math.max(SIX_HOURS, timeBudget);
   const timeout = Math.min(
@@ -33,7 +34,7 @@ export function readJobClock(facts: {
     passedTimeout(env) ?? declaredTimeout ?? assumed,
     env.RUNNER_ENVIRONMENT === 'github-hosted' ? SIX_HOURS : Infinity,
   );
-  const budget = Math.min(timeBudget, timeout);
+  const budget = Math.min(timeBudget, timeout, credentialsExpireAt - startedAt);
   const reserve = closingReserve(budget);
   return {
     budget,
@@ -53,10 +54,4 @@ function passedTimeout(env: Environment): number | undefined {
     'invalid-input',
     `ROLLOUT_TIMEOUT_MINUTES is ${JSON.stringify(text.slice(0, 200))}, but must be the job's timeout-minutes, such as 60.`,
   );
-}
-
-function expiryOf(token: string | undefined): number | undefined {
-  const claims = Buffer.from(token?.split('.')[1] ?? '', 'base64url').toString();
-  const expiry = z.object({ exp: z.number() }).safeParse(parseJson(claims)).data?.exp;
-  return expiry && expiry * 1000;
 }

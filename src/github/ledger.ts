@@ -2,26 +2,28 @@ import type { Checkpoint, Control } from '../rollout/chain/checkpoint.js';
 import type { Ledger, Past, Visitor } from '../rollout/chain/ledger.js';
 import { mentionsToken, type Token } from '../rollout/chain/token.js';
 import { messageOf } from '../rollout/failure.js';
-import type { Summons, Supervisor } from '../rollout/ports.js';
+import type { Claim, Summons, Supervisor } from '../rollout/ports.js';
 import type { Progress } from '../rollout/progress.js';
 import type { Checkpoints } from './checkpoints.js';
+import type { ClusterClaims } from './cluster-claims.js';
 import { isAhead, isHead } from './commits.js';
 import { checkDispatch } from './dispatch-check.js';
 import { followUp, type DispatchContext } from './dispatch.js';
 import type { Fates } from './fates.js';
+import { hasUnrecordedRun } from './lost-steps.js';
 import { outlastOutage } from './outages.js';
-import { isUnfinished, type Run } from './runs.js';
+import { isUnfinished, workflowOf, type Run } from './runs.js';
 import { readWorkflowFile } from './workflow-file.js';
 
 /** A run that has been queued for this long is waiting for our runner or our job's group. */
 const LONG_QUEUED = 60_000;
 /** At most half of the time that a budget keeps for closing. */
 const PAUSES_TO_CLOSE = 10;
-const MAX_PAGES = 5;
 const MAX_KNOCKERS = 3;
 
 export interface LedgerContext extends DispatchContext {
   readonly checkpoints: Checkpoints;
+  readonly clusterClaims: ClusterClaims;
   readonly fates: Fates;
   readonly visitor: Visitor;
 }
@@ -29,14 +31,17 @@ export interface LedgerContext extends DispatchContext {
 /** Rollouts as GitHub holds them: artifacts for the record, workflow runs for the chain. */
 export class GitHubLedger implements Ledger, Supervisor {
   private claimed?: Checkpoint;
+  private hasClosed = false;
   private hasKnocked = false;
   private hasWarned = false;
   private taker?: Run;
 
   constructor(private readonly ports: LedgerContext) {}
 
-  get hasSchedule(): boolean {
-    return this.ports.file?.triggers.includes('schedule') ?? false;
+  get schedule(): Supervisor['schedule'] {
+    const { file, context } = this.ports;
+    if (!context.runsSchedules) return 'on-another-branch';
+    return file?.triggers.includes('schedule') ? 'runs' : 'none';
   }
 
   read(): Promise<Past> {
@@ -59,6 +64,10 @@ export class GitHubLedger implements Ledger, Supervisor {
     return true;
   }
 
+  claimCluster(id: string, claimedAt: number | undefined, signal: AbortSignal): Promise<Claim> {
+    return this.outlastOutage(() => this.ports.clusterClaims.claim(id, claimedAt, signal), signal);
+  }
+
   knock(): Promise<void> {
     this.hasKnocked = true;
     return this.outlastOutage(() => this.ports.checkpoints.knock());
@@ -67,6 +76,7 @@ export class GitHubLedger implements Ledger, Supervisor {
   async tidy(): Promise<void> {
     await this.stopKnocking();
     if (this.claimed) await this.ports.checkpoints.prune();
+    if (this.hasClosed) await this.ports.clusterClaims.prune();
   }
 
   /** A knock left standing could have the rollout handed to a run that no longer wants it. */
@@ -75,21 +85,10 @@ export class GitHubLedger implements Ledger, Supervisor {
     this.hasKnocked = false;
   }
 
-  async mayHaveMissedAStep({ owner, savedAt }: Checkpoint): Promise<boolean> {
-    const { checkpoints, context, runs } = this.ports;
+  async mayHaveMissedAStep(checkpoint: Checkpoint): Promise<boolean> {
+    const { checkpoints, context } = this.ports;
     if (checkpoints.skippedOne || context.attempt > 1) return true;
-    const search = { since: owner.runId, maxPages: MAX_PAGES };
-    const found = await this.outlastOutage(() => runs.list(search));
-    if (!found.reachesBack) return true;
-    return found.runs.some((run) => {
-      const isKnown =
-        run.id === context.runId || (run.id === owner.runId && run.run_attempt === owner.attempt);
-      if (isKnown) return false;
-      // Times from the API are cut to whole seconds.
-      return isUnfinished(run)
-        ? run.status === 'in_progress'
-        : run.updated_at >= savedAt - 1000 && run.conclusion !== 'success';
-    });
+    return this.outlastOutage(() => hasUnrecordedRun(checkpoint, this.ports));
   }
 
   async save(progress: Progress, signal: AbortSignal): Promise<void> {
@@ -98,12 +97,13 @@ export class GitHubLedger implements Ledger, Supervisor {
     if (checkpoint) await this.outlastOutage(() => checkpoints.update(checkpoint), signal);
   }
 
-  close(checkpoint: Checkpoint): Promise<void> {
+  async close(checkpoint: Checkpoint): Promise<void> {
     const { api, checkpoints, clock, pause } = this.ports;
     // Terraform is waited for past the budget, and such a step needs its follow-up all the same.
     const time = Math.max(api.rateLimit.timeLeft, PAUSES_TO_CLOSE * pause);
     api.rateLimit.waitNoLaterThan(clock.now() + time);
-    return checkpoints.close(checkpoint);
+    await checkpoints.close(checkpoint);
+    this.hasClosed = true;
   }
 
   post(control: Control): Promise<void> {
@@ -158,7 +158,7 @@ export class GitHubLedger implements Ledger, Supervisor {
         !file?.displacesPending &&
         !mentionsToken(title) &&
         !actor?.login.endsWith('[bot]'));
-    const isOurWorkflow = ({ path }: Run) => path.split('@')[0]?.endsWith(`/${context.workflow}`);
+    const isOurWorkflow = (run: Run) => workflowOf(run) === context.workflow;
     // A run that is older than this one has had its turn, and is held up by something else.
     return others.some(
       (run) => run.id > context.runId && isOurWorkflow(run) && isHeldUp(run) && isUrgent(run),

@@ -19,11 +19,17 @@ interface Search {
 
 export const isUnfinished = (item: Run | Job) => item.status !== 'completed';
 
+export const workflowOf = ({ path }: Run) => path.split('@')[0]?.split('/').at(-1) ?? '';
+
 export class Runs {
   constructor(
     private readonly api: GitHubApi,
     private readonly context: Context,
   ) {}
+
+  onBranch(branch: string): Runs {
+    return new Runs(this.api, { ...this.context, branch });
+  }
 
   get(id: number, signal?: AbortSignal): Promise<Run | undefined> {
     return this.api.get(`/actions/runs/${id}`, runReply, signal);

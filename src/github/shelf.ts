@@ -13,6 +13,7 @@ export interface Stored {
   readonly id: number;
   readonly name: string;
   readonly runId: number;
+  readonly branch: string;
   readonly createdAt?: number;
   readonly size: number;
   readonly digest?: string;
@@ -41,14 +42,22 @@ export interface ShelfContext extends TransferContext {
   readonly context: Context;
 }
 
-/** Artifacts by name, across the runs of this repository and branch. */
+/** Artifacts by name, across the runs of this repository and of one branch, or of all. */
 export class Shelf {
-  private readonly origins = new Map<number, boolean>();
-  private readonly texts = new Map<number, string | undefined>();
+  private readonly lastUsed = new Map<string, string>();
   private readonly transfers: Transfers;
 
-  constructor(private readonly ports: ShelfContext) {
+  constructor(
+    private readonly ports: ShelfContext,
+    private readonly branch: string | undefined,
+    private readonly origins = new Map<number, boolean>(),
+    private readonly texts = new Map<number, string | undefined>(),
+  ) {
     this.transfers = new Transfers(ports, (name) => this.removeOwn(name));
+  }
+
+  onBranch(branch: string | undefined): Shelf {
+    return new Shelf(this.ports, branch, this.origins, this.texts);
   }
 
   /** Newest first, with those that were saved under the fallback name. */
@@ -81,6 +90,12 @@ export class Shelf {
     await this.save(name, value, (taken) => this.removeOwn(taken).then(() => true));
   }
 
+  /** Like `put`, but a crash in the middle leaves the last version. The newest counts. */
+  async revise(name: string, value: unknown): Promise<void> {
+    const used = await this.save(name, value, (taken) => this.removeOwn(taken).then(() => true));
+    if (used) this.lastUsed.set(name, used);
+  }
+
   /**
    * Resolves to the name that it used. `free` is asked to delete what holds a name in this run,
    * and if it declines, nothing is saved.
@@ -95,11 +110,14 @@ export class Shelf {
       'github-error',
       `The artifact ${name} could not be saved, because earlier uploads of this run hold its names. Start a new run instead of re-running this one.`,
     );
-    for (const each of withFallback(name)) {
+    const names = withFallback(name);
+    if (this.lastUsed.get(name) === name) names.reverse();
+    for (const each of names) {
       try {
-        if ((await this.transfers.upload(each, text)) === 'created') return each;
-        if (!(await free(each))) return undefined;
-        if ((await this.transfers.upload(each, text)) === 'created') return each;
+        let result = await this.transfers.upload(each, text);
+        if (result === 'exists' && !(await free(each))) return undefined;
+        if (result === 'exists') result = await this.transfers.upload(each, text);
+        if (result === 'created') return each;
       } catch (error) {
         if (!(error instanceof Outage)) throw error;
         failure = error;
@@ -133,7 +151,7 @@ export class Shelf {
 
   /** A fork's runs upload into the same namespace, and are left out here. */
   private async listNamed(name: string, signal?: AbortSignal): Promise<Stored[]> {
-    const { api, context } = this.ports;
+    const { api } = this.ports;
     const found = new Map<number, Stored>();
     for (let page = 1; page <= MAX_PAGES; page++) {
       const path = `/actions/artifacts?name=${name}&per_page=${PAGE_SIZE}&page=${page}`;
@@ -141,10 +159,12 @@ export class Shelf {
       for (const { id, workflow_run: run, ...artifact } of reply.artifacts) {
         if (!run?.id || !run.repository_id || artifact.expired) continue;
         if (run.head_repository_id !== run.repository_id) continue;
-        if (run.head_branch !== context.branch) continue;
+        const { head_branch: branch } = run;
+        if (!branch || branch !== (this.branch ?? branch)) continue;
         found.set(id, {
           id,
           name,
+          branch,
           runId: run.id,
           createdAt: artifact.created_at ?? undefined,
           size: artifact.size_in_bytes,

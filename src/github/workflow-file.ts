@@ -24,6 +24,7 @@ const workflowSchema = z.object({
       z.string(),
       z.object({
         uses: z.string().optional(),
+        environment: z.unknown().optional(),
         'timeout-minutes': z.number().nullable().default(DEFAULT_TIMEOUT_MINUTES).catch(null),
         concurrency: concurrency.optional(),
       }),
@@ -37,6 +38,9 @@ export interface WorkflowFile {
   /** A newcomer to the concurrency group cancels the run that was waiting in it. */
   readonly displacesPending: boolean;
   readonly cancelsInProgress: boolean;
+  readonly jobHasEnvironment: boolean;
+  /** It names the action, or has the input that a follow-up needs. */
+  readonly mayRunThisAction: boolean;
   /** This job's `timeout-minutes`, unless that is an expression or lies in a reusable workflow. */
   readonly timeout?: number;
 }
@@ -62,9 +66,12 @@ export async function readWorkflowFile(
     .map((scope) => scope.concurrency)
     .filter((group) => group !== undefined);
   const minutes = job?.uses ? null : job?.['timeout-minutes'];
+  const inputs = (!Array.isArray(on) && trigger.safeParse(on.workflow_dispatch).data?.inputs) || {};
   return {
+    inputs,
+    jobHasEnvironment: Boolean(job?.environment),
+    mayRunThisAction: 'rollout' in inputs || /rolling-upgrade/i.test(text),
     triggers: Array.isArray(on) ? on : Object.keys(on),
-    inputs: (!Array.isArray(on) && trigger.safeParse(on.workflow_dispatch).data?.inputs) || {},
     displacesPending: groups.some((group) => group.queue !== 'max'),
     cancelsInProgress: groups.some((group) => group['cancel-in-progress'] === true),
     timeout: minutes ? minutes * 60_000 : undefined,

@@ -17,6 +17,9 @@ import { digest, identify } from './identity.js';
 import { parsePools, refuseStandstill } from './pools.js';
 import { findSecrets } from './secrets.js';
 import { windows } from './window.js';
+import type { Approval } from '../rollout/chain/approval.js';
+import type { Checkpoint } from '../rollout/chain/checkpoint.js';
+import { toApproval, recallApproval, digestOfInputs } from './approval.js';
 
 const MAX_INPUT_LENGTH = 100_000;
 const text = z.string().optional();
@@ -73,7 +76,7 @@ export const inputSchema = z.object({
   'job-id': z.string().regex(/^\d+$/, 'left out').transform(Number).optional(),
 });
 
-type Values = z.infer<typeof inputSchema>;
+export type Values = z.infer<typeof inputSchema>;
 
 const basicSchema = inputSchema
   .pick({
@@ -100,27 +103,31 @@ export function readBasicInputs(env: Environment) {
 /** Parses every input once, and reports all that are wrong together. */
 export function readInputs(env: Environment) {
   const values = parse(env, inputSchema);
-  const { path, backendConfig, identity, rolloutName } = identify(values, env);
-  const { command, 'github-token': githubToken, 'job-id': jobId, ...chosen } = values;
+  const { path, backendConfig, identity, rolloutName, title } = identify(values, env);
+  const { command, 'github-token': githubToken, 'job-id': jobId } = values;
   // The reusable workflow puts its own inputs there, since they are part of what is approved.
   const surroundings = env.ROLLOUT_SETTINGS ?? '';
-  // Left out at its default, so that a rollout approved before the input existed stays approved.
-  const laterInputs = values['auto-upgrade-pools'] === 'leave' && {
-    'auto-upgrade-pools': undefined,
-  };
+  const policy = toPolicy(values);
+  const runValues = [githubToken, env.GITHUB_RUN_ID, env.GITHUB_SHA];
+  const isReviewed = Boolean(env.ROLLOUT_ENVIRONMENT?.trim());
   return {
     command,
     githubToken,
     jobId,
     rolloutName,
+    title,
+    approvalOf: ({ workflow, hasEnvironment }: { workflow: string; hasEnvironment: boolean }) =>
+      toApproval(policy, { workflow, runValues, isReviewed: isReviewed || hasEnvironment }),
+    recallApproval: (stored: Checkpoint, own: Approval) =>
+      recallApproval(stored, own, { values, identity, surroundings }),
     settings: {
-      all: digest([{ ...chosen, ...laterInputs, 'backend-config': identity }, surroundings]),
+      all: digestOfInputs({ values, identity, surroundings }),
       terraform: digest([values.variables, values['var-file'], identity, surroundings]),
     },
     // These two never reach a cluster, and often run in a job that has no such file.
     kubeconfig: command === 'status' || command === 'pause' ? undefined : values.kubeconfig,
     secrets: findSecrets(backendConfig, env),
-    policy: toPolicy(values),
+    policy,
     terraform: {
       path,
       backendConfig,

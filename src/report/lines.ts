@@ -22,7 +22,7 @@ function countsOf({ workers }: Outcome): string {
 /** What was left out, the gravest first. */
 export function omissionsOf({ omissions: left }: Outcome): string[] {
   if (!left) return [];
-  const { missingWorkers = 0, soakingMasters = 0 } = left;
+  const { missingWorkers = 0, soakingMasters = 0, grownPools = 0 } = left;
   const nodesOf = (clusters: number) => `the nodes of ${count(clusters, 'cluster')}`;
   return [
     left.ignoredEdits > 0 && `${count(left.ignoredEdits, 'edit')} not made`,
@@ -30,6 +30,7 @@ export function omissionsOf({ omissions: left }: Outcome): string[] {
     left.hasUnappliedChanges && 'changes not applied',
     left.isTargeted === true && 'only targets planned',
     missingWorkers > 0 && `${count(missingWorkers, 'worker')} missing`,
+    grownPools > 0 && `${count(grownPools, 'pool')} that may still be grown`,
     soakingMasters > 0 && `${count(soakingMasters, 'master')} emulating an older minor`,
     left.autoUpgradeNodes > 0 && `${count(left.autoUpgradeNodes, 'node')} left to the cloud`,
     left.cloudManagedClusters > 0 && `${nodesOf(left.cloudManagedClusters)} left to the cloud`,

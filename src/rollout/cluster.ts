@@ -41,7 +41,7 @@ export interface Pace {
 
 /** How a pool grows and shrinks. A resize applies to every zone, and cannot name who goes. */
 export interface Resizing {
-  /** A few letters and digits that tell the pool from those of any other cluster. */
+  /** A few letters and digits that tell the pool from any other, even one of its name. */
   readonly key: string;
   /** For each zone. */
   readonly size: number;

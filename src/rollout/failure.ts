@@ -24,6 +24,8 @@ export type FailureReason = (typeof FAILURE_REASONS)[number];
 export interface Problem {
   readonly reason: FailureReason;
   readonly message: string;
+  /** Credentials were refused, as they are once they have expired. */
+  readonly isExpiry?: boolean;
 }
 
 export class Failure extends Error {
@@ -38,6 +40,8 @@ export class Failure extends Error {
 /** A failure that may pass by itself. */
 export class Outage extends Failure {}
 
+export class CredentialsRefused extends Failure {}
+
 /** Work that stopped because it was told to. */
 export class Interrupted extends Error {}
 
@@ -46,6 +50,8 @@ export function messageOf(error: unknown): string {
 }
 
 export function toProblem(error: unknown): Problem {
+  if (error instanceof CredentialsRefused)
+    return { reason: error.reason, message: error.message, isExpiry: true };
   if (error instanceof Failure) return { reason: error.reason, message: error.message };
   return {
     reason: 'internal-error',

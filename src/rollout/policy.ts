@@ -11,7 +11,9 @@ export function isZero(allowance: Allowance): boolean {
   return limitOf(allowance, 1) === 0;
 }
 
-export type HookName = 'before-worker' | 'after-worker' | 'health-check';
+export const HOOK_NAMES = ['before-worker', 'after-worker', 'health-check'] as const;
+
+export type HookName = (typeof HOOK_NAMES)[number];
 
 /** The choices that a pool can make for itself. */
 export interface PoolPolicy {

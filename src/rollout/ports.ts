@@ -12,7 +12,7 @@ import type {
   StateSnapshot,
   Traits,
 } from './plan/plan.js';
-import type { Progress } from './progress.js';
+import type { Progress, Roll } from './progress.js';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
@@ -74,12 +74,6 @@ export interface Platform {
     resources: readonly Resource[],
     reveal: Reveal,
   ): Promise<Pin[]>;
-  /** The sizes that the configuration gives to pools, by pool name. */
-  findSizes?(
-    cluster: ClusterRef,
-    resources: readonly Resource[],
-    reveal: Reveal,
-  ): Promise<Map<string, number>>;
   /**
    * The text of a kubeconfig with which the nodes can be read, and drained where that applies.
    * A hook cannot renew the token in it, so it asks for a `fresh` one.
@@ -131,10 +125,32 @@ export interface Terraform {
 /** `make-way` lets a queued run go first; `take-over` leaves the rollout to a waiting one. */
 export type Summons = 'pause' | 'abandon' | 'make-way' | 'take-over';
 
+/** Another rollout that has a cluster. `waiting` has no run until a schedule or a person starts one. */
+export interface Holder {
+  readonly name: string;
+  readonly state: 'working' | 'between-steps' | 'waiting';
+}
+
+/** Another rollout that had a cluster, and has stopped. */
+export interface FormerHolder {
+  readonly name: string;
+  /** Its record of the cluster, if that is left. */
+  readonly roll?: Roll;
+  readonly state: 'complete' | 'paused' | 'stopped' | 'died';
+  readonly isOfThisBranch: boolean;
+}
+
+export type Claim =
+  | { readonly holder: Holder }
+  /** `wasHeld` when an earlier step of this rollout's name has claimed the cluster too. */
+  | { readonly former: readonly FormerHolder[]; readonly wasHeld: boolean };
+
 /** What a working step needs from the system that runs it. */
 export interface Supervisor {
-  /** Whether anything would start a run while the rollout waits for its window. */
-  readonly hasSchedule: boolean;
+  /** Whether anything would start a run while the rollout waits, or else why not. */
+  readonly schedule: 'runs' | 'none' | 'on-another-branch';
+  /** Takes a cluster until this step ends. `claimedAt` is from this rollout's record of it. */
+  claimCluster(id: string, claimedAt: number | undefined, signal: AbortSignal): Promise<Claim>;
   /** Throws unless a follow-up could be dispatched. */
   checkDispatch(signal: AbortSignal): Promise<void>;
   /** Stores what the next step must know even if this one dies. Throws if it cannot. */

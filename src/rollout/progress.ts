@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { ClusterRef } from './cluster.js';
 import { FAILURE_REASONS } from './failure.js';
+import { ACTIONS } from './plan/plan.js';
 
 const version = z.array(z.number()).readonly();
 const time = z.number();
@@ -66,6 +67,12 @@ const flight = request.extend({
   sawIngress: z.boolean().optional(),
   /** Load balancers that were down when it failed. It answers for them, and later workers do not. */
   brokenIngress: texts.optional(),
+  /** It has failed, or may have unseen, so it counts against `max-failures` until it has passed. */
+  mustPass: z.boolean().optional(),
+  /** It failed in an earlier run, and gets another chance. */
+  isRevived: z.boolean().optional(),
+  /** It was found in service, so only its health check is in question. */
+  skipsSoak: z.boolean().optional(),
   failure: z
     .object({ reason: z.enum(['worker-failed', 'unhealthy']), text: z.string() })
     .optional(),
@@ -87,6 +94,10 @@ const surge = z.object({
   added: texts,
   /** The workers that the shrink was expected to spare. */
   keepers: texts,
+  /** The workers that an undo has asked the cloud to delete. */
+  removed: texts.optional(),
+  /** The pool has been seen at its original size again, so any growth is somebody else's. */
+  isBack: z.boolean().optional(),
   /** The wave is being undone: `back` to the old workers, or `forward` for those that are empty. */
   undo: z.enum(['back', 'forward']).optional(),
 });
@@ -134,8 +145,20 @@ const roll = z.object({
   poolRequest: request.extend({ pool: z.string(), name: z.string(), value: z.string() }).optional(),
   flights: z.array(flight),
   surges: z.array(surge),
-  /** By pool, the size at which its last wave ended. */
+  /** Only earlier releases write it. */
   lastBases: z.record(z.string(), z.number()).optional(),
+  /** Pools that a wave may have left larger than they were, and whose size the action keeps. */
+  mayBeGrown: texts.optional(),
+  /** When this rollout took the cluster. Of two records of a cluster, the later one counts. */
+  claimedAt: time.optional(),
+  /** The other rollout whose pause came with the cluster. */
+  pausedIn: z.string().optional(),
+  /** Workers whose upgrade failed in an earlier run, and is sent again before any other. */
+  failedWorkers: texts.optional(),
+  /** Workers that a step without a record may have upgraded, and that have yet to be looked at. */
+  unproven: texts.optional(),
+  /** By task and worker, how long a hook or a drain ran before a step's end cut it short. */
+  timeSpent: z.record(z.string(), z.number()).optional(),
   /** Pools whose surge did not work, and which roll instead. */
   unsurgeable: texts,
   /** Workers that are nobody's successor, or already somebody's. */
@@ -178,6 +201,14 @@ const terraform = z.object({
   applied: z.boolean(),
   /** Fingerprints of the changes planned at the approved commit; absent before the first plan. */
   approved: texts.optional(),
+  /** By address, what the approved plan does besides known updates, and what it left unknown. */
+  approvedChanges: z
+    .record(z.string(), z.object({ action: z.enum(ACTIONS), unknownPaths: texts }))
+    .optional(),
+  /** A plan may have been approved whose record is gone. */
+  approvalIsLost: z.boolean().optional(),
+  /** Changes that wait only because they depend on held edits, and those edits. */
+  withheld: z.object({ addresses: texts, edits: texts, awaitsMaster: z.boolean() }).optional(),
   digest: z.string().optional(),
   /** The `plan-digest` input of the run that approved, which the first plan must match. */
   wantedDigest: z.string().optional(),
@@ -226,6 +257,12 @@ export const progressSchema = z.object({
   unreadableSince: time.optional(),
   /** A step that left no record may have grown a pool. */
   sizesInDoubt: z.boolean().optional(),
+  /** A step that left no record may have upgraded workers, which may have failed. */
+  workersInDoubt: z.boolean().optional(),
+  /** The other rollout that had a cluster when this one last asked for it. */
+  heldBy: z.string().optional(),
+  /** Steps in a row whose credentials stopped working soon after they began. */
+  earlyExpiries: z.number().optional(),
   /** The rollout has failed, or else was abandoned, and goes on only to undo its surges. */
   closing: z.object({ problem: problemSchema.optional() }).optional(),
   terraform,

@@ -120,3 +120,10 @@ export function describeLock(text: string, unlock: string): Problem | undefined 
     : `The Terraform state could not be locked. ${text.trim()}\nRun the workflow again once it can.`;
   return { reason: 'state-locked', message };
 }
+
+/** The words of Google's and IBM's providers, and of the s3 and http backends. */
+export function refusesCredentials(text: string): boolean {
+  return /googleapi: Error 401|status code: 401|BXNIM0407E|ExpiredToken|endpoint requires auth/.test(
+    text,
+  );
+}

@@ -1,5 +1,5 @@
 import { basename, isAbsolute, posix } from 'node:path';
-import { Failure, Interrupted, type Problem } from '../rollout/failure.js';
+import { CredentialsRefused, Failure, Interrupted, type Problem } from '../rollout/failure.js';
 import type { Log, SourceLocation } from '../rollout/ports.js';
 import type { Exit } from './cli.js';
 import {
@@ -8,6 +8,7 @@ import {
   diagnosticsOf,
   errorsOf,
   parseTextErrors,
+  refusesCredentials,
   withoutVariableLines,
   type Diagnostic,
 } from './diagnostics.js';
@@ -36,7 +37,7 @@ export class Explainer {
 
   failure(exit: Exit, command: string): Failure {
     const { reason, message } = this.explain(exit, command);
-    return new Failure(reason, message);
+    return new (refusesCredentials(message) ? CredentialsRefused : Failure)(reason, message);
   }
 
   /** Why a command failed. Throws `Interrupted` if our own SIGINT is the only cause. */

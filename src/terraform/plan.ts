@@ -4,6 +4,7 @@ import type { AttributeChange, Change, Plan, Values } from '../rollout/plan/plan
 import { diffValues } from './diff.js';
 import { isObject, member, parseDocument } from './json.js';
 import { collectAll, collectMasked, type Collect } from './sensitive.js';
+import { isWithin, withoutPaths, findUnknownPaths } from './unknowns.js';
 
 const changeSchema = z.object({
   actions: z.array(z.string()),
@@ -118,15 +119,27 @@ function toChange(entry: ResourceChange, lineage: string): Change | undefined {
   const masks = { unknown: change.after_unknown, sensitive };
   const attributes = isEdit ? diffValues(before, after, masks) : [];
   const shown = lineage ? after : withoutSensitive(after, change.after_sensitive);
-  // An update is fingerprinted by attribute, since a held one is later applied only in part.
-  const parts: unknown[] =
-    action === 'update' && attributes.length > 0
-      ? attributes.map(({ path, after: value, unknown }) => [path, lineage && value, unknown])
-      : [shown];
-  const fingerprints = parts.map((part) => fingerprint([address, action, part], lineage));
-  const hasOtherCause = movesOrImports(entry) || FORCED_REPLACEMENTS.includes(entry.action_reason);
-  const cause = causeOf(entry, attributes);
-  return { address, type, action, before, after, attributes, hasOtherCause, cause, fingerprints };
+  const fingerprintsAs = (asAction: string, unknownPaths: readonly string[]) => {
+    // An update is fingerprinted by attribute, since a held one is later applied only in part.
+    const parts: unknown[] =
+      asAction === 'update' && attributes.length > 0
+        ? attributes
+            .filter(({ path }) => !isWithin(path, unknownPaths))
+            .map(({ path, after: value, unknown }) => [
+              path,
+              lineage && withoutPaths(value, unknownPaths, path),
+              unknown,
+            ])
+        : [withoutPaths(shown, unknownPaths)];
+    return parts.map((part) => fingerprint([address, asAction, part], lineage));
+  };
+  return {
+    ...{ address, type, action, before, after, attributes, fingerprintsAs },
+    hasOtherCause: movesOrImports(entry) || FORCED_REPLACEMENTS.includes(entry.action_reason),
+    cause: causeOf(entry, attributes),
+    fingerprints: fingerprintsAs(action, []),
+    unknownPaths: findUnknownPaths(change.after_unknown, change.after_sensitive),
+  };
 }
 
 /** A path goes no deeper than the changed attribute, which stops short of a sensitive map's keys. */
@@ -156,7 +169,7 @@ function toOutputChange(name: string, change: z.infer<typeof changeSchema>, line
     after_sensitive: { value: change.after_sensitive },
   };
   const result = toChange({ address, mode: 'managed', type: 'output', change: wrapped }, lineage);
-  return result && { ...result, fingerprints: [fingerprint(address, lineage)] };
+  return result && { ...result, fingerprints: [fingerprint(address, lineage)], unknownPaths: [] };
 }
 
 function fingerprint(value: unknown, key: string): string {

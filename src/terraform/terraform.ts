@@ -94,7 +94,7 @@ export class TerraformCli implements Terraform {
     const { reason, message } = session.explainer.explain(exit, 'apply');
     return {
       kind: 'failed',
-      problem: { reason, message: rescue ? `${message}\n${rescue}` : message },
+      problem: { reason, message: rescue ? `${rescue}\n${message}` : message },
       gaveUpWaitingFor: gaveUp ? errors.map((error) => error.address ?? '') : undefined,
     };
   }

@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import { NoAnswer, parseJson, SlowDown, type Http, type Reply } from '../../http/client.js';
 import type { Receipt } from '../../rollout/cluster.js';
-import { Failure, Outage } from '../../rollout/failure.js';
+import { CredentialsRefused, Failure, Outage } from '../../rollout/failure.js';
 import type { Tokens } from './tokens.js';
 
 /** What tells one cloud's HTTP API from another's. */
@@ -97,7 +97,7 @@ export class CloudApi {
       if (!mayPass(error)) throw error;
       const message = `${cloud} did not answer ${what}: ${error.message}.`;
       throw error instanceof Unauthorised
-        ? new Failure('cloud-error', `${message} ${credentialsAdvice}`)
+        ? new CredentialsRefused('cloud-error', `${message} ${credentialsAdvice}`)
         : new Outage(
             'cloud-error',
             `${message} Check ${cloud}'s status and the runner's network, then run the workflow again.`,

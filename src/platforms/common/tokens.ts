@@ -1,4 +1,5 @@
 import type { Http } from '../../http/client.js';
+import { Failure, CredentialsRefused } from '../../rollout/failure.js';
 import type { Clock, Environment, Secrets } from '../../rollout/ports.js';
 
 export interface CloudContext {
@@ -34,7 +35,9 @@ export class Tokens {
 
   private async renew(signal: AbortSignal): Promise<string> {
     const askedAt = this.context.clock.now();
-    const { token, life } = await this.source(signal);
+    const { token, life } = await this.source(signal).catch((error: unknown) => {
+      throw error instanceof Failure ? new CredentialsRefused(error.reason, error.message) : error;
+    });
     this.context.secrets.addCredential(token);
     this.current = { token, renewAt: askedAt + 0.8 * life };
     return token;

@@ -11,3 +11,13 @@ export function edits(change: Change, attribute: string): boolean {
     ({ path }) => path === attribute || path.startsWith(`${attribute}.`),
   );
 }
+
+/** By how much an update changes a number, where both of its values are known. */
+export function growthOf({ action, attributes }: Change, isSize: RegExp): number | undefined {
+  const growths = attributes.flatMap(({ path, before, after }) =>
+    isSize.test(path) && typeof before === 'number' && typeof after === 'number'
+      ? after - before
+      : [],
+  );
+  return action === 'update' && growths.length > 0 ? Math.min(...growths) : undefined;
+}

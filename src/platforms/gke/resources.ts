@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { ClusterRef } from '../../rollout/cluster.js';
 import type { Change, Resource, Traits, Values } from '../../rollout/plan/plan.js';
-import { textOf } from '../common/values.js';
+import { growthOf, textOf } from '../common/values.js';
 import { isWellFormed, matches, parseVersion } from './version.js';
 
 export const PLATFORM = 'gke';
@@ -101,6 +101,7 @@ export function classify(change: Change): Traits | undefined {
         ? textOf(values, 'name')
         : `${textOf(values, 'cluster')}/${textOf(values, 'name')}`,
     pools: pools.map((pool) => textOf(pool.values, 'name')),
+    growth: growthOf(change, /^(node_pool\.\d+\.)?node_count$/),
     uninterruptible: action === 'create' || action === 'replace',
     // Beside any other edit the alias is sent too, which could upgrade the pool.
     versioned: versions.length > 0 && aliases.length < attributes.length,

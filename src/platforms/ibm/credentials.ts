@@ -13,6 +13,11 @@ export function apiKeyOf(env: Environment): string | undefined {
   return setting(env, 'API_KEY') ?? (env.TF_VAR_ibmcloud_api_key?.trim() || undefined);
 }
 
+/** A token that the action cannot renew, as it has no key. */
+export function bareTokenOf(env: Environment): string | undefined {
+  return apiKeyOf(env) ? undefined : setting(env, 'IAM_TOKEN')?.replace(/^Bearer\s+/i, '');
+}
+
 const tokenReply = z.object({ access_token: z.string().min(1), expires_in: z.number() });
 const errorReply = z.object({ errorCode: z.string(), errorMessage: z.string().default('') });
 
@@ -42,8 +47,8 @@ export async function obtainToken(iam: string, context: CloudContext, signal: Ab
 }
 
 function givenToken(env: Environment): string {
-  const token = setting(env, 'IAM_TOKEN');
-  if (token) return token.replace(/^Bearer\s+/i, '');
+  const token = bareTokenOf(env);
+  if (token) return token;
   throw new Failure(
     'preflight-failed',
     'There are no IBM Cloud credentials. Set IC_API_KEY in the env of this step, for example to ${{ secrets.IC_API_KEY }}. The action cannot see a key that is only in the provider block.',

@@ -15,7 +15,6 @@ import {
 import { comparesWithMaster, poolIntentOf, toIntent } from './intent.js';
 import { sendOrder } from './orders.js';
 import { ClusterReader } from './reader.js';
-import { findSizes } from './resizing.js';
 import { classify, isCluster, locateCrn, PLATFORM, toCluster, VPC_CLUSTER } from './resources.js';
 import { isOpenShift } from './version.js';
 
@@ -24,7 +23,6 @@ export class IbmPlatform implements Platform {
   readonly name = PLATFORM;
   readonly classify = classify;
   readonly locate = locateCrn;
-  readonly findSizes = findSizes;
   private readonly api: ContainerApi;
   private readonly reader: ClusterReader;
 

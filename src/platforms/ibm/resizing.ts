@@ -1,11 +1,7 @@
-import type { ClusterRef, Resizing, Unit } from '../../rollout/cluster.js';
-import type { Resource } from '../../rollout/plan/plan.js';
-import type { Reveal } from '../../rollout/ports.js';
+import type { Resizing, Unit } from '../../rollout/cluster.js';
 import { compareVersions } from '../../rollout/version.js';
-import { textOf } from '../common/values.js';
 import { isBareMetal } from './flavors.js';
 import type { IbmPool } from './replies.js';
-import { belongsTo, isPool } from './resources.js';
 
 const CONDITIONS: readonly Unit['condition'][] = ['failed', 'leaving', 'busy', 'sick', 'up'];
 
@@ -39,25 +35,4 @@ function findObstacle({ autoscaleEnabled, flavor }: IbmPool): string | undefined
   return isBareMetal(flavor)
     ? 'extra bare metal is slow to come and can be billed by the month'
     : undefined;
-}
-
-/** The state follows the live size, so only the configuration itself can tell the original one. */
-export async function findSizes(
-  cluster: ClusterRef,
-  resources: readonly Resource[],
-  reveal: Reveal,
-): Promise<Map<string, number>> {
-  const pools = resources.filter((one) => isPool(one) && belongsTo(one.values, cluster));
-  const own = cluster.address ?? '';
-  const configured = await reveal([own, ...pools.map(({ address }) => address)]);
-  // Names come from the state, as that plan may not know them. The last owner of a name counts.
-  const owners = new Map([
-    ['default', own],
-    ...pools.map(({ address, values }) => [textOf(values, 'worker_pool_name'), address] as const),
-  ]);
-  const sizes = [...owners].map(([pool, owner]): [string, number] => {
-    const { values = {} } = configured.find(({ address }) => address === owner) ?? {};
-    return [pool, Number(values.worker_count ?? values.size_per_zone ?? values.default_pool_size)];
-  });
-  return new Map(sizes.filter(([, size]) => size > 0));
 }

@@ -1,6 +1,6 @@
 import type { ClusterRef } from '../../rollout/cluster.js';
 import type { Change, Resource, Traits, Values } from '../../rollout/plan/plan.js';
-import { edits, textOf } from '../common/values.js';
+import { edits, growthOf, textOf } from '../common/values.js';
 
 export const PLATFORM = 'ibm';
 export const CLASSIC_CLUSTER = 'ibm_container_cluster';
@@ -100,6 +100,7 @@ export function classify(change: Change): Traits | undefined {
       ...base,
       kind: 'pool',
       pools: [textOf(values, 'worker_pool_name')],
+      growth: growthOf(change, /^(worker_count|size_per_zone)$/),
       identity: [textOf(values, 'cluster'), ...identity].join('/'),
     };
   }

@@ -2,8 +2,18 @@ import { z } from 'zod';
 import { Failure } from '../failure.js';
 import { problemSchema, progressSchema } from '../progress.js';
 import { omissionsSchema } from './omissions.js';
+import { approvalSchema } from './approval.js';
 
 export const FORMAT = 1;
+
+export const ownerSchema = z.object({
+  runId: z.number(),
+  attempt: z.number(),
+  jobId: z.number().optional(),
+  workflow: z.string(),
+  /** A job that is stopped from then on has timed out. */
+  timesOutAt: z.number(),
+});
 
 const checkpointSchema = z.object({
   format: z.literal(FORMAT),
@@ -34,18 +44,17 @@ const checkpointSchema = z.object({
   completedChains: z.array(z.string()),
   /** Digests of the inputs that the rollout was approved with: all, and those that shape a plan. */
   settings: z.object({ all: z.string(), terraform: z.string() }),
+  /** Absent from the checkpoints of the first release. */
+  approval: approvalSchema.optional(),
+  /** The other workflows that have worked on a rollout of this name. */
+  workflows: z.array(z.string()).optional(),
+  /** The step that closed is lifting its cordons until then. */
+  busyUntil: z.number().optional(),
   steps: z.number(),
   /** The latest steps, and the commits that were approved for them, as people are shown them. */
   runs: z.array(z.object({ id: z.number(), from: z.number(), to: z.number() })),
   commits: z.array(z.string()),
-  owner: z.object({
-    runId: z.number(),
-    attempt: z.number(),
-    jobId: z.number().optional(),
-    workflow: z.string(),
-    /** A job that is stopped from then on has timed out. */
-    timesOutAt: z.number(),
-  }),
+  owner: ownerSchema,
   savedAt: z.number(),
   workers: z.object({ total: z.number(), remaining: z.number() }),
   omissions: omissionsSchema.optional(),
@@ -74,7 +83,7 @@ export function parseControl(text: string): Control | undefined {
 }
 
 /** Undefined for damaged text. A later format throws, since ignoring it could lift a pause. */
-function parseStored<T>(text: string, schema: z.ZodType<T>): T | undefined {
+export function parseStored<T>(text: string, schema: z.ZodType<T>): T | undefined {
   let json: unknown;
   try {
     json = JSON.parse(text);

@@ -1,17 +1,23 @@
-import { messageOf, toProblem } from '../failure.js';
-import type { Policy } from '../policy.js';
+import { messageOf, toProblem, type Problem } from '../failure.js';
+import { describeWithheld } from '../plan/withheld.js';
+import { closingReserve, type Policy } from '../policy.js';
+import type { Progress } from '../progress.js';
+import { isPreparing } from '../roll/flight.js';
 import { restEndOf } from '../roll/standing.js';
+import { countEarlyExpiries } from '../step/credentials.js';
 import type { Ending } from '../step/moves.js';
-import { releaseCordons } from '../step/release.js';
+import { findCordoned, releaseCordons } from '../step/release.js';
 import { scenesOf, type State } from '../step/state.js';
 import { describeSurges, hasSurges } from '../surge/pools.js';
 import { count } from '../words.js';
 import { runsUntil } from './bulletins.js';
 import type { Checkpoint } from './checkpoint.js';
 import type { Job } from './job.js';
-import { failedWith, figuresOf, signalled, type Outcome } from './outcome.js';
+import { failedWith, figuresOf, signalled, type Outcome, type Status } from './outcome.js';
 import { measure } from './picture.js';
-import { nextToken } from './token.js';
+import { nextMarks, nextToken } from './token.js';
+
+type Unfinished = Extract<Ending, { status: 'unfinished' }>;
 
 /** Saves what the step has come to, and sees to its follow-up. */
 export async function close(
@@ -22,31 +28,32 @@ export async function close(
 ): Promise<Outcome> {
   const { policy, ports, ledger } = job;
   const now = ports.clock.now();
+  // Such a pause is the cluster's, and ends when any rollout resumes it.
+  const sharesPause =
+    ending.status === 'paused' &&
+    !state.cancelled &&
+    state.progress.rolls.some(({ pausedIn }) => pausedIn);
   const isFree =
-    ending.status === 'unfinished' && !state.didWork && isWaitingByDesign(ending, state, policy);
+    !state.didWork &&
+    (sharesPause || (ending.status === 'unfinished' && isWaitingByDesign(ending, state, policy)));
   const steps = isFree ? opened.steps - 1 : opened.steps;
-  const verdict = mentionSurges(conclude(ending, steps, state, job), state);
+  const verdict = mentionLeftovers(conclude(ending, steps, state, job), state);
   const measured = measure(state, policy, now);
-  const progress =
-    verdict.status === 'in-progress'
-      ? structuredClone(state.progress)
-      : await releaseCordons(state, verdict.status, policy, ports);
-  if (ending.status === 'unfinished' && ending.opensAt) {
-    delete progress.idleSince;
-    if (!ports.supervisor.hasSchedule) ports.log.warn(NO_SCHEDULE);
-  }
-  if (verdict.problem ?? verdict.status === 'abandoned') delete progress.closing;
-  const isTold = ending.status === 'failed' && ending.sizesAreTold;
-  if (isTold || ending.status === 'complete') delete progress.sizesInDoubt;
-  progress.terraform.freshBudget ||= ending.status === 'unfinished' && ending.freshBudget === true;
+  const progress = closingProgress(state, ending, verdict.status);
+  const cordoned = findCordoned(state, verdict.status, policy);
+  const reserve = closingReserve(job.budget);
+  // The rest of the reserve is for the reports. Terraform may have kept the step past its deadline.
+  const busyUntil = Math.max(job.deadline + reserve / 2, now + reserve / 4);
+  if (verdict.status === 'waiting' && ending.status === 'unfinished') warnIfNeverWoken(ending, job);
 
   const checkpoint: Checkpoint = {
     ...opened,
     steps,
     progress,
-    status: verdict.status,
+    status: sharesPause ? 'waiting' : verdict.status,
+    busyUntil: cordoned.length > 0 ? busyUntil : undefined,
     problem: verdict.problem && {
-      ...verdict.problem,
+      reason: verdict.problem.reason,
       message: ports.redact(verdict.problem.message),
     },
     signalled: state.cancelled,
@@ -60,6 +67,7 @@ export async function close(
   await ledger.close(checkpoint).catch((error: unknown) => {
     ports.log.warn(`${messageOf(error)} The next step will pick up from the live cluster.`);
   });
+  await releaseCordons(cordoned, verdict.status, busyUntil, ports);
   const outcome: Outcome = {
     ...figuresOf(checkpoint),
     ...verdict,
@@ -69,26 +77,41 @@ export async function close(
     clusters: measured.clusters,
     commits: checkpoint.commits,
     isRepeat: isFree && isUneventfulVisit(opened, checkpoint, job),
-    isScheduled: ports.supervisor.hasSchedule,
+    isScheduled: ports.supervisor.schedule === 'runs',
   };
   if (verdict.status !== 'in-progress') return outcome;
   if (ports.cancelled.aborted) return { ...outcome, ...signalled(job.visitor, ports.clock.now()) };
-  const surges = progress.rolls.flatMap((roll) => roll.surges);
-  const sizes = Object.fromEntries(surges.map(({ key, base }) => [key, base]));
+  const token = { ...nextToken(checkpoint), marks: nextMarks(job.visitor, checkpoint) };
   try {
-    return { ...outcome, nextRunUrl: await ledger.followUp(nextToken(checkpoint, sizes)) };
+    return { ...outcome, nextRunUrl: await ledger.followUp(token) };
   } catch (error) {
-    return { ...outcome, ...mentionSurges(failedWith(toProblem(error)), state) };
+    return { ...outcome, ...mentionLeftovers(failedWith(toProblem(error)), state) };
   }
 }
 
-/** Wherever the chain stops by itself, a person has to hear of the workers that are still billed. */
-function mentionSurges<T extends Pick<Outcome, 'status' | 'why' | 'problem'>>(
+function closingProgress(state: State, ending: Ending, status: Status): Progress {
+  const progress = structuredClone(state.progress);
+  // Their cordons are lifted, as no follow-up is coming.
+  for (const roll of status === 'in-progress' ? [] : progress.rolls)
+    roll.flights = roll.flights.filter((flight) => !isPreparing(flight));
+  if (status === 'failed' || status === 'abandoned') delete progress.closing;
+  progress.earlyExpiries = countEarlyExpiries(state) || undefined;
+  if (ending.status !== 'unfinished') return progress;
+  if (ending.opensAt ?? ending.standsBack) delete progress.idleSince;
+  progress.terraform.freshBudget ||= ending.freshBudget === true;
+  return progress;
+}
+
+/** Wherever the chain stops, a person has to hear of billed workers and of withheld changes. */
+function mentionLeftovers<T extends Pick<Outcome, 'status' | 'why' | 'problem'>>(
   verdict: T,
   { progress }: State,
 ): T {
-  if (verdict.status === 'in-progress' || !hasSurges(progress)) return verdict;
-  const why = [verdict.why, ...describeSurges(progress)].join('\n');
+  if (verdict.status === 'in-progress') return verdict;
+  const withheld = verdict.problem
+    ? describeWithheld(progress.terraform.withheld, verdict.problem)
+    : [];
+  const why = [verdict.why, ...withheld, ...describeSurges(progress)].join('\n');
   return { ...verdict, why, problem: verdict.problem && { ...verdict.problem, message: why } };
 }
 
@@ -100,15 +123,30 @@ function isUneventfulVisit(opened: Checkpoint, closed: Checkpoint, { visitor }: 
 }
 
 /** Such waits end by themselves or start no run, so they need not count against max-steps. */
-function isWaitingByDesign(ending: { opensAt?: number }, state: State, policy: Policy): boolean {
+function isWaitingByDesign(ending: Unfinished, state: State, policy: Policy): boolean {
   return (
     policy.continueBy !== 'dispatch' ||
-    ending.opensAt !== undefined ||
+    awaitsSchedule(ending) ||
     scenesOf(state, policy).some((scene) => restEndOf(scene, state.now))
   );
 }
 
-const NO_SCHEDULE = `Nothing in this workflow will wake the rollout when its window opens. Add a schedule whose runs use command: continue, such as:
+function awaitsSchedule({ opensAt, standsBack }: Unfinished): boolean {
+  return opensAt !== undefined || standsBack === true;
+}
+
+function warnIfNeverWoken({ opensAt }: Unfinished, { policy, ports }: Job): void {
+  const { schedule } = ports.supervisor;
+  if (schedule === 'runs' || (opensAt === undefined && policy.continueBy !== 'schedule')) return;
+  const when = opensAt === undefined ? '' : ' when its window opens';
+  const remedy = schedule === 'none' ? ADD_A_SCHEDULE : OTHER_BRANCH;
+  ports.log.warn(`Nothing in this workflow will wake the rollout${when}. ${remedy}`);
+}
+
+const OTHER_BRANCH =
+  'GitHub runs schedules only on the default branch, so start the workflow on this branch with command: continue.';
+
+const ADD_A_SCHEDULE = `Add a schedule whose runs use command: continue, such as:
 on:
   schedule:
     - cron: '17 * * * *'`;
@@ -126,15 +164,20 @@ function conclude(
   }
   // One step more can undo the surge.
   const limit = policy.maxSteps + Number(hasSurges(state.progress));
-  if (steps >= limit) return { ...failedWith(tooManySteps(policy)), status: 'failed' };
-  return (policy.continueBy === 'dispatch' && !ending.opensAt) || state.summons === 'take-over'
+  if (steps >= limit)
+    return { ...failedWith(tooManySteps(policy, state.progress.heldBy)), status: 'failed' };
+  return (policy.continueBy === 'dispatch' && !awaitsSchedule(ending)) ||
+    state.summons === 'take-over'
     ? { status: 'in-progress', why: `${ending.why} Another run carries on.` }
     : { status: 'waiting', why: `${ending.why} The next run that you start or schedule goes on.` };
 }
 
-export function tooManySteps({ maxSteps }: Policy) {
+export function tooManySteps({ maxSteps }: Policy, heldBy?: string): Problem {
+  const remedy = heldBy
+    ? `It is still waiting for ${heldBy}. Run the workflow again once that has ended.`
+    : 'Raise max-steps or time-budget, then run the workflow again.';
   return {
     reason: 'stalled',
-    message: `The rollout is still unfinished after ${count(maxSteps, 'step')}, the limit in max-steps. Raise max-steps or time-budget, then run the workflow again.`,
-  } as const;
+    message: `The rollout is still unfinished after ${count(maxSteps, 'step')}, the limit in max-steps. ${remedy}`,
+  };
 }

@@ -1,3 +1,4 @@
+import { isZero } from '../policy.js';
 import { describeSurges } from '../surge/pools.js';
 import { admit, isPaused } from './admission.js';
 import { FORMAT, hasEnded } from './checkpoint.js';
@@ -41,7 +42,9 @@ function statusOf(past: Past): Status {
   if (isPaused(past)) return 'paused';
   if (!past.checkpoint) return 'idle';
   if (past.fate === 'died') return 'waiting';
-  return past.checkpoint.status === 'running' ? 'in-progress' : past.checkpoint.status;
+  const { status, progress } = past.checkpoint;
+  if (status === 'waiting' && progress.rolls.some(({ pausedIn }) => pausedIn)) return 'paused';
+  return status === 'running' ? 'in-progress' : status;
 }
 
 function describeStatus(current: Status, { fate }: Past): string {
@@ -64,6 +67,9 @@ async function pause({ ledger, ports }: Job): Promise<Outcome> {
   if (latest && hasEnded(latest)) {
     return { ...figuresOf(latest), status: 'idle', why: 'The rollout ended before it was paused.' };
   }
+  const { heldBy } = checkpoint.progress;
+  if (heldBy)
+    ports.log.warn(`This rollout was waiting for ${heldBy}, which goes on until it is paused too.`);
   const why = 'Nothing new starts from a minute from now. Workers under way finish in the cloud.';
   return {
     ...figuresOf(checkpoint),
@@ -73,10 +79,19 @@ async function pause({ ledger, ports }: Job): Promise<Outcome> {
   };
 }
 
+const NO_RECORD =
+  'No rollout is on record, so nothing was changed. If its checkpoints have expired or were deleted, a pool may still be grown by a surge, and nodes may still be cordoned. Compare the sizes of the pools with those that you want.';
+
 async function abandon(job: Job): Promise<Outcome> {
   const past = await job.ledger.read();
   const { checkpoint } = past;
-  if (checkpoint ? hasEnded(checkpoint) : !isPaused(past)) return work(job);
+  if (!checkpoint && !isPaused(past)) {
+    const { policy, ports } = job;
+    const maySurge = [policy, ...policy.pools.values()].some(({ maxSurge }) => !isZero(maxSurge));
+    if (maySurge) ports.log.warn(NO_RECORD);
+    return { status: 'idle', why: NO_RECORD };
+  }
+  if (checkpoint && hasEnded(checkpoint)) return work(job);
   // This tells a step that is working now, and outlives this run if it should die.
   await job.ledger.post({ format: FORMAT, request: 'abandon', rollout: checkpoint?.rollout ?? '' });
   const outcome = await work(job);

@@ -1,5 +1,6 @@
 import type { Policy } from '../policy.js';
 import type { Ports } from '../ports.js';
+import type { Expiry } from '../step/state.js';
 import type { Ledger, Visitor } from './ledger.js';
 import type { Outcome } from './outcome.js';
 
@@ -11,6 +12,7 @@ export interface Job {
   readonly ledger: Ledger;
   readonly budget: number;
   readonly deadline: number;
+  readonly terraformExpiry?: Expiry;
   /** Shows people where things stand in the middle of a step. It is never waited for. */
   readonly announce: (outcome: Outcome) => void;
 }

@@ -1,3 +1,4 @@
+import type { Approval } from './approval.js';
 import type { Checkpoint, Control, Owner } from './checkpoint.js';
 import type { Token } from './token.js';
 
@@ -22,6 +23,13 @@ export interface Visitor {
   readonly isPush: boolean;
   readonly token?: Token;
   readonly settings: Checkpoint['settings'];
+  /** A few hex digits of the digest of the rollout's name and branch. */
+  readonly rolloutKey: string;
+  /** What this run's inputs would approve. */
+  readonly approval: Approval;
+  readonly planDigest?: string;
+  /** The approval behind a checkpoint that has only digests, if this run's inputs can tell it. */
+  recallApproval(checkpoint: Checkpoint): Approval | undefined;
 }
 
 /**
@@ -45,7 +53,7 @@ export interface Ledger {
   claim(checkpoint: Checkpoint): Promise<boolean>;
   /** Asks the run that holds the rollout to hand it over. */
   knock(): Promise<void>;
-  /** Whether any run may have worked on the rollout since this checkpoint and left no trace. */
+  /** Whether a run of this action may have worked on the rollout since this checkpoint and left no trace. */
   mayHaveMissedAStep(checkpoint: Checkpoint): Promise<boolean>;
   close(checkpoint: Checkpoint): Promise<void>;
   post(control: Control): Promise<void>;

@@ -28,6 +28,8 @@ export const omissionsSchema = z.object({
   uncheckedStorage: z.number().optional(),
   /** Workers that their pools lack, and that the cloud will not make up. */
   missingWorkers: z.number().optional(),
+  /** Pools that a wave may have left larger than they were. */
+  grownPools: z.number().optional(),
   /** Masters that still emulate their previous minor. */
   soakingMasters: z.number().optional(),
 });
@@ -58,6 +60,7 @@ export function findOmissions(state: State, policy: Policy): Omissions {
     missingWorkers: sum(scenes, (scene) =>
       sum(scene.view.pools, ({ name }) => shortfallOf(name, scene)),
     ),
+    grownPools: sum(scenes, ({ roll }) => roll.mayBeGrown?.length ?? 0),
     soakingMasters: scenes.filter(({ view }) => view.master.soak).length,
     unreadClusters: scenes.filter(
       ({ roll, view }) =>

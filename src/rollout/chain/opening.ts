@@ -1,33 +1,57 @@
 import type { Policy } from '../policy.js';
 import { newProgress, newRoll, newTerraformProgress, type Progress } from '../progress.js';
-import { approvesNothing, type Entry } from './admission.js';
+import {
+  hasLeftovers,
+  leftoversOf,
+  reviveFailures,
+  restartFlights,
+  expectUnrecordedGrowth,
+} from '../roll/carry-over.js';
+import { namesItsWorkers } from '../surge/ownership.js';
+import { type Entry } from './admission.js';
+import type { Terms } from './approval.js';
 import { FORMAT, type Checkpoint } from './checkpoint.js';
-import type { Past, Visitor } from './ledger.js';
-import type { Token } from './token.js';
+import type { Visitor } from './ledger.js';
+import { countStepsInChain, markOf, type Token } from './token.js';
 
 const REMEMBERED_CHAINS = 50;
 const REMEMBERED_RUNS = 200;
 const REMEMBERED_COMMITS = 20;
 
+/** What is known of the steps before this one. */
+export interface Sight {
+  /** The last step that left a record did not close it. */
+  readonly died: boolean;
+  /** There may have been steps that left no record at all. */
+  readonly lacksRecord: boolean;
+}
+
+interface Opening {
+  readonly entry: Entry;
+  readonly terms: Terms;
+  readonly sight: Sight;
+}
+
 /** The open marker for a step that has been admitted. */
 export function openingCheckpoint(
-  entry: Entry,
+  { entry, terms, sight }: Opening,
   visitor: Visitor,
-  past: Past,
+  last: Checkpoint | undefined,
   policy: Policy,
   now: number,
 ): Checkpoint {
-  const last = past.checkpoint;
   const adopted = entry.kind === 'adopt' ? last : undefined;
-  const token = tokenOf(visitor, adopted);
-  const isApproval =
-    !adopted ||
-    adopted.commit !== token.commit ||
-    (!approvesNothing(visitor) && visitor.command !== 'abandon');
-  const scope = scopeOf(visitor, adopted, isApproval);
+  const token = tokenOf(visitor, adopted, terms);
+  const scope = scopeOf(visitor, adopted, terms.approvesPlan);
   const progress = carryOver(adopted, last, policy, now);
-  if (isApproval) approve(progress, scope, policy);
-  if (adopted && lostSight(adopted, visitor, past)) restartTimers(progress, now);
+  if (terms.approvesPlan) approve(progress, scope, policy);
+  else if (isResume(visitor)) retry(progress);
+  const mayHaveApproved = terms.approvesPlan ? markOf(visitor) : sight.lacksRecord;
+  if (mayHaveApproved && !progress.terraform.approved) progress.terraform.approvalIsLost = true;
+  recordDoubts(progress, sight, now);
+  const isCarriedOn = last && ['in-progress', 'waiting', 'complete'].includes(last.status);
+  if (sight.died || sight.lacksRecord || !isCarriedOn)
+    progress.settleUntil = now + policy.settleTime;
 
   const retired = last && last.chain !== token.chain ? [last.chain] : [];
   const thisRun = { id: visitor.owner.runId, from: now, to: now };
@@ -44,8 +68,10 @@ export function openingCheckpoint(
       ...(last?.completedChains ?? []),
       ...(last?.status === 'complete' ? retired : []),
     ].slice(-REMEMBERED_CHAINS),
-    settings: isApproval ? visitor.settings : adopted.settings,
-    steps: stepsOf(adopted, token),
+    settings: digestsOf(visitor, adopted, terms),
+    approval: terms.approval,
+    workflows: [...new Set([...(last?.workflows ?? []), last?.owner.workflow ?? []].flat())],
+    steps: stepsOf(adopted, token, visitor),
     runs: [...(adopted?.runs ?? []), thisRun].slice(-REMEMBERED_RUNS),
     // The first is the one that began it all, so a surplus is taken from after it.
     commits: commits.toSpliced(1, Math.max(0, commits.length - REMEMBERED_COMMITS)),
@@ -57,25 +83,26 @@ export function openingCheckpoint(
   };
 }
 
-/** The checkpoint does not tell all that the last step did. */
-export function lostSight(last: Checkpoint, { token }: Visitor, { fate }: Past): boolean {
-  const skippedLinks = token?.chain === last.chain && token.link > last.link + 1;
-  return last.status === 'running' || skippedLinks || (last.signalled && fate !== 'closed');
+function isResume({ command, token }: Visitor): boolean {
+  return command === 'resume' && !token;
 }
 
-function tokenOf({ token, command, owner, sha }: Visitor, adopted: Checkpoint | undefined): Token {
-  const keepsCommit = command === 'continue' || command === 'abandon';
+function tokenOf(visitor: Visitor, adopted: Checkpoint | undefined, terms: Terms): Token {
+  const { token, command, owner, sha } = visitor;
   return {
     chain: token?.chain ?? `${owner.runId}.${owner.attempt}`,
     link: token?.link ?? 1,
     workersOnly:
       token?.workersOnly ??
       (adopted?.scope === 'workers' && ['continue', 'resume'].includes(command)),
-    commit:
-      adopted && (keepsCommit || token?.chain === adopted.chain)
-        ? adopted.commit
-        : (token?.commit ?? sha),
+    commit: adopted && !terms.approvesPlan ? adopted.commit : (token?.commit ?? sha),
   };
+}
+
+/** A `resume` has passed an environment's gate, which its follow-ups then need not ask again. */
+function digestsOf(visitor: Visitor, adopted: Checkpoint | undefined, { approvesPlan }: Terms) {
+  if (!adopted || approvesPlan) return visitor.settings;
+  return isResume(visitor) ? { ...adopted.settings, all: visitor.settings.all } : adopted.settings;
 }
 
 function scopeOf(
@@ -101,8 +128,9 @@ function commitsOf(
 }
 
 /** Links whose checkpoints were lost still count, so that losing them cannot prolong a chain. */
-function stepsOf(adopted: Checkpoint | undefined, token: Token): number {
-  if (!adopted || adopted.status === 'failed') return 1;
+function stepsOf(adopted: Checkpoint | undefined, token: Token, visitor: Visitor): number {
+  if (!adopted) return countStepsInChain(visitor);
+  if (adopted.status === 'failed') return 1;
   return adopted.steps + (adopted.chain === token.chain ? token.link - adopted.link : 1);
 }
 
@@ -114,13 +142,17 @@ function carryOver(
 ): Progress {
   const destroyed = stillListed(last?.progress.terraform.destroyed ?? {}, allowDestroy);
   if (!adopted) {
-    // A pool that an earlier rollout left grown still has to get its size back.
-    const grown = last?.progress.rolls.filter(({ surges }) => surges.length > 0) ?? [];
-    const rolls = grown.map(({ cluster, surges }) => ({
-      ...newRoll(cluster),
-      surges: structuredClone(surges),
+    // A grown pool still has to get its size back, and a failed worker has to pass.
+    const rolls = (last?.progress.rolls ?? []).filter(hasLeftovers).map((roll) => ({
+      ...newRoll(roll.cluster),
+      ...leftoversOf(roll),
+      claimedAt: roll.claimedAt,
     }));
-    return { ...newProgress(destroyed), rolls, sizesInDoubt: last?.progress.sizesInDoubt };
+    const { sizesInDoubt, workersInDoubt } = last?.progress ?? {};
+    const progress = { ...newProgress(destroyed), rolls, sizesInDoubt, workersInDoubt };
+    forgetFailures(progress);
+    restartTimers(progress, now);
+    return progress;
   }
   const progress = structuredClone(adopted.progress);
   progress.terraform.destroyed = destroyed;
@@ -142,38 +174,41 @@ function stillListed(destroyed: Record<string, string>, allowed: readonly string
 function approve(progress: Progress, scope: Checkpoint['scope'], { planDigest }: Policy): void {
   const { destroyed, outputs } = progress.terraform;
   progress.terraform = { ...newTerraformProgress(destroyed), outputs, wantedDigest: planDigest };
-  delete progress.idleSince;
-  delete progress.closing;
+  retry(progress);
   for (const roll of progress.rolls) {
-    roll.unsurgeable = [];
-    roll.chasedStragglers = false;
     roll.goal.settings = [];
     if (scope === 'workers') delete roll.goal.master;
   }
 }
 
-/** A worker that was upgraded and then failed its gates has to pass them before another goes. */
-function forgetFailures(progress: Progress): void {
-  progress.began = false;
-  for (const roll of progress.rolls) {
-    roll.flights = roll.flights.filter(({ failure }) => failure?.reason !== 'worker-failed');
-    for (const flight of roll.flights)
-      Object.assign(flight, { failure: undefined, check: undefined });
-    Object.assign(roll, {
-      misses: 0,
-      retries: 0,
-      blocked: {},
-      ingress: [],
-      masterRequest: undefined,
-    });
-  }
+/** A person's run gives what did not work another try. */
+function retry(progress: Progress): void {
+  delete progress.idleSince;
+  delete progress.closing;
+  for (const roll of progress.rolls)
+    Object.assign(roll, { unsurgeable: [], chasedStragglers: false });
 }
 
-/** An old request may be matched with a later step's worker, which must not look overdue. */
+function forgetFailures(progress: Progress): void {
+  progress.began = false;
+  delete progress.earlyExpiries;
+  for (const roll of progress.rolls) reviveFailures(roll);
+}
+
 function restartTimers(progress: Progress, now: number): void {
   delete progress.idleSince;
   delete progress.unreadableSince;
-  for (const flight of progress.rolls.flatMap((roll) => roll.flights)) {
-    Object.assign(flight, { at: now, movedAt: undefined, upAt: flight.upAt && now });
+  for (const roll of progress.rolls) restartFlights(roll, now);
+}
+
+function recordDoubts(progress: Progress, { died, lacksRecord }: Sight, now: number): void {
+  if (!died && !lacksRecord) return;
+  restartTimers(progress, now);
+  progress.workersInDoubt = true;
+  if (lacksRecord) progress.sizesInDoubt = true;
+  for (const roll of progress.rolls) {
+    // The wave may have ended since, and only its workers' ids could tell it from another growth.
+    if (lacksRecord) roll.surges = roll.surges.filter(namesItsWorkers);
+    expectUnrecordedGrowth(roll, now);
   }
 }

@@ -1,5 +1,6 @@
 import { Failure } from '../failure.js';
-import type { TokenSizes } from '../surge/recovery.js';
+import type { Checkpoint } from './checkpoint.js';
+import type { Visitor } from './ledger.js';
 
 /**
  * Names a link of a chain of runs. It depends on the run alone, never on a rollout, so that all
@@ -13,24 +14,38 @@ export interface Token {
   readonly commit: string;
   /** The chain took over a roll of workers, so nobody has approved an apply for it. */
   readonly workersOnly: boolean;
-  /** A spare copy for a follow-up that finds no checkpoint. It is no part of the link's name. */
-  readonly sizes?: TokenSizes;
+  /** Pool sizes that the first release put in its tokens. Nothing acts on them. */
+  readonly sizes?: Readonly<Record<string, number>>;
+  /** For a follow-up that finds no checkpoint. They are no part of the link's name. */
+  readonly marks?: readonly Mark[];
+}
+
+/** Shows that a rollout was open in this chain. */
+export interface Mark {
+  readonly rolloutKey: string;
+  /** Of the settings that it was approved with. */
+  readonly digest: string;
+  /** The link of its first step in the chain. */
+  readonly link: number;
 }
 
 export function formatToken({ chain, link, commit, workersOnly }: Token): string {
   return `${chain}-${link}-${commit}${workersOnly ? '-workers' : ''}`;
 }
 
-const MOST_SIZES = 10;
+const MOST_MARKS = 8;
 
 /** The whole value of the `rollout` input. */
 export function formatInput(token: Token): string {
-  const sizes = Object.entries(token.sizes ?? {}).slice(0, MOST_SIZES);
-  return formatToken(token) + sizes.map(([key, size]) => `~${key}.${size}`).join('');
+  return [
+    formatToken(token),
+    ...Object.entries(token.sizes ?? {}).map(([key, size]) => `~${key}.${size}`),
+    ...(token.marks ?? []).map(({ rolloutKey, digest, link }) => `+${rolloutKey}${digest}.${link}`),
+  ].join('');
 }
 
 const TOKEN =
-  /(\d{1,19}\.\d{1,4})-([1-9]\d{0,5})-([0-9a-f]{40,64})(-workers)?((?:~[a-z0-9]{1,20}\.[1-9]\d{0,3})*)/i;
+  /(\d{1,19}\.\d{1,4})-([1-9]\d{0,5})-([0-9a-f]{40,64})(-workers)?((?:~[a-z0-9]{1,20}\.[1-9]\d{0,3})*)((?:\+[0-9a-f]{12}\.[1-9]\d{0,5})*)/i;
 
 export function mentionsToken(text: string): boolean {
   return TOKEN.test(text);
@@ -39,7 +54,7 @@ export function mentionsToken(text: string): boolean {
 export function parseToken(text: string): Token | undefined {
   const trimmed = text.trim();
   if (trimmed === '') return undefined;
-  const [whole, chain, link, commit, suffix, sizes = ''] = TOKEN.exec(trimmed) ?? [];
+  const [whole, chain, link, commit, suffix, sizes = '', marks = ''] = TOKEN.exec(trimmed) ?? [];
   if (whole === trimmed && chain && commit) {
     return {
       chain,
@@ -52,6 +67,7 @@ export function parseToken(text: string): Token | undefined {
           Number(size),
         ]),
       ),
+      marks: marks === '' ? undefined : marks.toLowerCase().split('+').slice(1).map(parseMark),
     };
   }
   throw new Failure(
@@ -60,6 +76,29 @@ export function parseToken(text: string): Token | undefined {
   );
 }
 
-export function nextToken({ chain, link, commit, workersOnly }: Token, sizes?: TokenSizes): Token {
-  return { chain, link: link + 1, commit, workersOnly, sizes };
+function parseMark(text: string): Mark {
+  return { rolloutKey: text.slice(0, 6), digest: text.slice(6, 12), link: Number(text.slice(13)) };
+}
+
+export function nextToken({ chain, link, commit, workersOnly }: Token): Token {
+  return { chain, link: link + 1, commit, workersOnly };
+}
+
+export function markOf({ token, rolloutKey }: Visitor): Mark | undefined {
+  return token?.marks?.find((mark) => mark.rolloutKey === rolloutKey);
+}
+
+/** The marks for the follow-up. Those of the run's other jobs are passed on. */
+export function nextMarks(visitor: Visitor, { link, approval }: Checkpoint): readonly Mark[] {
+  const { token, rolloutKey } = visitor;
+  const marks = token?.marks ?? [];
+  if (!approval || markOf(visitor) || marks.length >= MOST_MARKS) return marks;
+  return [...marks, { rolloutKey, digest: approval.digest, link }];
+}
+
+/** Where no mark had room, the whole chain counts, so that it still ends. */
+export function countStepsInChain(visitor: Visitor): number {
+  const { link = 1, marks = [] } = visitor.token ?? {};
+  const first = markOf(visitor)?.link ?? (marks.length >= MOST_MARKS ? 1 : link);
+  return Math.max(1, link - first + 1);
 }

@@ -1,27 +1,32 @@
 import { Failure, toProblem } from '../failure.js';
-import { waitsOf, type Policy } from '../policy.js';
+import { waitsOf } from '../policy.js';
 import { initialState, type Facts, type State } from '../step/state.js';
 import { runStep } from '../step/step.js';
 import { describeSurges } from '../surge/pools.js';
-import { admit, approvesNothing, isPaused, type Refusal } from './admission.js';
+import { admit, approvesNothing, isPaused, type Entry, type Refusal } from './admission.js';
+import { findTerms } from './approval.js';
+import { applySettings, findOverriddenInputs } from './approved-policy.js';
 import { startBulletins } from './bulletins.js';
 import { FORMAT, type Checkpoint } from './checkpoint.js';
 import { close, tooManySteps } from './closing.js';
 import type { Job } from './job.js';
 import type { Past } from './ledger.js';
-import { lostSight, openingCheckpoint } from './opening.js';
+import { openingCheckpoint, type Sight } from './opening.js';
 import { failedWith, figuresOf, type Outcome } from './outcome.js';
+import { markOf } from './token.js';
 
 interface Opened {
   readonly checkpoint: Checkpoint;
   readonly state: State;
+  /** With the approved settings in place of the run's own. */
+  readonly job: Job;
 }
 
 /** One step of a rollout: open, work, close. */
-export async function work(job: Job): Promise<Outcome> {
-  const opened = await open(job);
+export async function work(given: Job): Promise<Outcome> {
+  const opened = await open(given);
   if (!('checkpoint' in opened)) return opened;
-  const { checkpoint } = opened;
+  const { checkpoint, job } = opened;
   job.ports.log.info(`Step ${checkpoint.steps} of the rollout of commit ${checkpoint.commit}.`);
   const onTurn = startBulletins(checkpoint, job);
   try {
@@ -43,29 +48,8 @@ async function open(job: Job): Promise<Opened | Outcome> {
     await recordPause(past, job);
     if (admission.kind === 'leave') return turnedAway(admission, past.checkpoint, job);
 
-    if (admission.kind !== 'wait') {
-      const last = past.checkpoint;
-      const checkpoint = openingCheckpoint(admission, visitor, past, policy, clock.now());
-      const recovering =
-        last !== undefined &&
-        (lostSight(last, visitor, past) || (await ledger.mayHaveMissedAStep(last)));
-      const isCarriedOn = last && ['in-progress', 'waiting', 'complete'].includes(last.status);
-      const mayKnowTooLittle = !last || recovering;
-      if (mayKnowTooLittle) checkpoint.progress.sizesInDoubt = true;
-      if (mayKnowTooLittle || !isCarriedOn)
-        checkpoint.progress.settleUntil = clock.now() + policy.settleTime;
-      if (await ledger.claim(checkpoint)) {
-        if (visitor.command === 'resume' && !visitor.token && past.control?.request === 'pause') {
-          await ledger.post({ ...past.control, request: 'resume' });
-        }
-        const facts = factsOf(checkpoint, recovering, job);
-        const state = initialState(facts, checkpoint.progress, clock.now(), admission.summons);
-        if (!admission.summons) {
-          state.problem = findOverrun(checkpoint, admission.kind === 'start', policy);
-        }
-        return { checkpoint, state };
-      }
-    }
+    const opened = admission.kind === 'wait' ? undefined : await enter(admission, past, job);
+    if (opened) return opened;
     if (clock.now() >= job.deadline) {
       throw new Failure(
         'preflight-failed',
@@ -79,6 +63,55 @@ async function open(job: Job): Promise<Opened | Outcome> {
     await clock.sleep(Math.min(waitsOf(policy).lease, job.deadline - clock.now()), cancelled);
   }
   return { status: 'idle', why: 'The run was cancelled before it began any work.' };
+}
+
+/** Resolves to undefined if another run got there first. */
+async function enter(entry: Entry, past: Past, own: Job): Promise<Opened | Outcome | undefined> {
+  const { visitor, ledger } = own;
+  const { clock, log } = own.ports;
+  const last = past.checkpoint;
+  const terms = findTerms(visitor, entry.kind === 'adopt' ? last : undefined);
+  if ('reason' in terms) {
+    // A schedule would say the same on the commit every hour.
+    const commits = visitor.token && (last?.commits ?? [visitor.token.commit]);
+    return { ...figuresOf(last), ...failedWith(terms), commits };
+  }
+  const { settings } = terms.approval;
+  const policy = terms.isOwn ? own.policy : applySettings(settings, own.policy);
+  const job = { ...own, policy };
+  const sight = await findSight(past, job);
+  const checkpoint = openingCheckpoint({ entry, terms, sight }, visitor, last, policy, clock.now());
+  if (!(await ledger.claim(checkpoint))) return undefined;
+
+  if (visitor.command === 'resume' && !visitor.token && past.control?.request === 'pause') {
+    await ledger.post({ ...past.control, request: 'resume' });
+  }
+  const overridden = findOverriddenInputs(own.policy, policy, settings);
+  if (overridden.length > 0 && visitor.command !== 'abandon') {
+    log.warn(
+      `This run uses the settings that the rollout was approved with, in place of its own ${overridden.join(', ')}. To approve its own, run command: apply or workers.`,
+    );
+  }
+  const recovering = last !== undefined && (sight.died || sight.lacksRecord);
+  const facts = factsOf(checkpoint, recovering, job);
+  const state = initialState(facts, checkpoint.progress, clock.now(), entry.summons);
+  // This catches the chains that `close` cannot: those whose steps die or lose their checkpoints.
+  if (!entry.summons && checkpoint.steps > policy.maxSteps) state.problem = tooManySteps(policy);
+  return { checkpoint, state, job };
+}
+
+async function findSight(
+  { checkpoint: last, fate }: Past,
+  { visitor, ledger }: Job,
+): Promise<Sight> {
+  if (!last) return { died: false, lacksRecord: true };
+  const { token } = visitor;
+  const skippedLinks =
+    token?.chain === last.chain ? token.link > last.link + 1 : markOf(visitor) !== undefined;
+  return {
+    died: last.status === 'running' || (last.signalled && fate !== 'closed'),
+    lacksRecord: skippedLinks || (await ledger.mayHaveMissedAStep(last)),
+  };
 }
 
 function turnedAway(refusal: Refusal, last: Checkpoint | undefined, { visitor }: Job): Outcome {
@@ -109,7 +142,7 @@ async function recordPause(past: Past, { visitor, ledger, announce }: Job): Prom
 }
 
 function factsOf(checkpoint: Checkpoint, recovering: boolean, job: Job): Facts {
-  const { visitor, budget, deadline } = job;
+  const { visitor, budget, deadline, terraformExpiry, ports } = job;
   return {
     scope: checkpoint.scope,
     approves: !approvesNothing(visitor),
@@ -117,13 +150,11 @@ function factsOf(checkpoint: Checkpoint, recovering: boolean, job: Job): Facts {
       visitor.sha !== checkpoint.commit ||
       visitor.settings.terraform !== checkpoint.settings.terraform,
     recovering,
-    carriedSizes: visitor.token?.sizes,
+    liftsPause: !visitor.token && ['resume', 'abandon'].includes(visitor.command),
+    isExact: checkpoint.approval?.isExact,
+    hasSchedule: ports.supervisor.schedule === 'runs',
+    terraformExpiry,
     budget,
     deadline,
   };
-}
-
-/** Catches the chains that `close` cannot: those whose steps die or lose their checkpoints. */
-function findOverrun({ steps, link }: Checkpoint, isNew: boolean, policy: Policy) {
-  return (isNew ? link : steps) > policy.maxSteps ? tooManySteps(policy) : undefined;
 }

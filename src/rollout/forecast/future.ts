@@ -28,10 +28,20 @@ export function idealise(scene: Scene): Scene {
       resizing: resizing && { ...resizing, size: base ?? resizing.size },
     };
   });
-  const flights = roll.flights.filter((flight) => !flight.failure && !isOfSurge(flight));
+  const flights = roll.flights
+    .filter((flight) => !flight.failure && !isOfSurge(flight))
+    .map((flight) => ({ ...flight, mustPass: false }));
   return withMaster(view.master.version, {
     ...scene,
-    roll: { ...roll, flights, surges: [], blocked: {}, ingress: [] },
+    roll: {
+      ...roll,
+      flights,
+      surges: [],
+      blocked: {},
+      ingress: [],
+      failedWorkers: [],
+      unproven: [],
+    },
     view: { ...view, units, pools },
   });
 }

@@ -23,12 +23,14 @@ export interface AttributeChange {
   readonly unknown: boolean;
 }
 
+/** `record` edits only the state: a move, an import or a removal from it. */
+export const ACTIONS = ['create', 'update', 'replace', 'delete', 'record'] as const;
+
 export interface Change {
   readonly address: string;
   /** A resource type, or `output`. */
   readonly type: string;
-  /** `record` edits only the state: a move, an import or a removal from it. */
-  readonly action: 'create' | 'update' | 'replace' | 'delete' | 'record';
+  readonly action: (typeof ACTIONS)[number];
   readonly before: Values;
   readonly after: Values;
   readonly attributes: readonly AttributeChange[];
@@ -38,6 +40,10 @@ export interface Change {
   readonly cause?: { readonly reason?: string; readonly paths: readonly string[] };
   /** Stand for the change's values without revealing them. */
   readonly fingerprints: readonly string[];
+  /** The dotted paths of the values that are known only after an apply. */
+  readonly unknownPaths?: readonly string[];
+  /** The fingerprints that it would have with this action, if these values were not known. */
+  readonly fingerprintsAs?: (action: Change['action'], unknownPaths: readonly string[]) => string[];
 }
 
 /** A saved plan. It holds secrets, so it never enters a checkpoint. */
@@ -69,6 +75,8 @@ export interface Traits {
   readonly noise?: readonly string[];
   /** The names of the pools that it declares. */
   readonly pools?: readonly string[];
+  /** By how many workers a zone it grows a pool, or below zero shrinks it. */
+  readonly growth?: number;
   /** Why the change may not be applied at all. */
   readonly refusal?: string;
 }
@@ -143,6 +151,8 @@ export interface Review {
   readonly dependents: ReadonlyMap<string, readonly string[]>;
   /** The state still records a version that the cloud has left. */
   readonly stateIsBehind: boolean;
+  /** The addresses of pools that have grown since the state was written. */
+  readonly grownOutside: readonly string[];
   /** The edits that Terraform ignores and the action does not make. */
   readonly ignoredEdits: readonly IgnoredEdit[];
   /** The ignored edits that the action makes itself. The intents and the digest include them. */

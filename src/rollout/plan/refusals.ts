@@ -1,10 +1,10 @@
 import type { Unit } from '../cluster.js';
-import { masterIsBehind } from '../roll/goal.js';
+import { isBehind, masterIsBehind } from '../roll/goal.js';
 import type { Problem } from '../failure.js';
 import type { Policy } from '../policy.js';
-import { sceneOf, type State } from '../step/state.js';
-import { formatVersion, minorsAhead } from '../version.js';
-import { some } from '../words.js';
+import { sceneOf, scenesOf, type State } from '../step/state.js';
+import { formatVersion, minorOf, minorsAhead } from '../version.js';
+import { perZone, some } from '../words.js';
 import { refuseDestruction } from './destroy.js';
 import {
   describeApiEdit,
@@ -14,6 +14,8 @@ import {
 } from './ignored-edits.js';
 import { describeChange, findSurvivors } from './noise.js';
 import type { Review } from './plan.js';
+import { wantsSurge, resizingOf } from '../surge/pools.js';
+import { findUnapproved, shrinksPool } from './approval.js';
 
 type Check = (review: Review, state: State, policy: Policy) => Problem | undefined;
 
@@ -35,18 +37,47 @@ const differsFromDigest: Check = (review, { progress }) => {
   };
 };
 
-const isUnapproved: Check = (review, { progress, facts }) => {
-  if (!facts.branchMoved) return undefined;
-  const approved = new Set(progress.terraform.approved);
-  const perpetual = new Set(findSurvivors(review.changes, progress.terraform));
-  const unapproved = review.changes
-    .filter((change) => !change.noise && (change.traits?.versioned || !perpetual.has(change)))
-    .filter((change) => change.fingerprints.some((print) => !approved.has(print)));
+const isUnapproved: Check = (review, state) => {
+  const unapproved = findUnapproved(review, state);
   if (unapproved.length === 0) return undefined;
+  const changes = some(unapproved.map(describeChange));
+  if (state.facts.branchMoved) {
+    return {
+      reason: 'plan-changed',
+      message: `The branch has moved since this rollout was approved, or this run has other Terraform inputs, and the plan now has changes that nobody started a run for: ${changes}. They were not applied. Start the workflow on the new commit to approve them and finish the rollout.`,
+    };
+  }
+  const cause =
+    state.progress.terraform.approved === undefined
+      ? 'The record of the approved plan is gone, and the plan would delete or replace something'
+      : 'Something outside the repository has changed since this rollout was approved, and the plan now has changes that the approved one did not';
   return {
     reason: 'plan-changed',
-    message: `The branch has moved since this rollout was approved, or this run has other Terraform inputs, and the plan now has changes that nobody started a run for: ${some(unapproved.map(describeChange))}. They were not applied. Start the workflow on the new commit to approve them and finish the rollout.`,
+    message: `${cause}: ${changes}. This plan was not applied. Preview it with command: plan, then start the workflow with command: apply to approve it and finish the rollout.`,
   };
+};
+
+/** To Terraform, a wave whose record was lost is drift, and it would drain nobody. */
+const undoesGrowth: Check = (review, state, policy) => {
+  if (state.facts.scope === 'preview' || state.progress.terraform.wantedDigest) return undefined;
+  const shrinks = review.changes.filter(
+    (change) => shrinksPool(change) && review.grownOutside.includes(change.address),
+  );
+  for (const scene of scenesOf(state, policy)) {
+    const { roll, view } = scene;
+    for (const { address, traits, before } of shrinks) {
+      const [pool = ''] = traits?.pools ?? [];
+      const isOwn = [roll.cluster.id, view.name].includes(String(before.cluster));
+      const maySurge = wantsSurge(pool, scene) || roll.mayBeGrown?.includes(pool);
+      const isMidUpgrade = view.units.some((unit) => unit.pool === pool && isBehind(unit, scene));
+      if (!isOwn || !maySurge || !isMidUpgrade) continue;
+      return {
+        reason: 'preflight-failed',
+        message: `Pool ${pool} of ${view.name} has ${perZone(resizingOf(pool, scene)?.size ?? 0)}, more than Terraform gave it, and applying ${address} would delete workers without draining them. It may still be grown from a wave whose record was lost, or somebody may have enlarged it. This plan was not applied. Set that size in the configuration, or drain the surplus and resize the pool. Then run the workflow again.`,
+      };
+    }
+  }
+  return undefined;
 };
 
 /** A value can also change on an unmoved branch, as when it follows the cloud's default version. */
@@ -70,9 +101,11 @@ const destroys: Check = (review, { progress }, policy) =>
 
 const isImpossible: Check = (review, state, policy) => {
   const downgrades = review.intents.map(({ clusterId, master, addresses }) => {
-    const live = sceneOf(state, policy, clusterId)?.view.master.version;
+    const { master: { version: live } = {}, pools = [] } =
+      sceneOf(state, policy, clusterId)?.view ?? {};
     if (!master || !live || minorsAhead(master, live) >= 0) return undefined;
-    return `${addresses.join(', ')} asks for ${formatVersion(master)}, but its master runs ${formatVersion(live)} and cannot go back. Set the version to the one that it runs, or to a later one.`;
+    const skips = pools.map(({ name }) => `\n  ${name}: skip`).join('');
+    return `${addresses.join(', ')} asks for ${formatVersion(master)}, but its master runs ${formatVersion(live)} and cannot go back. Nothing of this plan was applied. Set the version to the one that it runs, or to a later one. To stop the upgrade here and still apply the other changes, set it to ${formatVersion(minorOf(live))} and give the action:\npools: |${skips}`;
   });
   const message = [
     ...downgrades,
@@ -125,6 +158,7 @@ const CHECKS = [
   isUnapproved,
   hasUnapprovedEdits,
   destroys,
+  undoesGrowth,
   isImpossible,
   wouldRollSkippedPool,
   hasIgnoredEdits,

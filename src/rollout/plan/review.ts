@@ -58,6 +58,9 @@ export async function reviewPlan(
       ? await terraform.findDependents(holdable, changed, signal)
       : new Map(),
     stateIsBehind: plan.drift.some((change) => classify(change)?.versioned),
+    grownOutside: plan.drift.flatMap((one) =>
+      (classify(one)?.growth ?? 0) > 0 ? one.address : [],
+    ),
     pins: await findPins(staying(clusters), staying(plan.resources), ports, signal),
   };
   return { review, clusters };

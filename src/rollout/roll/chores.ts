@@ -7,9 +7,16 @@ import { findClosedGate, healthCheckIsDue } from './gates.js';
 import type { Scene } from './goal.js';
 
 /** Work on one worker that runs beside the window. `flight` is the id that its flight began with. */
-export type Chore = { readonly flight: string; readonly unit: Unit; readonly until: number } & (
-  { readonly task: 'cordon' | 'drain' } | { readonly task: HookName; readonly script: string }
-);
+export type Chore = {
+  readonly flight: string;
+  readonly unit: Unit;
+  readonly since: number;
+  readonly until: number;
+} & ({ readonly task: 'cordon' | 'drain' } | { readonly task: HookName; readonly script: string });
+
+export function timerOf(task: Chore['task'], flight: string): string {
+  return `${task} ${flight}`;
+}
 
 /** The chore that each flight's stage calls for. */
 export function choresOf(scene: Scene, now: number): Chore[] {
@@ -21,29 +28,31 @@ export function choresOf(scene: Scene, now: number): Chore[] {
 
 function choreOf(flight: Flight, unit: Unit, scene: Scene, now: number): Chore | undefined {
   const { hooks, workerTimeout } = poolPolicy(scene.policy, flight.pool);
-  const base = { flight: flight.unit, unit };
-  const hook = (task: HookName, until: number) => ({
-    ...base,
+  const timed = (task: Chore['task'], from: number, timeout: number) => {
+    const spent = scene.roll.timeSpent?.[timerOf(task, flight.unit)] ?? 0;
+    return { flight: flight.unit, unit, since: now, until: Math.min(from, now - spent) + timeout };
+  };
+  const hook = (task: HookName, from: number) => ({
+    ...timed(task, from, workerTimeout),
     task,
-    until,
     script: hooks[task] ?? '',
   });
   switch (flight.stage) {
     case 'before-worker':
       // A worker whose node is unknown would be taken for one that needs no drain.
       if (scene.view.nodesProblem) return undefined;
-      return hook(flight.stage, flight.at + workerTimeout);
+      return hook(flight.stage, flight.at);
     case 'cordon':
     case 'drain':
       if (scene.view.nodesProblem) return undefined;
-      return { ...base, task: flight.stage, until: flight.at + scene.policy.drainTimeout };
+      return { ...timed(flight.stage, flight.at, scene.policy.drainTimeout), task: flight.stage };
     case 'after-worker':
       if (unit.condition !== 'up' || unit.cordon === 'ours') return undefined;
-      return hook(flight.stage, (flight.upAt ?? now) + workerTimeout);
+      return hook(flight.stage, flight.upAt ?? now);
     case 'verify':
       if (findClosedGate(flight, unit, scene) || !healthCheckIsDue(flight, scene, now))
         return undefined;
-      return hook('health-check', now + workerTimeout);
+      return hook('health-check', now);
     default:
       return undefined;
   }

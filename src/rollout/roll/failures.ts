@@ -40,7 +40,7 @@ export function findWorkerFailure(scene: Scene, now: number): Problem | undefine
     );
     return {
       reason: first.reason,
-      message: `${count(total, 'upgrade')} in ${view.name} failed, with max-failures at ${policy.maxFailures}. ${some(list, 5)}. Nothing more was started. Repair or replace what failed, then run the workflow again.`,
+      message: `${count(total, 'upgrade')} in ${view.name} failed, with max-failures at ${policy.maxFailures}. ${some(list, 5)}. Nothing more was started. Repair or replace what failed, then run the workflow again. Until then, later runs apply their other changes and upgrade no other worker.`,
     };
   }
   if (!isStuck) return undefined;

@@ -62,6 +62,8 @@ export function openFlight(unit: Unit, role: Flight['role'], scene: Scene, now: 
     to: found ? [] : targetOf(unit, scene),
     settings: role === 'adopted' ? {} : settings,
   };
+  // Nothing tells how long it has been under way, or failing.
+  if (role === 'adopted') flight.mustPass = true;
   roll.flights.push(flight);
   if (role === 'adopted')
     account(

@@ -37,7 +37,7 @@ export function findClosedGate(
 }
 
 export function soakOf(flight: Flight, { view, policy }: Scene): number {
-  return view.pacedBy === 'action' ? poolPolicy(policy, flight.pool).soak : 0;
+  return view.pacedBy === 'action' && !flight.skipsSoak ? poolPolicy(policy, flight.pool).soak : 0;
 }
 
 /** The health check runs until it passes, and once more at the end of the soak. */

@@ -3,7 +3,7 @@ import type { Flight } from '../progress.js';
 import type { Wave } from '../surge/pools.js';
 import { openWave, waveActions } from '../surge/wave.js';
 import { findExcessDrain, headroomOf, isOverBudget } from './capacity.js';
-import { isPreparing, subjectOf } from './flight.js';
+import { isOfSurge, isPreparing, subjectOf } from './flight.js';
 import {
   isBehind,
   masterIsBehind,
@@ -13,6 +13,8 @@ import {
   unitsDue,
   type Scene,
 } from './goal.js';
+import { isHeldByFailures } from './hold.js';
+import { describeOutage } from './outage.js';
 import { chooseStarts, type Start } from './schedule.js';
 
 export type Action =
@@ -32,8 +34,8 @@ const OVER_BUDGET = 'other workers have gone down meanwhile';
 /** What to do to one cluster now: the master first, then pool settings, then workers. */
 export function nextActions(scene: Scene, now: number): Action[] {
   const { roll, view } = scene;
-  const excess = findExcessDrain(scene);
-  if (excess) return [{ kind: 'withdraw', flight: excess.unit, why: OVER_BUDGET }];
+  const urgent = findWithdrawal(scene);
+  if (urgent) return [urgent];
   const isTaken = Boolean(
     roll.masterRequest ?? roll.poolRequest ?? view.busyWith ?? view.nodesProblem,
   );
@@ -54,7 +56,7 @@ export function nextActions(scene: Scene, now: number): Action[] {
   const [setting] = settingsDue(scene).filter(({ pace }) => pace ?? !masterIsBehind(scene));
   if (setting) return [{ kind: 'send', order: { kind: 'pool', setting } }];
 
-  const wave = openWave(scene);
+  const wave = isHeldByFailures(scene) ? [] : openWave(scene);
   if (wave.length > 0) return wave;
 
   const prepared = roll.flights.filter(({ stage }) => stage === 'ready');
@@ -66,6 +68,20 @@ export function nextActions(scene: Scene, now: number): Action[] {
     ...ready,
     ...chooseStarts(scene, now).map((start) => ({ kind: 'begin' as const, ...start })),
   ];
+}
+
+/** A worker that has been chosen, and must not be cordoned, drained or upgraded after all. */
+export function findWithdrawal(scene: Scene): Action | undefined {
+  const withdraw = (flight: Flight | undefined, why: string): Action | undefined =>
+    flight && { kind: 'withdraw', flight: flight.unit, why };
+  const chosen = scene.roll.flights.filter((flight) => isPreparing(flight) && !isOfSurge(flight));
+  const repair = chosen.find(({ role }) => role === 'repair');
+  const other = chosen.find(({ mustPass }) => !mustPass);
+  if (repair && describeOutage(scene))
+    return withdraw(repair, 'so many are sick that it is an outage');
+  if (other && isHeldByFailures(scene))
+    return withdraw(other, 'earlier upgrades have yet to prove healthy');
+  return withdraw(findExcessDrain(scene), OVER_BUDGET);
 }
 
 /** Much may have happened during a drain. */

@@ -9,8 +9,8 @@ import { masterIsBehind, nameOf, showVersion, type Scene } from './goal.js';
 export interface Tracking extends Scene {
   readonly now: number;
   readonly journal: Journal;
-  /** The last step died, so upgrades under way are probably its work. */
-  readonly recovering: boolean;
+  /** No plan is due that could change which workers are behind. */
+  readonly knowsGoal: boolean;
   /** Requests of a step that left no record may still surface. */
   readonly settling: boolean;
   /** Which upgrades of workers are followed although there is no record of them. */
@@ -37,7 +37,7 @@ export function neverSurfaced(request: CloudRequest, { now, policy }: Tracking):
 /** Backs off after a request that had no effect, and gives up after several in a row. */
 export function countMiss(
   what: string,
-  { roll, policy, now, journal }: Omit<Tracking, 'recovering' | 'settling'>,
+  { roll, policy, now, journal }: Omit<Tracking, 'knowsGoal' | 'settling'>,
 ): void {
   // Requests that were sent together miss together.
   if (now >= roll.retryAt) {

@@ -4,6 +4,8 @@ import { usesSurge } from '../surge/pools.js';
 import { headroomOf, idsInFlight, isServing, type Headroom } from './capacity.js';
 import { findBrokenIngress } from './gates.js';
 import { currentOffer, unitsDue, type Scene } from './goal.js';
+import { isHeldByFailures } from './hold.js';
+import { describeOutage } from './outage.js';
 
 /** A worker whose drain was blocked gets this many tries in all. */
 export const DRAIN_TRIES = 2;
@@ -34,12 +36,15 @@ export function chooseStarts(scene: Scene, now: number): Start[] {
   const broken = candidates.find(isDownAlready);
   if (!broken) {
     const surging = view.pools.filter(({ name }) => usesSurge(name, scene)).map(({ name }) => name);
-    const rolling = candidates.filter(({ pool }) => !surging.includes(pool));
+    const rolling = candidates.filter(
+      ({ id, pool }) => !surging.includes(pool) || roll.failedWorkers?.includes(id),
+    );
     return fillWindow(rolling, active, headroom, scene);
   }
   // Workers read sick for a moment after a master upgrade; only a lasting fault makes one free.
   const lasting = now - (roll.downSince[broken.id] ?? now) >= policy.settleTime;
-  return lasting && active.length === 0 ? [{ unit: broken, role: 'repair' }] : [];
+  const mayRepair = lasting && active.length === 0 && !describeOutage(scene);
+  return mayRepair ? [{ unit: broken, role: 'repair' }] : [];
 }
 
 export function isDownAlready({ condition, cordon }: Unit): boolean {
@@ -54,8 +59,10 @@ function candidatesOf(scene: Scene, { pools }: Headroom, isQuiet: boolean): Unit
   const inFlight = idsInFlight(roll);
   const sizeOf = (unit: Unit) => unit.workers?.total ?? pools.get(unit.pool)?.size ?? 0;
   const triesOf = (unit: Unit) => roll.blocked[unit.id]?.tries ?? 0;
+  const isHeld = isHeldByFailures(scene);
   const due = unitsDue(scene)
     .filter((unit) => !inFlight.has(unit.id) && currentOffer(unit, view))
+    .filter(({ id }) => !isHeld || roll.failedWorkers?.includes(id))
     .sort(
       (a, b) =>
         sizeOf(b) - sizeOf(a) ||

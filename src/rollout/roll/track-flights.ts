@@ -11,6 +11,7 @@ import { findBrokenIngress, hasGates, passGates } from './gates.js';
 import { exemptionOf, hasSettings, isBehind, nameOf } from './goal.js';
 import { barOf, recordBar } from './bars.js';
 import { countMiss, failFlight, neverSurfaced, type Tracking } from './requests.js';
+import { isDownAlready } from './schedule.js';
 
 /** Takes on upgrades that are under way without a record, as a step that died leaves them. */
 export function adoptFlights(tracking: Tracking): void {
@@ -68,6 +69,8 @@ function hasEnded(flight: Flight, tracking: Tracking): boolean {
   if (isOfSurge(flight) && !subject) return true;
   if (flight.role === 'retiring') return false;
   if (isPreparing(flight)) {
+    // A worker that has recovered is no longer free to take down.
+    if (flight.role === 'repair' && subject && !isDownAlready(subject)) flight.role = 'regular';
     if (subject && subject.condition !== 'busy' && revisionOf(subject, view) === flight.from)
       return false;
     // A step that died may have sent the request after the checkpoint was saved.
@@ -75,6 +78,7 @@ function hasEnded(flight: Flight, tracking: Tracking): boolean {
       stage: 'upgrade',
       answer: 'accepted',
       role: 'adopted',
+      mustPass: true,
       at: tracking.now,
     });
     if (subject) return hasEnded(flight, tracking);

@@ -3,6 +3,7 @@ import { formatVersion, minorOf, minorsAhead } from '../version.js';
 import { trackMasterBar } from './bars.js';
 import { idsInFlight } from './capacity.js';
 import { currentOffer, isBehind, masterIsBehind } from './goal.js';
+import { checkSuspects, trackFailedWorkers } from './hold.js';
 import { trackMaster, trackPool, type Tracking } from './requests.js';
 import { isDownAlready } from './schedule.js';
 import { adoptFlights, trackFlights } from './track-flights.js';
@@ -18,6 +19,8 @@ export function track(tracking: Tracking): void {
   // A cloud runs one upgrade at a time, so one that is running is followed whoever began it.
   if (view.pacedBy === 'cloud' || (adopts && view.pacedBy === 'action')) adoptFlights(tracking);
   trackSurges(tracking);
+  checkSuspects(tracking);
+  trackFailedWorkers(tracking);
   trackFlights(tracking);
   trackFaults(tracking);
 

@@ -4,6 +4,8 @@ import { groupsOf, idsInFlight, isServing } from './capacity.js';
 import { subjectOf } from './flight.js';
 import { findClosedGate } from './gates.js';
 import { currentOffer, masterIsBehind, unitsDue, type Scene } from './goal.js';
+import { isHeldByFailures } from './hold.js';
+import { describeOutage } from './outage.js';
 import { DRAIN_TRIES } from './schedule.js';
 import { hasWork, lingering, restEndOf, zonesWithoutIngress } from './standing.js';
 
@@ -32,7 +34,12 @@ export function describeWait(scene: Scene, now: number): string {
   if (view.master.blocksWorkers && hasWork(scene))
     return `a newer master (${view.master.blocksWorkers})`;
   if (view.busyWith) return `${view.name} to finish ${view.busyWith}`;
+  const outage = describeOutage(scene);
+  if (outage) return outage;
   const lists = {
+    'workers whose upgrade failed earlier:': isHeldByFailures(scene)
+      ? (roll.failedWorkers ?? [])
+      : [],
     [`workers of ${view.name} that are down:`]: describeOthersDown(scene, false),
     'the deletion of': lingering(scene).map(({ id, detail }) => `${id} (${detail})`),
     'the load balancers of the new zone': zonesWithoutIngress(scene),

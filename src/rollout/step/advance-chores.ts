@@ -1,5 +1,6 @@
 import type { Inspection } from '../kubernetes.js';
 import { headroomOf } from '../roll/capacity.js';
+import { timerOf } from '../roll/chores.js';
 import { needsDrain } from '../roll/flight.js';
 import { nameOf } from '../roll/goal.js';
 import type { Draft } from './draft.js';
@@ -15,12 +16,22 @@ export function choreStarted({ chore }: ChoreMove, { state, journal }: Draft): v
     journal.note(`Running ${task} for worker ${unit.id}.`);
 }
 
-/** A chore that was interrupted leaves its stage as it is, and so runs again in the next step. */
+/**
+ * A chore that was interrupted leaves its stage as it is, and so runs again in the next step, with
+ * what is left of its timeout.
+ */
 export function choreEnded({ cluster, chore }: ChoreMove, result: Result, draft: Draft): void {
   const { state, policy, journal } = draft;
   const scene = sceneOf(state, policy, cluster.id);
   const flight = scene?.roll.flights.find(({ unit }) => unit === chore.flight);
-  if (!scene || !flight || result.kind !== 'chore-done') return;
+  if (!scene || !flight) return;
+  const key = timerOf(chore.task, chore.flight);
+  const { [key]: spent = 0, ...others } = scene.roll.timeSpent ?? {};
+  const isCutShort = result.kind === 'interrupted';
+  scene.roll.timeSpent = isCutShort
+    ? { ...others, [key]: spent + state.now - chore.since }
+    : others;
+  if (result.kind !== 'chore-done') return;
   const { task, unit } = chore;
   const { fault, since } = result;
 

@@ -28,6 +28,7 @@ export function actionStarted(move: ActionMove, draft: Draft): void {
   if (move.kind === 'begin') {
     const flight = openFlight(move.unit, move.role, scene, state.now);
     if (policy.continueBy === 'dispatch') flight.isWatched = true;
+    if (roll.failedWorkers?.includes(flight.unit)) flight.mustPass = true;
     return;
   }
   if (move.kind === 'withdraw') {
@@ -52,6 +53,8 @@ export function actionStarted(move: ActionMove, draft: Draft): void {
   } else if (order.kind === 'removal') {
     const { id, node } = order.unit;
     Object.assign(requestFor(order, roll) ?? {}, { ...request, stage: 'upgrade', node });
+    const surge = surgeOf(order.unit.pool, roll);
+    if (surge) surge.removed = [...(surge.removed ?? []), id];
     journal.note(`Deleting the surplus worker ${id}.`);
   } else {
     const { id, pool, zone, node, workers } = order.unit;
@@ -89,7 +92,7 @@ export function orderAnswered(clusterId: string, order: Order, result: Result, d
   delete surge?.request;
   if (result.kind === 'failed') {
     // Such as for quota. The pool is as it was, and can still roll.
-    if (surge?.stage === 'growing')
+    if (surge?.stage === 'growing' && !result.problem.isExpiry)
       return callOff(surge.pool, result.problem.message, scene, draft);
     return journal.fail(result.problem);
   }

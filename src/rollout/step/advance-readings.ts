@@ -1,7 +1,9 @@
 import { waitsOf } from '../policy.js';
 import { isPreparing } from '../roll/flight.js';
+import { suspectUncleared } from '../roll/hold.js';
 import { hasWork, restEndOf } from '../roll/standing.js';
 import { track } from '../roll/track.js';
+import { warnOfUnrecordedWaves } from '../surge/ownership.js';
 import { compareVersions } from '../version.js';
 import { duration } from '../words.js';
 import { describeSurgeLimits } from './advance-surges.js';
@@ -49,6 +51,7 @@ export function observed(reading: Reading, draft: Draft): void {
   const looksBack = settling || state.wasSettling;
   const adopts = looksBack ? (facts.recovering ? 'all' : 'gated') : undefined;
   state.wasSettling = settling;
+  const knowsGoal = progress.terraform.next !== 'now';
 
   for (const roll of progress.rolls) {
     const view = reading.views.get(roll.cluster.id);
@@ -56,8 +59,8 @@ export function observed(reading: Reading, draft: Draft): void {
     const terraformMayRebuild =
       address && facts.scope !== 'workers' && progress.terraform.next === 'now' && !state.review;
     if (view) {
-      const recovering = facts.recovering && reading.since <= progress.settleUntil;
-      track({ roll, view, policy, journal, recovering, settling, adopts, now: reading.since });
+      if (progress.workersInDoubt) suspectUncleared({ roll, view, policy });
+      track({ roll, view, policy, journal, knowsGoal, settling, adopts, now: reading.since });
       // The provider takes a cancelled upgrade for a finished one, so its apply settled nothing.
       if (address && roll.masterCancelledSince !== undefined) {
         const { terraform } = progress;
@@ -71,6 +74,11 @@ export function observed(reading: Reading, draft: Draft): void {
     }
   }
   const scenes = scenesOf(state, policy);
+  if (!settling && knowsGoal) {
+    if (progress.sizesInDoubt) for (const scene of scenes) warnOfUnrecordedWaves(scene, journal);
+    delete progress.sizesInDoubt;
+    delete progress.workersInDoubt;
+  }
   if (isFirstLook) for (const notice of scenes.flatMap(describeSurgeLimits)) journal.warn(notice);
   if (isFirstLook) for (const scene of scenes) warnOfVacancies(scene, draft);
   for (const scene of scenes) warnOfUncheckedStorage(scene, draft);

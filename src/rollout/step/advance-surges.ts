@@ -4,13 +4,10 @@ import { firstStageOf, subjectOf } from '../roll/flight.js';
 import type { Scene } from '../roll/goal.js';
 import type { Action } from '../roll/next.js';
 import { findSurgeObstacle, resizingOf, surgeOf, wantsSurge, zonesOf } from '../surge/pools.js';
-import { oldWorkersOf } from '../surge/recovery.js';
 import { retiringIn } from '../surge/retire.js';
 import { closeSurge, turnBack } from '../surge/track.js';
 import { perZone } from '../words.js';
 import type { Draft } from './draft.js';
-import type { RecoveryMove } from './moves.js';
-import { sceneOf } from './state.js';
 
 type WaveAction = Extract<Action, { kind: 'surge' | 'call-off' | 'empty' }>;
 
@@ -74,32 +71,6 @@ export function resizeStarted(
     present.flatMap(({ id }) => (gone.has(id) ? [] : id)),
   );
   journal.note(`Shrinking pool ${pool} back to ${perZone(size)}.`);
-}
-
-export function recovered({ cluster, pool, base }: RecoveryMove, draft: Draft): void {
-  const { state, policy, journal } = draft;
-  const scene = sceneOf(state, policy, cluster.id);
-  const resizing = scene && resizingOf(pool, scene);
-  if (!resizing) return;
-  const { key, size } = resizing;
-  const originals = oldWorkersOf(pool, scene).flatMap((units) => units.map(({ id }) => id));
-  scene.roll.flights = scene.roll.flights.filter((flight) => flight.pool !== pool);
-  scene.roll.surges.push({
-    pool,
-    key,
-    base,
-    size,
-    originals,
-    stage: 'grown',
-    added: [],
-    keepers: [],
-    undo: state.progress.closing && 'back',
-  });
-  // That plan takes the extra workers for drift.
-  state.review = undefined;
-  journal.warn(
-    `Pool ${pool} of ${cluster.name} has ${perZone(size)}, and no checkpoint says why. The action takes ${base} for its original size, and ${state.progress.closing ? 'undoes' : 'finishes'} the surge.`,
-  );
 }
 
 export function closingBegan(problem: Problem | undefined, { state, journal }: Draft): void {

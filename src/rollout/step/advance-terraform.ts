@@ -1,26 +1,22 @@
 import type { ClusterRef } from '../cluster.js';
+import { spendApproval } from '../plan/approval.js';
 import { findDestructive, objectIdOf } from '../plan/destroy.js';
-import {
-  describeApiEdit,
-  describeIgnoredEdit,
-  describeUnread,
-  fingerprintOf,
-} from '../plan/ignored-edits.js';
 import { describeChange, marksOf } from '../plan/noise.js';
-import type { Change, IgnoredEdit, Pin, Review } from '../plan/plan.js';
+import type { Change, Pin, Review } from '../plan/plan.js';
 import { othersRoll, type Verdict } from '../plan/verdict.js';
+import { findWithheld } from '../plan/withheld.js';
 import { newRoll, type Roll } from '../progress.js';
 import { masterIsBehind, settingsDue } from '../roll/goal.js';
+import { DRAIN_TRIES } from '../roll/schedule.js';
 import { isFinished } from '../roll/standing.js';
 import { count, duration, some } from '../words.js';
+import { recordIgnoredEdits, recordApproval } from './advance-approval.js';
+import { USUAL_CREATION_TIME } from './credentials.js';
 import type { Draft } from './draft.js';
 import type { ApplyMove, Move, Result, Survey } from './moves.js';
 import { sceneOf, scenesOf, timeLeft } from './state.js';
 
 const MAX_APPLIES = 8;
-
-/** What creating a cluster or a pool commonly takes. */
-const USUAL_CREATION_TIME = 90 * 60_000;
 
 export function surveyed({ clusters, outputs, pins }: Survey, draft: Draft): void {
   const { state } = draft;
@@ -99,14 +95,12 @@ export function verdictReached(move: Extract<Move, { verdict: Verdict }>, draft:
   const { terraform } = state.progress;
   if (!terraform.editsAreKnown) recordIgnoredEdits(review, draft);
   if (review.plan.isTargeted) terraform.isTargeted = true;
-  if (terraform.approved === undefined) {
-    terraform.digest = review.digest;
-    recordApiEdits(review, draft);
-    for (const { warning } of review.intents) if (warning) journal.warn(warning);
+  if (terraform.approved === undefined) recordApproval(review, draft);
+  else if (!state.facts.branchMoved) {
+    // This plan has passed, so it is what a step on a moved branch compares with.
+    const passed = [...verdict.apply, ...verdict.deferred].flatMap((one) => one.fingerprints);
+    terraform.approved = [...new Set([...terraform.approved, ...passed])];
   }
-  const fingerprints = review.changes.flatMap((change) => change.fingerprints);
-  if (!state.facts.branchMoved) terraform.approved = fingerprints;
-  terraform.approved ??= [];
   state.firstPlan ??= { review, verdict };
   state.review = undefined;
   if (move.kind === 'apply') return applyStarted(move, draft);
@@ -120,34 +114,6 @@ export function verdictReached(move: Extract<Move, { verdict: Verdict }>, draft:
   }
   terraform.interruptions = 0;
   settle(verdict, draft);
-}
-
-function recordIgnoredEdits(review: Review, { state, journal }: Draft): void {
-  const { ignoredEdits, unread, lacksValues } = review;
-  const { terraform } = state.progress;
-  const isNews = ({ address, attribute }: IgnoredEdit) =>
-    !terraform.ignoredEdits?.some((one) => one.address === address && one.attribute === attribute);
-  for (const edit of ignoredEdits.filter(isNews)) {
-    journal.warn(describeIgnoredEdit(edit));
-    (terraform.ignoredEdits ??= []).push({ address: edit.address, attribute: edit.attribute });
-  }
-  if (unread.length > 0) {
-    journal.warn(describeUnread(unread));
-    terraform.uncheckedAddresses = [...unread];
-  }
-  terraform.editsAreKnown = !lacksValues || unread.length > 0;
-}
-
-function recordApiEdits({ apiEdits }: Review, { state, journal }: Draft): void {
-  const { terraform } = state.progress;
-  if (apiEdits.length === 0) return;
-  terraform.apiEdits = apiEdits.map((edit) => {
-    const { clusterId, master } = edit.goal;
-    return { address: edit.address, fingerprint: fingerprintOf(edit), clusterId, master };
-  });
-  journal.note(
-    `Terraform ignores these edits, so the action makes them through the cloud's API: ${some(apiEdits.map(describeApiEdit), 20)}.`,
-  );
 }
 
 /** Terraform rests: for good, or until the roll is over. */
@@ -167,6 +133,7 @@ function settle(verdict: Verdict, { state, policy, journal }: Draft): void {
   });
   terraform.applied = deferred.length === 0 && verdict.apply.length === 0 && !editsRemain;
   terraform.freshBudget = false;
+  terraform.withheld = findWithheld(verdict, scenesOf(state, policy));
 
   const addresses = some(deferred.map((change) => change.address));
   if (held.length > 0) {
@@ -200,9 +167,9 @@ function applyStarted({ verdict, uninterruptible }: ApplyMove, draft: Draft): vo
       ? `Applying ${count(verdict.apply.length, 'change')}.`
       : 'Recording the new version in the Terraform state.',
   );
-  if (uninterruptible && timeLeft(state) < USUAL_CREATION_TIME) {
+  if (uninterruptible && timeLeft(state) < USUAL_CREATION_TIME.cluster) {
     journal.warn(
-      `This apply cannot safely be stopped and often takes ${duration(USUAL_CREATION_TIME)}, but only ${duration(timeLeft(state))} of the budget is left. It will run past the deadline if it must, so make sure that the job's timeout-minutes allows for that.`,
+      `This apply cannot safely be stopped and often takes ${duration(USUAL_CREATION_TIME.cluster)}, but only ${duration(timeLeft(state))} of the budget is left. It will run past the deadline if it must, so make sure that the job's timeout-minutes allows for that.`,
     );
   }
 }
@@ -241,6 +208,11 @@ export function applyEnded(move: ApplyMove, result: Result, draft: Draft): void 
 
   journal.advance('Terraform has finished applying.');
   terraform.applies++;
+  spendApproval(terraform, result.changes);
+  // It may have made room for the pods that blocked a drain.
+  for (const { blocked } of verdict.apply.length > 0 ? state.progress.rolls : [])
+    for (const block of Object.values(blocked))
+      block.tries = Math.min(block.tries, DRAIN_TRIES - 1);
   // A plan of some targets can lack an output that it was made for.
   cover([...result.changes, ...verdict.apply.filter(({ type }) => type === 'output')], draft);
   terraform.justBuilt = result.changes

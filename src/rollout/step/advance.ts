@@ -1,9 +1,11 @@
 import { waitsOf, type Policy } from '../policy.js';
 import { duration } from '../words.js';
+import { recordApproval } from './advance-approval.js';
 import { choreEnded, choreStarted, inspected } from './advance-chores.js';
+import { claimEnded } from './advance-claims.js';
 import { actionStarted, orderAnswered } from './advance-orders.js';
 import { observed } from './advance-readings.js';
-import { closingBegan, recovered } from './advance-surges.js';
+import { closingBegan } from './advance-surges.js';
 import { applyEnded, planned, surveyed, verdictReached } from './advance-terraform.js';
 import { draftOf, type Draft } from './draft.js';
 import { isAction, type Event, type Move, type Result } from './moves.js';
@@ -47,9 +49,7 @@ function started(move: Move, draft: Draft): void {
   const { state } = draft;
   state.running = [...state.running, move];
   if (isAction(move)) actionStarted(move, draft);
-  // Work on workers starts only after the settle-time, and once every suspect has been judged.
-  if (move.kind === 'surge' || move.kind === 'begin') delete state.progress.sizesInDoubt;
-  if (move.kind === 'recover') recovered(move, draft);
+  if (move.kind === 'approve') recordApproval(move.review, draft);
   if (move.kind === 'close') closingBegan(move.problem, draft);
   if (move.kind === 'chore') choreStarted(move, draft);
   if (move.kind === 'retry-apply') {
@@ -78,9 +78,7 @@ function ended(move: Move, result: Result, draft: Draft): void {
     if (move.thorough) state.thoroughlyConsultedAt = state.now;
   }
   if (move.kind === 'save' && result.kind === 'done') state.saved = essenceOf(move.progress);
-  if (move.kind === 'find-sizes' && result.kind === 'sized') {
-    state.configuredSizes = new Map(state.configuredSizes).set(move.cluster.id, result.sizes);
-  }
+  if (move.kind === 'claim') claimEnded(move, result, draft);
   if (move.kind === 'check-dispatch') state.dispatchChecked = result.kind === 'done';
   if (move.kind === 'send') orderAnswered(move.cluster.id, move.order, result, draft);
   if (move.kind === 'chore') choreEnded(move, result, draft);

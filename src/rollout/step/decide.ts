@@ -3,7 +3,9 @@ import { exemptionOf, pinOf, showVersion } from '../roll/goal.js';
 import { hasSurges } from '../surge/pools.js';
 import { minorsAhead } from '../version.js';
 import { some } from '../words.js';
-import { fail, SETTLING, waitFor } from './guards.js';
+import { claimClusters, awaitClusters } from './claim-rules.js';
+import { handOverOnExpiry } from './credentials.js';
+import { describePause, fail, SETTLING, waitFor } from './guards.js';
 import type { Decision } from './moves.js';
 import {
   liftCordons,
@@ -13,13 +15,7 @@ import {
   stopOnWorkerFailure,
 } from './roll-rules.js';
 import { scenesOf, timeLeft, type State } from './state.js';
-import {
-  endOnceRestored,
-  recordEndOfWaves,
-  recoverSizes,
-  restore,
-  restoreSizesFirst,
-} from './surge-rules.js';
+import { endOnceRestored, recordWaves, restore, restoreSizesFirst } from './surge-rules.js';
 import {
   actOnPlan,
   planWhenDue,
@@ -34,30 +30,32 @@ export function decide(state: State, policy: Policy): Decision {
   const [rules, otherwise] = state.progress.closing ? [CLOSING_RULES, restore] : [RULES, finish];
   for (const rule of rules) {
     const decision = rule(state, policy);
-    if (decision) return restoreSizesFirst(decision, state, policy);
+    if (decision) return restoreSizesFirst(decision, state);
   }
-  return restoreSizesFirst(otherwise(state, policy), state, policy);
+  return restoreSizesFirst(otherwise(state, policy), state);
 }
 
 const stopWhenCancelled: Rule = ({ cancelled }) =>
   cancelled ? { end: { status: 'paused', why: 'The run was cancelled.' } } : undefined;
 
-const stopAtDeadline: Rule = (state) =>
-  state.timeIsUp || timeLeft(state) <= 0
-    ? { end: { status: 'unfinished', why: 'The time budget is used up.' } }
-    : undefined;
+const stopAtDeadline: Rule = (state) => {
+  if (!state.timeIsUp && timeLeft(state) > 0) return undefined;
+  const wait = state.blocker ? ` It is waiting for ${state.blocker.name}.` : '';
+  return { end: { status: 'unfinished', why: `The time budget is used up.${wait}` } };
+};
 
 /** Drains and hooks run beside the window. Every other move is brief, or is Terraform. */
 const letMovesFinish: Rule = ({ running }) =>
   running.some(({ kind }) => kind !== 'chore') ? { start: [] } : undefined;
 
-const stopOnProblem: Rule = ({ problem }) => problem && fail(problem);
+const stopOnProblem: Rule = (state) =>
+  state.problem && (handOverOnExpiry(state) ?? fail(state.problem));
 
 const obeySummons: Rule = ({ summons, facts, progress }) => {
   const ownPlanIsDue = facts.approves && progress.terraform.next === 'now' && !hasSurges(progress);
   if (summons === 'abandon') return { end: { status: 'abandoned', why: 'It was abandoned.' } };
   if (!summons || (ownPlanIsDue && facts.scope === 'apply')) return undefined;
-  if (summons === 'pause') return { end: { status: 'paused', why: 'The rollout is paused.' } };
+  if (summons === 'pause') return { end: { status: 'paused', why: describePause(progress) } };
   return { end: { status: 'unfinished', why: 'Another run is waiting, so it goes first.' } };
 };
 
@@ -120,16 +118,17 @@ const RULES: readonly Rule[] = [
   stopWhenCancelled,
   stopAtDeadline,
   letMovesFinish,
+  claimClusters,
   stopOnProblem,
   obeySummons,
   listen,
   surveyWhenDue,
+  awaitClusters,
   requireReading,
   refuseUnknownPools,
-  recoverSizes,
   liftCordons,
+  recordWaves,
   betweenWaves(retryOnceIngressExists),
-  recordEndOfWaves,
   betweenWaves(actOnPlan),
   betweenWaves(planWhenDue),
   stopOnWorkerFailure,
@@ -141,9 +140,12 @@ const CLOSING_RULES: readonly Rule[] = [
   stopWhenCancelled,
   stopAtDeadline,
   letMovesFinish,
+  claimClusters,
   stopOnProblem,
   endOnceRestored,
+  awaitClusters,
   requireReading,
   liftCordons,
+  recordWaves,
   startChores,
 ];

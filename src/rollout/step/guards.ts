@@ -7,6 +7,8 @@ import { findUnplannedStorage } from '../roll/storage.js';
 import type { Scene } from '../roll/goal.js';
 import type { Decision, Move } from './moves.js';
 import { essenceOf, scenesOf, type State } from './state.js';
+import type { Surge, Progress } from '../progress.js';
+import { namesItsWorkers } from '../surge/ownership.js';
 
 export function fail(problem: Problem): Decision {
   return { end: { status: 'failed', problem } };
@@ -14,8 +16,13 @@ export function fail(problem: Problem): Decision {
 
 /** Waits, except that a scheduled rollout leaves its waiting to the next run. */
 export function waitFor(reason: string, state: State, policy: Policy): Decision {
+  const { now, running, readAt = now, progress } = state;
+  const awaitsNewWorkers = (surge: Surge) =>
+    !namesItsWorkers(surge) && now - (surge.grownAt ?? 0) < policy.settleTime;
   const isFree =
-    state.running.length === 0 && (state.readAt ?? state.now) >= state.progress.settleUntil;
+    running.length === 0 &&
+    readAt >= progress.settleUntil &&
+    !progress.rolls.some(({ surges }) => surges.some(awaitsNewWorkers));
   return policy.continueBy === 'schedule' && isFree && !state.progress.closing
     ? { end: { status: 'unfinished', why: `It is waiting for ${reason}.` } }
     : { waitFor: reason };
@@ -59,16 +66,26 @@ export function isReadFresh({ now, readAt = -Infinity }: State, policy: Policy):
 export const SETTLING =
   'the settle-time, in case an earlier run left requests that do not show yet';
 
+export function saveIfDue({ progress, saved }: State): Decision | undefined {
+  return saved.rest === essenceOf(progress).rest
+    ? undefined
+    : { start: [{ kind: 'save', progress }] };
+}
+
 /** What must come before a master or a worker is touched. */
 export function beforeDisruption(state: State, policy: Policy): Decision | undefined {
   const { now, progress, consultedAt, readAt = -Infinity } = state;
-  const unchecked = preflight(state, policy);
-  if (unchecked) return unchecked;
-  if (essenceOf(progress).some((fact) => !state.saved.includes(fact))) {
-    return { start: [{ kind: 'save', progress }] };
-  }
+  const unready = preflight(state, policy) ?? saveIfDue(state);
+  if (unready) return unready;
   if (readAt < progress.settleUntil) return { waitFor: SETTLING };
   if (!isReadFresh(state, policy)) return { waitFor: 'a prompt answer from the cloud' };
   const mayBePaused = now - consultedAt > waitsOf(policy).freshness;
   return mayBePaused ? { start: [{ kind: 'consult', thorough: false }] } : undefined;
+}
+
+export function describePause({ rolls }: Progress): string {
+  const roll = rolls.find(({ pausedIn }) => pausedIn);
+  return roll?.pausedIn
+    ? `Work on ${roll.cluster.name} was paused in ${roll.pausedIn}. Run command: resume, there or here, to go on.`
+    : 'The rollout is paused.';
 }

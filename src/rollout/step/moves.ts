@@ -2,7 +2,7 @@ import type { ClusterRef, ClusterView, Receipt, Unit } from '../cluster.js';
 import type { Problem } from '../failure.js';
 import type { Change, Pin, Review, Values } from '../plan/plan.js';
 import type { Verdict } from '../plan/verdict.js';
-import type { ApplyResult, Summons } from '../ports.js';
+import type { ApplyResult, Claim, Summons } from '../ports.js';
 import type { Progress } from '../progress.js';
 import type { Inspection } from '../kubernetes.js';
 import type { Chore } from '../roll/chores.js';
@@ -15,6 +15,8 @@ export interface ApplyMove {
   readonly verdict: Verdict;
   /** Only a cancel may interrupt it, not the deadline. */
   readonly uninterruptible: boolean;
+  /** The approval covers every value, so a plan of some targets may bring no other. */
+  readonly isExact: boolean;
 }
 
 export type ActionMove = Action & { readonly cluster: ClusterRef };
@@ -25,12 +27,11 @@ export interface ChoreMove {
   readonly chore: Chore;
 }
 
-/** Takes on a wave whose record was lost. */
-export interface RecoveryMove {
-  readonly kind: 'recover';
+/** Takes a cluster for this step, unless another rollout has it. */
+export interface ClaimMove {
+  readonly kind: 'claim';
   readonly cluster: ClusterRef;
-  readonly pool: string;
-  readonly base: number;
+  readonly claimedAt?: number;
 }
 
 /** Something to do. Each runs as a task of its own, beside the step loop. */
@@ -43,9 +44,9 @@ export type Move =
   | { readonly kind: 'shelve'; readonly review: Review; readonly verdict: Verdict }
   | { readonly kind: 'check-dispatch' }
   | { readonly kind: 'save'; readonly progress: Progress }
-  /** Reads the sizes that the configuration gives to a cluster's pools. */
-  | { readonly kind: 'find-sizes'; readonly cluster: ClusterRef }
-  | RecoveryMove
+  /** Puts the first plan on record as the approved one. */
+  | { readonly kind: 'approve'; readonly review: Review }
+  | ClaimMove
   /** Turns a failure, or else an abandonment, into the undoing of the surges. */
   | { readonly kind: 'close'; readonly problem?: Problem }
   | { readonly kind: 'consult'; readonly thorough: boolean }
@@ -71,7 +72,7 @@ export type Result =
   | { readonly kind: 'inspected'; readonly inspection: Inspection }
   | { readonly kind: 'chore-done'; readonly since: number; readonly fault?: string }
   | { readonly kind: 'failed'; readonly problem: Problem }
-  | { readonly kind: 'sized'; readonly sizes: ReadonlyMap<string, number> }
+  | { readonly kind: 'claimed'; readonly claim: Claim }
   | { readonly kind: 'surveyed'; readonly survey: Survey }
   | { readonly kind: 'planned'; readonly review: Review; readonly clusters: readonly ClusterRef[] }
   | { readonly kind: 'untargetable'; readonly why: string }
@@ -106,8 +107,7 @@ export type Event =
   | { readonly kind: 'waiting'; readonly reason: string };
 
 export type Ending =
-  /** `sizesAreTold` when a person has been asked to check the pools, which ends the doubt. */
-  | { readonly status: 'failed'; readonly problem: Problem; readonly sizesAreTold?: true }
+  | { readonly status: 'failed'; readonly problem: Problem }
   | { readonly status: 'planned' | 'complete' | 'paused' | 'abandoned'; readonly why: string }
   /** Work remains. `freshBudget` when Terraform needs more time than is left; `opensAt` outside the window. */
   | {
@@ -115,6 +115,8 @@ export type Ending =
       readonly why: string;
       readonly freshBudget?: true;
       readonly opensAt?: number;
+      /** The rollout that has the cluster waits for a schedule, and so this one does too. */
+      readonly standsBack?: true;
     };
 
 export type Decision =

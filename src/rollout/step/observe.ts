@@ -6,7 +6,7 @@ import type { Platform, Ports } from '../ports.js';
 import type { Roll } from '../progress.js';
 import { hasWork } from '../roll/standing.js';
 import type { Event, Reading } from './moves.js';
-import { terraformIsRunning, type NodeAccess, type State } from './state.js';
+import { findUnclaimed, terraformIsRunning, type NodeAccess, type State } from './state.js';
 
 export function platformOf(cluster: ClusterRef, platforms: readonly Platform[]): Platform {
   const platform = platforms.find(({ name }) => name === cluster.platform);
@@ -40,7 +40,7 @@ async function read(
 ): Promise<Reading> {
   // Nothing starts beside Terraform, and it may be deleting what would be read.
   const isOver = state.problem ?? (state.summons === 'abandon' && !state.progress.closing);
-  if (terraformIsRunning(state) || isOver) return { kind: 'skipped' };
+  if (terraformIsRunning(state) || isOver || findUnclaimed(state)) return { kind: 'skipped' };
   const since = ports.clock.now();
   const views = new Map<string, ClusterView>();
   const access = new Map<string, NodeAccess>();

@@ -1,7 +1,6 @@
-import type { ClusterRef } from '../cluster.js';
-import { Failure } from '../failure.js';
+import { CredentialsRefused, Failure } from '../failure.js';
 import { describeChange, marksOf } from '../plan/noise.js';
-import type { Plan } from '../plan/plan.js';
+import type { Change, Plan } from '../plan/plan.js';
 import { findPins, reviewPlan } from '../plan/review.js';
 import { checkSelection, selectClusters } from '../plan/selection.js';
 import type { Policy } from '../policy.js';
@@ -37,14 +36,16 @@ export async function perform(
     case 'surge':
     case 'call-off':
     case 'empty':
-    case 'recover':
+    case 'approve':
     case 'close':
       return { kind: 'done' };
     case 'save':
       await ports.supervisor.save(move.progress, signal);
       return { kind: 'done' };
-    case 'find-sizes':
-      return { kind: 'sized', sizes: await findSizes(move.cluster, ports, signal) };
+    case 'claim': {
+      const claim = await ports.supervisor.claimCluster(move.cluster.id, move.claimedAt, signal);
+      return { kind: 'claimed', claim };
+    }
     case 'chore':
       return performChore(move, policy, ports, signal);
     case 'inspect': {
@@ -88,16 +89,6 @@ async function survey(
   return { clusters, pins, outputs: ports.redact(outputs) };
 }
 
-async function findSizes(cluster: ClusterRef, ports: Ports, signal: AbortSignal) {
-  const { terraform, platforms } = ports;
-  const platform = platformOf(cluster, platforms);
-  if (!cluster.address || !platform.findSizes) return new Map<string, number>();
-  const { resources } = await terraform.readState(signal);
-  return platform.findSizes(cluster, resources, (addresses) =>
-    terraform.readConfigured(addresses, signal),
-  );
-}
-
 async function apply(
   move: ApplyMove,
   policy: Policy,
@@ -119,7 +110,7 @@ async function apply(
 
 /** The plan to apply, or why there is none. `-target` pulls in dependencies, so it is checked. */
 async function narrow(
-  { review, verdict }: ApplyMove,
+  { review, verdict, isExact }: ApplyMove,
   { terraform }: Ports,
   signal: AbortSignal,
 ): Promise<Plan | string> {
@@ -128,15 +119,22 @@ async function narrow(
   try {
     plan = await terraform.plan(verdict.targets, signal);
   } catch (error) {
-    if (error instanceof Failure && error.reason === 'terraform-failed') return error.message;
+    const isFinal = error instanceof CredentialsRefused || !(error instanceof Failure);
+    if (!isFinal && error.reason === 'terraform-failed') return error.message;
     throw error;
   }
   const deferred = new Set(verdict.deferred.map((change) => change.address));
   const judged = new Set(review.changes.flatMap(marksOf));
+  const values = new Set(review.changes.flatMap((change) => change.fingerprints));
+  const due = new Set(verdict.apply.map((change) => change.address));
+  const hasOtherValues = ({ address, fingerprints }: Change) =>
+    isExact && due.has(address) && fingerprints.some((print) => !values.has(print));
   const stray = plan.changes.find(
     (change) =>
       change.type !== 'output' &&
-      (deferred.has(change.address) || marksOf(change).some((mark) => !judged.has(mark))),
+      (deferred.has(change.address) ||
+        hasOtherValues(change) ||
+        marksOf(change).some((mark) => !judged.has(mark))),
   );
   return stray ? `it would also ${describeChange(stray)}` : plan;
 }

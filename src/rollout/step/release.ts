@@ -1,50 +1,68 @@
 import { messageOf } from '../failure.js';
 import type { Policy } from '../policy.js';
 import type { Ports } from '../ports.js';
-import type { Progress } from '../progress.js';
-import { isPreparing } from '../roll/flight.js';
 import type { Status } from '../chain/outcome.js';
-import { scenesOf, type State } from './state.js';
+import { type State } from './state.js';
+import type { Roll } from '../progress.js';
+import { some } from '../words.js';
+
+const LIFTED_AT_ONCE = 10;
+
+/** The clusters that may have our cordons, when no follow-up is coming to lift them. */
+export function findCordoned(state: State, status: Status, policy: Policy): Roll[] {
+  if (status === 'complete' || status === 'in-progress') return [];
+  const { progress, facts, views, claimed } = state;
+  return progress.rolls.filter(({ cluster, flights }) => {
+    const view = views.get(cluster.id);
+    const mayDrain = policy.drain !== 'off' && (view?.pacedBy ?? 'action') === 'action';
+    const mayHaveDrained = flights.length > 0 || progress.began || facts.recovering;
+    const hasCordons = view?.units.some(({ cordon }) => cordon === 'ours') ?? false;
+    // The cordons of a cluster that another rollout has are that rollout's.
+    return claimed.has(cluster.id) && (hasCordons || (mayDrain && mayHaveDrained));
+  });
+}
 
 /**
- * Lifts our cordons when no follow-up is coming to do it. A worker whose upgrade has been requested
- * keeps its cordon through a pause, since pods that moved back would be killed.
+ * Lifts as many as it can by `until`. A worker whose upgrade has been requested keeps its cordon
+ * through a pause, since pods that moved back would be killed.
  */
 export async function releaseCordons(
-  state: State,
+  rolls: readonly Roll[],
   status: Status,
-  policy: Policy,
+  until: number,
   ports: Ports,
-): Promise<Progress> {
-  const progress = structuredClone(state.progress);
-  if (status === 'complete') return progress;
+): Promise<void> {
+  if (rolls.length === 0) return;
+  const { clock, log } = ports;
+  const timer = new AbortController();
+  const { signal } = timer;
+  void clock.sleep(until - clock.now(), signal).then(() => timer.abort());
   const isFinal = status === 'failed' || status === 'abandoned';
-  const scenes = scenesOf(state, policy);
-  const { signal } = new AbortController();
-  for (const roll of progress.rolls) {
-    const wasDraining = roll.flights.length > 0 || progress.began;
-    roll.flights = roll.flights.filter((flight) => !isPreparing(flight));
-    const view = scenes.find((scene) => scene.roll.cluster.id === roll.cluster.id)?.view;
-    const hasCordons = view?.units.some(({ cordon }) => cordon === 'ours');
-    const mayDrain = policy.drain !== 'off' && (view?.pacedBy ?? 'action') === 'action';
-    if (!hasCordons && !(wasDraining && mayDrain) && !(state.facts.recovering && mayDrain))
-      continue;
-
-    const requested = new Set(
-      roll.flights.filter(({ stage }) => stage === 'upgrade').map(({ node }) => node),
-    );
-    const kube = ports.kubernetes(roll.cluster);
+  for (const { cluster, flights } of rolls) {
+    const requested = flights.filter(({ stage }) => stage === 'upgrade').map(({ node }) => node);
+    const kube = ports.kubernetes(cluster);
+    const cordoned = new Set<string>();
     try {
-      for (const { name, isMarked } of await kube.nodes(signal)) {
-        if (!isMarked || (!isFinal && requested.has(name))) continue;
-        await kube.uncordon(name, signal);
-        ports.log.info(`Lifted the cordon of node ${name}.`);
-      }
+      for (const { name, isMarked } of await kube.nodes(signal))
+        if (isMarked && (isFinal || !requested.includes(name))) cordoned.add(name);
+      const queue = [...cordoned].values();
+      const lift = async () => {
+        for (const name of queue) {
+          // A signal for each, since Node.js warns of more than ten listeners on one.
+          await kube.uncordon(name, AbortSignal.any([signal]));
+          cordoned.delete(name);
+          log.info(`Lifted the cordon of node ${name}.`);
+        }
+      };
+      const lifts = await Promise.allSettled(Array.from({ length: LIFTED_AT_ONCE }, lift));
+      for (const one of lifts) if (one.status === 'rejected') throw one.reason;
     } catch (error) {
-      ports.log.warn(
-        `Nodes of ${roll.cluster.name} may be left cordoned until the next run. ${messageOf(error)}`,
+      const cause = signal.aborted ? 'The time budget is used up.' : messageOf(error);
+      const names = cordoned.size > 0 ? `: ${some([...cordoned])}` : '';
+      log.warn(
+        `Nodes of ${cluster.name} may be left cordoned until the next run${names}. ${cause}`,
       );
     }
   }
-  return progress;
+  timer.abort();
 }

@@ -1,9 +1,8 @@
 import { closest } from 'fastest-levenshtein';
 import { waitsOf } from '../policy.js';
-import { findExcessDrain } from '../roll/capacity.js';
 import { choresOf, cordonsToLift, type Chore } from '../roll/chores.js';
 import type { Scene } from '../roll/goal.js';
-import { nextActions } from '../roll/next.js';
+import { findWithdrawal, nextActions } from '../roll/next.js';
 import { currentScene, hasWork, isUnderWay } from '../roll/standing.js';
 import { describeMasterWait, describeWait } from '../roll/waits.js';
 import { findObstacle } from '../roll/obstacles.js';
@@ -14,6 +13,8 @@ import type { Rule } from './decide.js';
 import { beforeDisruption, fail, isReadFresh, preflight, waitFor } from './guards.js';
 import type { Decision, Move } from './moves.js';
 import { scenesOf, type State } from './state.js';
+import { isHeldByFailures } from '../roll/hold.js';
+import { describeOutage } from '../roll/outage.js';
 
 export const refuseUnknownPools: Rule = (state, policy) => {
   const { review, facts, progress } = state;
@@ -70,7 +71,7 @@ export const startChores: Rule = (state, policy) => {
     (state.readAt ?? 0) >= state.progress.settleUntil && isReadFresh(state, policy);
   const start = scenesOf(state, policy).flatMap((scene) => {
     const due = choresOf(scene, state.now).filter(({ flight }) => !busy.has(flight));
-    const isHeld = !mayDisrupt || (due.length > 0 && findExcessDrain(scene) !== undefined);
+    const isHeld = !mayDisrupt || (due.length > 0 && findWithdrawal(scene) !== undefined);
     return due
       .filter(({ task }) => !isHeld || !['cordon', 'before-worker', 'drain'].includes(task))
       .map((chore): Move => ({ kind: 'chore', cluster: scene.roll.cluster, chore }));
@@ -117,7 +118,14 @@ function findStall(scene: Scene, { now, progress }: State): Decision | undefined
       message: `Terraform has nothing left to do, but ${view.name} is still waiting for ${wait}. ${remedy}`,
     });
   }
-  const isBudget = !isLong && hasWork(scene) && !view.master.blocksWorkers;
+  if (!isLong && describeOutage(scene)) {
+    return fail({
+      reason: 'stalled',
+      message: `The action has waited ${duration(patience)} for ${wait}. It replaces no worker in an outage. Find the cause, or replace workers yourself, then run the workflow again.`,
+    });
+  }
+  const isBudget =
+    !isLong && hasWork(scene) && !view.master.blocksWorkers && !isHeldByFailures(scene);
   return fail({
     reason: 'stalled',
     message: `Nothing has moved for ${duration(patience)} while waiting for ${wait}. Repair that, ${isBudget ? 'or raise max-unavailable if it only uses up the budget, ' : ''}then run the workflow again.`,

@@ -4,10 +4,10 @@ import type { Inspection } from '../kubernetes.js';
 import type { Review } from '../plan/plan.js';
 import type { Verdict } from '../plan/verdict.js';
 import type { Policy } from '../policy.js';
-import type { Summons } from '../ports.js';
-import type { Progress } from '../progress.js';
+import type { Holder, Summons } from '../ports.js';
+import type { Progress, Roll } from '../progress.js';
 import type { Scene } from '../roll/goal.js';
-import type { TokenSizes } from '../surge/recovery.js';
+import { namesItsWorkers } from '../surge/ownership.js';
 import type { Move } from './moves.js';
 
 /** What is fixed for the length of one step. */
@@ -20,10 +20,29 @@ export interface Facts {
   readonly branchMoved: boolean;
   /** The last step died, so upgrades under way are probably its work. */
   readonly recovering: boolean;
-  readonly carriedSizes?: TokenSizes;
+  /** A person's `resume` or `abandon`, which ends a pause whatever name it was made under. */
+  readonly liftsPause?: boolean;
+  /** The approval was of one plan, and not only of a commit. */
+  readonly isExact?: boolean;
+  readonly hasSchedule?: boolean;
+  /** The first of Terraform's credentials to expire, where that is known. */
+  readonly terraformExpiry?: Expiry;
   readonly budget: number;
   /** When work stops and closing begins. */
   readonly deadline: number;
+}
+
+export interface Expiry {
+  readonly at: number;
+  /** The environment variable that tells. */
+  readonly variable: string;
+}
+
+/** Another rollout that stands in this step's way. */
+export interface Blocker extends Holder {
+  readonly clusterId: string;
+  /** Since when it has been in this state. */
+  readonly since: number;
 }
 
 export interface Note {
@@ -60,9 +79,12 @@ export interface State {
   cannotTarget: boolean;
   dispatchChecked: boolean;
   /** The `essenceOf` the progress as it was last saved. */
-  saved: readonly string[];
-  /** By cluster id and then pool name, where they have been looked up. */
-  configuredSizes: ReadonlyMap<string, ReadonlyMap<string, number>>;
+  saved: ReturnType<typeof essenceOf>;
+  readonly openedAt: number;
+  /** The ids of the clusters that this step holds. */
+  claimed: ReadonlySet<string>;
+  blocker?: Blocker;
+  claimAfter: number;
   nodeAccess: ReadonlyMap<string, NodeAccess>;
   inspections: ReadonlyMap<string, Inspection>;
   /** When to try again after the Kubernetes API did not answer. */
@@ -103,7 +125,9 @@ export function initialState(
     cannotTarget: false,
     dispatchChecked: false,
     saved: essenceOf(progress),
-    configuredSizes: new Map(),
+    openedAt: now,
+    claimed: new Set(),
+    claimAfter: 0,
     nodeAccess: new Map(),
     inspections: new Map(),
     inspectAfter: 0,
@@ -117,12 +141,24 @@ export function initialState(
   };
 }
 
-/** What no later step could learn from the cloud: where our cordons are, and the original sizes. */
-export function essenceOf({ rolls }: Progress): string[] {
-  return rolls.flatMap(({ cluster: { id }, surges }) => [
-    id,
-    ...surges.map(({ pool, base }) => `${id} ${pool} ${base}`),
-  ]);
+/** What no later step could learn from the cloud: where our cordons are, the approval, the waves. */
+export function essenceOf({ rolls, terraform }: Progress) {
+  const waves = rolls.flatMap(({ surges }) =>
+    surges.map((surge) => [surge.key, surge.originals, namesItsWorkers(surge), surge.undo]),
+  );
+  const clusters = rolls.map(({ cluster, claimedAt }) => [cluster.id, claimedAt]);
+  return {
+    waves: JSON.stringify(waves),
+    rest: JSON.stringify([clusters, terraform.approved !== undefined]),
+  };
+}
+
+/** In one order for every rollout, so that two do not each wait for a cluster that the other has. */
+export function findUnclaimed({ facts, progress, claimed }: State): Roll | undefined {
+  if (facts.scope === 'preview') return undefined;
+  return progress.rolls
+    .filter(({ cluster }) => !claimed.has(cluster.id))
+    .sort((a, b) => (a.cluster.id < b.cluster.id ? -1 : 1))[0];
 }
 
 export function timeLeft(state: State): number {
@@ -141,5 +177,5 @@ export function sceneOf(state: State, policy: Policy, clusterId: string): Scene 
 }
 
 export function terraformIsRunning({ running }: State): boolean {
-  return running.some(({ kind }) => ['survey', 'find-sizes', 'plan', 'apply'].includes(kind));
+  return running.some(({ kind }) => ['survey', 'plan', 'apply'].includes(kind));
 }

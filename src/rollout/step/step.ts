@@ -48,5 +48,6 @@ function waiting(reason: string): Event {
 
 /** A task that failed while it was being stopped outranks a plain hand-over. */
 function lastWord(ending: Ending, { problem }: State): Ending {
-  return problem && ending.status === 'unfinished' ? { status: 'failed', problem } : ending;
+  const outranks = problem && !problem.isExpiry && ending.status === 'unfinished';
+  return outranks ? { status: 'failed', problem } : ending;
 }

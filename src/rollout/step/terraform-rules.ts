@@ -2,14 +2,24 @@ import { findDestructive } from '../plan/destroy.js';
 import type { Review } from '../plan/plan.js';
 import { findRefusal } from '../plan/refusals.js';
 import { judge, othersRoll, postponedApplyIsDue, type Verdict } from '../plan/verdict.js';
+import { mayReleaseFix } from '../plan/withheld.js';
 import { waitsOf, type Policy } from '../policy.js';
 import { findLastingObstacle } from '../roll/obstacles.js';
 import { hasWork, isFinished, zonesWithoutIngress } from '../roll/standing.js';
 import { describeWait } from '../roll/waits.js';
 import { nextFit, spansOf } from '../window.js';
 import { duration, some } from '../words.js';
+import { refuseShortCredentials } from './credentials.js';
 import type { Rule } from './decide.js';
-import { beforeDisruption, checkDispatch, fail, inspectWorkloads, waitFor } from './guards.js';
+import {
+  beforeDisruption,
+  checkDispatch,
+  describePause,
+  fail,
+  inspectWorkloads,
+  saveIfDue,
+  waitFor,
+} from './guards.js';
 import type { Decision } from './moves.js';
 import { sceneOf, scenesOf, timeLeft, type State } from './state.js';
 
@@ -25,12 +35,13 @@ export const surveyWhenDue: Rule = ({ surveyed, progress, facts }) =>
 
 export const planWhenDue: Rule = (state, policy) => {
   const { facts, progress } = state;
-  const { next, applied, approved, editsAreKnown } = progress.terraform;
+  const { next, applied, approved, editsAreKnown, withheld } = progress.terraform;
   const scenes = scenesOf(state, policy);
   // On a moved branch, a last plan could only find other people's changes.
   const lastPlanIsDue =
     next === 'after-roll' && scenes.every(isFinished) && !(applied && facts.branchMoved);
-  const isDue = next === 'now' || lastPlanIsDue || postponedApplyIsDue(state, policy);
+  const fixIsDue = !facts.branchMoved && mayReleaseFix(withheld, scenes);
+  const isDue = next === 'now' || lastPlanIsDue || fixIsDue || postponedApplyIsDue(state, policy);
   if (facts.scope === 'workers' || !isDue) return undefined;
 
   const busy = scenes.find(
@@ -101,7 +112,7 @@ function waitToApply({ postponed }: Verdict, state: State, policy: Policy): Deci
   const { now, progress, summons } = state;
   if (progress.terraform.approved === undefined || othersRoll(postponed, state, policy))
     return undefined;
-  if (summons === 'pause') return { end: { status: 'paused', why: 'The rollout is paused.' } };
+  if (summons === 'pause') return { end: { status: 'paused', why: describePause(progress) } };
   const opensAt = nextFit(spansOf(policy.window, now), 1, now)?.from ?? now;
   const addresses = some(postponed.flatMap((intent) => intent.addresses));
   const why = `The window opens at ${new Date(opensAt).toISOString()}, and ${addresses} waits for it.`;
@@ -123,12 +134,15 @@ function startApply(review: Review, verdict: Verdict, state: State, policy: Poli
       : review.changes.filter((one) => one.traits && !deferred.has(one));
   const uninterruptible = mayRun.some(({ traits }) => traits?.uninterruptible);
   const rollFollows = state.summons !== 'pause' && scenesOf(state, policy).some(hasWork);
+  if (state.progress.terraform.approved === undefined)
+    return { start: [{ kind: 'approve', review }] };
+  const isExact = state.facts.isExact ?? false;
   return (
     (verdict.moving && beforeDisruption(state, policy)) ??
     (rollFollows ? checkRoll(verdict, state, policy) : undefined) ??
-    requireTime(uninterruptible ? SHARE_FOR_UNINTERRUPTIBLE : SHARE_FOR_ANY, state) ?? {
-      start: [{ kind: 'apply', review, verdict, uninterruptible }],
-    }
+    requireTime(uninterruptible ? SHARE_FOR_UNINTERRUPTIBLE : SHARE_FOR_ANY, state) ??
+    refuseShortCredentials(verdict.apply, state) ??
+    saveIfDue(state) ?? { start: [{ kind: 'apply', review, verdict, uninterruptible, isExact }] }
   );
 }
 

@@ -31,13 +31,15 @@ export function wantsSurge(pool: string, scene: Scene): boolean {
   return resizingOf(pool, scene) !== undefined && !isZero(poolPolicy(scene.policy, pool).maxSurge);
 }
 
-/** A resize would bring back a worker that somebody removed on purpose. */
+/** A resize gives every zone the pool's size, which would undo what somebody did on purpose. */
 export function findSurgeObstacle(pool: string, scene: Scene): string | undefined {
-  const isShort = !surgeOf(pool, scene.roll) && vacanciesOf(pool, scene) > 0;
-  return (
-    resizingOf(pool, scene)?.obstacle ??
-    (isShort ? 'a resize would bring back the workers that were removed by hand' : undefined)
-  );
+  const { sizes = {}, resizing } = scene.view.pools.find(({ name }) => name === pool) ?? {};
+  if (!resizing || resizing.obstacle || surgeOf(pool, scene.roll)) return resizing?.obstacle;
+  if (vacanciesOf(pool, scene) > 0)
+    return 'a resize would bring back the workers that were removed by hand';
+  return Object.values(sizes).some((size) => size > resizing.size)
+    ? 'a resize would delete the workers that some of its zones have beyond its size'
+    : undefined;
 }
 
 /** Whether the pool's outdated workers are replaced by growing it, rather than by rolling. */

@@ -5,8 +5,9 @@ import { exemptionOf, unitsDue, type Scene } from '../roll/goal.js';
 import { countMiss, neverSurfaced, type Tracking } from '../roll/requests.js';
 import { perZone, some } from '../words.js';
 import { resizingOf, zonesOf } from './pools.js';
-import { isAllNew, isOneWaveAbove } from './recovery.js';
 import { failIfHeldTooLong, redoLiftedCordons } from './setbacks.js';
+import { idsInFlight } from '../roll/capacity.js';
+import { yieldToOthers, namesItsWorkers } from './ownership.js';
 
 /** The pool's live size tells how far a wave has come, whatever a step that died got done. */
 export function trackSurges(tracking: Tracking): void {
@@ -23,36 +24,20 @@ export function turnBack(surge: Surge, way: NonNullable<Surge['undo']>, roll: Ro
 
 export function closeSurge(pool: string, scene: Scene): void {
   const { roll } = scene;
-  roll.lastBases = { ...roll.lastBases, [pool]: resizingOf(pool, scene)?.size ?? 0 };
   roll.surges = roll.surges.filter((surge) => surge.pool !== pool);
   roll.flights = roll.flights.filter((one) => one.pool !== pool || one.role !== 'retiring');
 }
 
 function hasEnded(surge: Surge, tracking: Tracking): boolean {
-  const { roll, view, journal, recovering, settling } = tracking;
+  const { roll, settling } = tracking;
   const { pool, base } = surge;
-  const size = resizingOf(pool, tracking)?.size;
-  if (size === undefined) return true;
+  const { size, key } = resizingOf(pool, tracking) ?? {};
+  if (size === undefined || key !== surge.key || yieldToOthers(surge, tracking)) return true;
   trackResize(surge, size, tracking);
-  if (recovering && size > base && isLongOver(surge, tracking)) {
-    journal.warn(
-      `Pool ${pool} of ${view.name} has ${perZone(size)}, where it had ${base}. No old worker is left, so its surge is over, and the action leaves that size alone.`,
-    );
-    return true;
-  }
-  const mayBeLaterWave = recovering && isOneWaveAbove(base, pool, tracking);
-  if (size !== base && size !== surge.size && !mayBeLaterWave) {
-    journal.fail({
-      reason: 'cloud-error',
-      message: `Somebody else has resized pool ${pool} of ${view.name} to ${perZone(size)}. The action had grown it from ${base} to ${surge.size}, and now leaves its size alone. Give it the size that you want, then run the workflow again.`,
-    });
-    return true;
-  }
   if (size > base) {
-    surge.size = size;
     if (!surge.request) surge.stage = 'grown';
     if (exemptionOf(pool, tracking)) turnBack(surge, 'back', roll);
-    if (!surge.undo) followNewcomers(surge, tracking);
+    followNewcomers(surge, tracking);
     resendLostRemovals(surge, tracking);
     redoLiftedCordons(surge, tracking);
     failIfHeldTooLong(surge, tracking);
@@ -60,13 +45,9 @@ function hasEnded(surge: Surge, tracking: Tracking): boolean {
   }
   if (surge.stage === 'growing') return false;
   surge.stage = 'shrinking';
-  // A step that died may have begun the next wave, whose size must not pass for the original.
+  surge.isBack = true;
+  // A step that died may have sent more requests.
   return !settling && hasShrunk(surge, tracking);
-}
-
-function isLongOver({ pool, originals, undo }: Surge, tracking: Tracking): boolean {
-  const listed = new Set(tracking.view.units.map(({ id }) => id));
-  return !undo && !originals.some((id) => listed.has(id)) && isAllNew(pool, tracking);
 }
 
 function trackResize(surge: Surge, size: number, tracking: Tracking): void {
@@ -84,9 +65,13 @@ function trackResize(surge: Surge, size: number, tracking: Tracking): void {
 function followNewcomers(surge: Surge, tracking: Tracking): void {
   const { view, now, policy } = tracking;
   const known = new Set([...surge.originals, ...surge.added]);
+  const inFlight = idsInFlight(tracking.roll);
   for (const unit of view.units) {
     if (unit.pool !== surge.pool || unit.condition === 'leaving' || known.has(unit.id)) continue;
-    surge.added.push(unit.id);
+    // Once the wave has all its workers, a newcomer is somebody else's replacement.
+    if (!namesItsWorkers(surge)) surge.added.push(unit.id);
+    else if (tracking.roll.cleared?.includes(unit.id) || inFlight.has(unit.id)) continue;
+    if (surge.undo) continue;
     Object.assign(openFlight(unit, 'added', tracking, now), {
       to: minorOf(view.master.version),
       since: surge.grownAt ?? now,

@@ -1,0 +1,27 @@
+import { expiryOfJwt } from './http/jwt.js';
+import { bareTokenOf, setting } from './platforms/ibm/credentials.js';
+import type { Environment } from './rollout/ports.js';
+import type { Expiry } from './rollout/step/state.js';
+
+/**
+ * The first expiry that the environment shows: of any credentials, and of those that Terraform
+ * cannot renew. One that has passed is left out, as such credentials are unused or fail at once.
+ */
+export function findExpiries(env: Environment, now: number) {
+  const ibm = { variable: 'IC_IAM_TOKEN', at: expiryOfJwt(bareTokenOf(env)) };
+  const backends = [
+    {
+      variable: 'AWS_CREDENTIAL_EXPIRATION',
+      at: Date.parse(env.AWS_CREDENTIAL_EXPIRATION?.trim() ?? ''),
+    },
+    { variable: 'TF_HTTP_PASSWORD', at: expiryOfJwt(env.TF_HTTP_PASSWORD) },
+  ];
+  const firstOf = (all: readonly { variable: string; at?: number }[]): Expiry | undefined =>
+    all
+      .flatMap(({ variable, at = 0 }) => (at > now ? { variable, at } : []))
+      .sort((a, b) => a.at - b.at)[0];
+  return {
+    expiry: firstOf([ibm, ...backends]),
+    terraformExpiry: firstOf(setting(env, 'IAM_REFRESH_TOKEN') ? backends : [ibm, ...backends]),
+  };
+}

@@ -1,0 +1,49 @@
+import type { Checkpoint } from '../rollout/chain/checkpoint.js';
+import type { GitHubApi } from './api.js';
+import { isUnreviewed, type Context } from './context.js';
+import { Runs, isUnfinished, workflowOf } from './runs.js';
+import { readWorkflowFile } from './workflow-file.js';
+
+const MAX_PAGES = 5;
+const MAX_FILES = 10;
+
+interface Ports {
+  readonly api: GitHubApi;
+  readonly runs: Runs;
+  readonly context: Context;
+}
+
+/** Whether a run that could be a step of the rollout has failed, or is running, since this checkpoint. */
+export async function hasUnrecordedRun(checkpoint: Checkpoint, ports: Ports): Promise<boolean> {
+  const { api, runs, context } = ports;
+  const { owner, savedAt, workflows = [] } = checkpoint;
+  const known = new Set([...workflows, owner.workflow, context.workflow]);
+  const search = { since: owner.runId, maxPages: MAX_PAGES };
+  const all = await runs.list(search);
+  // In a busy repository, other workflows fill the pages.
+  for (const workflow of all.reachesBack ? [] : known) {
+    const own = await runs.list({ ...search, workflow });
+    if (!own.reachesBack) return true;
+    all.runs.push(...own.runs);
+  }
+  const suspects = all.runs.filter((run) => {
+    const isKnown =
+      run.id === context.runId || (run.id === owner.runId && run.run_attempt === owner.attempt);
+    if (isKnown || isUnreviewed(run.event)) return false;
+    // Times from the API are cut to whole seconds.
+    return isUnfinished(run)
+      ? run.status === 'in_progress'
+      : run.updated_at >= savedAt - 1000 && run.conclusion !== 'success';
+  });
+  const files = [...new Set(suspects.map(workflowOf))];
+  if (files.some((workflow) => known.has(workflow))) return true;
+  // A watchdog's first step may be the lost one, so no checkpoint names its workflow.
+  for (const workflow of files.slice(0, MAX_FILES)) {
+    const mayBeOurs = await readWorkflowFile(api, { ...context, workflow }).then(
+      (file) => file?.mayRunThisAction,
+      () => true,
+    );
+    if (mayBeOurs) return true;
+  }
+  return false;
+}

@@ -1,0 +1,101 @@
+import { type Approval, approvalSchema } from '../rollout/chain/approval.js';
+import type { Checkpoint } from '../rollout/chain/checkpoint.js';
+import type { Policy, PoolPolicy } from '../rollout/policy.js';
+import { digest } from './identity.js';
+import type { Values } from './inputs.js';
+
+interface Place {
+  readonly workflow: string;
+  /** The job has an environment, whose reviewers approve it. */
+  readonly isReviewed: boolean;
+  /** Values that differ from run to run, and that a workflow may put into a command. */
+  readonly runValues: readonly (string | undefined)[];
+}
+
+/** The part of a policy that is stored with the rollout. Of a command, that is only a digest. */
+export function toApproval(policy: Policy, { workflow, isReviewed, runValues }: Place): Approval {
+  const digestOf = (script: string) =>
+    digest(
+      runValues.reduce<string>(
+        (text, value) => (value ? text.replaceAll(value, '') : text),
+        script,
+      ),
+    );
+  const toStored = <T extends PoolPolicy>(pool: T) => ({
+    ...pool,
+    hooks: Object.fromEntries(
+      Object.entries(pool.hooks).flatMap(([name, script]) =>
+        script ? [[name, digestOf(script)]] : [],
+      ),
+    ),
+  });
+  const pools = [...policy.pools].map(([name, pool]) => ({ name, ...toStored(pool) }));
+  const settings = approvalSchema.shape.settings.parse({ ...toStored(policy), pools });
+  return withDigest({ settings, workflow, isExact: isReviewed || policy.planDigest !== undefined });
+}
+
+/** A follow-up's commands may be spelled otherwise, so the token only shows which there are. */
+function withDigest(approval: Omit<Approval, 'digest'>): Approval {
+  const outline = JSON.stringify(approval.settings, (key, value: object) =>
+    key === 'hooks' ? Object.keys(value) : value,
+  );
+  return { ...approval, digest: digest([outline, approval.isExact]).slice(0, 6) };
+}
+
+interface Given {
+  readonly values: Values;
+  readonly identity: unknown;
+  readonly surroundings: string;
+}
+
+/** Of every input that says what to do. It must stay as the first release computed it. */
+export function digestOfInputs({ values, identity, surroundings }: Given): string {
+  const unchosen = { command: undefined, 'github-token': undefined, 'job-id': undefined };
+  // Left out at its default, so that a rollout approved before the input existed stays approved.
+  const later = values['auto-upgrade-pools'] === 'leave' && { 'auto-upgrade-pools': undefined };
+  return digest([{ ...values, ...unchosen, ...later, 'backend-config': identity }, surroundings]);
+}
+
+const MINUTE = 60_000;
+
+/** How the example workflows differ from each other. None of it but the first is a setting. */
+const VARIANTS: readonly Partial<Values>[][] = [
+  [{ 'worker-updates': 'minor' }, { 'worker-updates': 'all' }],
+  [{}, { 'time-budget': 55 * MINUTE }, { 'time-budget': 330 * MINUTE }],
+  [{}, { 'continue-by': 'dispatch' }, { 'continue-by': 'schedule' }, { 'continue-by': 'manual' }],
+];
+const REUSABLE_DEFAULTS = 'ubuntu-latest latest ';
+
+/**
+ * The first release stored only a digest of the inputs. If this run's own, or a variant of them, has
+ * that digest, the settings are known after all.
+ */
+export function recallApproval(
+  stored: Checkpoint,
+  own: Approval,
+  given: Given,
+): Approval | undefined {
+  const { wantedDigest } = stored.progress.terraform;
+  const candidates = VARIANTS.reduce<Values[]>(
+    (all, variants) => all.flatMap((values) => variants.map((one) => ({ ...values, ...one }))),
+    [withPlanDigest(given.values, wantedDigest)],
+  );
+  const match = candidates.find((values) =>
+    [given.surroundings, '', REUSABLE_DEFAULTS].some(
+      (surroundings) => digestOfInputs({ ...given, values, surroundings }) === stored.settings.all,
+    ),
+  );
+  if (!match) return undefined;
+  const settings = { ...own.settings, workerUpdates: match['worker-updates'] };
+  return withDigest({ ...own, settings, isExact: own.isExact || wantedDigest !== undefined });
+}
+
+/** The digest depends on the order of the keys, and an input that was not given has no key. */
+function withPlanDigest(values: Values, planDigest: string | undefined): Values {
+  const entries = Object.entries(values)
+    .filter(([name]) => name !== 'plan-digest')
+    .flatMap((entry) =>
+      entry[0] === 'allow-destroy' ? [entry, ['plan-digest', planDigest]] : [entry],
+    );
+  return Object.fromEntries(entries) as Values;
+}

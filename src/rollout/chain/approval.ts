@@ -1,0 +1,150 @@
+import { z } from 'zod';
+import type { Problem } from '../failure.js';
+import { HOOK_NAMES, type HookName } from '../policy.js';
+import { hasSurges } from '../surge/pools.js';
+import { some } from '../words.js';
+import type { Checkpoint } from './checkpoint.js';
+import type { Visitor } from './ledger.js';
+import { markOf } from './token.js';
+
+const allowance = z.union([z.object({ count: z.number() }), z.object({ percent: z.number() })]);
+const texts = z.array(z.string()).readonly();
+
+const poolSettings = z.object({
+  maxUnavailable: allowance,
+  maxSurge: allowance,
+  soak: z.number(),
+  workerTimeout: z.number(),
+  /** Digests of the commands, which are never stored. */
+  hooks: z.partialRecord(z.enum(HOOK_NAMES), z.string().optional()),
+});
+
+/** The inputs that say what may happen to a cluster. The others belong to each run. */
+const settings = poolSettings.extend({
+  pools: z.array(poolSettings.extend({ name: z.string(), skip: z.boolean() })),
+  window: z
+    .array(
+      z.object({
+        days: z.array(z.number()).readonly(),
+        from: z.number(),
+        to: z.number(),
+        zone: z.string(),
+      }),
+    )
+    .readonly(),
+  clusters: texts,
+  allowDestroy: texts,
+  ignoreDiffs: texts,
+  onUnappliedEdit: z.enum(['warn', 'fail', 'apply']),
+  autoUpgradePools: z.enum(['leave', 'roll']),
+  workerUpdates: z.enum(['minor', 'all']),
+  oneZoneAtATime: z.boolean(),
+  canary: z.number(),
+  maxFailures: z.number(),
+  drain: z.enum(['safe', 'force', 'off']),
+  drainTimeout: z.number(),
+  waitForIngress: z.boolean(),
+  maxSteps: z.number(),
+  settleTime: z.number(),
+});
+
+export const approvalSchema = z.object({
+  settings,
+  /** A short digest of the rest, for the token. */
+  digest: z.string(),
+  /** A `plan-digest` or an environment's reviewers approved one plan, and not only a commit. */
+  isExact: z.boolean(),
+  /** The file of the workflow that has the commands. */
+  workflow: z.string(),
+});
+
+/** What a rollout was approved with. It stays with the rollout, whichever run carries it on. */
+export type Approval = z.infer<typeof approvalSchema>;
+export type ApprovedSettings = Approval['settings'];
+
+export interface Terms {
+  readonly approval: Approval;
+  /** The run's commit becomes the approved one, and so does the next plan. */
+  readonly approvesPlan: boolean;
+  /** The approval is this run's own, and not one that it takes from the checkpoint. */
+  readonly isOwn: boolean;
+}
+
+/** The approval that a run works under, or why it cannot keep to that. */
+export function findTerms(visitor: Visitor, adopted: Checkpoint | undefined): Terms | Problem {
+  const { command, token } = visitor;
+  const mark = markOf(visitor);
+  const approvesCommit = token
+    ? command !== 'continue' && token.chain !== adopted?.chain && token.commit !== adopted?.commit
+    : command === 'apply' || command === 'workers';
+  if (!adopted || approvesCommit || (mark && mark.digest !== adopted.approval?.digest)) {
+    if (mark && mark.digest !== visitor.approval.digest) return LOST_SETTINGS;
+    return { approval: visitor.approval, approvesPlan: !adopted || approvesCommit, isOwn: true };
+  }
+
+  // An `abandon` touches no worker, except to undo a surge.
+  const needsHooks = command !== 'abandon' || hasSurges(adopted.progress);
+  // A command may hold a value that differs from run to run, such as a step's output.
+  const isSameDefinition =
+    token?.chain === adopted.chain &&
+    visitor.sha === adopted.commit &&
+    visitor.owner.workflow === (adopted.approval ?? adopted.owner).workflow;
+  const recalled = adopted.approval ?? visitor.recallApproval(adopted);
+  if (!recalled && needsHooks && !isSameDefinition) return unknownSettings(adopted);
+  const approval = recalled ?? visitor.approval;
+  const missing = findMissingHooks(
+    approval.settings,
+    visitor.approval.settings,
+    isSameDefinition,
+  ).filter((hook) => command !== 'abandon' || hook.startsWith('before-worker'));
+  if (needsHooks && missing.length > 0) return otherHooks(missing, approval);
+
+  const approvesPlan = command === 'resume' && !token && resumeApproves(visitor, adopted, approval);
+  const isExact = approval.isExact || (approvesPlan && visitor.approval.isExact);
+  return { approval: { ...approval, isExact }, approvesPlan, isOwn: false };
+}
+
+/** A `resume` approves a newer commit, but never with less ceremony than the rollout's own. */
+function resumeApproves(visitor: Visitor, adopted: Checkpoint, { isExact }: Approval): boolean {
+  const { planDigest, sha, settings, approval } = visitor;
+  if (planDigest) return planDigest !== adopted.progress.terraform.wantedDigest;
+  const hasMoved = sha !== adopted.commit || settings.terraform !== adopted.settings.terraform;
+  return hasMoved && (approval.isExact || !isExact);
+}
+
+function findMissingHooks(approved: ApprovedSettings, own: ApprovedSettings, mayDiffer: boolean) {
+  const hooksOf = (all: ApprovedSettings, pool?: string) =>
+    (all.pools.find(({ name }) => name === pool) ?? all).hooks;
+  const lacks = (hook: HookName, pool?: string) => {
+    const [wanted, given] = [hooksOf(approved, pool)[hook], hooksOf(own, pool)[hook]];
+    return wanted !== undefined && (mayDiffer ? given === undefined : given !== wanted);
+  };
+  return HOOK_NAMES.flatMap((hook) =>
+    lacks(hook)
+      ? hook
+      : approved.pools
+          .filter(({ name, skip }) => !skip && lacks(hook, name))
+          .map(({ name }) => `${hook} of ${name} in pools`),
+  );
+}
+
+const APPROVE_ANEW = "To approve this run's inputs instead, run command: apply or workers.";
+
+const LOST_SETTINGS: Problem = {
+  reason: 'invalid-input',
+  message: `The checkpoint that holds this rollout's settings is gone, and this run has other inputs than those that were approved. Nothing was changed. Start the workflow that began the rollout, which picks up from the live cluster. ${APPROVE_ANEW}`,
+};
+
+function unknownSettings({ owner }: Checkpoint): Problem {
+  return {
+    reason: 'invalid-input',
+    message: `An earlier release of the action began this rollout, and stored only a digest of its inputs. This run's differ, so nothing was changed. Carry it on with the inputs that it was approved with; its last step ran in ${owner.workflow}. ${APPROVE_ANEW}`,
+  };
+}
+
+function otherHooks(missing: readonly string[], { workflow }: Approval): Problem {
+  return {
+    reason: 'invalid-input',
+    message: `This rollout was approved in ${workflow} with commands that this run does not have: ${some(missing)}. The action stores no command, so nothing was changed. Give this workflow the same ones, or carry the rollout on in ${workflow}. ${APPROVE_ANEW}`,
+  };
+}

@@ -1,0 +1,60 @@
+import {
+  type Policy,
+  type PoolPolicy,
+  poolPolicy,
+  type Allowance,
+  limitOf,
+  isZero,
+} from '../policy.js';
+import type { ApprovedSettings } from './approval.js';
+
+/**
+ * The policy of a run that approves nothing: the approved settings, with the run's own commands.
+ * A skip, a window or a lower `max-unavailable` that the run adds only holds it back, and so stays.
+ */
+export function applySettings(approved: ApprovedSettings, own: Policy): Policy {
+  const forPool = (settings: PoolPolicy, given: PoolPolicy): PoolPolicy => ({
+    maxSurge: settings.maxSurge,
+    soak: settings.soak,
+    workerTimeout: settings.workerTimeout,
+    hooks: given.hooks,
+    maxUnavailable:
+      own.chosen.includes('max-unavailable') &&
+      isLower(given.maxUnavailable, settings.maxUnavailable)
+        ? given.maxUnavailable
+        : settings.maxUnavailable,
+  });
+  const pools = new Map([...own.pools].filter(([, { skip }]) => skip));
+  for (const pool of approved.pools.filter(({ name }) => !pools.has(name)))
+    pools.set(pool.name, { ...forPool(pool, poolPolicy(own, pool.name)), skip: pool.skip });
+  return {
+    ...own,
+    ...approved,
+    ...forPool(approved, own),
+    pools,
+    window: approved.window.length > 0 ? approved.window : own.window,
+  };
+}
+
+/** Zero is left out, as it is valid only beside a surge. */
+function isLower(one: Allowance, other: Allowance): boolean {
+  const isComparable = 'count' in one === 'count' in other || ('count' in one && one.count === 1);
+  const limit = (allowance: Allowance) => limitOf(allowance, 100);
+  return isComparable && !isZero(one) && limit(one) < limit(other);
+}
+
+/** The names of the inputs whose approved values take the place of the run's own. */
+export function findOverriddenInputs(own: Policy, applied: Policy, approved: ApprovedSettings) {
+  const describePools = ({ pools }: Policy) =>
+    [...pools]
+      .map(([name, { skip, maxUnavailable, maxSurge, soak, workerTimeout }]) =>
+        JSON.stringify([name, skip, maxUnavailable, maxSurge, soak, workerTimeout]),
+      )
+      .sort();
+  const textOf = (policy: Policy, key: keyof ApprovedSettings) =>
+    JSON.stringify(key === 'pools' ? describePools(policy) : policy[key]);
+  const keys = Object.keys(approved) as (keyof ApprovedSettings)[];
+  return keys
+    .filter((key) => textOf(own, key) !== textOf(applied, key))
+    .map((key) => key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`));
+}

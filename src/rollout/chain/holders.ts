@@ -1,0 +1,41 @@
+import type { Holder, FormerHolder } from '../ports.js';
+import { isPaused } from './admission.js';
+import { hasEnded } from './checkpoint.js';
+import type { Past } from './ledger.js';
+
+/** A rollout that waits, and that no run has visited for this long, has nobody to wake it. */
+const LONGEST_WAIT = 24 * 3_600_000;
+
+/** Another rollout's claim on a cluster, with what that rollout has stored. */
+export interface Rival {
+  readonly name: string;
+  readonly past: Past;
+  /** The step that made the claim has not ended. */
+  readonly isWorking: boolean;
+  readonly isOfThisBranch: boolean;
+}
+
+/** A rollout keeps a cluster between its steps, unless a later claim has taken it since. */
+export function judgeRival(
+  { name, past, isWorking, isOfThisBranch }: Rival,
+  cluster: { readonly id: string; readonly claimedAt?: number },
+  now: number,
+): { holder: Holder } | { former: FormerHolder } {
+  if (isWorking) return { holder: { name, state: 'working' } };
+  const { checkpoint, fate } = past;
+  const roll = checkpoint?.progress.rolls.find((one) => one.cluster.id === cluster.id);
+  const former = (state: FormerHolder['state']) => ({
+    former: { name, roll, state, isOfThisBranch },
+  });
+  if (!checkpoint) return former('died');
+  const { status, savedAt } = checkpoint;
+  if (hasEnded(checkpoint)) return former(status === 'complete' ? status : 'stopped');
+  if (isPaused(past) || roll?.pausedIn) return former('paused');
+  if (fate === 'died') return former('died');
+
+  const isLatest = (roll?.claimedAt ?? 0) > (cluster.claimedAt ?? 0);
+  if (isLatest && (fate === 'alive' || fate === 'followed'))
+    return { holder: { name, state: 'between-steps' } };
+  const isWaiting = status === 'waiting' && now - savedAt < LONGEST_WAIT;
+  return isLatest && isWaiting ? { holder: { name, state: 'waiting' } } : former('stopped');
+}

@@ -1,0 +1,86 @@
+import type { Unit } from '../cluster.js';
+import { poolPolicy } from '../policy.js';
+import { surgeOf } from '../surge/pools.js';
+import { idsInFlight } from './capacity.js';
+import { openFlight, subjectOf, isPreparing } from './flight.js';
+import { exemptionOf, nameOf, unitsDue, type Scene } from './goal.js';
+import type { Tracking } from './requests.js';
+
+/** A hook runs for each of them. */
+const MAX_CHECKED_AT_ONCE = 20;
+
+/** More workers have failed, or may have, than `max-failures` allows. Only they may be touched. */
+export function isHeldByFailures({ roll, policy }: Scene): boolean {
+  const { failedWorkers = [], unproven = [] } = roll;
+  const flights = roll.flights.filter(({ failure, mustPass }) => failure ?? mustPass);
+  const workers = new Set([...flights.map(({ unit }) => unit), ...failedWorkers, ...unproven]);
+  return workers.size > policy.maxFailures;
+}
+
+/** Any worker that the record has not cleared may be a failed upgrade of a step that left none. */
+export function suspectUncleared({ roll, view }: Scene): void {
+  if (view.pacedBy === 'terraform') return;
+  const cleared = new Set(roll.cleared);
+  const ids = view.units.map(({ id }) => id).filter((id) => !cleared.has(id));
+  roll.unproven = [...new Set([...(roll.unproven ?? []), ...ids])];
+}
+
+/** A suspect that has its upgrade must be healthy, and pass its health check, before another goes. */
+export function checkSuspects(tracking: Tracking): void {
+  const { roll, view, policy, now, journal, settling, knowsGoal } = tracking;
+  if (!roll.unproven || settling || !knowsGoal) return;
+  const [due, unproven] = [new Set(unitsDue(tracking)), new Set(roll.unproven)];
+  const inFlight = idsInFlight(roll);
+  const needsCheck = (unit: Unit) => {
+    if (unit.condition === 'leaving' || inFlight.has(unit.id)) return false;
+    if (exemptionOf(unit.pool, tracking) ?? surgeOf(unit.pool, roll)) return false;
+    // A cloud that paces nodes has its busy pools followed anyway.
+    if (unit.condition === 'busy') return view.pacedBy === 'action';
+    const hasCheck = poolPolicy(policy, unit.pool).hooks['health-check'] !== undefined;
+    return !due.has(unit) && (unit.condition !== 'up' || hasCheck);
+  };
+  const suspects = view.units.filter(
+    (unit) => due.size > 0 && unproven.has(unit.id) && needsCheck(unit),
+  );
+  for (const unit of suspects.splice(0, Math.max(0, MAX_CHECKED_AT_ONCE - roll.flights.length))) {
+    const flight = openFlight(unit, 'adopted', tracking, now);
+    if (unit.condition === 'up')
+      Object.assign(flight, { stage: 'verify', upAt: now, skipsSoak: true });
+    journal.note(
+      `Checking ${nameOf(unit.id, view)} first, as no checkpoint tells how its upgrade went.`,
+    );
+  }
+  roll.unproven = suspects.length > 0 ? suspects.map(({ id }) => id) : undefined;
+}
+
+/**
+ * A worker that failed in an earlier run is upgraded again if it still lacks something, and is
+ * otherwise watched again. Which of the two holds can change with each plan.
+ */
+export function trackFailedWorkers(tracking: Tracking): void {
+  const { roll, view, now } = tracking;
+  if (!roll.failedWorkers && !roll.flights.some(({ isRevived }) => isRevived)) return;
+  const due = new Set(unitsDue(tracking));
+  const isSkipped = (unit: Unit) => exemptionOf(unit.pool, tracking) !== undefined;
+  const failed = new Set(roll.failedWorkers);
+  roll.flights = roll.flights.filter((flight) => {
+    const unit = flight.isRevived && !flight.failure ? subjectOf(flight, view.units) : undefined;
+    const isRetried = unit && (isSkipped(unit) || (due.has(unit) && unit.condition !== 'busy'));
+    if (isRetried) failed.add(unit.id);
+    return !isRetried;
+  });
+
+  const flights = new Map(roll.flights.map((flight) => [flight.unit, flight]));
+  const left: string[] = [];
+  for (const unit of view.units.filter(({ id }) => failed.has(id))) {
+    const flight = flights.get(unit.id);
+    const isBeingRenewed = unit.condition === 'busy' || unit.condition === 'leaving';
+    if (flight) {
+      if (isPreparing(flight)) left.push(unit.id);
+    } else if (isSkipped(unit)) {
+      if (unit.condition !== 'up') left.push(unit.id);
+    } else if (due.has(unit) && !isBeingRenewed) left.push(unit.id);
+    else openFlight(unit, 'adopted', tracking, now).isRevived = true;
+  }
+  roll.failedWorkers = left.length > 0 ? left : undefined;
+}

@@ -1,0 +1,36 @@
+import type { Unit } from '../cluster.js';
+import { count } from '../words.js';
+import { isPreparing } from './flight.js';
+import type { Scene } from './goal.js';
+
+/**
+ * Where most workers are sick together, the cause is unlikely to be in them. Replacing one would
+ * destroy its disk and its pods' place, and bring another that is as sick.
+ */
+export function describeOutage({ roll, view }: Scene): string | undefined {
+  // Health means little while the master, which reports it, is being upgraded.
+  if (view.pacedBy !== 'action' || view.master.state === 'busy') return undefined;
+  if (!view.units.some(({ condition }) => condition === 'sick')) return undefined;
+  const upgraded = roll.flights.filter((flight) => !isPreparing(flight));
+  const ours = new Set([
+    ...upgraded.flatMap(({ unit, successor }) => [unit, successor]),
+    ...(roll.failedWorkers ?? []),
+  ]);
+  const workers = view.units.filter(({ condition }) => condition !== 'leaving');
+  const sick = workers.filter(({ id, condition }) => condition === 'sick' && !ours.has(id));
+  const places: ((unit: Unit) => string)[] = [
+    () => view.name,
+    ({ zone }) => `zone ${zone} of ${view.name}`,
+    ({ pool }) => `pool ${pool} of ${view.name}`,
+  ];
+  for (const placeOf of places) {
+    for (const place of new Set(sick.map(placeOf))) {
+      const countIn = (units: readonly Unit[]) =>
+        units.filter((one) => placeOf(one) === place).length;
+      const [down, all] = [countIn(sick), countIn(workers)];
+      if (down >= Math.min(2, workers.length) && down > all / 2)
+        return `the end of an outage: ${down} of ${count(all, 'worker')} in ${place} read as sick`;
+    }
+  }
+  return undefined;
+}

@@ -1,0 +1,33 @@
+import { waitsOf } from '../policy.js';
+import type { Rule } from './decide.js';
+import { fail, waitFor } from './guards.js';
+import { findUnclaimed } from './state.js';
+
+/** Comes before every rule that ends a step, since only the holder may lift cordons or undo a wave. */
+export const claimClusters: Rule = (state) => {
+  const roll = findUnclaimed(state);
+  if (!roll || state.now < state.claimAfter) return undefined;
+  return { start: [{ kind: 'claim', cluster: roll.cluster, claimedAt: roll.claimedAt }] };
+};
+
+export const awaitClusters: Rule = (state, policy) => {
+  const { blocker, facts, now } = state;
+  const roll = findUnclaimed(state);
+  if (!roll) return undefined;
+  if (blocker?.clusterId !== roll.cluster.id)
+    return { waitFor: `its turn at ${roll.cluster.name}` };
+  const wait = `${blocker.name} to finish with ${roll.cluster.name}`;
+  const why = `It is waiting for ${wait}.`;
+  if (blocker.state === 'waiting') {
+    if (facts.hasSchedule || policy.continueBy !== 'dispatch')
+      return { end: { status: 'unfinished', why, standsBack: true } };
+    return fail({
+      reason: 'preflight-failed',
+      message: `${roll.cluster.name} belongs to ${blocker.name}, which is waiting for its next run. Finish or abandon that rollout, then run this workflow again. If no run visits it for a day, it loses the cluster.`,
+    });
+  }
+  // Its follow-up may be queued behind this very run.
+  const isInItsWay =
+    blocker.state === 'between-steps' && now - blocker.since >= waitsOf(policy).lease;
+  return isInItsWay ? { end: { status: 'unfinished', why } } : waitFor(wait, state, policy);
+};

@@ -1,0 +1,95 @@
+import type { Surge } from '../progress.js';
+import { vacanciesOf } from '../roll/capacity.js';
+import { type Scene, unitsDue } from '../roll/goal.js';
+import { type Tracking, neverSurfaced, type Journal } from '../roll/requests.js';
+import { perZone, sentence } from '../words.js';
+import { resizingOf, zonesOf, wantsSurge, surgeOf } from './pools.js';
+
+const zoneCountOf = ({ originals, base }: Surge) => originals.length / base;
+
+/** The record names every worker that the wave adds, so no later growth can pass for it. */
+export function namesItsWorkers(surge: Surge): boolean {
+  return surge.added.length >= (surge.size - surge.base) * zoneCountOf(surge);
+}
+
+/** Ends a wave whose pool is no longer as the wave made it. Whatever the pool has, it keeps. */
+export function yieldToOthers(surge: Surge, tracking: Tracking): boolean {
+  const { pool, base, stage, request, grownAt } = surge;
+  const { view, journal } = tracking;
+  const { size = base, obstacle } = resizingOf(pool, tracking) ?? {};
+  const subject = `pool ${pool} of ${view.name}`;
+  if (stage === 'growing' && !request && grownAt === undefined) {
+    return size !== base || obstacle !== undefined;
+  }
+  if (size === base && !obstacle) return false;
+
+  const isReshaped = obstacle ?? (size !== surge.size || hasOtherZones(surge, tracking));
+  if (!isReshaped && !wasRefilled(surge, tracking)) return false;
+  keepSize(pool, tracking);
+  if (!isReshaped || stage === 'shrinking') {
+    journal.warn(
+      `The wave that grew ${subject} from ${perZone(base)} is over, and the pool has been resized since. It has ${size}, and may still be grown. The action keeps that size.`,
+    );
+    return true;
+  }
+  const cause = obstacle
+    ? `${sentence(subject)} changed hands during a surge: ${obstacle}.`
+    : `Somebody else has resized ${subject} to ${perZone(size)}, or changed its zones.`;
+  journal.fail({
+    reason: 'cloud-error',
+    message: `${cause} The action had grown it from ${base} to ${surge.size}, and now leaves its size alone. Give it the size that you want, then run the workflow again.`,
+  });
+  return true;
+}
+
+/** A resize sets every zone, so it would take from one that the wave did not make this size. */
+function hasOtherZones(surge: Surge, tracking: Tracking): boolean {
+  const zones = zonesOf(surge.pool, tracking).filter(({ wanted }) => wanted > 0);
+  return (
+    zones.length !== zoneCountOf(surge) || zones.some(({ present }) => present.length > surge.size)
+  );
+}
+
+/**
+ * The pool has the wave's size, but has been smaller since. A shrink takes a worker from every zone,
+ * and the growth after it brings as many that the record does not know.
+ */
+function wasRefilled(surge: Surge, tracking: Tracking): boolean {
+  const { pool, size, originals, added, removed = [], request, undo, stage, isBack } = surge;
+  const hasShrunk = request?.size === surge.base && request.answer === 'accepted';
+  if (isBack || (hasShrunk && neverSurfaced(request, tracking))) return true;
+  if (stage === 'growing' && !request) return true;
+
+  const present = zonesOf(pool, tracking).flatMap((zone) => zone.present.map(({ id }) => id));
+  const recorded = [...originals, ...added];
+  const zones = zoneCountOf(surge);
+  if (new Set([...recorded, ...present]).size >= (size + 1) * zones) return true;
+  // Workers can show as leaving before their pool shows its new size.
+  if (request?.size === surge.base && !neverSurfaced(request, tracking)) return false;
+  // A step that died may have deleted workers by name, whose places stay empty until a resize.
+  if (undo && vacanciesOf(pool, tracking) > 0) return false;
+  const accounted = new Set([...present, ...removed]);
+  return recorded.filter((id) => !accounted.has(id)).length >= zones;
+}
+
+export function keepSize(pool: string, { roll }: Pick<Scene, 'roll'>): void {
+  roll.mayBeGrown = [...new Set([...(roll.mayBeGrown ?? []), pool])];
+}
+
+/** A wave leaves old workers beside new ones. So do other things, so this is only for people. */
+export function warnOfUnrecordedWaves(scene: Scene, journal: Journal): void {
+  const { roll, view } = scene;
+  const due = new Set(unitsDue(scene));
+  for (const { name, resizing } of view.pools) {
+    if (!resizing || resizing.obstacle || !wantsSurge(name, scene)) continue;
+    if (surgeOf(name, roll) || roll.mayBeGrown?.includes(name)) continue;
+    const old = zonesOf(name, scene).map(
+      ({ present }) => present.filter((unit) => unit.version && due.has(unit)).length,
+    );
+    if (!old.some(Boolean) || old.some((workers) => workers >= resizing.size)) continue;
+    keepSize(name, scene);
+    journal.warn(
+      `Pool ${name} of ${view.name} has ${perZone(resizing.size)}, some old and some new, and no checkpoint tells of a surge. It may still be grown from a wave whose record was lost. The action keeps that size. If it is too large, drain the surplus and resize the pool.`,
+    );
+  }
+}
