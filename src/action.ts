@@ -111,7 +111,7 @@ async function act(
     supervisor: ledger,
   };
   try {
-    return await runCommand({ ...job, policy, ports, ledger, announce, terraformExpiry });
+    return await runCommand({ ...job, policy, ports, ledger, announce, expiry, terraformExpiry });
   } finally {
     aftercare.sweep();
     await ledger.tidy();

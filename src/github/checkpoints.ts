@@ -33,6 +33,7 @@ export class Checkpoints {
   private readonly names: Record<'open' | 'update' | 'closed' | 'control' | 'knock', string>;
   private lastClosed?: Stored;
   private surplus: Stored[] = [];
+  private hasUpdated = false;
   /** The newest checkpoint was damaged, and an older one stands in for it. */
   skippedOne = false;
 
@@ -92,6 +93,7 @@ export class Checkpoints {
   /** Under a name of its own, since replacing the open marker would drop the claim for a moment. */
   async update(checkpoint: Checkpoint): Promise<void> {
     await this.ports.shelf.revise(this.names.update, checkpoint);
+    this.hasUpdated = true;
   }
 
   async close(checkpoint: Checkpoint): Promise<void> {
@@ -101,6 +103,10 @@ export class Checkpoints {
   /** Best effort: a longer list costs only a page more. */
   async prune(): Promise<void> {
     const oldest = this.surplus.splice(-PRUNED_AT_ONCE);
+    if (this.hasUpdated && oldest.length > 0) {
+      const updates = await this.ports.shelf.list(this.names.update).catch(() => []);
+      oldest.push(...updates.slice(KEPT).slice(-PRUNED_AT_ONCE));
+    }
     await Promise.allSettled(oldest.map((artifact) => this.ports.shelf.remove(artifact)));
   }
 

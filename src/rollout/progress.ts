@@ -145,7 +145,7 @@ const roll = z.object({
   poolRequest: request.extend({ pool: z.string(), name: z.string(), value: z.string() }).optional(),
   flights: z.array(flight),
   surges: z.array(surge),
-  /** Only earlier releases write it. */
+  /** By pool, the size that it last had outside a wave. It only tells when to warn. */
   lastBases: z.record(z.string(), z.number()).optional(),
   /** Pools that a wave may have left larger than they were, and whose size the action keeps. */
   mayBeGrown: texts.optional(),

@@ -58,6 +58,6 @@ export function refusePool(ref: ClusterRef, pool: GkePool, version: Version, mas
   if (compareVersions(version, master) > 0)
     return `which is ahead of its master, ${show(master)}. Raise min_master_version too.`;
   return compareVersions(version, parseVersion(pool.version) ?? []) < 0
-    ? `but is on ${pool.version}, and the action does not downgrade pools. If auto-upgrade moved it, raise its version or take that out of the configuration. To go back on purpose, first run "${gcloudCommand('upgrade', ref)} --node-pool=${pool.name} --cluster-version=${show(version)}".`
+    ? `but is on ${pool.version}, and the action does not downgrade pools. If auto-upgrade moved it, raise its version or take that out of the configuration. To go back on purpose, first run "${gcloudCommand('upgrade', ref)} --node-pool=${pool.name} --cluster-version=${show(version)}". To stop an upgrade where it is and still apply the other changes, give the master and each pool the version that it runs, and list the pools that are behind as "NAME: skip" in pools.`
     : undefined;
 }

@@ -57,7 +57,14 @@ function fail(problem: Problem): Refusal {
   return { ...leave('failed', problem.message), problem };
 }
 
-function findConflict({ command, owner, settings }: Visitor, checkpoint: Checkpoint, past: Past) {
+/** The follow-up of a watchdog's step may have any command, and carries on what that step did. */
+export function followsUp({ token, owner }: Visitor, checkpoint: Checkpoint): boolean {
+  const isNextLink = token?.chain === checkpoint.chain && token.link > checkpoint.link;
+  return isNextLink && owner.workflow === checkpoint.owner.workflow;
+}
+
+function findConflict(visitor: Visitor, checkpoint: Checkpoint, past: Past) {
+  const { command, owner, settings } = visitor;
   if (hasEnded(checkpoint) || command === 'abandon') return undefined;
   const last = checkpoint.owner;
   const isSibling =
@@ -72,7 +79,8 @@ function findConflict({ command, owner, settings }: Visitor, checkpoint: Checkpo
   }
   // Taking it over would drop the changes that it still has to apply.
   const hasChangesLeft = checkpoint.scope === 'apply' && !checkpoint.progress.terraform.applied;
-  return command === 'workers' && hasChangesLeft && checkpoint.status !== 'failed'
+  const takesOver = command === 'workers' && !followsUp(visitor, checkpoint);
+  return takesOver && hasChangesLeft && checkpoint.status !== 'failed'
     ? leave(
         'idle',
         'A rollout with Terraform changes is open, and rolls the workers itself. If it has stopped, run command: continue.',

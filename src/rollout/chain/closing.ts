@@ -4,7 +4,7 @@ import { closingReserve, type Policy } from '../policy.js';
 import type { Progress } from '../progress.js';
 import { isPreparing } from '../roll/flight.js';
 import { restEndOf } from '../roll/standing.js';
-import { countEarlyExpiries } from '../step/credentials.js';
+import { countEarlyExpiries, findShortCredentials } from '../step/credentials.js';
 import type { Ending } from '../step/moves.js';
 import { findCordoned, releaseCordons } from '../step/release.js';
 import { scenesOf, type State } from '../step/state.js';
@@ -162,6 +162,8 @@ function conclude(
   if (ending.status !== 'unfinished') {
     return { status: ending.status === 'planned' ? 'complete' : ending.status, why: ending.why };
   }
+  const shortCredentials = findShortCredentials(state);
+  if (shortCredentials) return { ...failedWith(shortCredentials), status: 'failed' };
   // One step more can undo the surge.
   const limit = policy.maxSteps + Number(hasSurges(state.progress));
   if (steps >= limit)

@@ -12,6 +12,7 @@ export interface Job {
   readonly ledger: Ledger;
   readonly budget: number;
   readonly deadline: number;
+  readonly expiry?: Expiry;
   readonly terraformExpiry?: Expiry;
   /** Shows people where things stand in the middle of a step. It is never waited for. */
   readonly announce: (outcome: Outcome) => void;

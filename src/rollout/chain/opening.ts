@@ -8,7 +8,7 @@ import {
   expectUnrecordedGrowth,
 } from '../roll/carry-over.js';
 import { namesItsWorkers } from '../surge/ownership.js';
-import { type Entry } from './admission.js';
+import { followsUp, type Entry } from './admission.js';
 import type { Terms } from './approval.js';
 import { FORMAT, type Checkpoint } from './checkpoint.js';
 import type { Visitor } from './ledger.js';
@@ -105,11 +105,9 @@ function digestsOf(visitor: Visitor, adopted: Checkpoint | undefined, { approves
   return isResume(visitor) ? { ...adopted.settings, all: visitor.settings.all } : adopted.settings;
 }
 
-function scopeOf(
-  { command, token }: Visitor,
-  adopted: Checkpoint | undefined,
-  isApproval: boolean,
-) {
+function scopeOf(visitor: Visitor, adopted: Checkpoint | undefined, isApproval: boolean) {
+  const { command, token } = visitor;
+  if (adopted && followsUp(visitor, adopted)) return adopted.scope;
   if (command === 'workers' || (token?.workersOnly && isApproval)) return 'workers';
   return adopted && (!isApproval || command === 'resume') ? adopted.scope : 'apply';
 }
@@ -192,6 +190,7 @@ function retry(progress: Progress): void {
 function forgetFailures(progress: Progress): void {
   progress.began = false;
   delete progress.earlyExpiries;
+  Object.assign(progress.terraform, { interruptions: 0, covered: [], retry: undefined });
   for (const roll of progress.rolls) reviveFailures(roll);
 }
 

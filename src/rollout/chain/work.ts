@@ -142,7 +142,7 @@ async function recordPause(past: Past, { visitor, ledger, announce }: Job): Prom
 }
 
 function factsOf(checkpoint: Checkpoint, recovering: boolean, job: Job): Facts {
-  const { visitor, budget, deadline, terraformExpiry, ports } = job;
+  const { visitor, budget, deadline, expiry, terraformExpiry, ports } = job;
   return {
     scope: checkpoint.scope,
     approves: !approvesNothing(visitor),
@@ -153,6 +153,7 @@ function factsOf(checkpoint: Checkpoint, recovering: boolean, job: Job): Facts {
     liftsPause: !visitor.token && ['resume', 'abandon'].includes(visitor.command),
     isExact: checkpoint.approval?.isExact,
     hasSchedule: ports.supervisor.schedule === 'runs',
+    expiry,
     terraformExpiry,
     budget,
     deadline,

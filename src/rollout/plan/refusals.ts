@@ -68,9 +68,10 @@ const undoesGrowth: Check = (review, state, policy) => {
     for (const { address, traits, before } of shrinks) {
       const [pool = ''] = traits?.pools ?? [];
       const isOwn = [roll.cluster.id, view.name].includes(String(before.cluster));
-      const maySurge = wantsSurge(pool, scene) || roll.mayBeGrown?.includes(pool);
       const isMidUpgrade = view.units.some((unit) => unit.pool === pool && isBehind(unit, scene));
-      if (!isOwn || !maySurge || !isMidUpgrade) continue;
+      const mayBeWave =
+        (isMidUpgrade && wantsSurge(pool, scene)) || roll.mayBeGrown?.includes(pool);
+      if (!isOwn || !mayBeWave) continue;
       return {
         reason: 'preflight-failed',
         message: `Pool ${pool} of ${view.name} has ${perZone(resizingOf(pool, scene)?.size ?? 0)}, more than Terraform gave it, and applying ${address} would delete workers without draining them. It may still be grown from a wave whose record was lost, or somebody may have enlarged it. This plan was not applied. Set that size in the configuration, or drain the surplus and resize the pool. Then run the workflow again.`,

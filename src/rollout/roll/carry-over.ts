@@ -19,6 +19,8 @@ export function hasLeftovers({
 
 /** A worker that failed gets another chance, and has to pass before another goes. */
 export function reviveFailures(roll: Roll): void {
+  // A patch that has come out since may be the remedy.
+  if (roll.flights.some(({ failure }) => failure)) roll.floors = [];
   for (const flight of roll.flights.filter(({ failure }) => failure)) {
     Object.assign(flight, {
       failure: undefined,

@@ -11,8 +11,10 @@ import { describeOthersDown } from './waits.js';
 /** Fails when too many workers have, or when only failed or blocked ones are left. */
 export function findWorkerFailure(scene: Scene, now: number): Problem | undefined {
   const { roll, policy, view } = scene;
-  const failed = roll.flights.flatMap(({ unit, pool, failure }) =>
-    failure ? [{ unit, pool, ...failure }] : [],
+  const failed = roll.flights.flatMap(({ unit, successor, pool, failure }) =>
+    failure
+      ? [{ unit: successor ? `${successor}, which replaces ${unit},` : unit, pool, ...failure }]
+      : [],
   );
   const awaited = roll.surges.length > 0 ? view.units : unitsDue(scene);
   const blocked = awaited.flatMap(({ id }) => {

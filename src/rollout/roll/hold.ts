@@ -28,7 +28,7 @@ export function suspectUncleared({ roll, view }: Scene): void {
 /** A suspect that has its upgrade must be healthy, and pass its health check, before another goes. */
 export function checkSuspects(tracking: Tracking): void {
   const { roll, view, policy, now, journal, settling, knowsGoal } = tracking;
-  if (!roll.unproven || settling || !knowsGoal) return;
+  if (!roll.unproven || !knowsGoal) return;
   const [due, unproven] = [new Set(unitsDue(tracking)), new Set(roll.unproven)];
   const inFlight = idsInFlight(roll);
   const needsCheck = (unit: Unit) => {
@@ -42,7 +42,8 @@ export function checkSuspects(tracking: Tracking): void {
   const suspects = view.units.filter(
     (unit) => due.size > 0 && unproven.has(unit.id) && needsCheck(unit),
   );
-  for (const unit of suspects.splice(0, Math.max(0, MAX_CHECKED_AT_ONCE - roll.flights.length))) {
+  const room = settling ? 0 : Math.max(0, MAX_CHECKED_AT_ONCE - roll.flights.length);
+  for (const unit of suspects.splice(0, room)) {
     const flight = openFlight(unit, 'adopted', tracking, now);
     if (unit.condition === 'up')
       Object.assign(flight, { stage: 'verify', upAt: now, skipsSoak: true });

@@ -22,7 +22,7 @@ export function claimEnded({ cluster }: ClaimMove, result: Result, draft: Draft)
   const { claim } = result;
   if ('holder' in claim) return blocked(cluster.id, claim.holder, draft);
 
-  const hasWaited = state.blocker !== undefined;
+  const hasWaited = progress.heldBy !== undefined;
   state.claimed = new Set(state.claimed).add(cluster.id);
   state.blocker = undefined;
   delete progress.heldBy;
@@ -60,6 +60,8 @@ function blocked(clusterId: string, holder: Holder, { state, policy }: Draft): v
 function takeOver(roll: Roll, theirs: Roll, former: FormerHolder, draft: Draft): void {
   const { state, journal } = draft;
   const left = leftoversOf(theirs);
+  for (const { pool } of roll.surges)
+    if (theirs.mayBeGrown?.includes(pool)) keepSize(pool, { roll });
   Object.assign(roll, left);
   if (former.state === 'died') expectUnrecordedGrowth(roll, state.now);
   // Anybody who can push a branch can write its records, so they never lead to a deletion here.

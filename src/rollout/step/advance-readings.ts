@@ -1,9 +1,11 @@
 import { waitsOf } from '../policy.js';
+import { groupsOf } from '../roll/capacity.js';
 import { isPreparing } from '../roll/flight.js';
+import type { Scene } from '../roll/goal.js';
 import { suspectUncleared } from '../roll/hold.js';
 import { hasWork, restEndOf } from '../roll/standing.js';
 import { track } from '../roll/track.js';
-import { warnOfUnrecordedWaves } from '../surge/ownership.js';
+import { recordSizes, warnOfUnrecordedWaves } from '../surge/ownership.js';
 import { compareVersions } from '../version.js';
 import { duration } from '../words.js';
 import { describeSurgeLimits } from './advance-surges.js';
@@ -58,6 +60,7 @@ export function observed(reading: Reading, draft: Draft): void {
     const { name, address } = roll.cluster;
     const terraformMayRebuild =
       address && facts.scope !== 'workers' && progress.terraform.next === 'now' && !state.review;
+    const mayBeLeftOut = !knowsGoal && !state.surveyed && roll.surges.length === 0;
     if (view) {
       if (progress.workersInDoubt) suspectUncleared({ roll, view, policy });
       track({ roll, view, policy, journal, knowsGoal, settling, adopts, now: reading.since });
@@ -66,7 +69,7 @@ export function observed(reading: Reading, draft: Draft): void {
         const { terraform } = progress;
         terraform.covered = terraform.covered.filter((mark) => !mark.startsWith(`${address}:`));
       }
-    } else if (!terraformMayRebuild) {
+    } else if (!terraformMayRebuild && !mayBeLeftOut) {
       journal.fail({
         reason: address ? 'cloud-error' : 'invalid-input',
         message: `The cloud has no cluster ${name}. Check the clusters input, and that the credentials belong to its account.`,
@@ -74,11 +77,7 @@ export function observed(reading: Reading, draft: Draft): void {
     }
   }
   const scenes = scenesOf(state, policy);
-  if (!settling && knowsGoal) {
-    if (progress.sizesInDoubt) for (const scene of scenes) warnOfUnrecordedWaves(scene, journal);
-    delete progress.sizesInDoubt;
-    delete progress.workersInDoubt;
-  }
+  resolveDoubts(scenes, !settling && knowsGoal, draft);
   if (isFirstLook) for (const notice of scenes.flatMap(describeSurgeLimits)) journal.warn(notice);
   if (isFirstLook) for (const scene of scenes) warnOfVacancies(scene, draft);
   for (const scene of scenes) warnOfUncheckedStorage(scene, draft);
@@ -98,6 +97,25 @@ export function observed(reading: Reading, draft: Draft): void {
   );
   if (isMoving || state.running.length > 0) delete progress.idleSince;
   else progress.idleSince ??= state.now;
+}
+
+/** What a step without a record did can be seen once its requests show, and the goal is known. */
+function resolveDoubts(
+  scenes: readonly Scene[],
+  canTell: boolean,
+  { state, journal }: Draft,
+): void {
+  const { progress, facts } = state;
+  if (progress.sizesInDoubt && !canTell) return;
+  for (const scene of scenes) {
+    if (progress.sizesInDoubt) warnOfUnrecordedWaves(scene, facts.approves, journal);
+    recordSizes(scene);
+  }
+  delete progress.sizesInDoubt;
+  // The successor of a worker that such a step replaced may not be listed yet.
+  const lacksWorkers = (scene: Scene) => groupsOf(scene).some(({ missing }) => missing > 0);
+  if (progress.workersInDoubt && canTell && !scenes.some(lacksWorkers))
+    delete progress.workersInDoubt;
 }
 
 function unreadable(

@@ -1,3 +1,4 @@
+import type { Problem } from '../failure.js';
 import type { ReviewedChange } from '../plan/plan.js';
 import { duration } from '../words.js';
 import { fail } from './guards.js';
@@ -11,26 +12,32 @@ const MAX_EARLY_EXPIRIES = 3;
 /** What creating one commonly takes. */
 export const USUAL_CREATION_TIME = { cluster: 90 * 60_000, pool: 30 * 60_000 };
 
-export function countEarlyExpiries({ problem, progress, now, openedAt }: State): number {
+export function countEarlyExpiries({ problem, progress, facts, now, openedAt }: State): number {
+  const endedAt = problem?.isExpiry ? now : (facts.expiry?.at ?? Infinity);
   // A plan that is refused would be refused again, however late in its step it came.
-  const isEarly =
-    problem?.isExpiry &&
-    (now - openedAt < SHORTEST_USEFUL_LIFE || problem.reason === 'terraform-failed');
+  const isOfPlan = problem?.isExpiry && problem.reason === 'terraform-failed';
+  const isEarly = endedAt - openedAt < SHORTEST_USEFUL_LIFE || isOfPlan;
   return isEarly ? (progress.earlyExpiries ?? 0) + 1 : 0;
 }
 
+/** Why another run would get no further than this one. */
+export function findShortCredentials(state: State): Problem | undefined {
+  const { problem, facts } = state;
+  if (countEarlyExpiries(state) < MAX_EARLY_EXPIRIES) return undefined;
+  const remedy =
+    problem?.message ??
+    `${facts.expiry?.variable ?? ''} left each less than ${duration(SHORTEST_USEFUL_LIFE)}. Give the job credentials that last longer, then run the workflow again.`;
+  return {
+    reason: problem?.reason ?? 'cloud-error',
+    message: `The credentials ran out too soon in ${MAX_EARLY_EXPIRIES} steps in a row. ${remedy}`,
+  };
+}
+
 /** Credentials that worked and then stopped have probably expired, and a new run gets fresh ones. */
-export function handOverOnExpiry(state: State): Decision | undefined {
-  const { problem, views, facts } = state;
+export function handOverOnExpiry({ problem, views, facts }: State): Decision | undefined {
   if (!problem?.isExpiry || views.size === 0 || facts.scope === 'preview') return undefined;
-  if (countEarlyExpiries(state) < MAX_EARLY_EXPIRIES) {
-    const why = `The credentials stopped working, and the next run may have fresh ones. ${problem.message}`;
-    return { end: { status: 'unfinished', why } };
-  }
-  return fail({
-    reason: problem.reason,
-    message: `The credentials stopped working too soon in ${MAX_EARLY_EXPIRIES} steps in a row. ${problem.message}`,
-  });
+  const why = `The credentials stopped working, and the next run may have fresh ones. ${problem.message}`;
+  return { end: { status: 'unfinished', why } };
 }
 
 /** An apply that outlives its credentials cannot save its state, or leaves a cluster half built. */

@@ -25,7 +25,8 @@ export interface Facts {
   /** The approval was of one plan, and not only of a commit. */
   readonly isExact?: boolean;
   readonly hasSchedule?: boolean;
-  /** The first of Terraform's credentials to expire, where that is known. */
+  /** The first credentials to expire, and the first of Terraform's, where that is known. */
+  readonly expiry?: Expiry;
   readonly terraformExpiry?: Expiry;
   readonly budget: number;
   /** When work stops and closing begins. */

@@ -26,19 +26,20 @@ export function yieldToOthers(surge: Surge, tracking: Tracking): boolean {
   const isReshaped = obstacle ?? (size !== surge.size || hasOtherZones(surge, tracking));
   if (!isReshaped && !wasRefilled(surge, tracking)) return false;
   keepSize(pool, tracking);
-  if (!isReshaped || stage === 'shrinking') {
-    journal.warn(
-      `The wave that grew ${subject} from ${perZone(base)} is over, and the pool has been resized since. It has ${size}, and may still be grown. The action keeps that size.`,
-    );
-    return true;
-  }
   const cause = obstacle
     ? `${sentence(subject)} changed hands during a surge: ${obstacle}.`
     : `Somebody else has resized ${subject} to ${perZone(size)}, or changed its zones.`;
-  journal.fail({
-    reason: 'cloud-error',
-    message: `${cause} The action had grown it from ${base} to ${surge.size}, and now leaves its size alone. Give it the size that you want, then run the workflow again.`,
-  });
+  const outcome = `The action had grown it from ${base} to ${surge.size}, and now leaves its size alone.`;
+  if (!isReshaped) {
+    journal.warn(
+      `${sentence(subject)} has ${perZone(size)}, where it had ${base}, but no longer the workers of the wave on record. It may still be grown. The action keeps that size.`,
+    );
+  } else if (stage === 'shrinking' || surge.undo) {
+    journal.warn(`${cause} ${outcome} It may still be grown.`);
+  } else {
+    const message = `${cause} ${outcome} Give it the size that you want, then run the workflow again.`;
+    journal.fail({ reason: 'cloud-error', message });
+  }
   return true;
 }
 
@@ -76,20 +77,30 @@ export function keepSize(pool: string, { roll }: Pick<Scene, 'roll'>): void {
   roll.mayBeGrown = [...new Set([...(roll.mayBeGrown ?? []), pool])];
 }
 
-/** A wave leaves old workers beside new ones. So do other things, so this is only for people. */
-export function warnOfUnrecordedWaves(scene: Scene, journal: Journal): void {
+export function recordSizes({ roll, view }: Scene): void {
+  for (const { name, resizing } of view.pools) {
+    if (resizing && !surgeOf(name, roll)) (roll.lastBases ??= {})[name] = resizing.size;
+  }
+}
+
+/**
+ * A wave leaves old workers beside new ones. So do other things, so no size is changed for it. With
+ * nobody watching, such a pool rolls: each lost record would otherwise leave it larger still.
+ */
+export function warnOfUnrecordedWaves(scene: Scene, isAttended: boolean, journal: Journal): void {
   const { roll, view } = scene;
   const due = new Set(unitsDue(scene));
   for (const { name, resizing } of view.pools) {
-    if (!resizing || resizing.obstacle || !wantsSurge(name, scene)) continue;
-    if (surgeOf(name, roll) || roll.mayBeGrown?.includes(name)) continue;
+    if (!resizing || resizing.obstacle || !wantsSurge(name, scene) || surgeOf(name, roll)) continue;
+    if (resizing.size <= (roll.lastBases?.[name] ?? 0)) continue;
     const old = zonesOf(name, scene).map(
       ({ present }) => present.filter((unit) => unit.version && due.has(unit)).length,
     );
     if (!old.some(Boolean) || old.some((workers) => workers >= resizing.size)) continue;
     keepSize(name, scene);
+    if (!isAttended) roll.unsurgeable.push(name);
     journal.warn(
-      `Pool ${name} of ${view.name} has ${perZone(resizing.size)}, some old and some new, and no checkpoint tells of a surge. It may still be grown from a wave whose record was lost. The action keeps that size. If it is too large, drain the surplus and resize the pool.`,
+      `Pool ${name} of ${view.name} has ${perZone(resizing.size)}, some old and some new, and no checkpoint tells of a surge. It may still be grown from a wave whose record was lost. The action keeps that size${isAttended ? '' : ', and rolls the pool without surge'}. If it is too large, drain the surplus and resize the pool.`,
     );
   }
 }

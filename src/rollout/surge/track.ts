@@ -6,8 +6,7 @@ import { countMiss, neverSurfaced, type Tracking } from '../roll/requests.js';
 import { perZone, some } from '../words.js';
 import { resizingOf, zonesOf } from './pools.js';
 import { failIfHeldTooLong, redoLiftedCordons } from './setbacks.js';
-import { idsInFlight } from '../roll/capacity.js';
-import { yieldToOthers, namesItsWorkers } from './ownership.js';
+import { yieldToOthers } from './ownership.js';
 
 /** The pool's live size tells how far a wave has come, whatever a step that died got done. */
 export function trackSurges(tracking: Tracking): void {
@@ -65,12 +64,9 @@ function trackResize(surge: Surge, size: number, tracking: Tracking): void {
 function followNewcomers(surge: Surge, tracking: Tracking): void {
   const { view, now, policy } = tracking;
   const known = new Set([...surge.originals, ...surge.added]);
-  const inFlight = idsInFlight(tracking.roll);
   for (const unit of view.units) {
     if (unit.pool !== surge.pool || unit.condition === 'leaving' || known.has(unit.id)) continue;
-    // Once the wave has all its workers, a newcomer is somebody else's replacement.
-    if (!namesItsWorkers(surge)) surge.added.push(unit.id);
-    else if (tracking.roll.cleared?.includes(unit.id) || inFlight.has(unit.id)) continue;
+    surge.added.push(unit.id);
     if (surge.undo) continue;
     Object.assign(openFlight(unit, 'added', tracking, now), {
       to: minorOf(view.master.version),
