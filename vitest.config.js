@@ -19,6 +19,7 @@ export default defineConfig({
         test: {
           name: 'sweeps',
           include: ['__tests__/sweeps/*.test.ts'],
+          execArgv: ['--max-semi-space-size=64'],
           maxWorkers: '100%',
           testTimeout: 240_000,
         },

@@ -33,7 +33,7 @@ class Artifact {
 /** Each `which` is a run, a predicate on artifacts, or nothing, meaning all of them. */
 export class ArtifactStore {
   all = [];
-  /** Every artifact that ever existed, for tests that look for leaks. */
+  /** Every artifact that ever existed. Each has a `goneAt` once nobody can read it any more. */
   history = [];
   failsUpload = () => false;
   /** Stands between the virtual library and the service, as the network does for other calls. */
@@ -97,8 +97,16 @@ export class ArtifactStore {
     return artifact;
   }
 
+  /** Removes artifacts that no job meant to delete. */
+  lose(which) {
+    const lost = this.remove(which);
+    for (const artifact of lost) artifact.lostAt ??= artifact.goneAt;
+    return lost;
+  }
+
   remove(which) {
     const removed = this.select(which);
+    for (const artifact of removed) artifact.goneAt ??= this.#github.clock.now();
     this.all = this.all.filter((artifact) => !removed.includes(artifact));
     return removed;
   }

@@ -121,7 +121,7 @@ export class GitHub {
     if (run.status !== 'completed') throw new Error(`Run ${run.id} has not finished.`);
     const { rerunDuplicatesArtifacts, rerunConflictsWithArtifacts } = this.switches;
     if (!failedOnly && !rerunDuplicatesArtifacts && !rerunConflictsWithArtifacts) {
-      this.artifacts.remove(run);
+      this.artifacts.lose(run);
     }
     const kept = jobsOfAttempt(run).filter((job) => failedOnly && job.conclusion === 'success');
     for (const job of kept) (job.carriedInto ??= []).push(run.attempt + 1);
@@ -146,13 +146,14 @@ export class GitHub {
   }
 
   loseArtifacts(which = undefined) {
-    return this.artifacts.remove(which);
+    return this.artifacts.lose(which);
   }
 
   /** Cuts the content short, so that it no longer matches its digest. */
   corruptArtifacts(which = undefined) {
     for (const artifact of this.artifacts.select(which)) {
       artifact.overwrite(artifact.text.slice(0, artifact.text.length / 2));
+      artifact.lostAt ??= artifact.goneAt ??= this.clock.now();
     }
   }
 

@@ -25,7 +25,7 @@ export class Credentials {
 
   /** It never expires. After a revocation there is a new one. */
   get staticToken() {
-    if (!this.accepts(this.#staticToken)) this.#staticToken = this.#grant(Infinity);
+    if (!this.accepts(this.#staticToken)) this.#staticToken = this.grant(Infinity);
     return this.#staticToken;
   }
 
@@ -67,7 +67,7 @@ export class Credentials {
     }
     const life = this.#world.draw('federatedTokenLife');
     return Response.json({
-      access_token: this.#grant(life),
+      access_token: this.grant(life),
       issued_token_type: 'urn:ietf:params:oauth:token-type:access_token',
       token_type: 'Bearer',
       expires_in: Math.floor(life / SECOND),
@@ -77,10 +77,10 @@ export class Credentials {
   impersonate() {
     const life = this.#world.draw('tokenLife');
     const expireTime = new Date(this.#world.timeline.now + life).toISOString();
-    return { accessToken: this.#grant(life), expireTime };
+    return { accessToken: this.grant(life), expireTime };
   }
 
-  #grant(life) {
+  grant(life) {
     const token = this.#mint('ya29');
     this.#expiries.set(token, this.#world.timeline.now + life);
     return token;

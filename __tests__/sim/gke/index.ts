@@ -29,6 +29,8 @@ export class GoogleCloud {
   switches;
   /** Called with each request to the API and its answer. */
   onExchange;
+  /** Who sent the request that is being answered, where the caller of `fetch` says so. */
+  sender;
   #world;
   #credentials;
 
@@ -76,6 +78,12 @@ export class GoogleCloud {
     return this.#credentials.accepts(token);
   }
 
+  /** What a login step would put in `GOOGLE_OAUTH_ACCESS_TOKEN`. */
+  issueToken(life) {
+    this.#world.timeline.catchUp();
+    return this.#credentials.grant(life);
+  }
+
   revokeTokens() {
     this.#credentials.revokeTokens();
   }
@@ -94,7 +102,7 @@ export class GoogleCloud {
     handle.model.deleted = true;
   }
 
-  fetch = async (request: Request): Promise<Response> => {
+  fetch = async (request: Request, sender?): Promise<Response> => {
     const url = new URL(request.url);
     const path = decodeURIComponent(url.pathname);
     const text = request.body ? await request.text() : '';
@@ -102,7 +110,9 @@ export class GoogleCloud {
     this.#world.timeline.catchUp();
     if (path === OIDC_PATH) return this.#credentials.identify(bearer);
     if (path === EXCHANGE_PATH) return this.#credentials.exchange(new URLSearchParams(text));
+    this.sender = sender;
     const { status, answer } = this.#reply(request, path, bearer, text);
+    this.sender = undefined;
     this.onExchange?.({ method: request.method, url, body: text, status, answer });
     return new JsonReply(answer, { status });
   };

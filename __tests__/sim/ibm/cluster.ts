@@ -34,10 +34,15 @@ export class Cluster {
   master;
   fleet;
   loadBalancers;
-  /** Called with each accepted write and each cordon by the client, before it takes effect. */
+  /**
+   * Called with each accepted write, each cordon by the client and each `outside-resize`, before it
+   * takes effect.
+   */
   watchers = [];
   #world;
   #poolsAdded = 0;
+  /** By pool, the last resize that was accepted. It overrides those that do not show yet. */
+  #resizes = new Map();
 
   constructor(world, id, spec) {
     const { name = 'demo', kind = 'vpc', openshift = false } = spec;
@@ -160,6 +165,7 @@ export class Cluster {
     const { pool, zone, slot } = worker;
     this.#record({ kind: 'worker', worker: id, pool: pool.name, zone, version, by });
     if (repeated) return;
+    slot.renewedBy = by;
     if (by !== 'outside') slot.outsideAt = undefined;
     else if (isUp(worker)) slot.outsideAt = this.#world.timeline.now;
     this.#world.timeline.start(
@@ -215,7 +221,10 @@ export class Cluster {
       );
     }
     this.#record({ kind: 'pool-size', pool: pool.name, size: perZone, by });
+    if (by === 'outside') this.noteOutsideResize(pool, perZone);
     const { timeline, draw, switches } = this.#world;
+    const resize = {};
+    this.#resizes.set(pool, resize);
     const shrinks = perZone < pool.perZone;
     const stranded = pool.autobalance ? [] : this.fleet.slotsOf(pool);
     const show = () => Object.assign(pool, { perZone, autobalance: true });
@@ -224,11 +233,17 @@ export class Cluster {
       for (const slot of stranded.filter(({ worker }) => !worker)) this.#fill(slot);
     };
     if (by === 'client' && !switches.resizeShowsAtOnce) {
-      return timeline.after(draw('lag'), () => scale(show()));
+      return timeline.after(draw('lag'), () => this.#resizes.get(pool) === resize && scale(show()));
     }
     show();
     if (by === 'client' && shrinks) timeline.after(draw('lag'), scale);
     else scale();
+  }
+
+  /** Without a size, it is an autoscaler's doing. */
+  noteOutsideResize({ name }, size?) {
+    const at = this.#world.timeline.now;
+    this.#tellWatchers({ at, kind: 'outside-resize', pool: name, size, by: 'outside' });
   }
 
   /** As `ibmcloud ks worker rm` does, this also turns the pool's rebalancing off. */
@@ -249,6 +264,7 @@ export class Cluster {
     while (fleet.slotsOf(pool, zone).length > size) fleet.removeSlot(pool, zone);
     while (fleet.slotsOf(pool, zone).length < size) {
       const slot = fleet.addSlot(pool, zone, { outsideAt: this.#world.timeline.now, unused: true });
+      if (by === 'client') slot.addedByClient = true;
       this.#fill(slot, by === 'client' ? fleet.fateOf() : undefined);
     }
   }

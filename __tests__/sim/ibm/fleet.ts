@@ -115,14 +115,15 @@ export class Fleet {
     for (const state of PROVISIONING) {
       worker.state = state;
       if (state === 'deploying') worker.version = version;
-      if (state === 'provisioning' && fate === 'hang') return;
+      if (state === 'provisioning' && fate === 'hang') return this.#spoil(worker, fate);
       yield duration * 0.23;
       if (worker.leaving) return;
-      if (state === 'provisioning' && fate === 'fail') return fail(worker, 'provision_failed');
+      if (state === 'provisioning' && fate === 'fail')
+        return this.#fail(worker, 'provision_failed');
     }
     worker.state = 'deployed';
     yield duration * 0.08;
-    if (!worker.leaving) settle(worker, fate);
+    if (!worker.leaving) this.#settle(worker, fate);
   }
 
   *delete(worker, duration = this.#world.draw('delete')) {
@@ -193,13 +194,42 @@ export class Fleet {
         worker.registrations = (worker.registrations ?? 0) + 1;
         worker.cordon = undefined;
       }
-      if (state === 'reloading' && fate === 'hang') return;
+      if (state === 'reloading' && fate === 'hang') return this.#spoil(worker, fate);
       yield duration * share;
       if (state === 'reloading' && fate === 'fail' && !worker.leaving) {
-        return fail(worker, switches.otherSpellings ? 'reload_failed' : 'reloading_failed');
+        return this.#fail(worker, switches.otherSpellings ? 'reload_failed' : 'reloading_failed');
       }
     }
-    if (!worker.leaving) settle(Object.assign(worker, installed), fate);
+    if (!worker.leaving) this.#settle(Object.assign(worker, installed), fate);
+  }
+
+  /** As IBM's support would: a worker whose upgrade went wrong ends up well, with what it was to get. */
+  mend(worker) {
+    if (worker.leaving || !worker.spoilt) return;
+    if (worker.spoilt.fate === 'hang' && worker.reimaging) this.#reloading--;
+    Object.assign(worker, worker.installing ?? worker.spoilt.installing, { state: 'deployed' });
+    this.#settle(worker);
+    this.#admit();
+  }
+
+  #settle(worker, fate?) {
+    release(worker);
+    Object.assign(worker, { sick: undefined, sickAt: undefined, spoilt: undefined });
+    worker.settledAt = this.#world.timeline.now;
+    worker.slot.outsideAt = undefined;
+    if (fate !== 'sick') return;
+    worker.sick = 'critical';
+    this.#spoil(worker, fate);
+  }
+
+  #fail(worker, state) {
+    this.#spoil(worker, 'fail');
+    release(worker);
+    worker.state = state;
+  }
+
+  #spoil(worker, fate) {
+    worker.spoilt = { fate, at: this.#world.timeline.now, installing: worker.installing };
   }
 
   fateOf(worker?) {
@@ -211,15 +241,4 @@ export class Fleet {
 
 function release(worker) {
   Object.assign(worker, { busy: false, requested: false, reimaging: false, installing: undefined });
-}
-
-function settle(worker, fate) {
-  release(worker);
-  worker.sick = fate === 'sick' ? 'critical' : undefined;
-  worker.slot.outsideAt = undefined;
-}
-
-function fail(worker, state) {
-  release(worker);
-  worker.state = state;
 }

@@ -65,12 +65,27 @@ export class ClusterHandle {
   makeSick(id, health = 'critical') {
     const worker = this.model.worker(id);
     if (isUp(worker)) worker.slot.outsideAt = this.#timeline.now;
+    if (!worker.sick) worker.sickAt = this.#timeline.now;
     worker.sick = health;
     this.#timeline.announce();
   }
 
   makeHealthy(id) {
-    this.model.worker(id).sick = undefined;
+    const worker = this.model.worker(id);
+    if (worker.sick) worker.recoveredAt = this.#timeline.now;
+    if (worker.spoilt?.fate === 'sick') worker.spoilt = undefined;
+    Object.assign(worker, { sick: undefined, sickAt: undefined });
+    this.#timeline.announce();
+  }
+
+  /** Lets upgrades work again, and repairs the workers that were spoilt. */
+  mendUpgrades() {
+    const { fleet, workers } = this.model;
+    fleet.fates.length = 0;
+    for (const worker of workers.filter(({ spoilt }) => spoilt)) {
+      fleet.mend(worker);
+      worker.recoveredAt = this.#timeline.now;
+    }
     this.#timeline.announce();
   }
 
@@ -158,10 +173,17 @@ export class ClusterHandle {
     return this.model.catalog.publishWorkerPatch(minor);
   }
 
+  enableAutoscaler(poolName) {
+    const pool = this.model.pool(poolName);
+    this.model.noteOutsideResize(pool);
+    pool.autoscale = true;
+  }
+
   /** Adds workers to one zone of a pool, or removes them if `change` is negative. */
   autoscale(poolName, zone, change) {
     const { model } = this;
     const pool = model.pool(poolName);
+    model.noteOutsideResize(pool);
     model.scaleZone(pool, zone, Math.max(0, model.fleet.slotsOf(pool, zone).length + change));
   }
 

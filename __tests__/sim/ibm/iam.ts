@@ -44,7 +44,11 @@ export class Iam {
   }
 
   issue(id) {
-    const life = Math.ceil(this.#world.draw('tokenLife') / 1000);
+    return Response.json(this.mint(id, this.#world.draw('tokenLife')));
+  }
+
+  mint(id, ms) {
+    const life = Math.ceil(ms / 1000);
     const iat = Math.floor(this.#world.timeline.now / 1000);
     const exp = iat + life;
     const iss = 'https://iam.cloud.ibm.com/identity';
@@ -52,13 +56,13 @@ export class Iam {
     const token = [{ alg: 'RS256', typ: 'JWT' }, claims, this.issued.length].map(encode).join('.');
     this.issued.push(token);
     this.#expiries.set(token, exp * 1000);
-    return Response.json({
+    return {
       access_token: token,
       refresh_token: REFRESH_TOKEN,
       token_type: 'Bearer',
       expires_in: life,
       expiration: exp,
-    });
+    };
   }
 }
 

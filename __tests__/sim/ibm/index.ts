@@ -30,6 +30,8 @@ export class IbmCloud {
   writes = [];
   clusters = [];
   switches;
+  /** Who sent the request that is being answered, where the caller of `fetch` says so. */
+  sender;
   #world;
   #iam;
 
@@ -82,20 +84,29 @@ export class IbmCloud {
     handle.model.deleted = true;
   }
 
+  /** What a login step would put in `IC_IAM_TOKEN`. */
+  issueToken(life) {
+    this.#world.timeline.catchUp();
+    return this.#iam.mint('IBMid-simulated', life).access_token;
+  }
+
   revokeTokens() {
     this.#iam.revokeTokens();
   }
 
-  fetch = async (request: Request): Promise<Response> => {
+  fetch = async (request: Request, sender?): Promise<Response> => {
     const url = new URL(request.url);
     const text = request.body ? await request.text() : '';
     this.#world.timeline.catchUp();
     if (url.pathname === '/identity/token') return this.#iam.grant(new URLSearchParams(text));
+    this.sender = sender;
     try {
       return this.#answer(request, url, text);
     } catch (error) {
       if (error instanceof Refusal) return Response.json(error.body, { status: error.status });
       throw error;
+    } finally {
+      this.sender = undefined;
     }
   };
 

@@ -1,5 +1,6 @@
 import { MINUTE } from '../clock.js';
 import { isDraining, isUp } from './fleet.js';
+import { findOutage } from './outages.js';
 import { watchSurges } from './surges.js';
 
 /** A count, or a percentage rounded up. */
@@ -16,7 +17,7 @@ function poolBudgetOf(limit, size) {
 /**
  * Judges each accepted write and each cordon by the client against the truth. The result is live.
  * Outside events younger than `grace` are excused, since a client may not have seen them yet.
- * `pools` gives pools their own limit by name.
+ * `pools` gives pools their own limit by name, and `records` tells what the client has stored.
  */
 export function watchPromises(handle, options = {}) {
   const { maxUnavailable = '20%', oneZone = false, grace = MINUTE, pools = {} } = options;
@@ -24,7 +25,9 @@ export function watchPromises(handle, options = {}) {
   const report = { violations: [], peakDown: 0, peakZones: 0 };
   const requests = new Set();
   const working = new Set();
-  const surges = watchSurges(cluster, report, grace);
+  const surges = watchSurges(cluster, report, { grace, records: options.records });
+
+  const hasJustRecovered = (worker, at) => at - worker.recoveredAt < grace;
 
   function* judgeMaster({ version }) {
     if (cluster.breaksSkew(version)) yield `the master's move to ${version} breaks version skew`;
@@ -34,21 +37,31 @@ export function watchPromises(handle, options = {}) {
     const worker = cluster.worker(id);
     const request = `${id} ${version} ${worker.pool.os}`;
     if (by === 'provider') yield `the provider rolled ${id}`;
-    if (worker.requested || requests.has(request)) yield `${id} was requested twice`;
-    else if (worker.version === version && worker.os === worker.pool.os) {
-      yield `${id} already had ${version}`;
-    } else if (worker.installing?.version === version && worker.os === worker.pool.os) {
-      yield `${id} was already installing ${version}`;
-    }
+    const isRetry = worker.spoilt || hasJustRecovered(worker, at);
+    if (!isRetry || !worker.slot.renewedBy) yield* judgeNeed(worker, version, request);
     requests.add(request);
-    yield* judgeOutage({ at, worker: id });
+    const outage = by === 'client' && findOutage(cluster, worker, at, grace);
+    if (outage) yield `${id} was replaced during an outage of ${outage}`;
+    yield* judgeLoss({ at, worker: id });
+  }
+
+  function* judgeNeed({ id, requested, installing, os, pool, version: had }, version, request) {
+    if (requested || requests.has(request)) yield `${id} was requested twice`;
+    else if (had === version && os === pool.os) yield `${id} already had ${version}`;
+    else if (installing?.version === version && os === pool.os)
+      yield `${id} was already installing ${version}`;
   }
 
   /** A worker that was down anyway costs nothing, unless only the client's cordon made it so. */
-  function* judgeOutage({ at, worker: id }) {
+  function* judgeLoss({ at, worker: id }) {
     const worker = cluster.worker(id);
     if (!isUp(worker) && !isDraining(worker)) return;
-    if (surges.isGrown(worker.pool)) return yield* surges.judgeLoss([worker], at);
+    if (hasJustRecovered(worker, at)) return;
+    if (surges.isGrown(worker.pool, at)) {
+      const faults = [...surges.judgeLoss([worker], at)];
+      // A client that has lost its record of the wave goes by the budget.
+      if (faults.length === 0 || surges.isOnRecord(worker.pool)) return yield* faults;
+    }
     yield* judgeBudget(worker, at);
     yield* judgeZones(worker);
   }
@@ -57,7 +70,8 @@ export function watchPromises(handle, options = {}) {
     const isRecent = (time) => at - time < grace;
     const isDown = (slot) =>
       slot === worker.slot || (!isUp(slot.worker) && !isRecent(slot.outsideAt));
-    const down = cluster.fleet.slots.filter((slot) => !surges.isGrown(slot.pool) && isDown(slot));
+    const counts = ({ pool }) => pool === worker.pool || !surges.isGrown(pool, at);
+    const down = cluster.fleet.slots.filter((slot) => counts(slot) && isDown(slot));
     const downInPool = down.filter((slot) => slot.pool === worker.pool).length;
     report.peakDown = Math.max(report.peakDown, down.length);
 
@@ -89,8 +103,9 @@ export function watchPromises(handle, options = {}) {
   const judges = {
     master: judgeMaster,
     worker: judgeWorker,
-    cordon: judgeOutage,
+    cordon: judgeLoss,
     'pool-size': surges.judgeResize,
+    'outside-resize': surges.noteResize,
     removal: surges.judgeRemoval,
   };
   cluster.watchers.push((write) => {

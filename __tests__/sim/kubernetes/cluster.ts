@@ -20,6 +20,8 @@ export class KubernetesCluster {
   calls = [];
   /** `{ at, node, id, force, evicted, endedAt, code }` for every drain of an existing node. */
   drains = [];
+  /** Called with `{ node, cordons, job }` just before the client sets or lifts a cordon. */
+  watchers = [];
   #machines;
   #cloud;
   #nodes = new Map();
@@ -106,7 +108,7 @@ export class KubernetesCluster {
   }
 
   /** Applies a merge patch, and tells whether it changed anything. */
-  patchNode(node, patch, by = 'client') {
+  patchNode(node, patch, by = 'client', job?) {
     const { annotations, cordon } = node;
     const merged = Object.entries({ ...annotations, ...patch.metadata?.annotations });
     node.annotations = Object.fromEntries(merged.filter(([, value]) => value !== null));
@@ -114,6 +116,8 @@ export class KubernetesCluster {
     if (unschedulable !== undefined) node.cordon = unschedulable ? (cordon ?? by) : undefined;
     if (node.cordon === cordon && isDeepStrictEqual(node.annotations, annotations)) return false;
     node.revision = ++this.#revision;
+    if (node.cordon !== cordon && by === 'client')
+      for (const watcher of this.watchers) watcher({ node, cordons: Boolean(node.cordon), job });
     if (node.cordon !== cordon) this.#cloud?.setCordon(node.id, node.cordon);
     this.#catchUp();
     return true;

@@ -48,7 +48,7 @@ function getClusterVersion(cluster, call) {
   print(call, clusterVersionView(progressing));
 }
 
-function patchNode(cluster, { operands: [name], flags, stdout }) {
+function patchNode(cluster, { operands: [name], flags, stdout, job }) {
   const patch = parsePatch(flags.patch);
   const node = getNode(cluster, name);
   demandAccess(cluster, 'patch', 'nodes', { name });
@@ -58,7 +58,8 @@ function patchNode(cluster, { operands: [name], flags, stdout }) {
       `Error from server (Conflict): Operation cannot be fulfilled on nodes "${name}": the object has been modified; please apply your changes to the latest version and try again`,
     );
   }
-  stdout(`node/${name} patched${cluster.patchNode(node, patch) ? '' : ' (no change)'}\n`);
+  const changed = cluster.patchNode(node, patch, 'client', job);
+  stdout(`node/${name} patched${changed ? '' : ' (no change)'}\n`);
 }
 
 function parsePatch(text) {

@@ -16,7 +16,7 @@ export async function drain(cluster, call) {
   cluster.drains.push(record);
   call.records.push(record);
   if (!node.cordon) demandAccess(cluster, 'patch', 'nodes', { name });
-  const changed = cluster.patchNode(node, { spec: { unschedulable: true } });
+  const changed = cluster.patchNode(node, { spec: { unschedulable: true } }, 'client', call.job);
   call.stdout(`node/${name} ${changed ? 'cordoned' : 'already cordoned'}\n`);
 
   const pods = choosePods(cluster, call, node);

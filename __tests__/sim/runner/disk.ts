@@ -3,8 +3,8 @@ import { tmpdir } from 'node:os';
 import { dirname, join, relative } from 'node:path';
 
 /** A job's own directories. Synchronous, since virtual time would run on during real I/O. */
-export function createDisk({ event, files, workspace }) {
-  const root = mkdtempSync(join(tmpdir(), 'sim-job-'));
+export function createDisk({ event, files, workspace, parent = tmpdir() }) {
+  const root = mkdtempSync(join(parent, 'sim-job-'));
   const directory = (name) => mkdirSync(join(root, name), { recursive: true });
   const disk = {
     root,

@@ -19,6 +19,7 @@ export async function runJob({ github, executor, timing, run, spec, context }) {
     event: eventPayload(github, run),
     files: repository.resolve(run.sha).files,
     workspace: resolve(spec.workspace),
+    parent: executor.disks,
   });
   const watch = new JobWatch(job, clock, timing);
   const machine = executor.open({ github, job, disk, transcript });
@@ -27,7 +28,8 @@ export async function runJob({ github, executor, timing, run, spec, context }) {
     for (const secret of resolve(spec.secrets) ?? []) transcript.mask(secret);
     const env = jobEnvironment({ github, job, disk, executor, ...given });
     await clock.sleep(spec.setupTime ?? timing.setupTime, watch.interrupted);
-    if (!watch.interrupted.aborted) await runSteps({ job, spec, machine, watch, transcript, env });
+    if (!watch.interrupted.aborted)
+      await runSteps({ job, spec, machine, watch, transcript, env, clock });
   } finally {
     watch.end();
     await machine.close();
@@ -39,9 +41,10 @@ export async function runJob({ github, executor, timing, run, spec, context }) {
   return job;
 }
 
-async function runSteps({ job, spec, machine, watch, transcript, env }) {
+async function runSteps({ job, spec, machine, watch, transcript, env, clock }) {
   const main = machine.start('main', env);
   const mainCode = await watch.overMain(spec.container ? execInto(main) : main, spec.stepTimeout);
+  job.mainEndedAt = clock.now();
   job.failed = mainCode !== 0 || Boolean(job.stepTimedOut);
   transcript.endStep();
   if (job.crashed) return;

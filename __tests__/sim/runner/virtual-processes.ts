@@ -6,9 +6,11 @@ export class ProcessTable {
   #programs;
   #nextPid;
   #running = new Map();
+  #job;
   #started = 0;
 
-  constructor(programs, nextPid) {
+  constructor(programs, nextPid, job?) {
+    this.#job = job;
     this.#programs = programs;
     this.#nextPid = nextPid;
   }
@@ -29,7 +31,7 @@ export class ProcessTable {
     });
     const entry = { files, startTime: `${++this.#started}` };
     this.#running.set(pid, entry);
-    entry.child = program.run({ args: [...args], cwd, env, stdout, stderr });
+    entry.child = program.run({ args: [...args], cwd, env, stdout, stderr, job: this.#job });
     const exited = entry.child.exited.then((code) => {
       if (this.#reap(pid)) onExit(code);
       return code;

@@ -1,8 +1,11 @@
+import { existsSync } from 'node:fs';
 import { PROJECT_ROOT, readAction } from './action.js';
 import { createHost } from './virtual-host.js';
 import { ProcessTable } from './virtual-processes.js';
 
 const KILLED = 137;
+/** A rollout writes thousands of small files, and nothing is run from them. */
+const MEMORY_DISK = existsSync('/dev/shm') ? '/dev/shm' : undefined;
 
 /** Runs `main` and `post` as functions of a simulated host, for virtual time. */
 export function virtualExecutor({
@@ -19,7 +22,7 @@ export function virtualExecutor({
 
   function open({ github, job, transcript }) {
     const installed = typeof programs === 'function' ? programs(job) : programs;
-    const table = new ProcessTable(installed, () => ++lastPid);
+    const table = new ProcessTable(installed, () => ++lastPid, job);
     const steps = [];
     job.processes = table;
 
@@ -54,6 +57,7 @@ export function virtualExecutor({
 
   const executor = {
     ...{ action, origin, open, path: '/usr/local/bin:/usr/bin:/bin' },
+    disks: MEMORY_DISK,
     /** Every side effect of every job, numbered from 1 as it completes. */
     effects,
     /** Called with each of them. */

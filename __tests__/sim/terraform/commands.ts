@@ -67,6 +67,7 @@ async function plan(standIn, call) {
   made.errored = protectedChanges.length > 0;
   if (!since(standIn, 7))
     made.changes = made.changes.filter((change) => !protectedChanges.includes(change));
+  call.operation.changes = made.changes;
   if (call.flag('out')) {
     const shown = toPlanJson(made, standIn, call.now());
     writeFileSync(call.path(call.flag('out')), JSON.stringify({ ...made, shown }));
@@ -93,6 +94,7 @@ function apply(standIn, call) {
     const detail = 'The state was changed by another operation after the plan was created.';
     throw new Failure('Saved plan is stale', detail);
   }
+  call.operation.changes = saved.changes;
   return applyPlan(standIn, call, saved);
 }
 

@@ -27,6 +27,8 @@ const platformOf = (cluster) => (cluster.kind === 'gke' ? gke : ibm);
 export class TerraformStandIn {
   /** `{ at, command, args, cwd, env, code }` for every run. */
   calls = [];
+  /** `{ job, command, args, at, endedAt, changes }` for every run. A plan or an apply has changes. */
+  operations = [];
   /** For each apply, the addresses whose changes finished. */
   applied = [];
   /** `{ at, command, signal }` for every signal that found its process running. */
@@ -163,7 +165,12 @@ export class TerraformStandIn {
     const { args, cwd, env } = launch;
     const record = { at: call.now(), command, args, cwd, env, code: undefined };
     this.calls.push(record);
-    const finish = (code) => (record.code = call.killed ? KILLED : code);
+    call.operation = { job: launch.job, command, args, at: record.at };
+    this.operations.push(call.operation);
+    const finish = (code) => {
+      call.operation.endedAt = call.now();
+      return (record.code = call.killed ? KILLED : code);
+    };
     return {
       exited: this.#execute(command, call).then(finish),
       signal: (signal) => {

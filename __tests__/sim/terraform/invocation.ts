@@ -20,6 +20,8 @@ export class Invocation {
   words = [];
   env;
   killed = false;
+  /** Its entry in the stand-in's `operations`. */
+  operation;
   interrupt = new AbortController();
   #halt = new AbortController();
   #flags = [];
