@@ -101,9 +101,9 @@ export function addGkeCluster(world, { layout = 'separate', reachable = true, ..
   const host = spec.dnsAccess ? cluster.model.endpoints.dns : cluster.endpoint;
   const kube = world.addKubernetes(() => cluster.nodes(), `https://${host}`);
   kube.unreachable = !reachable;
-  world.watched.push(cluster);
+  world.watch(Object.assign(cluster, { kube }));
   const promises = watchPromises(cluster);
-  return Object.assign(cluster, { address, addressOf, edit, editPool, bump, kube, promises });
+  return Object.assign(cluster, { address, addressOf, edit, editPool, bump, promises });
 }
 
 /** A world with one cluster, whose configuration is as it runs. */

@@ -57,7 +57,7 @@ export class Network {
     this.requests.push({ label, at: this.#clock.now() });
     const rule = this.#rules.find(({ matches, times }) => times > 0 && matches(label, job));
     if (rule) rule.times--;
-    const deliver = () => server.fetch(request);
+    const deliver = () => server.fetch(request, job);
     await this.#travel();
     try {
       return await (rule ? rule.fault(deliver, request) : deliver());

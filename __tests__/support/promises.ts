@@ -1,4 +1,21 @@
 import { judgeCompletion } from './completion.js';
+import { judgeApplies } from './judge/applies.js';
+import { judgeChain } from './judge/chain.js';
+import { judgeFailures } from './judge/failures.js';
+import { judgeSettings } from './judge/kept-settings.js';
+import { judgeTime } from './judge/time.js';
+import { judgePauses, judgeTurns } from './judge/turns.js';
+
+/** By the number of the promise. They judge a job that crashed too. */
+const JUDGES = [
+  [2, judgeTime],
+  [5, judgeChain],
+  [6, judgeSettings],
+  [6, judgeApplies],
+  [9, judgeFailures],
+  [10, judgeTurns],
+  [10, judgePauses],
+];
 
 /** The promises that hold in every scenario, judged on the simulator's own records. */
 export function findBrokenPromises(world, jobs = world.jobs) {
@@ -13,6 +30,9 @@ function* judgeJob(job, world) {
   if (job.uncaught) yield `threw ${job.uncaught.stack}`;
   if (job.injected.length > 0) yield `let a workflow command through: ${job.injected[0]}`;
   if (job.outputs['failure-reason'] === 'internal-error') yield 'met an internal error';
+  for (const [promise, judge] of world.beginnings.has(job) ? JUDGES : [])
+    for (const text of judge(job, world))
+      yield /\(promise \d+\)$/.test(text) ? text : `${text} (promise ${promise})`;
   if (job.crashed) return;
   if (job.leftovers.length > 0) yield `left ${job.leftovers} behind`;
   if (job.outputs.status === 'in-progress' && job.conclusion === 'success')

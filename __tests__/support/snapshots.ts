@@ -44,11 +44,3 @@ function gkeNodes(cluster) {
     offers: { [master.minor]: master.version },
   };
 }
-
-/** The checkpoints that a job stored, before any test spoils them. */
-export function checkpointsSavedBy(job, { artifacts }) {
-  return artifacts.history
-    .filter((artifact) => artifact.job === job)
-    .map(({ text }) => JSON.parse(text))
-    .filter((record) => record.progress);
-}

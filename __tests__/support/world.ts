@@ -8,13 +8,15 @@ import { ibmNodes, kubectlStandIn, KubernetesCluster } from '../sim/kubernetes/i
 import { ScriptedShell } from './shell.js';
 import { IbmCloud } from '../sim/ibm/index.js';
 import { watchPromises } from '../sim/ibm/promises.js';
-import { Scheduler, virtualExecutor } from '../sim/runner/index.js';
+import { Scheduler, scriptedExecutor, virtualExecutor } from '../sim/runner/index.js';
 import { typesOf } from '../sim/terraform/ibm-arguments.js';
 import { TerraformStandIn } from '../sim/terraform/index.js';
+import { watchActs } from './judge/acts.js';
+import { checkpointsSavedBy, waveRecords } from './judge/records.js';
 import { Network } from './network.js';
 import { findBrokenPromises } from './promises.js';
 import './quick-aborts.js';
-import { checkpointsSavedBy, snapshotOf } from './snapshots.js';
+import { snapshotOf } from './snapshots.js';
 import { commandOf, WORKFLOW, workflowYaml } from './workflow.js';
 
 export const TWO_POOLS = [
@@ -32,6 +34,8 @@ export class World {
   beginnings = new Map();
   endings = new Map();
   watched = [];
+  /** What jobs have done to the watched clusters, in order. */
+  acts = [];
   kubernetes = [];
   shell = new ScriptedShell(this.clock);
   /** Values that must appear nowhere. */
@@ -45,6 +49,7 @@ export class World {
     ibm = {},
     gke = {},
     github = {},
+    main = run,
   } = {}) {
     const { clock } = this;
     this.inputs = { path: 'infra', 'time-budget': '55m', ...inputs };
@@ -60,13 +65,13 @@ export class World {
       bash: this.shell,
     };
     this.executor = virtualExecutor({
-      main: run,
+      main,
       post: cleanUp,
       programs: (job) => ({ ...this.programs, ...this.programsOf?.(job) }),
       fetch: (request, job) => this.network.carry(request, this.#serverOf(request), job),
     });
     this.executor.onStart = (job, env) =>
-      this.beginnings.set(job, { env, clusters: this.#snapshots() });
+      this.beginnings.set(job, { env, at: clock.now(), clusters: this.#snapshots() });
     this.addWorkflow(WORKFLOW, workflow, jobs);
     this.scheduler = new Scheduler({ github: this.github, executor: this.executor });
     this.scheduler.onJobEnd = (job) => {
@@ -88,6 +93,13 @@ export class World {
     this.github.addWorkflow({ file, yaml: workflowYaml(changes), jobs: specs });
   }
 
+  /** A workflow that runs on every push and does not use the action. `play` gives `{ takes, code }`. */
+  addOtherWorkflow(file, play) {
+    const yaml = workflowYaml({ name: file, 'run-name': undefined, concurrency: undefined });
+    const jobs = [{ name: 'other', executor: scriptedExecutor(this.clock, play) }];
+    this.github.addWorkflow({ file, yaml, jobs });
+  }
+
   /** A cluster that is in the Terraform state, and whose budget is watched. */
   addCluster({ attributes, options, address, terraform = this.terraform, watch, ...spec } = {}) {
     const cluster = this.cloud.addCluster({ pools: TWO_POOLS, ...spec });
@@ -99,10 +111,17 @@ export class World {
     cluster.edit = (changes) => terraform.edit(cluster.address, changes);
     terraform?.manage(cluster.address, cluster, attributes, options);
     const maxUnavailable = this.inputs['max-unavailable'];
-    cluster.promises = watchPromises(cluster, { maxUnavailable, ...watch });
     cluster.kube = this.addKubernetes(ibmNodes(cluster));
-    this.watched.push(cluster);
+    this.watch(cluster);
+    const records = waveRecords(this, cluster);
+    cluster.promises = watchPromises(cluster, { maxUnavailable, records, ...watch });
     return cluster;
+  }
+
+  /** Has the judge look at a cluster. */
+  watch(cluster) {
+    this.watched.push(cluster);
+    watchActs(this, cluster);
   }
 
   /** A cluster whose next minor has been merged, with the provider's own roll switched on. */

@@ -1,0 +1,69 @@
+const parsed = new WeakMap();
+
+/** What an artifact held when the judge first looked, which is before any test spoils it. */
+export function recordOf(artifact) {
+  if (!parsed.has(artifact)) parsed.set(artifact, parse(artifact.text));
+  return parsed.get(artifact);
+}
+
+function parse(text) {
+  try {
+    return JSON.parse(text) ?? {};
+  } catch {
+    return {};
+  }
+}
+
+export const isCheckpoint = (artifact) => recordOf(artifact).progress !== undefined;
+
+export const checkpointsOf = (job, { artifacts }) =>
+  artifacts.history.filter((artifact) => artifact.job === job && isCheckpoint(artifact));
+
+export const checkpointsSavedBy = (job, github) => checkpointsOf(job, github).map(recordOf);
+
+export const wasLostBetween = (from, to, { artifacts }) =>
+  artifacts.history.some(({ lostAt }) => lostAt >= from && lostAt <= to);
+
+/** Every object in a record that passes `test`, at any depth. */
+function search(value, test) {
+  if (typeof value !== 'object' || value === null) return [];
+  return test(value) ? [value] : Object.values(value).flatMap((part) => search(part, test));
+}
+
+/** What the stored artifacts say about an IBM cluster's waves, to the job that is writing. */
+export function waveRecords({ github, cloud, acts }, cluster) {
+  const { history } = github.artifacts;
+  const wavesIn = (artifact, { name }) =>
+    search(recordOf(artifact), (one) => one.cluster?.id === cluster.id && one.surges)
+      .flatMap(({ surges }) => surges)
+      .filter(({ pool }) => pool === name);
+  const lastResize = ({ name }) =>
+    acts.findLast(
+      (act) => act.cluster === cluster && act.kind === 'pool-size' && act.pool === name,
+    );
+  const writer = () => cloud.sender ?? acts.at(-1)?.job;
+  return {
+    /** A record of the wave existed when the job began, or has been saved since. */
+    holds: (pool, base) =>
+      history.findLast(
+        (artifact) =>
+          !(artifact.goneAt < cloud.sender?.startedAt) &&
+          wavesIn(artifact, pool).some((wave) => wave.base === base),
+      ) !== undefined,
+    /** Nothing keeps the job from knowing all that was stored about the wave. */
+    isIntact(pool) {
+      const last = history.findLast((artifact) => wavesIn(artifact, pool).length > 0);
+      return !last || (!last.lostAt && last.run.branch === (writer() ?? last).run.branch);
+    },
+    /** A record says that the pool is about to grow, and the request has not arrived yet. */
+    announces: (pool, base, size) =>
+      history.some(
+        (artifact) =>
+          !artifact.goneAt &&
+          !(artifact.createdAt < lastResize(pool)?.at) &&
+          wavesIn(artifact, pool).some(
+            (wave) => wave.stage === 'growing' && wave.base === base && wave.size === size,
+          ),
+      ),
+  };
+}
