@@ -1,20 +1,9 @@
 import { describe, expect, test } from 'vitest';
-import { MINUTE } from '../sim/clock.js';
 import { expectUpgraded } from '../support/expectations.js';
 import { recover } from '../support/recover.js';
-import { SWEPT_ROLLOUTS } from '../support/swept-rollouts.js';
+import { BRISK_TIMING, SWEPT_ROLLOUTS } from '../support/swept-rollouts.js';
 
-// Short upgrades make for few polls, and there are thousands of rollouts to play.
-const [SHORT, QUICK] = [
-  [5 * MINUTE, 8 * MINUTE],
-  [MINUTE, MINUTE],
-];
-const BRISK = {
-  inputs: { 'time-budget': '20m' },
-  ibm: {
-    timing: { master: SHORT, provision: SHORT, reload: SHORT, delete: QUICK, ingressLag: QUICK },
-  },
-};
+const BRISK = { inputs: { 'time-budget': '20m' }, ibm: { timing: BRISK_TIMING } };
 
 const LOSSES = {
   'with its checkpoints': () => {},

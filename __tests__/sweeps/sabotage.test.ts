@@ -32,9 +32,9 @@ test.each(Object.entries(SABOTAGE))(
       const original = await importOriginal();
       return { ...original, ...spoil(original) };
     });
-    const { stormyRollout } = await import('../support/stormy-rollout.js');
+    const { stormyIbmRollout } = await import('../support/storm/ibm-rollout.js');
     const sweep = async () => {
-      for (let seed = 1; seed <= 60; seed++) await stormyRollout(seed);
+      for (let seed = 1; seed <= 60; seed++) await stormyIbmRollout(seed);
     };
     await expect(sweep()).rejects.toThrow(symptom);
   },

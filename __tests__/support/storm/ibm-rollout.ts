@@ -1,100 +1,112 @@
-import { HOUR, MINUTE } from '../sim/clock.js';
-import { SWITCHES as GITHUB_SWITCHES } from '../sim/github/index.js';
-import { SWITCHES as IBM_SWITCHES } from '../sim/ibm/index.js';
-import { seededRandom } from '../sim/random.js';
-import { expectUpgraded } from './expectations.js';
-import { duplicateDispatches } from './duplicate-dispatches.js';
-import { FAULTS } from './network.js';
-import { recover } from './recover.js';
-import { SWEPT_ROLLOUTS } from './swept-rollouts.js';
+import { HOUR, MINUTE } from '../../sim/clock.js';
+import { SWITCHES as GITHUB_SWITCHES } from '../../sim/github/index.js';
+import { SWITCHES as IBM_SWITCHES } from '../../sim/ibm/index.js';
+import { seededRandom } from '../../sim/random.js';
+import { expect } from 'vitest';
+import { BRISK_TIMING, SWEPT_ROLLOUTS } from '../swept-rollouts.js';
+import { failHealthChecks } from './bad-upgrades.js';
+import * as ibm from './ibm-faults.js';
+import * as neighbours from './neighbours.js';
+import { play } from './play.js';
+import * as runs from './run-faults.js';
+import { flipSwitches, Storm, WORKFLOW_VARIANTS } from './storm.js';
 
-/** Plays one rollout under the faults that the seed picks. It throws if a promise is broken. */
-export async function stormyRollout(seed, options = {}) {
+/** Most seeds are brisk, as polls are what a sweep spends its time on. */
+const PACES = {
+  brisk: {
+    timing: BRISK_TIMING,
+    inputs: { 'poll-interval': '2m', 'worker-timeout': '30m', 'drain-timeout': '20m' },
+    span: 80 * MINUTE,
+  },
+  lifelike: { inputs: { 'poll-interval': '1m' }, span: 3 * HOUR },
+};
+
+/** Plays one IBM rollout under the faults that the seed picks. It throws if a promise is broken. */
+export function stormyIbmRollout(seed) {
   const random = seededRandom(`storm/${seed}`);
-  const flip = (switches) =>
-    Object.fromEntries(
-      Object.entries(switches).map(([name, on]) => [name, random.chance(0.25) !== on]),
-    );
+  const { timing, inputs, span } = random.chance(0.04) ? PACES.lifelike : PACES.brisk;
   const pools = [
-    { name: 'default', perZone: random.between(1, 2) },
-    { name: 'batch', perZone: random.between(1, 2), autoscale: true },
+    { name: 'default', perZone: random.pick([1, 1, 2]) },
+    { name: 'batch', perZone: random.pick([1, 1, 2]), autoscale: random.chance(0.3) },
   ];
+  const hasCarelessWatchdog = random.chance(0.2);
+  const skips = hasCarelessWatchdog && random.chance(0.5);
+  if (skips) pools.push({ name: 'gpu', perZone: 1 });
   const { world, cluster, check } = random.pick(Object.values(SWEPT_ROLLOUTS))({
     seed,
     inputs: {
+      ...inputs,
       'max-unavailable': random.pick(['1', '2', '20%', '34%', '50%']),
+      'max-failures': random.pick(['0', '0', '1']),
       'one-zone-at-a-time': String(random.chance(0.5)),
       drain: random.pick(['safe', 'safe', 'off']),
       canary: random.pick(['0', '1', '1', '2']),
       'time-budget': random.pick(['25m', '45m', '2h']),
+      ...(skips && { pools: 'gpu: skip' }),
+      ...(hasCarelessWatchdog && random.chance(0.6) && { window: neighbours.WINDOW }),
     },
-    spec: { pools, zones: random.between(2, 3) },
-    workflow: random.pick([{}, {}, { concurrency: undefined }, { 'run-name': undefined }]),
-    ibm: { switches: flip(IBM_SWITCHES) },
-    github: { switches: flip(GITHUB_SWITCHES) },
-    ...options,
+    spec: { pools, zones: random.pick([2, 2, 3]) },
+    workflow: random.pick(WORKFLOW_VARIANTS),
+    ibm: { switches: flipSwitches(IBM_SWITCHES, random), timing },
+    github: { switches: flipSwitches(GITHUB_SWITCHES, random) },
   });
-  disturb(world, cluster, random);
-  try {
-    await world.settle();
-    await recover(world, ['cloud-error', 'github-error', 'retrigger-failed', 'preflight-failed']);
-    // The autoscaler may have added a worker since.
+  if (skips) cluster.skipped = 'gpu';
+  const storm = new Storm({ world, cluster, random, span });
+  if (hasCarelessWatchdog) neighbours.addCarelessWatchdog(storm);
+  disturbRuns(storm);
+  disturbCluster(storm);
+  return play(seed, storm, async () => {
+    // What the storm began may still be under way.
     await world.settle(() => world.clock.sleep(4 * HOUR));
-    expectUpgraded(cluster, '1.32');
+    cluster.mendUpgrades();
+    expectUpgraded(cluster);
     check();
-  } catch (error) {
-    throw new Error(`Seed ${seed} broke a promise: ${error.message}`, { cause: error });
-  }
-  return world;
+  });
 }
 
-function disturb(world, cluster, random) {
-  const { github, network, executor, cloud } = world;
-  const anyFault = (...request) => random.pick(Object.values(FAULTS))(...request);
-  const rate = random.pick([0.01, 0.03, 0.08]);
-  network.inject(
-    (label) => random.chance(label.startsWith('GET') ? rate : 0.2),
-    anyFault,
-    Infinity,
-  );
+function disturbRuns(storm) {
+  const { world, random } = storm;
+  const isGated = Boolean(world.inputs['health-check']);
+  if (random.chance(0.7)) runs.breakNetwork(storm, (label) => label.startsWith('GET'));
+  runs.crashRunners(storm, (label) => label.includes('/global/'));
+  if (random.chance(0.5)) loseArtifacts(storm);
+  if (random.chance(0.15)) runs.useBareTokens(storm, 'IC_IAM_TOKEN', world.cloud);
+  if (random.chance(0.5)) runs.revokeTokens(storm, world.cloud);
+  runs.slowHooks(storm);
+  if (isGated && random.chance(0.15))
+    runs.hangHook(storm, random.pick(['before', 'after', 'check']));
+  else if (isGated && random.chance(0.2)) failHealthChecks(storm);
+  if (random.chance(0.3)) neighbours.runLint(storm);
+  if (random.chance(0.15)) neighbours.mergeUnrelated(storm);
+  if (random.chance(0.15)) neighbours.driftValue(storm);
+  if (random.chance(0.2)) neighbours.startSecondRollout(storm);
+}
 
-  const sometime = () => random.between(0, 3 * HOUR);
-  cluster.after(sometime(), () => cloud.revokeTokens());
-  cluster.after(sometime(), () => cluster.autoscale('batch', random.pick(cluster.zones), 1));
-  cluster.after(sometime(), () => cluster.autoscale('batch', random.pick(cluster.zones), -1));
-  function ail(id) {
-    const exists = () => cluster.workers.some((worker) => worker.id === id);
-    if (exists()) cluster.makeSick(id);
-    cluster.after(random.between(2, 20) * MINUTE, () => exists() && cluster.makeHealthy(id));
-  }
-  cluster.after(sometime(), () => ail(random.pick(cluster.workers).id));
-  for (const script of ['before', 'after', 'check']) {
-    world.shell.scripts[script] = () => ({
-      takes: random.between(1000, 2 * MINUTE),
-      code: Number(script === 'check' && random.chance(0.3)),
-    });
-  }
-  cluster.after(sometime(), () => {
-    cluster.kube.unreachable = true;
-    cluster.after(random.between(1, 8) * MINUTE, () => (cluster.kube.unreachable = false));
+/** A pool whose wave is forgotten stays grown, which Terraform takes for drift. */
+function loseArtifacts(storm) {
+  runs.loseArtifacts(storm, () => {
+    if (!storm.world.inputs['max-surge']) return;
+    storm.allow(['preflight-failed', 'plan-changed'], () => ibm.keepLiveSize(storm));
   });
+}
 
-  // A shrink would remove a sick new worker in place of an old one.
-  if (world.inputs['max-surge'] && random.chance(0.5)) {
-    const sicken = ({ kind, worker }) => {
-      const newest = cluster.workers.findLast(({ pool }) => pool === 'default');
-      if (kind !== 'cordon' || !worker.includes('default') || !random.chance(0.3)) return;
-      cluster.after(random.between(0, MINUTE), () => ail(newest.id));
-    };
-    cluster.model.watchers.push(sicken);
-  }
+function disturbCluster(storm) {
+  const { world, random } = storm;
+  const surges = Boolean(world.inputs['max-surge']);
+  ibm.autoscale(storm, 'batch');
+  if (random.chance(surges ? 0.4 : 0.15)) ibm.resizeByHand(storm);
+  if (random.chance(surges ? 0.25 : 0.1)) ibm.resizeByMerge(storm);
+  if (random.chance(surges ? 0.15 : 0.05)) ibm.enableAutoscaler(storm);
+  for (let times = random.between(0, 2); times > 0; times--) ibm.sickenWorker(storm);
+  if (surges && random.chance(0.4)) ibm.sickenNewWorkers(storm);
+  if (random.chance(0.1)) ibm.loseZone(storm);
+  if (random.chance(0.4)) ibm.loseKubernetes(storm);
+  if (random.chance(0.12)) ibm.spoilUpgrades(storm);
+}
 
-  // A crash hurts most just after a write, while the cloud does not show it yet.
-  for (let crashes = random.between(0, 3); crashes > 0; crashes--) {
-    executor.crashAfter(({ label }) => random.chance(label.includes('/global/') ? 0.25 : 0.002));
-  }
-  duplicateDispatches(world, () => random.chance(0.2));
-  world.onJobEnd = (job) => {
-    if (random.chance(0.2)) github.loseArtifacts(random.pick([job.run, undefined]));
-  };
+function expectUpgraded(cluster) {
+  expect(cluster.master.minor).toBe('1.32');
+  expect(cluster.down()).toEqual([]);
+  const isWrong = ({ pool, version }) => version.startsWith('1.32.') === (pool === cluster.skipped);
+  expect(cluster.workers.filter(isWrong)).toEqual([]);
 }

@@ -1,0 +1,4 @@
+import { stormyGkeRollout } from '../support/storm/gke-rollout.js';
+import { sweep } from '../support/storm/sweep.js';
+
+sweep('even', stormyGkeRollout, '1-30');
