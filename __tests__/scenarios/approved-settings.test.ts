@@ -1,0 +1,203 @@
+import { describe, expect, test } from 'vitest';
+import { HOUR, MINUTE } from '../sim/clock.js';
+import {
+  expectChainToComplete,
+  expectEachOnce,
+  expectFailure,
+  expectUpgraded,
+  statusesOf,
+} from '../support/expectations.js';
+import { gkeUpgrade, requestsOf } from '../support/gke-world.js';
+import { letPass, meanwhile, warningsIn } from '../support/meanwhile.js';
+import { lagging } from '../support/upgrading.js';
+import { WORKFLOW } from '../support/workflow.js';
+
+const MENU = 'menu.yml';
+const BY_HAND = { workflow_dispatch: { inputs: { rollout: {}, command: {} } } };
+const SMALL = { zones: 1, pools: ['default', 'gpu'].map((name) => ({ name, perZone: 2 })) };
+const CHECK = 'curl --fail https://shop.localhost/ready';
+
+/** A second workflow for the same rollout, with a watchdog and inputs of its own. */
+function addMenu(world, inputs = {}) {
+  const on = { ...BY_HAND, schedule: [{ cron: '47 * * * *' }] };
+  world.addWorkflow(MENU, { on }, [{ inputs }]);
+  return (command) =>
+    world.settle(() =>
+      command === 'continue'
+        ? world.github.schedule(MENU)
+        : world.github.dispatch(MENU, { command }),
+    );
+}
+
+/** The approved run stops after its first request, in a way that `command` would carry on. */
+async function interrupted(approved, { command = 'continue', own = {}, spec = SMALL } = {}) {
+  const setting = lagging({}, spec, { jobs: [{ inputs: approved }] });
+  const { world, writes } = setting;
+  const menu = addMenu(world, own);
+  if (command === 'continue') world.executor.crashAfter(() => writes().length > 0);
+  await meanwhile(
+    world,
+    () => writes().length > 0,
+    () => command === 'resume' && world.github.cancel(world.github.runs[0]),
+  );
+  return { ...setting, carryOn: () => menu(command) };
+}
+
+describe.each(['continue', 'resume'])('%s, from a workflow with other inputs,', (command) => {
+  test('leaves out the pool that the approved run skipped, and says why', async () => {
+    const { cluster, writes, carryOn } = await interrupted({ pools: 'gpu: skip' }, { command });
+    cluster.skipped = 'gpu';
+    const jobs = await carryOn();
+    expect(writes().map(({ pool }) => pool)).toEqual(['default', 'default']);
+    expectChainToComplete(jobs);
+    expect(warningsIn([jobs[0]])).toMatch(/\bpools\b/);
+  });
+
+  // Virtual time begins on a Monday at 09:00 UTC.
+  test('keeps to the approved window', async () => {
+    const { world, writes, carryOn } = await interrupted(
+      { window: '09:00-11:00 UTC' },
+      { command },
+    );
+    await letPass(world, 3 * HOUR);
+    const jobs = await carryOn();
+    expect([statusesOf(jobs), writes().length]).toEqual([['waiting'], 1]);
+    expect(warningsIn(jobs)).toMatch(/\bwindow\b/);
+  });
+
+  test('stops if it lacks the approved hooks, and names the workflow that has them', async () => {
+    const { world, cluster, writes, carryOn } = await interrupted(
+      { 'health-check': CHECK },
+      { command },
+    );
+    const jobs = await carryOn();
+    expect(writes()).toHaveLength(1);
+    expectFailure(jobs[0], 'invalid-input', /health-check/);
+    expectFailure(jobs[0], 'invalid-input', WORKFLOW);
+
+    expectChainToComplete(await world.byHand(command));
+    expectEachOnce(world.cloud, cluster.ids);
+  });
+});
+
+describe('a watchdog', () => {
+  test('keeps to the approved max-unavailable', async () => {
+    const own = { 'max-unavailable': '100%' };
+    const { cluster, carryOn } = await interrupted({ 'max-unavailable': '1' }, { own });
+    const jobs = await carryOn();
+    expectChainToComplete(jobs);
+    expect(cluster.promises.peakDown).toBe(1);
+    expect(warningsIn(jobs)).toMatch(/max-unavailable/);
+  });
+
+  test('drains, if the approved run would', async () => {
+    const { kube, carryOn } = await interrupted({}, { own: { drain: 'off' } });
+    expectChainToComplete(await carryOn());
+    expect(kube.drains).toHaveLength(4);
+  });
+
+  test('keeps its own time-budget and continue-by', async () => {
+    const own = { 'time-budget': '15m', 'continue-by': 'manual' };
+    const jobs = await (await interrupted({}, { own })).carryOn();
+    expect([statusesOf(jobs), warningsIn(jobs)]).toEqual([['waiting'], '']);
+    expect(jobs[0].endedAt - jobs[0].startedAt).toBeLessThanOrEqual(15 * MINUTE);
+  });
+
+  test.each([
+    ['another health-check', { 'health-check': CHECK }, { 'health-check': 'true' }],
+    ["no hook of a pool's own", { pools: `gpu:\n  before-worker: ${CHECK}` }, {}],
+  ])('that has %s runs nothing', async (_, approved, own) => {
+    const { world, writes, carryOn } = await interrupted(approved, { own });
+    const hooks = world.shell.runs.length;
+    const jobs = await carryOn();
+    expect([writes().length, world.shell.runs.length]).toEqual([1, hooks]);
+    expectFailure(jobs[0], 'invalid-input', /health-check|before-worker|pools/);
+  });
+
+  test('that has the approved hooks runs them, though no artifact holds their text', async () => {
+    const own = { 'health-check': CHECK, pools: `gpu:\n  before-worker: ${CHECK}/gpu` };
+    const { world, carryOn } = await interrupted(own, { own: { ...own, 'poll-interval': '1m' } });
+    expectChainToComplete(await carryOn());
+    expect(world.shell.runsOf(CHECK)).toHaveLength(4);
+    expect(world.shell.runsOf(`${CHECK}/gpu`)).toHaveLength(2);
+    expect(world.github.artifacts.history.filter(({ text }) => /shop\./.test(text))).toEqual([]);
+  });
+
+  test('leaves out a skipped pool on GKE', async () => {
+    const pools = [
+      { name: 'web', nodes: 2 },
+      { name: 'gpu', nodes: 1 },
+    ];
+    const jobs = [{ inputs: { pools: 'gpu: skip' } }];
+    const { world, cluster, google } = gkeUpgrade({ pools, layout: 'unversioned' }, { jobs });
+    cluster.leftOut = ['gpu'];
+    const menu = addMenu(world);
+    world.executor.crashAfter(() => requestsOf(google).length > 0);
+    await world.settle();
+    expectChainToComplete(await menu('continue'));
+    expect(requestsOf(google)).toEqual(['master', 'web']);
+  });
+});
+
+describe('a follow-up whose workflow was edited with no run', () => {
+  async function dropSkip(alsoDo = (world) => world) {
+    const setting = lagging({ pools: 'gpu: skip', 'time-budget': '20m' }, SMALL);
+    const { world, cluster } = setting;
+    cluster.skipped = 'gpu';
+    world.onJobEnd = () => {
+      delete world.inputs.pools;
+      alsoDo(world);
+    };
+    const jobs = await world.settle();
+    expect(setting.writes().filter(({ pool }) => pool === 'gpu')).toEqual([]);
+    return jobs;
+  }
+
+  test('uses the approved settings', async () => {
+    expectChainToComplete(await dropSkip());
+  });
+
+  test('stops, if its checkpoint is lost', async () => {
+    const jobs = await dropSkip(({ github }) => github.loseArtifacts());
+    expect(statusesOf(jobs)).toEqual(['in-progress', 'failed']);
+  });
+});
+
+test('a new merge approves its own settings', async () => {
+  const { world, cluster } = await interrupted({ pools: 'gpu: skip' });
+  world.addWorkflow('next.yml', { on: BY_HAND });
+  expectChainToComplete(await world.settle(() => world.github.dispatch('next.yml')));
+  expectUpgraded(cluster, '1.32');
+});
+
+describe("the example workflows carry each other's rollouts", () => {
+  const PATCHING = { 'worker-updates': 'all' };
+
+  test("the patching watchdog rolls no patch that a merge's rollout did not ask for", async () => {
+    const pools = [SMALL.pools[0], { name: 'gpu', perZone: 2, workers: '1.32' }];
+    const setting = lagging({}, { ...SMALL, pools });
+    const { world, cluster, writes } = setting;
+    cluster.publishWorkerPatch();
+    const watchdog = addMenu(world, PATCHING);
+    world.executor.crashAfter(() => writes().length > 0);
+    await world.settle();
+    // The judge would hold the watchdog to its own worker-updates.
+    world.onJobEnd = (job) => (world.beginnings.get(job).env['INPUT_WORKER-UPDATES'] = 'minor');
+    expectChainToComplete(await watchdog('continue'));
+    expect(writes().map(({ pool }) => pool)).toEqual(['default', 'default']);
+  });
+
+  test('the menu finishes the patches of a scheduled roll', async () => {
+    const jobs = [{ command: 'workers', inputs: PATCHING }];
+    const { world, cluster, writes } = lagging({}, { ...SMALL, workers: '1.32' }, { jobs });
+    cluster.publishWorkerPatch();
+    const menu = addMenu(world);
+    await meanwhile(
+      world,
+      () => writes().length > 0,
+      () => world.github.cancel(world.github.runs[0]),
+    );
+    expectChainToComplete(await menu('resume'));
+    expect(cluster.outdated()).toEqual([]);
+  });
+});
