@@ -9,7 +9,7 @@ import {
   workerWrites,
 } from '../support/expectations.js';
 import { expectAllOn, gkeUpgrade, requestsOf } from '../support/gke-world.js';
-import { letPass, meanwhile } from '../support/meanwhile.js';
+import { letPass, meanwhile, warningsIn } from '../support/meanwhile.js';
 import { expectOriginalSizes, resizesOf, surging } from '../support/surging.js';
 import { lagging } from '../support/upgrading.js';
 import { WORKFLOW } from '../support/workflow.js';
@@ -54,6 +54,14 @@ describe('a second rollout on a cluster waits for one that is running', () => {
     expectChainToComplete(jobsOf(jobs, OTHER));
     expect(jobsOf(jobs, OTHER)[0].log).toMatch(NAMES_THE_FIRST);
     expect(cluster.promises.peakDown).toBe(1);
+  });
+
+  test('up to its own max-steps, and then names it', async () => {
+    const { world, writes } = lagging({ ...FIRST, 'time-budget': '20m' }, SMALL);
+    const other = addOther(world, {}, { 'max-steps': '2' });
+    const jobs = await meanwhile(world, () => writes().length > 0, other.start);
+    expectFailure(jobsOf(jobs, OTHER).at(-1), 'stalled', NAMES_THE_FIRST);
+    expectChainToComplete(jobsOf(jobs, WORKFLOW));
   });
 
   test('from another branch', async () => {
@@ -115,9 +123,10 @@ describe('a second rollout on a cluster waits for one that is running', () => {
       { name: 'web', nodes: 2 },
       { name: 'batch', nodes: 1 },
     ];
-    const inputs = { ...FIRST, soak: '20m' };
+    const inputs = { ...FIRST, 'health-check': 'check' };
     const { world, cluster, google } = gkeUpgrade({ pools }, { inputs });
-    const other = addOther(world, {}, { soak: '0s' });
+    world.shell.scripts.check = () => ({ takes: 20 * MINUTE });
+    const other = addOther(world, {}, { 'health-check': '' });
     const jobs = await meanwhile(world, () => requestsOf(google).includes('web'), other.start);
     expect(requestsOf(google)).toEqual(['master', 'web', 'batch']);
     const [, web, batch] = google.writes;
@@ -221,6 +230,17 @@ describe("a cluster's pause", () => {
     const resume = () => world.github.dispatch(file, { command: 'resume' });
     expectChainToComplete(await world.settle(resume));
     expectEachOnce(world.cloud, cluster.ids);
+    for (const next of [OTHER, WORKFLOW].filter((one) => one !== file))
+      expectChainToComplete(await world.settle(() => world.github.dispatch(next)));
+  });
+
+  test('ends with the rollout that it was given to', async () => {
+    const { world, cluster } = await paused(FIRST);
+    const other = addOther(world);
+    await other.run();
+    await world.byHand('abandon');
+    expectChainToComplete(await other.run());
+    expectEachOnce(world.cloud, cluster.ids);
   });
 
   test('holds a renamed rollout on GKE', async () => {
@@ -248,17 +268,40 @@ describe('a second rollout takes over from one that died', () => {
     expectEachOnce(world.cloud, cluster.ids);
   });
 
-  test('with its open wave', async () => {
-    const { world, cluster } = surging(
-      { ...FIRST, 'max-surge': '1' },
-      { terraform: null, zones: 2 },
-    );
+  async function diedInWave() {
+    const workflow = { on: { ...SCHEDULED, push: null } };
+    const spec = { terraform: null, zones: 2 };
+    const setting = surging({ ...FIRST, 'max-surge': '1' }, spec, { workflow });
+    const { world, cluster } = setting;
     world.inputs.clusters = cluster.crn;
     world.executor.crashAfter(() => resizesOf(world).length === 1);
     await world.settle();
     await letPass(world, HOUR);
+    return setting;
+  }
+
+  test('with its open wave, which the first then no longer has', async () => {
+    const { world, cluster } = await diedInWave();
     expectChainToComplete(await addOther(world).run());
     expectOriginalSizes(cluster);
     expectUpgraded(cluster, '1.32');
+
+    const resizes = resizesOf(world);
+    cluster.resize('default', 3);
+    await letPass(world, HOUR);
+    expectChainToComplete(await world.watchdog());
+    expect([resizesOf(world), cluster.workers.length]).toEqual([resizes, 6]);
+  });
+
+  test('but keeps the size of a pool that another branch grew', async () => {
+    const { world, cluster } = await diedInWave();
+    const jobs = await world.settle(() => world.github.push({ branch: 'release' }));
+    expectChainToComplete(jobs);
+    expect(warningsIn(jobs)).toMatch(/Pool default.*may still be grown/);
+    expect(resizesOf(world)).not.toContain('default 2');
+
+    await world.watchdog();
+    await letPass(world, HOUR);
+    expect(cluster.workers).toHaveLength(6);
   });
 });

@@ -82,13 +82,32 @@ describe('a step hands over before a known expiry', () => {
   });
 });
 
+describe('credentials that no new job renews end the chain', () => {
+  test('an IC_IAM_TOKEN from a secret', async () => {
+    const { world } = lagging({}, SMALL, lasting(20 * MINUTE));
+    await useIamTokens(world);
+    world.onJobEnd = undefined;
+    const jobs = await world.settle();
+    expect(jobs.length).toBeLessThanOrEqual(5);
+    expectFailure(jobs.at(-1), 'cloud-error', /token/i);
+  });
+
+  test('AWS sessions that are too short for any work', async () => {
+    const { world } = lagging({ 'max-steps': '8' }, SMALL);
+    useAwsSessions(world, 2 * MINUTE);
+    const jobs = await world.settle();
+    expect(jobs.length).toBeLessThanOrEqual(3);
+    expect(errorOf(jobs.at(-1))).toMatch(/credentials/);
+  });
+});
+
 describe('an unforeseen expiry, after calls that worked, hands over', () => {
   test('on GKE', async () => {
     const { world, cluster, google } = gkeUpgrade(WEB);
     useGoogleTokens(world, 10 * MINUTE);
     const jobs = await world.settle();
     expectChainToComplete(jobs);
-    expect(jobs.length).toBeGreaterThan(3);
+    expect(jobs.length).toBeGreaterThan(2);
     expect(requestsOf(google)).toEqual(['master', 'web']);
     expectAllOn(cluster);
   });

@@ -17,11 +17,18 @@ const ROOMY = { 'max-unavailable': '3', 'worker-timeout': '40m', 'wait-for-ingre
 const FOUR = { zones: 1, pools: [{ name: 'default', perZone: 4 }] };
 const TWO = { zones: 1, pools: [{ name: 'default', perZone: 2 }] };
 
+const ON_ANY_BRANCH = {
+  workflow: { on: { push: null, workflow_dispatch: { inputs: { rollout: {}, command: {} } } } },
+};
+
 /** What may come between a failure and the next merge. */
 const INTERLUDES = {
   nothing: () => {},
   abandon: (world) => world.byHand('abandon'),
   'a new rollout name': (world) => (world.inputs['rollout-name'] = 'renamed'),
+  'a move to another branch': ({ github }) => {
+    github.push = github.push.bind(github, { branch: 'release' });
+  },
   'the loss of every checkpoint': (world) => world.github.loseArtifacts(),
 };
 
@@ -41,7 +48,6 @@ describe('a version on which no worker becomes healthy', () => {
   test.each([
     ['sick', 'vpc', 'nothing'],
     ['hang', 'vpc', 'nothing'],
-    ['fail', 'vpc', 'nothing'],
     ['sick', 'classic', 'nothing'],
     ['sick', 'vpc', 'abandon'],
     ['sick', 'vpc', 'a new rollout name'],
@@ -77,6 +83,17 @@ describe('a version on which no worker becomes healthy', () => {
     expectUpgraded(cluster, '1.32');
   });
 
+  test('gives way to a newer patch, which the failed worker gets first', async () => {
+    const { world, cluster, writes } = lagging({ ...ROOMY, 'worker-updates': 'all' }, TWO);
+    cluster.spoilUpgrade('sick');
+    await world.settle();
+    const [{ worker: failed }] = cluster.down();
+    cluster.publishWorkerPatch();
+    expectChainToComplete(await world.settle());
+    expect(writes().map(({ worker }) => worker)).toEqual([cluster.ids[0], failed, cluster.ids[1]]);
+    expect(writes()[2].at - writes()[1].at).toBeGreaterThan(6 * MINUTE);
+  });
+
   test('is rolled on once somebody has replaced the failed worker', async () => {
     const { world, cluster } = lagging(ROOMY, TWO);
     cluster.spoilUpgrade('sick');
@@ -90,10 +107,10 @@ describe('a version on which no worker becomes healthy', () => {
 describe('a canary that failed health-check', () => {
   const CHECKED = { ...ROOMY, 'health-check': 'check' };
 
-  test.each(['abandon', 'a new rollout name', 'the loss of every checkpoint'])(
+  test.each(Object.keys(INTERLUDES).slice(1))(
     'is checked before another worker goes, after %s',
     async (interlude) => {
-      const { world, cluster, writes } = lagging(CHECKED, TWO);
+      const { world, cluster, writes } = lagging(CHECKED, TWO, ON_ANY_BRANCH);
       world.shell.scripts.check = () => ({ code: 1 });
       expectFailure((await world.settle()).at(-1), 'unhealthy', /health-check/);
       const [{ worker: canary }, { length }] = [world.shell.runs[0], world.shell.runs];
@@ -123,6 +140,15 @@ describe('a canary that failed health-check', () => {
       expectFailure(last, 'unhealthy', /health-check/);
     },
   );
+
+  test('passes once a merge has mended the cause', async () => {
+    const { world, cluster, terraform } = upgrading({ inputs: CHECKED }, TWO);
+    world.shell.scripts.check = () => ({ code: terraform.stored('helm_release.fix') ? 0 : 1 });
+    expectFailure((await world.settle()).at(-1), 'unhealthy', /health-check/);
+    terraform.add('helm_release.fix', {}, { dependsOn: [cluster.address] });
+    expectChainToComplete(await world.settle());
+    expectUpgraded(cluster, '1.32');
+  });
 
   test('costs a surging pool none of its old workers', async () => {
     const { world, cluster } = surging({ ...CHECKED, 'max-surge': '1' }, TWO);

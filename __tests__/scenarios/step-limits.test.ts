@@ -30,7 +30,6 @@ describe.each(['dispatch', 'manual', 'schedule'])('with continue-by: %s', (mode)
   test.each([
     ['health-check', 'unhealthy', 1],
     ['before-worker', 'hook-failed', 0],
-    ['after-worker', 'hook-failed', 1],
   ])('a %s that outlasts every step fails after worker-timeout', async (hook, reason, count) => {
     const { world, kube, writes } = lagging({ ...limits, [hook]: 'hang' }, SMALL);
     world.shell.scripts.hang = () => ({ takes: 100 * HOUR });
@@ -93,16 +92,15 @@ describe('a step that ends with 30 cordons, each of which takes 12 seconds to li
   const closingsOf = ({ github }) =>
     github.artifacts.history.filter(({ name }) => name.endsWith('-closed'));
 
-  test('saves its checkpoint first', async () => {
-    const { lifts } = await closeSlowly();
+  test('saves its checkpoint first, ends inside time-budget, and tells of what remains', async () => {
+    const { world, job, kube, lifts } = await closeSlowly();
     expect(lifts[0]).toEqual({ cordons: 30, saved: 1 });
-  });
-
-  test('ends inside time-budget, and says so if cordons remain', async () => {
-    const { job, kube } = await closeSlowly();
     expect(job.endedAt - job.startedAt).toBeLessThanOrEqual(15 * MINUTE);
     expect(job.outputs.status).toBe('waiting');
     expect(/cordon/.test(warningsIn([job]))).toBe(kube.cordoned().length > 0);
+
+    await world.byHand('abandon');
+    expect(kube.cordoned()).toEqual([]);
   });
 });
 

@@ -105,7 +105,7 @@ describe('a pool that somebody enlarged before the rollout', () => {
     const { world } = setting;
     const jobs = await world.settle();
     expect(world.cloud.writes).toEqual([]);
-    expectFailure(jobs[0], 'preflight-failed', /default[^]*plan-digest/);
+    expectFailure(jobs[0], 'preflight-failed', /Pool default.*without draining/);
 
     world.inputs['plan-digest'] = (await world.byHand('plan'))[0].outputs['plan-digest'];
     expectChainToComplete(await world.settle());
