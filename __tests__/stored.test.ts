@@ -26,3 +26,14 @@ test.each([
   expect(parseToken(text)).toEqual({ chain: '9001.1', link: 2, commit: COMMIT, ...rest });
   expect(formatInput(parseToken(text))).toBe(text);
 });
+
+// The bundle of commit 6865f2e wrote these, byte for byte.
+test.each([
+  ['half-grown-wave', parseCheckpoint],
+  ['update-before-growing', parseCheckpoint],
+  ['paused', parseCheckpoint],
+  ['pause-request', parseControl],
+])('the released artifact %s opens whole', (name, parse) => {
+  const text = readFileSync(new URL(`fixtures/released/${name}.json`, import.meta.url), 'utf8');
+  expect(parse(text)).toEqual(JSON.parse(text));
+});
