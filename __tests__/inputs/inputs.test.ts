@@ -19,7 +19,8 @@ test('an empty input means the default that action.yml declares', () => {
   const defaults = Object.entries(action.inputs)
     .filter(([, input]) => input.default && !input.default.startsWith('${{'))
     .map(([name, input]) => [name, input.default]);
-  expect(read(Object.fromEntries(defaults))).toEqual(read({ command: '  ' }));
+  const functions = { approvalOf: expect.any(Function), recallApproval: expect.any(Function) };
+  expect(read(Object.fromEntries(defaults))).toEqual({ ...read({ command: '  ' }), ...functions });
 });
 
 describe('input as people type it', () => {

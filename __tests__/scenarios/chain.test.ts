@@ -200,8 +200,8 @@ describe('checkpoints', () => {
     cluster.spoilUpgrade('hang');
     world.onJobEnd = () => github.loseArtifacts();
     const jobs = await world.settle();
-    expect(jobs).toHaveLength(5);
-    expectFailure(jobs[4], 'stalled', /max-steps/);
+    expect(jobs).toHaveLength(4);
+    expectFailure(jobs[3], 'stalled', /max-steps/);
   });
 
   test('of a later format stop the run before it does anything', async () => {
@@ -249,7 +249,7 @@ describe('checkpoints', () => {
   test('are pruned, so that their list stays one page', async () => {
     const { world, github } = upgrading({}, { master: '1.32' });
     for (let merge = 0; merge < 30; merge++) await world.settle();
-    expect(github.artifacts.all.length).toBeLessThanOrEqual(42);
+    expect(github.artifacts.all.length).toBeLessThanOrEqual(43);
   });
 
   test('that were closed spare the next step the settle-time', async () => {

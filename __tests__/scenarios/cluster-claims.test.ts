@@ -230,8 +230,9 @@ describe("a cluster's pause", () => {
     const resume = () => world.github.dispatch(file, { command: 'resume' });
     expectChainToComplete(await world.settle(resume));
     expectEachOnce(world.cloud, cluster.ids);
-    for (const next of [OTHER, WORKFLOW].filter((one) => one !== file))
-      expectChainToComplete(await world.settle(() => world.github.dispatch(next)));
+    // The first was told to pause itself, so only its own resume lifts that.
+    const [next, command] = file === OTHER ? [WORKFLOW, 'resume'] : [OTHER, 'apply'];
+    expectChainToComplete(await world.settle(() => world.github.dispatch(next, { command })));
   });
 
   test('ends with the rollout that it was given to', async () => {

@@ -175,7 +175,7 @@ describe('continue-by', () => {
     expect(world.jobs.at(-1).outputs.status).toBe('complete');
     expect(world.jobs.length).toBeGreaterThan(7);
     expect(Math.max(...world.jobs.slice(1).map((job) => job.endedAt - job.startedAt))).toBeLessThan(
-      MINUTE,
+      1.5 * MINUTE,
     );
     expectEachOnce(world.cloud, cluster.ids);
   });

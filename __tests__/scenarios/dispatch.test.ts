@@ -56,7 +56,7 @@ test('the follow-up gets the inputs of the first run, all as strings', async () 
   expectChainToComplete(await world.settle(() => world.github.dispatch(WORKFLOW, given)));
   expect(world.github.dispatches[0].inputs).toEqual({
     ...given,
-    rollout: expect.stringMatching(/^9001\.1-2-\w{40}$/),
+    rollout: expect.stringMatching(/^9001\.1-2-\w{40}\+\w{12}\.1$/),
   });
 });
 

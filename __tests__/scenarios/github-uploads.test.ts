@@ -93,6 +93,7 @@ describe('an upload that falls back on its second name', () => {
     await world.settle();
     expect(world.github.artifacts.all.map(({ name }) => name)).toEqual([
       'rolling-upgrade-49591c4129207a23-open',
+      'rolling-upgrade-cluster-8f5d1ba7460db035',
       'rolling-upgrade-49591c4129207a23-closed',
     ]);
   });

@@ -207,7 +207,9 @@ test.each([
 test('an access token that runs out says that it cannot be renewed', async () => {
   const { world, cluster, google } = signedIn((_, token) => ({ GOOGLE_OAUTH_ACCESS_TOKEN: token }));
   cluster.after(HOUR, () => google.revokeTokens());
-  expectFailure((await world.settle())[0], 'cloud-error', /an access token cannot be/);
+  const jobs = await world.settle();
+  expect(jobs).toHaveLength(2);
+  expectFailure(jobs[1], 'cloud-error', /an access token cannot be/);
 });
 
 test('a missing permission names the role', async () => {

@@ -156,7 +156,7 @@ describe('an ignored kube_version', () => {
     expect(statusesOf(await world.byHand('workers'))).toEqual(['idle']);
     expect(cloud.writes).toEqual([]);
 
-    delete world.inputs.window;
+    await world.settle(() => world.clock.sleep(3 * 24 * 60 * MINUTE));
     world.inputs['time-budget'] = '5h';
     expect(statusesOf(await world.byHand('continue'))).toEqual(['complete']);
     expectUpgraded(cluster, '4.17');

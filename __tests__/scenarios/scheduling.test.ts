@@ -98,9 +98,25 @@ describe('a worker that fails', () => {
 });
 
 describe('a worker that is down already', () => {
+  /** A rollout that touches nothing. Its checkpoint shows that no later upgrade was the action's. */
+  async function leaveRecord(world) {
+    world.inputs.window = 'Sun 01:00-23:00';
+    await world.settle();
+    expect((await world.byHand('abandon'))[0].outputs.status).toBe('abandoned');
+    delete world.inputs.window;
+  }
+
+  test('may be a failed upgrade if it is current and nothing is on record, so no other goes', async () => {
+    const pools = [{ name: 'default', workers: '1.32' }, { name: 'edge' }];
+    const { world, cluster, writes } = lagging({ 'max-unavailable': '3' }, { pools });
+    cluster.makeSick(cluster.ids[0]);
+    expectFailure((await world.settle()).at(-1), 'worker-failed', cluster.ids[0]);
+    expect(writes()).toEqual([]);
+  });
+
   test('goes first, alone and at no cost, if it is outdated', async () => {
     const { world, cluster, writes } = lagging({ 'max-unavailable': '1' });
-    const sick = cluster.ids.slice(-2);
+    const sick = [cluster.ids[1], cluster.ids[5]];
     for (const id of sick) cluster.makeSick(id);
     expectChainToComplete(await world.settle());
     const [first, second] = writes();
@@ -111,6 +127,7 @@ describe('a worker that is down already', () => {
   test('uses up the budget if it is current, and the rollout stalls instead of idling', async () => {
     const pools = [{ name: 'default', workers: '1.32' }, { name: 'edge' }];
     const { world, cluster, writes } = lagging({ 'max-unavailable': '1' }, { pools });
+    await leaveRecord(world);
     cluster.makeSick(cluster.ids[0]);
     const jobs = await world.settle();
     expectFailure(jobs.at(-1), 'stalled', `${cluster.ids[0]} (deployed, critical`);
@@ -122,6 +139,7 @@ describe('a worker that is down already', () => {
       { 'max-unavailable': '3' },
       { pools: TWELVE, kind: 'vpc' },
     );
+    await leaveRecord(world);
     cluster.spoilUpgrade('hang');
     cluster.replaceWorker(cluster.ids.at(-1));
     expectFailure((await world.settle()).at(-1), 'stalled', /down/);

@@ -1,5 +1,4 @@
 import { describe, expect, test } from 'vitest';
-import { findSizes } from '../../src/platforms/ibm/resizing.js';
 import { HOUR, MINUTE } from '../sim/clock.js';
 import {
   expectChainToComplete,
@@ -7,6 +6,7 @@ import {
   expectUpgraded,
   statusesOf,
 } from '../support/expectations.js';
+import { warningsIn } from '../support/meanwhile.js';
 import { recover } from '../support/recover.js';
 import { expectOriginalSizes, resizesOf, surging } from '../support/surging.js';
 import { TWO_POOLS } from '../support/world.js';
@@ -26,7 +26,17 @@ async function crashOnceGrown(
 
 const itsOwnCheckpoints = (world) => ({ lose: (job) => world.github.loseArtifacts(job.run) });
 
-describe('a surged size does not pass for the original', () => {
+/** Some job has warned of the pool, the last headline counts it, and it has lost nothing. */
+function expectKept(world, cluster, name, perZone) {
+  expect(warningsIn(world.jobs)).toMatch(
+    new RegExp(`Pool ${name} of demo has ${perZone} .*may still be grown`),
+  );
+  expect(world.jobs.at(-1).log).toMatch(/Status: complete, with .*may still be grown/);
+  expect(cluster.pool(name).perZone).toBe(perZone);
+  expect([cluster.outdated(), cluster.promises.undrained]).toEqual([[], []]);
+}
+
+describe('a pool whose wave is no longer on record keeps its size, and is named', () => {
   test('between two minors, where the new workers are behind the goal too', async () => {
     const spec = { openshift: true, master: '4.16', workers: '4.16' };
     const { world, cluster } = surging({ 'time-budget': '12m' }, spec);
@@ -34,7 +44,7 @@ describe('a surged size does not pass for the original', () => {
     await crashOnceGrown(world, itsOwnCheckpoints(world));
     expectChainToComplete(await world.watchdog());
     expectUpgraded(cluster, '4.18');
-    expectOriginalSizes(cluster);
+    expectKept(world, cluster, 'default', 4);
   });
 
   test.each([false, true])('in a roll of a patch (a newer one is out: %s)', async (isFollowed) => {
@@ -44,28 +54,33 @@ describe('a surged size does not pass for the original', () => {
     await crashOnceGrown(world);
     if (isFollowed) cluster.publishWorkerPatch();
     expectChainToComplete(await world.byHand('apply'));
-    expect([cluster.outdated(), cluster.promises.undrained]).toEqual([[], []]);
-    expectOriginalSizes(cluster);
+    expectKept(world, cluster, 'default', 4);
   });
 
-  test('in a second pool, when neither size is known', async () => {
-    const { world, cluster } = surging({}, { terraform: null, pools: TWO_POOLS });
-    world.inputs.clusters = cluster.crn;
+  test('and so does a second pool', async () => {
+    const { world, cluster } = surging({}, { pools: TWO_POOLS });
     await crashOnceGrown(world, { count: 2 });
-    const [job] = await world.byHand('apply');
-    expectFailure(job, 'preflight-failed', /Pool default of demo has 2[^]*Pool edge of demo has 2/);
-  });
-
-  test('in a second pool, when only its size is known', async () => {
-    const { world, cluster } = surging({}, { pools: TWO_POOLS.toReversed() });
-    await crashOnceGrown(world, { count: 2 });
-    const [job] = await world.byHand('apply');
-    expectFailure(job, 'preflight-failed', /Pool edge of demo has 2[^]*Pool default of demo may/);
-    cluster.resize('edge', 1);
-    await world.settle(() => world.clock.sleep(HOUR));
-    world.inputs.pools = 'edge:\n  max-surge: 0';
     expectChainToComplete(await world.byHand('apply'));
-    expectOriginalSizes(cluster);
+    for (const { name } of TWO_POOLS) expectKept(world, cluster, name, 2);
+  });
+
+  test('in a chain that loses every checkpoint, which grows it no further', async () => {
+    const { world, cluster } = surging({ 'time-budget': '15m' });
+    world.onJobEnd = () => world.github.loseArtifacts();
+    expectChainToComplete(await world.byHand('workers'));
+    expect(resizesOf(world)).toEqual(['default 4']);
+    expectUpgraded(cluster, '1.32');
+    expect(warningsIn(world.jobs)).toMatch(/Pool default of demo has 4 .*may still be grown/);
+  });
+
+  test('through abandon', async () => {
+    const { world, cluster } = surging({ 'time-budget': '12m' }, { master: '1.31' });
+    cluster.edit({ kube_version: '1.32' });
+    await crashOnceGrown(world, itsOwnCheckpoints(world));
+    const jobs = await world.byHand('abandon');
+    expect(statusesOf(jobs).at(-1)).toBe('abandoned');
+    expect(jobs.at(-1).log).toMatch(/may still be grown/);
+    expect(resizesOf(world)).toEqual(['default 4']);
   });
 });
 
@@ -76,8 +91,8 @@ describe('a size that somebody wants does not pass for a surge', () => {
     for (const zone of cluster.zones)
       cluster.replaceWorker(cluster.workers.find((worker) => worker.zone === zone).id);
     await world.settle(() => world.clock.sleep(HOUR));
-    expectFailure((await world.settle()).at(-1), 'preflight-failed', /has 4 workers a zone/);
-    expect(resizesOf(world)).toEqual([]);
+    expectChainToComplete(await world.settle());
+    expect(resizesOf(world)).toEqual(['default 7', 'default 4']);
   });
 
   test('when the pool was resized during a pause', async () => {
@@ -129,38 +144,4 @@ describe('a size that somebody wants does not pass for a surge', () => {
     await recover(world);
     expect(resizesOf(world)).toEqual(['default 4', 'default 2', 'default 3']);
   });
-});
-
-test('abandon undoes a wave that only a lost checkpoint told of', async () => {
-  const { world, cluster } = surging({ 'time-budget': '12m' }, { master: '1.31' });
-  cluster.edit({ kube_version: '1.32' });
-  await crashOnceGrown(world, itsOwnCheckpoints(world));
-  expect(statusesOf(await world.byHand('abandon')).at(-1)).toBe('abandoned');
-  await world.settle(() => world.clock.sleep(10 * MINUTE));
-  expectOriginalSizes(cluster);
-  expect(cluster.workers.map(({ id }) => id)).toEqual(cluster.ids);
-});
-
-test.each([
-  ['is not in the plan', [], []],
-  ['has no name in the plan', [{ worker_count: 5 }], [['default', 5]]],
-])("a pool resource that %s still overrides the cluster's own size", async (_, planned, sizes) => {
-  const cluster = { id: 'c1', name: 'demo', address: 'ibm_container_vpc_cluster.demo' };
-  const poolOf = (name, values) => ({
-    address: `ibm_container_vpc_worker_pool.${name}`,
-    type: 'ibm_container_vpc_worker_pool',
-    values,
-  });
-  const state = ['default', 'edge'].map((name) =>
-    poolOf(name, { cluster: 'c1', worker_pool_name: name }),
-  );
-  const plan = [
-    { address: cluster.address, type: 'ibm_container_vpc_cluster', values: { worker_count: 1 } },
-    ...planned.flatMap((values) => [
-      poolOf('default', values),
-      poolOf('edge', { worker_count: 2 }),
-    ]),
-  ];
-  const found = await findSizes(cluster, state, () => Promise.resolve(plan));
-  expect([...found].filter(([pool]) => pool === 'default')).toEqual(sizes);
 });

@@ -39,6 +39,9 @@ function gkeNodes(cluster) {
   return {
     workers: workers.filter((worker) => !isLeftOut(worker)),
     leftOut: workers.filter(isLeftOut),
+    isSoaking:
+      Boolean(model.soak) ||
+      model.pools.some((pool) => pool.blueGreen?.phase === 'NODE_POOL_SOAKING'),
     isUnreachable: cluster.kube.unreachable,
     allUpgradeThemselves: model.pools.every(({ management }) => management.autoUpgrade),
     offers: { [master.minor]: master.version },

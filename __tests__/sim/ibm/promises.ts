@@ -60,7 +60,7 @@ export function watchPromises(handle, options = {}) {
     if (surges.isGrown(worker.pool, at)) {
       const faults = [...surges.judgeLoss([worker], at)];
       // A client that has lost its record of the wave goes by the budget.
-      if (faults.length === 0 || surges.isOnRecord(worker.pool)) return yield* faults;
+      if (faults.length === 0 || surges.isOnRecord(worker.pool, at)) return yield* faults;
     }
     yield* judgeBudget(worker, at);
     yield* judgeZones(worker);

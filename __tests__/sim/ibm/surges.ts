@@ -12,7 +12,7 @@ export function watchSurges(cluster, report, { grace, records }) {
   const waves = new Waves(fleet, { grace, records });
   Object.assign(report, { undrained: [], cordoned: [], waves });
 
-  const isOnRecord = (pool) => waves.records.isIntact(pool);
+  const isOnRecord = (pool, at) => waves.records.isIntact(pool, waves.of(pool, at)?.base);
 
   function* judgeLoss(workers, at) {
     const isServing = (worker) =>
@@ -24,7 +24,7 @@ export function watchSurges(cluster, report, { grace, records }) {
       const { base, takenAt } = waves.of(pool, at);
       if (takenAt !== undefined) return;
       const ready = fleet.slotsOf(pool, zone).filter(counts).length;
-      if (isOnRecord(pool)) report.peakDown = Math.max(report.peakDown, base - ready);
+      if (isOnRecord(pool, at)) report.peakDown = Math.max(report.peakDown, base - ready);
       if (ready < base) yield `${pool.name} is left with ${ready} of ${base} ready in ${zone}`;
     }
   }
@@ -40,8 +40,8 @@ export function watchSurges(cluster, report, { grace, records }) {
       yield `${pool.name} lost workers with no record of its wave (promise 8)`;
   }
 
-  function* judgeGrowth(pool, wave, from, size) {
-    if (wave && isOnRecord(pool))
+  function* judgeGrowth(pool, wave, from, size, at) {
+    if (wave && isOnRecord(pool, at))
       yield `${pool.name} was resized to ${size} on top of a surge from ${wave.base}`;
     waves.open(pool, from, size);
   }
@@ -63,12 +63,12 @@ export function watchSurges(cluster, report, { grace, records }) {
     const pool = cluster.pool(name);
     const wave = waves.of(pool, at);
     if (by !== 'client') {
-      if (wave && wave.takenAt === undefined && isOnRecord(pool))
+      if (wave && wave.takenAt === undefined && isOnRecord(pool, at))
         yield `the provider resized ${name} during its surge (promise 8)`;
       return waves.noteForeign(pool, size, at);
     }
     const from = waves.sizeOf(pool, at);
-    if (size > from) yield* judgeGrowth(pool, wave, from, size);
+    if (size > from) yield* judgeGrowth(pool, wave, from, size, at);
     if (size < from) yield* judgeShrink(pool, wave, from, size, at);
     waves.noteOwn(pool, size, at);
   }

@@ -10,6 +10,8 @@ export function* judgeChain(job, world) {
   const limits = [inputsOf, approvedInputsOf].map((of) => of(job, world).input('max-steps'));
   const links = world.jobs
     .filter((other) => other.outputs.status === 'in-progress')
+    // A soak ends by itself, at a time that the cloud has named.
+    .filter((other) => !world.endings.get(other).clusters.some(({ isSoaking }) => isSoaking))
     .map((other) => inputsOf(other, world))
     .filter((other) => other.chain === chain && other.rollout === rollout && other.link <= link);
   const handOvers = new Set(links.map((other) => other.link)).size;

@@ -51,8 +51,10 @@ export function waveRecords({ github, cloud, acts }, cluster) {
           wavesIn(artifact, pool).some((wave) => wave.base === base),
       ) !== undefined,
     /** Nothing keeps the job from knowing all that was stored about the wave. */
-    isIntact(pool) {
-      const last = history.findLast((artifact) => wavesIn(artifact, pool).length > 0);
+    isIntact(pool, base) {
+      const last = history.findLast((artifact) =>
+        wavesIn(artifact, pool).some((wave) => wave.base === base),
+      );
       return !last || (!last.lostAt && last.run.branch === (writer() ?? last).run.branch);
     },
     /** A record says that the pool is about to grow, and the request has not arrived yet. */

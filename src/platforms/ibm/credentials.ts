@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { parseJson, SlowDown } from '../../http/client.js';
-import { Failure } from '../../rollout/failure.js';
+import { expiryOfJwt } from '../../http/jwt.js';
+import { CredentialsRefused, Failure } from '../../rollout/failure.js';
 import type { Environment } from '../../rollout/ports.js';
 import type { CloudContext } from '../common/tokens.js';
 
@@ -24,7 +25,7 @@ const errorReply = z.object({ errorCode: z.string(), errorMessage: z.string().de
 export async function obtainToken(iam: string, context: CloudContext, signal: AbortSignal) {
   const { env } = context;
   const apikey = apiKeyOf(env);
-  if (!apikey) return { token: givenToken(env), life: Infinity };
+  if (!apikey) return { token: givenToken(env, context.http.clock.now()), life: Infinity };
   let reply = await exchange(
     iam,
     'apikey',
@@ -46,8 +47,14 @@ export async function obtainToken(iam: string, context: CloudContext, signal: Ab
   return { token: reply.access_token, life: reply.expires_in * 1000 };
 }
 
-function givenToken(env: Environment): string {
+function givenToken(env: Environment, now: number): string {
   const token = bareTokenOf(env);
+  if ((expiryOfJwt(token) ?? Infinity) <= now) {
+    throw new CredentialsRefused(
+      'cloud-error',
+      'The token in IC_IAM_TOKEN has expired, and cannot be renewed. Give each job a new token, or set IC_API_KEY, then run the workflow again.',
+    );
+  }
   if (token) return token;
   throw new Failure(
     'preflight-failed',

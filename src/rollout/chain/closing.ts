@@ -8,7 +8,7 @@ import { countEarlyExpiries, findShortCredentials } from '../step/credentials.js
 import type { Ending } from '../step/moves.js';
 import { findCordoned, releaseCordons } from '../step/release.js';
 import { scenesOf, type State } from '../step/state.js';
-import { describeSurges, hasSurges } from '../surge/pools.js';
+import { describeSurges, hasSurges, maySurge } from '../surge/pools.js';
 import { count } from '../words.js';
 import { runsUntil } from './bulletins.js';
 import type { Checkpoint } from './checkpoint.js';
@@ -45,6 +45,8 @@ export async function close(
   // The rest of the reserve is for the reports. Terraform may have kept the step past its deadline.
   const busyUntil = Math.max(job.deadline + reserve / 2, now + reserve / 4);
   if (verdict.status === 'waiting' && ending.status === 'unfinished') warnIfNeverWoken(ending, job);
+  if (verdict.status === 'abandoned' && progress.sizesInDoubt && maySurge(policy))
+    ports.log.warn(LOST_WAVE);
 
   const checkpoint: Checkpoint = {
     ...opened,
@@ -142,6 +144,9 @@ function warnIfNeverWoken({ opensAt }: Unfinished, { policy, ports }: Job): void
   const remedy = schedule === 'none' ? ADD_A_SCHEDULE : OTHER_BRANCH;
   ports.log.warn(`Nothing in this workflow will wake the rollout${when}. ${remedy}`);
 }
+
+const LOST_WAVE =
+  'A step of this rollout left no record, so a pool may still be grown by its surge. Compare the sizes of the pools with those that you want.';
 
 const OTHER_BRANCH =
   'GitHub runs schedules only on the default branch, so start the workflow on this branch with command: continue.';

@@ -1,5 +1,4 @@
-import { isZero } from '../policy.js';
-import { describeSurges } from '../surge/pools.js';
+import { describeSurges, maySurge } from '../surge/pools.js';
 import { admit, isPaused } from './admission.js';
 import { FORMAT, hasEnded } from './checkpoint.js';
 import type { Job } from './job.js';
@@ -86,9 +85,7 @@ async function abandon(job: Job): Promise<Outcome> {
   const past = await job.ledger.read();
   const { checkpoint } = past;
   if (!checkpoint && !isPaused(past)) {
-    const { policy, ports } = job;
-    const maySurge = [policy, ...policy.pools.values()].some(({ maxSurge }) => !isZero(maxSurge));
-    if (maySurge) ports.log.warn(NO_RECORD);
+    if (maySurge(job.policy)) job.ports.log.warn(NO_RECORD);
     return { status: 'idle', why: NO_RECORD };
   }
   if (checkpoint && hasEnded(checkpoint)) return work(job);

@@ -1,7 +1,9 @@
+import type { Unit } from '../cluster.js';
 import type { Surge } from '../progress.js';
 import { vacanciesOf } from '../roll/capacity.js';
 import { type Scene, unitsDue } from '../roll/goal.js';
 import { type Tracking, neverSurfaced, type Journal } from '../roll/requests.js';
+import { compareVersions } from '../version.js';
 import { perZone, sentence } from '../words.js';
 import { resizingOf, zonesOf, wantsSurge, surgeOf } from './pools.js';
 
@@ -93,9 +95,7 @@ export function warnOfUnrecordedWaves(scene: Scene, isAttended: boolean, journal
   for (const { name, resizing } of view.pools) {
     if (!resizing || resizing.obstacle || !wantsSurge(name, scene) || surgeOf(name, roll)) continue;
     if (resizing.size <= (roll.lastBases?.[name] ?? 0)) continue;
-    const old = zonesOf(name, scene).map(
-      ({ present }) => present.filter((unit) => unit.version && due.has(unit)).length,
-    );
+    const old = countOldByZone(name, due, scene);
     if (!old.some(Boolean) || old.some((workers) => workers >= resizing.size)) continue;
     keepSize(name, scene);
     if (!isAttended) roll.unsurgeable.push(name);
@@ -103,4 +103,13 @@ export function warnOfUnrecordedWaves(scene: Scene, isAttended: boolean, journal
       `Pool ${name} of ${view.name} has ${perZone(resizing.size)}, some old and some new, and no checkpoint tells of a surge. It may still be grown from a wave whose record was lost. The action keeps that size${isAttended ? '' : ', and rolls the pool without surge'}. If it is too large, drain the surplus and resize the pool.`,
     );
   }
+}
+
+/** A wave's own workers are due too once a newer patch is out, but are not the pool's oldest. */
+function countOldByZone(pool: string, due: ReadonlySet<Unit>, scene: Scene): number[] {
+  const zones = zonesOf(pool, scene).map(({ present }) =>
+    present.flatMap((unit) => (unit.version && due.has(unit) ? [unit.version] : [])),
+  );
+  const [oldest = []] = zones.flat().sort(compareVersions);
+  return zones.map((all) => all.filter((one) => compareVersions(one, oldest) === 0).length);
 }

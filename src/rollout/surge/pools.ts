@@ -1,5 +1,5 @@
 import type { Resizing, Unit } from '../cluster.js';
-import { isZero, limitOf, poolPolicy } from '../policy.js';
+import { isZero, limitOf, poolPolicy, type Policy } from '../policy.js';
 import type { Progress, Roll, Surge } from '../progress.js';
 import { groupsOf, vacanciesOf, type Group } from '../roll/capacity.js';
 import type { Scene } from '../roll/goal.js';
@@ -25,6 +25,10 @@ export function surgeOf(pool: string, { surges }: Roll): Surge | undefined {
 
 export function hasSurges({ rolls }: Progress): boolean {
   return rolls.some(({ surges }) => surges.length > 0);
+}
+
+export function maySurge(policy: Policy): boolean {
+  return [policy, ...policy.pools.values()].some(({ maxSurge }) => !isZero(maxSurge));
 }
 
 export function wantsSurge(pool: string, scene: Scene): boolean {
