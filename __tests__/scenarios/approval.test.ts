@@ -1,8 +1,11 @@
 import { describe, expect, test } from 'vitest';
+import { HOUR } from '../sim/clock.js';
+import { TerraformStandIn } from '../sim/terraform/index.js';
 import { expectChainToComplete, expectFailure } from '../support/expectations.js';
 import { gkeUpgrade, requestsOf } from '../support/gke-world.js';
-import { meanwhile } from '../support/meanwhile.js';
-import { upgrading } from '../support/upgrading.js';
+import { letPass, meanwhile } from '../support/meanwhile.js';
+import { lagging, upgrading } from '../support/upgrading.js';
+import { World } from '../support/world.js';
 
 const DATABASE = 'database.main';
 const POOL = 'ibm_container_vpc_worker_pool.default';
@@ -132,4 +135,69 @@ describe('a replacement that was approved, and waits for the roll,', () => {
     expect(terraform.stored(DATABASE).image).toBe('a');
     expectFailure(jobs.at(-1), 'plan-changed', DATABASE);
   });
+});
+
+describe('an approved size is not applied to a pool that has grown past it', () => {
+  test.each([
+    ['a merge alone', 3],
+    ['plan-digest', 3],
+    ['a merge alone', 1],
+  ])('under %s, from 2 to %i', async (approval, size) => {
+    const { world, cluster, terraform } = upgrading({}, SMALL);
+    terraform.managePool(POOL, cluster, 'default');
+    terraform.edit(POOL, { worker_count: size });
+    if (approval === 'plan-digest') await pinDigest(world);
+    const isRolling = () => world.cloud.writes.some(({ worker }) => worker);
+    const jobs = await meanwhile(world, isRolling, () => cluster.resize('default', 6));
+    expectFailure(jobs.at(-1), 'plan-changed', POOL);
+    expect(cluster.pool('default').perZone).toBe(6);
+  });
+});
+
+test('each job of a matrix knows that its approved plan is lost, whichever dispatched', async () => {
+  const jobs = ['a', 'b'].map((name) => ({ name, inputs: { 'rollout-name': name } }));
+  const world = new World({ inputs: { 'poll-interval': '3m' }, jobs });
+  const states = { a: world.terraform, b: new TerraformStandIn(world) };
+  world.programsOf = ({ name }) => ({ terraform: states[name] });
+  for (const [name, terraform] of Object.entries(states)) {
+    world.addUpgrade({ ...SMALL, name, terraform }).job = name;
+    terraform.existing(DATABASE, { image: 'a' }, { forceNew: ['image'] });
+  }
+  world.onJobEnd = () => {
+    if (world.jobs.length !== 2) return;
+    world.github.loseArtifacts();
+    for (const terraform of Object.values(states)) terraform.edit(DATABASE, { image: 'b' });
+  };
+  const later = (await world.settle()).slice(2);
+  expect(later).toHaveLength(2);
+  for (const job of later) expectFailure(job, 'plan-changed', DATABASE);
+});
+
+test('a rollout that waited for another replaces nothing without a new approval', async () => {
+  const first = { 'rollout-name': 'alpha', window: '20:00-23:00' };
+  const { world } = lagging({}, SMALL, { jobs: [{ inputs: first }] });
+  world.terraform.existing(DATABASE, { image: 'a' }, { forceNew: ['image'] });
+  const on = { workflow_dispatch: { inputs: { rollout: {} } }, schedule: [{ cron: '7 * * * *' }] };
+  world.addWorkflow('other.yml', { on }, [{ inputs: { 'rollout-name': 'beta' } }]);
+  await world.settle();
+  await world.settle(() => world.github.dispatch('other.yml'));
+  await letPass(world, 11 * HOUR);
+  expectChainToComplete(await world.watchdog());
+  world.terraform.edit(DATABASE, { image: 'b' });
+  const [job] = await world.settle(() => world.github.schedule('other.yml'));
+  expectFailure(job, 'plan-changed', DATABASE);
+});
+
+test('a perpetual replacement does not stop resume after a failure', async () => {
+  const { world } = lagging({ 'health-check': 'check', 'worker-timeout': '40m' }, SMALL);
+  world.terraform.existing(
+    'null_resource.always',
+    { t: 'a' },
+    { forceNew: ['t'], perpetual: true },
+  );
+  world.terraform.edit('null_resource.always', { t: 'b' });
+  world.shell.scripts.check = () => ({ code: 1 });
+  expectFailure((await world.settle()).at(-1), 'unhealthy', /health-check/);
+  delete world.shell.scripts.check;
+  expectChainToComplete(await world.byHand('resume'));
 });

@@ -8,7 +8,7 @@ import {
   statusesOf,
 } from '../support/expectations.js';
 import { gkeUpgrade, requestsOf } from '../support/gke-world.js';
-import { letPass, meanwhile, warningsIn } from '../support/meanwhile.js';
+import { followSchedule, letPass, meanwhile, warningsIn } from '../support/meanwhile.js';
 import { lagging } from '../support/upgrading.js';
 import { WORKFLOW } from '../support/workflow.js';
 
@@ -199,5 +199,56 @@ describe("the example workflows carry each other's rollouts", () => {
     );
     expectChainToComplete(await menu('resume'));
     expect(cluster.outdated()).toEqual([]);
+  });
+});
+
+describe("a schedule's command: workers, which meets another workflow's rollout,", () => {
+  function withWeeklyPatches(approved) {
+    const setting = lagging({}, SMALL, { jobs: [{ inputs: approved }] });
+    const { world } = setting;
+    const patches = () => ({ ...world.inputs, command: 'workers', 'worker-updates': 'all' });
+    const on = { ...BY_HAND, schedule: [{ cron: '17 3 * * 2' }] };
+    world.addWorkflow('patch.yml', { on }, [{ with: patches }]);
+    return { ...setting, patch: () => world.settle(() => world.github.schedule('patch.yml')) };
+  }
+
+  test('keeps to its window', async () => {
+    const { world, writes, patch } = withWeeklyPatches({ window: '20:00-23:00' });
+    await world.settle();
+    expect([statusesOf(await patch()), writes()]).toEqual([['waiting'], []]);
+  });
+
+  test.each([
+    ['failed', 'invalid-input', () => {}],
+    ['was abandoned', 'unhealthy', (world) => world.byHand('abandon')],
+  ])('does not pass its unhealthy canary after it %s', async (_, reason, interlude) => {
+    const approved = { 'health-check': CHECK, 'worker-timeout': '40m' };
+    const { world, writes, patch } = withWeeklyPatches(approved);
+    world.shell.scripts[CHECK] = () => ({ code: 1 });
+    await world.settle();
+    await interlude(world);
+    expectFailure((await patch()).at(-1), reason, /health-check/);
+    expect(writes()).toHaveLength(1);
+  });
+});
+
+describe('a hook may hold a value that differs from run to run', () => {
+  function withFreshValues(inputs) {
+    const setting = lagging({ 'health-check': 'check 0', ...inputs }, SMALL);
+    const { world } = setting;
+    world.onJobEnd = ({ id }) => (world.inputs['health-check'] = `check ${id}`);
+    return setting;
+  }
+
+  test("in its own workflow's schedule", async () => {
+    const { world } = withFreshValues({ 'continue-by': 'schedule' });
+    await world.settle();
+    expect((await followSchedule(world)).outputs.status).toBe('complete');
+  });
+
+  test('after a commit that starts no run', async () => {
+    const { world, writes } = withFreshValues({});
+    const push = () => world.github.push({ files: { 'README.md': '' }, trigger: false });
+    expectChainToComplete(await meanwhile(world, () => writes().length > 0, push));
   });
 });

@@ -256,3 +256,30 @@ describe('a version that is reverted together with a hotfix, after a failed cana
     expect(requestsOf(google)).toEqual(['master', 'web']);
   });
 });
+
+describe('a worker that failed health-check', () => {
+  async function failedCheck() {
+    const checked = { 'health-check': 'check' };
+    const setting = lagging(ROOMY, FOUR, { jobs: [{ inputs: checked }] });
+    setting.world.shell.scripts.check = () => ({ code: 1 });
+    await setting.world.settle();
+    return { ...setting, checked };
+  }
+
+  test('is not passed by another rollout that has none, however often that runs', async () => {
+    const { world, writes } = await failedCheck();
+    const on = { workflow_dispatch: { inputs: { rollout: {} } } };
+    world.addWorkflow('other.yml', { on }, [{ inputs: { 'rollout-name': 'beta' } }]);
+    for (let run = 0; run < 2; run++) {
+      const jobs = await world.settle(() => world.github.dispatch('other.yml'));
+      expectFailure(jobs.at(-1), 'unhealthy', /this run has none/);
+    }
+    expect(writes()).toHaveLength(1);
+  });
+
+  test('is passed once a merge takes the check out of its own rollout', async () => {
+    const { world, checked } = await failedCheck();
+    checked['health-check'] = '';
+    expectChainToComplete(await world.settle());
+  });
+});

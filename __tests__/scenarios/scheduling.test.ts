@@ -102,6 +102,8 @@ describe('a worker that is down already', () => {
   async function leaveRecord(world) {
     world.inputs.window = 'Sun 01:00-23:00';
     await world.settle();
+    await world.settle(() => world.clock.sleep(10 * MINUTE));
+    await world.watchdog();
     expect((await world.byHand('abandon'))[0].outputs.status).toBe('abandoned');
     delete world.inputs.window;
   }

@@ -166,3 +166,18 @@ describe.each([
     expect(/schedule.*default branch/is.test(warningsIn(jobs))).toBe(warns);
   });
 });
+
+test("another rollout's failing runs do not keep a worker's timeout from running out", async () => {
+  const { world, cluster } = lagging({ 'continue-by': 'schedule' }, SMALL);
+  cluster.spoilUpgrade('hang');
+  const on = { workflow_dispatch: { inputs: { rollout: {} } } };
+  const inputs = { 'rollout-name': 'staging', 'max-unavailable': 'many' };
+  world.addWorkflow('staging.yml', { on }, [{ inputs }]);
+  await world.settle();
+  for (let hour = 0; hour < 2; hour++) {
+    await world.settle(() => world.clock.sleep(HOUR));
+    await world.settle(() => world.github.dispatch('staging.yml'));
+    await world.watchdog();
+  }
+  expectFailure(world.jobs.at(-1), 'worker-failed', /worker-timeout/);
+});

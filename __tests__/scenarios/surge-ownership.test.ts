@@ -224,3 +224,18 @@ test.each([
   const [job] = withoutLint(await world.settle());
   expect(world.cloud.writes[0].at - job.startedAt).toBeLessThan(2 * MINUTE);
 });
+
+test('a wave that was announced long ago, and never sent, does not claim a later growth', async () => {
+  const setting = surging({ 'max-surge': '1' }, TWO_ZONES);
+  const { world, cluster } = setting;
+  const { history } = world.github.artifacts;
+  world.executor.crashAfter(() => history.some(({ text }) => text.includes('"growing"')));
+  await world.settle();
+  expect(resizesOf(world)).toEqual([]);
+  await letPass(world, 24 * HOUR);
+  cluster.resize('default', 3);
+  await letPass(world, HOUR);
+  expectChainToComplete(await world.watchdog());
+  expectNeverBelow(world, 3);
+  await expectSize(setting, 3);
+});

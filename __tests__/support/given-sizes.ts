@@ -1,4 +1,5 @@
 import { expect } from 'vitest';
+import { keepsSize } from './judge/records.js';
 
 /**
  * Each pool has the size that people last gave it, and no empty place. It may be larger if the
@@ -10,7 +11,7 @@ export function expectGivenSizes(world, cluster) {
     if (wasAutoscaled) continue;
     const { perZone, zones, autoscale, autobalance } = cluster.pool(name);
     const given = givenSizes.get(name) ?? original;
-    if (perZone > given && (disturbed.has(name) || hasLostRecords(world, cluster))) {
+    if (perZone > given && (disturbed.has(name) || hasLostRecords(world, name))) {
       const isTold = world.jobs.some((job) => mentions(job, name, world));
       expect(isTold, `Some job says that pool ${name} is still grown (promise 8)`).toBe(true);
       continue;
@@ -24,9 +25,11 @@ export function expectGivenSizes(world, cluster) {
 }
 
 /** A rollout on another branch does not inherit a wave either. */
-function hasLostRecords({ github, acts }, cluster) {
-  const branches = acts.flatMap((act) => (act.cluster === cluster && act.job?.run.branch) || []);
-  return github.artifacts.history.some(({ lostAt }) => lostAt) || new Set(branches).size > 1;
+function hasLostRecords({ github: { artifacts }, acts }, pool) {
+  const growers = acts.filter((act) => act.grows && act.pool === pool && act.job);
+  const tookOver = (artifact) =>
+    growers.some(({ job }) => job.run.branch !== artifact.run.branch) && keepsSize(artifact, pool);
+  return artifacts.history.some((artifact) => artifact.lostAt || tookOver(artifact));
 }
 
 function mentions(job, pool, { endings }) {

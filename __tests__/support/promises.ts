@@ -3,6 +3,7 @@ import { judgeApplies } from './judge/applies.js';
 import { judgeChain } from './judge/chain.js';
 import { judgeFailures } from './judge/failures.js';
 import { judgeSettings } from './judge/kept-settings.js';
+import { checkpointsOf } from './judge/records.js';
 import { judgeTime } from './judge/time.js';
 import { judgePauses, judgeTurns } from './judge/turns.js';
 
@@ -40,10 +41,14 @@ function* judgeJob(job, world) {
   if (job.outputs.status === 'complete') yield* judgeCompletion(job, world);
 }
 
+const isClosed = ({ name }) => name.includes('-closed');
+
 function* judgeHandOver(job, { github, beginnings }) {
   const isReport = /status/i.test(beginnings.get(job).env.INPUT_COMMAND);
+  // A follow-up may be over before the job has heard that its dispatch worked.
+  const closedAt = checkpointsOf(job, github).find(isClosed)?.createdAt ?? job.endedAt - 60_000;
   const goesOn = (run) =>
-    run !== job.run && (run.status !== 'completed' || run.updatedAt >= job.endedAt - 60_000);
+    run !== job.run && (run.status !== 'completed' || run.updatedAt >= closedAt);
   if (!isReport && !github.runs.some(goesOn)) yield 'handed over to nobody';
 }
 

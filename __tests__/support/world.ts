@@ -95,7 +95,8 @@ export class World {
 
   /** A workflow that runs on every push and does not use the action. `play` gives `{ takes, code }`. */
   addOtherWorkflow(file, play) {
-    const yaml = workflowYaml({ name: file, 'run-name': undefined, concurrency: undefined });
+    const on = { push: { branches: ['main'] }, workflow_dispatch: null };
+    const yaml = workflowYaml({ name: file, on, 'run-name': undefined, concurrency: undefined });
     const jobs = [{ name: 'other', executor: scriptedExecutor(this.clock, play) }];
     this.github.addWorkflow({ file, yaml, jobs });
   }

@@ -18,6 +18,31 @@ const SABOTAGE = {
     }),
     /down in the cluster/,
   ],
+  'the comparison with the approved plan (promise 6)': [
+    '../../src/rollout/plan/approval.js',
+    () => ({ findUnapproved: () => [] }),
+    /which the approved plan did not \(promise 6\)/,
+  ],
+  'the approved settings (promise 6)': [
+    '../../src/rollout/chain/approved-policy.js',
+    () => ({ applySettings: (_, own) => own }),
+    /(is skipped|outside the approved window) \(promise 6\)/,
+  ],
+  'the check that a pool is still as its wave made it (promise 8)': [
+    '../../src/rollout/surge/ownership.js',
+    () => ({ yieldToOthers: () => false }),
+    /(shrunk from|no surplus|one more than).*\(promise 8\)/,
+  ],
+  'the memory of failed workers (promise 9)': [
+    '../../src/rollout/roll/hold.js',
+    () => ({ isHeldByFailures: () => false }),
+    /kept failing \(promise 9\)/,
+  ],
+  'the claims on a cluster (promise 10)': [
+    '../../src/rollout/chain/holders.js',
+    () => ({ judgeRival: ({ name }) => ({ former: { name, state: 'stopped' } }) }),
+    /of another rollout \(promise 10\)/,
+  ],
 };
 
 afterEach(() => {
@@ -33,9 +58,11 @@ test.each(Object.entries(SABOTAGE))(
       return { ...original, ...spoil(original) };
     });
     const { stormyIbmRollout } = await import('../support/storm/ibm-rollout.js');
-    const sweep = async () => {
-      for (let seed = 1; seed <= 60; seed++) await stormyIbmRollout(seed);
-    };
-    await expect(sweep()).rejects.toThrow(symptom);
+    let harm = '';
+    for (let seed = 1; seed <= 200 && !symptom.test(harm); seed++)
+      await stormyIbmRollout(seed).catch(({ message }) => (harm = message));
+    console.info(harm.split('\n')[0]);
+    expect(harm).toMatch(symptom);
   },
+  600_000,
 );

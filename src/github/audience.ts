@@ -91,9 +91,10 @@ export class Audience {
     const { clock, api } = this.setting;
     const spare = Math.min(api.rateLimit.timeLeft, PATIENCE.endWithTimeLeft);
     let left = isFinal(report) ? Math.max(PATIENCE.end, spare) : PATIENCE.progress;
+    const endsAt = clock.now() + api.rateLimit.budgetLeft;
     do {
-      await clock.sleep(left, signal);
-      left = api.rateLimit.resetsAt + PATIENCE.end - clock.now();
+      await clock.sleep(Math.min(left, endsAt - clock.now()), signal);
+      left = Math.min(api.rateLimit.resetsAt + PATIENCE.end, endsAt) - clock.now();
     } while (isFinal(report) && left > 0 && !signal.aborted);
   }
 

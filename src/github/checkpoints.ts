@@ -101,13 +101,13 @@ export class Checkpoints {
   }
 
   /** Best effort: a longer list costs only a page more. */
-  async prune(): Promise<void> {
+  async prune(signal: AbortSignal): Promise<void> {
     const oldest = this.surplus.splice(-PRUNED_AT_ONCE);
     if (this.hasUpdated && oldest.length > 0) {
-      const updates = await this.ports.shelf.list(this.names.update).catch(() => []);
+      const updates = await this.ports.shelf.list(this.names.update, signal).catch(() => []);
       oldest.push(...updates.slice(KEPT).slice(-PRUNED_AT_ONCE));
     }
-    await Promise.allSettled(oldest.map((artifact) => this.ports.shelf.remove(artifact)));
+    await Promise.allSettled(oldest.map((artifact) => this.ports.shelf.remove(artifact, signal)));
   }
 
   /** Older requests are deleted, or a re-run that loses this one would bring them back. */

@@ -101,8 +101,10 @@ export class ClusterClaims {
   }
 
   /** Once this step's checkpoint is saved, it tells all that the earlier claims led to. */
-  async prune(): Promise<void> {
-    await Promise.allSettled(this.superseded.splice(0).map((one) => this.shelf.remove(one)));
+  async prune(signal: AbortSignal): Promise<void> {
+    await Promise.allSettled(
+      this.superseded.splice(0).map((one) => this.shelf.remove(one, signal)),
+    );
   }
 
   private async look(

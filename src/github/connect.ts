@@ -30,7 +30,11 @@ interface Choices {
   readonly rolloutName: string;
   readonly title: string;
   readonly settings: Visitor['settings'];
-  readonly approvalOf: (place: { workflow: string; hasEnvironment: boolean }) => Approval;
+  readonly approvalOf: (place: {
+    workflow: string;
+    definition?: string;
+    hasEnvironment: boolean;
+  }) => Approval;
   readonly recallApproval: (stored: Checkpoint, own: Approval) => Approval | undefined;
   readonly githubToken: string;
   readonly jobId?: number;
@@ -72,7 +76,10 @@ export async function connect(choices: Choices, world: World) {
     });
     // The rest of the reserve is for the calls that waited. A preview needs none worth a long wait.
     const lastCall = jobClock.deadline + 0.8 * closingReserve(jobClock.budget);
-    if (command !== 'plan') rateLimit.waitNoLaterThan(lastCall);
+    if (command !== 'plan') {
+      rateLimit.waitNoLaterThan(lastCall);
+      rateLimit.budgetEndsAt = startedAt + jobClock.budget;
+    }
     return jobClock;
   };
   const pauseFor = (budget: number) => Math.min(policy.pollInterval, closingReserve(budget) / 20);
@@ -106,10 +113,12 @@ export async function connect(choices: Choices, world: World) {
   const key = keyOf(choices.rolloutName, context.branch);
   const approval = choices.approvalOf({
     workflow,
+    definition: file?.digest,
     hasEnvironment: file?.jobHasEnvironment ?? false,
   });
   const visitor: Visitor = {
     ...{ command, owner, sha, isPush, token, approval },
+    isScheduled: context.event === 'schedule',
     settings: choices.settings,
     rolloutKey: key.slice(0, 6),
     planDigest: policy.planDigest,
@@ -124,6 +133,7 @@ export async function connect(choices: Choices, world: World) {
   const ledger = new GitHubLedger({
     ...store,
     file,
+    jobName: job?.name,
     checkpoints: new Checkpoints(key, store),
     clusterClaims: new ClusterClaims({ ...store, key, title: choices.title }),
     pause: pauseFor(budget),

@@ -19,6 +19,7 @@ import { readWorkflowFile } from './workflow-file.js';
 const LONG_QUEUED = 60_000;
 /** At most half of the time that a budget keeps for closing. */
 const PAUSES_TO_CLOSE = 10;
+const LONGEST_PRUNING = 60_000;
 const MAX_KNOCKERS = 3;
 
 export interface LedgerContext extends DispatchContext {
@@ -26,6 +27,7 @@ export interface LedgerContext extends DispatchContext {
   readonly clusterClaims: ClusterClaims;
   readonly fates: Fates;
   readonly visitor: Visitor;
+  readonly jobName?: string;
 }
 
 /** Rollouts as GitHub holds them: artifacts for the record, workflow runs for the chain. */
@@ -74,9 +76,15 @@ export class GitHubLedger implements Ledger, Supervisor {
   }
 
   async tidy(): Promise<void> {
+    const { api, checkpoints, clusterClaims, clock } = this.ports;
     await this.stopKnocking();
-    if (this.claimed) await this.ports.checkpoints.prune();
-    if (this.hasClosed) await this.ports.clusterClaims.prune();
+    // The rest of the budget is for the reports.
+    const timer = new AbortController();
+    const limit = Math.min(api.rateLimit.budgetLeft / 3, LONGEST_PRUNING);
+    void clock.sleep(limit, timer.signal).then(() => timer.abort());
+    if (this.claimed) await checkpoints.prune(timer.signal);
+    if (this.hasClosed) await clusterClaims.prune(timer.signal);
+    timer.abort();
   }
 
   /** A knock left standing could have the rollout handed to a run that no longer wants it. */
@@ -89,6 +97,14 @@ export class GitHubLedger implements Ledger, Supervisor {
     const { checkpoints, context } = this.ports;
     if (checkpoints.skippedOne || context.attempt > 1) return true;
     return this.outlastOutage(() => hasUnrecordedRun(checkpoint, this.ports));
+  }
+
+  async ranInChain({ chain, marks }: Token): Promise<boolean> {
+    const { runs, jobName } = this.ports;
+    const all = await this.outlastOutage(() => runs.jobsOf(parseInt(chain, 10)));
+    const jobs = all.filter(({ conclusion }) => conclusion !== 'skipped');
+    // The only job of a run has dispatched, so a rollout without its mark is that of a later step.
+    return (jobs.length > 1 || !marks) && jobs.some(({ name }) => name === jobName);
   }
 
   async save(progress: Progress, signal: AbortSignal): Promise<void> {

@@ -13,7 +13,7 @@ interface Ports {
   readonly context: Context;
 }
 
-/** Whether a run that could be a step of the rollout has failed, or is running, since this checkpoint. */
+/** Whether a run that could be a step of the rollout has failed, or been re-run, since this checkpoint. */
 export async function hasUnrecordedRun(checkpoint: Checkpoint, ports: Ports): Promise<boolean> {
   const { api, runs, context } = ports;
   const { owner, savedAt, workflows = [] } = checkpoint;
@@ -30,9 +30,10 @@ export async function hasUnrecordedRun(checkpoint: Checkpoint, ports: Ports): Pr
     const isKnown =
       run.id === context.runId || (run.id === owner.runId && run.run_attempt === owner.attempt);
     if (isKnown || isUnreviewed(run.event)) return false;
+    // A running step has its checkpoint, but a re-run deletes those of the attempt before it.
     // Times from the API are cut to whole seconds.
     return isUnfinished(run)
-      ? run.status === 'in_progress'
+      ? run.run_attempt > 1
       : run.updated_at >= savedAt - 1000 && run.conclusion !== 'success';
   });
   const files = [...new Set(suspects.map(workflowOf))];
@@ -43,7 +44,9 @@ export async function hasUnrecordedRun(checkpoint: Checkpoint, ports: Ports): Pr
       (file) => file?.mayRunThisAction,
       () => true,
     );
-    if (mayBeOurs) return true;
+    // A step saves a checkpoint before it acts, so a run that still has artifacts has hidden nothing.
+    for (const run of mayBeOurs ? suspects.filter((one) => workflowOf(one) === workflow) : [])
+      if (!(await runs.hasArtifacts(run.id))) return true;
   }
   return false;
 }

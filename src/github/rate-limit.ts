@@ -32,6 +32,7 @@ export function throwIfThrottled({ status, headers, text }: Reply): void {
 /** Holds a token's requests back while GitHub limits it, since more of them can get it banned. */
 export class RateLimit {
   resetsAt = 0;
+  budgetEndsAt = Infinity;
   private jobEndsAt?: number;
 
   constructor(
@@ -42,6 +43,12 @@ export class RateLimit {
   /** How long the job can wait for GitHub: a minute, unless `waitNoLaterThan` has said otherwise. */
   get timeLeft(): number {
     return this.jobEndsAt === undefined ? MINUTE : this.jobEndsAt - this.clock.now();
+  }
+
+  /** For calls that can be left out. A step that Terraform has kept past its budget has no limit. */
+  get budgetLeft(): number {
+    const left = this.budgetEndsAt - this.clock.now();
+    return left > 0 ? left : Infinity;
   }
 
   waitNoLaterThan(time: number): void {

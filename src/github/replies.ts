@@ -44,6 +44,7 @@ export const runsReply = z.object({ workflow_runs: z.array(runReply) });
 
 export const jobReply = z.object({
   id: z.number(),
+  name: z.string(),
   status: z.string(),
   conclusion: z.string().nullish(),
   runner_name: z.string().nullish(),

@@ -2,7 +2,7 @@ import type { z } from 'zod';
 import { formatToken, mentionsToken, type Token } from '../rollout/chain/token.js';
 import type { GitHubApi } from './api.js';
 import type { Context } from './context.js';
-import { jobReply, jobsReply, runReply, runsReply } from './replies.js';
+import { artifactsReply, jobReply, jobsReply, runReply, runsReply } from './replies.js';
 
 const PAGE_SIZE = 100;
 
@@ -41,6 +41,20 @@ export class Runs {
 
   job(id: number, signal?: AbortSignal): Promise<Job | undefined> {
     return this.api.get(`/actions/jobs/${id}`, jobReply, signal);
+  }
+
+  async jobsOf(runId: number): Promise<Job[]> {
+    const jobs: Job[] = [];
+    for (let page = 1; jobs.length === (page - 1) * PAGE_SIZE; page++) {
+      const path = `/actions/runs/${runId}/jobs?per_page=${PAGE_SIZE}&page=${page}`;
+      jobs.push(...((await this.api.get(path, jobsReply))?.jobs ?? []));
+    }
+    return jobs;
+  }
+
+  async hasArtifacts(runId: number): Promise<boolean> {
+    const path = `/actions/runs/${runId}/artifacts?per_page=1`;
+    return Boolean((await this.api.get(path, artifactsReply))?.total_count);
   }
 
   /** This job. Its id is not always given, and the API knows it by its runner, not its key. */

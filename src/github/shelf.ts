@@ -136,9 +136,9 @@ export class Shelf {
     for (const each of withFallback(name)) await this.removeOwn(each);
   }
 
-  remove({ id }: Stored): Promise<void> {
+  remove({ id }: Stored, signal?: AbortSignal): Promise<void> {
     const path = `/actions/artifacts/${id}`;
-    return this.ports.api.repeat('DELETE', path, undefined, undefined, (reply) => {
+    return this.ports.api.repeat('DELETE', path, undefined, signal, (reply) => {
       if (reply.status >= 400 && reply.status !== 404) throw refused(`DELETE ${path}`, reply);
     });
   }

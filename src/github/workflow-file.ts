@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { parse } from 'yaml';
 import { z } from 'zod';
 import type { GitHubApi } from './api.js';
@@ -38,6 +39,7 @@ export interface WorkflowFile {
   /** A newcomer to the concurrency group cancels the run that was waiting in it. */
   readonly displacesPending: boolean;
   readonly cancelsInProgress: boolean;
+  readonly digest: string;
   readonly jobHasEnvironment: boolean;
   /** It names the action, or has the input that a follow-up needs. */
   readonly mayRunThisAction: boolean;
@@ -69,6 +71,7 @@ export async function readWorkflowFile(
   const inputs = (!Array.isArray(on) && trigger.safeParse(on.workflow_dispatch).data?.inputs) || {};
   return {
     inputs,
+    digest: createHash('sha256').update(text).digest('hex').slice(0, 16),
     jobHasEnvironment: Boolean(job?.environment),
     mayRunThisAction: 'rollout' in inputs || /rolling-upgrade/i.test(text),
     triggers: Array.isArray(on) ? on : Object.keys(on),

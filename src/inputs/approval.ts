@@ -4,8 +4,9 @@ import type { Policy, PoolPolicy } from '../rollout/policy.js';
 import { digest } from './identity.js';
 import type { Values } from './inputs.js';
 
-interface Place {
-  readonly workflow: string;
+export type ApprovalSource = Pick<Approval, 'workflow' | 'definition'>;
+
+interface Place extends ApprovalSource {
   /** The job has an environment, whose reviewers approve it. */
   readonly isReviewed: boolean;
   /** Values that differ from run to run, and that a workflow may put into a command. */
@@ -13,7 +14,7 @@ interface Place {
 }
 
 /** The part of a policy that is stored with the rollout. Of a command, that is only a digest. */
-export function toApproval(policy: Policy, { workflow, isReviewed, runValues }: Place): Approval {
+export function toApproval(policy: Policy, { isReviewed, runValues, ...source }: Place): Approval {
   const digestOf = (script: string) =>
     digest(
       runValues.reduce<string>(
@@ -31,7 +32,11 @@ export function toApproval(policy: Policy, { workflow, isReviewed, runValues }: 
   });
   const pools = [...policy.pools].map(([name, pool]) => ({ name, ...toStored(pool) }));
   const settings = approvalSchema.shape.settings.parse({ ...toStored(policy), pools });
-  return withDigest({ settings, workflow, isExact: isReviewed || policy.planDigest !== undefined });
+  return withDigest({
+    ...source,
+    settings,
+    isExact: isReviewed || policy.planDigest !== undefined,
+  });
 }
 
 /** A follow-up's commands may be spelled otherwise, so the token only shows which there are. */

@@ -19,7 +19,7 @@ import { findSecrets } from './secrets.js';
 import { windows } from './window.js';
 import type { Approval } from '../rollout/chain/approval.js';
 import type { Checkpoint } from '../rollout/chain/checkpoint.js';
-import { toApproval, recallApproval, digestOfInputs } from './approval.js';
+import { toApproval, recallApproval, digestOfInputs, type ApprovalSource } from './approval.js';
 
 const MAX_INPUT_LENGTH = 100_000;
 const text = z.string().optional();
@@ -116,8 +116,8 @@ export function readInputs(env: Environment) {
     jobId,
     rolloutName,
     title,
-    approvalOf: ({ workflow, hasEnvironment }: { workflow: string; hasEnvironment: boolean }) =>
-      toApproval(policy, { workflow, runValues, isReviewed: isReviewed || hasEnvironment }),
+    approvalOf: ({ hasEnvironment, ...source }: ApprovalSource & { hasEnvironment: boolean }) =>
+      toApproval(policy, { ...source, runValues, isReviewed: isReviewed || hasEnvironment }),
     recallApproval: (stored: Checkpoint, own: Approval) =>
       recallApproval(stored, own, { values, identity, surroundings }),
     settings: {

@@ -71,6 +71,8 @@ const flight = request.extend({
   mustPass: z.boolean().optional(),
   /** It failed in an earlier run, and gets another chance. */
   isRevived: z.boolean().optional(),
+  /** It failed the `health-check` of this rollout or of another, so only such a check can pass it. */
+  owesCheck: z.enum(['own', 'inherited']).optional(),
   /** It was found in service, so only its health check is in question. */
   skipsSoak: z.boolean().optional(),
   failure: z
@@ -87,6 +89,7 @@ const surge = z.object({
   size: z.number(),
   stage: z.enum(['growing', 'grown', 'shrinking']),
   request: request.extend({ size: z.number() }).optional(),
+  openedAt: time.optional(),
   grownAt: time.optional(),
   /** Since when the wave has waited for something other than its own workers' turns. */
   heldSince: time.optional(),
@@ -203,9 +206,12 @@ const terraform = z.object({
   approved: texts.optional(),
   /** By address, what the approved plan does besides known updates, and what it left unknown. */
   approvedChanges: z
-    .record(z.string(), z.object({ action: z.enum(ACTIONS), unknownPaths: texts }))
+    .record(
+      z.string(),
+      z.object({ action: z.enum(ACTIONS), unknownPaths: texts, shrinksBy: z.number().optional() }),
+    )
     .optional(),
-  /** A plan may have been approved whose record is gone. */
+  /** The plan that went with the approval is not on record, so a later one may remove nothing. */
   approvalIsLost: z.boolean().optional(),
   /** Changes that wait only because they depend on held edits, and those edits. */
   withheld: z.object({ addresses: texts, edits: texts, awaitsMaster: z.boolean() }).optional(),
@@ -261,6 +267,7 @@ export const progressSchema = z.object({
   workersInDoubt: z.boolean().optional(),
   /** The other rollout that had a cluster when this one last asked for it. */
   heldBy: z.string().optional(),
+  awaitedCluster: z.string().optional(),
   /** Steps in a row whose credentials stopped working soon after they began. */
   earlyExpiries: z.number().optional(),
   /** The rollout has failed, or else was abandoned, and goes on only to undo its surges. */

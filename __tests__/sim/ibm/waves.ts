@@ -80,7 +80,7 @@ export class Waves {
     const closed = this.#closed.get(pool);
     const hasNotShrunk = this.#fleet.slotsOf(pool).length === size * pool.zones.length;
     if (closed?.size === size && closed.base === from && hasNotShrunk) this.#open.set(pool, closed);
-    else if (this.records.announces(pool, from, size)) this.open(pool, from, size);
+    else if (this.records.announces(pool, from, size, at)) this.open(pool, from, size);
     else return false;
     this.disturbed.add(pool.name);
     return true;

@@ -13,8 +13,12 @@ export const planApproverOf = (job, world) => approverOf(job, world, APPROVE_A_P
 
 function approverOf(job, world, commands) {
   const { hasToken, command, chain, rollout } = inputsOf(job, world);
-  if (!hasToken && commands.includes(command)) return job;
   const previous = previousCheckpointOf(job, world);
+  const isVisit =
+    commands === APPROVE_SETTINGS &&
+    job.run.event === 'schedule' &&
+    previous?.run.workflow.file !== job.run.workflow.file;
+  if (!hasToken && commands.includes(command) && !isVisit) return job;
   const ofChain = [...world.beginnings.keys()].filter(
     (one) => inputsOf(one, world).chain === chain,
   );
@@ -24,7 +28,8 @@ function approverOf(job, world, commands) {
   );
   const starter = inputsOf(ofChain[0], world);
   // An approving run may have to leave the first step of its rollout to a follow-up.
-  if (first === job && !starter.hasToken && commands.includes(starter.command)) return job;
+  if (first === job && !isVisit && !starter.hasToken && commands.includes(starter.command))
+    return job;
   if (first && first !== job && (!previous || inputsOf(previous.job, world).chain !== chain))
     return approverOf(first, world, commands);
   if (!previous || ['complete', 'abandoned'].includes(recordOf(previous).status)) return job;

@@ -35,6 +35,8 @@ function isClosed(window, at) {
   return weekly.length > 0 && !spansOf(weekly, at - GRACE).some(({ from }) => from <= at);
 }
 
+const withoutNumbers = (text) => text.replace(/\d+/g, '');
+
 function* judgeChecks(job, approved, world) {
   const { shell, programs, github } = world;
   if (programs.bash !== shell) return;
@@ -49,7 +51,11 @@ function* judgeChecks(job, approved, world) {
       ROLLOUT_CLUSTER === cluster.name &&
       ROLLOUT_POOL === pool &&
       (!slot || ROLLOUT_ZONE === slot.zone);
-    if (!shell.runsOf(script).some((run) => run.at >= at && run.code === 0 && isAbout(run.env)))
+    // A workflow may put a value into the command that differs from run to run.
+    const checks = shell.runs.filter(
+      (run) => withoutNumbers(run.script) === withoutNumbers(script),
+    );
+    if (!checks.some((run) => run.at >= at && run.code === 0 && isAbout(run.env)))
       yield `said complete, though ${worker} never passed the approved health-check`;
   }
 }

@@ -1,3 +1,5 @@
+import { HOUR } from '../../sim/clock.js';
+
 const parsed = new WeakMap();
 
 /** What an artifact held when the judge first looked, which is before any test spoils it. */
@@ -30,6 +32,10 @@ function search(value, test) {
   return test(value) ? [value] : Object.values(value).flatMap((part) => search(part, test));
 }
 
+/** The record gives up on getting the pool's size back. */
+export const keepsSize = (artifact, pool) =>
+  search(recordOf(artifact), (one) => one.mayBeGrown?.includes(pool)).length > 0;
+
 /** What the stored artifacts say about an IBM cluster's waves, to the job that is writing. */
 export function waveRecords({ github, cloud, acts }, cluster) {
   const { history } = github.artifacts;
@@ -55,13 +61,18 @@ export function waveRecords({ github, cloud, acts }, cluster) {
       const last = history.findLast((artifact) =>
         wavesIn(artifact, pool).some((wave) => wave.base === base),
       );
-      return !last || (!last.lostAt && last.run.branch === (writer() ?? last).run.branch);
+      if (!last) return true;
+      const isOfOtherBranch = ({ run }) => run.branch !== last.run.branch;
+      const tookOver = (artifact) =>
+        artifact.id > last.id && isOfOtherBranch(artifact) && keepsSize(artifact, pool.name);
+      return !last.lostAt && !isOfOtherBranch(writer() ?? last) && !history.some(tookOver);
     },
     /** A record says that the pool is about to grow, and the request has not arrived yet. */
-    announces: (pool, base, size) =>
+    announces: (pool, base, size, at) =>
       history.some(
         (artifact) =>
           !artifact.goneAt &&
+          at - artifact.createdAt < 3 * HOUR &&
           !(artifact.createdAt < lastResize(pool)?.at) &&
           wavesIn(artifact, pool).some(
             (wave) => wave.stage === 'growing' && wave.base === base && wave.size === size,

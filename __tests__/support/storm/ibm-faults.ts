@@ -18,6 +18,12 @@ export function keepLiveSize(storm) {
   configureSize(storm, storm.cluster.pool(MANAGED).perZone);
 }
 
+/** An undo that was cut short and forgotten leaves empty places, and the action says what to do. */
+export function rebalance({ cluster }) {
+  for (const { name, perZone, autobalance, autoscale } of cluster.model.pools)
+    if (!autobalance && !autoscale) cluster.resize(name, perZone);
+}
+
 const duringWaves = ({ world }) => (world.inputs['max-surge'] ? isResize : undefined);
 
 export function resizeByHand(storm) {
@@ -76,6 +82,7 @@ function sicken(storm, ids, duration) {
   const recover = () => present().forEach(({ id }) => cluster.makeHealthy(id));
   storm.note(`sick for ${duration / MINUTE} minutes: ${ids.map((id) => id.slice(-16))}`);
   for (const { id } of present()) cluster.makeSick(id);
+  storm.delay(duration);
   world.clock.sleep(duration).then(recover);
   return recover;
 }
@@ -120,7 +127,9 @@ export function loseKubernetes(storm) {
     storm.note('Kubernetes is unreachable');
     cluster.kube.unreachable = true;
     storm.allow(['preflight-failed']);
-    world.clock.sleep(random.between(1, 8) * MINUTE).then(() => (cluster.kube.unreachable = false));
+    const duration = random.between(1, 8) * MINUTE;
+    storm.delay(duration);
+    world.clock.sleep(duration).then(() => (cluster.kube.unreachable = false));
   });
 }
 

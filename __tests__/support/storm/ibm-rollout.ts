@@ -69,7 +69,7 @@ function disturbRuns(storm) {
   const isGated = Boolean(world.inputs['health-check']);
   if (random.chance(0.7)) runs.breakNetwork(storm, (label) => label.startsWith('GET'));
   runs.crashRunners(storm, (label) => label.includes('/global/'));
-  if (random.chance(0.5)) loseArtifacts(storm);
+  if (random.chance(0.5)) runs.loseArtifacts(storm, () => allowForgottenWaves(storm));
   if (random.chance(0.15)) runs.useBareTokens(storm, 'IC_IAM_TOKEN', world.cloud);
   if (random.chance(0.5)) runs.revokeTokens(storm, world.cloud);
   runs.slowHooks(storm);
@@ -79,15 +79,14 @@ function disturbRuns(storm) {
   if (random.chance(0.3)) neighbours.runLint(storm);
   if (random.chance(0.15)) neighbours.mergeUnrelated(storm);
   if (random.chance(0.15)) neighbours.driftValue(storm);
-  if (random.chance(0.2)) neighbours.startSecondRollout(storm);
+  if (random.chance(0.2)) neighbours.startSecondRollout(storm, () => allowForgottenWaves(storm));
 }
 
 /** A pool whose wave is forgotten stays grown, which Terraform takes for drift. */
-function loseArtifacts(storm) {
-  runs.loseArtifacts(storm, () => {
-    if (!storm.world.inputs['max-surge']) return;
-    storm.allow(['preflight-failed', 'plan-changed'], () => ibm.keepLiveSize(storm));
-  });
+function allowForgottenWaves(storm) {
+  if (!storm.world.inputs['max-surge']) return;
+  storm.allow(['preflight-failed', 'plan-changed'], () => ibm.keepLiveSize(storm));
+  storm.allow(['preflight-failed'], () => ibm.rebalance(storm));
 }
 
 function disturbCluster(storm) {

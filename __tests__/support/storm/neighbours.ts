@@ -29,7 +29,7 @@ export function driftValue(storm) {
 }
 
 /** A rollout of another name, path or branch means the same cluster, with the same settings. */
-export function startSecondRollout(storm) {
+export function startSecondRollout(storm, onOtherBranch?) {
   const { world, random } = storm;
   const { github } = world;
   const command = random.pick(['apply', 'workers']);
@@ -57,6 +57,7 @@ export function startSecondRollout(storm) {
     if (command === 'apply') storm.allow(['terraform-failed']);
     // Schedules run only on the default branch.
     if (second.branch) storm.allow(['preflight-failed']);
+    if (second.branch) onOtherBranch?.();
     github.dispatch(second.file, { command }, { branch: second.branch });
   });
 }

@@ -63,12 +63,16 @@ export function revokeTokens(storm, cloud) {
 
 /** Hooks take a while, and a health check often needs another try. */
 export function slowHooks({ world, random }) {
-  for (const script of ['before', 'after', 'check']) {
-    world.shell.scripts[script] = () => ({
-      takes: random.between(1000, 2 * MINUTE),
-      code: Number(script === 'check' && random.chance(0.2)),
-    });
-  }
+  const { scripts } = world.shell;
+  const takes = () => random.between(1000, 2 * MINUTE);
+  const checked = new Set();
+  scripts.before = scripts.after = () => ({ takes: takes() });
+  scripts.check = ({ env }) => {
+    const subject = `${env.ROLLOUT_POOL} ${env.ROLLOUT_WORKER}`;
+    const fails = !checked.has(subject) && random.chance(0.3);
+    checked.add(subject);
+    return { takes: takes(), code: Number(fails) };
+  };
 }
 
 const REASONS = { before: 'hook-failed', after: 'hook-failed', check: 'unhealthy' };

@@ -16,6 +16,7 @@ export class Storm {
   hasMerges = false;
   #span;
   #remedies = new Map();
+  #delay = 0;
 
   /** `span` is about how long the rollout would take if it were left alone. */
   constructor({ world, cluster, random, span }) {
@@ -33,6 +34,13 @@ export class Storm {
       const remedies = this.#remedies.get(reason) ?? [];
       this.#remedies.set(reason, mend ? [...remedies, mend] : remedies);
     }
+  }
+
+  /** Passing troubles may add up to more than a timeout allows. */
+  delay(ms) {
+    this.#delay += ms;
+    if (this.#delay > 20 * MINUTE)
+      this.allow(['stalled', 'unhealthy', 'worker-failed', 'drain-blocked']);
   }
 
   /** Nothing, if the seed has given no cause for such a failure. */

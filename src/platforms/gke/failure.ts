@@ -1,34 +1,43 @@
-import { compareVersions, type Version } from '../../rollout/version.js';
+import { compareVersions } from '../../rollout/version.js';
 import { errorOf, nodeCountsOf } from './operations.js';
-import type { Operation, UpgradeRecord } from './replies.js';
+import type { GkePool, Operation, UpgradeRecord } from './replies.js';
+import { paceOf } from './settings.js';
 import { parseVersion } from './version.js';
 
 const QUICKEST_NODE_REPLACEMENT = 60_000;
+const QUICKEST_BLUE_GREEN = 5 * 60_000;
 
-/** An edit of settings has the same type as an upgrade, and may count the pool's nodes too. */
-function isEdit(operation: Operation): boolean {
+/**
+ * An edit of settings has the same type as an upgrade, and may count the pool's nodes too. A
+ * blue-green upgrade may count none, but outlasts its soak.
+ */
+function isEdit(operation: Operation, { upgradeSettings }: GkePool): boolean {
   const counts = nodeCountsOf(operation);
-  if (!counts) return true;
   const length = Date.parse(operation.endTime) - Date.parse(operation.startTime);
+  if (!counts) {
+    const soak = Math.max(QUICKEST_BLUE_GREEN, paceOf(upgradeSettings, 1, 1).extra);
+    return !(upgradeSettings.strategy === 'BLUE_GREEN' && length >= soak);
+  }
   const isWhole = counts.total > 0 && counts.done === counts.total && !errorOf(operation);
   return isWhole && length < QUICKEST_NODE_REPLACEMENT;
 }
 
 /** The history may hold automatic upgrades alone, and then misses whatever came after them. */
-function isOutdated(record: UpgradeRecord, shown: Version, upgrades: readonly Operation[]) {
+function isOutdated(record: UpgradeRecord, pool: GkePool, upgrades: readonly Operation[]) {
+  const shown = parseVersion(pool.version) ?? [];
   const isLater = ({ startTime }: Operation) => Date.parse(startTime) > Date.parse(record.endTime);
   return (
     compareVersions(parseVersion(record.targetVersion) ?? shown, shown) < 0 ||
-    upgrades.some((one) => isLater(one) && !isEdit(one))
+    upgrades.some((one) => isLater(one) && !isEdit(one, pool))
   );
 }
 
 /**
- * Why the last upgrade of a pool that shows `shown` did not succeed. An edit must neither hide
- * a failure nor pass for one. `isProven` says that every kubelet has that version.
+ * Why the last upgrade of a pool did not succeed. An edit must neither hide a failure nor pass for
+ * one. `isProven` says that every kubelet has the version that the pool shows.
  */
 export function findFailure(
-  shown: Version,
+  pool: GkePool,
   upgrades: readonly Operation[],
   newest: UpgradeRecord | undefined,
   isProven: boolean,
@@ -36,12 +45,12 @@ export function findFailure(
   const isMoot =
     newest?.startType === 'AUTOMATIC' &&
     newest.state !== 'SUCCEEDED' &&
-    (isProven || isOutdated(newest, shown, upgrades));
+    (isProven || isOutdated(newest, pool, upgrades));
   const { state = '', startTime = '' } = (isMoot ? undefined : newest) ?? {};
   const isOnRecord = ['FAILED', 'CANCELED'].includes(state);
   const mayHaveFailed = isOnRecord || !isProven;
   const last = upgrades.find((one) =>
-    mayHaveFailed ? !isEdit(one) || errorOf(one) : nodeCountsOf(one),
+    mayHaveFailed ? !isEdit(one, pool) || errorOf(one) : nodeCountsOf(one),
   );
   const isRedeemed =
     state === 'SUCCEEDED' && Date.parse(startTime) > Date.parse(last?.startTime ?? '');

@@ -50,8 +50,7 @@ export function toUnit(pool: GkePool, { cluster, operations, history, nodes }: E
     pool.status === 'RUNNING'
       ? undefined
       : [pool.status, ...pool.conditions.map(({ message }) => message)].join(', ');
-  const failure =
-    findFailure(shown, upgrades, record, isProven) ?? (isProven ? undefined : trouble);
+  const failure = findFailure(pool, upgrades, record, isProven) ?? (isProven ? undefined : trouble);
   const left = old?.length || (counts && counts.total - counts.done) || total;
   const unsure = {
     ...unit,

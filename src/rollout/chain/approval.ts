@@ -56,6 +56,8 @@ export const approvalSchema = z.object({
   isExact: z.boolean(),
   /** The file of the workflow that has the commands. */
   workflow: z.string(),
+  /** A digest of that file, if it could be read. */
+  definition: z.string().optional(),
 });
 
 /** What a rollout was approved with. It stays with the rollout, whichever run carries it on. */
@@ -77,7 +79,10 @@ export function findTerms(visitor: Visitor, adopted: Checkpoint | undefined): Te
   const approvesCommit = token
     ? command !== 'continue' && token.chain !== adopted?.chain && token.commit !== adopted?.commit
     : command === 'apply' || command === 'workers';
-  if (!adopted || approvesCommit || (mark && mark.digest !== adopted.approval?.digest)) {
+  const isSameWorkflow = visitor.owner.workflow === (adopted?.approval ?? adopted?.owner)?.workflow;
+  // Nobody chose to start it, or knew that another workflow's rollout was open.
+  const approvesSettings = approvesCommit && (isSameWorkflow || !visitor.isScheduled);
+  if (!adopted || approvesSettings || (mark && mark.digest !== adopted.approval?.digest)) {
     if (mark && mark.digest !== visitor.approval.digest) return LOST_SETTINGS;
     return { approval: visitor.approval, approvesPlan: !adopted || approvesCommit, isOwn: true };
   }
@@ -85,10 +90,12 @@ export function findTerms(visitor: Visitor, adopted: Checkpoint | undefined): Te
   // An `abandon` touches no worker, except to undo a surge.
   const needsHooks = command !== 'abandon' || hasSurges(adopted.progress);
   // A command may hold a value that differs from run to run, such as a step's output.
+  const { definition } = adopted.approval ?? {};
   const isSameDefinition =
-    token?.chain === adopted.chain &&
-    visitor.sha === adopted.commit &&
-    visitor.owner.workflow === (adopted.approval ?? adopted.owner).workflow;
+    isSameWorkflow &&
+    (definition
+      ? definition === visitor.approval.definition
+      : token?.chain === adopted.chain && visitor.sha === adopted.commit);
   const recalled = adopted.approval ?? visitor.recallApproval(adopted);
   if (!recalled && needsHooks && !isSameDefinition) return unknownSettings(adopted);
   const approval = recalled ?? visitor.approval;
@@ -99,7 +106,9 @@ export function findTerms(visitor: Visitor, adopted: Checkpoint | undefined): Te
   ).filter((hook) => command !== 'abandon' || hook.startsWith('before-worker'));
   if (needsHooks && missing.length > 0) return otherHooks(missing, approval);
 
-  const approvesPlan = command === 'resume' && !token && resumeApproves(visitor, adopted, approval);
+  const approvesPlan =
+    approvesCommit ||
+    (command === 'resume' && !token && resumeApproves(visitor, adopted, approval));
   const isExact = approval.isExact || (approvesPlan && visitor.approval.isExact);
   return { approval: { ...approval, isExact }, approvesPlan, isOwn: false };
 }
@@ -128,7 +137,8 @@ function findMissingHooks(approved: ApprovedSettings, own: ApprovedSettings, may
   );
 }
 
-const APPROVE_ANEW = "To approve this run's inputs instead, run command: apply or workers.";
+const APPROVE_ANEW =
+  "To approve this run's inputs instead, start it by hand with command: apply or workers.";
 
 const LOST_SETTINGS: Problem = {
   reason: 'invalid-input',

@@ -32,6 +32,8 @@ export function judgeRival(
   if (hasEnded(checkpoint)) return former(status === 'complete' ? status : 'stopped');
   if (isPaused(past) || roll?.pausedIn) return former('paused');
   if (fate === 'died') return former('died');
+  // Clusters are claimed in the order of their ids. One held out of turn could block its own holder.
+  if ((checkpoint.progress.awaitedCluster ?? cluster.id) < cluster.id) return former('stopped');
 
   const isLatest = (roll?.claimedAt ?? 0) > (cluster.claimedAt ?? 0);
   if (isLatest && (fate === 'alive' || fate === 'followed'))

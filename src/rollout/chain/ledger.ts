@@ -21,6 +21,7 @@ export interface Visitor {
   readonly owner: Owner;
   readonly sha: string;
   readonly isPush: boolean;
+  readonly isScheduled: boolean;
   readonly token?: Token;
   readonly settings: Checkpoint['settings'];
   /** A few hex digits of the digest of the rollout's name and branch. */
@@ -55,6 +56,8 @@ export interface Ledger {
   knock(): Promise<void>;
   /** Whether a run of this action may have worked on the rollout since this checkpoint and left no trace. */
   mayHaveMissedAStep(checkpoint: Checkpoint): Promise<boolean>;
+  /** Whether this job ran in the first run of that chain too. */
+  ranInChain(token: Token): Promise<boolean>;
   close(checkpoint: Checkpoint): Promise<void>;
   post(control: Control): Promise<void>;
   /** Makes sure that a run will carry on, and resolves to its URL where that is known. */

@@ -6,13 +6,14 @@ import {
   reviveFailures,
   restartFlights,
   expectUnrecordedGrowth,
+  waiveChecks,
 } from '../roll/carry-over.js';
 import { namesItsWorkers } from '../surge/ownership.js';
 import { followsUp, type Entry } from './admission.js';
 import type { Terms } from './approval.js';
 import { FORMAT, type Checkpoint } from './checkpoint.js';
 import type { Visitor } from './ledger.js';
-import { countStepsInChain, markOf, type Token } from './token.js';
+import { countStepsInChain, type Token } from './token.js';
 
 const REMEMBERED_CHAINS = 50;
 const REMEMBERED_RUNS = 200;
@@ -24,6 +25,10 @@ export interface Sight {
   readonly died: boolean;
   /** There may have been steps that left no record at all. */
   readonly lacksRecord: boolean;
+  /** This chain has had such steps. */
+  readonly skippedLinks: boolean;
+  /** The chain is known to have stopped, so that nobody watched the workers for a time. */
+  readonly wasBroken: boolean;
 }
 
 interface Opening {
@@ -46,7 +51,9 @@ export function openingCheckpoint(
   const progress = carryOver(adopted, last, policy, now);
   if (terms.approvesPlan) approve(progress, scope, policy);
   else if (isResume(visitor)) retry(progress);
-  const mayHaveApproved = terms.approvesPlan ? markOf(visitor) : sight.lacksRecord;
+  if (terms.approvesPlan && !visitor.isScheduled && !visitor.token)
+    progress.rolls.forEach(waiveChecks);
+  const mayHaveApproved = terms.approvesPlan ? sight.skippedLinks : sight.lacksRecord;
   if (mayHaveApproved && !progress.terraform.approved) progress.terraform.approvalIsLost = true;
   recordDoubts(progress, sight, now);
   const isCarriedOn = last && ['in-progress', 'waiting', 'complete'].includes(last.status);
@@ -190,7 +197,9 @@ function retry(progress: Progress): void {
 function forgetFailures(progress: Progress): void {
   progress.began = false;
   delete progress.earlyExpiries;
-  Object.assign(progress.terraform, { interruptions: 0, covered: [], retry: undefined });
+  // A perpetual replacement would otherwise pass for a new one, which nobody has approved.
+  const covered = progress.terraform.covered.filter((mark) => mark.endsWith(':(replace)'));
+  Object.assign(progress.terraform, { interruptions: 0, covered, retry: undefined });
   for (const roll of progress.rolls) reviveFailures(roll);
 }
 
@@ -200,9 +209,11 @@ function restartTimers(progress: Progress, now: number): void {
   for (const roll of progress.rolls) restartFlights(roll, now);
 }
 
-function recordDoubts(progress: Progress, { died, lacksRecord }: Sight, now: number): void {
+function recordDoubts(progress: Progress, sight: Sight, now: number): void {
+  const { died, lacksRecord, wasBroken } = sight;
   if (!died && !lacksRecord) return;
-  restartTimers(progress, now);
+  // A mere suspicion may come at every step, and would then keep every timeout from running out.
+  if (wasBroken) restartTimers(progress, now);
   progress.workersInDoubt = true;
   if (lacksRecord) progress.sizesInDoubt = true;
   for (const roll of progress.rolls) {

@@ -74,7 +74,8 @@ async function enter(entry: Entry, past: Past, own: Job): Promise<Opened | Outco
   if ('reason' in terms) {
     // A schedule would say the same on the commit every hour.
     const commits = visitor.token && (last?.commits ?? [visitor.token.commit]);
-    return { ...figuresOf(last), ...failedWith(terms), commits };
+    const message = [terms.message, ...(last ? describeSurges(last.progress) : [])].join('\n');
+    return { ...figuresOf(last), ...failedWith({ ...terms, message }), commits };
   }
   const { settings } = terms.approval;
   const policy = terms.isOwn ? own.policy : applySettings(settings, own.policy);
@@ -104,13 +105,20 @@ async function findSight(
   { checkpoint: last, fate }: Past,
   { visitor, ledger }: Job,
 ): Promise<Sight> {
-  if (!last) return { died: false, lacksRecord: true };
   const { token } = visitor;
+  // Of the jobs of a run, only the one that dispatches puts its mark on the token.
   const skippedLinks =
-    token?.chain === last.chain ? token.link > last.link + 1 : markOf(visitor) !== undefined;
+    token !== undefined &&
+    (token.chain === last?.chain
+      ? token.link > last.link + 1
+      : markOf(visitor) !== undefined || (await ledger.ranInChain(token)));
+  if (!last) return { died: false, skippedLinks, lacksRecord: true, wasBroken: true };
+  const died = last.status === 'running' || (last.signalled && fate !== 'closed');
   return {
-    died: last.status === 'running' || (last.signalled && fate !== 'closed'),
+    died,
+    skippedLinks,
     lacksRecord: skippedLinks || (await ledger.mayHaveMissedAStep(last)),
+    wasBroken: died || skippedLinks || fate === 'died',
   };
 }
 

@@ -3,8 +3,10 @@ import type { State } from '../step/state.js';
 import { findSurvivors } from './noise.js';
 import type { Change, Review, ReviewedChange } from './plan.js';
 
-export function shrinksPool({ traits }: ReviewedChange): boolean {
-  return (traits?.growth ?? 0) < 0;
+const shrinkageOf = ({ traits }: ReviewedChange) => Math.max(0, -(traits?.growth ?? 0));
+
+export function shrinksPool(change: ReviewedChange): boolean {
+  return shrinkageOf(change) > 0;
 }
 
 export function destroysObject({ type, action }: Change): boolean {
@@ -12,14 +14,16 @@ export function destroysObject({ type, action }: Change): boolean {
 }
 
 /** What later plans are held to. It holds no value of any change. */
-export function approvalOf(changes: readonly Change[]) {
+export function approvalOf(changes: readonly ReviewedChange[]) {
   const approvedChanges: NonNullable<TerraformProgress['approvedChanges']> = {};
   const approved = new Set<string>();
-  for (const { address, action, unknownPaths = [], fingerprints, fingerprintsAs } of changes) {
+  for (const change of changes) {
+    const { address, action, unknownPaths = [], fingerprints, fingerprintsAs } = change;
+    const shrinksBy = shrinkageOf(change) || undefined;
     const known = unknownPaths.length > 0 ? (fingerprintsAs?.(action, unknownPaths) ?? []) : [];
     for (const print of [...fingerprints, ...known]) approved.add(print);
-    if (action !== 'update' || unknownPaths.length > 0)
-      approvedChanges[address] = { action, unknownPaths: [...unknownPaths] };
+    if (action !== 'update' || unknownPaths.length > 0 || shrinksBy)
+      approvedChanges[address] = { action, unknownPaths: [...unknownPaths], shrinksBy };
   }
   return { approved: [...approved], approvedChanges };
 }
@@ -30,9 +34,13 @@ export function findUnapproved({ changes }: Review, { progress, facts }: State):
   const perpetual = new Set(findSurvivors(changes, terraform));
   const prints = new Set(terraform.approved);
   const areApproved = (some?: readonly string[]) => some?.every((one) => prints.has(one)) ?? false;
+  // A fingerprint holds only the new size, and the pool may have grown past that since.
+  const takesMore = (change: ReviewedChange) =>
+    terraform.approvedChanges !== undefined &&
+    shrinkageOf(change) > (terraform.approvedChanges[change.address]?.shrinksBy ?? 0);
   const others = changes
     .filter((change) => !change.noise && (change.traits?.versioned || !perpetual.has(change)))
-    .filter(({ fingerprints }) => !areApproved(fingerprints));
+    .filter((change) => takesMore(change) || !areApproved(change.fingerprints));
   if (facts.branchMoved) return others;
 
   const isLoss = (change: ReviewedChange) => destroysObject(change) || shrinksPool(change);
@@ -42,7 +50,7 @@ export function findUnapproved({ changes }: Review, { progress, facts }: State):
   return others.filter((change) => {
     if (change.type === 'output' || !(facts.isExact || isLoss(change))) return false;
     const first = terraform.approvedChanges?.[change.address];
-    if (!first || !mayFollow(first.action, change)) return true;
+    if (!first || takesMore(change) || !mayFollow(first.action, change)) return true;
     if (!facts.isExact && destroysObject(change)) return false;
     const action = change.action === 'update' ? change.action : first.action;
     return !areApproved(change.fingerprintsAs?.(action, first.unknownPaths));
@@ -67,4 +75,5 @@ export function spendApproval(terraform: TerraformProgress, applied: readonly Ch
     const first = terraform.approvedChanges?.[address];
     if (first) first.action = 'update';
   }
+  for (const { address } of applied) delete terraform.approvedChanges?.[address]?.shrinksBy;
 }

@@ -50,9 +50,19 @@ export function restartFlights(roll: Roll, now: number): void {
   }
 }
 
+/** A person who takes the health check out of a rollout no longer asks for it. */
+export function waiveChecks({ flights }: Roll): void {
+  for (const flight of flights) if (flight.owesCheck === 'own') delete flight.owesCheck;
+}
+
+/** After this long, a pool of the size that a wave only announced may be somebody else's work. */
+const LIFE_OF_ANNOUNCEMENT = 3 * 3_600_000;
+
 /** A wave is recorded before its pool grows, so a step that died may have sent that request. */
 export function expectUnrecordedGrowth({ surges }: Roll, now: number): void {
   for (const surge of surges.filter(({ stage }) => stage === 'growing')) {
-    surge.request = { answer: 'unknown', at: now, seen: false, size: surge.size };
+    const { grownAt, openedAt = now, size } = surge;
+    const isStale = grownAt === undefined && now - openedAt > LIFE_OF_ANNOUNCEMENT;
+    surge.request = isStale ? undefined : { answer: 'unknown', at: now, seen: false, size };
   }
 }

@@ -59,6 +59,13 @@ export function passGates(flight: Flight, subject: Unit | undefined, tracking: T
   else flight.sawIngress = true;
   const fault = closedGate ?? flight.check?.fault;
   const soak = soakOf(flight, tracking);
+  if (flight.owesCheck && !hooks['health-check']) {
+    const text = 'it failed a health-check earlier, and this run has none to try it with';
+    failFlight(flight, 'unhealthy', text, tracking);
+    return false;
+  }
+  if (flight.check?.fault) flight.owesCheck = 'own';
+  else if (flight.check) delete flight.owesCheck;
   if (fault) {
     flight.healthySince = undefined;
     if (now - Math.max(flight.upAt ?? now, flight.movedAt ?? 0) > workerTimeout + soak) {

@@ -75,7 +75,10 @@ export function findWithdrawal(scene: Scene): Action | undefined {
   const withdraw = (flight: Flight | undefined, why: string): Action | undefined =>
     flight && { kind: 'withdraw', flight: flight.unit, why };
   const chosen = scene.roll.flights.filter((flight) => isPreparing(flight) && !isOfSurge(flight));
-  const repair = chosen.find(({ role }) => role === 'repair');
+  const repair = chosen.find(
+    (flight) =>
+      flight.role === 'repair' || subjectOf(flight, scene.view.units)?.condition === 'sick',
+  );
   const other = chosen.find(({ mustPass }) => !mustPass);
   if (repair && describeOutage(scene))
     return withdraw(repair, 'so many are sick that it is an outage');

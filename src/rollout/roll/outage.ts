@@ -17,14 +17,15 @@ export function describeOutage({ roll, view }: Scene): string | undefined {
     ...(roll.failedWorkers ?? []),
   ]);
   const workers = view.units.filter(({ condition }) => condition !== 'leaving');
-  const sick = workers.filter(({ id, condition }) => condition === 'sick' && !ours.has(id));
+  const sick = workers.filter(({ condition }) => condition === 'sick');
+  const unexplained = sick.filter(({ id }) => !ours.has(id));
   const places: ((unit: Unit) => string)[] = [
     () => view.name,
     ({ zone }) => `zone ${zone} of ${view.name}`,
     ({ pool }) => `pool ${pool} of ${view.name}`,
   ];
   for (const placeOf of places) {
-    for (const place of new Set(sick.map(placeOf))) {
+    for (const place of new Set(unexplained.map(placeOf))) {
       const countIn = (units: readonly Unit[]) =>
         units.filter((one) => placeOf(one) === place).length;
       const [down, all] = [countIn(sick), countIn(workers)];

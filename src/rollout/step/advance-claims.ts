@@ -26,6 +26,7 @@ export function claimEnded({ cluster }: ClaimMove, result: Result, draft: Draft)
   state.claimed = new Set(state.claimed).add(cluster.id);
   state.blocker = undefined;
   delete progress.heldBy;
+  delete progress.awaitedCluster;
   if (hasWaited) delete progress.idleSince;
 
   // Another rollout's last requests may not show yet, even if its claim has been deleted.
@@ -51,7 +52,7 @@ function blocked(clusterId: string, holder: Holder, { state, policy }: Draft): v
   const isSame = blocker?.clusterId === clusterId && blocker.state === holder.state;
   const since = isSame ? blocker.since : now;
   state.blocker = { ...holder, clusterId, since };
-  state.progress.heldBy = holder.name;
+  Object.assign(state.progress, { heldBy: holder.name, awaitedCluster: clusterId });
   const pause = Math.max(now - since, policy.pollInterval);
   state.claimAfter = now + Math.min(pause, 2 * waitsOf(policy).consult);
 }
@@ -63,6 +64,7 @@ function takeOver(roll: Roll, theirs: Roll, former: FormerHolder, draft: Draft):
   for (const { pool } of roll.surges)
     if (theirs.mayBeGrown?.includes(pool)) keepSize(pool, { roll });
   Object.assign(roll, left);
+  for (const flight of roll.flights) flight.owesCheck &&= 'inherited';
   if (former.state === 'died') expectUnrecordedGrowth(roll, state.now);
   // Anybody who can push a branch can write its records, so they never lead to a deletion here.
   for (const { pool } of former.isOfThisBranch ? [] : left.surges) {

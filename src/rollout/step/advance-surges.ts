@@ -28,6 +28,7 @@ export function waveActionStarted(action: WaveAction, scene: Scene, draft: Draft
     scene.roll.surges.push({
       ...{ pool, key, base, size: base + extra, originals },
       stage: 'growing',
+      openedAt: draft.state.now,
       added: [],
       keepers: [],
     });

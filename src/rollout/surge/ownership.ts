@@ -21,6 +21,12 @@ export function yieldToOthers(surge: Surge, tracking: Tracking): boolean {
   const { size = base, obstacle } = resizingOf(pool, tracking) ?? {};
   const subject = `pool ${pool} of ${view.name}`;
   if (stage === 'growing' && !request && grownAt === undefined) {
+    if (size === surge.size) {
+      keepSize(pool, tracking);
+      journal.warn(
+        `${sentence(subject)} has ${perZone(size)}, where it had ${base}. It may still be grown by a step that died as it began a wave, but no record shows that. The action keeps that size.`,
+      );
+    }
     return size !== base || obstacle !== undefined;
   }
   if (size === base && !obstacle) return false;
