@@ -11,7 +11,7 @@ import {
   statusesOf,
 } from '../support/expectations.js';
 import { expectAllOn, gkeUpgrade, requestsOf } from '../support/gke-world.js';
-import { errorOf } from '../support/meanwhile.js';
+import { errorOf, meanwhile } from '../support/meanwhile.js';
 import { lagging, upgrading } from '../support/upgrading.js';
 import { World } from '../support/world.js';
 
@@ -195,4 +195,20 @@ test('a state that is only on the runner is the first thing that a failure tells
   expect(statusesOf(jobs)).toEqual(['failed']);
   const [beforeTerraformsWords] = errorOf(jobs[0]).split(/Failed to save state/);
   expect(beforeTerraformsWords).toMatch(/errored\.tfstate.*only/);
+});
+
+test('a token that runs out while another rollout has the cluster is no failure', async () => {
+  const { world } = gkeUpgrade(WEB, { inputs: { 'time-budget': '3h', 'rollout-name': 'alpha' } });
+  const name = 'GOOGLE_OAUTH_ACCESS_TOKEN';
+  const lives = [10 * HOUR, 10 * MINUTE];
+  const get = () => world.google.issueToken(lives.shift() ?? 10 * HOUR);
+  Object.defineProperty(world.env, name, { enumerable: true, get });
+  const on = { workflow_dispatch: { inputs: { rollout: {} } } };
+  const jobs = [{ inputs: { 'rollout-name': 'beta' } }];
+  world.addWorkflow('other.yml', { on, concurrency: undefined }, jobs);
+  const isMoving = () => requestsOf(world.google).length > 0;
+  await meanwhile(world, isMoving, () => world.github.dispatch('other.yml'));
+  const second = world.jobs.filter(({ run }) => run.workflow.file === 'other.yml');
+  expect(statusesOf(second)).toEqual(['in-progress', 'complete']);
+  expect(second[0].log).toMatch(/credentials stopped working/);
 });

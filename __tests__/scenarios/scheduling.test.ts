@@ -144,6 +144,7 @@ describe('a worker that is down already', () => {
     await leaveRecord(world);
     cluster.spoilUpgrade('hang');
     cluster.replaceWorker(cluster.ids.at(-1));
+    await world.settle(() => world.clock.sleep(5 * MINUTE));
     expectFailure((await world.settle()).at(-1), 'stalled', /down/);
     expect(writes()).toHaveLength(11);
     expect(writes()[0].zone).toBe('us-south-1');

@@ -51,8 +51,13 @@ export function* judgeCompletion(job, world) {
         [patch, poolVersion].some((least) => least && isOlder(version, least)),
       "without their pool's operating system": ({ os, poolSystem = os }) => os !== poolSystem,
     };
+    // A roll of workers cannot raise a version that Terraform has yet to give a pool.
+    const keepsPins = closing?.scope === 'workers' && closing.omissions?.pinnedNodes > 0;
+    const due = ending.workers.filter(
+      ({ version, poolVersion }) => !keepsPins || version !== poolVersion,
+    );
     for (const [fault, hasFault] of Object.entries(faults)) {
-      const { length } = ending.workers.filter(hasFault);
+      const { length } = due.filter(hasFault);
       if (length > 0) yield `said complete with ${length} workers ${fault} in ${ending.name}`;
     }
     const ownsUp = (kinds) => !closing || kinds.some((kind) => closing.omissions?.[kind]);

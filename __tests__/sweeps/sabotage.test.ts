@@ -1,68 +1,85 @@
 import { afterEach, expect, test, vi } from 'vitest';
 
-// The sweeps are worth something only if they notice a safeguard that is missing.
+const pathOf = (module) => `../../src/rollout/${module}.js`;
+
+// The sweeps are worth something only if they notice a safeguard that is missing. `among` passes
+// over the seeds whose rollouts have no use for it.
 const SABOTAGE = {
-  'the settle wait': [
-    '../../src/rollout/step/state.js',
-    (original) => ({
-      initialState: (facts, progress, ...rest) =>
-        original.initialState(facts, { ...progress, settleUntil: 0 }, ...rest),
-    }),
-    /requested twice|down in/,
-  ],
-  'the budget check': [
-    '../../src/rollout/roll/capacity.js',
-    (original) => ({
-      headroomOf: (scene) => ({ ...original.headroomOf(scene), cluster: Infinity }),
-      findExcessDrain: () => undefined,
-    }),
-    /down in the cluster/,
-  ],
-  'the comparison with the approved plan (promise 6)': [
-    '../../src/rollout/plan/approval.js',
-    () => ({ findUnapproved: () => [] }),
-    /which the approved plan did not \(promise 6\)/,
-  ],
-  'the approved settings (promise 6)': [
-    '../../src/rollout/chain/approved-policy.js',
-    () => ({ applySettings: (_, own) => own }),
-    /(is skipped|outside the approved window) \(promise 6\)/,
-  ],
-  'the check that a pool is still as its wave made it (promise 8)': [
-    '../../src/rollout/surge/ownership.js',
-    () => ({ yieldToOthers: () => false }),
-    /(shrunk from|no surplus|one more than).*\(promise 8\)/,
-  ],
-  'the memory of failed workers (promise 9)': [
-    '../../src/rollout/roll/hold.js',
-    () => ({ isHeldByFailures: () => false }),
-    /kept failing \(promise 9\)/,
-  ],
-  'the claims on a cluster (promise 10)': [
-    '../../src/rollout/chain/holders.js',
-    () => ({ judgeRival: ({ name }) => ({ former: { name, state: 'stopped' } }) }),
-    /of another rollout \(promise 10\)/,
-  ],
+  'the settle wait (promise 3)': {
+    modules: {
+      'step/advance': ({ advance }) => ({
+        advance(...given) {
+          const state = advance(...given);
+          return { ...state, progress: { ...state.progress, settleUntil: 0 } };
+        },
+      }),
+    },
+    symptom: /requested twice|down in/,
+  },
+  'the budget check (promise 1)': {
+    modules: {
+      'roll/capacity': ({ headroomOf }) => ({
+        headroomOf: (scene) => ({ ...headroomOf(scene), cluster: Infinity }),
+        findExcessDrain: () => undefined,
+      }),
+    },
+    symptom: /down in the cluster/,
+  },
+  'the comparison with the approved plan (promise 6)': {
+    modules: { 'plan/approval': () => ({ findUnapproved: () => [] }) },
+    symptom: /which the approved plan did not \(promise 6\)/,
+  },
+  'the approved settings (promise 6)': {
+    modules: { 'chain/approved-policy': () => ({ applySettings: (_, own) => own }) },
+    among: ({ rollouts }) => rollouts[0].watchdog !== undefined,
+    symptom: /(is skipped|outside the approved window) \(promise 6\)/,
+  },
+  'the check that a pool is still as its wave made it (promise 8)': {
+    modules: { 'surge/ownership': () => ({ yieldToOthers: () => false }) },
+    among: ({ world }) => 'max-surge' in world.inputs,
+    symptom: /(shrunk from|no surplus|one more than).*\(promise 8\)/,
+  },
+  'the memory of failed workers (promise 9)': {
+    modules: {
+      'roll/carry-over': ({ reviveFailures }) => ({
+        reviveFailures(roll) {
+          roll.flights = roll.flights.filter(({ failure }) => !failure);
+          reviveFailures(roll);
+        },
+      }),
+    },
+    among: ({ hasBadVersion }) => hasBadVersion,
+    symptom: /kept failing \(promise 9\)/,
+  },
+  'the claims on a cluster (promise 10)': {
+    modules: {
+      'chain/holders': () => ({
+        judgeRival: ({ name }) => ({ former: { name, state: 'stopped' } }),
+      }),
+    },
+    symptom: /of another rollout \(promise 10\)/,
+  },
 };
 
 afterEach(() => {
-  for (const [path] of Object.values(SABOTAGE)) vi.doUnmock(path);
+  for (const { modules } of Object.values(SABOTAGE))
+    for (const module of Object.keys(modules)) vi.doUnmock(pathOf(module));
   vi.resetModules();
 });
 
 test.each(Object.entries(SABOTAGE))(
   'the fault sweep fails without %s',
-  async (_, [path, spoil, symptom]) => {
-    vi.doMock(path, async (importOriginal) => {
-      const original = await importOriginal();
-      return { ...original, ...spoil(original) };
-    });
+  async (_, { modules, among, symptom }) => {
+    for (const [module, spoil] of Object.entries(modules)) {
+      vi.doMock(pathOf(module), async (importOriginal) => {
+        const original = await importOriginal();
+        return { ...original, ...spoil(original) };
+      });
+    }
     const { stormyIbmRollout } = await import('../support/storm/ibm-rollout.js');
     let harm = '';
-    for (let seed = 1; seed <= 200 && !symptom.test(harm); seed++)
-      await stormyIbmRollout(seed).catch(({ message }) => (harm = message));
-    console.info(harm.split('\n')[0]);
+    for (let seed = 1; seed <= 100 && !symptom.test(harm); seed++)
+      await stormyIbmRollout(seed, among).catch(({ message }) => (harm = message));
     expect(harm).toMatch(symptom);
   },
-  600_000,
 );

@@ -231,6 +231,11 @@ export class Cluster {
     const scale = () => {
       for (const zone of pool.zones) this.scaleZone(pool, zone, pool.perZone, by);
       for (const slot of stranded.filter(({ worker }) => !worker)) this.#fill(slot);
+      // A worker that is still on its way out leaves its place to the rebalancing too.
+      for (const slot of this.fleet.slotsOf(pool).filter(({ worker }) => worker?.isRemoved)) {
+        this.fleet.giveUp(slot);
+        this.scaleZone(pool, slot.zone, pool.perZone);
+      }
     };
     if (by === 'client' && !switches.resizeShowsAtOnce) {
       return timeline.after(draw('lag'), () => this.#resizes.get(pool) === resize && scale(show()));
@@ -255,7 +260,7 @@ export class Cluster {
     worker.pool.autobalance = false;
     if (by === 'outside') return this.fleet.giveUp(worker.slot);
     const remove = () => timeline.start(this.fleet.delete(worker));
-    Object.assign(worker, { busy: true, requested: true });
+    Object.assign(worker, { busy: true, requested: true, isRemoved: true });
     timeline.after(draw('lag'), remove);
   }
 

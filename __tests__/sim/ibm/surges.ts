@@ -12,7 +12,10 @@ export function watchSurges(cluster, report, { grace, records }) {
   const waves = new Waves(fleet, { grace, records });
   Object.assign(report, { undrained: [], cordoned: [], waves });
 
-  const isOnRecord = (pool, at) => waves.records.isIntact(pool, waves.of(pool, at)?.base);
+  const isOnRecord = (pool, at) => {
+    const { base, mayBeForeign } = waves.of(pool, at) ?? {};
+    return !mayBeForeign && waves.records.isIntact(pool, base);
+  };
 
   function* judgeLoss(workers, at) {
     const isServing = (worker) =>

@@ -82,6 +82,7 @@ export class Waves {
     if (closed?.size === size && closed.base === from && hasNotShrunk) this.#open.set(pool, closed);
     else if (this.records.announces(pool, from, size, at)) this.open(pool, from, size);
     else return false;
+    this.#open.get(pool).mayBeForeign = true;
     this.disturbed.add(pool.name);
     return true;
   }

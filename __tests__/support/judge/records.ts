@@ -63,8 +63,7 @@ export function waveRecords({ github, cloud, acts }, cluster) {
       );
       if (!last) return true;
       const isOfOtherBranch = ({ run }) => run.branch !== last.run.branch;
-      const tookOver = (artifact) =>
-        artifact.id > last.id && isOfOtherBranch(artifact) && keepsSize(artifact, pool.name);
+      const tookOver = (artifact) => isOfOtherBranch(artifact) && keepsSize(artifact, pool.name);
       return !last.lostAt && !isOfOtherBranch(writer() ?? last) && !history.some(tookOver);
     },
     /** A record says that the pool is about to grow, and the request has not arrived yet. */

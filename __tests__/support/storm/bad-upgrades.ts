@@ -23,6 +23,7 @@ export function reactSlowly(storm, reasons, mend) {
 export function failHealthChecks(storm) {
   const { scripts } = storm.world.shell;
   const usual = scripts.check;
+  storm.hasBadVersion = true;
   storm.sometime(() => {
     storm.note('the health check fails');
     scripts.check = () => ({ code: 1 });

@@ -40,6 +40,8 @@ export function stormyGkeRollout(seed) {
     const upgrades = ours.filter(({ kind }) => kind === 'pool');
     const spoilt = cluster.model.operations.filter((one) => one.spoilt && one.by !== 'google');
     expect(upgrades).toHaveLength(2 + spoilt.length);
+    // A roll of workers knows nothing of the settings that another rollout has yet to apply.
+    if (storm.rollouts.some(({ command }) => command === 'workers')) return;
     expect(upgrades.find(({ pool }) => pool === 'web').upgradeSettings.maxSurge).toBe(2);
   });
 }

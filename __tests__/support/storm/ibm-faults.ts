@@ -137,6 +137,7 @@ export function loseKubernetes(storm) {
 export function spoilUpgrades(storm) {
   const { cluster, random } = storm;
   const fate = random.pick(['sick', 'fail', 'hang']);
+  storm.hasBadVersion = true;
   function spoil() {
     storm.note(`upgrades ${fate}`);
     cluster.spoilUpgrade(fate, { count: 100 });

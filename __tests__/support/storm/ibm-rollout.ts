@@ -21,8 +21,11 @@ const PACES = {
   lifelike: { inputs: { 'poll-interval': '1m' }, span: 3 * HOUR },
 };
 
-/** Plays one IBM rollout under the faults that the seed picks. It throws if a promise is broken. */
-export function stormyIbmRollout(seed) {
+/**
+ * Plays one IBM rollout under the faults that the seed picks, if it `isWanted`. It throws if a
+ * promise is broken.
+ */
+export async function stormyIbmRollout(seed, isWanted: (storm) => boolean = () => true) {
   const random = seededRandom(`storm/${seed}`);
   const { timing, inputs, span } = random.chance(0.04) ? PACES.lifelike : PACES.brisk;
   const pools = [
@@ -55,7 +58,8 @@ export function stormyIbmRollout(seed) {
   if (hasCarelessWatchdog) neighbours.addCarelessWatchdog(storm);
   disturbRuns(storm);
   disturbCluster(storm);
-  return play(seed, storm, async () => {
+  if (!isWanted(storm)) return;
+  await play(seed, storm, async () => {
     // What the storm began may still be under way.
     await world.settle(() => world.clock.sleep(4 * HOUR));
     cluster.mendUpgrades();

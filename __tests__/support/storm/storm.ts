@@ -14,6 +14,8 @@ export class Storm {
   isOver = false;
   /** Something was merged after the rollout began. */
   hasMerges = false;
+  /** An upgrade is going to leave its worker bad. */
+  hasBadVersion = false;
   #span;
   #remedies = new Map();
   #delay = 0;

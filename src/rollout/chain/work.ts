@@ -49,6 +49,7 @@ async function open(job: Job): Promise<Opened | Outcome> {
     if (admission.kind === 'leave') return turnedAway(admission, past.checkpoint, job);
 
     const opened = admission.kind === 'wait' ? undefined : await enter(admission, past, job);
+    if (opened && 'state' in opened) opened.state.hasWaited = hasKnocked;
     if (opened) return opened;
     if (clock.now() >= job.deadline) {
       throw new Failure(

@@ -51,6 +51,7 @@ function blocked(clusterId: string, holder: Holder, { state, policy }: Draft): v
   const { blocker, now } = state;
   const isSame = blocker?.clusterId === clusterId && blocker.state === holder.state;
   const since = isSame ? blocker.since : now;
+  state.hasWaited = true;
   state.blocker = { ...holder, clusterId, since };
   Object.assign(state.progress, { heldBy: holder.name, awaitedCluster: clusterId });
   const pause = Math.max(now - since, policy.pollInterval);

@@ -34,8 +34,10 @@ export function findShortCredentials(state: State): Problem | undefined {
 }
 
 /** Credentials that worked and then stopped have probably expired, and a new run gets fresh ones. */
-export function handOverOnExpiry({ problem, views, facts }: State): Decision | undefined {
-  if (!problem?.isExpiry || views.size === 0 || facts.scope === 'preview') return undefined;
+export function handOverOnExpiry(state: State): Decision | undefined {
+  const { problem, views, facts, hasWaited = false } = state;
+  const mayHaveWorked = views.size > 0 || hasWaited;
+  if (!problem?.isExpiry || !mayHaveWorked || facts.scope === 'preview') return undefined;
   const why = `The credentials stopped working, and the next run may have fresh ones. ${problem.message}`;
   return { end: { status: 'unfinished', why } };
 }

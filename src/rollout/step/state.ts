@@ -85,6 +85,8 @@ export interface State {
   /** The ids of the clusters that this step holds. */
   claimed: ReadonlySet<string>;
   blocker?: Blocker;
+  /** Another run or rollout has kept this step waiting. */
+  hasWaited?: boolean;
   claimAfter: number;
   nodeAccess: ReadonlyMap<string, NodeAccess>;
   inspections: ReadonlyMap<string, Inspection>;
