@@ -306,3 +306,20 @@ describe('a second rollout takes over from one that died', () => {
     expect(cluster.workers).toHaveLength(6);
   });
 });
+
+test('two rollouts that each come to want the cluster of the other take turns', async () => {
+  const [alpha, beta] = ['demo', 'second'].map((clusters) => ({ clusters }));
+  const jobs = [{ inputs: Object.assign(alpha, FIRST) }];
+  const { world, cluster } = lagging({ 'continue-by': 'manual' }, SMALL, { jobs });
+  const second = world.addCluster({ name: 'second', master: '1.32', workers: '1.31', ...SMALL });
+  world.addWorkflow(OTHER, { on: SCHEDULED }, [
+    { inputs: Object.assign(beta, { 'rollout-name': 'beta' }) },
+  ]);
+  const applyBoth = async () => {
+    for (const file of [WORKFLOW, OTHER]) await world.settle(() => world.github.dispatch(file));
+  };
+  await applyBoth();
+  alpha.clusters = beta.clusters = 'demo\nsecond';
+  for (let round = 0; round < 8; round++) await applyBoth();
+  for (const one of [cluster, second]) expectUpgraded(one, '1.32');
+});

@@ -4,6 +4,7 @@ import {
   expectAllOn,
   expectNothingLeft,
   gke,
+  gkeUpgrade,
   NEXT,
   OLD,
   requestsOf,
@@ -115,4 +116,14 @@ test.each([
   cluster.bump('1.34');
   expectFailure((await world.settle()).at(-1), 'preflight-failed', `left to ${owner}`);
   expect([google.writes, google.refusals]).toEqual([[], []]);
+});
+
+test('a pool that Google has only begun to upgrade is named in the headline', async () => {
+  const { world, cluster } = gkeUpgrade({ pools: [{ name: 'web', nodes: 1 }] });
+  cluster.addPool({ name: 'auto', nodes: 30, autoUpgrade: true });
+  cluster.leftOut = ['auto'];
+  await world.settle();
+  cluster.autoUpgradePool('auto');
+  const [job] = await world.byHand('workers');
+  expect(job.log).toMatch(/Status: complete, with \d+ nodes left to the cloud/);
 });

@@ -136,6 +136,19 @@ describe('blue-green', () => {
     expectAllOn(cluster);
   });
 
+  test('that is sent again passes, with no counts, history or kubelets to show it', async () => {
+    const { world, cluster, google } = gkeUpgrade(
+      { ...withSettings(blueGreen('600s')), reachable: false },
+      {
+        inputs: { ...inputs, 'max-failures': '1' },
+        switches: { blueGreenCountsNodes: false, keepsUpgradeHistory: false },
+      },
+    );
+    cluster.spoilPoolUpgrade('fail');
+    expectChainToComplete(await world.settle());
+    expect(requestsOf(google)).toEqual(['master', 'web', 'web']);
+  });
+
   test('that hangs still fails', async () => {
     const { world, cluster } = gkeUpgrade(withSettings(blueGreen('600s')), { inputs });
     cluster.spoilPoolUpgrade('hang');

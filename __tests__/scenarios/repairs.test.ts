@@ -108,6 +108,21 @@ describe('an outage', () => {
     expectFailure(jobs.at(-1), 'stalled', /demo/);
   });
 
+  test('that begins after a worker was chosen spares that worker', async () => {
+    const { world, cluster, writes } = lagging(
+      { ...SERIAL, 'max-unavailable': '3', 'before-worker': 'slow' },
+      onePool(2),
+    );
+    world.shell.scripts.slow = () => ({ takes: 10 * MINUTE });
+    const jobs = await meanwhile(
+      world,
+      () => world.shell.runs.length > 0,
+      () => inZone(cluster).forEach(({ id }) => cluster.makeSick(id)),
+    );
+    expectFailure(jobs.at(-1), 'stalled', /outage/);
+    expect(writes()).toEqual([]);
+  });
+
   test('is not assumed for one sick worker in each of two zones', async () => {
     const { world, cluster, writes } = lagging({}, onePool(2));
     const sick = [cluster.ids[1], cluster.ids[3]];

@@ -181,3 +181,12 @@ test("another rollout's failing runs do not keep a worker's timeout from running
   }
   expectFailure(world.jobs.at(-1), 'worker-failed', /worker-timeout/);
 });
+
+test('deletions and statuses that GitHub never answers do not outlast the budget', async () => {
+  const { world } = lagging({ 'time-budget': '10m', 'max-steps': '3' }, SMALL);
+  world.network.inject(/^DELETE|^POST .*statuses/, 'silence after', Infinity);
+  const jobs = await world.settle();
+  expectFailure(jobs.at(-1), 'stalled', /max-steps/);
+  const lengths = jobs.map(({ startedAt, mainEndedAt }) => mainEndedAt - startedAt);
+  expect(Math.max(...lengths)).toBeLessThanOrEqual(10 * MINUTE);
+});

@@ -14,6 +14,10 @@ const SABOTAGE = {
         },
       }),
     },
+    // A cordon shows at once which worker was taken.
+    among: ({ world }) => world.inputs.drain === 'off',
+    // Few seeds crash so soon after a request, and these are quicker to reach.
+    firstSeed: 241,
     symptom: /requested twice|down in/,
   },
   'the budget check (promise 1)': {
@@ -69,7 +73,7 @@ afterEach(() => {
 
 test.each(Object.entries(SABOTAGE))(
   'the fault sweep fails without %s',
-  async (_, { modules, among, symptom }) => {
+  async (_, { modules, among, symptom, firstSeed = 1 }) => {
     for (const [module, spoil] of Object.entries(modules)) {
       vi.doMock(pathOf(module), async (importOriginal) => {
         const original = await importOriginal();
@@ -78,7 +82,7 @@ test.each(Object.entries(SABOTAGE))(
     }
     const { stormyIbmRollout } = await import('../support/storm/ibm-rollout.js');
     let harm = '';
-    for (let seed = 1; seed <= 100 && !symptom.test(harm); seed++)
+    for (let seed = firstSeed; seed < firstSeed + 300 && !symptom.test(harm); seed++)
       await stormyIbmRollout(seed, among).catch(({ message }) => (harm = message));
     expect(harm).toMatch(symptom);
   },

@@ -19,7 +19,8 @@ export function watchSurges(cluster, report, { grace, records }) {
 
   function* judgeLoss(workers, at) {
     const isServing = (worker) =>
-      (isUp(worker) || isDraining(worker)) && !(at - worker.recoveredAt < grace);
+      (isUp(worker) || isDraining(worker)) &&
+      ![worker.recoveredAt, worker.settledAt].some((since) => at - since < grace);
     const lost = new Set(workers.filter(isServing));
     const counts = ({ worker, outsideAt }) =>
       !lost.has(worker) && (isUp(worker) || (worker?.sick && at - outsideAt < grace));

@@ -73,10 +73,14 @@ function isSkipped({ pool }: Unit, { policy }: Scene): boolean {
   return policy.pools.get(pool)?.skip === true;
 }
 
-/** Its pool is exempt, and it would be upgraded otherwise. */
+/** Its pool is exempt, and it would be upgraded otherwise, or the cloud has only begun that. */
 function staysBehind(unit: Unit, scene: Scene): boolean {
   const policy: Policy = { ...scene.policy, pools: new Map(), autoUpgradePools: 'roll' };
-  return exemptionOf(unit.pool, scene) !== undefined && isBehind(unit, { ...scene, policy });
+  const isUnderWay = unit.condition === 'busy' && unit.workers !== undefined;
+  return (
+    exemptionOf(unit.pool, scene) !== undefined &&
+    (isUnderWay || isBehind(unit, { ...scene, policy }))
+  );
 }
 
 function isPinnedLow(unit: Unit, scene: Scene): boolean {
