@@ -201,3 +201,26 @@ test('a perpetual replacement does not stop resume after a failure', async () =>
   delete world.shell.scripts.check;
   expectChainToComplete(await world.byHand('resume'));
 });
+
+test('a job that only previewed while staging rolled has lost no approval', async () => {
+  const isStaged = () => world.jobs.some(({ outputs }) => outputs.status === 'complete');
+  const production = () => ({
+    ...world.inputs,
+    'rollout-name': 'production',
+    command: isStaged() ? 'apply' : 'plan',
+  });
+  const jobs = [
+    { name: 'staging', inputs: { 'rollout-name': 'staging' } },
+    { name: 'production', needs: 'staging', with: production },
+  ];
+  const world = new World({ inputs: { 'poll-interval': '3m' }, jobs });
+  const states = { staging: world.terraform, production: new TerraformStandIn(world) };
+  world.programsOf = ({ name }) => ({ terraform: states[name] });
+  for (const [name, terraform] of Object.entries(states))
+    world.addUpgrade({ ...SMALL, name, terraform }).job = name;
+  states.production.existing(DATABASE, { image: 'a' }, { forceNew: ['image'] });
+  states.production.edit(DATABASE, { image: 'b' });
+  const last = (await world.settle()).at(-1);
+  expect([last.name, last.outputs.status]).toEqual(['production', 'complete']);
+  expect(states.production.applied.flat()).toContain(DATABASE);
+});

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { HOUR, MINUTE } from '../sim/clock.js';
+import { TerraformStandIn } from '../sim/terraform/index.js';
 import {
   expectChainToComplete,
   expectEachOnce,
@@ -11,6 +12,7 @@ import { gkeUpgrade, requestsOf } from '../support/gke-world.js';
 import { followSchedule, letPass, meanwhile, warningsIn } from '../support/meanwhile.js';
 import { lagging } from '../support/upgrading.js';
 import { WORKFLOW } from '../support/workflow.js';
+import { World } from '../support/world.js';
 
 const MENU = 'menu.yml';
 const BY_HAND = { workflow_dispatch: { inputs: { rollout: {}, command: {} } } };
@@ -221,6 +223,11 @@ describe("a schedule's command: workers, which meets another workflow's rollout,
   test.each([
     ['failed', 'invalid-input', () => {}],
     ['was abandoned', 'unhealthy', (world) => world.byHand('abandon')],
+    [
+      'was abandoned and outdated by a patch',
+      'unhealthy',
+      (world) => world.byHand('abandon').then(() => world.watched[0].publishWorkerPatch()),
+    ],
   ])('does not pass its unhealthy canary after it %s', async (_, reason, interlude) => {
     const approved = { 'health-check': CHECK, 'worker-timeout': '40m' };
     const { world, writes, patch } = withWeeklyPatches(approved);
@@ -251,4 +258,58 @@ describe('a hook may hold a value that differs from run to run', () => {
     const push = () => world.github.push({ files: { 'README.md': '' }, trigger: false });
     expectChainToComplete(await meanwhile(world, () => writes().length > 0, push));
   });
+});
+
+test("a schedule's apply does not get the allow-destroy of another workflow's rollout", async () => {
+  const pool = 'ibm_container_vpc_worker_pool.gpu';
+  const approved = { 'allow-destroy': pool };
+  const { world, cluster } = lagging({}, SMALL, { jobs: [{ inputs: approved }] });
+  world.terraform.managePool(pool, cluster, 'gpu');
+  cluster.spoilUpgrade('fail');
+  await world.settle();
+  world.terraform.remove(pool);
+  const on = { ...BY_HAND, schedule: [{ cron: '17 3 * * *' }] };
+  world.addWorkflow('nightly.yml', { on }, [
+    { with: () => ({ ...world.inputs, command: 'apply' }) },
+  ]);
+  const [job] = await world.settle(() => world.github.schedule('nightly.yml'));
+  expectFailure(job, 'destroy-refused', pool);
+});
+
+test("a schedule's follow-up approves no settings either", async () => {
+  const approved = { 'rollout-name': 'b', pools: 'gpu: skip', 'before-worker': 'prepare' };
+  const jobs = [{ name: 'b', inputs: approved }];
+  const world = new World({ inputs: { 'poll-interval': '3m' }, jobs });
+  const states = { a: new TerraformStandIn(world), b: world.terraform };
+  world.programsOf = ({ name }) => ({ terraform: states[name] });
+  for (const [name, terraform] of Object.entries(states))
+    world.addCluster({ ...SMALL, master: '1.32', workers: '1.31', name, terraform }).job = name;
+  const patches = (name) => ({ ...world.inputs, command: 'workers', 'rollout-name': name });
+  const on = { ...BY_HAND, schedule: [{ cron: '17 3 * * 2' }] };
+  world.addWorkflow(
+    'patch.yml',
+    { on },
+    ['a', 'b'].map((name) => ({ name, with: () => patches(name) })),
+  );
+  world.shell.scripts.prepare = () => ({ code: 1 });
+  await world.settle();
+  world.github.push({ trigger: false });
+  const later = await world.settle(() => world.github.schedule('patch.yml'));
+  const ofB = later.filter(({ name }) => name === 'b');
+  expect(ofB.length).toBeGreaterThan(1);
+  for (const job of ofB) expectFailure(job, 'invalid-input', /before-worker/);
+});
+
+test("a check from a dispatch's input is not replaced by the same workflow's default", async () => {
+  const workflow_dispatch = { inputs: { rollout: {}, check: {} } };
+  const workflow = { on: { workflow_dispatch, schedule: [{ cron: '47 * * * *' }] } };
+  const given = ({ eventName, inputs }) => ({
+    ...world.inputs,
+    command: eventName === 'schedule' ? 'continue' : 'apply',
+    'health-check': inputs.check || 'true',
+  });
+  const { world, writes } = lagging({}, SMALL, { workflow, jobs: [{ with: given }] });
+  world.executor.crashAfter(() => writes().length > 0);
+  await world.settle(() => world.github.dispatch(WORKFLOW, { check: CHECK }));
+  expectFailure((await world.watchdog())[0], 'invalid-input', /health-check/);
 });

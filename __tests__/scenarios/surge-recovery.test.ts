@@ -145,3 +145,12 @@ describe('a size that somebody wants does not pass for a surge', () => {
     expect(resizesOf(world)).toEqual(['default 4', 'default 2', 'default 3']);
   });
 });
+
+test('a growth that no step recorded for hours is kept, and not grown on', async () => {
+  const { world, cluster } = surging({ 'max-surge': '1' }, { zones: 2 });
+  await crashOnceGrown(world, { lose: () => {} });
+  await world.settle(() => world.clock.sleep(3 * HOUR));
+  expectChainToComplete(await world.watchdog());
+  expect(resizesOf(world)).toEqual(['default 3']);
+  expectKept(world, cluster, 'default', 3);
+});

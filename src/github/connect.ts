@@ -113,7 +113,7 @@ export async function connect(choices: Choices, world: World) {
   const key = keyOf(choices.rolloutName, context.branch);
   const approval = choices.approvalOf({
     workflow,
-    definition: file?.digest,
+    definition: file?.definition,
     hasEnvironment: file?.jobHasEnvironment ?? false,
   });
   const visitor: Visitor = {

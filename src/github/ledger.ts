@@ -99,12 +99,18 @@ export class GitHubLedger implements Ledger, Supervisor {
     return this.outlastOutage(() => hasUnrecordedRun(checkpoint, this.ports));
   }
 
-  async ranInChain({ chain, marks }: Token): Promise<boolean> {
+  lostItsRecord({ chain }: Token): Promise<boolean> {
     const { runs, jobName } = this.ports;
-    const all = await this.outlastOutage(() => runs.jobsOf(parseInt(chain, 10)));
-    const jobs = all.filter(({ conclusion }) => conclusion !== 'skipped');
-    // The only job of a run has dispatched, so a rollout without its mark is that of a later step.
-    return (jobs.length > 1 || !marks) && jobs.some(({ name }) => name === jobName);
+    const first = parseInt(chain, 10);
+    return this.outlastOutage(async () => {
+      const jobs = (await runs.hasArtifacts(first)) ? [] : await runs.jobsOf(first);
+      return jobs.some(({ name, conclusion }) => name === jobName && conclusion !== 'skipped');
+    });
+  }
+
+  async beganOnSchedule({ chain }: Token): Promise<boolean> {
+    const first = await this.outlastOutage(() => this.ports.runs.get(parseInt(chain, 10)));
+    return first?.event === 'schedule';
   }
 
   async save(progress: Progress, signal: AbortSignal): Promise<void> {

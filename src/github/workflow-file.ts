@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { parse } from 'yaml';
 import { z } from 'zod';
+import { COMMANDS } from '../rollout/chain/ledger.js';
 import type { GitHubApi } from './api.js';
 import type { Context } from './context.js';
 import { contentsReply } from './replies.js';
@@ -39,7 +40,8 @@ export interface WorkflowFile {
   /** A newcomer to the concurrency group cancels the run that was waiting in it. */
   readonly displacesPending: boolean;
   readonly cancelsInProgress: boolean;
-  readonly digest: string;
+  /** Runs that share it fill in the job's commands alike, but for values such as a step's output. */
+  readonly definition: string;
   readonly jobHasEnvironment: boolean;
   /** It names the action, or has the input that a follow-up needs. */
   readonly mayRunThisAction: boolean;
@@ -50,7 +52,7 @@ export interface WorkflowFile {
 /** Read through the API, since the job may have checked out something else, or nothing. */
 export async function readWorkflowFile(
   api: GitHubApi,
-  { workflow, sha, jobKey }: Context,
+  { workflow, sha, jobKey, inputs: given }: Context,
   signal?: AbortSignal,
 ): Promise<WorkflowFile | undefined> {
   if (!workflow) return undefined;
@@ -69,9 +71,16 @@ export async function readWorkflowFile(
     .filter((group) => group !== undefined);
   const minutes = job?.uses ? null : job?.['timeout-minutes'];
   const inputs = (!Array.isArray(on) && trigger.safeParse(on.workflow_dispatch).data?.inputs) || {};
+  const isNeutral = (value: string) => ['', ...COMMANDS].includes(value.trim().toLowerCase());
+  const chosen = Object.entries(given)
+    .filter(([name, value]) => name !== 'rollout' && !isNeutral(value))
+    .sort();
   return {
     inputs,
-    digest: createHash('sha256').update(text).digest('hex').slice(0, 16),
+    definition: createHash('sha256')
+      .update(JSON.stringify([text, jobKey, chosen]))
+      .digest('hex')
+      .slice(0, 16),
     jobHasEnvironment: Boolean(job?.environment),
     mayRunThisAction: 'rollout' in inputs || /rolling-upgrade/i.test(text),
     triggers: Array.isArray(on) ? on : Object.keys(on),

@@ -28,7 +28,7 @@ inputs:
   allow-destroy:
     description: Addresses of clusters or pools that may be deleted or replaced, one a line. Each entry works once.
   plan-digest:
-    description: 'Start only if the plan matches this output of `command: plan`.'
+    description: 'Start only if the plan matches this output of `command: plan`, and hold every later apply of the rollout to that plan.'
   ignore-diffs:
     description: '`address:attribute` patterns whose changes are noise, one a line. `*` matches anything.'
   on-unapplied-edit:
@@ -58,7 +58,7 @@ inputs:
     description: How long a worker's upgrade may take before it counts as failed, and how long nothing may move before the rollout has stalled.
     default: 90m
   max-failures:
-    description: How many failed workers are tolerated before nothing new starts.
+    description: How many failed workers are tolerated before nothing new starts. They count in later runs too, until they have passed.
     default: '0'
   soak:
     description: How long an upgraded worker stays healthy before its slot frees.
@@ -85,7 +85,7 @@ inputs:
   window:
     description: When master and worker upgrades may start, such as `Mon-Fri 22:00-04:00 Europe/Berlin`, one a line. Without it, always.
   time-budget:
-    description: How long a step may take, counted from the job's start and shortened to the job's timeout.
+    description: How long a step may take, counted from the job's start and shortened to the job's timeout and to a known expiry of its credentials.
     default: 5h30m
   continue-by:
     description: '`dispatch` starts the next run. `schedule` starts what is safe and leaves at once. `manual` uses the budget and leaves.'

@@ -14,7 +14,7 @@ export function watchSurges(cluster, report, { grace, records }) {
 
   const isOnRecord = (pool, at) => {
     const { base, mayBeForeign } = waves.of(pool, at) ?? {};
-    return !mayBeForeign && waves.records.isIntact(pool, base);
+    return !mayBeForeign && waves.records.isIntact(pool, base, at);
   };
 
   function* judgeLoss(workers, at) {

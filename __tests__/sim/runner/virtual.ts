@@ -52,7 +52,12 @@ export function virtualExecutor({
       return step;
     }
 
-    return { start, close: () => table.killAll() };
+    function close() {
+      table.killAll();
+      for (const step of steps) step.release();
+    }
+
+    return { start, close };
   }
 
   const executor = {
@@ -86,6 +91,8 @@ function startStep(entry, world) {
     if (name === 'SIGKILL') step.end(KILLED);
     else cancel.abort();
   };
+  // Node.js keeps a combined signal that has listeners until it aborts, and the whole world with it.
+  step.release = () => step.frozen && cancel.abort();
   step.detach = () => (step.detached = true);
   step.pid = world.table.adopt(step);
   const host = createHost({ step, cancelled: cancel.signal, ...world });

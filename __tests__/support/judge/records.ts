@@ -1,5 +1,8 @@
 import { HOUR } from '../../sim/clock.js';
 
+/** After this long, a record that only announces a growth no longer shows whose it is. */
+const LIFE_OF_ANNOUNCEMENT = 3 * HOUR;
+
 const parsed = new WeakMap();
 
 /** What an artifact held when the judge first looked, which is before any test spoils it. */
@@ -57,11 +60,14 @@ export function waveRecords({ github, cloud, acts }, cluster) {
           wavesIn(artifact, pool).some((wave) => wave.base === base),
       ) !== undefined,
     /** Nothing keeps the job from knowing all that was stored about the wave. */
-    isIntact(pool, base) {
+    isIntact(pool, base, at) {
       const last = history.findLast((artifact) =>
         wavesIn(artifact, pool).some((wave) => wave.base === base),
       );
       if (!last) return true;
+      const isStale = ({ stage, grownAt, openedAt }) =>
+        stage === 'growing' && !grownAt && at - openedAt > LIFE_OF_ANNOUNCEMENT;
+      if (wavesIn(last, pool).some(isStale)) return false;
       const isOfOtherBranch = ({ run }) => run.branch !== last.run.branch;
       const tookOver = (artifact) => isOfOtherBranch(artifact) && keepsSize(artifact, pool.name);
       return !last.lostAt && !isOfOtherBranch(writer() ?? last) && !history.some(tookOver);
@@ -71,7 +77,7 @@ export function waveRecords({ github, cloud, acts }, cluster) {
       history.some(
         (artifact) =>
           !artifact.goneAt &&
-          at - artifact.createdAt < 3 * HOUR &&
+          at - artifact.createdAt < LIFE_OF_ANNOUNCEMENT &&
           !(artifact.createdAt < lastResize(pool)?.at) &&
           wavesIn(artifact, pool).some(
             (wave) => wave.stage === 'growing' && wave.base === base && wave.size === size,

@@ -56,7 +56,7 @@ export const approvalSchema = z.object({
   isExact: z.boolean(),
   /** The file of the workflow that has the commands. */
   workflow: z.string(),
-  /** A digest of that file, if it could be read. */
+  /** A digest of that file, the job and the run's own inputs, if the file could be read. */
   definition: z.string().optional(),
 });
 
@@ -70,6 +70,8 @@ export interface Terms {
   readonly approvesPlan: boolean;
   /** The approval is this run's own, and not one that it takes from the checkpoint. */
   readonly isOwn: boolean;
+  /** The hooks that this run spells otherwise than the same job did when it approved. */
+  readonly otherCommands?: readonly string[];
 }
 
 /** The approval that a run works under, or why it cannot keep to that. */
@@ -93,9 +95,8 @@ export function findTerms(visitor: Visitor, adopted: Checkpoint | undefined): Te
   const { definition } = adopted.approval ?? {};
   const isSameDefinition =
     isSameWorkflow &&
-    (definition
-      ? definition === visitor.approval.definition
-      : token?.chain === adopted.chain && visitor.sha === adopted.commit);
+    ((definition !== undefined && definition === visitor.approval.definition) ||
+      (token?.chain === adopted.chain && visitor.sha === adopted.commit));
   const recalled = adopted.approval ?? visitor.recallApproval(adopted);
   if (!recalled && needsHooks && !isSameDefinition) return unknownSettings(adopted);
   const approval = recalled ?? visitor.approval;
@@ -106,11 +107,21 @@ export function findTerms(visitor: Visitor, adopted: Checkpoint | undefined): Te
   ).filter((hook) => command !== 'abandon' || hook.startsWith('before-worker'));
   if (needsHooks && missing.length > 0) return otherHooks(missing, approval);
 
-  const approvesPlan =
-    approvesCommit ||
-    (command === 'resume' && !token && resumeApproves(visitor, adopted, approval));
+  // A schedule's plan never takes the place of one that was approved with more ceremony.
+  const approvesPlan = approvesCommit
+    ? command === 'workers' || visitor.approval.isExact || !approval.isExact
+    : command === 'resume' && !token && resumeApproves(visitor, adopted, approval);
   const isExact = approval.isExact || (approvesPlan && visitor.approval.isExact);
-  return { approval: { ...approval, isExact }, approvesPlan, isOwn: false };
+  const own = visitor.approval.settings;
+  const allowDestroy = approval.settings.allowDestroy.filter(
+    (address) => !approvesCommit || own.allowDestroy.includes(address),
+  );
+  return {
+    approval: { ...approval, isExact, settings: { ...approval.settings, allowDestroy } },
+    approvesPlan,
+    isOwn: false,
+    otherCommands: needsHooks && !token ? findMissingHooks(approval.settings, own, false) : [],
+  };
 }
 
 /** A `resume` approves a newer commit, but never with less ceremony than the rollout's own. */

@@ -56,8 +56,9 @@ export interface Ledger {
   knock(): Promise<void>;
   /** Whether a run of this action may have worked on the rollout since this checkpoint and left no trace. */
   mayHaveMissedAStep(checkpoint: Checkpoint): Promise<boolean>;
-  /** Whether this job ran in the first run of that chain too. */
-  ranInChain(token: Token): Promise<boolean>;
+  /** Whether this job ran in the first run of that chain too, and that run's records are gone. */
+  lostItsRecord(token: Token): Promise<boolean>;
+  beganOnSchedule(token: Token): Promise<boolean>;
   close(checkpoint: Checkpoint): Promise<void>;
   post(control: Control): Promise<void>;
   /** Makes sure that a run will carry on, and resolves to its URL where that is known. */

@@ -3,6 +3,7 @@ import { waitsOf } from '../policy.js';
 import { initialState, type Facts, type State } from '../step/state.js';
 import { runStep } from '../step/step.js';
 import { describeSurges } from '../surge/pools.js';
+import { some } from '../words.js';
 import { admit, approvesNothing, isPaused, type Entry, type Refusal } from './admission.js';
 import { findTerms } from './approval.js';
 import { applySettings, findOverriddenInputs } from './approved-policy.js';
@@ -71,7 +72,12 @@ async function enter(entry: Entry, past: Past, own: Job): Promise<Opened | Outco
   const { visitor, ledger } = own;
   const { clock, log } = own.ports;
   const last = past.checkpoint;
-  const terms = findTerms(visitor, entry.kind === 'adopt' ? last : undefined);
+  const adopted = entry.kind === 'adopt' ? last : undefined;
+  const { token } = visitor;
+  // A follow-up has no more say than the run that began its chain.
+  const isNewcomer = token && adopted && token.chain !== adopted.chain;
+  const isScheduled = isNewcomer ? await ledger.beganOnSchedule(token) : visitor.isScheduled;
+  const terms = findTerms({ ...visitor, isScheduled }, adopted);
   if ('reason' in terms) {
     // A schedule would say the same on the commit every hour.
     const commits = visitor.token && (last?.commits ?? [visitor.token.commit]);
@@ -91,7 +97,12 @@ async function enter(entry: Entry, past: Past, own: Job): Promise<Opened | Outco
   const overridden = findOverriddenInputs(own.policy, policy, settings);
   if (overridden.length > 0 && visitor.command !== 'abandon') {
     log.warn(
-      `This run uses the settings that the rollout was approved with, in place of its own ${overridden.join(', ')}. To approve its own, run command: apply or workers.`,
+      `This run uses the settings that the rollout was approved with, in place of its own ${overridden.join(', ')}. To approve its own, start command: apply or workers by hand.`,
+    );
+  }
+  if (terms.otherCommands?.length && visitor.command !== 'abandon') {
+    log.warn(
+      `This job has another command than when the rollout was approved, and runs its own: ${some(terms.otherCommands)}.`,
     );
   }
   const recovering = last !== undefined && (sight.died || sight.lacksRecord);
@@ -112,7 +123,7 @@ async function findSight(
     token !== undefined &&
     (token.chain === last?.chain
       ? token.link > last.link + 1
-      : markOf(visitor) !== undefined || (await ledger.ranInChain(token)));
+      : markOf(visitor) !== undefined || (await ledger.lostItsRecord(token)));
   if (!last) return { died: false, skippedLinks, lacksRecord: true, wasBroken: true };
   const died = last.status === 'running' || (last.signalled && fate !== 'closed');
   return {

@@ -60,7 +60,8 @@ export function passGates(flight: Flight, subject: Unit | undefined, tracking: T
   const fault = closedGate ?? flight.check?.fault;
   const soak = soakOf(flight, tracking);
   if (flight.owesCheck && !hooks['health-check']) {
-    const text = 'it failed a health-check earlier, and this run has none to try it with';
+    const text =
+      'it failed a health-check earlier, and this run has none. Give this workflow a health-check';
     failFlight(flight, 'unhealthy', text, tracking);
     return false;
   }

@@ -66,7 +66,11 @@ export function trackFailedWorkers(tracking: Tracking): void {
   const failed = new Set(roll.failedWorkers);
   roll.flights = roll.flights.filter((flight) => {
     const unit = flight.isRevived && !flight.failure ? subjectOf(flight, view.units) : undefined;
-    const isRetried = unit && (isSkipped(unit) || (due.has(unit) && unit.condition !== 'busy'));
+    // Another upgrade would lose the memory of the check, and nothing here could run it.
+    const mayGo =
+      !flight.owesCheck || poolPolicy(tracking.policy, flight.pool).hooks['health-check'];
+    const isRetried =
+      unit && (isSkipped(unit) || (mayGo && due.has(unit) && unit.condition !== 'busy'));
     if (isRetried) failed.add(unit.id);
     return !isRetried;
   });

@@ -23,7 +23,8 @@ export class Tasks {
     this.clock = clock;
     this.cancelled = cancelled;
     this.timeIsUp = AbortSignal.any([this.stopping.signal, cancelled]);
-    this.timeIsUp.addEventListener('abort', () => this.wake.abort());
+    // Node.js keeps a combined signal alive for as long as it has a listener.
+    this.timeIsUp.addEventListener('abort', () => this.wake.abort(), { once: true });
     void clock.sleep(deadline - clock.now(), this.timeIsUp).then(() => this.stopping.abort());
   }
 

@@ -23,8 +23,9 @@ export function yieldToOthers(surge: Surge, tracking: Tracking): boolean {
   if (stage === 'growing' && !request && grownAt === undefined) {
     if (size === surge.size) {
       keepSize(pool, tracking);
+      tracking.roll.unsurgeable.push(pool);
       journal.warn(
-        `${sentence(subject)} has ${perZone(size)}, where it had ${base}. It may still be grown by a step that died as it began a wave, but no record shows that. The action keeps that size.`,
+        `${sentence(subject)} has ${perZone(size)}, where it had ${base}. It may still be grown by a step that died as it began a wave, but no record shows that. The action keeps that size, and rolls the pool without surge.`,
       );
     }
     return size !== base || obstacle !== undefined;
