@@ -1,7 +1,4 @@
 import { MINUTE } from '../sim/clock.js';
-import { workflowYaml } from './workflow.js';
-
-const LINT = 'lint';
 
 /** Starts a rollout, plays `event` once `isTime`, and resolves to the action's jobs. */
 export async function meanwhile(world, isTime, event, start = () => world.github.push()) {
@@ -27,23 +24,9 @@ export async function followSchedule(world, isEnough = () => false) {
   return world.jobs.at(-1);
 }
 
-/** A workflow that runs on every push, and does not use the action. */
-export function addLintWorkflow({ github, clock, executor }, { takes, code = 0 }) {
-  const lint = () => ({ exited: clock.sleep(takes).then(() => code), signal() {} });
-  const open = () => ({ start: (phase) => (phase === 'main' ? lint() : undefined), close() {} });
-  const yaml = workflowYaml({
-    name: 'Lint',
-    'run-name': undefined,
-    on: { push: null },
-    concurrency: undefined,
-    permissions: { contents: 'read' },
-    jobs: { [LINT]: { 'runs-on': 'ubuntu-latest', steps: [{ run: 'make lint' }] } },
-  });
-  const jobs = [{ name: LINT, executor: { ...executor, open } }];
-  github.addWorkflow({ file: 'lint.yml', yaml, jobs });
-}
+export const addLintWorkflow = (world, run) => world.addOtherWorkflow('lint.yml', () => run);
 
-export const withoutLint = (jobs) => jobs.filter(({ name }) => name !== LINT);
+export const withoutLint = (jobs) => jobs.filter(({ run }) => run.workflow.file !== 'lint.yml');
 
 const messagesOf = (jobs, wanted) =>
   jobs.flatMap(({ annotations }) =>
