@@ -259,6 +259,7 @@ export class Cluster {
     this.#record({ kind: 'removal', worker: id, pool: worker.pool.name, by });
     worker.pool.autobalance = false;
     if (by === 'outside') return this.fleet.giveUp(worker.slot);
+    worker.slot.isVacated = true;
     const remove = () => timeline.start(this.fleet.delete(worker));
     Object.assign(worker, { busy: true, requested: true, isRemoved: true });
     timeline.after(draw('lag'), remove);

@@ -129,6 +129,10 @@ export class Fleet {
   *delete(worker, duration = this.#world.draw('delete')) {
     if (worker.state === 'deleting' || worker.state === 'deleted') return;
     Object.assign(worker, { state: 'deleting', busy: true, leaving: true });
+    if (worker.spoilt?.fate === 'hang' && worker.reimaging) {
+      this.#reloading--;
+      this.#admit();
+    }
     yield duration;
     worker.state = 'deleted';
     if (worker.slot.worker === worker) worker.slot.worker = undefined;
@@ -175,7 +179,7 @@ export class Fleet {
     this.#reloading++;
     yield* this.#install(worker, fate);
     // A hung worker keeps its place in IBM's queue.
-    if (fate !== 'hang') this.#reloading--;
+    if (fate !== 'hang' || worker.leaving) this.#reloading--;
     this.#admit();
   }
 

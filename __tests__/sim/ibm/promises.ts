@@ -71,7 +71,11 @@ export function watchPromises(handle, options = {}) {
     const isDown = (slot) =>
       slot === worker.slot || (!isUp(slot.worker) && !isRecent(slot.outsideAt));
     const counts = ({ pool }) => pool === worker.pool || !surges.isGrown(pool, at);
-    const down = cluster.fleet.slots.filter((slot) => counts(slot) && isDown(slot));
+    // Nothing will fill the place of a worker that was removed, so it is no longer capacity.
+    const isGivenUp = (slot) => slot.isVacated && !slot.pool.autobalance;
+    const down = cluster.fleet.slots.filter(
+      (slot) => counts(slot) && isDown(slot) && !isGivenUp(slot),
+    );
     const downInPool = down.filter((slot) => slot.pool === worker.pool).length;
     report.peakDown = Math.max(report.peakDown, down.length);
 
