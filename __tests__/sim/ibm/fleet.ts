@@ -99,6 +99,10 @@ export class Fleet {
     if (slot) this.giveUp(slot);
   }
 
+  get classicShowsAutobalance() {
+    return this.#world.switches.classicShowsAutobalance;
+  }
+
   /** Deletes its worker, and no other takes its place. */
   giveUp(slot) {
     this.slots = this.slots.filter((other) => other !== slot);

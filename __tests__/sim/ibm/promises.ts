@@ -66,13 +66,17 @@ export function watchPromises(handle, options = {}) {
     yield* judgeZones(worker);
   }
 
+  /** Where classic does not show rebalancing, a new place with no worker yet reads the same. */
+  const looksGivenUp = ({ unused, worker }) =>
+    cluster.kind === 'classic' && !cluster.fleet.classicShowsAutobalance && unused && !worker;
+
   function* judgeBudget(worker, at) {
     const isRecent = (time) => at - time < grace;
     const isDown = (slot) =>
       slot === worker.slot || (!isUp(slot.worker) && !isRecent(slot.outsideAt));
     const counts = ({ pool }) => pool === worker.pool || !surges.isGrown(pool, at);
     // Nothing will fill the place of a worker that was removed, so it is no longer capacity.
-    const isGivenUp = (slot) => slot.isVacated && !slot.pool.autobalance;
+    const isGivenUp = (slot) => (slot.isVacated && !slot.pool.autobalance) || looksGivenUp(slot);
     const down = cluster.fleet.slots.filter(
       (slot) => counts(slot) && isDown(slot) && !isGivenUp(slot),
     );
