@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { typesOf } from '../sim/terraform/ibm-arguments.js';
 import { expectUpgraded } from '../support/expectations.js';
 import { recover } from '../support/recover.js';
 import { BRISK_TIMING, SWEPT_ROLLOUTS } from '../support/swept-rollouts.js';
@@ -23,6 +24,14 @@ function sample(effects) {
   return effects.filter((_, index) => index % STRIDE === offset);
 }
 
+/** A wave whose record is lost is drift to Terraform. The action stops, and a person keeps the size. */
+function keepGrownSize({ log }, { terraform }, cluster) {
+  const address = `${typesOf(cluster).pool}.edge`;
+  expect(log).toMatch(new RegExp(`::error::.*${address}`));
+  const size = cluster.kind === 'vpc' ? 'worker_count' : 'size_per_zone';
+  terraform.edit(address, { [size]: cluster.pool('edge').perZone });
+}
+
 describe.each(Object.entries(SWEPT_ROLLOUTS))('a %s rollout', (_, build) => {
   test.each(Object.entries(LOSSES))(
     'survives a crash after any side effect, %s',
@@ -44,7 +53,9 @@ describe.each(Object.entries(SWEPT_ROLLOUTS))('a %s rollout', (_, build) => {
         try {
           await world.settle();
           expect(world.jobs.filter((job) => job.crashed)).toHaveLength(1);
-          await recover(world);
+          const mayStayGrown = world.inputs['max-surge'] && lose !== LOSSES['with its checkpoints'];
+          const reasons = mayStayGrown ? ['preflight-failed', 'plan-changed'] : [];
+          await recover(world, reasons, (job) => keepGrownSize(job, world, cluster));
           expectUpgraded(cluster, '1.32');
           check();
           checkUndisturbed({ hasRecord });
