@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { MINUTE } from '../sim/clock.js';
 import { TerraformStandIn } from '../sim/terraform/index.js';
+import { duplicateDispatches } from '../support/duplicate-dispatches.js';
 import {
   expectChainToComplete,
   expectEachOnce,
@@ -203,4 +204,16 @@ describe('several rollouts in one workflow', () => {
       clusters.flatMap(({ ids }) => ids),
     );
   });
+});
+
+test('a duplicate ends as superseded where no follow-up can be recognised', async () => {
+  const { world } = upgrading({
+    workflow: { 'run-name': undefined },
+    github: { switches: { followUpKeepsActor: true } },
+  });
+  duplicateDispatches(world, () => world.github.dispatches.length === 1);
+  const jobs = await world.settle();
+  const worked = jobs.filter(({ outputs }) => outputs.status !== 'superseded');
+  expect(jobs.length - worked.length).toBe(1);
+  expectChainToComplete(worked);
 });

@@ -7,6 +7,8 @@ import { checkpointsOf } from './judge/records.js';
 import { judgeTime } from './judge/time.js';
 import { judgePauses, judgeTurns } from './judge/turns.js';
 
+const MOST_JOBS = 500;
+
 /** By the number of the promise. They judge a job that crashed too. */
 const JUDGES = [
   [2, judgeTime],
@@ -20,6 +22,8 @@ const JUDGES = [
 
 /** The promises that hold in every scenario, judged on the simulator's own records. */
 export function findBrokenPromises(world, jobs = world.jobs) {
+  // Judging each of them would take hours.
+  if (jobs.length > MOST_JOBS) return [`A chain ran away with ${jobs.length} jobs (promise 5)`];
   return [
     ...world.watched.flatMap(({ promises }) => promises.violations),
     ...jobs.flatMap((job) => [...judgeJob(job, world)].map((text) => `Job ${job.id} ${text}`)),

@@ -165,5 +165,7 @@ function isOvertaken({ token, owner }: Visitor, checkpoint: Checkpoint, past: Pa
   const isSameJobAgain =
     checkpoint.owner.runId === owner.runId && checkpoint.owner.attempt === owner.attempt;
   const isOwnEnding = checkpoint.owner.runId === owner.runId && past.fate !== 'followed';
-  return !isSameJobAgain && !isOwnEnding && past.fate !== 'died';
+  // A follow-up that cannot be recognised passes for dead, and each duplicate would start another.
+  const isUnfinished = past.fate === 'died' && checkpoint.status !== 'in-progress';
+  return !isSameJobAgain && !isOwnEnding && !isUnfinished;
 }
