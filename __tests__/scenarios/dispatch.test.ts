@@ -10,6 +10,7 @@ import {
   statusesOf,
 } from '../support/expectations.js';
 import { onRealDispatch } from '../support/github-faults.js';
+import { upgrading } from '../support/upgrading.js';
 import { WORKFLOW } from '../support/workflow.js';
 import { World } from '../support/world.js';
 
