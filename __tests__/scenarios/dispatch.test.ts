@@ -215,6 +215,6 @@ test('a duplicate ends as superseded where no follow-up can be recognised', asyn
   duplicateDispatches(world, () => world.github.dispatches.length === 1);
   const jobs = await world.settle();
   const worked = jobs.filter(({ outputs }) => outputs.status !== 'superseded');
-  expect(jobs.length - worked.length).toBe(1);
+  expect([jobs[2].outputs.status, jobs.length - worked.length]).toEqual(['superseded', 1]);
   expectChainToComplete(worked);
 });
