@@ -109,6 +109,39 @@ describe('a change that appears during the roll, with no commit', () => {
   });
 });
 
+describe('a replacement that appears after a first plan that was not saved', () => {
+  function withDatabase(inputs = {}) {
+    const setting = upgrading({ inputs }, SMALL);
+    addResources(setting);
+    setting.terraform.add('dns_record.www', {});
+    setting.world.onJobEnd = () => setting.terraform.edit(DATABASE, { image: 'b' });
+    return setting;
+  }
+
+  test('is applied by a person, and not by the watchdog, if the step died', async () => {
+    const { world, terraform } = withDatabase();
+    world.executor.crashAfter(({ label }) => /^POST .*dispatches$/.test(label));
+    const [first] = await world.settle();
+    expect([first.crashed, terraform.applied]).toEqual([true, []]);
+    expect(first.log).toMatch(/^Plan: (?!.*database)/m);
+    expectFailure((await world.watchdog()).at(-1), 'plan-changed', DATABASE);
+    expect(terraform.applied).toEqual([]);
+    expectChainToComplete(await world.byHand('apply'));
+    expect(terraform.stored(DATABASE).image).toBe('b');
+  });
+
+  test('is not applied by the follow-up, if the step ran out of time', async () => {
+    const { world, terraform } = withDatabase({ 'time-budget': '15m' });
+    const hasPlanned = () => terraform.operations.some(({ changes }) => changes?.length > 1);
+    const isDown = (label) => world.jobs.length === 0 && hasPlanned() && /getCluster/.test(label);
+    world.network.inject(isDown, 'error before', Infinity);
+    const jobs = await world.settle();
+    expect(jobs[0].log).toMatch(/^Plan: (?!.*database)/m);
+    expect([jobs[0].outputs.status, terraform.applied]).toEqual(['in-progress', []]);
+    expectFailure(jobs.at(-1), 'plan-changed', DATABASE);
+  });
+});
+
 describe('a replacement that was approved, and waits for the roll,', () => {
   async function replacing() {
     const setting = upgrading({}, SMALL);

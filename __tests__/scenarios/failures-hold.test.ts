@@ -8,7 +8,7 @@ import {
   workerWrites,
 } from '../support/expectations.js';
 import { gkeUpgrade, NEXT, OLD, requestsOf } from '../support/gke-world.js';
-import { errorOf } from '../support/meanwhile.js';
+import { errorOf, letPass, meanwhile } from '../support/meanwhile.js';
 import { resizesOf, surging } from '../support/surging.js';
 import { lagging, upgrading } from '../support/upgrading.js';
 
@@ -103,6 +103,28 @@ describe('a version on which no worker becomes healthy', () => {
     expectUpgraded(cluster, '1.32');
   });
 });
+
+test.each(['fail', 'sick', 'hang'])(
+  'a bad worker of a wave that somebody took over at once holds the other pools (%s)',
+  async (fate) => {
+    const pools = ['default', 'batch'].map((name) => ({ name, perZone: 1 }));
+    const inputs = { ...ROOMY, pools: 'batch: skip' };
+    const { world, cluster } = surging(inputs, { zones: 1, pools });
+    cluster.spoilUpgrade(fate);
+    const jobs = await meanwhile(
+      world,
+      () => resizesOf(world).length > 0,
+      () => cluster.resize('default', 3),
+    );
+    expectFailure(jobs.at(-1), 'cloud-error', /resized/);
+    await letPass(world, 60 * MINUTE);
+    expect(cluster.down()).toHaveLength(1);
+    cluster.spoilUpgrade(fate, { worker: cluster.down()[0].worker });
+    delete world.inputs.pools;
+    expectFailure((await world.settle()).at(-1), 'worker-failed', /demo/);
+    expect(resizesOf(world)).toEqual(['default 2']);
+  },
+);
 
 describe('a canary that failed health-check', () => {
   const CHECKED = { ...ROOMY, 'health-check': 'check' };

@@ -7,6 +7,7 @@ import {
   expectUpgraded,
   workerWrites,
 } from '../support/expectations.js';
+import { followSchedule, letPass, warningsIn } from '../support/meanwhile.js';
 import { lagging } from '../support/upgrading.js';
 
 const TWELVE = [{ name: 'default', perZone: 4 }];
@@ -159,6 +160,37 @@ test.each([2, -2])('an autoscaler may add %i workers to a zone in mid-roll', asy
   const jobs = await world.settle();
   expectChainToComplete(jobs);
   expect(jobs.at(-1).outputs['workers-total']).toBe(`${9 + change}`);
+});
+
+describe('in an autoscaled pool', () => {
+  const exactly = (seconds) => [seconds * 1000, seconds * 1000];
+
+  test('a replace that is on no record counts while neither worker is listed', async () => {
+    const timing = { lag: exactly(150), delete: exactly(30), gap: exactly(170) };
+    const inputs = { 'max-unavailable': '1', 'wait-for-ingress': 'false' };
+    const pools = [{ name: 'default', perZone: 3, autoscale: true }];
+    const { world, cluster, writes } = lagging(inputs, { zones: 1, pools }, { ibm: { timing } });
+    world.executor.crashAfter(({ label }) => label.includes('replaceWorker'));
+    await world.settle();
+    expectChainToComplete(await world.watchdog());
+    expect(writes()[1].at - writes()[0].at).toBeGreaterThan(9 * MINUTE);
+    expectUpgraded(cluster, '1.32');
+  });
+
+  test('a successor that the autoscaler took away between two visits has not failed', async () => {
+    const inputs = { 'continue-by': 'schedule', 'worker-timeout': '30m' };
+    const pools = [{ name: 'default', perZone: 1, autoscale: true }];
+    const { world, cluster, writes } = lagging(inputs, { zones: 3, pools });
+    await world.settle();
+    await followSchedule(world, () => writes().length > 0);
+    await letPass(world, 40 * MINUTE);
+    cluster.autoscale('default', cluster.zones[0], -1);
+    await letPass(world, 10 * MINUTE);
+    expect(cluster.workers.map(({ id }) => id)).toEqual(cluster.ids.slice(1));
+    const last = await followSchedule(world);
+    expect(last.outputs.status, last.log).toBe('complete');
+    expect(warningsIn(world.jobs)).not.toMatch(/failed/);
+  });
 });
 
 describe('a request without a clear answer', () => {

@@ -63,7 +63,7 @@ export async function stormyIbmRollout(seed, isWanted: (storm) => boolean = () =
     // What the storm began may still be under way.
     await world.settle(() => world.clock.sleep(4 * HOUR));
     cluster.mendUpgrades();
-    expectUpgraded(cluster);
+    expectUpgraded(storm);
     check();
   });
 }
@@ -89,6 +89,7 @@ function disturbRuns(storm) {
 /** A pool whose wave is forgotten stays grown, which Terraform takes for drift. */
 function allowForgottenWaves(storm) {
   if (!storm.world.inputs['max-surge']) return;
+  storm.mayForgetWaves = true;
   storm.allow(['preflight-failed', 'plan-changed'], () => ibm.keepLiveSize(storm));
   storm.allow(['preflight-failed'], () => ibm.rebalance(storm));
 }
@@ -107,9 +108,17 @@ function disturbCluster(storm) {
   if (random.chance(0.12)) ibm.spoilUpgrades(storm);
 }
 
-function expectUpgraded(cluster) {
+function expectUpgraded({ cluster, world, mayForgetWaves }) {
   expect(cluster.master.minor).toBe('1.32');
-  expect(cluster.down()).toEqual([]);
+  // With no record, the pool of an undo that was cut short keeps its size, and so its empty places.
+  const empty = mayForgetWaves ? cluster.down().filter(({ worker }) => !worker) : [];
+  expect(cluster.down()).toEqual(empty);
+  if (empty.length > 0) {
+    const removals = world.acts.filter(({ kind, by }) => kind === 'removal' && by === 'client');
+    expect(removals.length).toBeGreaterThanOrEqual(empty.length);
+    const { log } = world.jobs.findLast(({ outputs }) => outputs.status === 'complete');
+    expect(log).toMatch(new RegExp(`Status: complete, .*\\b${empty.length} workers? missing`));
+  }
   const isWrong = ({ pool, version }) => version.startsWith('1.32.') === (pool === cluster.skipped);
   expect(cluster.workers.filter(isWrong)).toEqual([]);
 }

@@ -16,6 +16,8 @@ export class Storm {
   hasMerges = false;
   /** An upgrade is going to leave its worker bad. */
   hasBadVersion = false;
+  /** The record of a wave may have been lost, or be another branch's. */
+  mayForgetWaves = false;
   #span;
   #remedies = new Map();
   #delay = 0;

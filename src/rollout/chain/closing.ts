@@ -99,8 +99,9 @@ function closingProgress(state: State, ending: Ending, status: Status): Progress
   if (status === 'failed' || status === 'abandoned') delete progress.closing;
   progress.earlyExpiries = countEarlyExpiries(state) || undefined;
   if (ending.status !== 'unfinished') return progress;
-  // Its first plan may come days after the approval.
-  if (state.blocker && !progress.terraform.approved) progress.terraform.approvalIsLost = true;
+  // The next plan may come days after the approval, or differ from the one that this step showed.
+  if ((state.blocker ?? state.review) && !progress.terraform.approved)
+    progress.terraform.approvalIsLost = true;
   if (ending.opensAt ?? ending.standsBack) delete progress.idleSince;
   progress.terraform.freshBudget ||= ending.freshBudget === true;
   return progress;

@@ -53,7 +53,8 @@ export function openingCheckpoint(
   else if (isResume(visitor)) retry(progress);
   if (terms.approvesPlan && !visitor.isScheduled && !visitor.token)
     progress.rolls.forEach(waiveChecks);
-  const mayHaveApproved = terms.approvesPlan ? sight.skippedLinks : sight.lacksRecord;
+  // A step can die between its first plan and the checkpoint that holds it.
+  const mayHaveApproved = terms.approvesPlan ? sight.skippedLinks : sight.lacksRecord || sight.died;
   if (mayHaveApproved && !progress.terraform.approved) progress.terraform.approvalIsLost = true;
   recordDoubts(progress, sight, now);
   const isCarriedOn = last && ['in-progress', 'waiting', 'complete'].includes(last.status);

@@ -49,7 +49,7 @@ const isUnapproved: Check = (review, state) => {
   }
   const cause =
     state.progress.terraform.approved === undefined
-      ? 'No approved plan is on record, as a checkpoint was lost or the rollout had to wait for another, and the plan would delete or replace something'
+      ? 'No approved plan is on record, as an earlier step ended before it saved one or its checkpoint was lost, and the plan would delete or replace something'
       : 'Something outside the repository has changed since this rollout was approved, and the plan now has changes that the approved one did not';
   return {
     reason: 'plan-changed',

@@ -31,17 +31,28 @@ export function checkSuspects(tracking: Tracking): void {
   if (!roll.unproven || !knowsGoal) return;
   const [due, unproven] = [new Set(unitsDue(tracking)), new Set(roll.unproven)];
   const inFlight = idsInFlight(roll);
+  const unwatched = view.units.filter(
+    ({ id, pool, condition }) =>
+      due.size > 0 &&
+      unproven.has(id) &&
+      condition !== 'leaving' &&
+      !inFlight.has(id) &&
+      !(exemptionOf(pool, tracking) ?? surgeOf(pool, roll)),
+  );
+  // A worker that the cloud gave up on shows no new version, so it looks like one that is only due.
+  const failed = unwatched.filter((unit) => unit.condition === 'failed' && due.has(unit));
+  if (failed.length > 0 && view.pacedBy === 'action')
+    roll.failedWorkers = [
+      ...new Set([...(roll.failedWorkers ?? []), ...failed.map(({ id }) => id)]),
+    ];
+
   const needsCheck = (unit: Unit) => {
-    if (unit.condition === 'leaving' || inFlight.has(unit.id)) return false;
-    if (exemptionOf(unit.pool, tracking) ?? surgeOf(unit.pool, roll)) return false;
     // A cloud that paces nodes has its busy pools followed anyway.
     if (unit.condition === 'busy') return view.pacedBy === 'action';
     const hasCheck = poolPolicy(policy, unit.pool).hooks['health-check'] !== undefined;
     return !due.has(unit) && (unit.condition !== 'up' || hasCheck);
   };
-  const suspects = view.units.filter(
-    (unit) => due.size > 0 && unproven.has(unit.id) && needsCheck(unit),
-  );
+  const suspects = unwatched.filter(needsCheck);
   const room = settling ? 0 : Math.max(0, MAX_CHECKED_AT_ONCE - roll.flights.length);
   for (const unit of suspects.splice(0, room)) {
     const flight = openFlight(unit, 'adopted', tracking, now);

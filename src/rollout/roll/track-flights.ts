@@ -91,6 +91,8 @@ function hasEnded(flight: Flight, tracking: Tracking): boolean {
     journal.advance(`${sentence(nameOf(flight.unit, view))} is gone, and is no longer needed.`);
     return true;
   }
+  // A successor that the pool does not want is not overdue.
+  if (!subject && flight.surplusSince !== undefined) return false;
   if (flight.stage === 'upgrade') trackUpgrade(flight, subject, tracking);
   if (flight.stage === 'after-worker' || flight.stage === 'verify') {
     if (passGates(flight, subject, tracking) && subject) return land(flight, subject, tracking);

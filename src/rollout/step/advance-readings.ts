@@ -1,17 +1,19 @@
+import type { ClusterView, Unit } from '../cluster.js';
 import { waitsOf } from '../policy.js';
-import { groupsOf } from '../roll/capacity.js';
+import { groupsOf, idsInFlight } from '../roll/capacity.js';
 import { isPreparing } from '../roll/flight.js';
 import type { Scene } from '../roll/goal.js';
 import { suspectUncleared } from '../roll/hold.js';
 import { hasWork, restEndOf } from '../roll/standing.js';
 import { track } from '../roll/track.js';
-import { recordSizes, warnOfUnrecordedWaves } from '../surge/ownership.js';
+import { namesItsWorkers, recordSizes, warnOfUnrecordedWaves } from '../surge/ownership.js';
+import { surgeOf } from '../surge/pools.js';
 import { compareVersions } from '../version.js';
 import { duration } from '../words.js';
 import { describeSurgeLimits } from './advance-surges.js';
 import type { Draft } from './draft.js';
 import type { Reading } from './moves.js';
-import { scenesOf } from './state.js';
+import { scenesOf, type State } from './state.js';
 import {
   warnOfIdleInputs,
   warnOfMasters,
@@ -44,6 +46,11 @@ export function observed(reading: Reading, draft: Draft): void {
   const isFirstLook = state.views.size === 0 && facts.approves;
   if (isFirstLook) warnOfIdleInputs([...reading.views.values()], draft);
   warnOfMasters(reading.views, draft);
+  if (
+    progress.workersInDoubt &&
+    scenesOf(state, policy).some((old) => hasLostWorker(old, reading.views))
+  )
+    progress.settleUntil = Math.max(progress.settleUntil, reading.since + policy.settleTime);
   state.views = reading.views;
   state.nodeAccess = reading.access;
   state.readAt = reading.since;
@@ -63,7 +70,13 @@ export function observed(reading: Reading, draft: Draft): void {
     const mayBeLeftOut = !knowsGoal && !state.surveyed && roll.surges.length === 0;
     if (view) {
       if (progress.workersInDoubt) suspectUncleared({ roll, view, policy });
+      const unnamed = roll.surges.filter((surge) => !namesItsWorkers(surge));
       track({ roll, view, policy, journal, knowsGoal, settling, adopts, now: reading.since });
+      // A wave that is given up this early leaves workers that no record names.
+      if (unnamed.some(({ pool }) => !surgeOf(pool, roll) && roll.mayBeGrown?.includes(pool))) {
+        progress.workersInDoubt = true;
+        suspectUncleared({ roll, view, policy });
+      }
       // The provider takes a cancelled upgrade for a finished one, so its apply settled nothing.
       if (address && roll.masterCancelledSince !== undefined) {
         const { terraform } = progress;
@@ -97,6 +110,21 @@ export function observed(reading: Reading, draft: Draft): void {
   );
   if (isMoving || state.running.length > 0) delete progress.idleSince;
   else progress.idleSince ??= state.now;
+}
+
+/**
+ * An autoscaled zone is as large as the workers that it has. So until a successor is listed, a
+ * replace that is on no record looks like a zone that has shrunk.
+ */
+function hasLostWorker({ roll, view: before }: Scene, views: State['views']): boolean {
+  const view = views.get(roll.cluster.id);
+  if (view?.pacedBy !== 'action') return false;
+  const known = new Set([...idsInFlight(roll), ...view.units.map(({ id }) => id)]);
+  const sizeAt = ({ pool, zone }: Unit, { pools }: ClusterView) =>
+    pools.find(({ name }) => name === pool)?.sizes[zone] ?? 0;
+  return before.units.some(
+    (unit) => !known.has(unit.id) && sizeAt(unit, view) < sizeAt(unit, before),
+  );
 }
 
 /** What a step without a record did can be seen once its requests show, and the goal is known. */
