@@ -130,11 +130,30 @@ describe('a replacement that appears after a first plan that was not saved', () 
     expect(terraform.stored(DATABASE).image).toBe('b');
   });
 
-  test('is not applied by the follow-up, if the step ran out of time', async () => {
-    const { world, terraform } = withDatabase({ 'time-budget': '15m' });
+  /** The cloud stops answering the first step once that has its plan. */
+  function stuckAfterPlan(inputs) {
+    const { world, terraform } = withDatabase(inputs);
     const hasPlanned = () => terraform.operations.some(({ changes }) => changes?.length > 1);
     const isDown = (label) => world.jobs.length === 0 && hasPlanned() && /getCluster/.test(label);
     world.network.inject(isDown, 'error before', Infinity);
+    return { world, terraform, hasPlanned };
+  }
+
+  test.each(['paused', 'failed'])('is not applied by resume, if the step ended %s', async (end) => {
+    const { world, terraform, hasPlanned } = stuckAfterPlan();
+    const cancelAt = world.clock.now() + 5 * MINUTE;
+    const isDue = () => hasPlanned() && world.clock.now() > cancelAt;
+    const [first] = await (end === 'paused'
+      ? meanwhile(world, isDue, () => world.github.cancel(world.github.runs[0]))
+      : world.settle());
+    expect(first.log).toMatch(/^Plan: (?!.*database)/m);
+    expect(first.outputs.status).toBe(end);
+    expectFailure((await world.byHand('resume')).at(-1), 'plan-changed', DATABASE);
+    expect(terraform.applied).toEqual([]);
+  });
+
+  test('is not applied by the follow-up, if the step ran out of time', async () => {
+    const { world, terraform } = stuckAfterPlan({ 'time-budget': '15m' });
     const jobs = await world.settle();
     expect(jobs[0].log).toMatch(/^Plan: (?!.*database)/m);
     expect([jobs[0].outputs.status, terraform.applied]).toEqual(['in-progress', []]);

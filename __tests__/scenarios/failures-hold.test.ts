@@ -126,6 +126,36 @@ test.each(['fail', 'sick', 'hang'])(
   },
 );
 
+test('a bad worker of a wave that an autoscaler took over unseen holds the other pools', async () => {
+  const pools = ['default', 'batch'].map((name) => ({ name, perZone: 1 }));
+  const inputs = { ...ROOMY, pools: 'batch: skip', 'poll-interval': '30s' };
+  const ibm = { timing: { lag: [100_000, 100_000] }, switches: { resizeShowsAtOnce: true } };
+  const { world, cluster } = surging(inputs, { zones: 1, pools }, { ibm });
+  cluster.spoilUpgrade('sick');
+  await meanwhile(
+    world,
+    () => resizesOf(world).length > 0,
+    () => cluster.enableAutoscaler('default'),
+  );
+  await letPass(world, 60 * MINUTE);
+  expect(cluster.down()).toHaveLength(1);
+  delete world.inputs.pools;
+  expectFailure((await world.settle()).at(-1), 'worker-failed', /demo/);
+  expect(resizesOf(world)).toEqual(['default 2']);
+});
+
+test('a failed worker that is mended is surged, where none may go down', async () => {
+  const inputs = { 'max-unavailable': '0', 'wait-for-ingress': 'false', 'poll-interval': '30s' };
+  const { world, cluster } = surging(inputs, { zones: 1, kind: 'classic' });
+  const [worker] = cluster.model.workers;
+  worker.state = 'reloading_failed';
+  const mendAt = world.clock.now() + 2 * MINUTE;
+  const isDue = () => world.clock.now() > mendAt;
+  expectChainToComplete(await meanwhile(world, isDue, () => (worker.state = 'deployed')));
+  expect(resizesOf(world)).toHaveLength(2);
+  expectUpgraded(cluster, '1.32');
+});
+
 describe('a canary that failed health-check', () => {
   const CHECKED = { ...ROOMY, 'health-check': 'check' };
 

@@ -177,6 +177,21 @@ describe('in an autoscaled pool', () => {
     expectUpgraded(cluster, '1.32');
   });
 
+  test('a last replace that is on no record is waited for', async () => {
+    const timing = { lag: exactly(100), delete: exactly(60), gap: exactly(100) };
+    const inputs = { 'max-unavailable': '1', 'wait-for-ingress': 'false', 'poll-interval': '30s' };
+    const pools = [{ name: 'default', perZone: 3, autoscale: true }];
+    const { world, cluster } = lagging(inputs, { zones: 1, pools }, { ibm: { timing } });
+    let replaces = 0;
+    world.executor.crashAfter(({ label }) => label.includes('replaceWorker') && ++replaces === 3);
+    await world.settle();
+    await letPass(world, 150_000);
+    const jobs = await world.watchdog();
+    expectChainToComplete(jobs);
+    expect(jobs.at(-1).outputs['workers-total']).toBe('3');
+    expectUpgraded(cluster, '1.32');
+  });
+
   test('a successor that the autoscaler took away between two visits has not failed', async () => {
     const inputs = { 'continue-by': 'schedule', 'worker-timeout': '30m' };
     const pools = [{ name: 'default', perZone: 1, autoscale: true }];

@@ -115,7 +115,10 @@ function expectUpgraded({ cluster, world, mayForgetWaves }) {
   expect(cluster.down()).toEqual(empty);
   if (empty.length > 0) {
     const removals = world.acts.filter(({ kind, by }) => kind === 'removal' && by === 'client');
-    expect(removals.length).toBeGreaterThanOrEqual(empty.length);
+    for (const [pool, places] of Map.groupBy(empty, (place) => place.pool))
+      expect(removals.filter((act) => act.pool === pool).length).toBeGreaterThanOrEqual(
+        places.length,
+      );
     const { log } = world.jobs.findLast(({ outputs }) => outputs.status === 'complete');
     expect(log).toMatch(new RegExp(`Status: complete, .*\\b${empty.length} workers? missing`));
   }

@@ -98,10 +98,11 @@ function closingProgress(state: State, ending: Ending, status: Status): Progress
     roll.flights = roll.flights.filter((flight) => !isPreparing(flight));
   if (status === 'failed' || status === 'abandoned') delete progress.closing;
   progress.earlyExpiries = countEarlyExpiries(state) || undefined;
-  if (ending.status !== 'unfinished') return progress;
-  // The next plan may come days after the approval, or differ from the one that this step showed.
-  if ((state.blocker ?? state.review) && !progress.terraform.approved)
+  // The next plan may differ from the one that this step showed, or come days after the approval.
+  const hasWaited = ending.status === 'unfinished' && state.blocker !== undefined;
+  if ((state.firstPlan || hasWaited) && !progress.terraform.approved)
     progress.terraform.approvalIsLost = true;
+  if (ending.status !== 'unfinished') return progress;
   if (ending.opensAt ?? ending.standsBack) delete progress.idleSince;
   progress.terraform.freshBudget ||= ending.freshBudget === true;
   return progress;

@@ -1,6 +1,6 @@
 import type { Unit } from '../cluster.js';
-import { poolPolicy } from '../policy.js';
-import { surgeOf } from '../surge/pools.js';
+import { limitOf, poolPolicy } from '../policy.js';
+import { surgeOf, usesSurge } from '../surge/pools.js';
 import { idsInFlight } from './capacity.js';
 import { openFlight, subjectOf, isPreparing } from './flight.js';
 import { exemptionOf, nameOf, unitsDue, type Scene } from './goal.js';
@@ -95,8 +95,18 @@ export function trackFailedWorkers(tracking: Tracking): void {
       if (isPreparing(flight)) left.push(unit.id);
     } else if (isSkipped(unit)) {
       if (unit.condition !== 'up') left.push(unit.id);
-    } else if (due.has(unit) && !isBeingRenewed) left.push(unit.id);
-    else openFlight(unit, 'adopted', tracking, now).isRevived = true;
+    } else if (due.has(unit) && !isBeingRenewed) {
+      if (!needsWave(unit, tracking)) left.push(unit.id);
+    } else openFlight(unit, 'adopted', tracking, now).isRevived = true;
   }
   roll.failedWorkers = left.length > 0 ? left : undefined;
+}
+
+/** Where no serving worker may go down, only a wave can replace one, and a hold would bar that. */
+function needsWave({ pool, condition }: Unit, scene: Scene): boolean {
+  const { policy, view } = scene;
+  const allowsNone = [policy, poolPolicy(policy, pool)].some(
+    ({ maxUnavailable }) => limitOf(maxUnavailable, view.units.length) === 0,
+  );
+  return condition === 'up' && allowsNone && usesSurge(pool, scene);
 }

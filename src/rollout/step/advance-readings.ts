@@ -46,11 +46,14 @@ export function observed(reading: Reading, draft: Draft): void {
   const isFirstLook = state.views.size === 0 && facts.approves;
   if (isFirstLook) warnOfIdleInputs([...reading.views.values()], draft);
   warnOfMasters(reading.views, draft);
+  const settleAgain = () => {
+    progress.settleUntil = Math.max(progress.settleUntil, reading.since + policy.settleTime);
+  };
   if (
     progress.workersInDoubt &&
     scenesOf(state, policy).some((old) => hasLostWorker(old, reading.views))
   )
-    progress.settleUntil = Math.max(progress.settleUntil, reading.since + policy.settleTime);
+    settleAgain();
   state.views = reading.views;
   state.nodeAccess = reading.access;
   state.readAt = reading.since;
@@ -75,6 +78,7 @@ export function observed(reading: Reading, draft: Draft): void {
       // A wave that is given up this early leaves workers that no record names.
       if (unnamed.some(({ pool }) => !surgeOf(pool, roll) && roll.mayBeGrown?.includes(pool))) {
         progress.workersInDoubt = true;
+        settleAgain();
         suspectUncleared({ roll, view, policy });
       }
       // The provider takes a cancelled upgrade for a finished one, so its apply settled nothing.
@@ -90,7 +94,7 @@ export function observed(reading: Reading, draft: Draft): void {
     }
   }
   const scenes = scenesOf(state, policy);
-  resolveDoubts(scenes, !settling && knowsGoal, draft);
+  resolveDoubts(scenes, reading.since >= progress.settleUntil && knowsGoal, draft);
   if (isFirstLook) for (const notice of scenes.flatMap(describeSurgeLimits)) journal.warn(notice);
   if (isFirstLook) for (const scene of scenes) warnOfVacancies(scene, draft);
   for (const scene of scenes) warnOfUncheckedStorage(scene, draft);

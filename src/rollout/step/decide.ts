@@ -71,8 +71,9 @@ function finish(state: State, policy: Policy): Decision {
   const scenes = scenesOf(state, policy);
   const caveats = scenes.flatMap(({ view }) => view.caveat ?? []);
   // On thin evidence, a request that does not show yet would pass for a finished upgrade.
-  if (caveats.length > 0 && (state.readAt ?? 0) < state.progress.settleUntil)
-    return { waitFor: SETTLING };
+  // So would an unrecorded replace in an autoscaled pool, while neither worker is listed.
+  const mayMissWork = caveats.length > 0 || state.facts.recovering;
+  if (mayMissWork && (state.readAt ?? 0) < state.progress.settleUntil) return { waitFor: SETTLING };
   const leftOut = scenes.flatMap((scene) =>
     scene.view.pools.flatMap(({ name }) => {
       const { view } = scene;
