@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { HOUR } from '../sim/clock.js';
+import { HOUR, MINUTE } from '../sim/clock.js';
 import { TerraformStandIn } from '../sim/terraform/index.js';
 import { expectChainToComplete, expectFailure } from '../support/expectations.js';
 import { gkeUpgrade, requestsOf } from '../support/gke-world.js';
@@ -131,16 +131,21 @@ describe('a replacement that appears after a first plan that was not saved', () 
   });
 
   /** The cloud stops answering the first step once that has its plan. */
-  function stuckAfterPlan(inputs) {
+  function stuckAfterPlan(inputs, fault = 'error before') {
     const { world, terraform } = withDatabase(inputs);
     const hasPlanned = () => terraform.operations.some(({ changes }) => changes?.length > 1);
     const isDown = (label) => world.jobs.length === 0 && hasPlanned() && /getCluster/.test(label);
-    world.network.inject(isDown, 'error before', Infinity);
+    world.network.inject(isDown, fault, Infinity);
     return { world, terraform, hasPlanned };
   }
 
+  const forbidden = () => Response.json({}, { status: 403 });
+
   test.each(['paused', 'failed'])('is not applied by resume, if the step ended %s', async (end) => {
-    const { world, terraform, hasPlanned } = stuckAfterPlan();
+    const { world, terraform, hasPlanned } = stuckAfterPlan(
+      {},
+      end === 'failed' ? forbidden : undefined,
+    );
     const cancelAt = world.clock.now() + 5 * MINUTE;
     const isDue = () => hasPlanned() && world.clock.now() > cancelAt;
     const [first] = await (end === 'paused'

@@ -100,7 +100,7 @@ function closingProgress(state: State, ending: Ending, status: Status): Progress
   progress.earlyExpiries = countEarlyExpiries(state) || undefined;
   // The next plan may differ from the one that this step showed, or come days after the approval.
   const hasWaited = ending.status === 'unfinished' && state.blocker !== undefined;
-  if ((state.firstPlan || hasWaited) && !progress.terraform.approved)
+  if ((state.hasPlanned || hasWaited) && !progress.terraform.approved)
     progress.terraform.approvalIsLost = true;
   if (ending.status !== 'unfinished') return progress;
   if (ending.opensAt ?? ending.standsBack) delete progress.idleSince;

@@ -80,6 +80,7 @@ export function planned(review: Review, clusters: readonly ClusterRef[], draft: 
   );
   terraform.justBuilt = [];
   state.review = review;
+  state.hasPlanned = true;
   state.cannotTarget = false;
 
   const real = review.changes.filter((change) => !change.noise);

@@ -72,6 +72,8 @@ export interface State {
   /** The last read began within the settle-time. */
   wasSettling?: boolean;
   surveyed: boolean;
+  /** The step has shown a plan, whatever became of it. */
+  hasPlanned?: boolean;
   /** A plan that waits for its verdict. */
   review?: Review;
   /** The step's first plan and what became of it, for the report. */
