@@ -139,7 +139,7 @@ describe('a replacement that appears after a first plan that was not saved', () 
     return { world, terraform, hasPlanned };
   }
 
-  const forbidden = () => Response.json({}, { status: 403 });
+  const forbidden = () => Response.json({ code: 'E1', description: 'No.' }, { status: 403 });
 
   test.each(['paused', 'failed'])('is not applied by resume, if the step ended %s', async (end) => {
     const { world, terraform, hasPlanned } = stuckAfterPlan(
