@@ -115,10 +115,10 @@ function expectUpgraded({ cluster, world, mayForgetWaves }) {
   expect(cluster.down()).toEqual(empty);
   if (empty.length > 0) {
     const removals = world.acts.filter(({ kind, by }) => kind === 'removal' && by === 'client');
-    for (const [pool, places] of Map.groupBy(empty, (place) => place.pool))
-      expect(removals.filter((act) => act.pool === pool).length).toBeGreaterThanOrEqual(
-        places.length,
-      );
+    for (const { pool } of empty) {
+      const countIn = (items) => items.filter((item) => item.pool === pool).length;
+      expect(countIn(removals)).toBeGreaterThanOrEqual(countIn(empty));
+    }
     const { log } = world.jobs.findLast(({ outputs }) => outputs.status === 'complete');
     expect(log).toMatch(new RegExp(`Status: complete, .*\\b${empty.length} workers? missing`));
   }
