@@ -30,10 +30,11 @@ const CASES = [
 
 // Every case crashes after each request to GKE, and they share out the other side effects.
 // `CRASHES=all` gives them all to every case.
+const SWEEPS_ALL = process.env.CRASHES === 'all';
 const isSwept =
   (turn) =>
   ({ label }, index) =>
-    process.env.CRASHES === 'all' || label.startsWith('PUT') || index % CASES.length === turn;
+    SWEEPS_ALL || label.startsWith('PUT') || index % CASES.length === turn;
 
 test.each(CASES.map((one, turn) => ({ ...one, turn })))(
   'a GKE rollout survives a crash after a side effect, $loss (kubelets: $reachable)',
@@ -64,4 +65,5 @@ test.each(CASES.map((one, turn) => ({ ...one, turn })))(
     }
     console.info(`${effects.length} crash points`);
   },
+  240_000 * (SWEEPS_ALL ? CASES.length : 1),
 );
