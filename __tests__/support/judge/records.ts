@@ -46,6 +46,13 @@ export function waveRecords({ github, cloud, acts }, cluster) {
     search(recordOf(artifact), (one) => one.cluster?.id === cluster.id && one.surges)
       .flatMap(({ surges }) => surges)
       .filter(({ pool }) => pool === name);
+  /** A pool's waves share their base, so a record of an earlier one says nothing of the open one. */
+  function recordsOfLastWave(pool, base) {
+    const openings = (artifact) =>
+      wavesIn(artifact, pool).flatMap((wave) => (wave.base === base ? [wave.openedAt ?? 0] : []));
+    const latest = Math.max(...history.flatMap(openings));
+    return history.filter((artifact) => openings(artifact).includes(latest));
+  }
   const lastResize = ({ name }) =>
     acts.findLast(
       (act) => act.cluster === cluster && act.kind === 'pool-size' && act.pool === name,
@@ -54,16 +61,10 @@ export function waveRecords({ github, cloud, acts }, cluster) {
   return {
     /** A record of the wave existed when the job began, or has been saved since. */
     holds: (pool, base) =>
-      history.findLast(
-        (artifact) =>
-          !(artifact.goneAt < cloud.sender?.startedAt) &&
-          wavesIn(artifact, pool).some((wave) => wave.base === base),
-      ) !== undefined,
+      recordsOfLastWave(pool, base).some(({ goneAt }) => !(goneAt < cloud.sender?.startedAt)),
     /** Nothing keeps the job from knowing all that was stored about the wave. */
     isIntact(pool, base, at) {
-      const last = history.findLast((artifact) =>
-        wavesIn(artifact, pool).some((wave) => wave.base === base),
-      );
+      const last = recordsOfLastWave(pool, base).at(-1);
       if (!last) return true;
       const isStale = ({ stage, grownAt, openedAt }) =>
         stage === 'growing' && !grownAt && at - openedAt > LIFE_OF_ANNOUNCEMENT;
