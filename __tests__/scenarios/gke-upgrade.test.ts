@@ -289,6 +289,21 @@ describe('a busy cluster', () => {
     expect(terraform.applied[0]).toEqual(['dns_record.www']);
   });
 
+  test.each([
+    ['is refused', (deliver) => deliver()],
+    ['is lost on the way', () => Response.json({}, { status: 500 })],
+  ])('is not failed by a resize, when the request for that pool %s', async (_, answer) => {
+    const timing = { settings: [10 * MINUTE, 10 * MINUTE] };
+    const { world, cluster, google } = gkeUpgrade({}, { timing });
+    world.network.inject(/^PUT .*\/web$/, (deliver) => {
+      cluster.model.resizePool('web', 5, 'google');
+      return answer(deliver);
+    });
+    expectChainToComplete(await world.settle());
+    expect(requestsOf(google)).toEqual(ALL_ONCE);
+    expectAllOn(cluster);
+  });
+
   test('that answers 429 for a long time is waited for', async () => {
     const { world, google } = gkeUpgrade({}, { inputs: { 'poll-interval': '1m' } });
     const error = { status: 'RESOURCE_EXHAUSTED', message: 'Too many concurrent operations.' };

@@ -25,7 +25,7 @@ export function adoptFlights(tracking: Tracking): void {
   // A leaving worker goes first, so that one being built can count as its successor.
   const kinds = [
     (unit: Unit) => unit.condition === 'leaving' && !unit.workers,
-    (unit: Unit) => unit.condition === 'busy' && !(unit.workers && unit.isQueued),
+    (unit: Unit) => unit.condition === 'busy' && !mayBeOtherWork(unit),
     (unit: Unit) => adopts === 'all' && isUnchecked(unit),
   ];
   for (const isOfKind of kinds) {
@@ -40,6 +40,11 @@ export function adoptFlights(tracking: Tracking): void {
       journal.note(`Following an upgrade of ${nameOf(unit.id, view)} that began earlier.`);
     }
   }
+}
+
+/** A resize or an edit makes a pool busy too, but counts no nodes. */
+function mayBeOtherWork(unit: Unit | undefined): boolean {
+  return unit?.workers !== undefined && unit.isQueued === true;
 }
 
 export function trackFlights(tracking: Tracking): void {
@@ -94,6 +99,9 @@ function hasEnded(flight: Flight, tracking: Tracking): boolean {
   // A successor that the pool does not want is not overdue.
   if (!subject && flight.surplusSince !== undefined) return false;
   if (flight.stage === 'upgrade') trackUpgrade(flight, subject, tracking);
+  // What kept the pool busy was no upgrade, so the pool is due as before.
+  if (flight.role === 'adopted' && !flight.seen && subject?.workers && subject.condition === 'up')
+    return true;
   if (flight.stage === 'after-worker' || flight.stage === 'verify') {
     if (passGates(flight, subject, tracking) && subject) return land(flight, subject, tracking);
   }
@@ -104,7 +112,10 @@ function trackUpgrade(flight: Flight, subject: Unit | undefined, tracking: Track
   const { roll, view, now, policy } = tracking;
   const replaced = subject?.id !== flight.unit;
   const changed = subject !== undefined && revisionOf(subject, view) !== flight.from;
-  if (!flight.seen && (replaced || changed || subject.condition === 'busy')) {
+  const isBusy = subject?.condition === 'busy';
+  const isUnconfirmed = flight.role === 'adopted' || flight.answer === 'unknown';
+  const isUnderWay = isBusy && !(isUnconfirmed && mayBeOtherWork(subject));
+  if (!flight.seen && (replaced || changed || isUnderWay)) {
     flight.seen = true;
     roll.misses = 0;
   }
@@ -143,7 +154,7 @@ function trackUpgrade(flight: Flight, subject: Unit | undefined, tracking: Track
     if (findBrokenIngress([], tracking).length > 0) roll.pace.isInBatches = true;
     return;
   }
-  if (flight.answer === 'unknown' && neverSurfaced(flight, tracking)) {
+  if (flight.answer === 'unknown' && !isBusy && neverSurfaced(flight, tracking)) {
     Object.assign(flight, { stage: 'ready', answer: 'sending' });
     return countMiss(
       `The request to upgrade ${nameOf(flight.unit, view)} did not arrive`,
