@@ -156,6 +156,35 @@ test('a failed worker that is mended is surged, where none may go down', async (
   expectUpgraded(cluster, '1.32');
 });
 
+test.each([0, 2])(
+  'an outdated worker that fails health-check holds every wave, after %i minutes of sickness',
+  async (minutes) => {
+    const inputs = { 'max-unavailable': '1', 'max-surge': '0', 'worker-updates': 'all' };
+    const pools = ['default', 'batch'].map((name) => ({ name, perZone: 2 }));
+    const { world, cluster } = surging(
+      { ...inputs, 'health-check': 'check', 'wait-for-ingress': 'false', 'poll-interval': '30s' },
+      { zones: 1, pools },
+    );
+    const isCanary = () => world.shell.runs.at(-1).worker === world.shell.runs[0].worker;
+    world.shell.scripts.check = () => ({ code: Number(isCanary()) });
+    expectFailure((await world.settle()).at(-1), 'unhealthy', /health-check/);
+
+    const [{ worker: canary }] = world.shell.runs;
+    cluster.publishWorkerPatch();
+    if (minutes > 0) {
+      cluster.makeSick(canary);
+      cluster.after(minutes * MINUTE, () => cluster.makeHealthy(canary));
+    }
+    Object.assign(world.inputs, { 'max-unavailable': '0', 'max-surge': '1' });
+    expectFailure((await world.settle()).at(-1), 'unhealthy', canary);
+    expect(resizesOf(world)).toEqual([]);
+
+    delete world.shell.scripts.check;
+    expectChainToComplete(await world.settle());
+    expect(resizesOf(world)).not.toEqual([]);
+  },
+);
+
 describe('a canary that failed health-check', () => {
   const CHECKED = { ...ROOMY, 'health-check': 'check' };
 

@@ -177,7 +177,16 @@ describe('in an autoscaled pool', () => {
     expectUpgraded(cluster, '1.32');
   });
 
-  test('a last replace that is on no record is waited for', async () => {
+  test.each([
+    ['the watchdog', (world) => world.watchdog()],
+    [
+      'a merge that finds no checkpoint',
+      (world) => {
+        world.github.loseArtifacts();
+        return world.settle();
+      },
+    ],
+  ])('a last replace that is on no record is waited for by %s', async (_, carryOn) => {
     const timing = { lag: exactly(100), delete: exactly(60), gap: exactly(100) };
     const inputs = { 'max-unavailable': '1', 'wait-for-ingress': 'false', 'poll-interval': '30s' };
     const pools = [{ name: 'default', perZone: 3, autoscale: true }];
@@ -186,7 +195,7 @@ describe('in an autoscaled pool', () => {
     world.executor.crashAfter(({ label }) => label.includes('replaceWorker') && ++replaces === 3);
     await world.settle();
     await letPass(world, 150_000);
-    const jobs = await world.watchdog();
+    const jobs = await carryOn(world);
     expectChainToComplete(jobs);
     expect(jobs.at(-1).outputs['workers-total']).toBe('3');
     expectUpgraded(cluster, '1.32');

@@ -60,6 +60,8 @@ export interface Pool {
   readonly settings: Settings;
   readonly pace?: Pace;
   readonly resizing?: Resizing;
+  /** Its `sizes` are whatever it has, so no unit ever counts as missing. */
+  readonly isAutoscaled?: boolean;
   /** The cloud keeps it up to date, unless the configuration pins its version. */
   readonly upgradesItself?: boolean;
 }

@@ -96,6 +96,7 @@ function toPool(cluster: IbmCluster, pool: IbmPool, units: readonly Unit[]): Poo
     ),
     settings: settingsOf(pool.operatingSystem),
     resizing: isGoing ? undefined : resizingOf(pool, units),
+    isAutoscaled: pool.autoscaleEnabled === true,
   };
 }
 

@@ -1,5 +1,6 @@
 import type { Unit } from '../cluster.js';
 import { limitOf, poolPolicy } from '../policy.js';
+import type { Flight } from '../progress.js';
 import { surgeOf, usesSurge } from '../surge/pools.js';
 import { idsInFlight } from './capacity.js';
 import { openFlight, subjectOf, isPreparing } from './flight.js';
@@ -25,9 +26,17 @@ export function suspectUncleared({ roll, view }: Scene): void {
   roll.unproven = [...new Set([...(roll.unproven ?? []), ...ids])];
 }
 
+/** A flight that asks nothing of the cloud, and ends when its worker has passed the gates. */
+function openCheck(unit: Unit, tracking: Tracking): Flight {
+  const flight = openFlight(unit, 'adopted', tracking, tracking.now);
+  if (unit.condition === 'up')
+    Object.assign(flight, { stage: 'verify', upAt: tracking.now, skipsSoak: true });
+  return flight;
+}
+
 /** A suspect that has its upgrade must be healthy, and pass its health check, before another goes. */
 export function checkSuspects(tracking: Tracking): void {
-  const { roll, view, policy, now, journal, settling, knowsGoal } = tracking;
+  const { roll, view, policy, journal, settling, knowsGoal } = tracking;
   if (!roll.unproven || !knowsGoal) return;
   const [due, unproven] = [new Set(unitsDue(tracking)), new Set(roll.unproven)];
   const inFlight = idsInFlight(roll);
@@ -55,9 +64,7 @@ export function checkSuspects(tracking: Tracking): void {
   const suspects = unwatched.filter(needsCheck);
   const room = settling ? 0 : Math.max(0, MAX_CHECKED_AT_ONCE - roll.flights.length);
   for (const unit of suspects.splice(0, room)) {
-    const flight = openFlight(unit, 'adopted', tracking, now);
-    if (unit.condition === 'up')
-      Object.assign(flight, { stage: 'verify', upAt: now, skipsSoak: true });
+    openCheck(unit, tracking);
     journal.note(
       `Checking ${nameOf(unit.id, view)} first, as no checkpoint tells how its upgrade went.`,
     );
@@ -80,8 +87,10 @@ export function trackFailedWorkers(tracking: Tracking): void {
     // Another upgrade would lose the memory of the check, and nothing here could run it.
     const mayGo =
       !flight.owesCheck || poolPolicy(tracking.policy, flight.pool).hooks['health-check'];
+    const staysAtGates = unit && flight.upAt !== undefined && needsWave(unit, tracking);
     const isRetried =
-      unit && (isSkipped(unit) || (mayGo && due.has(unit) && unit.condition !== 'busy'));
+      unit &&
+      (isSkipped(unit) || (mayGo && !staysAtGates && due.has(unit) && unit.condition !== 'busy'));
     if (isRetried) failed.add(unit.id);
     return !isRetried;
   });
@@ -96,13 +105,14 @@ export function trackFailedWorkers(tracking: Tracking): void {
     } else if (isSkipped(unit)) {
       if (unit.condition !== 'up') left.push(unit.id);
     } else if (due.has(unit) && !isBeingRenewed) {
-      if (!needsWave(unit, tracking)) left.push(unit.id);
+      if (needsWave(unit, tracking)) openCheck(unit, tracking).isRevived = true;
+      else left.push(unit.id);
     } else openFlight(unit, 'adopted', tracking, now).isRevived = true;
   }
   roll.failedWorkers = left.length > 0 ? left : undefined;
 }
 
-/** Where no serving worker may go down, only a wave can replace one, and a hold would bar that. */
+/** Where no serving worker may go down, only a wave can replace one, so it has to pass as it is. */
 function needsWave({ pool, condition }: Unit, scene: Scene): boolean {
   const { policy, view } = scene;
   const allowsNone = [policy, poolPolicy(policy, pool)].some(

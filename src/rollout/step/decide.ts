@@ -72,7 +72,8 @@ function finish(state: State, policy: Policy): Decision {
   const caveats = scenes.flatMap(({ view }) => view.caveat ?? []);
   // On thin evidence, a request that does not show yet would pass for a finished upgrade.
   // So would an unrecorded replace in an autoscaled pool, while neither worker is listed.
-  const mayMissWork = caveats.length > 0 || state.facts.recovering;
+  const hasAutoscaler = scenes.some(({ view }) => view.pools.some((pool) => pool.isAutoscaled));
+  const mayMissWork = caveats.length > 0 || (hasAutoscaler && state.progress.workersInDoubt);
   if (mayMissWork && (state.readAt ?? 0) < state.progress.settleUntil) return { waitFor: SETTLING };
   const leftOut = scenes.flatMap((scene) =>
     scene.view.pools.flatMap(({ name }) => {
