@@ -9,6 +9,7 @@ import { median, printTable, target } from './support/table.js';
 
 const LIMITS = { 500: 5, 5000: 60 };
 const REPEATS = 101;
+const MAX_TURNS = 20;
 const CLUSTER = { platform: 'ibm', id: 'large', name: 'large', locator: {} };
 
 /** Each call gets a read of its own, as at a poll, so that none gains from the one before. */
@@ -35,9 +36,13 @@ function measure(size, inputs) {
   progress.terraform.next = 'never';
   const facts = { scope: 'workers', approves: false, budget: Infinity, deadline: Infinity };
   const views = new Map([[CLUSTER.id, largeView(size)]]);
-  let state = { ...initialState(facts, progress, 0), surveyed: true };
+  let state = {
+    ...initialState(facts, progress, 0),
+    surveyed: true,
+    claimed: new Set([CLUSTER.id]),
+  };
   const slowest = { decide: 0, advance: 0 };
-  for (;;) {
+  for (let turn = 0; turn < MAX_TURNS; turn++) {
     const poll = (from) =>
       advance(from, [observed(from.views.size ? from.views : views)], policy, 0);
     state = poll(state);
@@ -55,6 +60,7 @@ function measure(size, inputs) {
     ]);
     state = advance(state, events, policy, 0);
   }
+  throw new Error(`The rules still start ${decide(state, policy).start?.[0].kind}.`);
 }
 
 const resultOf = ({ kind }) =>
