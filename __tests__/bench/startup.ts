@@ -10,7 +10,7 @@ const folder = mkdtempSync(join(tmpdir(), 'bench-'));
 const [probe, record] = [join(folder, 'probe.cjs'), join(folder, 'record')];
 writeFileSync(
   probe,
-  `process.on('exit', () => process.argv[1].includes('main') && require('fs').writeFileSync(${JSON.stringify(record)},
+  `process.on('exit', () => process.argv[1].includes('dist/main') && require('fs').writeFileSync(${JSON.stringify(record)},
     JSON.stringify({ startedAt: performance.timeOrigin, peak: process.resourceUsage().maxRSS * 1024 })));`,
 );
 
