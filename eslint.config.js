@@ -2,48 +2,42 @@ import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
 import globals from 'globals';
 import typescript from 'typescript-eslint';
+import imports from './.ci/import-rules.js';
 
-/** For each folder of src/, the other folders that it may import. */
-const layers = {
+const MODEL = 'rollout/model';
+const PLATFORM = [MODEL, 'platforms/common', 'http'];
+const PROGRAM = [MODEL, 'process', 'http'];
+const ADAPTERS = ['platforms', 'terraform', 'kubernetes', 'hooks', 'inputs', 'report'];
+const ALL_BUT_GITHUB = ['rollout', 'http', 'process', ...ADAPTERS];
+const HOST = ['action', 'clean-up', 'credentials', 'host', 'main', 'post', 'reporter'].map(
+  (name) => `${name}.ts`,
+);
+
+/** For each place in src/, the others that it may import. */
+const LAYERS = {
+  [MODEL]: [],
   rollout: [],
+  'rollout/step': [MODEL, 'rollout/roll', 'rollout/surge', 'rollout/plan'],
+  'rollout/forecast': [MODEL, 'rollout/roll', 'rollout/surge'],
+  'platforms/common': [MODEL, 'http'],
+  'platforms/gke': PLATFORM,
+  'platforms/ibm': PLATFORM,
+  'platforms/rke': PLATFORM,
+  terraform: PROGRAM,
+  kubernetes: PROGRAM,
+  hooks: PROGRAM,
+  inputs: [MODEL],
+  report: [MODEL],
   http: [],
   process: [],
-  inputs: ['rollout'],
-  report: ['rollout'],
-  terraform: ['rollout', 'process'],
-  kubernetes: ['rollout', 'process'],
-  hooks: ['rollout', 'process'],
-  github: ['rollout', 'report', 'http'],
-  platforms: ['rollout', 'http'],
+  github: [MODEL, 'report', 'http'],
+  ...Object.fromEntries(HOST.map((file) => [file, [...ALL_BUT_GITHUB, 'github', ...HOST]])),
 };
 
 const forbid = (files, patterns) => ({
   files,
   rules: { 'no-restricted-imports': ['error', { patterns }] },
 });
-
-const layerRule = ([folder, allowed]) => {
-  const others = Object.keys(layers).filter((name) => name !== folder && !allowed.includes(name));
-  const patterns = [
-    {
-      regex: `^(\\.\\./)+((${others.join('|')})/|(action|clean-up|host|main|post|reporter)\\.js$)`,
-      message: `src/${folder}/ may import only: ${allowed.join(', ') || 'its own files'}.`,
-    },
-  ];
-  if (folder === 'rollout') {
-    patterns.push({
-      regex: '^(node:|@actions/|undici)',
-      message: 'src/rollout/ stays free of effects.',
-    });
-  }
-  if (folder === 'platforms') {
-    patterns.push({
-      regex: '^\\.\\./(?!\\.|common/)',
-      message: 'A platform imports no other platform.',
-    });
-  }
-  return forbid([`src/${folder}/**`], patterns);
-};
 
 export default defineConfig(
   { ignores: ['dist', 'coverage', '.tools'] },
@@ -54,7 +48,9 @@ export default defineConfig(
     files: ['src/**/*.ts'],
     extends: [typescript.configs.strictTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
+    plugins: { imports },
     rules: {
+      'imports/layers': ['error', LAYERS],
       '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
       '@typescript-eslint/no-confusing-void-expression': [
         'error',
@@ -66,7 +62,10 @@ export default defineConfig(
       ],
     },
   },
-  Object.entries(layers).map(layerRule),
+  forbid(
+    ['src/rollout/**'],
+    [{ regex: '^(node:|@actions/|undici)', message: 'src/rollout/ stays free of effects.' }],
+  ),
   forbid(
     ['__tests__/sim/**'],
     [{ regex: '(^|/)src/', message: 'The simulator knows nothing of the product.' }],

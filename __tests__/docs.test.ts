@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { format, resolveConfig } from 'prettier';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { FAILURE_REASONS } from '../src/rollout/failure.js';
+import { FAILURE_REASONS } from '../src/rollout/model/failure.js';
 import { PROJECT } from './support/live-world.js';
 
 const text = (path) => readFileSync(join(PROJECT, path), 'utf8');

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { parseCheckpoint, parseControl } from '../src/rollout/chain/checkpoint.js';
-import { formatInput, parseToken } from '../src/rollout/chain/token.js';
+import { parseCheckpoint, parseControl } from '../src/rollout/model/checkpoint.js';
+import { formatInput, parseToken } from '../src/rollout/model/token.js';
 
 // Releases have stored these, so they are never edited. A new format adds its own.
 const COMMIT = '78b3ba12002f9cab5cbb57fac87d8c703702a196';

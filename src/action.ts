@@ -1,28 +1,28 @@
 import { tmpdir } from 'node:os';
 import { resolve } from 'node:path';
 import { prepareCleanUp } from './clean-up.js';
+import { findExpiries } from './credentials.js';
 import { connect } from './github/connect.js';
 import { checkSystem, readContext, whyNoPreview } from './github/context.js';
 import { RunnerLog } from './github/log.js';
 import { describeHarmfulSecrets } from './github/masks.js';
 import { setOutputs } from './github/outputs.js';
 import { RateLimit } from './github/rate-limit.js';
+import { ShellHooks } from './hooks/hooks.js';
 import type { Host } from './host.js';
 import { Http } from './http/client.js';
 import { readInputs } from './inputs/inputs.js';
+import { connectToClusters } from './kubernetes/clusters.js';
 import { GkePlatform } from './platforms/gke/index.js';
 import { IbmPlatform } from './platforms/ibm/index.js';
 import { RkePlatform } from './platforms/rke/index.js';
-import { connectToClusters } from './kubernetes/clusters.js';
-import { ShellHooks } from './hooks/hooks.js';
 import { Scratch } from './process/scratch.js';
 import { Redactor } from './report/redactor.js';
 import { Reporter } from './reporter.js';
 import { runCommand } from './rollout/chain/commands.js';
-import { failedWith, signalled, type Outcome } from './rollout/chain/outcome.js';
-import { toProblem } from './rollout/failure.js';
+import { toProblem } from './rollout/model/failure.js';
+import { failedWith, signalled, type Outcome } from './rollout/model/outcome.js';
 import { TerraformCli } from './terraform/terraform.js';
-import { findExpiries } from './credentials.js';
 
 /** The main step. It never throws, and sets every output however it ends. */
 export async function run(host: Host): Promise<void> {

@@ -1,7 +1,7 @@
 import { expiryOfJwt } from './http/jwt.js';
 import { bareTokenOf, setting } from './platforms/ibm/credentials.js';
-import type { Environment } from './rollout/ports.js';
-import type { Expiry } from './rollout/step/state.js';
+import type { Environment } from './rollout/model/ports.js';
+import type { Expiry } from './rollout/model/run.js';
 
 /**
  * The first expiry that the environment shows: of any credentials, and of those that Terraform

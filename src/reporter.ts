@@ -10,8 +10,8 @@ import { readBasicInputs } from './inputs/inputs.js';
 import { describeForecast, headline } from './report/lines.js';
 import type { Redactor } from './report/redactor.js';
 import { renderReport, ROOM, type Report } from './report/summary.js';
-import type { Outcome } from './rollout/chain/outcome.js';
-import { messageOf } from './rollout/failure.js';
+import { messageOf } from './rollout/model/failure.js';
+import type { Outcome } from './rollout/model/outcome.js';
 
 const FIRST_BACKOFF = 500;
 

@@ -1,6 +1,6 @@
 // Times the pure core, `decide` and `advance`, on large clusters that are a third upgraded.
 import { readInputs } from '../../src/inputs/inputs.js';
-import { newProgress, newRoll } from '../../src/rollout/progress.js';
+import { newProgress, newRoll } from '../../src/rollout/model/progress.js';
 import { advance } from '../../src/rollout/step/advance.js';
 import { decide } from '../../src/rollout/step/decide.js';
 import { initialState } from '../../src/rollout/step/state.js';

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { parsePools } from '../../src/inputs/pools.js';
-import { Failure } from '../../src/rollout/failure.js';
+import { Failure } from '../../src/rollout/model/failure.js';
 
 const GENERAL = {
   maxUnavailable: { percent: 20 },

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { windows } from '../../src/inputs/window.js';
-import { nextFit, spansOf } from '../../src/rollout/window.js';
+import { nextFit, spansOf } from '../../src/rollout/model/window.js';
 import { HOUR, MINUTE } from '../sim/clock.js';
 
 const DAYS = ['Mon', 'Tue', 'Wed', 'Thu', 'Fri', 'Sat', 'Sun'];

@@ -7,7 +7,7 @@ import { readInputs } from '../../src/inputs/inputs.js';
 import { Redactor } from '../../src/report/redactor.js';
 import { renderReport, ROOM } from '../../src/report/summary.js';
 import { measure } from '../../src/rollout/chain/picture.js';
-import { newRoll } from '../../src/rollout/progress.js';
+import { newRoll } from '../../src/rollout/model/progress.js';
 import { HOUR } from '../sim/clock.js';
 import { largeView } from '../support/large-view.js';
 

@@ -57,7 +57,7 @@ const SABOTAGE = {
   },
   'the claims on a cluster (promise 10)': {
     modules: {
-      'chain/holders': () => ({
+      'model/claims': () => ({
         judgeRival: ({ name }) => ({ former: { name, state: 'stopped' } }),
       }),
     },

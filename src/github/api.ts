@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { NoAnswer, parseJson, SlowDown, type Http, type Reply } from '../http/client.js';
-import { Failure, Outage } from '../rollout/failure.js';
+import { Failure, Outage } from '../rollout/model/failure.js';
 import type { Context } from './context.js';
 import { throwIfThrottled, type RateLimit } from './rate-limit.js';
 

@@ -4,8 +4,8 @@ import {
   parseControl,
   type Checkpoint,
   type Control,
-} from '../rollout/chain/checkpoint.js';
-import type { Clock, Log } from '../rollout/ports.js';
+} from '../rollout/model/checkpoint.js';
+import type { Clock, Log } from '../rollout/model/ports.js';
 import type { Context } from './context.js';
 import type { Fates } from './fates.js';
 import { isNewer, newestFirst, type Shelf, type Stored } from './shelf.js';

@@ -1,14 +1,14 @@
 import { createHash } from 'node:crypto';
 import { z } from 'zod';
-import { FORMAT, ownerSchema, parseStored, type Owner } from '../rollout/chain/checkpoint.js';
-import { judgeRival, type Rival } from '../rollout/chain/holders.js';
-import type { Visitor } from '../rollout/chain/ledger.js';
-import type { Clock, Log, Claim, FormerHolder, Holder } from '../rollout/ports.js';
+import { FORMAT, ownerSchema, parseStored, type Owner } from '../rollout/model/checkpoint.js';
+import { judgeRival, type Rival } from '../rollout/model/claims.js';
+import type { Claim, Clock, FormerHolder, Holder, Log } from '../rollout/model/ports.js';
+import type { Visitor } from '../rollout/model/run.js';
 import { Checkpoints } from './checkpoints.js';
 import type { Context } from './context.js';
 import { Fates } from './fates.js';
 import type { Runs } from './runs.js';
-import { type Stored, Shelf, isNewer } from './shelf.js';
+import { isNewer, type Shelf, type Stored } from './shelf.js';
 
 const LOOKS_AT_A_RIVAL = 3;
 /** Older claims are deleted, so more than this are left only if deleting fails. */

@@ -1,6 +1,6 @@
 import { statusLine } from '../report/lines.js';
 import type { Report } from '../report/summary.js';
-import type { Status } from '../rollout/chain/outcome.js';
+import type { Status } from '../rollout/model/outcome.js';
 import { accepted, type GitHubApi } from './api.js';
 
 const FINAL_STATES: Partial<Record<Status, string>> = {

@@ -1,4 +1,4 @@
-import { Failure, Outage } from '../rollout/failure.js';
+import { Failure, Outage } from '../rollout/model/failure.js';
 import { Refused, type GitHubApi } from './api.js';
 import { commitsReply, comparisonReply } from './replies.js';
 

@@ -1,4 +1,4 @@
-import { Failure } from '../rollout/failure.js';
+import { Failure } from '../rollout/model/failure.js';
 import { describeReply, PERMISSIONS, type GitHubApi } from './api.js';
 import type { Context } from './context.js';
 import { workflowReply } from './replies.js';

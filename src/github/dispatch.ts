@@ -1,7 +1,7 @@
 import { NoAnswer, parseJson, type Reply } from '../http/client.js';
-import { formatInput, formatToken, type Token } from '../rollout/chain/token.js';
-import { Failure } from '../rollout/failure.js';
-import type { Clock, Log } from '../rollout/ports.js';
+import { Failure } from '../rollout/model/failure.js';
+import type { Clock, Log } from '../rollout/model/ports.js';
+import { formatInput, formatToken, type Token } from '../rollout/model/token.js';
 import { describeReply, isUnclear, PERMISSIONS, type GitHubApi } from './api.js';
 import type { Context } from './context.js';
 import { workflowPath } from './dispatch-check.js';

@@ -1,7 +1,7 @@
-import type { Checkpoint, Owner } from '../rollout/chain/checkpoint.js';
-import type { Fate, Visitor } from '../rollout/chain/ledger.js';
-import { nextToken } from '../rollout/chain/token.js';
-import type { Clock } from '../rollout/ports.js';
+import type { Checkpoint, Owner } from '../rollout/model/checkpoint.js';
+import type { Clock } from '../rollout/model/ports.js';
+import type { Fate, Visitor } from '../rollout/model/run.js';
+import { nextToken } from '../rollout/model/token.js';
 import { findFollowUps, isUnfinished, wasDisplaced, type Run, type Runs } from './runs.js';
 
 /** A schedule or previews can push a follow-up far down its workflow's list. */

@@ -1,7 +1,7 @@
 import { expiryOfJwt } from '../http/jwt.js';
-import { Failure } from '../rollout/failure.js';
-import { closingReserve } from '../rollout/policy.js';
-import type { Environment } from '../rollout/ports.js';
+import { Failure } from '../rollout/model/failure.js';
+import { closingReserve } from '../rollout/model/policy.js';
+import type { Environment } from '../rollout/model/ports.js';
 
 /** The runtime token outlives the job's timeout by this much. */
 const TOKEN_GRACE = 600_000;

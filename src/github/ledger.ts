@@ -1,9 +1,9 @@
-import type { Checkpoint, Control } from '../rollout/chain/checkpoint.js';
-import type { Ledger, Past, Visitor } from '../rollout/chain/ledger.js';
-import { mentionsToken, type Token } from '../rollout/chain/token.js';
-import { messageOf } from '../rollout/failure.js';
-import type { Claim, Summons, Supervisor } from '../rollout/ports.js';
-import type { Progress } from '../rollout/progress.js';
+import type { Checkpoint, Control } from '../rollout/model/checkpoint.js';
+import { messageOf } from '../rollout/model/failure.js';
+import type { Claim, Summons, Supervisor } from '../rollout/model/ports.js';
+import type { Progress } from '../rollout/model/progress.js';
+import type { Ledger, Past, Visitor } from '../rollout/model/run.js';
+import { mentionsToken, type Token } from '../rollout/model/token.js';
 import type { Checkpoints } from './checkpoints.js';
 import type { ClusterClaims } from './cluster-claims.js';
 import { isAhead, isHead } from './commits.js';

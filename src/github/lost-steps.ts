@@ -1,7 +1,7 @@
-import type { Checkpoint } from '../rollout/chain/checkpoint.js';
+import type { Checkpoint } from '../rollout/model/checkpoint.js';
 import type { GitHubApi } from './api.js';
 import { isUnreviewed, type Context } from './context.js';
-import { Runs, isUnfinished, workflowOf } from './runs.js';
+import { isUnfinished, workflowOf, type Runs } from './runs.js';
 import { readWorkflowFile } from './workflow-file.js';
 
 const MAX_PAGES = 5;

@@ -1,4 +1,4 @@
-import type { Environment } from '../rollout/ports.js';
+import type { Environment } from '../rollout/model/ports.js';
 
 const CREDENTIALS_VARIABLE = /(credentials|keyfile_json|secret|token|passw(or)?d|key)$/i;
 

@@ -1,4 +1,4 @@
-import { etaOf, type Outcome } from '../rollout/chain/outcome.js';
+import { etaOf, type Outcome } from '../rollout/model/outcome.js';
 import type { Runner } from './runner.js';
 
 /** Sets every output, so that none is ever missing from a later step's expressions. */

@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import { formatToken, mentionsToken, type Token } from '../rollout/chain/token.js';
+import { formatToken, mentionsToken, type Token } from '../rollout/model/token.js';
 import type { GitHubApi } from './api.js';
 import type { Context } from './context.js';
 import { artifactsReply, jobReply, jobsReply, runReply, runsReply } from './replies.js';

@@ -1,4 +1,4 @@
-import { Failure, Outage } from '../rollout/failure.js';
+import { Failure, Outage } from '../rollout/model/failure.js';
 import { refused } from './api.js';
 import { isUnreviewed, type Context } from './context.js';
 import { artifactsReply } from './replies.js';

@@ -3,7 +3,7 @@ import * as core from '@actions/core';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { messageOf } from '../rollout/failure.js';
+import { messageOf } from '../rollout/model/failure.js';
 import type { Artifacts } from './artifacts.js';
 import type { Runner } from './runner.js';
 

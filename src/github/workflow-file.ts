@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { parse } from 'yaml';
 import { z } from 'zod';
-import { COMMANDS } from '../rollout/chain/ledger.js';
+import { COMMANDS } from '../rollout/model/run.js';
 import type { GitHubApi } from './api.js';
 import type { Context } from './context.js';
 import { contentsReply } from './replies.js';

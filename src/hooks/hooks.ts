@@ -2,8 +2,8 @@ import { devNull } from 'node:os';
 import { runBounded, type ProcessContext } from '../process/bounded.js';
 import { environmentForChildren } from '../process/environment.js';
 import { MEBIBYTE } from '../process/output.js';
-import type { HookName } from '../rollout/policy.js';
-import type { Environment, Hooks, HookSubject, Log, Secrets } from '../rollout/ports.js';
+import type { HookName } from '../rollout/model/policy.js';
+import type { Environment, Hooks, HookSubject, Log, Secrets } from '../rollout/model/ports.js';
 
 /** For all hooks of a step together, as a health check may be tried hundreds of times. */
 const MAX_LOGGED_MIB = 16;

@@ -1,6 +1,6 @@
-import { type Approval, approvalSchema } from '../rollout/chain/approval.js';
-import type { Checkpoint } from '../rollout/chain/checkpoint.js';
-import type { Policy, PoolPolicy } from '../rollout/policy.js';
+import { approvalSchema, type Approval } from '../rollout/model/approval.js';
+import type { Checkpoint } from '../rollout/model/checkpoint.js';
+import type { Policy, PoolPolicy } from '../rollout/model/policy.js';
 import { digest } from './identity.js';
 import type { Values } from './inputs.js';
 

@@ -1,9 +1,15 @@
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
-import { COMMANDS } from '../rollout/chain/ledger.js';
-import { Failure } from '../rollout/failure.js';
-import type { Policy } from '../rollout/policy.js';
-import type { Environment } from '../rollout/ports.js';
+import type { Approval } from '../rollout/model/approval.js';
+import type { Checkpoint } from '../rollout/model/checkpoint.js';
+import { Failure } from '../rollout/model/failure.js';
+import type { Policy } from '../rollout/model/policy.js';
+import type { Environment } from '../rollout/model/ports.js';
+import { COMMANDS } from '../rollout/model/run.js';
+import { digestOfInputs, recallApproval, toApproval, type ApprovalSource } from './approval.js';
+import { digest, identify } from './identity.js';
+import { parsePools, refuseStandstill } from './pools.js';
+import { findSecrets } from './secrets.js';
 import {
   allowance,
   choice,
@@ -13,13 +19,7 @@ import {
   positiveDuration,
   wholeNumber,
 } from './values.js';
-import { digest, identify } from './identity.js';
-import { parsePools, refuseStandstill } from './pools.js';
-import { findSecrets } from './secrets.js';
 import { windows } from './window.js';
-import type { Approval } from '../rollout/chain/approval.js';
-import type { Checkpoint } from '../rollout/chain/checkpoint.js';
-import { toApproval, recallApproval, digestOfInputs, type ApprovalSource } from './approval.js';
 
 const MAX_INPUT_LENGTH = 100_000;
 const text = z.string().optional();

@@ -1,8 +1,8 @@
 import { closest } from 'fastest-levenshtein';
 import { isAlias, isMap, parseDocument, visit, type Document } from 'yaml';
 import { z } from 'zod';
-import { Failure, messageOf } from '../rollout/failure.js';
-import { isZero, type Policy, type PoolPolicy } from '../rollout/policy.js';
+import { Failure, messageOf } from '../rollout/model/failure.js';
+import { isZero, type Policy, type PoolPolicy } from '../rollout/model/policy.js';
 import { allowance, duration, flag, positiveDuration } from './values.js';
 
 const script = z.string('a shell command, in quotes if it begins with [ or {').optional();

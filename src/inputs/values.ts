@@ -1,6 +1,6 @@
 import parseDuration from 'parse-duration';
 import { z } from 'zod';
-import type { Allowance } from '../rollout/policy.js';
+import type { Allowance } from '../rollout/model/policy.js';
 
 /** `ms` is `m` with the plural s. Listed as well, it would double the search with every term. */
 const UNIT = 's|sec|second|m|min|minute|h|hr|hour|d|day';

@@ -1,5 +1,5 @@
 import { IANAZone } from 'luxon';
-import type { WeeklyWindow } from '../rollout/window.js';
+import type { WeeklyWindow } from '../rollout/model/window.js';
 import { lines } from './values.js';
 
 const DAYS = ['monday', 'tuesday', 'wednesday', 'thursday', 'friday', 'saturday', 'sunday'];

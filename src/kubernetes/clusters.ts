@@ -1,10 +1,9 @@
 import { statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
-import type { ClusterRef } from '../rollout/cluster.js';
-import { Failure } from '../rollout/failure.js';
-import type { Platform } from '../rollout/ports.js';
-import { platformOf } from '../rollout/step/observe.js';
+import type { ClusterRef } from '../rollout/model/cluster.js';
+import { Failure } from '../rollout/model/failure.js';
+import { platformOf, type Platform } from '../rollout/model/platform.js';
 import { Kubectl, type KubectlContext } from './kubectl.js';
 
 /** Gives each cluster its own `kubectl`, which fetches nothing until it is used. */

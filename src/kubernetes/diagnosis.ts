@@ -1,5 +1,5 @@
-import type { DrainMode, Inspection } from '../rollout/kubernetes.js';
-import { some } from '../rollout/words.js';
+import type { DrainMode, Inspection } from '../rollout/model/kubernetes.js';
+import { some } from '../rollout/model/words.js';
 import { covers, type Budget, type Pod } from './objects.js';
 
 /** Storage whose data lives on the workers, by the label that its makers' guides select pods with. */

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { KubeNode } from '../rollout/kubernetes.js';
+import type { KubeNode } from '../rollout/model/kubernetes.js';
 
 /** Marks a cordon as the action's own. Its value is the version of this convention. */
 export const CORDON_MARK = 'terraform-rolling-upgrade/cordon';

@@ -1,6 +1,6 @@
-import type { Outcome } from '../rollout/chain/outcome.js';
-import type { Picture } from '../rollout/chain/picture.js';
-import { count, duration, some } from '../rollout/words.js';
+import type { Outcome } from '../rollout/model/outcome.js';
+import type { Picture } from '../rollout/model/summary.js';
+import { count, duration, some } from '../rollout/model/words.js';
 
 const STATUS_LENGTH = 140;
 

@@ -1,7 +1,5 @@
-import type { Picture } from '../rollout/chain/picture.js';
-import type { Forecast } from '../rollout/forecast/forecast.js';
-import { sum } from '../rollout/roll/capacity.js';
-import { count, some } from '../rollout/words.js';
+import type { Forecast, Picture } from '../rollout/model/summary.js';
+import { count, some, sum } from '../rollout/model/words.js';
 import { roughly } from './lines.js';
 import { separated, type Block, type Markdown } from './markdown.js';
 import type { Report } from './summary.js';

@@ -1,4 +1,4 @@
-import type { Picture } from '../rollout/chain/picture.js';
+import type { Picture } from '../rollout/model/summary.js';
 import { clockTime, expectedEnd, roughly } from './lines.js';
 import { separated, type Block, type Inline, type Markdown } from './markdown.js';
 import type { Report } from './summary.js';

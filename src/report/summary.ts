@@ -1,7 +1,7 @@
-import type { Outcome, Status } from '../rollout/chain/outcome.js';
+import type { Outcome, Status } from '../rollout/model/outcome.js';
 import { omissionsOf, stateOf, withOmissions } from './lines.js';
 import { Markdown, type Block } from './markdown.js';
-import { previewOpening, previewOfCluster } from './preview.js';
+import { previewOfCluster, previewOpening } from './preview.js';
 import { links, progressOfCluster, progressOpening } from './progress.js';
 import { terraformSection } from './terraform.js';
 import { timeline } from './timeline.js';

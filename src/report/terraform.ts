@@ -1,7 +1,10 @@
-import { changedPaths } from '../rollout/plan/noise.js';
-import type { Intent, ReviewedChange } from '../rollout/plan/plan.js';
-import type { Verdict } from '../rollout/plan/verdict.js';
-import { count } from '../rollout/words.js';
+import {
+  changedPaths,
+  type Intent,
+  type ReviewedChange,
+  type Verdict,
+} from '../rollout/model/plan.js';
+import { count } from '../rollout/model/words.js';
 import { separated, type Block, type Cell, type Markdown } from './markdown.js';
 import type { Report } from './summary.js';
 

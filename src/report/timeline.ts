@@ -1,4 +1,4 @@
-import type { ShownBar } from '../rollout/roll/bars.js';
+import type { ShownBar } from '../rollout/model/summary.js';
 import { expectedEnd, roughly } from './lines.js';
 import type { Block, Markdown } from './markdown.js';
 import type { Report } from './summary.js';

@@ -1,5 +1,5 @@
-import { Failure } from '../rollout/failure.js';
-import type { Environment } from '../rollout/ports.js';
+import { Failure } from '../rollout/model/failure.js';
+import type { Environment } from '../rollout/model/ports.js';
 import type { Command } from './release.js';
 
 interface Flag {

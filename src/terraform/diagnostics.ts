@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Problem } from '../rollout/failure.js';
+import type { Problem } from '../rollout/model/failure.js';
 import type { Exit } from './cli.js';
 import { tryParse } from './json.js';
 

@@ -1,4 +1,4 @@
-import type { AttributeChange } from '../rollout/plan/plan.js';
+import type { AttributeChange } from '../rollout/model/plan.js';
 import { isObject, member } from './json.js';
 
 /** Each mirrors the shape of the values, with `true` where it applies. */

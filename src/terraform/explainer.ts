@@ -1,6 +1,11 @@
 import { basename, isAbsolute, posix } from 'node:path';
-import { CredentialsRefused, Failure, Interrupted, type Problem } from '../rollout/failure.js';
-import type { Log, SourceLocation } from '../rollout/ports.js';
+import {
+  CredentialsRefused,
+  Failure,
+  Interrupted,
+  type Problem,
+} from '../rollout/model/failure.js';
+import type { Log, SourceLocation } from '../rollout/model/ports.js';
 import type { Exit } from './cli.js';
 import {
   describeDiagnostic,

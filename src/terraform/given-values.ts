@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { z } from 'zod';
-import type { Environment } from '../rollout/ports.js';
+import type { Environment } from '../rollout/model/ports.js';
 import { member, tryParse } from './json.js';
 import { collectAll } from './sensitive.js';
 

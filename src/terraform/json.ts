@@ -1,6 +1,6 @@
 import type { z } from 'zod';
-import { Failure } from '../rollout/failure.js';
-import type { Values } from '../rollout/plan/plan.js';
+import { Failure } from '../rollout/model/failure.js';
+import type { Values } from '../rollout/model/plan.js';
 
 export function isObject(value: unknown): value is Values {
   return typeof value === 'object' && value !== null;

@@ -1,4 +1,4 @@
-import { Failure } from '../rollout/failure.js';
+import { Failure } from '../rollout/model/failure.js';
 
 /** The commands that read the configuration. */
 export type Command =

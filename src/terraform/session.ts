@@ -1,8 +1,8 @@
 import { existsSync, statSync, writeFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { z } from 'zod';
-import { Failure, Interrupted } from '../rollout/failure.js';
-import type { Environment, Log, Secrets } from '../rollout/ports.js';
+import { Failure, Interrupted } from '../rollout/model/failure.js';
+import type { Environment, Log, Secrets } from '../rollout/model/ports.js';
 import { describeRescue, ERRORED_STATE } from './aftercare.js';
 import { findBinary } from './binary.js';
 import { CliArgs } from './cli-args.js';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { StateSnapshot } from '../rollout/plan/plan.js';
+import type { StateSnapshot } from '../rollout/model/plan.js';
 import { member, parseDocument } from './json.js';
 import { collectAll, type Collect } from './sensitive.js';
 

@@ -1,9 +1,9 @@
 import { existsSync, rmSync } from 'node:fs';
 import { Tail } from '../process/tail.js';
-import { Failure, Interrupted } from '../rollout/failure.js';
-import type { Change, Plan, Resource, StateSnapshot } from '../rollout/plan/plan.js';
-import type { ApplyResult, Environment, Terraform } from '../rollout/ports.js';
-import { some } from '../rollout/words.js';
+import { Failure, Interrupted } from '../rollout/model/failure.js';
+import type { Change, Plan, Resource, StateSnapshot } from '../rollout/model/plan.js';
+import type { ApplyResult, Environment, Terraform } from '../rollout/model/ports.js';
+import { some } from '../rollout/model/words.js';
 import { TARGETING } from './cli-args.js';
 import {
   diagnosticsOf,

@@ -1,5 +1,5 @@
 import { windows } from '../../../src/inputs/window.js';
-import { spansOf } from '../../../src/rollout/window.js';
+import { spansOf } from '../../../src/rollout/model/window.js';
 import { actsOf, GRACE } from './acts.js';
 import { approvedInputsOf } from './approvals.js';
 import { wasLostBetween } from './records.js';

@@ -1,4 +1,4 @@
-import type { Change, Values } from '../../rollout/plan/plan.js';
+import type { Change, Values } from '../../rollout/model/plan.js';
 
 export function textOf(values: Values, key: string): string {
   const value = values[key];

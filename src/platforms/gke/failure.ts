@@ -1,4 +1,4 @@
-import { compareVersions } from '../../rollout/version.js';
+import { compareVersions } from '../../rollout/model/version.js';
 import { errorOf, nodeCountsOf } from './operations.js';
 import type { GkePool, Operation, UpgradeRecord } from './replies.js';
 import { paceOf } from './settings.js';

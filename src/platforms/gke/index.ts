@@ -1,7 +1,7 @@
-import type { ClusterRef, ClusterView, Order, Receipt } from '../../rollout/cluster.js';
-import { Outage } from '../../rollout/failure.js';
-import type { Intent, Plan } from '../../rollout/plan/plan.js';
-import type { Platform, Sources } from '../../rollout/ports.js';
+import type { ClusterRef, ClusterView, Order, Receipt } from '../../rollout/model/cluster.js';
+import { Outage } from '../../rollout/model/failure.js';
+import type { Intent, Plan } from '../../rollout/model/plan.js';
+import type { Platform, Sources } from '../../rollout/model/platform.js';
 import type { CloudContext } from '../common/tokens.js';
 import { Activity } from './activity.js';
 import { connectToGoogle } from './api.js';
@@ -10,11 +10,11 @@ import { toIntent } from './intent.js';
 import { serverOf, toKubeconfig } from './kubeconfig.js';
 import { findPins } from './pins.js';
 import { findRecreations } from './recreation.js';
-import * as replies from './replies.js';
 import { toRequest } from './requests.js';
 import { classify, clusterIdOf, discover, locate, PLATFORM } from './resources.js';
 import { readSoak } from './soak.js';
 import { toView } from './view.js';
+import * as replies from './replies.js';
 
 /** Google Kubernetes Engine, through the `google` and `google-beta` providers. */
 export class GkePlatform implements Platform {

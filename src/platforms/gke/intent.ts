@@ -1,6 +1,6 @@
-import type { ClusterRef, PoolSetting } from '../../rollout/cluster.js';
-import type { Change, Intent, Pin } from '../../rollout/plan/plan.js';
-import { compareVersions, minorsAhead, type Version } from '../../rollout/version.js';
+import type { ClusterRef, PoolSetting } from '../../rollout/model/cluster.js';
+import type { Change, Intent, Pin } from '../../rollout/model/plan.js';
+import { compareVersions, minorsAhead, type Version } from '../../rollout/model/version.js';
 import { edits, textOf } from '../common/values.js';
 import { offersOf } from './offers.js';
 import { refuseAutopilotClimb, refuseMaster, refusePool, refuseTwoSteps } from './refusals.js';

@@ -1,4 +1,4 @@
-import { compareVersions, type Version } from '../../rollout/version.js';
+import { compareVersions, type Version } from '../../rollout/model/version.js';
 import type { GkeCluster, ServerConfig } from './replies.js';
 import { matches, parseVersion } from './version.js';
 

@@ -1,8 +1,8 @@
-import type { ClusterRef } from '../../rollout/cluster.js';
-import { Failure } from '../../rollout/failure.js';
-import type { Pin, Resource, Values } from '../../rollout/plan/plan.js';
-import type { Reveal } from '../../rollout/ports.js';
-import { compareVersions } from '../../rollout/version.js';
+import type { ClusterRef } from '../../rollout/model/cluster.js';
+import { Failure } from '../../rollout/model/failure.js';
+import type { Pin, Resource, Values } from '../../rollout/model/plan.js';
+import type { Reveal } from '../../rollout/model/platform.js';
+import { compareVersions } from '../../rollout/model/version.js';
 import { textOf } from '../common/values.js';
 import { blocksOf, CLUSTER_TYPE, clusterIdOf, POOL_TYPE, poolsIn } from './resources.js';
 import { parseVersion } from './version.js';

@@ -1,4 +1,4 @@
-import type { AttributeChange, Change, Intent } from '../../rollout/plan/plan.js';
+import type { AttributeChange, Change, Intent } from '../../rollout/model/plan.js';
 import { clusterIdOf } from './resources.js';
 
 /** How a pool's nodes are built. An attribute that is new to these blocks counts too. */

@@ -1,6 +1,11 @@
-import type { ClusterRef } from '../../rollout/cluster.js';
-import type { Change } from '../../rollout/plan/plan.js';
-import { compareVersions, minorsAhead, nextMinor, type Version } from '../../rollout/version.js';
+import type { ClusterRef } from '../../rollout/model/cluster.js';
+import type { Change } from '../../rollout/model/plan.js';
+import {
+  compareVersions,
+  minorsAhead,
+  nextMinor,
+  type Version,
+} from '../../rollout/model/version.js';
 import { textOf } from '../common/values.js';
 import type { Offers } from './offers.js';
 import type { GkeCluster, GkePool } from './replies.js';

@@ -1,6 +1,6 @@
-import type { ClusterRef, Order } from '../../rollout/cluster.js';
-import { Failure } from '../../rollout/failure.js';
-import { compareVersions } from '../../rollout/version.js';
+import type { ClusterRef, Order } from '../../rollout/model/cluster.js';
+import { Failure } from '../../rollout/model/failure.js';
+import { compareVersions } from '../../rollout/model/version.js';
 import type { GkeCluster } from './replies.js';
 import { matches, parseVersion, show } from './version.js';
 

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import type { ClusterRef } from '../../rollout/cluster.js';
-import type { Change, Resource, Traits, Values } from '../../rollout/plan/plan.js';
+import type { ClusterRef } from '../../rollout/model/cluster.js';
+import type { Change, Resource, Traits, Values } from '../../rollout/model/plan.js';
 import { growthOf, textOf } from '../common/values.js';
 import { isWellFormed, matches, parseVersion } from './version.js';
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Pace } from '../../rollout/cluster.js';
+import type { Pace } from '../../rollout/model/cluster.js';
 import type { UpgradeSettings } from './replies.js';
 
 export const UPGRADE_SETTINGS = 'upgrade_settings';

@@ -1,5 +1,5 @@
-import type { ClusterRef, Master } from '../../rollout/cluster.js';
-import { minorsAhead } from '../../rollout/version.js';
+import type { ClusterRef, Master } from '../../rollout/model/cluster.js';
+import { minorsAhead } from '../../rollout/model/version.js';
 import type { Google } from './api.js';
 import { clusterUpgradeInfoReply, type GkeCluster } from './replies.js';
 import { gcloudCommand } from './resources.js';

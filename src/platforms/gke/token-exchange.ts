@@ -8,7 +8,7 @@ import {
 } from 'google-auth-library';
 import { z } from 'zod';
 import { SlowDown, type Http } from '../../http/client.js';
-import { Failure, messageOf } from '../../rollout/failure.js';
+import { Failure, messageOf } from '../../rollout/model/failure.js';
 
 /** The provider's own. Without the second, Kubernetes cannot match a binding to an email address. */
 const SCOPES = [

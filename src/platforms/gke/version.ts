@@ -1,4 +1,4 @@
-import { formatVersion, type Version } from '../../rollout/version.js';
+import { formatVersion, type Version } from '../../rollout/model/version.js';
 
 export const BUILD_SEPARATOR = '-gke.';
 

@@ -1,6 +1,6 @@
-import type { ClusterView, Master } from '../../rollout/cluster.js';
-import type { KubeNode } from '../../rollout/kubernetes.js';
-import { some } from '../../rollout/words.js';
+import type { ClusterView, Master } from '../../rollout/model/cluster.js';
+import type { KubeNode } from '../../rollout/model/kubernetes.js';
+import { some } from '../../rollout/model/words.js';
 import { describeOperation, errorOf, isRunning } from './operations.js';
 import { hasRecord, POOL_LABEL, toUnit, type Evidence } from './pool.js';
 import { describeSettings, paceOf, UPGRADE_SETTINGS } from './settings.js';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { parseJson, type Reply } from '../../http/client.js';
-import type { ClusterRef, Receipt } from '../../rollout/cluster.js';
-import { Failure, Outage } from '../../rollout/failure.js';
+import type { ClusterRef, Receipt } from '../../rollout/model/cluster.js';
+import { Failure, Outage } from '../../rollout/model/failure.js';
 import { CloudApi, type Address, type Dialect } from '../common/api.js';
 import { Tokens } from '../common/tokens.js';
 import type { IbmContext } from './context.js';

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { parseJson, SlowDown } from '../../http/client.js';
 import { expiryOfJwt } from '../../http/jwt.js';
-import { CredentialsRefused, Failure } from '../../rollout/failure.js';
-import type { Environment } from '../../rollout/ports.js';
+import { CredentialsRefused, Failure } from '../../rollout/model/failure.js';
+import type { Environment } from '../../rollout/model/ports.js';
 import type { CloudContext } from '../common/tokens.js';
 
 /** Reads a setting as IBM's provider does: `IC_x` first, then `IBMCLOUD_x`. */

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { z } from 'zod';
 import { parseJson } from '../../http/client.js';
-import { Failure } from '../../rollout/failure.js';
+import { Failure } from '../../rollout/model/failure.js';
 import type { IbmContext } from './context.js';
 import { setting } from './credentials.js';
 import type { IbmCluster } from './replies.js';

@@ -1,8 +1,8 @@
-import type { ClusterRef } from '../../rollout/cluster.js';
-import type { IgnoredEdit, Plan, Resource, Values } from '../../rollout/plan/plan.js';
-import type { Reveal } from '../../rollout/ports.js';
-import { minorOf, minorsAhead, type Version } from '../../rollout/version.js';
-import { sentence } from '../../rollout/words.js';
+import type { ClusterRef } from '../../rollout/model/cluster.js';
+import type { IgnoredEdit, Plan, Resource, Values } from '../../rollout/model/plan.js';
+import type { Reveal } from '../../rollout/model/platform.js';
+import { minorOf, minorsAhead, type Version } from '../../rollout/model/version.js';
+import { sentence } from '../../rollout/model/words.js';
 import { edits, textOf } from '../common/values.js';
 import { refuseVersion, systemSetting } from './intent.js';
 import type { IbmPool } from './replies.js';

@@ -1,9 +1,9 @@
-import type { ClusterRef, Order, Receipt } from '../../rollout/cluster.js';
-import type { IgnoredEdit, Intent, Plan, Resource } from '../../rollout/plan/plan.js';
-import type { Platform, Reveal, Sources } from '../../rollout/ports.js';
+import type { ClusterRef, Order, Receipt } from '../../rollout/model/cluster.js';
+import type { IgnoredEdit, Intent, Plan, Resource } from '../../rollout/model/plan.js';
+import type { Platform, Reveal, Sources } from '../../rollout/model/platform.js';
+import { edits, textOf } from '../common/values.js';
 import { ContainerApi } from './api.js';
 import type { IbmContext } from './context.js';
-import { edits, textOf } from '../common/values.js';
 import { apiKeyOf, setting } from './credentials.js';
 import {
   findIgnoredDefaultPoolEdits,

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { LoadBalancer } from '../../rollout/cluster.js';
+import type { LoadBalancer } from '../../rollout/model/cluster.js';
 import type { IbmCluster } from './replies.js';
 import { isVpc, runsOpenShift } from './view.js';
 

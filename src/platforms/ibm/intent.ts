@@ -1,7 +1,7 @@
 import parseDuration from 'parse-duration';
 import { z } from 'zod';
-import type { ClusterRef, PoolSetting } from '../../rollout/cluster.js';
-import type { Change, Intent, Plan } from '../../rollout/plan/plan.js';
+import type { ClusterRef, PoolSetting } from '../../rollout/model/cluster.js';
+import type { Change, Intent, Plan } from '../../rollout/model/plan.js';
 import {
   compareVersions,
   formatVersion,
@@ -9,7 +9,8 @@ import {
   minorsAhead,
   nextMinor,
   type Version,
-} from '../../rollout/version.js';
+} from '../../rollout/model/version.js';
+import { edits, textOf } from '../common/values.js';
 import {
   belongsTo,
   CLASSIC_CLUSTER,
@@ -18,7 +19,6 @@ import {
   startsWorkerLoop,
   ZONE_ATTACHMENT,
 } from './resources.js';
-import { edits, textOf } from '../common/values.js';
 import { isOpenShift, parseVersion } from './version.js';
 import { canonicalSystem, SYSTEM } from './view.js';
 

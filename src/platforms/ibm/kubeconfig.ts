@@ -1,7 +1,7 @@
 import { parseDocument } from 'yaml';
 import { z } from 'zod';
-import type { ClusterRef } from '../../rollout/cluster.js';
-import { Failure } from '../../rollout/failure.js';
+import type { ClusterRef } from '../../rollout/model/cluster.js';
+import { Failure } from '../../rollout/model/failure.js';
 import type { ContainerApi } from './api.js';
 import { clusterReply } from './replies.js';
 

@@ -1,5 +1,5 @@
-import type { Unit } from '../../rollout/cluster.js';
-import { perZone } from '../../rollout/words.js';
+import type { Unit } from '../../rollout/model/cluster.js';
+import { perZone } from '../../rollout/model/words.js';
 import { isBareMetal } from './flavors.js';
 import type { IbmCluster, IbmPool, IbmWorker } from './replies.js';
 

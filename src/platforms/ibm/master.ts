@@ -1,5 +1,5 @@
-import type { Master } from '../../rollout/cluster.js';
-import { formatVersion, minorOf } from '../../rollout/version.js';
+import type { Master } from '../../rollout/model/cluster.js';
+import { formatVersion, minorOf } from '../../rollout/model/version.js';
 import type { IbmCluster } from './replies.js';
 import { isPending, parseVersion } from './version.js';
 

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { parseJson } from '../../http/client.js';
-import type { ClusterView, Queue, Unit } from '../../rollout/cluster.js';
-import type { KubeNode } from '../../rollout/kubernetes.js';
+import type { ClusterView, Queue, Unit } from '../../rollout/model/cluster.js';
+import type { KubeNode } from '../../rollout/model/kubernetes.js';
 
 export const UPDATE_RULES = { namespace: 'kube-system', name: 'ibm-cluster-update-configuration' };
 const DEFAULT_RULE = 'defaultcheck.json';

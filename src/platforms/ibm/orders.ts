@@ -1,5 +1,5 @@
-import type { ClusterRef, Order, Receipt } from '../../rollout/cluster.js';
-import { formatVersion } from '../../rollout/version.js';
+import type { ClusterRef, Order, Receipt } from '../../rollout/model/cluster.js';
+import { formatVersion } from '../../rollout/model/version.js';
 import type { ContainerApi } from './api.js';
 import type { ClusterReader } from './reader.js';
 import { isVpc, runsOpenShift } from './view.js';

@@ -1,15 +1,15 @@
-import type { ClusterRef, ClusterView } from '../../rollout/cluster.js';
-import { Failure } from '../../rollout/failure.js';
-import type { Sources } from '../../rollout/ports.js';
-import type { Version } from '../../rollout/version.js';
+import type { ClusterRef, ClusterView } from '../../rollout/model/cluster.js';
+import { Failure } from '../../rollout/model/failure.js';
+import type { Sources } from '../../rollout/model/platform.js';
+import type { Version } from '../../rollout/model/version.js';
 import type { ContainerApi } from './api.js';
 import { ingressSourceOf } from './ingress.js';
 import { fetchKubeconfig } from './kubeconfig.js';
 import { toMaster } from './master.js';
 import { UPDATE_RULES, withNodes } from './nodes.js';
-import * as replies from './replies.js';
 import { isPending } from './version.js';
 import { isVpc, runsOpenShift, toView } from './view.js';
+import * as replies from './replies.js';
 
 /** Reads clusters, and remembers for the length of a step what does not change. */
 export class ClusterReader {

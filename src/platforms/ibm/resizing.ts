@@ -1,5 +1,5 @@
-import type { Resizing, Unit } from '../../rollout/cluster.js';
-import { compareVersions } from '../../rollout/version.js';
+import type { Resizing, Unit } from '../../rollout/model/cluster.js';
+import { compareVersions } from '../../rollout/model/version.js';
 import { isBareMetal } from './flavors.js';
 import type { IbmPool } from './replies.js';
 

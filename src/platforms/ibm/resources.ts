@@ -1,5 +1,5 @@
-import type { ClusterRef } from '../../rollout/cluster.js';
-import type { Change, Resource, Traits, Values } from '../../rollout/plan/plan.js';
+import type { ClusterRef } from '../../rollout/model/cluster.js';
+import type { Change, Resource, Traits, Values } from '../../rollout/model/plan.js';
 import { edits, growthOf, textOf } from '../common/values.js';
 
 export const PLATFORM = 'ibm';

@@ -1,4 +1,4 @@
-import type { Version } from '../../rollout/version.js';
+import type { Version } from '../../rollout/model/version.js';
 
 /** Reads `1.32`, `4.16_openshift`, `1.32.4_1540` and the like. */
 export function parseVersion(text: string): Version | undefined {

@@ -1,4 +1,4 @@
-import type { ClusterView, Pool, Settings, Unit } from '../../rollout/cluster.js';
+import type { ClusterView, Pool, Settings, Unit } from '../../rollout/model/cluster.js';
 import { limitsOf } from './limits.js';
 import type { IbmCluster, IbmPool, IbmWorker } from './replies.js';
 import { resizingOf } from './resizing.js';

@@ -1,8 +1,8 @@
-import type { ClusterRef, ClusterView, Unit } from '../../rollout/cluster.js';
-import { Failure } from '../../rollout/failure.js';
-import type { KubeNode } from '../../rollout/kubernetes.js';
-import type { Intent, Pin, Plan, Resource, StateSnapshot } from '../../rollout/plan/plan.js';
-import type { Platform, Sources } from '../../rollout/ports.js';
+import type { ClusterRef, ClusterView, Unit } from '../../rollout/model/cluster.js';
+import { Failure } from '../../rollout/model/failure.js';
+import type { KubeNode } from '../../rollout/model/kubernetes.js';
+import type { Intent, Pin, Plan, Resource, StateSnapshot } from '../../rollout/model/plan.js';
+import type { Platform, Sources } from '../../rollout/model/platform.js';
 import { classify, CLUSTER_TYPE, nameOf, parseVersion } from './resources.js';
 
 const POOL = 'nodes';

@@ -1,5 +1,5 @@
-import type { AttributeChange, Change, Traits, Values } from '../../rollout/plan/plan.js';
-import { compareVersions, type Version } from '../../rollout/version.js';
+import type { AttributeChange, Change, Traits, Values } from '../../rollout/model/plan.js';
+import { compareVersions, type Version } from '../../rollout/model/version.js';
 
 export const CLUSTER_TYPE = 'rke_cluster';
 

@@ -1,7 +1,7 @@
-import type { Problem } from '../failure.js';
-import type { Summons } from '../ports.js';
-import { hasEnded, type Checkpoint } from './checkpoint.js';
-import type { Past, Visitor } from './ledger.js';
+import { hasEnded, type Checkpoint } from '../model/checkpoint.js';
+import type { Problem } from '../model/failure.js';
+import type { Summons } from '../model/ports.js';
+import { isPaused, type Past, type Visitor } from '../model/run.js';
 
 export interface Refusal {
   readonly kind: 'leave';
@@ -31,17 +31,6 @@ export function admit(visitor: Visitor, past: Past): Admission {
 
 export function approvesNothing({ command, token }: Visitor): boolean {
   return token !== undefined || command === 'continue';
-}
-
-/** Whether the rollout is paused, by request or by a cancel. */
-export function isPaused({ checkpoint, fate, control }: Past): boolean {
-  if (!checkpoint) return control?.request === 'pause';
-  if (hasEnded(checkpoint)) return false;
-  return (
-    fate === 'cancelled' ||
-    (checkpoint.status === 'paused' && fate !== 'died') ||
-    (control?.request === 'pause' && control.rollout === checkpoint.rollout)
-  );
 }
 
 function isAbandoning({ checkpoint, control }: Past): boolean {

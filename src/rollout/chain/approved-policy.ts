@@ -1,12 +1,12 @@
+import type { ApprovedSettings } from '../model/approval.js';
 import {
-  type Policy,
-  type PoolPolicy,
+  isZero,
+  limitOf,
   poolPolicy,
   type Allowance,
-  limitOf,
-  isZero,
-} from '../policy.js';
-import type { ApprovedSettings } from './approval.js';
+  type Policy,
+  type PoolPolicy,
+} from '../model/policy.js';
 
 /**
  * The policy of a run that approves nothing: the approved settings, with the run's own commands.

@@ -1,9 +1,9 @@
-import { waitsOf } from '../policy.js';
+import type { Checkpoint } from '../model/checkpoint.js';
+import { figuresOf } from '../model/outcome.js';
+import { waitsOf } from '../model/policy.js';
 import type { State } from '../step/state.js';
 import { approvesNothing } from './admission.js';
-import type { Checkpoint } from './checkpoint.js';
 import type { Job } from './job.js';
-import { figuresOf } from './outcome.js';
 import { measure } from './picture.js';
 
 export function runsUntil(now: number, { runs }: Checkpoint): Checkpoint['runs'] {

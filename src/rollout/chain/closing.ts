@@ -1,7 +1,11 @@
-import { messageOf, toProblem, type Problem } from '../failure.js';
+import type { Checkpoint } from '../model/checkpoint.js';
+import { messageOf, toProblem, type Problem } from '../model/failure.js';
+import { failedWith, figuresOf, signalled, type Outcome, type Status } from '../model/outcome.js';
+import { closingReserve, type Policy } from '../model/policy.js';
+import type { Progress } from '../model/progress.js';
+import { nextToken } from '../model/token.js';
+import { count } from '../model/words.js';
 import { describeWithheld } from '../plan/withheld.js';
-import { closingReserve, type Policy } from '../policy.js';
-import type { Progress } from '../progress.js';
 import { isPreparing } from '../roll/flight.js';
 import { restEndOf } from '../roll/standing.js';
 import { countEarlyExpiries, findShortCredentials } from '../step/credentials.js';
@@ -9,13 +13,10 @@ import type { Ending } from '../step/moves.js';
 import { findCordoned, releaseCordons } from '../step/release.js';
 import { scenesOf, type State } from '../step/state.js';
 import { describeSurges, hasSurges, maySurge } from '../surge/pools.js';
-import { count } from '../words.js';
 import { runsUntil } from './bulletins.js';
-import type { Checkpoint } from './checkpoint.js';
 import type { Job } from './job.js';
-import { failedWith, figuresOf, signalled, type Outcome, type Status } from './outcome.js';
+import { nextMarks } from './marks.js';
 import { measure } from './picture.js';
-import { nextMarks, nextToken } from './token.js';
 
 type Unfinished = Extract<Ending, { status: 'unfinished' }>;
 

@@ -1,9 +1,9 @@
+import { FORMAT, hasEnded } from '../model/checkpoint.js';
+import { figuresOf, type Outcome, type Status } from '../model/outcome.js';
+import { isPaused, type Past } from '../model/run.js';
 import { describeSurges, maySurge } from '../surge/pools.js';
-import { admit, isPaused } from './admission.js';
-import { FORMAT, hasEnded } from './checkpoint.js';
+import { admit } from './admission.js';
 import type { Job } from './job.js';
-import type { Past } from './ledger.js';
-import { figuresOf, type Outcome, type Status } from './outcome.js';
 import { preview } from './preview.js';
 import { work } from './work.js';
 

@@ -1,8 +1,7 @@
-import type { Policy } from '../policy.js';
-import type { Ports } from '../ports.js';
-import type { Expiry } from '../step/state.js';
-import type { Ledger, Visitor } from './ledger.js';
-import type { Outcome } from './outcome.js';
+import type { Outcome } from '../model/outcome.js';
+import type { Policy } from '../model/policy.js';
+import type { Ports } from '../model/ports.js';
+import type { Expiry, Ledger, Visitor } from '../model/run.js';
 
 /** One run of the action, with all that it works through. */
 export interface Job {

@@ -1,40 +1,11 @@
-import { z } from 'zod';
-import type { Unit } from '../cluster.js';
-import type { Policy } from '../policy.js';
-import { shortfallOf, sum } from '../roll/capacity.js';
-import { exemptionOf, isBehind, pinOf, type Scene } from '../roll/goal.js';
+import type { Omissions } from '../model/checkpoint.js';
+import type { Unit } from '../model/cluster.js';
+import { exemptionOf, isBehind, pinOf, type Scene } from '../model/goal.js';
+import type { Policy } from '../model/policy.js';
+import { minorsAhead } from '../model/version.js';
+import { sum } from '../model/words.js';
+import { shortfallOf } from '../roll/capacity.js';
 import { scenesOf, type State } from '../step/state.js';
-import { minorsAhead } from '../version.js';
-
-/** What a rollout leaves out or cannot see, which every headline has to name. */
-export const omissionsSchema = z.object({
-  /** Edits that Terraform ignores, and that the action does not make. */
-  ignoredEdits: z.number(),
-  /** The configuration could not be read, so there may be more such edits. */
-  hasUncheckedEdits: z.boolean().optional(),
-  /** Terraform has changes for clusters that `clusters` leaves out. */
-  hasUnappliedChanges: z.boolean(),
-  /** The user's `-target` or `-exclude` kept the rest of the configuration out of the plans. */
-  isTargeted: z.boolean().optional(),
-  /** Nodes that stay behind their master, by cause. */
-  autoUpgradeNodes: z.number(),
-  skippedNodes: z.number(),
-  pinnedNodes: z.number(),
-  /** Clusters all of whose nodes are the cloud's to upgrade, such as Autopilot's. */
-  cloudManagedClusters: z.number(),
-  /** Clusters that are judged without their nodes. */
-  unreadClusters: z.number(),
-  /** Clusters whose workers go although they may hold a storage system's data. */
-  uncheckedStorage: z.number().optional(),
-  /** Workers that their pools lack, and that the cloud will not make up. */
-  missingWorkers: z.number().optional(),
-  /** Pools that a wave may have left larger than they were. */
-  grownPools: z.number().optional(),
-  /** Masters that still emulate their previous minor. */
-  soakingMasters: z.number().optional(),
-});
-
-export type Omissions = z.infer<typeof omissionsSchema>;
 
 export function findOmissions(state: State, policy: Policy): Omissions {
   const { terraform } = state.progress;

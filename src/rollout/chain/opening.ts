@@ -1,19 +1,20 @@
-import type { Policy } from '../policy.js';
-import { newProgress, newRoll, newTerraformProgress, type Progress } from '../progress.js';
+import { FORMAT, type Checkpoint } from '../model/checkpoint.js';
+import type { Policy } from '../model/policy.js';
+import { newProgress, newRoll, newTerraformProgress, type Progress } from '../model/progress.js';
+import type { Visitor } from '../model/run.js';
+import type { Token } from '../model/token.js';
 import {
+  expectUnrecordedGrowth,
   hasLeftovers,
   leftoversOf,
-  reviveFailures,
   restartFlights,
-  expectUnrecordedGrowth,
+  reviveFailures,
   waiveChecks,
 } from '../roll/carry-over.js';
 import { namesItsWorkers } from '../surge/ownership.js';
 import { followsUp, type Entry } from './admission.js';
 import type { Terms } from './approval.js';
-import { FORMAT, type Checkpoint } from './checkpoint.js';
-import type { Visitor } from './ledger.js';
-import { countStepsInChain, type Token } from './token.js';
+import { countStepsInChain } from './marks.js';
 
 const REMEMBERED_CHAINS = 50;
 const REMEMBERED_RUNS = 200;

@@ -1,45 +1,23 @@
-import { findFasterWays, type Alternative } from '../forecast/alternatives.js';
-import { forecast, type Forecast } from '../forecast/forecast.js';
-import type { Policy } from '../policy.js';
-import { barsOf, type ShownBar } from '../roll/bars.js';
-import { sum } from '../roll/capacity.js';
-import { revisionOf } from '../roll/flight.js';
+import { findFasterWays } from '../forecast/alternatives.js';
+import { forecast } from '../forecast/forecast.js';
 import {
   exemptionOf,
   isBehind,
   masterIsBehind,
+  pinOf,
   settingsFor,
   showVersion,
-  pinOf,
   type Scene,
-} from '../roll/goal.js';
-import { tallyByGroup, type GroupTally } from '../roll/standing.js';
+} from '../model/goal.js';
+import type { Policy } from '../model/policy.js';
+import type { Picture, VersionLine } from '../model/summary.js';
+import { minorOf } from '../model/version.js';
+import { sum } from '../model/words.js';
+import { barsOf } from '../roll/bars.js';
+import { revisionOf } from '../roll/flight.js';
+import { tallyByGroup } from '../roll/standing.js';
 import { scenesOf, type State } from '../step/state.js';
-import { minorOf } from '../version.js';
 import { findOmissions } from './omissions.js';
-
-export interface VersionLine {
-  /** Absent for the master. */
-  readonly pool?: string;
-  readonly workers: number;
-  readonly now: string;
-  /** Absent when it stays as it is. */
-  readonly goal?: string;
-  /** Why it stays, where that is a choice. */
-  readonly exemption?: string;
-}
-
-/** One cluster, as people are shown it. */
-export interface Picture {
-  readonly name: string;
-  readonly versions: readonly VersionLine[];
-  /** Evidence that the figures lack. */
-  readonly caveat?: string;
-  readonly groups: readonly GroupTally[];
-  readonly bars: readonly ShownBar[];
-  readonly forecast: Forecast;
-  readonly fasterWays: readonly Alternative[];
-}
 
 /** The figures of the last read, if it covered every cluster. */
 export function measure(state: State, policy: Policy, now: number) {

@@ -1,11 +1,11 @@
-import { closingReserve } from '../policy.js';
-import { newProgress } from '../progress.js';
-import { sum } from '../roll/capacity.js';
+import { failedWith, type Outcome } from '../model/outcome.js';
+import { closingReserve } from '../model/policy.js';
+import { newProgress } from '../model/progress.js';
+import { sum } from '../model/words.js';
 import { findFaults } from '../step/guards.js';
 import { initialState, scenesOf } from '../step/state.js';
 import { runStep } from '../step/step.js';
 import type { Job } from './job.js';
-import { failedWith, type Outcome } from './outcome.js';
 import { measure } from './picture.js';
 
 /** Plans and reads as a first step would, and stops before anything is changed. */

@@ -1,20 +1,20 @@
-import { Failure, toProblem } from '../failure.js';
-import { waitsOf } from '../policy.js';
+import { FORMAT, type Checkpoint } from '../model/checkpoint.js';
+import { Failure, toProblem } from '../model/failure.js';
+import { failedWith, figuresOf, type Outcome } from '../model/outcome.js';
+import { waitsOf } from '../model/policy.js';
+import { isPaused, type Past } from '../model/run.js';
+import { some } from '../model/words.js';
 import { initialState, type Facts, type State } from '../step/state.js';
 import { runStep } from '../step/step.js';
 import { describeSurges } from '../surge/pools.js';
-import { some } from '../words.js';
-import { admit, approvesNothing, isPaused, type Entry, type Refusal } from './admission.js';
+import { admit, approvesNothing, type Entry, type Refusal } from './admission.js';
 import { findTerms } from './approval.js';
 import { applySettings, findOverriddenInputs } from './approved-policy.js';
 import { startBulletins } from './bulletins.js';
-import { FORMAT, type Checkpoint } from './checkpoint.js';
 import { close, tooManySteps } from './closing.js';
 import type { Job } from './job.js';
-import type { Past } from './ledger.js';
+import { markOf } from './marks.js';
 import { openingCheckpoint, type Sight } from './opening.js';
-import { failedWith, figuresOf, type Outcome } from './outcome.js';
-import { markOf } from './token.js';
 
 interface Opened {
   readonly checkpoint: Checkpoint;

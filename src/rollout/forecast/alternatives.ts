@@ -1,11 +1,7 @@
-import type { Policy } from '../policy.js';
-import type { Scene } from '../roll/goal.js';
-import { forecast, type Forecast } from './forecast.js';
-
-export interface Alternative extends Forecast {
-  /** The inputs to change, as a workflow would have them. */
-  readonly inputs: readonly string[];
-}
+import type { Scene } from '../model/goal.js';
+import type { Policy } from '../model/policy.js';
+import type { Alternative, Forecast } from '../model/summary.js';
+import { forecast } from './forecast.js';
 
 const HALF = { maxUnavailable: { percent: 50 } };
 

@@ -1,7 +1,7 @@
-import type { Unit } from '../cluster.js';
+import type { Unit } from '../model/cluster.js';
+import type { Scene } from '../model/goal.js';
+import { count, duration, some } from '../model/words.js';
 import { estimator } from '../roll/estimate.js';
-import type { Scene } from '../roll/goal.js';
-import { count, duration, some } from '../words.js';
 
 /** Units that start together: a pool with the settings that pace it, or workers by their places. */
 export function describeUnits(units: readonly Unit[], scene: Scene): string {

@@ -1,41 +1,23 @@
-import type { Unit } from '../cluster.js';
-import { idsInFlight, sum } from '../roll/capacity.js';
-import { estimator, type Estimate } from '../roll/estimate.js';
-import { openFlight, subjectOf } from '../roll/flight.js';
-import { soakOf } from '../roll/gates.js';
+import type { Unit } from '../model/cluster.js';
 import {
   masterIsBehind,
   nextMasterVersion,
   showVersion,
   unitsDue,
   type Scene,
-} from '../roll/goal.js';
+} from '../model/goal.js';
+import type { Forecast, Stage } from '../model/summary.js';
+import { minorsAhead } from '../model/version.js';
+import { count, sum } from '../model/words.js';
+import { idsInFlight } from '../roll/capacity.js';
+import { estimator, type Estimate } from '../roll/estimate.js';
+import { openFlight, subjectOf } from '../roll/flight.js';
+import { soakOf } from '../roll/gates.js';
 import { chooseStarts } from '../roll/schedule.js';
 import { hasWork } from '../roll/standing.js';
 import { wavesDue } from '../surge/wave.js';
-import { minorsAhead } from '../version.js';
-import { count } from '../words.js';
 import { describeUnits } from './describe.js';
 import { idealise, withMaster, withSoaking, withUpgraded } from './future.js';
-
-/** What starts together. */
-export interface Stage {
-  /** From now. */
-  readonly after: number;
-  readonly what: string;
-  readonly workers: readonly string[];
-}
-
-export interface Forecast {
-  readonly stages: readonly Stage[];
-  readonly duration: number;
-  /** How many upgrades are still to start. A climb of several minors repeats them. */
-  readonly upgrades: { readonly masters: number; readonly workers: number };
-  /** Absent where the cloud or Terraform sets the pace. */
-  readonly mostDown?: number;
-  /** The most that a surge adds at once. */
-  readonly extraWorkers: number;
-}
 
 /** Beyond these, the pace so far is supposed to hold. */
 const EXACT_STAGES = 60;

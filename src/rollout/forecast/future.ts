@@ -1,9 +1,9 @@
-import type { ClusterView, Pool, Unit } from '../cluster.js';
+import type { ClusterView, Pool, Unit } from '../model/cluster.js';
+import { masterIsBehind, pinOf, type Scene } from '../model/goal.js';
+import { compareVersions, minorsAhead, type Version } from '../model/version.js';
 import { isOfSurge } from '../roll/flight.js';
-import { masterIsBehind, pinOf, type Scene } from '../roll/goal.js';
 import { surgeOf } from '../surge/pools.js';
 import { retiringIn } from '../surge/retire.js';
-import { compareVersions, minorsAhead, type Version } from '../version.js';
 
 /** The cluster with nothing missing, sick or blocked, and with no wave half done. */
 export function idealise(scene: Scene): Scene {

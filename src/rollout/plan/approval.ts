@@ -1,7 +1,7 @@
-import type { TerraformProgress } from '../progress.js';
+import type { Change, Review, ReviewedChange } from '../model/plan.js';
+import type { TerraformProgress } from '../model/progress.js';
 import type { State } from '../step/state.js';
 import { findSurvivors } from './noise.js';
-import type { Change, Review, ReviewedChange } from './plan.js';
 
 const shrinkageOf = ({ traits }: ReviewedChange) => Math.max(0, -(traits?.growth ?? 0));
 

@@ -1,7 +1,7 @@
-import type { Problem } from '../failure.js';
-import type { TerraformProgress } from '../progress.js';
-import { some } from '../words.js';
-import type { Change, ReviewedChange } from './plan.js';
+import type { Problem } from '../model/failure.js';
+import type { Change, ReviewedChange } from '../model/plan.js';
+import type { TerraformProgress } from '../model/progress.js';
+import { some } from '../model/words.js';
 
 /** Deletions and replacements of clusters and pools. */
 export function findDestructive(changes: readonly ReviewedChange[]): ReviewedChange[] {

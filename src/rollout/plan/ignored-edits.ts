@@ -1,9 +1,10 @@
-import type { ClusterRef } from '../cluster.js';
-import type { Policy } from '../policy.js';
-import type { Ports, Reveal } from '../ports.js';
-import { formatVersion } from '../version.js';
-import { some } from '../words.js';
-import type { ApiEdit, Change, IgnoredEdit, Intent, Plan, Review } from './plan.js';
+import type { ClusterRef } from '../model/cluster.js';
+import type { ApiEdit, Change, IgnoredEdit, Intent, Plan, Review } from '../model/plan.js';
+import type { Reveal } from '../model/platform.js';
+import type { Policy } from '../model/policy.js';
+import type { Ports } from '../model/ports.js';
+import { formatVersion } from '../model/version.js';
+import { some } from '../model/words.js';
 import { askPlatforms } from './platforms.js';
 
 export type EditReview = Pick<Review, 'ignoredEdits' | 'apiEdits' | 'unread' | 'lacksValues'>;

@@ -1,6 +1,6 @@
 import { isMatch } from 'matcher';
-import type { TerraformProgress } from '../progress.js';
-import type { Change, ReviewedChange, Traits } from './plan.js';
+import { changedPaths, type Change, type ReviewedChange, type Traits } from '../model/plan.js';
+import type { TerraformProgress } from '../model/progress.js';
 
 /** A change that is known to mean nothing, to its platform or through `ignore-diffs`. */
 export function isNoise(change: Change, traits: Traits | undefined, patterns: readonly string[]) {
@@ -37,11 +37,6 @@ export function findSurvivors(
 ): ReviewedChange[] {
   const covered = new Set(terraform.covered);
   return changes.filter((change) => marksOf(change).every((mark) => covered.has(mark)));
-}
-
-/** Every computed attribute changes in a replacement, so only those that force it are named. */
-export function changedPaths({ attributes, cause }: Change): readonly string[] {
-  return cause?.paths.length ? cause.paths : attributes.map(({ path }) => path);
 }
 
 export function describeChange(change: Change): string {

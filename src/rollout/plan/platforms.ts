@@ -1,5 +1,5 @@
-import type { ClusterRef } from '../cluster.js';
-import type { Platform } from '../ports.js';
+import type { ClusterRef } from '../model/cluster.js';
+import type { Platform } from '../model/platform.js';
 
 /** Asks each platform about those of its clusters that are in the state. */
 export async function askPlatforms<T>(

@@ -1,10 +1,13 @@
-import type { Unit } from '../cluster.js';
-import { isBehind, masterIsBehind } from '../roll/goal.js';
-import type { Problem } from '../failure.js';
-import type { Policy } from '../policy.js';
+import type { Unit } from '../model/cluster.js';
+import type { Problem } from '../model/failure.js';
+import { isBehind, masterIsBehind } from '../model/goal.js';
+import type { Review } from '../model/plan.js';
+import type { Policy } from '../model/policy.js';
+import { formatVersion, minorOf, minorsAhead } from '../model/version.js';
+import { perZone, some } from '../model/words.js';
 import { sceneOf, scenesOf, type State } from '../step/state.js';
-import { formatVersion, minorOf, minorsAhead } from '../version.js';
-import { perZone, some } from '../words.js';
+import { resizingOf, wantsSurge } from '../surge/pools.js';
+import { findUnapproved, shrinksPool } from './approval.js';
 import { refuseDestruction } from './destroy.js';
 import {
   describeApiEdit,
@@ -13,9 +16,6 @@ import {
   fingerprintOf,
 } from './ignored-edits.js';
 import { describeChange, findSurvivors } from './noise.js';
-import type { Review } from './plan.js';
-import { wantsSurge, resizingOf } from '../surge/pools.js';
-import { findUnapproved, shrinksPool } from './approval.js';
 
 type Check = (review: Review, state: State, policy: Policy) => Problem | undefined;
 

@@ -1,10 +1,11 @@
-import type { ClusterRef } from '../cluster.js';
-import type { Policy } from '../policy.js';
-import type { Ports, Reveal } from '../ports.js';
+import type { ClusterRef } from '../model/cluster.js';
+import type { Change, Intent, Pin, Resource, Review } from '../model/plan.js';
+import type { Reveal } from '../model/platform.js';
+import type { Policy } from '../model/policy.js';
+import type { Ports } from '../model/ports.js';
 import { findDestructive } from './destroy.js';
 import { asChange, NO_EDITS, reviewEdits, withEdits } from './ignored-edits.js';
 import { isNoise } from './noise.js';
-import type { Change, Intent, Pin, Resource, Review } from './plan.js';
 import { askPlatforms } from './platforms.js';
 import { checkSelection, selectClusters } from './selection.js';
 

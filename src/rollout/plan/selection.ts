@@ -1,8 +1,8 @@
-import type { ClusterRef } from '../cluster.js';
-import { Failure } from '../failure.js';
-import type { Platform } from '../ports.js';
-import { some } from '../words.js';
-import type { Resource, ReviewedChange } from './plan.js';
+import type { ClusterRef } from '../model/cluster.js';
+import { Failure } from '../model/failure.js';
+import type { Resource, ReviewedChange } from '../model/plan.js';
+import type { Platform } from '../model/platform.js';
+import { some } from '../model/words.js';
 
 /** The clusters to roll: in the order of the `clusters` input, or else all, by address. */
 export function selectClusters(

@@ -1,31 +1,13 @@
-import type { Policy } from '../policy.js';
+import { masterIsBehind, type Scene } from '../model/goal.js';
+import type { Intent, Review, ReviewedChange, Verdict } from '../model/plan.js';
+import type { Policy } from '../model/policy.js';
+import { minorsAhead } from '../model/version.js';
+import { masterMayMove } from '../roll/next.js';
 import { currentScene, isFinished, isUnderWay } from '../roll/standing.js';
 import { fitsWindow } from '../roll/timing.js';
-import { isUpgrade } from './review.js';
-import { masterIsBehind, type Scene } from '../roll/goal.js';
-import { masterMayMove } from '../roll/next.js';
 import { sceneOf, scenesOf, timeLeft, type State } from '../step/state.js';
-import { minorsAhead } from '../version.js';
 import { findSurvivors } from './noise.js';
-import type { Intent, Review, ReviewedChange } from './plan.js';
-
-/** What becomes of each change in a plan. */
-export interface Verdict {
-  readonly apply: readonly ReviewedChange[];
-  /** Work that the action does itself first, through the cloud's API. */
-  readonly held: readonly Intent[];
-  /** Upgrades of clusters that `clusters` leaves out. */
-  readonly foreign: readonly Intent[];
-  /** Upgrades that only an apply can make, and that the window or a pause keeps from starting. */
-  readonly postponed: readonly Intent[];
-  /** Changes that wait with, or depend on, any of those three. */
-  readonly deferred: readonly ReviewedChange[];
-  readonly perpetual: readonly ReviewedChange[];
-  /** Present when only a part of the saved plan may be applied. */
-  readonly targets?: readonly string[];
-  /** The master that Terraform moves in this apply. */
-  readonly moving?: Intent;
-}
+import { isUpgrade } from './review.js';
 
 export function judge(review: Review, state: State, policy: Policy): Verdict {
   const real = review.changes.filter((change) => !change.noise);

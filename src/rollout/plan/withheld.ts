@@ -1,8 +1,8 @@
-import type { Problem } from '../failure.js';
-import type { TerraformProgress } from '../progress.js';
-import { type Scene, masterIsBehind } from '../roll/goal.js';
-import { some } from '../words.js';
-import type { Verdict } from './verdict.js';
+import type { Problem } from '../model/failure.js';
+import { masterIsBehind, type Scene } from '../model/goal.js';
+import type { Verdict } from '../model/plan.js';
+import type { TerraformProgress } from '../model/progress.js';
+import { some } from '../model/words.js';
 
 type Withheld = TerraformProgress['withheld'];
 

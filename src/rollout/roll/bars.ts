@@ -1,7 +1,8 @@
-import type { ClusterView } from '../cluster.js';
-import type { Bar, Flight, Roll } from '../progress.js';
-import { formatVersion, minorOf } from '../version.js';
-import type { Scene } from './goal.js';
+import type { ClusterView } from '../model/cluster.js';
+import type { Scene } from '../model/goal.js';
+import type { Bar, Flight, Roll } from '../model/progress.js';
+import type { ShownBar } from '../model/summary.js';
+import { formatVersion, minorOf } from '../model/version.js';
 import type { Tracking } from './requests.js';
 
 /** One bar for each pool and zone, so that the record stays small whatever the cluster's size. */
@@ -27,10 +28,6 @@ export function trackMasterBar({ roll, view, now }: Tracking): void {
     recordBar(roll, { label: `${MASTER} (${version})`, from, to: now });
     delete roll.masterMovingSince;
   }
-}
-
-export interface ShownBar extends Bar {
-  readonly state: 'done' | 'active' | 'failed';
 }
 
 /** The record, with what is under way drawn up to now. */

@@ -1,7 +1,8 @@
-import type { Unit } from '../cluster.js';
-import { limitOf, poolPolicy } from '../policy.js';
-import type { Flight, Roll } from '../progress.js';
-import type { Scene } from './goal.js';
+import type { Unit } from '../model/cluster.js';
+import type { Scene } from '../model/goal.js';
+import { limitOf, poolPolicy } from '../model/policy.js';
+import type { Flight, Roll } from '../model/progress.js';
+import { sum } from '../model/words.js';
 
 /** The workers of one pool in one zone. Replacements have new ids, so only these counts hold. */
 export interface Group {
@@ -77,10 +78,6 @@ export function vacanciesOf(pool: string, { view }: Scene): number {
 /** A pool's vacancies, unless they may be those that its surge leaves for a while. */
 export function shortfallOf(pool: string, scene: Scene): number {
   return scene.roll.surges.some((surge) => surge.pool === pool) ? 0 : vacanciesOf(pool, scene);
-}
-
-export function sum<T>(items: readonly T[], amount: (item: T) => number): number {
-  return items.reduce((total, item) => total + amount(item), 0);
 }
 
 /** How many more workers may go down. Below zero, too many are down already. */

@@ -1,5 +1,5 @@
-import type { Roll } from '../progress.js';
-import { isPreparing, isOfSurge } from './flight.js';
+import type { Roll } from '../model/progress.js';
+import { isOfSurge, isPreparing } from './flight.js';
 
 /** The part of a record that describes the cluster, and so outlives the rollout that wrote it. */
 export function leftoversOf(roll: Roll) {

@@ -1,10 +1,10 @@
-import type { Unit } from '../cluster.js';
-import { poolPolicy, type HookName } from '../policy.js';
-import type { Flight } from '../progress.js';
+import type { Unit } from '../model/cluster.js';
+import type { Scene } from '../model/goal.js';
+import { poolPolicy, type HookName } from '../model/policy.js';
+import type { Flight } from '../model/progress.js';
 import { idsInFlight } from './capacity.js';
 import { isPreparing, subjectOf } from './flight.js';
 import { findClosedGate, healthCheckIsDue } from './gates.js';
-import type { Scene } from './goal.js';
 
 /** Work on one worker that runs beside the window. `flight` is the id that its flight began with. */
 export type Chore = {

@@ -1,7 +1,7 @@
-import type { Unit } from '../cluster.js';
-import { poolPolicy } from '../policy.js';
-import type { Flight, Roll } from '../progress.js';
-import type { Scene } from './goal.js';
+import type { Unit } from '../model/cluster.js';
+import type { Scene } from '../model/goal.js';
+import { poolPolicy } from '../model/policy.js';
+import type { Flight, Roll } from '../model/progress.js';
 
 const TIMINGS_KEPT = 200;
 

@@ -1,11 +1,10 @@
-import type { Problem } from '../failure.js';
-import { count, some } from '../words.js';
+import type { Problem } from '../model/failure.js';
+import { unitsDue, type Scene } from '../model/goal.js';
+import { count, some } from '../model/words.js';
 import { isOfSurge } from './flight.js';
-import { unitsDue, type Scene } from './goal.js';
 import { nextActions } from './next.js';
 import { DRAIN_TRIES } from './schedule.js';
 import { isUnderWay } from './standing.js';
-
 import { describeOthersDown } from './waits.js';
 
 /** Fails when too many workers have, or when only failed or blocked ones are left. */

@@ -1,8 +1,8 @@
-import type { ClusterView, Unit } from '../cluster.js';
-import { poolPolicy } from '../policy.js';
-import type { Flight } from '../progress.js';
+import type { ClusterView, Unit } from '../model/cluster.js';
+import { showVersion, targetOf, type Scene } from '../model/goal.js';
+import { poolPolicy } from '../model/policy.js';
+import type { Flight } from '../model/progress.js';
 import { inGroup } from './capacity.js';
-import { showVersion, targetOf, type Scene } from './goal.js';
 
 /** The stages before the cloud is asked for anything. */
 export function isPreparing({ stage }: Flight): boolean {

@@ -1,8 +1,8 @@
-import type { Unit } from '../cluster.js';
-import { poolPolicy } from '../policy.js';
-import type { Flight } from '../progress.js';
-import { duration, some } from '../words.js';
-import type { Scene } from './goal.js';
+import type { Unit } from '../model/cluster.js';
+import type { Scene } from '../model/goal.js';
+import { poolPolicy } from '../model/policy.js';
+import type { Flight } from '../model/progress.js';
+import { duration, some } from '../model/words.js';
 import { failFlight, type Tracking } from './requests.js';
 
 /** Whether the user asks for more of an upgraded worker than that the cloud calls it healthy. */

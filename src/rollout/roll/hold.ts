@@ -1,10 +1,10 @@
-import type { Unit } from '../cluster.js';
-import { limitOf, poolPolicy } from '../policy.js';
-import type { Flight } from '../progress.js';
+import type { Unit } from '../model/cluster.js';
+import { exemptionOf, nameOf, unitsDue, type Scene } from '../model/goal.js';
+import { limitOf, poolPolicy } from '../model/policy.js';
+import type { Flight } from '../model/progress.js';
 import { surgeOf, usesSurge } from '../surge/pools.js';
 import { idsInFlight } from './capacity.js';
-import { openFlight, subjectOf, isPreparing } from './flight.js';
-import { exemptionOf, nameOf, unitsDue, type Scene } from './goal.js';
+import { isPreparing, openFlight, subjectOf } from './flight.js';
 import type { Tracking } from './requests.js';
 
 /** A hook runs for each of them. */

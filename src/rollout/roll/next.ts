@@ -1,9 +1,4 @@
-import type { Order } from '../cluster.js';
-import type { Flight } from '../progress.js';
-import type { Wave } from '../surge/pools.js';
-import { openWave, waveActions } from '../surge/wave.js';
-import { findExcessDrain, headroomOf, isOverBudget } from './capacity.js';
-import { isOfSurge, isPreparing, subjectOf } from './flight.js';
+import type { Order } from '../model/cluster.js';
 import {
   isBehind,
   masterIsBehind,
@@ -12,7 +7,12 @@ import {
   targetOf,
   unitsDue,
   type Scene,
-} from './goal.js';
+} from '../model/goal.js';
+import type { Flight } from '../model/progress.js';
+import type { Wave } from '../surge/pools.js';
+import { openWave, waveActions } from '../surge/wave.js';
+import { findExcessDrain, headroomOf, isOverBudget } from './capacity.js';
+import { isOfSurge, isPreparing, subjectOf } from './flight.js';
 import { isHeldByFailures } from './hold.js';
 import { describeOutage } from './outage.js';
 import { chooseStarts, type Start } from './schedule.js';

@@ -1,7 +1,5 @@
-import type { Unit } from '../cluster.js';
-import type { Problem } from '../failure.js';
-import { findPoolWithNoRoom } from '../surge/trouble.js';
-import { count } from '../words.js';
+import type { Unit } from '../model/cluster.js';
+import type { Problem } from '../model/failure.js';
 import {
   exemptionOf,
   hasSettings,
@@ -13,9 +11,11 @@ import {
   unitsDue,
   unitsTooOldFor,
   type Scene,
-} from './goal.js';
+} from '../model/goal.js';
+import { minorsAhead } from '../model/version.js';
+import { count } from '../model/words.js';
+import { findPoolWithNoRoom } from '../surge/trouble.js';
 import { hasWork } from './standing.js';
-import { minorsAhead } from '../version.js';
 
 const preflight = (message: string): Problem => ({ reason: 'preflight-failed', message });
 

@@ -1,7 +1,7 @@
-import type { Unit } from '../cluster.js';
-import { count } from '../words.js';
+import type { Unit } from '../model/cluster.js';
+import type { Scene } from '../model/goal.js';
+import { count } from '../model/words.js';
 import { isPreparing } from './flight.js';
-import type { Scene } from './goal.js';
 
 /**
  * Where most workers are sick together, the cause is unlikely to be in them. Replacing one would

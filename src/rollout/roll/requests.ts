@@ -1,9 +1,9 @@
-import type { Problem } from '../failure.js';
-import { waitsOf } from '../policy.js';
-import type { CloudRequest, Flight } from '../progress.js';
-import { compareVersions } from '../version.js';
-import { duration } from '../words.js';
-import { masterIsBehind, nameOf, showVersion, type Scene } from './goal.js';
+import type { Problem } from '../model/failure.js';
+import { masterIsBehind, nameOf, showVersion, type Scene } from '../model/goal.js';
+import { waitsOf } from '../model/policy.js';
+import type { CloudRequest, Flight } from '../model/progress.js';
+import { compareVersions } from '../model/version.js';
+import { duration } from '../model/words.js';
 
 /** One read of a cluster being worked into the record. `roll` is a draft, free to change. */
 export interface Tracking extends Scene {

@@ -1,9 +1,9 @@
-import type { Unit } from '../cluster.js';
-import type { Flight } from '../progress.js';
+import type { Unit } from '../model/cluster.js';
+import { currentOffer, unitsDue, type Scene } from '../model/goal.js';
+import type { Flight } from '../model/progress.js';
 import { usesSurge } from '../surge/pools.js';
 import { headroomOf, idsInFlight, isServing, type Headroom } from './capacity.js';
 import { findBrokenIngress } from './gates.js';
-import { currentOffer, unitsDue, type Scene } from './goal.js';
 import { isHeldByFailures } from './hold.js';
 import { describeOutage } from './outage.js';
 

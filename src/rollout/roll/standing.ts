@@ -1,17 +1,10 @@
-import type { Unit } from '../cluster.js';
+import type { Unit } from '../model/cluster.js';
+import { exemptionOf, isBehind, masterIsBehind, settingsDue, type Scene } from '../model/goal.js';
+import type { GroupTally } from '../model/summary.js';
+import { sum } from '../model/words.js';
 import { surgeOf } from '../surge/pools.js';
-import { groupsOf, idsInFlight, inGroup, sum } from './capacity.js';
+import { groupsOf, idsInFlight, inGroup } from './capacity.js';
 import { subjectOf } from './flight.js';
-import { exemptionOf, isBehind, masterIsBehind, settingsDue, type Scene } from './goal.js';
-
-export interface GroupTally {
-  readonly pool: string;
-  readonly zone: string;
-  readonly total: number;
-  readonly remaining: number;
-  readonly underWay: number;
-  readonly failed: number;
-}
 
 /** Counts the workers of every pool that the rollout answers for. A surge's extra ones do not count. */
 export function tallyByGroup(scene: Scene): GroupTally[] {

@@ -1,8 +1,8 @@
-import type { Unit } from '../cluster.js';
-import type { Problem } from '../failure.js';
-import type { Inspection } from '../kubernetes.js';
+import type { Unit } from '../model/cluster.js';
+import type { Problem } from '../model/failure.js';
+import { isBehind, type Scene } from '../model/goal.js';
+import type { Inspection } from '../model/kubernetes.js';
 import { usesSurge } from '../surge/pools.js';
-import { isBehind, type Scene } from './goal.js';
 
 /** Such storage loses data unless its workers go one at a time, with steps of their own. */
 export function findUnplannedStorage(scene: Scene, inspection?: Inspection): Problem | undefined {

@@ -1,12 +1,12 @@
-import type { Unit } from '../cluster.js';
-import type { Problem } from '../failure.js';
-import type { Policy } from '../policy.js';
+import type { Unit } from '../model/cluster.js';
+import type { Problem } from '../model/failure.js';
+import { isBehind, masterIsBehind, type Scene } from '../model/goal.js';
+import type { Policy } from '../model/policy.js';
+import { nextFit, spansOf, type Span } from '../model/window.js';
+import { duration } from '../model/words.js';
 import type { Ending } from '../step/moves.js';
 import { surgeOf } from '../surge/pools.js';
-import { nextFit, spansOf, type Span } from '../window.js';
-import { duration } from '../words.js';
 import { estimator } from './estimate.js';
-import { isBehind, masterIsBehind, type Scene } from './goal.js';
 import type { Action } from './next.js';
 
 function firstFit(length: number, { window }: Policy, now: number): Span | undefined {

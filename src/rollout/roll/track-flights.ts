@@ -1,15 +1,15 @@
-import type { Unit } from '../cluster.js';
-import { poolPolicy } from '../policy.js';
-import type { Flight } from '../progress.js';
+import type { Unit } from '../model/cluster.js';
+import { exemptionOf, hasSettings, isBehind, nameOf } from '../model/goal.js';
+import { poolPolicy } from '../model/policy.js';
+import type { Flight } from '../model/progress.js';
+import { compareVersions } from '../model/version.js';
+import { duration, sentence } from '../model/words.js';
 import { surgeOf } from '../surge/pools.js';
-import { compareVersions } from '../version.js';
-import { duration, sentence } from '../words.js';
+import { barOf, recordBar } from './bars.js';
 import { groupsOf, idsInFlight, inGroup } from './capacity.js';
 import { recordTiming } from './estimate.js';
 import { isOfSurge, isPreparing, openFlight, revisionOf, subjectOf } from './flight.js';
 import { findBrokenIngress, hasGates, passGates } from './gates.js';
-import { exemptionOf, hasSettings, isBehind, nameOf } from './goal.js';
-import { barOf, recordBar } from './bars.js';
 import { countMiss, failFlight, neverSurfaced, type Tracking } from './requests.js';
 import { isDownAlready } from './schedule.js';
 

@@ -1,8 +1,8 @@
+import { currentOffer, isBehind, masterIsBehind } from '../model/goal.js';
+import { formatVersion, minorOf, minorsAhead } from '../model/version.js';
 import { trackSurges } from '../surge/track.js';
-import { formatVersion, minorOf, minorsAhead } from '../version.js';
 import { trackMasterBar } from './bars.js';
 import { idsInFlight } from './capacity.js';
-import { currentOffer, isBehind, masterIsBehind } from './goal.js';
 import { checkSuspects, trackFailedWorkers } from './hold.js';
 import { trackMaster, trackPool, type Tracking } from './requests.js';
 import { isDownAlready } from './schedule.js';

@@ -1,9 +1,9 @@
+import { currentOffer, masterIsBehind, unitsDue, type Scene } from '../model/goal.js';
+import { some } from '../model/words.js';
 import { describeWaveWait } from '../surge/trouble.js';
-import { some } from '../words.js';
 import { groupsOf, idsInFlight, isServing } from './capacity.js';
 import { subjectOf } from './flight.js';
 import { findClosedGate } from './gates.js';
-import { currentOffer, masterIsBehind, unitsDue, type Scene } from './goal.js';
 import { isHeldByFailures } from './hold.js';
 import { describeOutage } from './outage.js';
 import { DRAIN_TRIES } from './schedule.js';

@@ -1,12 +1,12 @@
+import type { IgnoredEdit, Review } from '../model/plan.js';
+import { some } from '../model/words.js';
 import { approvalOf } from '../plan/approval.js';
 import {
+  describeApiEdit,
   describeIgnoredEdit,
   describeUnread,
   fingerprintOf,
-  describeApiEdit,
 } from '../plan/ignored-edits.js';
-import type { Review, IgnoredEdit } from '../plan/plan.js';
-import { some } from '../words.js';
 import type { Draft } from './draft.js';
 
 export function recordApproval(review: Review, draft: Draft): void {

@@ -1,8 +1,8 @@
-import type { Inspection } from '../kubernetes.js';
+import { nameOf } from '../model/goal.js';
+import type { Inspection } from '../model/kubernetes.js';
 import { headroomOf } from '../roll/capacity.js';
 import { timerOf } from '../roll/chores.js';
 import { needsDrain } from '../roll/flight.js';
-import { nameOf } from '../roll/goal.js';
 import type { Draft } from './draft.js';
 import type { ChoreMove, Result } from './moves.js';
 import { sceneOf } from './state.js';

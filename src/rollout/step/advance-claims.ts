@@ -1,11 +1,11 @@
-import { waitsOf } from '../policy.js';
-import type { Holder, FormerHolder } from '../ports.js';
-import type { Roll } from '../progress.js';
+import { waitsOf } from '../model/policy.js';
+import type { FormerHolder, Holder } from '../model/ports.js';
+import type { Roll } from '../model/progress.js';
 import {
-  leftoversOf,
   expectUnrecordedGrowth,
-  reviveFailures,
+  leftoversOf,
   restartFlights,
+  reviveFailures,
 } from '../roll/carry-over.js';
 import { isOfSurge } from '../roll/flight.js';
 import { keepSize } from '../surge/ownership.js';

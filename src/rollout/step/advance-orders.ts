@@ -1,7 +1,7 @@
-import type { Order, Receipt } from '../cluster.js';
-import type { CloudRequest, Roll } from '../progress.js';
+import type { Order, Receipt } from '../model/cluster.js';
+import { nameOf, showVersion } from '../model/goal.js';
+import type { CloudRequest, Roll } from '../model/progress.js';
 import { account, openFlight } from '../roll/flight.js';
-import { nameOf, showVersion } from '../roll/goal.js';
 import { countMiss } from '../roll/requests.js';
 import { surgeOf } from '../surge/pools.js';
 import { callOff, resizeStarted, waveActionStarted } from './advance-surges.js';

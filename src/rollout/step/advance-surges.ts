@@ -1,12 +1,12 @@
-import type { Order } from '../cluster.js';
-import type { Problem } from '../failure.js';
+import type { Order } from '../model/cluster.js';
+import type { Problem } from '../model/failure.js';
+import type { Scene } from '../model/goal.js';
+import { perZone } from '../model/words.js';
 import { firstStageOf, subjectOf } from '../roll/flight.js';
-import type { Scene } from '../roll/goal.js';
 import type { Action } from '../roll/next.js';
 import { findSurgeObstacle, resizingOf, surgeOf, wantsSurge, zonesOf } from '../surge/pools.js';
 import { retiringIn } from '../surge/retire.js';
 import { closeSurge, turnBack } from '../surge/track.js';
-import { perZone } from '../words.js';
 import type { Draft } from './draft.js';
 
 type WaveAction = Extract<Action, { kind: 'surge' | 'call-off' | 'empty' }>;

@@ -1,5 +1,5 @@
-import { waitsOf, type Policy } from '../policy.js';
-import { duration } from '../words.js';
+import { waitsOf, type Policy } from '../model/policy.js';
+import { duration } from '../model/words.js';
 import { recordApproval } from './advance-approval.js';
 import { choreEnded, choreStarted, inspected } from './advance-chores.js';
 import { claimEnded } from './advance-claims.js';

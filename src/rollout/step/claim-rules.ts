@@ -1,4 +1,4 @@
-import { waitsOf } from '../policy.js';
+import { waitsOf } from '../model/policy.js';
 import type { Rule } from './decide.js';
 import { fail, waitFor } from './guards.js';
 import { findUnclaimed } from './state.js';

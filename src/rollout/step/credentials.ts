@@ -1,6 +1,6 @@
-import type { Problem } from '../failure.js';
-import type { ReviewedChange } from '../plan/plan.js';
-import { duration } from '../words.js';
+import type { Problem } from '../model/failure.js';
+import type { ReviewedChange } from '../model/plan.js';
+import { duration } from '../model/words.js';
 import { fail } from './guards.js';
 import type { Decision } from './moves.js';
 import type { State } from './state.js';

@@ -1,9 +1,9 @@
-import { waitsOf, type Policy } from '../policy.js';
-import { exemptionOf, pinOf, showVersion } from '../roll/goal.js';
+import { exemptionOf, pinOf, showVersion } from '../model/goal.js';
+import { waitsOf, type Policy } from '../model/policy.js';
+import { minorsAhead } from '../model/version.js';
+import { some } from '../model/words.js';
 import { hasSurges } from '../surge/pools.js';
-import { minorsAhead } from '../version.js';
-import { some } from '../words.js';
-import { claimClusters, awaitClusters } from './claim-rules.js';
+import { awaitClusters, claimClusters } from './claim-rules.js';
 import { handOverOnExpiry } from './credentials.js';
 import { describePause, fail, SETTLING, waitFor } from './guards.js';
 import type { Decision } from './moves.js';

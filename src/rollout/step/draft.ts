@@ -1,4 +1,4 @@
-import type { Policy } from '../policy.js';
+import type { Policy } from '../model/policy.js';
 import type { Journal } from '../roll/requests.js';
 import type { State } from './state.js';
 

@@ -1,14 +1,14 @@
-import type { Problem } from '../failure.js';
-import { waitsOf, type Policy } from '../policy.js';
-import { hasWork } from '../roll/standing.js';
-import { findWindowFault } from '../roll/timing.js';
+import type { Problem } from '../model/failure.js';
+import type { Scene } from '../model/goal.js';
+import { waitsOf, type Policy } from '../model/policy.js';
+import type { Progress, Surge } from '../model/progress.js';
 import { findObstacle } from '../roll/obstacles.js';
+import { hasWork } from '../roll/standing.js';
 import { findUnplannedStorage } from '../roll/storage.js';
-import type { Scene } from '../roll/goal.js';
+import { findWindowFault } from '../roll/timing.js';
+import { namesItsWorkers } from '../surge/ownership.js';
 import type { Decision, Move } from './moves.js';
 import { essenceOf, scenesOf, type State } from './state.js';
-import type { Surge, Progress } from '../progress.js';
-import { namesItsWorkers } from '../surge/ownership.js';
 
 export function fail(problem: Problem): Decision {
   return { end: { status: 'failed', problem } };

@@ -1,10 +1,9 @@
-import type { ClusterRef, ClusterView, Receipt, Unit } from '../cluster.js';
-import type { Problem } from '../failure.js';
-import type { Change, Pin, Review, Values } from '../plan/plan.js';
-import type { Verdict } from '../plan/verdict.js';
-import type { ApplyResult, Claim, Summons } from '../ports.js';
-import type { Progress } from '../progress.js';
-import type { Inspection } from '../kubernetes.js';
+import type { ClusterRef, ClusterView, Receipt, Unit } from '../model/cluster.js';
+import type { Problem } from '../model/failure.js';
+import type { Inspection } from '../model/kubernetes.js';
+import type { Change, Pin, Review, Values, Verdict } from '../model/plan.js';
+import type { ApplyResult, Claim, Summons } from '../model/ports.js';
+import type { Progress } from '../model/progress.js';
 import type { Chore } from '../roll/chores.js';
 import type { Action } from '../roll/next.js';
 import type { NodeAccess } from './state.js';

@@ -1,21 +1,13 @@
-import type { ClusterRef, ClusterView } from '../cluster.js';
-import { Failure, messageOf, Outage, toProblem } from '../failure.js';
-import type { KubeNode } from '../kubernetes.js';
-import type { Policy } from '../policy.js';
-import type { Platform, Ports } from '../ports.js';
-import type { Roll } from '../progress.js';
+import type { ClusterView } from '../model/cluster.js';
+import { messageOf, Outage, toProblem } from '../model/failure.js';
+import type { KubeNode } from '../model/kubernetes.js';
+import { platformOf } from '../model/platform.js';
+import type { Policy } from '../model/policy.js';
+import type { Ports } from '../model/ports.js';
+import type { Roll } from '../model/progress.js';
 import { hasWork } from '../roll/standing.js';
 import type { Event, Reading } from './moves.js';
 import { findUnclaimed, terraformIsRunning, type NodeAccess, type State } from './state.js';
-
-export function platformOf(cluster: ClusterRef, platforms: readonly Platform[]): Platform {
-  const platform = platforms.find(({ name }) => name === cluster.platform);
-  if (platform) return platform;
-  throw new Failure(
-    'preflight-failed',
-    `This version of the action does not know the platform "${cluster.platform}" of ${cluster.name}. Use the version that started the rollout.`,
-  );
-}
 
 export async function observe(
   state: State,

@@ -1,6 +1,6 @@
-import { Outage } from '../failure.js';
-import type { Policy } from '../policy.js';
-import type { Ports } from '../ports.js';
+import { Outage } from '../model/failure.js';
+import type { Policy } from '../model/policy.js';
+import type { Ports } from '../model/ports.js';
 import type { ChoreMove, Result } from './moves.js';
 
 export async function performChore(

@@ -1,12 +1,12 @@
-import { CredentialsRefused, Failure } from '../failure.js';
+import { CredentialsRefused, Failure } from '../model/failure.js';
+import type { Change, Plan } from '../model/plan.js';
+import { platformOf } from '../model/platform.js';
+import type { Policy } from '../model/policy.js';
+import type { Ports } from '../model/ports.js';
 import { describeChange, marksOf } from '../plan/noise.js';
-import type { Change, Plan } from '../plan/plan.js';
 import { findPins, reviewPlan } from '../plan/review.js';
 import { checkSelection, selectClusters } from '../plan/selection.js';
-import type { Policy } from '../policy.js';
-import type { Ports } from '../ports.js';
 import type { ApplyMove, Move, Result, Survey } from './moves.js';
-import { platformOf } from './observe.js';
 import { performChore, tolerantly } from './perform-chores.js';
 
 /** The effects of a move. What they mean for the rollout is `advance`'s business. */

@@ -1,10 +1,10 @@
-import { messageOf } from '../failure.js';
-import type { Policy } from '../policy.js';
-import type { Ports } from '../ports.js';
-import type { Status } from '../chain/outcome.js';
-import { type State } from './state.js';
-import type { Roll } from '../progress.js';
-import { some } from '../words.js';
+import { messageOf } from '../model/failure.js';
+import type { Status } from '../model/outcome.js';
+import type { Policy } from '../model/policy.js';
+import type { Ports } from '../model/ports.js';
+import type { Roll } from '../model/progress.js';
+import { some } from '../model/words.js';
+import type { State } from './state.js';
 
 const LIFTED_AT_ONCE = 10;
 

@@ -1,20 +1,20 @@
 import { closest } from 'fastest-levenshtein';
-import { waitsOf } from '../policy.js';
+import type { Scene } from '../model/goal.js';
+import { waitsOf } from '../model/policy.js';
+import { duration } from '../model/words.js';
 import { choresOf, cordonsToLift, type Chore } from '../roll/chores.js';
-import type { Scene } from '../roll/goal.js';
-import { findWithdrawal, nextActions } from '../roll/next.js';
-import { currentScene, hasWork, isUnderWay } from '../roll/standing.js';
-import { describeMasterWait, describeWait } from '../roll/waits.js';
-import { findObstacle } from '../roll/obstacles.js';
 import { findWorkerFailure } from '../roll/failures.js';
-import { duration } from '../words.js';
+import { isHeldByFailures } from '../roll/hold.js';
+import { findWithdrawal, nextActions } from '../roll/next.js';
+import { findObstacle } from '../roll/obstacles.js';
+import { describeOutage } from '../roll/outage.js';
+import { currentScene, hasWork, isUnderWay } from '../roll/standing.js';
 import { fitToWindow, waitForWindow } from '../roll/timing.js';
+import { describeMasterWait, describeWait } from '../roll/waits.js';
 import type { Rule } from './decide.js';
 import { beforeDisruption, fail, isReadFresh, preflight, waitFor } from './guards.js';
 import type { Decision, Move } from './moves.js';
 import { scenesOf, type State } from './state.js';
-import { isHeldByFailures } from '../roll/hold.js';
-import { describeOutage } from '../roll/outage.js';
 
 export const refuseUnknownPools: Rule = (state, policy) => {
   const { review, facts, progress } = state;

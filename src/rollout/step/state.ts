@@ -1,12 +1,12 @@
-import type { ClusterView } from '../cluster.js';
-import type { Problem } from '../failure.js';
-import type { Inspection } from '../kubernetes.js';
-import type { Review } from '../plan/plan.js';
-import type { Verdict } from '../plan/verdict.js';
-import type { Policy } from '../policy.js';
-import type { Holder, Summons } from '../ports.js';
-import type { Progress, Roll } from '../progress.js';
-import type { Scene } from '../roll/goal.js';
+import type { ClusterView } from '../model/cluster.js';
+import type { Problem } from '../model/failure.js';
+import type { Scene } from '../model/goal.js';
+import type { Inspection } from '../model/kubernetes.js';
+import type { Review, Verdict } from '../model/plan.js';
+import type { Policy } from '../model/policy.js';
+import type { Holder, Summons } from '../model/ports.js';
+import type { Progress, Roll } from '../model/progress.js';
+import type { Expiry } from '../model/run.js';
 import { namesItsWorkers } from '../surge/ownership.js';
 import type { Move } from './moves.js';
 
@@ -31,12 +31,6 @@ export interface Facts {
   readonly budget: number;
   /** When work stops and closing begins. */
   readonly deadline: number;
-}
-
-export interface Expiry {
-  readonly at: number;
-  /** The environment variable that tells. */
-  readonly variable: string;
 }
 
 /** Another rollout that stands in this step's way. */

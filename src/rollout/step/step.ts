@@ -1,5 +1,5 @@
-import type { Policy } from '../policy.js';
-import type { Ports } from '../ports.js';
+import type { Policy } from '../model/policy.js';
+import type { Ports } from '../model/ports.js';
 import { advance } from './advance.js';
 import { decide } from './decide.js';
 import type { Ending, Event } from './moves.js';

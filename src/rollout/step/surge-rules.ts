@@ -1,9 +1,9 @@
-import { type Policy } from '../policy.js';
+import type { Policy } from '../model/policy.js';
+import { duration } from '../model/words.js';
+import { nextActions } from '../roll/next.js';
 import { DRAIN_TRIES } from '../roll/schedule.js';
 import { describeWait } from '../roll/waits.js';
-import { nextActions } from '../roll/next.js';
 import { hasSurges } from '../surge/pools.js';
-import { duration } from '../words.js';
 import type { Rule } from './decide.js';
 import { fail, isReadFresh, SETTLING } from './guards.js';
 import type { Decision, Move } from './moves.js';

@@ -1,5 +1,5 @@
-import { Interrupted, toProblem } from '../failure.js';
-import type { Clock, Ports } from '../ports.js';
+import { Interrupted, toProblem } from '../model/failure.js';
+import type { Clock, Ports } from '../model/ports.js';
 import type { Event, Move, Result } from './moves.js';
 
 /** Runs moves side by side, and turns their ends into events. */

@@ -1,14 +1,14 @@
+import type { Review, Verdict } from '../model/plan.js';
+import { waitsOf, type Policy } from '../model/policy.js';
+import { nextFit, spansOf } from '../model/window.js';
+import { duration, some } from '../model/words.js';
 import { findDestructive } from '../plan/destroy.js';
-import type { Review } from '../plan/plan.js';
 import { findRefusal } from '../plan/refusals.js';
-import { judge, othersRoll, postponedApplyIsDue, type Verdict } from '../plan/verdict.js';
+import { judge, othersRoll, postponedApplyIsDue } from '../plan/verdict.js';
 import { mayReleaseFix } from '../plan/withheld.js';
-import { waitsOf, type Policy } from '../policy.js';
 import { findLastingObstacle } from '../roll/obstacles.js';
 import { hasWork, isFinished, zonesWithoutIngress } from '../roll/standing.js';
 import { describeWait } from '../roll/waits.js';
-import { nextFit, spansOf } from '../window.js';
-import { duration, some } from '../words.js';
 import { refuseShortCredentials } from './credentials.js';
 import type { Rule } from './decide.js';
 import {

@@ -1,8 +1,8 @@
-import type { ClusterView } from '../cluster.js';
+import type { ClusterView } from '../model/cluster.js';
+import type { Scene } from '../model/goal.js';
+import { count } from '../model/words.js';
 import { shortfallOf } from '../roll/capacity.js';
-import type { Scene } from '../roll/goal.js';
 import { storageIsInDoubt } from '../roll/storage.js';
-import { count } from '../words.js';
 import type { Draft } from './draft.js';
 
 export function warnOfIdleInputs(views: readonly ClusterView[], { policy, journal }: Draft): void {

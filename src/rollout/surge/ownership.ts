@@ -1,11 +1,11 @@
-import type { Unit } from '../cluster.js';
-import type { Surge } from '../progress.js';
+import type { Unit } from '../model/cluster.js';
+import { unitsDue, type Scene } from '../model/goal.js';
+import type { Surge } from '../model/progress.js';
+import { compareVersions } from '../model/version.js';
+import { perZone, sentence } from '../model/words.js';
 import { vacanciesOf } from '../roll/capacity.js';
-import { type Scene, unitsDue } from '../roll/goal.js';
-import { type Tracking, neverSurfaced, type Journal } from '../roll/requests.js';
-import { compareVersions } from '../version.js';
-import { perZone, sentence } from '../words.js';
-import { resizingOf, zonesOf, wantsSurge, surgeOf } from './pools.js';
+import { neverSurfaced, type Journal, type Tracking } from '../roll/requests.js';
+import { resizingOf, surgeOf, wantsSurge, zonesOf } from './pools.js';
 
 const zoneCountOf = ({ originals, base }: Surge) => originals.length / base;
 

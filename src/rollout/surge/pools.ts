@@ -1,9 +1,9 @@
-import type { Resizing, Unit } from '../cluster.js';
-import { isZero, limitOf, poolPolicy, type Policy } from '../policy.js';
-import type { Progress, Roll, Surge } from '../progress.js';
+import type { Resizing, Unit } from '../model/cluster.js';
+import type { Scene } from '../model/goal.js';
+import { isZero, limitOf, poolPolicy, type Policy } from '../model/policy.js';
+import type { Progress, Roll, Surge } from '../model/progress.js';
+import { perZone } from '../model/words.js';
 import { groupsOf, vacanciesOf, type Group } from '../roll/capacity.js';
-import type { Scene } from '../roll/goal.js';
-import { perZone } from '../words.js';
 
 export function resizingOf(pool: string, { view }: Scene): Resizing | undefined {
   return view.pools.find(({ name }) => name === pool)?.resizing;

@@ -1,6 +1,6 @@
-import type { Unit } from '../cluster.js';
-import type { Flight } from '../progress.js';
-import type { Scene } from '../roll/goal.js';
+import type { Unit } from '../model/cluster.js';
+import type { Scene } from '../model/goal.js';
+import type { Flight } from '../model/progress.js';
 import type { Action } from '../roll/next.js';
 import { DRAIN_TRIES } from '../roll/schedule.js';
 

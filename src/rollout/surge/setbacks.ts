@@ -1,9 +1,9 @@
-import { poolPolicy } from '../policy.js';
-import type { Surge } from '../progress.js';
+import { poolPolicy } from '../model/policy.js';
+import type { Surge } from '../model/progress.js';
+import { duration } from '../model/words.js';
 import { needsDrain, subjectOf } from '../roll/flight.js';
 import { findBrokenIngress } from '../roll/gates.js';
 import type { Tracking } from '../roll/requests.js';
-import { duration } from '../words.js';
 import { retiringIn } from './retire.js';
 import { describeWaveWait } from './trouble.js';
 import { divide } from './wave.js';

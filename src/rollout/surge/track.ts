@@ -1,12 +1,12 @@
-import { minorOf } from '../version.js';
-import type { Roll, Surge } from '../progress.js';
+import { exemptionOf, unitsDue, type Scene } from '../model/goal.js';
+import type { Roll, Surge } from '../model/progress.js';
+import { minorOf } from '../model/version.js';
+import { perZone, some } from '../model/words.js';
 import { openFlight } from '../roll/flight.js';
-import { exemptionOf, unitsDue, type Scene } from '../roll/goal.js';
 import { countMiss, neverSurfaced, type Tracking } from '../roll/requests.js';
-import { perZone, some } from '../words.js';
+import { yieldToOthers } from './ownership.js';
 import { resizingOf, zonesOf } from './pools.js';
 import { failIfHeldTooLong, redoLiftedCordons } from './setbacks.js';
-import { yieldToOthers } from './ownership.js';
 
 /** The pool's live size tells how far a wave has come, whatever a step that died got done. */
 export function trackSurges(tracking: Tracking): void {

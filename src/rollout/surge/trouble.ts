@@ -1,8 +1,8 @@
-import type { Problem } from '../failure.js';
-import { isZero, poolPolicy } from '../policy.js';
+import type { Problem } from '../model/failure.js';
+import { isBehind, type Scene } from '../model/goal.js';
+import { isZero, poolPolicy } from '../model/policy.js';
+import { count, perZone, some } from '../model/words.js';
 import { findBrokenIngress } from '../roll/gates.js';
-import { isBehind, type Scene } from '../roll/goal.js';
-import { count, perZone, some } from '../words.js';
 import { findSurgeObstacle, usesSurge, zonesOf } from './pools.js';
 
 /** With `max-unavailable: 0`, a pool that cannot grow has no way forward. */

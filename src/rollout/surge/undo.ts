@@ -1,6 +1,6 @@
-import type { Unit } from '../cluster.js';
-import type { Surge } from '../progress.js';
-import type { Scene } from '../roll/goal.js';
+import type { Unit } from '../model/cluster.js';
+import type { Scene } from '../model/goal.js';
+import type { Surge } from '../model/progress.js';
 import type { Action } from '../roll/next.js';
 import { zonesOf } from './pools.js';
 import { cordonAll, drainNextZone, isEmptied, retiringIn, spareOthers } from './retire.js';

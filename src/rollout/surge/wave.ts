@@ -1,8 +1,8 @@
-import type { Unit } from '../cluster.js';
-import type { Surge } from '../progress.js';
+import type { Unit } from '../model/cluster.js';
+import { currentOffer, unitsDue, type Scene } from '../model/goal.js';
+import type { Surge } from '../model/progress.js';
 import { isServing } from '../roll/capacity.js';
 import { findBrokenIngress } from '../roll/gates.js';
-import { currentOffer, unitsDue, type Scene } from '../roll/goal.js';
 import type { Action } from '../roll/next.js';
 import { planWave, removalQueuesOf, resizingOf, usesSurge, zonesOf, type Wave } from './pools.js';
 import { allAreEmptied, cordonAll, drainNextZone, spareOthers } from './retire.js';

@@ -1,6 +1,6 @@
-import type { ClusterView, PoolSetting, Settings, Unit } from '../cluster.js';
-import type { Policy } from '../policy.js';
-import type { Roll } from '../progress.js';
+import type { ClusterView, PoolSetting, Settings, Unit } from './cluster.js';
+import type { Policy } from './policy.js';
+import type { Roll } from './progress.js';
 import {
   compareVersions,
   formatVersion,
@@ -8,7 +8,7 @@ import {
   minorsAhead,
   nextMinor,
   type Version,
-} from '../version.js';
+} from './version.js';
 
 /** A cluster as last read, with the rollout's record of it. */
 export interface Scene {

@@ -1,8 +1,7 @@
 import { z } from 'zod';
-import { Failure } from '../failure.js';
-import { problemSchema, progressSchema } from '../progress.js';
-import { omissionsSchema } from './omissions.js';
 import { approvalSchema } from './approval.js';
+import { Failure } from './failure.js';
+import { problemSchema, progressSchema } from './progress.js';
 
 export const FORMAT = 1;
 
@@ -14,6 +13,36 @@ export const ownerSchema = z.object({
   /** A job that is stopped from then on has timed out. */
   timesOutAt: z.number(),
 });
+
+/** What a rollout leaves out or cannot see, which every headline has to name. */
+export const omissionsSchema = z.object({
+  /** Edits that Terraform ignores, and that the action does not make. */
+  ignoredEdits: z.number(),
+  /** The configuration could not be read, so there may be more such edits. */
+  hasUncheckedEdits: z.boolean().optional(),
+  /** Terraform has changes for clusters that `clusters` leaves out. */
+  hasUnappliedChanges: z.boolean(),
+  /** The user's `-target` or `-exclude` kept the rest of the configuration out of the plans. */
+  isTargeted: z.boolean().optional(),
+  /** Nodes that stay behind their master, by cause. */
+  autoUpgradeNodes: z.number(),
+  skippedNodes: z.number(),
+  pinnedNodes: z.number(),
+  /** Clusters all of whose nodes are the cloud's to upgrade, such as Autopilot's. */
+  cloudManagedClusters: z.number(),
+  /** Clusters that are judged without their nodes. */
+  unreadClusters: z.number(),
+  /** Clusters whose workers go although they may hold a storage system's data. */
+  uncheckedStorage: z.number().optional(),
+  /** Workers that their pools lack, and that the cloud will not make up. */
+  missingWorkers: z.number().optional(),
+  /** Pools that a wave may have left larger than they were. */
+  grownPools: z.number().optional(),
+  /** Masters that still emulate their previous minor. */
+  soakingMasters: z.number().optional(),
+});
+
+export type Omissions = z.infer<typeof omissionsSchema>;
 
 const checkpointSchema = z.object({
   format: z.literal(FORMAT),
@@ -63,6 +92,7 @@ const checkpointSchema = z.object({
 });
 
 export type Checkpoint = z.infer<typeof checkpointSchema>;
+
 export type Owner = Checkpoint['owner'];
 
 const controlSchema = z.object({

@@ -1,5 +1,5 @@
 import type { Approval } from './approval.js';
-import type { Checkpoint, Control, Owner } from './checkpoint.js';
+import { hasEnded, type Checkpoint, type Control, type Owner } from './checkpoint.js';
 import type { Token } from './token.js';
 
 export const COMMANDS = [
@@ -63,4 +63,21 @@ export interface Ledger {
   post(control: Control): Promise<void>;
   /** Makes sure that a run will carry on, and resolves to its URL where that is known. */
   followUp(token: Token): Promise<string | undefined>;
+}
+
+/** Whether the rollout is paused, by request or by a cancel. */
+export function isPaused({ checkpoint, fate, control }: Past): boolean {
+  if (!checkpoint) return control?.request === 'pause';
+  if (hasEnded(checkpoint)) return false;
+  return (
+    fate === 'cancelled' ||
+    (checkpoint.status === 'paused' && fate !== 'died') ||
+    (control?.request === 'pause' && control.rollout === checkpoint.rollout)
+  );
+}
+
+export interface Expiry {
+  readonly at: number;
+  /** The environment variable that tells. */
+  readonly variable: string;
 }

@@ -1,5 +1,5 @@
-import type { PoolSetting } from '../cluster.js';
-import type { Version } from '../version.js';
+import type { PoolSetting } from './cluster.js';
+import type { Version } from './version.js';
 
 export type Values = Readonly<Record<string, unknown>>;
 
@@ -162,4 +162,27 @@ export interface Review {
   /** A value that may hide such an edit is not set, or not known until an apply. */
   readonly lacksValues: boolean;
   readonly pins: readonly Pin[];
+}
+
+/** What becomes of each change in a plan. */
+export interface Verdict {
+  readonly apply: readonly ReviewedChange[];
+  /** Work that the action does itself first, through the cloud's API. */
+  readonly held: readonly Intent[];
+  /** Upgrades of clusters that `clusters` leaves out. */
+  readonly foreign: readonly Intent[];
+  /** Upgrades that only an apply can make, and that the window or a pause keeps from starting. */
+  readonly postponed: readonly Intent[];
+  /** Changes that wait with, or depend on, any of those three. */
+  readonly deferred: readonly ReviewedChange[];
+  readonly perpetual: readonly ReviewedChange[];
+  /** Present when only a part of the saved plan may be applied. */
+  readonly targets?: readonly string[];
+  /** The master that Terraform moves in this apply. */
+  readonly moving?: Intent;
+}
+
+/** Every computed attribute changes in a replacement, so only those that force it are named. */
+export function changedPaths({ attributes, cause }: Change): readonly string[] {
+  return cause?.paths.length ? cause.paths : attributes.map(({ path }) => path);
 }

@@ -1,6 +1,4 @@
-import { Failure } from '../failure.js';
-import type { Checkpoint } from './checkpoint.js';
-import type { Visitor } from './ledger.js';
+import { Failure } from './failure.js';
 
 /**
  * Names a link of a chain of runs. It depends on the run alone, never on a rollout, so that all
@@ -32,8 +30,6 @@ export interface Mark {
 export function formatToken({ chain, link, commit, workersOnly }: Token): string {
   return `${chain}-${link}-${commit}${workersOnly ? '-workers' : ''}`;
 }
-
-const MOST_MARKS = 8;
 
 /** The whole value of the `rollout` input. */
 export function formatInput(token: Token): string {
@@ -82,23 +78,4 @@ function parseMark(text: string): Mark {
 
 export function nextToken({ chain, link, commit, workersOnly }: Token): Token {
   return { chain, link: link + 1, commit, workersOnly };
-}
-
-export function markOf({ token, rolloutKey }: Visitor): Mark | undefined {
-  return token?.marks?.find((mark) => mark.rolloutKey === rolloutKey);
-}
-
-/** The marks for the follow-up. Those of the run's other jobs are passed on. */
-export function nextMarks(visitor: Visitor, { link, approval }: Checkpoint): readonly Mark[] {
-  const { token, rolloutKey } = visitor;
-  const marks = token?.marks ?? [];
-  if (!approval || markOf(visitor) || marks.length >= MOST_MARKS) return marks;
-  return [...marks, { rolloutKey, digest: approval.digest, link }];
-}
-
-/** Where no mark had room, the whole chain counts, so that it still ends. */
-export function countStepsInChain(visitor: Visitor): number {
-  const { link = 1, marks = [] } = visitor.token ?? {};
-  const first = markOf(visitor)?.link ?? (marks.length >= MOST_MARKS ? 1 : link);
-  return Math.max(1, link - first + 1);
 }

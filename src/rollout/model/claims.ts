@@ -1,7 +1,6 @@
-import type { Holder, FormerHolder } from '../ports.js';
-import { isPaused } from './admission.js';
 import { hasEnded } from './checkpoint.js';
-import type { Past } from './ledger.js';
+import type { FormerHolder, Holder } from './ports.js';
+import { isPaused, type Past } from './run.js';
 
 /** A rollout that waits, and that no run has visited for this long, has nobody to wake it. */
 const LONGEST_WAIT = 24 * 3_600_000;

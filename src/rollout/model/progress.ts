@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { ClusterRef } from './cluster.js';
 import { FAILURE_REASONS } from './failure.js';
-import { ACTIONS } from './plan/plan.js';
+import { ACTIONS } from './plan.js';
 
 const version = z.array(z.number()).readonly();
 const time = z.number();

@@ -1,9 +1,8 @@
-import type { Problem } from '../failure.js';
-import type { Values } from '../plan/plan.js';
-import type { State } from '../step/state.js';
 import type { Checkpoint } from './checkpoint.js';
-import type { Visitor } from './ledger.js';
-import type { Picture } from './picture.js';
+import type { Problem } from './failure.js';
+import type { Review, Values, Verdict } from './plan.js';
+import type { Visitor } from './run.js';
+import type { Picture } from './summary.js';
 
 export type Status =
   | 'planned'
@@ -32,7 +31,7 @@ export interface Outcome {
   readonly nextRunUrl?: string;
   readonly planDigest?: string;
   readonly terraformOutputs?: Values;
-  readonly plan?: State['firstPlan'];
+  readonly plan?: { readonly review: Review; readonly verdict: Verdict };
   readonly clusters?: readonly Picture[];
   /** For a preview: how many runs the rollout should take, where that can be told. */
   readonly expectedRuns?: number;

@@ -1,0 +1,61 @@
+import type { Bar } from './progress.js';
+
+export interface VersionLine {
+  /** Absent for the master. */
+  readonly pool?: string;
+  readonly workers: number;
+  readonly now: string;
+  /** Absent when it stays as it is. */
+  readonly goal?: string;
+  /** Why it stays, where that is a choice. */
+  readonly exemption?: string;
+}
+
+/** One cluster, as people are shown it. */
+export interface Picture {
+  readonly name: string;
+  readonly versions: readonly VersionLine[];
+  /** Evidence that the figures lack. */
+  readonly caveat?: string;
+  readonly groups: readonly GroupTally[];
+  readonly bars: readonly ShownBar[];
+  readonly forecast: Forecast;
+  readonly fasterWays: readonly Alternative[];
+}
+
+export interface GroupTally {
+  readonly pool: string;
+  readonly zone: string;
+  readonly total: number;
+  readonly remaining: number;
+  readonly underWay: number;
+  readonly failed: number;
+}
+
+export interface ShownBar extends Bar {
+  readonly state: 'done' | 'active' | 'failed';
+}
+
+/** What starts together. */
+export interface Stage {
+  /** From now. */
+  readonly after: number;
+  readonly what: string;
+  readonly workers: readonly string[];
+}
+
+export interface Forecast {
+  readonly stages: readonly Stage[];
+  readonly duration: number;
+  /** How many upgrades are still to start. A climb of several minors repeats them. */
+  readonly upgrades: { readonly masters: number; readonly workers: number };
+  /** Absent where the cloud or Terraform sets the pace. */
+  readonly mostDown?: number;
+  /** The most that a surge adds at once. */
+  readonly extraWorkers: number;
+}
+
+export interface Alternative extends Forecast {
+  /** The inputs to change, as a workflow would have them. */
+  readonly inputs: readonly string[];
+}
