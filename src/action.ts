@@ -58,8 +58,8 @@ async function act(
 
   const workspace = resolve(env.GITHUB_WORKSPACE ?? '');
   const directory = resolve(workspace, inputs.terraform.path);
-  const aftercare = prepareCleanUp(host, directory);
-  const scratch = new Scratch(env.RUNNER_TEMP ?? tmpdir(), (folder) => aftercare.note({ folder }));
+  const cleanup = prepareCleanUp(host, directory);
+  const scratch = new Scratch(env.RUNNER_TEMP ?? tmpdir(), (folder) => cleanup.note({ folder }));
   const http = new Http(host.fetch, clock, pollInterval / 10);
   const context = {
     env,
@@ -76,7 +76,7 @@ async function act(
   const terraform = new TerraformCli(inputs.terraform, {
     ...context,
     directory,
-    onProcess: (process) => aftercare.note({ process }),
+    onProcess: (process) => cleanup.note({ process }),
   });
   const platforms = [
     new IbmPlatform({ ...context, directory }),
@@ -87,7 +87,7 @@ async function act(
   const hooks = new ShellHooks(context);
 
   const { expiry, terraformExpiry } = findExpiries(env, clock.now());
-  const { ledger, ...job } = await connect(inputs, {
+  const { store, ...job } = await connect(inputs, {
     ...context,
     artifacts,
     rateLimit,
@@ -96,7 +96,7 @@ async function act(
   });
   // The runner kills the action ten seconds after its signal, perhaps while Terraform is stopping.
   cancelled.addEventListener('abort', () =>
-    setOutputs(runner, signalled(job.visitor, clock.now())),
+    setOutputs(runner, signalled(job.identity, clock.now())),
   );
   const redact = <T>(data: T) => redactor.redactData(data);
   const ports = {
@@ -108,12 +108,12 @@ async function act(
     hooks,
     cancelled,
     redact,
-    supervisor: ledger,
+    dispatcher: store,
   };
   try {
-    return await runCommand({ ...job, policy, ports, ledger, announce, expiry, terraformExpiry });
+    return await runCommand({ ...job, policy, ports, store, announce, expiry, terraformExpiry });
   } finally {
-    aftercare.sweep();
-    await ledger.tidy();
+    cleanup.removeFiles();
+    await store.cleanUpArtifacts();
   }
 }

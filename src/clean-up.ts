@@ -5,7 +5,7 @@ import { z } from 'zod';
 import type { Runner } from './github/runner.js';
 import type { Host } from './host.js';
 import { isStillRunning, type KnownProcess } from './process/processes.js';
-import { Aftercare, finishAftercare } from './terraform/aftercare.js';
+import { finishCleanup, PostStepCleanup } from './terraform/cleanup.js';
 import { tryParse } from './terraform/json.js';
 
 /** Enough to save a checkpoint, and well inside the five minutes that a cancelled job has left. */
@@ -27,7 +27,7 @@ export function prepareCleanUp({ env, pid, processes, runner }: Host, directory:
   const notesFile = join(env.RUNNER_TEMP ?? tmpdir(), `rolling-upgrade-${randomUUID()}.jsonl`);
   const main = { pid, startTime: processes.startTimeOf(pid), notesFile };
   runner.saveState('main', JSON.stringify(main));
-  return new Aftercare(directory, notesFile, processes);
+  return new PostStepCleanup(directory, notesFile, processes);
 }
 
 /** The post step, for when the main one has not cleaned up: it was killed, or is still working. */
@@ -40,7 +40,7 @@ export async function cleanUp(host: PostHost): Promise<void> {
     info: (text: string) => runner.info(text),
     warn: (text: string) => runner.warning(text),
   };
-  await finishAftercare(main.notesFile, { env, clock, processes, log });
+  await finishCleanup(main.notesFile, { env, clock, processes, log });
 }
 
 /** In a container job the runner signals `docker exec`, which passes nothing on to the action. */

@@ -1,5 +1,5 @@
 import { expiryOfJwt } from './http/jwt.js';
-import { bareTokenOf, setting } from './platforms/ibm/credentials.js';
+import { bareTokenOf, ibmVariable } from './platforms/ibm/credentials.js';
 import type { Environment } from './rollout/model/ports.js';
 import type { Expiry } from './rollout/model/run.js';
 
@@ -22,6 +22,6 @@ export function findExpiries(env: Environment, now: number) {
       .sort((a, b) => a.at - b.at)[0];
   return {
     expiry: firstOf([ibm, ...backends]),
-    terraformExpiry: firstOf(setting(env, 'IAM_REFRESH_TOKEN') ? backends : [ibm, ...backends]),
+    terraformExpiry: firstOf(ibmVariable(env, 'IAM_REFRESH_TOKEN') ? backends : [ibm, ...backends]),
   };
 }

@@ -1,7 +1,7 @@
 import { GitHubApi } from './github/api.js';
-import { Audience } from './github/audience.js';
 import { readContext, whyNoPreview } from './github/context.js';
 import type { RunnerLog } from './github/log.js';
+import { Notifier } from './github/notifier.js';
 import { setOutputs } from './github/outputs.js';
 import type { RateLimit } from './github/rate-limit.js';
 import type { Host } from './host.js';
@@ -29,12 +29,12 @@ export class Reporter {
   }
 
   announce(outcome: Outcome): void {
-    void this.place.audience?.tell(this.reportOf(outcome));
+    void this.place.notifier?.tell(this.reportOf(outcome));
   }
 
   async conclude(outcome: Outcome): Promise<void> {
     const { host, log, redactor } = this;
-    const { audience } = this.place;
+    const { notifier } = this.place;
     setOutputs(host.runner, outcome);
     if (outcome.status === 'planned') {
       for (const line of outcome.clusters?.flatMap(describeForecast) ?? []) log.info(line);
@@ -47,8 +47,8 @@ export class Reporter {
     await host.runner
       .writeSummary(renderReport(report, ROOM.summary, (text) => redactor.redact(text)))
       .catch((error: unknown) => log.warn(`The job summary was not written: ${messageOf(error)}`));
-    await audience?.tell(report);
-    audience?.noticeDenials();
+    await notifier?.tell(report);
+    notifier?.noticeDenials();
   }
 
   private reportOf(outcome: Outcome): Report {
@@ -77,7 +77,7 @@ function findPlace(
       title,
       runId: context.runId,
       runsUrl: `${context.serverUrl}/${context.repository}/actions/runs/`,
-      audience: comment && !isSkipped ? new Audience(setting) : undefined,
+      notifier: comment && !isSkipped ? new Notifier(setting) : undefined,
     };
   } catch {
     return { title: '', runId: 0, runsUrl: '' };

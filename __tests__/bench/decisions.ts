@@ -34,7 +34,7 @@ function measure(size, inputs) {
   const { policy } = readInputs({ 'INPUT_GITHUB-TOKEN': 'x', INPUT_CANARY: '0', ...inputs });
   const progress = { ...newProgress({}), rolls: [newRoll(CLUSTER)] };
   progress.terraform.next = 'never';
-  const facts = { scope: 'workers', approves: false, budget: Infinity, deadline: Infinity };
+  const facts = { mode: 'workers', approves: false, budget: Infinity, deadline: Infinity };
   const views = new Map([[CLUSTER.id, largeView(size)]]);
   let state = {
     ...initialState(facts, progress, 0),

@@ -6,7 +6,7 @@ import { expect, test } from 'vitest';
 import { readInputs } from '../../src/inputs/inputs.js';
 import { Redactor } from '../../src/report/redactor.js';
 import { renderReport, ROOM } from '../../src/report/summary.js';
-import { measure } from '../../src/rollout/chain/picture.js';
+import { measure } from '../../src/rollout/chain/summary.js';
 import { newRoll } from '../../src/rollout/model/progress.js';
 import { HOUR } from '../sim/clock.js';
 import { largeView } from '../support/large-view.js';
@@ -20,7 +20,7 @@ function reportOf(status, { size = 12, pools, words = 'plain', many = 1 }) {
   const view = { ...largeView(size, pools), name: words };
   const roll = newRoll({ id: 'large' });
   roll.bars = view.pools.map(({ name }) => ({ label: `Pool ${name}`, from: NOW - HOUR, to: NOW }));
-  const facts = { scope: status === 'planned' ? 'preview' : 'apply' };
+  const facts = { mode: status === 'planned' ? 'preview' : 'apply' };
   const progress = { rolls: [roll], terraform: {} };
   const state = { facts, progress, views: new Map([['large', view]]), nodeAccess: new Map() };
   const times = (make) => Array.from({ length: many }, (_, index) => make(index));

@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { GitHubApi } from '../../src/github/api.js';
 import { RateLimit } from '../../src/github/rate-limit.js';
-import { Shelf } from '../../src/github/shelf.js';
+import { ArtifactStore } from '../../src/github/artifact-store.js';
 import { toolkitArtifacts } from '../../src/github/toolkit.js';
 import { Http } from '../../src/http/client.js';
 import { MINUTE, realClock as clock } from '../sim/clock.js';
@@ -36,8 +36,14 @@ async function withRealLibrary(method?, fault?) {
     new Http(github.fetch, clock, 1),
     new RateLimit(clock, console),
   );
-  const shelf = new Shelf({ api, context, clock, artifacts: toolkitArtifacts, patience: MINUTE });
-  return { github, shelf };
+  const artifactStore = new ArtifactStore({
+    api,
+    context,
+    clock,
+    artifacts: toolkitArtifacts,
+    patience: MINUTE,
+  });
+  return { github, artifactStore };
 }
 
 const reset = () => Promise.reject(new Error('reset'));
@@ -52,17 +58,17 @@ test.each([
   ['FinalizeArtifact', 'a 403', forbid, 'a-retry'],
   ['FinalizeArtifact', 'a lost answer', afterwards(reset), 'a'],
 ])('an upload whose %s meets %s is saved once', async (method, _, fault, name) => {
-  const { github, shelf } = await withRealLibrary(method, fault);
+  const { github, artifactStore } = await withRealLibrary(method, fault);
   for (const step of [1, 2]) {
-    await shelf.put('a', { step });
+    await artifactStore.put('a', { step });
     expect(github.artifacts.all.map(({ text }) => text)).toEqual([`{"step":${step}}`]);
-    expect(await shelf.list('a')).toMatchObject([{ name }]);
+    expect(await artifactStore.list('a')).toMatchObject([{ name }]);
   }
 });
 
 test('a full storage quota is named, and not tried again', async () => {
-  const { github, shelf } = await withRealLibrary();
+  const { github, artifactStore } = await withRealLibrary();
   github.failUploads();
-  await expect(shelf.put('a', {})).rejects.toThrow(/storage quota[^]*Free some storage/);
+  await expect(artifactStore.put('a', {})).rejects.toThrow(/storage quota[^]*Free some storage/);
   expect(github.calls).toHaveLength(1);
 });

@@ -23,7 +23,7 @@ const SABOTAGE = {
   'the budget check (promise 1)': {
     modules: {
       'roll/capacity': ({ headroomOf }) => ({
-        headroomOf: (scene) => ({ ...headroomOf(scene), cluster: Infinity }),
+        headroomOf: (scope) => ({ ...headroomOf(scope), cluster: Infinity }),
         findExcessDrain: () => undefined,
       }),
     },
@@ -58,7 +58,7 @@ const SABOTAGE = {
   'the claims on a cluster (promise 10)': {
     modules: {
       'model/claims': () => ({
-        judgeRival: ({ name }) => ({ former: { name, state: 'stopped' } }),
+        judgeClaim: ({ name }) => ({ former: { name, state: 'stopped' } }),
       }),
     },
     symptom: /of another rollout \(promise 10\)/,

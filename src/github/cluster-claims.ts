@@ -1,16 +1,16 @@
 import { createHash } from 'node:crypto';
 import { z } from 'zod';
 import { FORMAT, ownerSchema, parseStored, type Owner } from '../rollout/model/checkpoint.js';
-import { judgeRival, type Rival } from '../rollout/model/claims.js';
+import { judgeClaim, type OtherClaim } from '../rollout/model/claims.js';
 import type { Claim, Clock, FormerHolder, Holder, Log } from '../rollout/model/ports.js';
-import type { Visitor } from '../rollout/model/run.js';
+import type { RunIdentity } from '../rollout/model/run.js';
+import { isNewer, type ArtifactStore, type StoredArtifact } from './artifact-store.js';
 import { Checkpoints } from './checkpoints.js';
 import type { Context } from './context.js';
-import { Fates } from './fates.js';
+import { RunMonitor } from './run-monitor.js';
 import type { Runs } from './runs.js';
-import { isNewer, type Shelf, type Stored } from './shelf.js';
 
-const LOOKS_AT_A_RIVAL = 3;
+const CONTENTION_CHECKS = 3;
 /** Older claims are deleted, so more than this are left only if deleting fails. */
 const MAX_CLAIMS = 10;
 
@@ -23,7 +23,7 @@ const claimSchema = z.object({
 });
 
 interface Found {
-  readonly artifact: Stored;
+  readonly artifact: StoredArtifact;
   /** Absent if the artifact is damaged. */
   readonly claim?: z.infer<typeof claimSchema>;
 }
@@ -32,8 +32,8 @@ export interface ClaimsContext {
   readonly runs: Runs;
   readonly context: Context;
   readonly clock: Clock;
-  readonly shelf: Shelf;
-  readonly visitor: Visitor;
+  readonly artifactStore: ArtifactStore;
+  readonly identity: RunIdentity;
   readonly log: Log;
   readonly pollInterval: number;
   readonly key: string;
@@ -45,19 +45,19 @@ export interface ClaimsContext {
  * keeps other rollouts out while its step runs, and afterwards leads them to that step's checkpoint.
  */
 export class ClusterClaims {
-  private readonly shelf: Shelf;
-  private readonly fates: Fates;
+  private readonly artifactStore: ArtifactStore;
+  private readonly monitor: RunMonitor;
   private readonly refused = new Set<string>();
-  private superseded: Stored[] = [];
+  private superseded: StoredArtifact[] = [];
 
   constructor(private readonly ports: ClaimsContext) {
-    this.shelf = ports.shelf.onBranch(undefined);
-    this.fates = new Fates(ports.runs, ports.visitor, ports.clock);
+    this.artifactStore = ports.artifactStore.onBranch(undefined);
+    this.monitor = new RunMonitor(ports.runs, ports.identity, ports.clock);
   }
 
   /** As with a rollout's own marker, each contender saves its claim and then looks for others. */
   async claim(id: string, claimedAt: number | undefined, signal: AbortSignal): Promise<Claim> {
-    const { visitor, key, title, clock, pollInterval } = this.ports;
+    const { identity, key, title, clock, pollInterval } = this.ports;
     const name = `rolling-upgrade-cluster-${createHash('sha256').update(id).digest('hex').slice(0, 16)}`;
     const look = () => this.look(name, { id, claimedAt }, signal);
     // A rollout that waits must not disturb the holder's next step with claims of its own.
@@ -70,18 +70,18 @@ export class ClusterClaims {
       if (seen.holder) return false;
       displaced.push(...seen.former);
       for (const { artifact } of seen.found) {
-        const isInTheWay = artifact.runId === visitor.owner.runId && artifact.name === taken;
-        if (isInTheWay) await this.shelf.remove(artifact);
+        const isInTheWay = artifact.runId === identity.owner.runId && artifact.name === taken;
+        if (isInTheWay) await this.artifactStore.remove(artifact);
       }
       return true;
     };
-    const record = { format: FORMAT, key, title, owner: visitor.owner };
-    const savedAs = await this.shelf.save(name, record, free);
+    const record = { format: FORMAT, key, title, owner: identity.owner };
+    const savedAs = await this.artifactStore.save(name, record, free);
     for (let looks = 1; savedAs; looks++) {
       seen = await look();
       const { found, holder, former, oldestWorking } = seen;
       const own = found.find((one) => one.artifact.name === savedAs && this.isOfThisStep(one));
-      // A list that lacks this claim may lack a rival's too.
+      // A list that lacks this claim may lack a contender's too.
       if (own && !holder) {
         const earlier = found.filter((one) => one !== own);
         this.superseded.push(...earlier.map(({ artifact }) => artifact));
@@ -89,8 +89,8 @@ export class ClusterClaims {
         return { former: [...former, ...displaced], wasHeld };
       }
       const goesFirst = !own || (oldestWorking && isNewer(oldestWorking, own.artifact));
-      if (!goesFirst || looks === LOOKS_AT_A_RIVAL) {
-        if (own) await this.shelf.remove(own.artifact);
+      if (!goesFirst || looks === CONTENTION_CHECKS) {
+        if (own) await this.artifactStore.remove(own.artifact);
         break;
       }
       await clock.sleep(pollInterval, signal);
@@ -100,10 +100,10 @@ export class ClusterClaims {
     return { holder: seen?.holder ?? { name: 'another rollout', state: 'working' } };
   }
 
-  /** Once this step's checkpoint is saved, it tells all that the earlier claims led to. */
+  /** Deletes the earlier claims. Call it only after this step's checkpoint is saved. */
   async prune(signal: AbortSignal): Promise<void> {
     await Promise.allSettled(
-      this.superseded.splice(0).map((one) => this.shelf.remove(one, signal)),
+      this.superseded.splice(0).map((one) => this.artifactStore.remove(one, signal)),
     );
   }
 
@@ -113,48 +113,56 @@ export class ClusterClaims {
     signal: AbortSignal,
   ) {
     const found: Found[] = [];
-    for (const artifact of (await this.shelf.list(name, signal)).slice(0, MAX_CLAIMS)) {
-      if (!(await this.shelf.isTrusted(artifact, signal))) continue;
-      const claim = parseStored((await this.shelf.read(artifact, signal)) ?? '', claimSchema);
+    for (const artifact of (await this.artifactStore.list(name, signal)).slice(0, MAX_CLAIMS)) {
+      if (!(await this.artifactStore.isTrusted(artifact, signal))) continue;
+      const claim = parseStored(
+        (await this.artifactStore.read(artifact, signal)) ?? '',
+        claimSchema,
+      );
       found.push({ artifact, claim });
     }
     let holder: Holder | undefined;
-    let oldestWorking: Stored | undefined;
+    let oldestWorking: StoredArtifact | undefined;
     const former: FormerHolder[] = [];
     for (const one of found.filter((other) => !this.isOfThisRollout(other))) {
-      const rival = await this.readRival(one);
-      const standing = judgeRival(rival, cluster, this.ports.clock.now());
+      const contender = await this.readClaim(one);
+      const standing = judgeClaim(contender, cluster, this.ports.clock.now());
       if ('former' in standing) former.push(standing.former);
-      else if (!holder || rival.isWorking) holder = standing.holder;
-      if (rival.isWorking) oldestWorking = one.artifact;
+      else if (!holder || contender.isWorking) holder = standing.holder;
+      if (contender.isWorking) oldestWorking = one.artifact;
     }
     return { found, holder, former, oldestWorking };
   }
 
-  private async readRival({ artifact, claim }: Found): Promise<Rival> {
-    const { context, visitor, runs, clock } = this.ports;
+  private async readClaim({ artifact, claim }: Found): Promise<OtherClaim> {
+    const { context, identity, runs, clock } = this.ports;
     const { branch, runId } = artifact;
     const isOfThisBranch = branch === context.branch;
     if (!claim) {
-      const isWorking = runId !== context.runId && (await this.fates.isAlive({ runId }));
-      const past = { fate: 'died', commitIsOld: false } as const;
-      return { name: `the rollout of run ${runId}`, past, isWorking, isOfThisBranch };
+      const isWorking = runId !== context.runId && (await this.monitor.isAlive({ runId }));
+      const stored = { liveness: 'died', commitIsOld: false } as const;
+      return { name: `the rollout of run ${runId}`, stored, isWorking, isOfThisBranch };
     }
     // Without the token: the follow-up that it names may be this run, which has another rollout.
-    const fates = new Fates(runs.onBranch(branch), { ...visitor, token: undefined }, clock);
-    const shelf = this.shelf.onBranch(branch);
-    const checkpoints = new Checkpoints(claim.key, { ...this.ports, shelf, fates });
+    const monitor = new RunMonitor(runs.onBranch(branch), { ...identity, token: undefined }, clock);
+    const artifactStore = this.artifactStore.onBranch(branch);
+    const checkpoints = new Checkpoints(claim.key, { ...this.ports, artifactStore, monitor });
     const checkpoint = await checkpoints.newest();
-    const fate = checkpoint ? await fates.of(checkpoint) : 'died';
-    const past = { checkpoint, fate, control: await checkpoints.control(), commitIsOld: false };
+    const liveness = checkpoint ? await monitor.of(checkpoint) : 'died';
+    const stored = {
+      checkpoint,
+      liveness,
+      control: await checkpoints.control(),
+      commitIsOld: false,
+    };
     const { owner, title } = claim;
     return {
       name: `the rollout "${title}" of ${owner.workflow} on ${branch} (run ${runId})`,
-      past,
+      stored,
       isWorking:
         checkpoint && isSameJob(checkpoint.owner, owner)
-          ? fate === 'alive'
-          : await fates.isAlive(owner),
+          ? liveness === 'alive'
+          : await monitor.isAlive(owner),
       isOfThisBranch,
     };
   }
@@ -164,7 +172,7 @@ export class ClusterClaims {
   }
 
   private isOfThisStep(found: Found): boolean {
-    const { owner } = this.ports.visitor;
+    const { owner } = this.ports.identity;
     return (
       this.isOfThisRollout(found) &&
       found.claim !== undefined &&

@@ -2,33 +2,33 @@ import type { Http } from '../http/client.js';
 import type { Approval } from '../rollout/model/approval.js';
 import type { Checkpoint } from '../rollout/model/checkpoint.js';
 import { Outage } from '../rollout/model/failure.js';
-import { closingReserve, type Policy } from '../rollout/model/policy.js';
+import { closingTime, type Policy } from '../rollout/model/policy.js';
 import type { Clock, Environment, Log } from '../rollout/model/ports.js';
-import type { Command, Expiry, Visitor } from '../rollout/model/run.js';
+import type { Command, Expiry, RunIdentity } from '../rollout/model/run.js';
+import { duration } from '../rollout/model/text.js';
 import { parseToken } from '../rollout/model/token.js';
-import { duration } from '../rollout/model/words.js';
 import { GitHubApi } from './api.js';
+import { ArtifactStore } from './artifact-store.js';
 import type { Artifacts } from './artifacts.js';
+import { GitHubCheckpointStore } from './checkpoint-store.js';
 import { Checkpoints, keyOf } from './checkpoints.js';
 import { ClusterClaims } from './cluster-claims.js';
-import { checkHabitat, readContext } from './context.js';
-import { Fates } from './fates.js';
+import { checkRolloutIsPossible, readContext } from './context.js';
 import { readJobClock } from './job-clock.js';
-import { GitHubLedger } from './ledger.js';
-import { outlastOutage } from './outages.js';
+import { retryThroughOutage } from './outages.js';
 import type { RateLimit } from './rate-limit.js';
+import { RunMonitor } from './run-monitor.js';
 import { Runs } from './runs.js';
-import { Shelf } from './shelf.js';
 import { readWorkflowFile } from './workflow-file.js';
 
 const SHORTEST_UPLOAD_LIMIT = 30_000;
 
-interface Choices {
+interface GitHubInputs {
   readonly command: Command;
   readonly policy: Policy;
   readonly rolloutName: string;
   readonly title: string;
-  readonly settings: Visitor['settings'];
+  readonly settings: RunIdentity['settings'];
   readonly approvalOf: (place: {
     workflow: string;
     definition?: string;
@@ -39,7 +39,7 @@ interface Choices {
   readonly jobId?: number;
 }
 
-interface World {
+interface Services {
   readonly env: Environment;
   readonly http: Http;
   readonly clock: Clock;
@@ -51,13 +51,13 @@ interface World {
   readonly expiry?: Expiry;
 }
 
-/** Works out which run and job this is and how long it has, and opens the rollout's ledger. */
-export async function connect(choices: Choices, world: World) {
-  const { env, http, clock, log, artifacts, rateLimit, cancelled, expiry } = world;
+/** Works out which run and job this is and how long it has, and opens the rollout's checkpoint store. */
+export async function connect(choices: GitHubInputs, services: Services) {
+  const { env, http, clock, log, artifacts, rateLimit, cancelled, expiry } = services;
   const { command, policy } = choices;
   const now = clock.now();
   const context = readContext(env);
-  if (command !== 'plan') checkHabitat(context);
+  if (command !== 'plan') checkRolloutIsPossible(context);
   // These three are never part of a chain, and a token must not turn them into a step of one.
   const standsAlone = ['plan', 'pause', 'abandon'].includes(command);
   const token = standsAlone ? undefined : parseToken(context.inputs.rollout ?? '');
@@ -74,16 +74,16 @@ export async function connect(choices: Choices, world: World) {
       credentialsExpireAt: expiry?.at,
     });
     // The rest of the reserve is for the calls that waited. A preview needs none worth a long wait.
-    const lastCall = jobClock.deadline + 0.8 * closingReserve(jobClock.budget);
+    const lastCall = jobClock.deadline + 0.8 * closingTime(jobClock.budget);
     if (command !== 'plan') {
       rateLimit.waitNoLaterThan(lastCall);
       rateLimit.budgetEndsAt = startedAt + jobClock.budget;
     }
     return jobClock;
   };
-  const pauseFor = (budget: number) => Math.min(policy.pollInterval, closingReserve(budget) / 20);
+  const pauseFor = (budget: number) => Math.min(policy.pollInterval, closingTime(budget) / 20);
   const firstGuess = keepTime(now);
-  // Neither is essential: a preview may have no permissions, and the dispatch check asks again.
+  // A failure of either read is tolerated: a preview may have no permissions, and the dispatch check asks again.
   const errors: unknown[] = [];
   const goOn = (error: unknown) => void errors.push(error);
   const readTimes = () =>
@@ -92,10 +92,10 @@ export async function connect(choices: Choices, world: World) {
       readWorkflowFile(api, context, cancelled).catch(goOn),
     ]);
   let [job, file] = await readTimes();
-  // A step that outlasts an outage must not go on to be killed by a timeout that it never read.
+  // After an outage, read again: a step that does not know its job's timeout could be killed by it.
   if (command !== 'plan' && errors.some((error) => error instanceof Outage)) {
     const pause = pauseFor(firstGuess.budget);
-    await outlastOutage(() => runs.get(context.runId), { api, clock, log, pause });
+    await retryThroughOutage(() => runs.get(context.runId), { api, clock, log, pause });
     [job, file] = await readTimes();
   }
   const startedAt = Math.min(job?.started_at ?? now, now);
@@ -115,7 +115,7 @@ export async function connect(choices: Choices, world: World) {
     definition: file?.definition,
     hasEnvironment: file?.jobHasEnvironment ?? false,
   });
-  const visitor: Visitor = {
+  const identity: RunIdentity = {
     ...{ command, owner, sha, isPush, token, approval },
     isScheduled: context.event === 'schedule',
     settings: choices.settings,
@@ -123,19 +123,19 @@ export async function connect(choices: Choices, world: World) {
     planDigest: policy.planDigest,
     recallApproval: (stored) => choices.recallApproval(stored, approval),
   };
-  const reserve = closingReserve(budget);
-  const patience = Math.max(reserve / 2, SHORTEST_UPLOAD_LIMIT);
+  const reserve = closingTime(budget);
+  const timeout = Math.max(reserve / 2, SHORTEST_UPLOAD_LIMIT);
   const shared = { api, runs, context, clock, log };
-  const shelf = new Shelf({ ...shared, artifacts, patience }, context.branch);
-  const fates = new Fates(runs, visitor, clock);
-  const store = { ...shared, shelf, fates, visitor, pollInterval: policy.pollInterval };
-  const ledger = new GitHubLedger({
-    ...store,
+  const artifactStore = new ArtifactStore({ ...shared, artifacts, timeout }, context.branch);
+  const monitor = new RunMonitor(runs, identity, clock);
+  const parts = { ...shared, artifactStore, monitor, identity, pollInterval: policy.pollInterval };
+  const store = new GitHubCheckpointStore({
+    ...parts,
     file,
     jobName: job?.name,
-    checkpoints: new Checkpoints(key, store),
-    clusterClaims: new ClusterClaims({ ...store, key, title: choices.title }),
+    checkpoints: new Checkpoints(key, parts),
+    clusterClaims: new ClusterClaims({ ...parts, key, title: choices.title }),
     pause: pauseFor(budget),
   });
-  return { visitor, ledger, budget, deadline };
+  return { identity, store, budget, deadline };
 }

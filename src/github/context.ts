@@ -80,7 +80,7 @@ export function isUnreviewed(eventName: string): boolean {
 }
 
 /** Refuses the places in which a rollout could not keep or find its checkpoints. */
-export function checkHabitat({ serverUrl, event: eventName }: Context): void {
+export function checkRolloutIsPossible({ serverUrl, event: eventName }: Context): void {
   const { hostname } = new URL(serverUrl);
   if (!/^github\.com$|\.ghe\.com$|\.localhost$/i.test(hostname)) {
     throw new Failure(

@@ -61,7 +61,7 @@ function findFileFault(file: WorkflowFile | undefined, context: Context): string
 }
 
 /**
- * Nothing tells a token's permissions but trying. A well-formed ref that does not exist gets 422,
+ * No API shows a token's permissions, so this tries a dispatch. A well-formed ref that does not exist gets 422,
  * "No ref found". The run's id keeps anybody from having made that branch beforehand.
  */
 function findPermissionFault(api: GitHubApi, context: Context, signal: AbortSignal) {

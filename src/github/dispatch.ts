@@ -3,12 +3,12 @@ import { Failure } from '../rollout/model/failure.js';
 import type { Clock, Log } from '../rollout/model/ports.js';
 import { formatInput, formatToken, type Token } from '../rollout/model/token.js';
 import { describeReply, isUnclear, PERMISSIONS, type GitHubApi } from './api.js';
+import type { ArtifactStore } from './artifact-store.js';
 import type { Context } from './context.js';
 import { workflowPath } from './dispatch-check.js';
 import { RateLimited } from './rate-limit.js';
 import { dispatchReply } from './replies.js';
 import { findFollowUps, isUnfinished, type Run, type Runs } from './runs.js';
-import type { Shelf } from './shelf.js';
 import type { WorkflowFile } from './workflow-file.js';
 
 const MAX_SENDS = 5;
@@ -18,7 +18,7 @@ const MAX_PAGES = 3;
 export interface DispatchContext {
   readonly api: GitHubApi;
   readonly runs: Runs;
-  readonly shelf: Shelf;
+  readonly artifactStore: ArtifactStore;
   readonly context: Context;
   readonly file: WorkflowFile | undefined;
   readonly clock: Clock;
@@ -29,10 +29,11 @@ export interface DispatchContext {
 
 /** Starts the follow-up once, and resolves to its URL where that is known. */
 export async function followUp(token: Token, ports: DispatchContext): Promise<string | undefined> {
-  const { shelf, context, log } = ports;
+  const { artifactStore, context, log } = ports;
   // A run can have only one artifact of a name, which elects one of its jobs to dispatch.
-  const ballot = `rolling-upgrade-next-${formatToken(token)}-${context.attempt}`;
-  const isElected = (await shelf.add(ballot, {}).catch(() => 'created')) === 'created';
+  const electionName = `rolling-upgrade-next-${formatToken(token)}-${context.attempt}`;
+  const isElected =
+    (await artifactStore.add(electionName, {}).catch(() => 'created')) === 'created';
   const earlier = await listRuns(ports);
 
   const successor =

@@ -1,6 +1,6 @@
 import { expiryOfJwt } from '../http/jwt.js';
 import { Failure } from '../rollout/model/failure.js';
-import { closingReserve } from '../rollout/model/policy.js';
+import { closingTime } from '../rollout/model/policy.js';
 import type { Environment } from '../rollout/model/ports.js';
 
 /** The runtime token outlives the job's timeout by this much. */
@@ -27,7 +27,7 @@ export function readJobClock(facts: {
 }): JobClock {
   const { startedAt, timeBudget, env, declaredTimeout, credentialsExpireAt = Infinity } = facts;
   const fromToken = (expiryOfJwt(env.ACTIONS_RUNTIME_TOKEN) ?? Infinity) - TOKEN_GRACE - startedAt;
-  // Where nothing shows the timeout, a longer budget is the user's word that the job has longer.
+  // If the timeout is unknown, a time-budget over six hours is taken to mean that the job has that long.
   const assumed = Math.max(SIX_HOURS, timeBudget);
   const timeout = Math.min(
     fromToken > 0 ? fromToken : Infinity,
@@ -35,7 +35,7 @@ export function readJobClock(facts: {
     env.RUNNER_ENVIRONMENT === 'github-hosted' ? SIX_HOURS : Infinity,
   );
   const budget = Math.min(timeBudget, timeout, credentialsExpireAt - startedAt);
-  const reserve = closingReserve(budget);
+  const reserve = closingTime(budget);
   return {
     budget,
     deadline: startedAt + budget - reserve,

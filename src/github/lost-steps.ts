@@ -44,7 +44,7 @@ export async function hasUnrecordedRun(checkpoint: Checkpoint, ports: Ports): Pr
       (file) => file?.mayRunThisAction,
       () => true,
     );
-    // A step saves a checkpoint before it acts, so a run that still has artifacts has hidden nothing.
+    // A step saves a checkpoint before it acts, so a run that still has artifacts is not a lost step.
     for (const run of mayBeOurs ? suspects.filter((one) => workflowOf(one) === workflow) : [])
       if (!(await runs.hasArtifacts(run.id))) return true;
   }

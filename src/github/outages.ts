@@ -17,7 +17,7 @@ interface OutageContext {
  * For work that is safe to repeat, and whose failure would end the chain. A step that is under way
  * passes its `signal`, and at its deadline closes unfinished, so that a schedule can carry it on.
  */
-export async function outlastOutage<T>(
+export async function retryThroughOutage<T>(
   work: () => Promise<T>,
   { api: { rateLimit }, clock, log, pause }: OutageContext,
   signal?: AbortSignal,

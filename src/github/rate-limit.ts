@@ -5,7 +5,7 @@ import type { Clock, Log } from '../rollout/model/ports.js';
 const SECOND = 1000;
 const MINUTE = 60 * SECOND;
 
-/** A refusal that comes before any effect, so even a dispatch can be sent again. */
+/** GitHub did not act on the request, so even a dispatch can be sent again. */
 class Throttled extends Error {
   constructor(readonly headers: Headers) {
     super('rate limit exceeded');

@@ -22,7 +22,7 @@ export interface TransferContext {
   readonly artifacts: Artifacts;
   readonly clock: Clock;
   /** How long an upload may take. */
-  readonly patience: number;
+  readonly timeout: number;
 }
 
 /** Adds retries and time limits to the artifact library, which gives up on a reset and can hang. */
@@ -35,12 +35,12 @@ export class Transfers {
     private readonly onLateUpload: (name: string) => Promise<void>,
   ) {}
 
-  /** After a failed try, `exists` may be that try's own doing. */
+  /** After a failed try, `exists` may mean that this try created the artifact. */
   async upload(name: string, text: string, { once = false } = {}): Promise<'created' | 'exists'> {
-    const { api, artifacts, patience } = this.ports;
+    const { api, artifacts, timeout } = this.ports;
     // A closing step still has a second name to try, and a follow-up to dispatch.
     const share = api.rateLimit.timeLeft / 3;
-    const limit = Math.min(patience, Math.max(share, SHORTEST_UPLOAD_LIMIT));
+    const limit = Math.min(timeout, Math.max(share, SHORTEST_UPLOAD_LIMIT));
     const start = (timeIsUp: AbortSignal) => {
       const mayRetry = (error: Error) => !once && !isQuotaFull(error);
       const upload = api.http.retry(() => artifacts.upload(name, text), mayRetry, timeIsUp);
@@ -93,7 +93,7 @@ export class Transfers {
     }
   }
 
-  /** An upload cannot be aborted. Landing late, it would pass for the newest checkpoint. */
+  /** An upload cannot be aborted. One that ends late is deleted, or it would count as the newest. */
   private async disown(name: string, upload: Promise<'created' | 'exists'>): Promise<void> {
     this.overdue.add(name);
     await upload

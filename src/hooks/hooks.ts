@@ -54,7 +54,7 @@ export class ShellHooks implements Hooks {
       },
     };
     const onLine = (line: string) => {
-      // Were this command disarmed like the others, it would print what it is meant to hide.
+      // If this command were escaped like the others, the log would show the secret.
       const [, secret] = MASK.exec(line) ?? [];
       if (secret === undefined) this.show(`[${name} ${subject.worker}] ${line}`);
       else secrets.addSensitive(secret);

@@ -21,7 +21,7 @@ export function connectToClusters(platforms: readonly Platform[], given: Kubectl
 
 function locateKubeconfig({ kubeconfig, workspace, env }: KubectlContext): string | undefined {
   if (!kubeconfig) return undefined;
-  // No shell has seen an input.
+  // An input does not pass through a shell, so the home folder is expanded here.
   const expanded = kubeconfig.replace(/^(~|\$HOME|\$\{HOME\})(?=\/)/, () => env.HOME ?? homedir());
   const path = resolve(workspace, expanded);
   if (isFile(path)) return path;

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { parseDocument } from 'yaml';
 import { z } from 'zod';
-import { count } from '../rollout/model/words.js';
+import { count } from '../rollout/model/text.js';
 
 const list = <T extends z.ZodType>(item: T) => z.array(item).nullish();
 const file = z.string().nullish();

@@ -1,5 +1,5 @@
 import type { DrainMode, Inspection } from '../rollout/model/kubernetes.js';
-import { some } from '../rollout/model/words.js';
+import { listOf } from '../rollout/model/text.js';
 import { covers, type Budget, type Pod } from './objects.js';
 
 /** Storage whose data lives on the workers, by the label that its makers' guides select pods with. */
@@ -10,7 +10,7 @@ const STORAGE = [
 
 const nameOf = ({ metadata }: Budget) => `${metadata.namespace}/${metadata.name}`;
 const namesOf = (pods: readonly Pod[]) =>
-  some(
+  listOf(
     pods.map((pod) => pod.name),
     5,
   );
@@ -85,7 +85,7 @@ function describeOverlap(pods: readonly Pod[], budgets: readonly Budget[]): stri
   if (overlapped.length === 0) return [];
   const involved = budgets.filter((budget) => overlapped.some((pod) => covers(budget, pod)));
   return [
-    `More than one PodDisruptionBudget selects ${namesOf(overlapped)}, which makes eviction impossible. Leave each pod only one of ${some(involved.map(nameOf), 5)}.`,
+    `More than one PodDisruptionBudget selects ${namesOf(overlapped)}, which makes eviction impossible. Leave each pod only one of ${listOf(involved.map(nameOf), 5)}.`,
   ];
 }
 

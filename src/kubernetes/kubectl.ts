@@ -140,7 +140,7 @@ export class Kubectl implements KubeApi {
     }
   }
 
-  /** The cordon and its mark go in one request, so that no crash can part them. */
+  /** The cordon and its mark go in one request, so that a crash cannot leave one without the other. */
   private async patch(node: string, mark: string | null, signal: AbortSignal): Promise<void> {
     const body = {
       metadata: { annotations: { [CORDON_MARK]: mark } },

@@ -16,13 +16,13 @@ const metadata = z.object({
     .default([]),
 });
 
-const listOf = <T>(item: z.ZodType<T>) =>
+const arrayOf = <T>(item: z.ZodType<T>) =>
   z.object({ items: z.array(item) }).transform(({ items }) => items);
 
 const holds = (condition: string, all: z.infer<typeof conditions>) =>
   all.some(({ type, status }) => type === condition && status === 'True');
 
-export const nodeList = listOf(
+export const nodeList = arrayOf(
   z
     .object({
       metadata,
@@ -50,7 +50,7 @@ export const nodeList = listOf(
     }),
 );
 
-export const podList = listOf(
+export const podList = arrayOf(
   z
     .object({
       metadata: metadata.extend({ deletionTimestamp: z.string().nullish() }),
@@ -85,7 +85,7 @@ const selector = z.object({
 
 const amount = z.number().default(0);
 
-export const budgetList = listOf(
+export const budgetList = arrayOf(
   z.object({
     metadata,
     spec: z.object({ selector: selector.nullish() }),

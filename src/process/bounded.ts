@@ -33,7 +33,7 @@ export interface Finished {
   readonly stderr: string;
 }
 
-/** Runs a program that may be killed. Its children end with it, or when its time is up. */
+/** Runs a program that is safe to kill. Its children end with it, or when its time is up. */
 export async function runBounded(
   launch: Omit<Launch, 'stdoutPath' | 'stderrPath' | 'outputLimit'>,
   { until, signal, follow }: Bounds,

@@ -1,6 +1,6 @@
 import type { Outcome } from '../rollout/model/outcome.js';
-import type { Picture } from '../rollout/model/summary.js';
-import { count, duration, some } from '../rollout/model/words.js';
+import type { ClusterSummary } from '../rollout/model/summary.js';
+import { count, duration, listOf } from '../rollout/model/text.js';
 
 const STATUS_LENGTH = 140;
 
@@ -8,7 +8,7 @@ export function clockTime(time: number): string {
   return `${new Date(time).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
 }
 
-/** A forecast has no business showing seconds beside minutes. */
+/** Rounds to whole minutes, or to seconds below a minute. */
 export function roughly(milliseconds: number): string {
   const grain = milliseconds < 60_000 ? 1000 : 60_000;
   return duration(Math.max(1, Math.round(milliseconds / grain)) * grain);
@@ -19,7 +19,7 @@ function countsOf({ workers }: Outcome): string {
   return total > 0 ? `${total - remaining} of ${total} workers are done.` : '';
 }
 
-/** What was left out, the gravest first. */
+/** What was left out, the most serious first. */
 export function omissionsOf({ omissions: left }: Outcome): string[] {
   if (!left) return [];
   const { missingWorkers = 0, soakingMasters = 0, grownPools = 0 } = left;
@@ -44,7 +44,7 @@ export function omissionsOf({ omissions: left }: Outcome): string[] {
 /** Such as `complete, with 1 edit not made`. */
 export function withOmissions(state: string, outcome: Outcome, limit = Infinity): string {
   const omissions = omissionsOf(outcome);
-  return omissions.length > 0 ? `${state}, with ${some(omissions, limit)}` : state;
+  return omissions.length > 0 ? `${state}, with ${listOf(omissions, limit)}` : state;
 }
 
 /** The log's last line. */
@@ -78,11 +78,11 @@ export function statusLine(outcome: Outcome, now: number): string {
   return longestFirst.find(({ length }) => length <= STATUS_LENGTH) ?? opening(1);
 }
 
-export function describeForecast({ name, forecast }: Picture): string[] {
+export function describeForecast({ name, forecast }: ClusterSummary): string[] {
   if (forecast.stages.length === 0) return [];
   const lines = forecast.stages.map(
     ({ what, workers }, index) =>
-      `  ${index + 1}. ${what}${workers.length > 0 ? `: ${some(workers)}` : ''}`,
+      `  ${index + 1}. ${what}${workers.length > 0 ? `: ${listOf(workers)}` : ''}`,
   );
   return [`The roll of ${name} would take about ${roughly(forecast.duration)}:`, ...lines];
 }

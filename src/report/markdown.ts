@@ -4,7 +4,7 @@ import { toMarkdown } from 'mdast-util-to-markdown';
 
 export type Block = BlockContent;
 
-/** A string is prose from anywhere. */
+/** A string is escaped, so it may come from any source. */
 export type Inline = string | PhrasingContent;
 export type Cell = Inline | readonly Inline[];
 
@@ -19,7 +19,7 @@ export class Markdown {
     readonly limit: number,
   ) {}
 
-  /** Secrets go first, before a cut or an escape could disguise them. */
+  /** Redacts first, since a secret that is cut or escaped would no longer be recognised. */
   clean(text: string, longest = 1000 + 100 * this.limit): string {
     const redacted = this.redact(text);
     return redacted.length > longest ? `${redacted.slice(0, longest)}…` : redacted;

@@ -1,5 +1,5 @@
-import type { Forecast, Picture } from '../rollout/model/summary.js';
-import { count, some, sum } from '../rollout/model/words.js';
+import type { ClusterSummary, Forecast } from '../rollout/model/summary.js';
+import { count, listOf, sum } from '../rollout/model/text.js';
 import { roughly } from './lines.js';
 import { separated, type Block, type Markdown } from './markdown.js';
 import type { Report } from './summary.js';
@@ -63,10 +63,10 @@ function describeUpgradesByApply({ plan }: Report): string | undefined {
     .flatMap((intent) => intent.addresses.filter((address) => due.has(address)));
   if (addresses.length === 0) return undefined;
   const wait = postponed.length > 0 ? ', so it waits for the window' : '';
-  return `The edit to ${some(addresses, 3)} recreates or restarts nodes during Terraform's apply${wait}.`;
+  return `The edit to ${listOf(addresses, 3)} recreates or restarts nodes during Terraform's apply${wait}.`;
 }
 
-export function previewOfCluster(cluster: Picture, page: Markdown): Block[] {
+export function previewOfCluster(cluster: ClusterSummary, page: Markdown): Block[] {
   const versions = page.table(['', 'Now', 'Afterwards'], cluster.versions, (line) => [
     line.pool === undefined
       ? 'Master'
@@ -102,7 +102,7 @@ function shorten(id: string): string {
   return id.length > 30 ? `…${id.split('-').slice(-2).join('-')}` : id;
 }
 
-function fasterWays({ forecast, fasterWays: ways }: Picture, page: Markdown): Block[] {
+function fasterWays({ forecast, fasterWays: ways }: ClusterSummary, page: Markdown): Block[] {
   const head = ['With', 'Duration', 'Speed-up', 'Most down', 'Extra workers billed'];
   const table = page.table(head, ways, ({ inputs, duration, mostDown = 0, extraWorkers }) => [
     separated(

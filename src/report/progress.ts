@@ -1,4 +1,4 @@
-import type { Picture } from '../rollout/model/summary.js';
+import type { ClusterSummary } from '../rollout/model/summary.js';
 import { clockTime, expectedEnd, roughly } from './lines.js';
 import { separated, type Block, type Inline, type Markdown } from './markdown.js';
 import type { Report } from './summary.js';
@@ -60,7 +60,7 @@ export function links(report: Report, page: Markdown): Block[] {
   return [page.paragraph(...separated(parts, ' · '))];
 }
 
-export function progressOfCluster({ versions, groups }: Picture, page: Markdown): Block[] {
+export function progressOfCluster({ versions, groups }: ClusterSummary, page: Markdown): Block[] {
   const { now = '', goal } = versions[0] ?? {};
   const course = goal ? [', and is to go to ', page.name(goal)] : [];
   const cell = (amount: number) => (amount > 0 ? String(amount) : '');

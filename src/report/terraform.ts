@@ -4,7 +4,7 @@ import {
   type ReviewedChange,
   type Verdict,
 } from '../rollout/model/plan.js';
-import { count } from '../rollout/model/words.js';
+import { count } from '../rollout/model/text.js';
 import { separated, type Block, type Cell, type Markdown } from './markdown.js';
 import type { Report } from './summary.js';
 
@@ -29,7 +29,7 @@ function apiEdits({ plan }: Report, page: Markdown): Block[] {
 function plannedChanges({ plan }: Report, page: Markdown): Block[] {
   if (!plan || plan.review.changes.length === 0) return [];
   const { changes } = plan.review;
-  const fates = fatesOf(plan.verdict);
+  const handling = handlingOf(plan.verdict);
   const cells = (change: ReviewedChange): Cell[] => {
     const { address, action, type } = change;
     const paths = type === 'output' ? [] : changedPaths(change);
@@ -49,7 +49,7 @@ function plannedChanges({ plan }: Report, page: Markdown): Block[] {
     page.heading(3, `Terraform: ${count(real.length, 'change')}`),
     ...page.table(['Address', 'Change', 'Handling'], real, (change) => [
       ...cells(change),
-      fates.get(change.address) ?? 'applied by Terraform',
+      handling.get(change.address) ?? 'applied by Terraform',
     ]),
     ...page.folded(
       `${count(noise.length, 'change')} of noise, which is no reason to apply`,
@@ -58,10 +58,16 @@ function plannedChanges({ plan }: Report, page: Markdown): Block[] {
   ];
 }
 
-function fatesOf({ held, foreign, postponed, deferred, perpetual }: Verdict): Map<string, string> {
-  const each = (intents: readonly Intent[], fate: (intent: Intent) => string) =>
+function handlingOf({
+  held,
+  foreign,
+  postponed,
+  deferred,
+  perpetual,
+}: Verdict): Map<string, string> {
+  const each = (intents: readonly Intent[], describe: (intent: Intent) => string) =>
     intents.flatMap((intent) =>
-      intent.addresses.map((address) => [address, fate(intent)] as const),
+      intent.addresses.map((address) => [address, describe(intent)] as const),
     );
   return new Map([
     ...deferred.map(({ address }) => [address, 'deferred, as it waits for an upgrade'] as const),

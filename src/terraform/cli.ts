@@ -5,7 +5,7 @@ import type { Scratch } from '../process/scratch.js';
 import { Tail } from '../process/tail.js';
 import { Failure, Interrupted } from '../rollout/model/failure.js';
 import type { Clock, Environment } from '../rollout/model/ports.js';
-import type { LiveProcess } from './aftercare.js';
+import type { LiveProcess } from './cleanup.js';
 import { withoutCliArgs } from './cli-args.js';
 
 /** Reading a plan takes about five times its size in memory. */
@@ -40,7 +40,7 @@ export interface RunOptions {
   readonly follow?: (lines: string[]) => void;
 }
 
-/** Runs the binary. It is never killed: that would strand the lock and lose the state. */
+/** Runs the binary. It is never killed, which would leave the state locked and unsaved. */
 export class Cli {
   constructor(
     readonly binary: string,

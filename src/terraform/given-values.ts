@@ -5,7 +5,7 @@ import type { Environment } from '../rollout/model/ports.js';
 import { member, tryParse } from './json.js';
 import { collectAll } from './sensitive.js';
 
-interface Sources {
+interface ViewSources {
   readonly env: Environment;
   readonly directory: string;
   readonly files: readonly string[];
@@ -20,7 +20,10 @@ const TOKEN =
   /(?<comment>(?:#|\/\/).*|\/\*[^]*?\*\/)|<<-?(?<marker>[\w-]+)\r?\n(?<heredoc>[^]*?)^[ \t]*\k<marker>[ \t\r]*$|(?<quoted>"(?:\\.|[^"\\\n])*")|[\w.-]+|[\S\n]/gm;
 
 /** The strings and numbers that any source gives to a variable, whichever source wins. */
-export function findGivenValues(name: string, { env, directory, files, flags }: Sources): string[] {
+export function findGivenValues(
+  name: string,
+  { env, directory, files, flags }: ViewSources,
+): string[] {
   const texts = [
     env[`TF_VAR_${name}`] ?? [],
     ...flags.flatMap((flag) => (flag.startsWith(`${name}=`) ? flag.slice(name.length + 1) : [])),

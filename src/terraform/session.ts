@@ -3,18 +3,18 @@ import { basename, join, resolve } from 'node:path';
 import { z } from 'zod';
 import { Failure, Interrupted } from '../rollout/model/failure.js';
 import type { Environment, Log, Secrets } from '../rollout/model/ports.js';
-import { describeRescue, ERRORED_STATE } from './aftercare.js';
 import { findBinary } from './binary.js';
+import { describeRescue, ERRORED_STATE } from './cleanup.js';
 import { CliArgs } from './cli-args.js';
 import { Cli, type CliContext, type Exit, type RunOptions } from './cli.js';
+import { DiagnosticReporter } from './diagnostic-reporter.js';
 import { confirmLocalExecution, findRemoteBackend, probeFlags } from './execution-mode.js';
-import { Explainer } from './explainer.js';
 import { findGivenValues } from './given-values.js';
 import { tryParse } from './json.js';
 import { Release, type Command } from './release.js';
 import { writePush } from './rescue.js';
 
-export interface TerraformSettings {
+export interface TerraformOptions {
   /** The root module, relative to the workspace. */
   readonly path: string;
   readonly binary?: string;
@@ -44,7 +44,7 @@ interface CommandOptions extends RunOptions {
 
 /** An initialised working directory. */
 export class Session {
-  readonly explainer: Explainer;
+  readonly diagnostics: DiagnosticReporter;
   readonly locking: string;
   readonly cliArgs: CliArgs;
   private readonly varFiles: readonly string[];
@@ -53,7 +53,7 @@ export class Session {
   private constructor(
     private readonly cli: Cli,
     readonly release: Release,
-    private readonly settings: TerraformSettings,
+    private readonly settings: TerraformOptions,
     private readonly context: TerraformContext,
   ) {
     let ownFile: string | undefined;
@@ -63,12 +63,12 @@ export class Session {
       writeFileSync(ownFile, `${settings.variables}\n`, { mode: 0o600 });
     }
     this.varFiles = settings.varFiles.concat(ownFile ?? []);
-    this.explainer = new Explainer(cli.binary, settings, ownFile, context.log);
+    this.diagnostics = new DiagnosticReporter(cli.binary, settings, ownFile, context.log);
     this.locking = settings.readOnly ? '-lock=false' : `-lock-timeout=${settings.lockTimeout}ms`;
     this.cliArgs = new CliArgs(context.env);
   }
 
-  static async open(settings: TerraformSettings, context: TerraformContext, signal: AbortSignal) {
+  static async open(settings: TerraformOptions, context: TerraformContext, signal: AbortSignal) {
     checkPaths(settings, context.directory);
     const workspace = workspaceToSelect(settings, context.env);
     const cli = new Cli(await findBinary(settings.binary, context.env, context.processes), context);
@@ -76,16 +76,16 @@ export class Session {
     for (const warning of session.cliArgs.warnings) context.log.warn(warning);
     await session.initialise(workspace, signal);
     const exit = await cli.run(['version', '-json'], signal);
-    const version = tryParse(session.explainer.outputOf(exit, 'version'), versionSchema);
+    const version = tryParse(session.diagnostics.outputOf(exit, 'version'), versionSchema);
     const selections = Object.entries(version?.provider_selections ?? {});
-    session.explainer.providers = Object.fromEntries(
+    session.diagnostics.providers = Object.fromEntries(
       selections.map(([name, v]) => [basename(name), v]),
     );
     return session;
   }
 
   get providers(): Readonly<Record<string, string>> {
-    return this.explainer.providers;
+    return this.diagnostics.providers;
   }
 
   /** Selecting, unlike TF_WORKSPACE, refuses a misspelt name instead of starting an empty state. */
@@ -102,7 +102,7 @@ export class Session {
       // `workspace select` needs a finished `init`, which only this variable can then bring about.
       exit = await this.attempt('init', args, signal, { env: { TF_WORKSPACE: workspace } });
     }
-    this.explainer.outputOf(exit, 'init');
+    this.diagnostics.outputOf(exit, 'init');
     if (workspace) await this.run('workspace select', [workspace], signal);
   }
 
@@ -115,7 +115,7 @@ export class Session {
         omit: ['replace', 'parallelism'],
       });
       if (!confirmLocalExecution(exit, this.settings.path))
-        throw this.explainer.failure(exit, 'plan');
+        throw this.diagnostics.failure(exit, 'plan');
     }
     this.runsLocally = true;
   }
@@ -145,7 +145,7 @@ export class Session {
 
   /** Runs a command that must succeed, and resolves to its output. */
   async run(command: Command, args: readonly string[], signal: AbortSignal): Promise<string> {
-    return this.explainer.outputOf(await this.attempt(command, args, signal), command);
+    return this.diagnostics.outputOf(await this.attempt(command, args, signal), command);
   }
 
   /** Module sources, backends, encryption and ephemeral values can all depend on variables. */
@@ -186,14 +186,14 @@ async function readRelease(cli: Cli, signal: AbortSignal): Promise<Release> {
 }
 
 /** While TF_WORKSPACE is set, Terraform refuses to select a workspace, even the same one. */
-function workspaceToSelect({ workspace }: TerraformSettings, env: Environment): string | undefined {
+function workspaceToSelect({ workspace }: TerraformOptions, env: Environment): string | undefined {
   if (!workspace || !env.TF_WORKSPACE) return workspace;
   if (env.TF_WORKSPACE === workspace) return undefined;
   const message = `workspace is "${workspace}", but TF_WORKSPACE is "${env.TF_WORKSPACE}". Remove the one that is wrong.`;
   throw new Failure('invalid-input', message);
 }
 
-function checkPaths({ path, varFiles }: TerraformSettings, directory: string): void {
+function checkPaths({ path, varFiles }: TerraformOptions, directory: string): void {
   if (!statSync(directory, { throwIfNoEntry: false })?.isDirectory()) {
     const message = `path: there is no folder "${path}". Give the root module's folder relative to the workspace, and check the repository out first.`;
     throw new Failure('invalid-input', message);

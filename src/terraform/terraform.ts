@@ -3,7 +3,7 @@ import { Tail } from '../process/tail.js';
 import { Failure, Interrupted } from '../rollout/model/failure.js';
 import type { Change, Plan, Resource, StateSnapshot } from '../rollout/model/plan.js';
 import type { ApplyResult, Environment, Terraform } from '../rollout/model/ports.js';
-import { some } from '../rollout/model/words.js';
+import { listOf } from '../rollout/model/text.js';
 import { TARGETING } from './cli-args.js';
 import {
   diagnosticsOf,
@@ -14,7 +14,7 @@ import {
 } from './diagnostics.js';
 import { findDependents } from './graph.js';
 import { digestOf, parsePlan, variablesAsEnvironment } from './plan.js';
-import { Session, type TerraformContext, type TerraformSettings } from './session.js';
+import { Session, type TerraformContext, type TerraformOptions } from './session.js';
 import { parseState } from './state.js';
 
 const PROGRESS_EVENTS = /^(apply_(start|progress|complete|errored)|provision_(start|complete))$/;
@@ -31,7 +31,7 @@ export class TerraformCli implements Terraform {
   private readonly collect = (secret: string) => this.context.secrets.addSensitive(secret);
 
   constructor(
-    private readonly settings: TerraformSettings,
+    private readonly settings: TerraformOptions,
     private readonly context: TerraformContext,
   ) {}
 
@@ -55,9 +55,9 @@ export class TerraformCli implements Terraform {
     const omit = targets && (targets.length > 0 ? TARGETING : ['replace']);
     const { exit, plan } = await this.savePlan([session.locking, ...narrowing], signal, { omit });
     // Only now are the secrets known that a provider's error may quote.
-    session.explainer.annotate(exit);
+    session.diagnostics.annotate(exit);
     if (exit.code === 0 && plan) return plan;
-    throw session.explainer.failure(exit, 'plan');
+    throw session.diagnostics.failure(exit, 'plan');
   }
 
   async apply(plan: Plan, signal: AbortSignal): Promise<ApplyResult> {
@@ -85,13 +85,13 @@ export class TerraformCli implements Terraform {
     const hasNews = exit.code !== 0 || diagnosticsOf(exit).length > 0;
     if (hasNews && !signal.aborted) await this.readState(signal).catch(() => undefined);
     if (exit.code === 0) {
-      session.explainer.annotate(exit);
+      session.diagnostics.annotate(exit);
       return { kind: 'finished' };
     }
     const errors = errorsOf(exit);
     const gaveUp = errors.length > 0 && errors.every(isAbandonedWait);
-    if (!gaveUp) session.explainer.annotate(exit);
-    const { reason, message } = session.explainer.explain(exit, 'apply');
+    if (!gaveUp) session.diagnostics.annotate(exit);
+    const { reason, message } = session.diagnostics.explain(exit, 'apply');
     return {
       kind: 'failed',
       problem: { reason, message: rescue ? `${rescue}\n${message}` : message },
@@ -139,7 +139,7 @@ export class TerraformCli implements Terraform {
     const errors = release.plansPastPreventDestroy ? [] : errorsOf(exit);
     const hidden = unread.filter((one) => errors.some((error) => preventsDestroyOf(error, one)));
     if (hidden.length > 0) {
-      const message = `${release.name} cannot show the action how ${some(hidden)} is configured, because it has prevent_destroy. Use Terraform 1.7 or later, or OpenTofu, and keep prevent_destroy.`;
+      const message = `${release.name} cannot show the action how ${listOf(hidden)} is configured, because it has prevent_destroy. Use Terraform 1.7 or later, or OpenTofu, and keep prevent_destroy.`;
       if (need) throw new Failure('preflight-failed', message);
       this.context.log.warn(message);
     } else if (unread.length > 0) {

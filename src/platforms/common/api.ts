@@ -1,6 +1,6 @@
 import type { z } from 'zod';
 import { NoAnswer, parseJson, SlowDown, type Http, type Reply } from '../../http/client.js';
-import type { Receipt } from '../../rollout/model/cluster.js';
+import type { CloudResponse } from '../../rollout/model/cluster.js';
 import { CredentialsRefused, Failure, Outage } from '../../rollout/model/failure.js';
 import type { Tokens } from './tokens.js';
 
@@ -9,14 +9,14 @@ export interface Dialect {
   readonly cloud: string;
   readonly credentialsAdvice: string;
   readonly permissionAdvice: string;
-  /** The cloud's own error. A reply without one comes from a gateway, and proves nothing. */
+  /** The cloud's own error. A reply without one comes from a gateway, so the result is unknown. */
   errorOf(reply: Reply): string | undefined;
   /** The cluster does not exist. */
   isGone(reply: Reply): boolean;
   /** The cluster has no such part. */
   lacksPart(reply: Reply): boolean;
   /** A write that was refused only for the moment. */
-  putsOff(reply: Reply): 'busy' | 'declined' | undefined;
+  postpones(reply: Reply): 'busy' | 'declined' | undefined;
 }
 
 export interface Address {
@@ -54,11 +54,11 @@ export class CloudApi {
       const reply = await this.call(address, {}, await this.tokens.get(signal), signal);
       const { status, headers, text } = reply;
       const parsed = status < 300 ? schema.safeParse(parseJson(text)).data : undefined;
-      // A long list is no error, and is not worth parsing a second time to see that.
+      // A long reply is never an error, so it is not parsed a second time.
       if (!Array.isArray(parsed) && dialect.errorOf(reply)) {
         const isAbsent = status === 403 || status === 404 || dialect.lacksPart(reply);
         if (dialect.isGone(reply) || (need === 'optional' && isAbsent)) return undefined;
-        if (status === 403 && !dialect.putsOff(reply))
+        if (status === 403 && !dialect.postpones(reply))
           throw this.forbidden(`read ${pathname}`, reply);
       }
       // Gateways answer in HTML, and a read can meet a passing 400.
@@ -68,14 +68,14 @@ export class CloudApi {
     return this.retry(pathname, attempt, signal);
   }
 
-  /** Sends once, whatever happens. */
+  /** Sends the request once, and never retries it. */
   async write(
     what: string,
     method: string,
     address: Address,
     body: object | undefined,
     signal: AbortSignal,
-  ): Promise<Receipt & { readonly text?: string }> {
+  ): Promise<CloudResponse & { readonly text?: string }> {
     let token: string | undefined;
     try {
       token = await this.tokens.get(signal);
@@ -123,12 +123,12 @@ export class CloudApi {
     throw new Unauthorised(this.describe(reply));
   }
 
-  private receiptOf(what: string, reply: Reply, { permissionAdvice }: Address): Receipt {
+  private receiptOf(what: string, reply: Reply, { permissionAdvice }: Address): CloudResponse {
     const { dialect } = this;
     const { status } = reply;
     const detail = this.describe(reply);
     if (status >= 200 && status < 300) return { answer: 'accepted', detail };
-    const answer = dialect.putsOff(reply) ?? (status === 429 ? 'declined' : undefined);
+    const answer = dialect.postpones(reply) ?? (status === 429 ? 'declined' : undefined);
     if (answer) return { answer, detail };
     // A conflict may mean that the same work is under way.
     const isUnclear = status >= 500 || status === 408 || status === 409 || !dialect.errorOf(reply);

@@ -8,7 +8,7 @@ import * as replies from './replies.js';
 
 const LONGEST_BETWEEN_LISTS = 10 * 60_000;
 
-/** Anybody's operation soon shows in one of these. */
+/** Any operation soon changes one of these fields, whoever began it. */
 function signatureOf({ status, currentMasterVersion, nodePools }: replies.GkeCluster): string {
   const pools = nodePools.map((pool) => [pool.name, pool.status, pool.version]);
   return JSON.stringify([status, currentMasterVersion, pools]);
@@ -21,7 +21,7 @@ function signatureOf({ status, currentMasterVersion, nodePools }: replies.GkeClu
 export class Activity {
   private readonly operations = new Map<string, replies.Operation>();
   private readonly history = new Map<string, replies.UpgradeRecord[]>();
-  /** Of the last read. Forgetting it makes the next read list. */
+  /** Of the last read. Clearing it makes the next read list the operations. */
   private signature?: string;
   private changedAt = 0;
   private listedAt = -Infinity;
@@ -76,7 +76,7 @@ export class Activity {
     return Math.min(LONGEST_BETWEEN_LISTS, (this.listedAt - this.changedAt) / 2);
   }
 
-  /** One that has ended, or cannot be read by id, calls for a list. */
+  /** Reads the running operations by id. If one has ended or is gone, the next read lists all. */
   private async follow(signal: AbortSignal): Promise<void> {
     const { api, at } = this.google;
     for (const { name } of [...this.operations.values()].filter(isRunning)) {

@@ -19,7 +19,7 @@ const DIALECT: Dialect = {
   },
   isGone: ({ status }) => status === 404,
   lacksPart: ({ status }) => status === 400,
-  putsOff(reply) {
+  postpones(reply) {
     const { status, text } = reply;
     if (!this.errorOf(reply)) return undefined;
     // 429 can mean too many operations at once.

@@ -1,7 +1,12 @@
-import type { ClusterRef, ClusterView, Order, Receipt } from '../../rollout/model/cluster.js';
+import type {
+  ClusterRef,
+  ClusterView,
+  CloudRequest,
+  CloudResponse,
+} from '../../rollout/model/cluster.js';
 import { Outage } from '../../rollout/model/failure.js';
 import type { Intent, Plan } from '../../rollout/model/plan.js';
-import type { Platform, Sources } from '../../rollout/model/platform.js';
+import type { Platform, ViewSources } from '../../rollout/model/platform.js';
 import type { CloudContext } from '../common/tokens.js';
 import { Activity } from './activity.js';
 import { connectToGoogle } from './api.js';
@@ -74,7 +79,7 @@ export class GkePlatform implements Platform {
   /** Operations are read after the cluster, so that a version is never seen without its upgrade. */
   async observe(
     ref: ClusterRef,
-    { nodes }: Sources,
+    { nodes }: ViewSources,
     signal: AbortSignal,
   ): Promise<ClusterView | undefined> {
     const cluster = await this.readCluster(ref, signal);
@@ -89,12 +94,12 @@ export class GkePlatform implements Platform {
     return toView({ cluster, pools, nodes, ...activity }, soak);
   }
 
-  async send(ref: ClusterRef, order: Order, signal: AbortSignal): Promise<Receipt> {
+  async send(ref: ClusterRef, request: CloudRequest, signal: AbortSignal): Promise<CloudResponse> {
     const { api, at } = this.google;
-    const { what, name, body } = toRequest(ref, order, this.lastRead.get(ref.id));
-    const { text, ...receipt } = await api.write(what, 'PUT', at(name), body, signal);
-    this.activityOf(ref).noteWrite(receipt.answer === 'accepted' ? text : undefined);
-    return receipt;
+    const { what, name, body } = toRequest(ref, request, this.lastRead.get(ref.id));
+    const { text, ...response } = await api.write(what, 'PUT', at(name), body, signal);
+    this.activityOf(ref).noteWrite(response.answer === 'accepted' ? text : undefined);
+    return response;
   }
 
   private activityOf(ref: ClusterRef): Activity {

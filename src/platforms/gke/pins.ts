@@ -1,7 +1,7 @@
 import type { ClusterRef } from '../../rollout/model/cluster.js';
 import { Failure } from '../../rollout/model/failure.js';
 import type { Pin, Resource, Values } from '../../rollout/model/plan.js';
-import type { Reveal } from '../../rollout/model/platform.js';
+import type { ReadConfigured } from '../../rollout/model/platform.js';
 import { compareVersions } from '../../rollout/model/version.js';
 import { textOf } from '../common/values.js';
 import { blocksOf, CLUSTER_TYPE, clusterIdOf, POOL_TYPE, poolsIn } from './resources.js';
@@ -15,7 +15,7 @@ import { parseVersion } from './version.js';
 export async function findPins(
   clusters: readonly ClusterRef[],
   resources: readonly Resource[],
-  reveal: Reveal,
+  readConfigured: ReadConfigured,
 ): Promise<Pin[]> {
   const owned = resources.filter(
     ({ type, values }) =>
@@ -23,8 +23,8 @@ export async function findPins(
       values.enable_autopilot !== true &&
       clusters.some(({ id }) => id === clusterIdOf(values)),
   );
-  const read = async (some: readonly Resource[]) => {
-    const found = some.length > 0 ? await reveal(some.map(({ address }) => address)) : [];
+  const read = async (given: readonly Resource[]) => {
+    const found = given.length > 0 ? await readConfigured(given.map(({ address }) => address)) : [];
     return new Map(found.map(({ address, values }) => [address, values]));
   };
   // Beside a new cluster, `master_version` is unknown, just as a version that is not set. That

@@ -1,7 +1,7 @@
 import type { Unit } from '../../rollout/model/cluster.js';
 import type { KubeNode } from '../../rollout/model/kubernetes.js';
+import { count } from '../../rollout/model/text.js';
 import { compareVersions } from '../../rollout/model/version.js';
-import { count } from '../../rollout/model/words.js';
 import { findFailure } from './failure.js';
 import { isRunning, newestFirst, nodeCountsOf, upgradesOf } from './operations.js';
 import type { GkeCluster, GkePool, Operation, UpgradeRecord } from './replies.js';

@@ -4,8 +4,8 @@ import { z } from 'zod';
 const text = z.string().default('');
 const amount = z.coerce.number().default(0);
 const flag = z.boolean().default(false);
-const listOf = <T>(item: z.ZodType<T>) => z.array(item).default([]);
-const conditions = listOf(z.object({ message: text }));
+const arrayOf = <T>(item: z.ZodType<T>) => z.array(item).default([]);
+const conditions = arrayOf(z.object({ message: text }));
 
 export const upgradeSettings = z.object({
   strategy: z.string().optional(),
@@ -32,7 +32,7 @@ const pool = z.object({
   status: text,
   conditions,
   initialNodeCount: amount,
-  locations: listOf(z.string()),
+  locations: arrayOf(z.string()),
   management: z.object({ autoUpgrade: flag }).prefault({}),
   upgradeSettings: upgradeSettings.default({ maxSurge: 1 }),
   updateInfo: z
@@ -48,7 +48,7 @@ export const clusterReply = z.object({
   conditions,
   currentMasterVersion: z.string().regex(/^\d+\.\d+/),
   currentEmulatedVersion: text,
-  nodePools: listOf(pool),
+  nodePools: arrayOf(pool),
   autopilot: z.object({ enabled: flag }).prefault({}),
   releaseChannel: z.object({ channel: text }).prefault({}),
   endpoint: text,
@@ -61,7 +61,7 @@ export const clusterReply = z.object({
 });
 
 const progress = z.object({
-  metrics: listOf(z.object({ name: text, intValue: amount })),
+  metrics: arrayOf(z.object({ name: text, intValue: amount })),
   get stages() {
     return z.array(progress).optional();
   },
@@ -81,12 +81,12 @@ export const operationReply = z.object({
 
 /** A list that misses a zone could miss the very operation that matters. */
 export const operationsReply = z.object({
-  operations: listOf(operationReply),
+  operations: arrayOf(operationReply),
   missingZones: z.tuple([]).optional(),
 });
 
 export const upgradeInfoReply = z.object({
-  upgradeDetails: listOf(
+  upgradeDetails: arrayOf(
     z.object({ state: text, startType: text, startTime: text, endTime: text, targetVersion: text }),
   ),
 });
@@ -96,9 +96,9 @@ export const clusterUpgradeInfoReply = z.object({
 });
 
 export const serverConfigReply = z.object({
-  validMasterVersions: listOf(z.string()),
-  validNodeVersions: listOf(z.string()),
-  channels: listOf(z.object({ channel: text, validVersions: listOf(z.string()) })),
+  validMasterVersions: arrayOf(z.string()),
+  validNodeVersions: arrayOf(z.string()),
+  channels: arrayOf(z.object({ channel: text, validVersions: arrayOf(z.string()) })),
 });
 
 export type GkeCluster = z.infer<typeof clusterReply>;

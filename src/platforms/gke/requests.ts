@@ -1,4 +1,4 @@
-import type { ClusterRef, Order } from '../../rollout/model/cluster.js';
+import type { ClusterRef, CloudRequest } from '../../rollout/model/cluster.js';
 import { Failure } from '../../rollout/model/failure.js';
 import { compareVersions } from '../../rollout/model/version.js';
 import type { GkeCluster } from './replies.js';
@@ -11,26 +11,30 @@ interface UpdateRequest {
   readonly body: object;
 }
 
-export function toRequest(ref: ClusterRef, order: Order, cluster?: GkeCluster): UpdateRequest {
-  if (order.kind === 'master') {
-    const desiredMasterVersion = show(order.version);
+export function toRequest(
+  ref: ClusterRef,
+  request: CloudRequest,
+  cluster?: GkeCluster,
+): UpdateRequest {
+  if (request.kind === 'master') {
+    const desiredMasterVersion = show(request.version);
     const what = `upgrade the master of ${ref.name} to ${desiredMasterVersion}`;
     return { what, name: ref.id, body: { update: { desiredMasterVersion } } };
   }
-  if (order.kind === 'size' || order.kind === 'removal') {
+  if (request.kind === 'size' || request.kind === 'removal') {
     throw new Failure('internal-error', `GKE sizes the pools of ${ref.name} itself.`);
   }
-  const { pool } = order.kind === 'pool' ? order.setting : order.unit;
+  const { pool } = request.kind === 'pool' ? request.setting : request.unit;
   const name = `${ref.id}/nodePools/${pool}`;
-  if (order.kind === 'pool') {
-    const upgradeSettings: unknown = JSON.parse(order.setting.request);
+  if (request.kind === 'pool') {
+    const upgradeSettings: unknown = JSON.parse(request.setting.request);
     return { what: `change the upgrade settings of pool ${pool}`, name, body: { upgradeSettings } };
   }
   const master = parseVersion(cluster?.currentMasterVersion ?? '') ?? [];
   const shown =
     parseVersion(cluster?.nodePools.find((one) => one.name === pool)?.version ?? '') ?? [];
   // An alias could resolve to something ahead of the master, and a pool is never sent back.
-  const wanted = matches(master, order.version) ? master : order.version;
+  const wanted = matches(master, request.version) ? master : request.version;
   const nodeVersion = show(compareVersions(wanted, shown) < 0 ? shown : wanted);
   return {
     what: `upgrade pool ${pool} to ${nodeVersion}`,

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { ClusterRef } from '../../rollout/model/cluster.js';
-import type { Change, Resource, Traits, Values } from '../../rollout/model/plan.js';
+import type { Change, Resource, ChangeTraits, Values } from '../../rollout/model/plan.js';
 import { growthOf, textOf } from '../common/values.js';
 import { isWellFormed, matches, parseVersion } from './version.js';
 
@@ -31,7 +31,7 @@ export function clusterIdOf(values: Values): string | undefined {
   return (locate(textOf(values, 'id')) ?? locate(named))?.id;
 }
 
-/** A state may hold pools without their cluster. The rollout then answers for those pools only. */
+/** A state may hold pools without their cluster. The rollout then upgrades only those pools. */
 export function discover(resources: readonly Resource[]): ClusterRef[] {
   const ours = resources.filter(({ type }) => type === CLUSTER_TYPE || type === POOL_TYPE);
   return [...new Set(ours.map(({ values }) => clusterIdOf(values)))].flatMap((id) => {
@@ -80,7 +80,7 @@ function isSatisfiedAlias(before: unknown, after: unknown): boolean {
   return live !== undefined && alias !== undefined && matches(live, alias);
 }
 
-export function classify(change: Change): Traits | undefined {
+export function classify(change: Change): ChangeTraits | undefined {
   const { address, type, action, attributes } = change;
   if (type !== CLUSTER_TYPE && type !== POOL_TYPE) return undefined;
   const values = action === 'delete' ? change.before : change.after;

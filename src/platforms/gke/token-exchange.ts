@@ -83,7 +83,7 @@ function clientFor(credentials: Key | string, transporter: gaxios.Gaxios): AuthC
   // eslint-disable-next-line @typescript-eslint/no-deprecated -- It warns of files from strangers; this is the job's own.
   const client = new GoogleAuth({ scopes: SCOPES }).fromJSON(credentials, { transporter });
   if (client instanceof BaseExternalAccountClient) {
-    // No option reaches this member.
+    // The library has no option that sets this member.
     Object.assign(client['stsCredential'], { transporter });
   }
   return client;

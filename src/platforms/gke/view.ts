@@ -1,6 +1,6 @@
 import type { ClusterView, Master } from '../../rollout/model/cluster.js';
 import type { KubeNode } from '../../rollout/model/kubernetes.js';
-import { some } from '../../rollout/model/words.js';
+import { listOf } from '../../rollout/model/text.js';
 import { describeOperation, errorOf, isRunning } from './operations.js';
 import { hasRecord, POOL_LABEL, toUnit, type Evidence } from './pool.js';
 import { describeSettings, paceOf, UPGRADE_SETTINGS } from './settings.js';
@@ -69,7 +69,7 @@ function caveatOf(evidence: Evidence, isForeign: boolean): string | undefined {
   const sentences = [
     `The kubelets of ${cluster.name} could not be read, so its pools are judged by their versions and operations alone.`,
     unrecorded.length > 0 &&
-      `GKE has no upgrade on record for ${some(unrecorded)}, so one that failed there long ago would not show.`,
+      `GKE has no upgrade on record for ${listOf(unrecorded)}, so one that failed there long ago would not show.`,
     isForeign && 'None of the nodes that the kubeconfig shows is in one of its pools.',
   ];
   return sentences.filter(Boolean).join(' ');

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { parseJson, type Reply } from '../../http/client.js';
-import type { ClusterRef, Receipt } from '../../rollout/model/cluster.js';
+import type { ClusterRef, CloudResponse } from '../../rollout/model/cluster.js';
 import { Failure, Outage } from '../../rollout/model/failure.js';
 import { CloudApi, type Address, type Dialect } from '../common/api.js';
 import { Tokens } from '../common/tokens.js';
@@ -26,7 +26,8 @@ const DIALECT: Dialect = {
   },
   isGone: (reply) => parseError(reply)?.code === 'G0004',
   lacksPart: ({ text }) => text.includes('operation is not supported'),
-  putsOff: (reply) => (OVERTAKEN.includes(parseError(reply)?.code ?? '') ? 'declined' : undefined),
+  postpones: (reply) =>
+    OVERTAKEN.includes(parseError(reply)?.code ?? '') ? 'declined' : undefined,
 };
 
 const graphQlReply = z.object({
@@ -93,12 +94,17 @@ export class ContainerApi {
   }
 
   /** GraphQL is served at the host's root, and refuses under status 200. */
-  async mutate(what: string, body: object, place: Place, signal: AbortSignal): Promise<Receipt> {
+  async mutate(
+    what: string,
+    body: object,
+    place: Place,
+    signal: AbortSignal,
+  ): Promise<CloudResponse> {
     const { url, headers } = this.address('', place);
     const address = { url: new URL('/graphql', url).href, headers };
-    const { text = '', ...receipt } = await this.api.write(what, 'POST', address, body, signal);
+    const { text = '', ...response } = await this.api.write(what, 'POST', address, body, signal);
     const [error] = graphQlReply.safeParse(parseJson(text)).data?.errors ?? [];
-    if (!error || receipt.answer !== 'accepted') return receipt;
+    if (!error || response.answer !== 'accepted') return response;
     const code = error.extensions?.code ?? '';
     const detail = `${code} ${error.message}`.trim().replace(/\.$/, '');
     if (OVERTAKEN.includes(code)) return { answer: 'declined', detail };

@@ -5,18 +5,18 @@ import { CredentialsRefused, Failure } from '../../rollout/model/failure.js';
 import type { Environment } from '../../rollout/model/ports.js';
 import type { CloudContext } from '../common/tokens.js';
 
-/** Reads a setting as IBM's provider does: `IC_x` first, then `IBMCLOUD_x`. */
-export function setting(env: Environment, name: string): string | undefined {
+/** Reads an environment variable as IBM's provider does: `IC_x` first, then `IBMCLOUD_x`. */
+export function ibmVariable(env: Environment, name: string): string | undefined {
   return [env[`IC_${name}`], env[`IBMCLOUD_${name}`]].map((value) => value?.trim()).find(Boolean);
 }
 
 export function apiKeyOf(env: Environment): string | undefined {
-  return setting(env, 'API_KEY') ?? (env.TF_VAR_ibmcloud_api_key?.trim() || undefined);
+  return ibmVariable(env, 'API_KEY') ?? (env.TF_VAR_ibmcloud_api_key?.trim() || undefined);
 }
 
 /** A token that the action cannot renew, as it has no key. */
 export function bareTokenOf(env: Environment): string | undefined {
-  return apiKeyOf(env) ? undefined : setting(env, 'IAM_TOKEN')?.replace(/^Bearer\s+/i, '');
+  return apiKeyOf(env) ? undefined : ibmVariable(env, 'IAM_TOKEN')?.replace(/^Bearer\s+/i, '');
 }
 
 const tokenReply = z.object({ access_token: z.string().min(1), expires_in: z.number() });
@@ -63,9 +63,9 @@ function givenToken(env: Environment, now: number): string {
 }
 
 function profileOf(env: Environment): Record<string, string> | undefined {
-  const [id, name] = [setting(env, 'IAM_PROFILE_ID'), setting(env, 'IAM_PROFILE_NAME')];
+  const [id, name] = [ibmVariable(env, 'IAM_PROFILE_ID'), ibmVariable(env, 'IAM_PROFILE_NAME')];
   if (id) return { profile_id: id };
-  return name ? { profile_name: name, account: setting(env, 'ACCOUNT_ID') ?? '' } : undefined;
+  return name ? { profile_name: name, account: ibmVariable(env, 'ACCOUNT_ID') ?? '' } : undefined;
 }
 
 async function exchange(

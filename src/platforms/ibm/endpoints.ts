@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { parseJson } from '../../http/client.js';
 import { Failure } from '../../rollout/model/failure.js';
 import type { IbmContext } from './context.js';
-import { setting } from './credentials.js';
+import { ibmVariable } from './credentials.js';
 import type { IbmCluster } from './replies.js';
 
 const VISIBILITIES = ['public', 'private', 'public-and-private'] as const;
@@ -51,18 +51,19 @@ export class Endpoints {
 
   /** The cluster's own endpoint for a runner on the private network, if it has one. */
   privateTypeOf(cluster: IbmCluster): 'private' | 'vpe' | undefined {
-    const wantsVpe = setting(this.context.env, 'PRIVATE_ENDPOINT_TYPE')?.toLowerCase() === 'vpe';
+    const wantsVpe =
+      ibmVariable(this.context.env, 'PRIVATE_ENDPOINT_TYPE')?.toLowerCase() === 'vpe';
     const hasPrivate = (cluster.serviceEndpoints ?? cluster).privateServiceEndpointEnabled;
     if (cluster.virtualPrivateEndpointURL && (wantsVpe || !hasPrivate)) return 'vpe';
     return hasPrivate ? 'private' : undefined;
   }
 
   private get region(): string | undefined {
-    return setting(this.context.env, 'REGION')?.toLowerCase();
+    return ibmVariable(this.context.env, 'REGION')?.toLowerCase();
   }
 
   private get visibility() {
-    const given = setting(this.context.env, 'VISIBILITY') ?? 'public';
+    const given = ibmVariable(this.context.env, 'VISIBILITY') ?? 'public';
     const visibility = VISIBILITIES.find((one) => one === given.toLowerCase());
     if (visibility) return visibility;
     const message = `IC_VISIBILITY is "${given}". Set it to one of ${VISIBILITIES.join(', ')}.`;
@@ -85,7 +86,7 @@ export class Endpoints {
 
   private readFile(): EndpointsFile {
     const { env, directory } = this.context;
-    // Of this one setting, the provider prefers the longer name.
+    // For this one variable, the provider prefers the longer name.
     const path = env.IBMCLOUD_ENDPOINTS_FILE_PATH?.trim() || env.IC_ENDPOINTS_FILE_PATH?.trim();
     if (!path) return {};
     try {

@@ -1,8 +1,8 @@
 import type { ClusterRef } from '../../rollout/model/cluster.js';
 import type { IgnoredEdit, Plan, Resource, Values } from '../../rollout/model/plan.js';
-import type { Reveal } from '../../rollout/model/platform.js';
+import type { ReadConfigured } from '../../rollout/model/platform.js';
+import { sentence } from '../../rollout/model/text.js';
 import { minorOf, minorsAhead, type Version } from '../../rollout/model/version.js';
-import { sentence } from '../../rollout/model/words.js';
 import { edits, textOf } from '../common/values.js';
 import { refuseVersion, systemSetting } from './intent.js';
 import type { IbmPool } from './replies.js';
@@ -28,18 +28,21 @@ export function poolsThatStay(cluster: ClusterRef, plan: Plan): Resource[] {
 export async function readConfiguration(
   clusters: readonly ClusterRef[],
   plan: Plan,
-  reveal: Reveal,
+  readConfigured: ReadConfigured,
 ): Promise<Map<string, Resource>> {
   const pools = clusters.flatMap((one) => poolsThatStay(one, plan)).map(({ address }) => address);
-  const together = await reveal([...clusters.flatMap(({ address }) => address ?? []), ...pools]);
+  const together = await readConfigured([
+    ...clusters.flatMap(({ address }) => address ?? []),
+    ...pools,
+  ]);
   const known = together.filter(({ values }) => textOf(values, 'operating_system'));
   // A value that comes from the cluster is unknown in a plan that replaces the cluster too.
   const open = pools.filter((pool) => !known.some(({ address }) => address === pool));
-  const apart = open.length > 0 ? await reveal(open) : [];
+  const apart = open.length > 0 ? await readConfigured(open) : [];
   return new Map([...together, ...apart].map((resource) => [resource.address, resource]));
 }
 
-/** A newer `kube_version` that `ignore_changes` keeps out of the plan. An older one is no edit. */
+/** A newer `kube_version` that `ignore_changes` keeps out of the plan. An older one does not count. */
 export async function findIgnoredVersion(
   cluster: ClusterRef,
   { address, values }: Resource,
@@ -81,10 +84,10 @@ export function findIgnoredDefaultPoolEdits(
     attribute: string,
     live: string,
     remedy: string,
-    tidy = (text: string) => text,
+    cleanUpArtifacts = (text: string) => text,
   ): Finding[] => {
     const configured = textOf(values, attribute);
-    return configured && live && tidy(configured) !== tidy(live)
+    return configured && live && cleanUpArtifacts(configured) !== cleanUpArtifacts(live)
       ? [{ attribute, configured, live, remedy }]
       : [];
   };

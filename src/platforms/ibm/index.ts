@@ -1,10 +1,10 @@
-import type { ClusterRef, Order, Receipt } from '../../rollout/model/cluster.js';
+import type { CloudRequest, CloudResponse, ClusterRef } from '../../rollout/model/cluster.js';
 import type { IgnoredEdit, Intent, Plan, Resource } from '../../rollout/model/plan.js';
-import type { Platform, Reveal, Sources } from '../../rollout/model/platform.js';
+import type { Platform, ReadConfigured, ViewSources } from '../../rollout/model/platform.js';
 import { edits, textOf } from '../common/values.js';
 import { ContainerApi } from './api.js';
 import type { IbmContext } from './context.js';
-import { apiKeyOf, setting } from './credentials.js';
+import { apiKeyOf, ibmVariable } from './credentials.js';
 import {
   findIgnoredDefaultPoolEdits,
   findIgnoredPoolSystem,
@@ -13,8 +13,8 @@ import {
   readConfiguration,
 } from './ignored-edits.js';
 import { comparesWithMaster, poolIntentOf, toIntent } from './intent.js';
-import { sendOrder } from './orders.js';
 import { ClusterReader } from './reader.js';
+import { sendRequest } from './requests.js';
 import { classify, isCluster, locateCrn, PLATFORM, toCluster, VPC_CLUSTER } from './resources.js';
 import { isOpenShift } from './version.js';
 
@@ -30,8 +30,8 @@ export class IbmPlatform implements Platform {
     const { env, secrets } = context;
     const credentials = [
       apiKeyOf(env),
-      setting(env, 'IAM_TOKEN'),
-      setting(env, 'IAM_REFRESH_TOKEN'),
+      ibmVariable(env, 'IAM_TOKEN'),
+      ibmVariable(env, 'IAM_REFRESH_TOKEN'),
     ];
     for (const credential of credentials) if (credential) secrets.addCredential(credential);
     this.api = new ContainerApi(context);
@@ -61,11 +61,11 @@ export class IbmPlatform implements Platform {
   async findIgnoredEdits(
     clusters: readonly ClusterRef[],
     plan: Plan,
-    reveal: Reveal,
+    readConfigured: ReadConfigured,
     signal: AbortSignal,
   ): Promise<IgnoredEdit[]> {
     const found: IgnoredEdit[] = [];
-    const configuration = await readConfiguration(clusters, plan, reveal);
+    const configuration = await readConfiguration(clusters, plan, readConfigured);
     for (const cluster of clusters) {
       const own = configuration.get(cluster.address ?? '');
       const pools = (await this.reader.pools(cluster, own?.type === VPC_CLUSTER, signal)) ?? [];
@@ -93,11 +93,11 @@ export class IbmPlatform implements Platform {
     return this.reader.kubeconfig(ref, signal);
   }
 
-  observe(ref: ClusterRef, sources: Sources, signal: AbortSignal) {
+  observe(ref: ClusterRef, sources: ViewSources, signal: AbortSignal) {
     return this.reader.view(ref, sources, signal);
   }
 
-  send(ref: ClusterRef, order: Order, signal: AbortSignal): Promise<Receipt> {
-    return sendOrder(this.api, this.reader, ref, order, signal);
+  send(ref: ClusterRef, request: CloudRequest, signal: AbortSignal): Promise<CloudResponse> {
+    return sendRequest(this.api, this.reader, ref, request, signal);
   }
 }

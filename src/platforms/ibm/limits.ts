@@ -1,9 +1,9 @@
 import type { Unit } from '../../rollout/model/cluster.js';
-import { perZone } from '../../rollout/model/words.js';
+import { perZone } from '../../rollout/model/text.js';
 import { isBareMetal } from './flavors.js';
 import type { IbmCluster, IbmPool, IbmWorker } from './replies.js';
 
-/** What stands against replacing a VPC worker. */
+/** Why a VPC worker must not be replaced, or can take only a patch. */
 export function limitsOf(
   worker: IbmWorker,
   pool: IbmPool | undefined,

@@ -21,15 +21,15 @@ export function toMaster(cluster: IbmCluster, operatorsAreProgressing?: boolean)
   const isAboutOther =
     STOPPED.test(status) && !ABOUT_VERSION.test(status) && !isPending(masterKubeVersion);
   const isOtherFailure = hasStopped && isDeployed && isAboutOther;
-  const wasPutOff = hasStopped && !isOtherFailure && status.includes(OPERATORS_NOT_DONE);
-  // Just after a request, only the status gives it away.
+  const wasPostponed = hasStopped && !isOtherFailure && status.includes(OPERATORS_NOT_DONE);
+  // Just after a request, only the status text shows that an update has begun.
   const isMoving =
     isPending(masterKubeVersion) ||
     masterState !== 'deployed' ||
     /requested|in progress/i.test(status);
 
   let state: Master['state'] = 'ready';
-  if (hasStopped && !isOtherFailure && !wasPutOff) state = 'failed';
+  if (hasStopped && !isOtherFailure && !wasPostponed) state = 'failed';
   else if (!hasStopped && isMoving) state = 'busy';
   else if (['error', 'unavailable'].includes(masterHealth)) state = 'unhealthy';
 
@@ -38,7 +38,7 @@ export function toMaster(cluster: IbmCluster, operatorsAreProgressing?: boolean)
   return {
     state,
     version,
-    wasPutOff,
+    wasPostponed,
     detail: [status, masterState, masterHealth].filter(Boolean).join(', '),
     awaits: operatorsLag
       ? `the cluster operators of ${name} to finish their last update (see "oc get clusteroperators")`

@@ -43,7 +43,7 @@ function withNode(unit: Unit, node: KubeNode | undefined): Unit {
     cordon: node?.cordon,
     isSchedulable: node?.isSchedulable,
   };
-  // Whatever IBM makes of the action's cordon, the gates ask it again once that is lifted.
+  // IBM may call a worker sick because of our cordon. The gates check it again after the uncordon.
   if (unit.condition === 'sick' && node?.isReady && node.cordon === 'ours')
     return { ...known, condition: 'up' };
   if (unit.condition !== 'up' || node?.isReady) return known;
@@ -81,7 +81,7 @@ function withQueues(
   });
   const queues = [...rules].flatMap(([name, rule]): Queue[] => {
     const size = units.filter((unit) => unit.queues.includes(name)).length;
-    // How IBM rounds is not known, and too few drained is the smaller harm.
+    // How IBM rounds is not known. Rounding down drains fewer workers, which is safer.
     const limit = Math.max(1, Math.floor((size * rule.MaxUnavailablePercentage) / 100));
     const howToRaise = `To raise that, set MaxUnavailablePercentage in ${name} of the ConfigMap ${UPDATE_RULES.namespace}/${UPDATE_RULES.name}.`;
     return size > 0 ? [{ name, limit, howToRaise }] : [];

@@ -1,6 +1,6 @@
 import type { ClusterRef, ClusterView } from '../../rollout/model/cluster.js';
 import { Failure } from '../../rollout/model/failure.js';
-import type { Sources } from '../../rollout/model/platform.js';
+import type { ViewSources } from '../../rollout/model/platform.js';
 import type { Version } from '../../rollout/model/version.js';
 import type { ContainerApi } from './api.js';
 import { ingressSourceOf } from './ingress.js';
@@ -14,7 +14,7 @@ import * as replies from './replies.js';
 /** Reads clusters, and remembers for the length of a step what does not change. */
 export class ClusterReader {
   providerComparesWithMaster = false;
-  /** An order is always about what was last read. */
+  /** By cluster id. Requests are built from it. */
   readonly lastRead = new Map<string, replies.IbmCluster>();
   private readonly kubeconfigs = new Map<string, string>();
   private readonly addOns = new Map<string, readonly string[]>();
@@ -24,7 +24,7 @@ export class ClusterReader {
 
   async view(
     ref: ClusterRef,
-    sources: Sources,
+    sources: ViewSources,
     signal: AbortSignal,
   ): Promise<ClusterView | undefined> {
     const { api } = this;
@@ -55,7 +55,7 @@ export class ClusterReader {
         ? await sources.kube.operatorsAreProgressing(signal).catch(() => undefined)
         : undefined;
     const pools = await this.pools(ref, isVpc(cluster), signal);
-    // The workers come last, as the budget rests on their being fresh.
+    // Workers are read last, so that max-unavailable is checked against the freshest data.
     const workers = pools && (await this.workers(ref, isVpc(cluster), signal));
     if (!pools || !workers) return undefined;
     this.lastRead.set(ref.id, cluster);
@@ -92,7 +92,7 @@ export class ClusterReader {
     return text;
   }
 
-  /** Portworx is no add-on, so only its pods can tell of it. */
+  /** Portworx is not an IBM add-on, so it can be found only by its pods. */
   private async storageAddOn(ref: ClusterRef, signal: AbortSignal) {
     const path = `/v1/clusters/${encodeURIComponent(ref.id)}/addons`;
     const names =
@@ -103,7 +103,7 @@ export class ClusterReader {
     return names.includes('openshift-data-foundation') ? 'OpenShift Data Foundation' : undefined;
   }
 
-  /** That a classic worker waits in IBM's queue is known to show only in v1's version. */
+  /** Only the v1 API is known to show that a classic worker waits in IBM's queue. */
   private async workers(ref: ClusterRef, vpc: boolean, signal: AbortSignal) {
     const { api } = this;
     const olderPath = `/v1/clusters/${encodeURIComponent(ref.id)}/workers`;
@@ -118,7 +118,7 @@ export class ClusterReader {
   }
 
   /** Where the ConfigMap cannot be read, IBM's default is assumed. */
-  private async rules({ id }: ClusterRef, { kube }: Sources, signal: AbortSignal) {
+  private async rules({ id }: ClusterRef, { kube }: ViewSources, signal: AbortSignal) {
     const { namespace, name } = UPDATE_RULES;
     const rules =
       this.updateRules.get(id) ??

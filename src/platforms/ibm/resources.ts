@@ -1,5 +1,5 @@
 import type { ClusterRef } from '../../rollout/model/cluster.js';
-import type { Change, Resource, Traits, Values } from '../../rollout/model/plan.js';
+import type { Change, Resource, ChangeTraits, Values } from '../../rollout/model/plan.js';
 import { edits, growthOf, textOf } from '../common/values.js';
 
 export const PLATFORM = 'ibm';
@@ -74,7 +74,7 @@ export function loopsAtAnyVersion(change: Change): boolean {
   );
 }
 
-export function classify(change: Change): Traits | undefined {
+export function classify(change: Change): ChangeTraits | undefined {
   const { address, type, action } = change;
   const values = action === 'delete' ? change.before : change.after;
   const builds = action === 'create' || action === 'replace';

@@ -1,4 +1,4 @@
-import type { ClusterView, Pool, Settings, Unit } from '../../rollout/model/cluster.js';
+import type { ClusterView, Pool, PoolSettings, Unit } from '../../rollout/model/cluster.js';
 import { limitsOf } from './limits.js';
 import type { IbmCluster, IbmPool, IbmWorker } from './replies.js';
 import { resizingOf } from './resizing.js';
@@ -62,7 +62,7 @@ export function canonicalSystem(name: string): string {
   return name.toUpperCase().replace(/^RHEL_/, 'REDHAT_');
 }
 
-function settingsOf(system: string): Settings {
+function settingsOf(system: string): PoolSettings {
   return system ? { [SYSTEM]: canonicalSystem(system) } : {};
 }
 
@@ -84,7 +84,7 @@ function toPool(cluster: IbmCluster, pool: IbmPool, units: readonly Unit[]): Poo
     return workerCount - leaving > pool.workerCount ? workerCount : pool.workerCount;
   };
   const zones = isGoing ? [] : (pool.zones ?? []);
-  // Classic may not tell. Its upgrades delete no worker, so one that is missing was removed by hand.
+  // Classic may leave this field out. Its upgrades delete no worker, so one that is missing was removed by hand.
   const unbalanced = zones.filter(
     ({ autobalanceEnabled }) => !(autobalanceEnabled ?? (isVpc(cluster) || pool.autoscaleEnabled)),
   );

@@ -2,7 +2,7 @@ import type { ClusterRef, ClusterView, Unit } from '../../rollout/model/cluster.
 import { Failure } from '../../rollout/model/failure.js';
 import type { KubeNode } from '../../rollout/model/kubernetes.js';
 import type { Intent, Pin, Plan, Resource, StateSnapshot } from '../../rollout/model/plan.js';
-import type { Platform, Sources } from '../../rollout/model/platform.js';
+import type { Platform, ViewSources } from '../../rollout/model/platform.js';
 import { classify, CLUSTER_TYPE, nameOf, parseVersion } from './resources.js';
 
 const POOL = 'nodes';
@@ -86,7 +86,7 @@ export class RkePlatform implements Platform {
 
   observe(
     { name, address = '', locator }: ClusterRef,
-    { nodes = [] }: Sources,
+    { nodes = [] }: ViewSources,
   ): Promise<ClusterView> {
     const units = nodes.map(toUnit);
     return Promise.resolve({

@@ -1,4 +1,4 @@
-import type { AttributeChange, Change, Traits, Values } from '../../rollout/model/plan.js';
+import type { AttributeChange, Change, ChangeTraits, Values } from '../../rollout/model/plan.js';
 import { compareVersions, type Version } from '../../rollout/model/version.js';
 
 export const CLUSTER_TYPE = 'rke_cluster';
@@ -22,7 +22,7 @@ export function nameOf({ cluster_name: name }: Values): string {
   return typeof name === 'string' && name !== '' ? name : 'local';
 }
 
-export function classify(change: Change): Traits | undefined {
+export function classify(change: Change): ChangeTraits | undefined {
   const { address, type, action, before, after, attributes } = change;
   if (type !== CLUSTER_TYPE) return undefined;
   const [from, to] = [

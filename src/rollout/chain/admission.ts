@@ -1,7 +1,7 @@
 import { hasEnded, type Checkpoint } from '../model/checkpoint.js';
 import type { Problem } from '../model/failure.js';
-import type { Summons } from '../model/ports.js';
-import { isPaused, type Past, type Visitor } from '../model/run.js';
+import type { StopRequest } from '../model/ports.js';
+import { isPaused, type StoredRollout, type RunIdentity } from '../model/run.js';
 
 export interface Refusal {
   readonly kind: 'leave';
@@ -13,27 +13,27 @@ export interface Refusal {
 export interface Entry {
   /** `start` begins a new rollout; `adopt` carries on the one in the checkpoint. */
   readonly kind: 'start' | 'adopt';
-  readonly summons?: Extract<Summons, 'pause' | 'abandon'>;
+  readonly stopRequest?: Extract<StopRequest, 'pause' | 'abandon'>;
 }
 
 export type Admission = Refusal | Entry | { readonly kind: 'wait' };
 
 /** Decides whether a run may work on the rollout. */
-export function admit(visitor: Visitor, past: Past): Admission {
-  const { checkpoint } = past;
-  if (!checkpoint) return admitWithoutRecord(visitor, past);
-  const conflict = findConflict(visitor, checkpoint, past);
+export function admit(identity: RunIdentity, stored: StoredRollout): Admission {
+  const { checkpoint } = stored;
+  if (!checkpoint) return admitWithoutRecord(identity, stored);
+  const conflict = findConflict(identity, checkpoint, stored);
   if (conflict) return conflict;
-  return approvesNothing(visitor)
-    ? admitFollower(visitor, checkpoint, past)
-    : admitPerson(visitor, checkpoint, past);
+  return approvesNothing(identity)
+    ? admitFollower(identity, checkpoint, stored)
+    : admitPerson(identity, checkpoint, stored);
 }
 
-export function approvesNothing({ command, token }: Visitor): boolean {
+export function approvesNothing({ command, token }: RunIdentity): boolean {
   return token !== undefined || command === 'continue';
 }
 
-function isAbandoning({ checkpoint, control }: Past): boolean {
+function isAbandoning({ checkpoint, control }: StoredRollout): boolean {
   return control?.request === 'abandon' && control.rollout === checkpoint?.rollout;
 }
 
@@ -47,20 +47,20 @@ function fail(problem: Problem): Refusal {
 }
 
 /** The follow-up of a watchdog's step may have any command, and carries on what that step did. */
-export function followsUp({ token, owner }: Visitor, checkpoint: Checkpoint): boolean {
+export function followsUp({ token, owner }: RunIdentity, checkpoint: Checkpoint): boolean {
   const isNextLink = token?.chain === checkpoint.chain && token.link > checkpoint.link;
   return isNextLink && owner.workflow === checkpoint.owner.workflow;
 }
 
-function findConflict(visitor: Visitor, checkpoint: Checkpoint, past: Past) {
-  const { command, owner, settings } = visitor;
+function findConflict(identity: RunIdentity, checkpoint: Checkpoint, stored: StoredRollout) {
+  const { command, owner, settings } = identity;
   if (hasEnded(checkpoint) || command === 'abandon') return undefined;
   const last = checkpoint.owner;
   const isSibling =
     last.runId === owner.runId && last.attempt === owner.attempt && last.jobId !== owner.jobId;
   if (
     isSibling &&
-    (past.fate === 'alive' || checkpoint.settings.terraform !== settings.terraform)
+    (stored.liveness === 'alive' || checkpoint.settings.terraform !== settings.terraform)
   ) {
     const message =
       'Another job of this run works on a rollout of the same name. If the two are about different states, give each its own rollout-name.';
@@ -68,7 +68,7 @@ function findConflict(visitor: Visitor, checkpoint: Checkpoint, past: Past) {
   }
   // Taking it over would drop the changes that it still has to apply.
   const hasChangesLeft = checkpoint.scope === 'apply' && !checkpoint.progress.terraform.applied;
-  const takesOver = command === 'workers' && !followsUp(visitor, checkpoint);
+  const takesOver = command === 'workers' && !followsUp(identity, checkpoint);
   return takesOver && hasChangesLeft && checkpoint.status !== 'failed'
     ? leave(
         'idle',
@@ -77,49 +77,60 @@ function findConflict(visitor: Visitor, checkpoint: Checkpoint, past: Past) {
     : undefined;
 }
 
-function admitWithoutRecord(visitor: Visitor, past: Past): Admission {
-  const { command, token } = visitor;
-  const paused = isPaused(past);
+function admitWithoutRecord(identity: RunIdentity, stored: StoredRollout): Admission {
+  const { command, token } = identity;
+  const paused = isPaused(stored);
   if (command === 'abandon') return NOTHING_OPEN;
-  if (past.commitIsOld) {
+  if (stored.commitIsOld) {
     return leave(
       'superseded',
       'This is a re-run, and the branch has moved on. Start a new run instead.',
     );
   }
-  if (approvesNothing(visitor) && paused) return PAUSED;
+  if (approvesNothing(identity) && paused) return PAUSED;
   if (command === 'continue' && token) {
     const message =
       'The checkpoint of the rollout that this run should continue is gone. Start the workflow with command: apply, which picks up from the live cluster.';
     return fail({ reason: 'github-error', message });
   }
   if (command === 'continue' || (command === 'resume' && !token && !paused)) return NOTHING_OPEN;
-  return { kind: 'start', summons: paused && command !== 'resume' ? 'pause' : undefined };
+  return { kind: 'start', stopRequest: paused && command !== 'resume' ? 'pause' : undefined };
 }
 
-function admitPerson(visitor: Visitor, checkpoint: Checkpoint, past: Past): Admission {
-  const { command, owner } = visitor;
+function admitPerson(
+  identity: RunIdentity,
+  checkpoint: Checkpoint,
+  stored: StoredRollout,
+): Admission {
+  const { command, owner } = identity;
   const ended = hasEnded(checkpoint);
-  if (command !== 'abandon' && past.commitIsOld) {
+  if (command !== 'abandon' && stored.commitIsOld) {
     return leave('superseded', `A later commit, ${checkpoint.commit}, has been approved since.`);
   }
   const isReplay = checkpoint.chain.startsWith(`${owner.runId}.`) && checkpoint.link > 1;
-  if (isReplay && (past.fate === 'followed' || past.fate === 'alive')) {
+  if (isReplay && (stored.liveness === 'followed' || stored.liveness === 'alive')) {
     return leave('superseded', 'Later steps of this rollout are under way.');
   }
   if (ended && (command === 'resume' || command === 'abandon')) return NOTHING_OPEN;
-  if (past.fate === 'alive') return { kind: 'wait' };
-  if (command === 'abandon') return { kind: 'adopt', summons: 'abandon' };
-  if (ended || isAbandoning(past)) return { kind: 'start' };
-  return { kind: 'adopt', summons: isPaused(past) && command !== 'resume' ? 'pause' : undefined };
+  if (stored.liveness === 'alive') return { kind: 'wait' };
+  if (command === 'abandon') return { kind: 'adopt', stopRequest: 'abandon' };
+  if (ended || isAbandoning(stored)) return { kind: 'start' };
+  return {
+    kind: 'adopt',
+    stopRequest: isPaused(stored) && command !== 'resume' ? 'pause' : undefined,
+  };
 }
 
-function admitFollower(visitor: Visitor, checkpoint: Checkpoint, past: Past): Admission {
-  const { command, token } = visitor;
+function admitFollower(
+  identity: RunIdentity,
+  checkpoint: Checkpoint,
+  stored: StoredRollout,
+): Admission {
+  const { command, token } = identity;
   const { status, problem } = checkpoint;
   // A later job of that chain may be gated on this answer, with a rollout of its own half done.
   if (token && checkpoint.completedChains.includes(token.chain)) return FINISHED;
-  if (isOvertaken(visitor, checkpoint, past)) {
+  if (isOvertaken(identity, checkpoint, stored)) {
     return leave('superseded', 'Another run has already taken this step, or a later one.');
   }
   // A later job of a workflow first meets its rollout in the middle of a chain.
@@ -128,8 +139,8 @@ function admitFollower(visitor: Visitor, checkpoint: Checkpoint, past: Past): Ad
   if (hasEnded(checkpoint) && (isNewCommit || (isNewChain && status === 'complete'))) {
     return { kind: 'start' };
   }
-  if (!token && (hasEnded(checkpoint) || status === 'failed' || isPaused(past))) {
-    return leave('idle', `The last rollout is ${isPaused(past) ? 'paused' : status}.`);
+  if (!token && (hasEnded(checkpoint) || status === 'failed' || isPaused(stored))) {
+    return leave('idle', `The last rollout is ${isPaused(stored) ? 'paused' : status}.`);
   }
   if (status === 'complete') return FINISHED;
   if (status === 'abandoned') return leave('abandoned', 'This rollout was abandoned.');
@@ -137,24 +148,28 @@ function admitFollower(visitor: Visitor, checkpoint: Checkpoint, past: Past): Ad
     const message = `This rollout failed earlier, and only a run without a rollout token revives it. ${problem.message}`;
     return fail({ ...problem, message });
   }
-  if (isPaused(past)) return PAUSED;
-  if (!token && (past.fate === 'alive' || past.fate === 'followed')) {
+  if (isPaused(stored)) return PAUSED;
+  if (!token && (stored.liveness === 'alive' || stored.liveness === 'followed')) {
     return leave('idle', 'The rollout is going on by itself.');
   }
-  if (past.fate === 'alive') return { kind: 'wait' };
-  return { kind: 'adopt', summons: isAbandoning(past) ? 'abandon' : undefined };
+  if (stored.liveness === 'alive') return { kind: 'wait' };
+  return { kind: 'adopt', stopRequest: isAbandoning(stored) ? 'abandon' : undefined };
 }
 
-function isOvertaken({ token, owner }: Visitor, checkpoint: Checkpoint, past: Past): boolean {
+function isOvertaken(
+  { token, owner }: RunIdentity,
+  checkpoint: Checkpoint,
+  stored: StoredRollout,
+): boolean {
   if (!token) return false;
   if (token.chain !== checkpoint.chain) {
-    return checkpoint.retiredChains.includes(token.chain) || past.commitIsOld;
+    return checkpoint.retiredChains.includes(token.chain) || stored.commitIsOld;
   }
   if (token.link !== checkpoint.link) return token.link < checkpoint.link;
   const isSameJobAgain =
     checkpoint.owner.runId === owner.runId && checkpoint.owner.attempt === owner.attempt;
-  const isOwnEnding = checkpoint.owner.runId === owner.runId && past.fate !== 'followed';
+  const isOwnEnding = checkpoint.owner.runId === owner.runId && stored.liveness !== 'followed';
   // A follow-up that cannot be recognised passes for dead, and each duplicate would start another.
-  const isUnfinished = past.fate === 'died' && checkpoint.status !== 'in-progress';
+  const isUnfinished = stored.liveness === 'died' && checkpoint.status !== 'in-progress';
   return !isSameJobAgain && !isOwnEnding && !isUnfinished;
 }

@@ -2,12 +2,12 @@ import type { Approval, ApprovedSettings } from '../model/approval.js';
 import type { Checkpoint } from '../model/checkpoint.js';
 import type { Problem } from '../model/failure.js';
 import { HOOK_NAMES, type HookName } from '../model/policy.js';
-import type { Visitor } from '../model/run.js';
-import { some } from '../model/words.js';
+import type { RunIdentity } from '../model/run.js';
+import { listOf } from '../model/text.js';
 import { hasSurges } from '../surge/pools.js';
 import { markOf } from './marks.js';
 
-export interface Terms {
+export interface ApprovalTerms {
   readonly approval: Approval;
   /** The run's commit becomes the approved one, and so does the next plan. */
   readonly approvesPlan: boolean;
@@ -18,18 +18,22 @@ export interface Terms {
 }
 
 /** The approval that a run works under, or why it cannot keep to that. */
-export function findTerms(visitor: Visitor, adopted: Checkpoint | undefined): Terms | Problem {
-  const { command, token } = visitor;
-  const mark = markOf(visitor);
+export function findApprovalTerms(
+  identity: RunIdentity,
+  adopted: Checkpoint | undefined,
+): ApprovalTerms | Problem {
+  const { command, token } = identity;
+  const mark = markOf(identity);
   const approvesCommit = token
     ? command !== 'continue' && token.chain !== adopted?.chain && token.commit !== adopted?.commit
     : command === 'apply' || command === 'workers';
-  const isSameWorkflow = visitor.owner.workflow === (adopted?.approval ?? adopted?.owner)?.workflow;
+  const isSameWorkflow =
+    identity.owner.workflow === (adopted?.approval ?? adopted?.owner)?.workflow;
   // Nobody chose to start it, or knew that another workflow's rollout was open.
-  const approvesSettings = approvesCommit && (isSameWorkflow || !visitor.isScheduled);
+  const approvesSettings = approvesCommit && (isSameWorkflow || !identity.isScheduled);
   if (!adopted || approvesSettings || (mark && mark.digest !== adopted.approval?.digest)) {
-    if (mark && mark.digest !== visitor.approval.digest) return LOST_SETTINGS;
-    return { approval: visitor.approval, approvesPlan: !adopted || approvesCommit, isOwn: true };
+    if (mark && mark.digest !== identity.approval.digest) return LOST_SETTINGS;
+    return { approval: identity.approval, approvesPlan: !adopted || approvesCommit, isOwn: true };
   }
 
   // An `abandon` touches no worker, except to undo a surge.
@@ -38,24 +42,24 @@ export function findTerms(visitor: Visitor, adopted: Checkpoint | undefined): Te
   const { definition } = adopted.approval ?? {};
   const isSameDefinition =
     isSameWorkflow &&
-    ((definition !== undefined && definition === visitor.approval.definition) ||
-      (token?.chain === adopted.chain && visitor.sha === adopted.commit));
-  const recalled = adopted.approval ?? visitor.recallApproval(adopted);
+    ((definition !== undefined && definition === identity.approval.definition) ||
+      (token?.chain === adopted.chain && identity.sha === adopted.commit));
+  const recalled = adopted.approval ?? identity.recallApproval(adopted);
   if (!recalled && needsHooks && !isSameDefinition) return unknownSettings(adopted);
-  const approval = recalled ?? visitor.approval;
+  const approval = recalled ?? identity.approval;
   const missing = findMissingHooks(
     approval.settings,
-    visitor.approval.settings,
+    identity.approval.settings,
     isSameDefinition,
   ).filter((hook) => command !== 'abandon' || hook.startsWith('before-worker'));
   if (needsHooks && missing.length > 0) return otherHooks(missing, approval);
 
   // A schedule's plan never takes the place of one that was approved with more ceremony.
   const approvesPlan = approvesCommit
-    ? command === 'workers' || visitor.approval.isExact || !approval.isExact
-    : command === 'resume' && !token && resumeApproves(visitor, adopted, approval);
-  const isExact = approval.isExact || (approvesPlan && visitor.approval.isExact);
-  const own = visitor.approval.settings;
+    ? command === 'workers' || identity.approval.isExact || !approval.isExact
+    : command === 'resume' && !token && resumeApproves(identity, adopted, approval);
+  const isExact = approval.isExact || (approvesPlan && identity.approval.isExact);
+  const own = identity.approval.settings;
   const allowDestroy = approval.settings.allowDestroy.filter(
     (address) => !approvesCommit || own.allowDestroy.includes(address),
   );
@@ -68,8 +72,12 @@ export function findTerms(visitor: Visitor, adopted: Checkpoint | undefined): Te
 }
 
 /** A `resume` approves a newer commit, but never with less ceremony than the rollout's own. */
-function resumeApproves(visitor: Visitor, adopted: Checkpoint, { isExact }: Approval): boolean {
-  const { planDigest, sha, settings, approval } = visitor;
+function resumeApproves(
+  identity: RunIdentity,
+  adopted: Checkpoint,
+  { isExact }: Approval,
+): boolean {
+  const { planDigest, sha, settings, approval } = identity;
   if (planDigest) return planDigest !== adopted.progress.terraform.wantedDigest;
   const hasMoved = sha !== adopted.commit || settings.terraform !== adopted.settings.terraform;
   return hasMoved && (approval.isExact || !isExact);
@@ -109,6 +117,6 @@ function unknownSettings({ owner }: Checkpoint): Problem {
 function otherHooks(missing: readonly string[], { workflow }: Approval): Problem {
   return {
     reason: 'invalid-input',
-    message: `This rollout was approved in ${workflow} with commands that this run does not have: ${some(missing)}. The action stores no command, so nothing was changed. Give this workflow the same ones, or carry the rollout on in ${workflow}. ${APPROVE_ANEW}`,
+    message: `This rollout was approved in ${workflow} with commands that this run does not have: ${listOf(missing)}. The action stores no command, so nothing was changed. Give this workflow the same ones, or carry the rollout on in ${workflow}. ${APPROVE_ANEW}`,
   };
 }

@@ -1,22 +1,22 @@
 import type { Checkpoint } from '../model/checkpoint.js';
 import { messageOf, toProblem, type Problem } from '../model/failure.js';
 import { failedWith, figuresOf, signalled, type Outcome, type Status } from '../model/outcome.js';
-import { closingReserve, type Policy } from '../model/policy.js';
+import { closingTime, type Policy } from '../model/policy.js';
 import type { Progress } from '../model/progress.js';
+import { count } from '../model/text.js';
 import { nextToken } from '../model/token.js';
-import { count } from '../model/words.js';
 import { describeWithheld } from '../plan/withheld.js';
 import { isPreparing } from '../roll/flight.js';
-import { restEndOf } from '../roll/standing.js';
+import { restEndOf } from '../roll/status.js';
 import { countEarlyExpiries, findShortCredentials } from '../step/credentials.js';
 import type { Ending } from '../step/moves.js';
 import { findCordoned, releaseCordons } from '../step/release.js';
-import { scenesOf, type State } from '../step/state.js';
+import { scopesOf, type State } from '../step/state.js';
 import { describeSurges, hasSurges, maySurge } from '../surge/pools.js';
-import { runsUntil } from './bulletins.js';
 import type { Job } from './job.js';
 import { nextMarks } from './marks.js';
-import { measure } from './picture.js';
+import { runsUntil } from './progress-updates.js';
+import { measure } from './summary.js';
 
 type Unfinished = Extract<Ending, { status: 'unfinished' }>;
 
@@ -27,7 +27,7 @@ export async function close(
   ending: Ending,
   job: Job,
 ): Promise<Outcome> {
-  const { policy, ports, ledger } = job;
+  const { policy, ports, store } = job;
   const now = ports.clock.now();
   // Such a pause is the cluster's, and ends when any rollout resumes it.
   const sharesPause =
@@ -42,7 +42,7 @@ export async function close(
   const measured = measure(state, policy, now);
   const progress = closingProgress(state, ending, verdict.status);
   const cordoned = findCordoned(state, verdict.status, policy);
-  const reserve = closingReserve(job.budget);
+  const reserve = closingTime(job.budget);
   // The rest of the reserve is for the reports. Terraform may have kept the step past its deadline.
   const busyUntil = Math.max(job.deadline + reserve / 2, now + reserve / 4);
   if (verdict.status === 'waiting' && ending.status === 'unfinished') warnIfNeverWoken(ending, job);
@@ -67,7 +67,7 @@ export async function close(
     eta: ['in-progress', 'waiting'].includes(verdict.status) ? measured.eta : undefined,
   };
   // The open marker is enough for the next step, which is worth more than stopping here.
-  await ledger.close(checkpoint).catch((error: unknown) => {
+  await store.close(checkpoint).catch((error: unknown) => {
     ports.log.warn(`${messageOf(error)} The next step will pick up from the live cluster.`);
   });
   await releaseCordons(cordoned, verdict.status, busyUntil, ports);
@@ -80,13 +80,13 @@ export async function close(
     clusters: measured.clusters,
     commits: checkpoint.commits,
     isRepeat: isFree && isUneventfulVisit(opened, checkpoint, job),
-    isScheduled: ports.supervisor.schedule === 'runs',
+    isScheduled: ports.dispatcher.schedule === 'runs',
   };
   if (verdict.status !== 'in-progress') return outcome;
-  if (ports.cancelled.aborted) return { ...outcome, ...signalled(job.visitor, ports.clock.now()) };
-  const token = { ...nextToken(checkpoint), marks: nextMarks(job.visitor, checkpoint) };
+  if (ports.cancelled.aborted) return { ...outcome, ...signalled(job.identity, ports.clock.now()) };
+  const token = { ...nextToken(checkpoint), marks: nextMarks(job.identity, checkpoint) };
   try {
-    return { ...outcome, nextRunUrl: await ledger.followUp(token) };
+    return { ...outcome, nextRunUrl: await store.followUp(token) };
   } catch (error) {
     return { ...outcome, ...mentionLeftovers(failedWith(toProblem(error)), state) };
   }
@@ -122,8 +122,8 @@ function mentionLeftovers<T extends Pick<Outcome, 'status' | 'why' | 'problem'>>
   return { ...verdict, why, problem: verdict.problem && { ...verdict.problem, message: why } };
 }
 
-function isUneventfulVisit(opened: Checkpoint, closed: Checkpoint, { visitor }: Job): boolean {
-  const isVisit = visitor.command === 'continue' && !visitor.token;
+function isUneventfulVisit(opened: Checkpoint, closed: Checkpoint, { identity }: Job): boolean {
+  const isVisit = identity.command === 'continue' && !identity.token;
   return (
     isVisit && closed.status === 'waiting' && closed.workers.remaining === opened.workers.remaining
   );
@@ -134,7 +134,7 @@ function isWaitingByDesign(ending: Unfinished, state: State, policy: Policy): bo
   return (
     policy.continueBy !== 'dispatch' ||
     awaitsSchedule(ending) ||
-    scenesOf(state, policy).some((scene) => restEndOf(scene, state.now))
+    scopesOf(state, policy).some((scope) => restEndOf(scope, state.now))
   );
 }
 
@@ -143,7 +143,7 @@ function awaitsSchedule({ opensAt, standsBack }: Unfinished): boolean {
 }
 
 function warnIfNeverWoken({ opensAt }: Unfinished, { policy, ports }: Job): void {
-  const { schedule } = ports.supervisor;
+  const { schedule } = ports.dispatcher;
   if (schedule === 'runs' || (opensAt === undefined && policy.continueBy !== 'schedule')) return;
   const when = opensAt === undefined ? '' : ' when its window opens';
   const remedy = schedule === 'none' ? ADD_A_SCHEDULE : OTHER_BRANCH;
@@ -165,10 +165,10 @@ function conclude(
   ending: Ending,
   steps: number,
   state: State,
-  { policy, visitor }: Job,
+  { policy, identity }: Job,
 ): Pick<Outcome, 'why' | 'problem'> & { status: Exclude<Checkpoint['status'], 'running'> } {
   if (ending.status === 'failed') return { ...failedWith(ending.problem), status: 'failed' };
-  if (state.cancelled) return signalled(visitor, state.now);
+  if (state.cancelled) return signalled(identity, state.now);
   if (ending.status !== 'unfinished') {
     return { status: ending.status === 'planned' ? 'complete' : ending.status, why: ending.why };
   }
@@ -179,7 +179,7 @@ function conclude(
   if (steps >= limit)
     return { ...failedWith(tooManySteps(policy, state.progress.heldBy)), status: 'failed' };
   return (policy.continueBy === 'dispatch' && !awaitsSchedule(ending)) ||
-    state.summons === 'take-over'
+    state.stopRequest === 'take-over'
     ? { status: 'in-progress', why: `${ending.why} Another run carries on.` }
     : { status: 'waiting', why: `${ending.why} The next run that you start or schedule goes on.` };
 }

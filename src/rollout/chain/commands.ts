@@ -1,6 +1,6 @@
 import { FORMAT, hasEnded } from '../model/checkpoint.js';
 import { figuresOf, type Outcome, type Status } from '../model/outcome.js';
-import { isPaused, type Past } from '../model/run.js';
+import { isPaused, type StoredRollout } from '../model/run.js';
 import { describeSurges, maySurge } from '../surge/pools.js';
 import { admit } from './admission.js';
 import type { Job } from './job.js';
@@ -8,7 +8,7 @@ import { preview } from './preview.js';
 import { work } from './work.js';
 
 export async function runCommand(job: Job): Promise<Outcome> {
-  const { command } = job.visitor;
+  const { command } = job.identity;
   if (command === 'plan') return preview(job);
   if (command === 'status') return status(job);
   if (command === 'pause') return pause(job);
@@ -16,53 +16,53 @@ export async function runCommand(job: Job): Promise<Outcome> {
   return work(job);
 }
 
-async function status({ visitor, ledger }: Job): Promise<Outcome> {
-  const past = await ledger.read();
-  const { checkpoint } = past;
-  const admission = admit({ ...visitor, command: 'apply' }, past);
+async function status({ identity, store }: Job): Promise<Outcome> {
+  const stored = await store.read();
+  const { checkpoint } = stored;
+  const admission = admit({ ...identity, command: 'apply' }, stored);
   const leaves = admission.kind === 'leave';
   const onlyContinues =
-    checkpoint?.settings.all === visitor.settings.all &&
-    (leaves || checkpoint.chain === visitor.token?.chain);
-  const current = statusOf(past);
+    checkpoint?.settings.all === identity.settings.all &&
+    (leaves || checkpoint.chain === identity.token?.chain);
+  const current = statusOf(stored);
   const problem = current === 'failed' ? checkpoint?.problem : undefined;
   return {
     ...figuresOf(checkpoint),
     status: current,
     problem,
-    why: problem?.message ?? describeStatus(current, past),
+    why: problem?.message ?? describeStatus(current, stored),
     approved:
-      visitor.token !== undefined &&
+      identity.token !== undefined &&
       (onlyContinues || (leaves && admission.status === 'superseded')),
   };
 }
 
-function statusOf(past: Past): Status {
-  if (isPaused(past)) return 'paused';
-  if (!past.checkpoint) return 'idle';
-  if (past.fate === 'died') return 'waiting';
-  const { status, progress } = past.checkpoint;
+function statusOf(stored: StoredRollout): Status {
+  if (isPaused(stored)) return 'paused';
+  if (!stored.checkpoint) return 'idle';
+  if (stored.liveness === 'died') return 'waiting';
+  const { status, progress } = stored.checkpoint;
   if (status === 'waiting' && progress.rolls.some(({ pausedIn }) => pausedIn)) return 'paused';
   return status === 'running' ? 'in-progress' : status;
 }
 
-function describeStatus(current: Status, { fate }: Past): string {
-  return current === 'waiting' && fate === 'died'
+function describeStatus(current: Status, { liveness }: StoredRollout): string {
+  return current === 'waiting' && liveness === 'died'
     ? 'The last run died, or its follow-up did, so nothing is working on the rollout.'
     : `The rollout is ${current}.`;
 }
 
-async function pause({ ledger, ports }: Job): Promise<Outcome> {
-  const { checkpoint } = await ledger.read();
+async function pause({ store, ports }: Job): Promise<Outcome> {
+  const { checkpoint } = await store.read();
   if (!checkpoint || hasEnded(checkpoint)) {
     ports.log.warn(
       'Nothing was paused, as no rollout is open. To stop a run that is about to start one, cancel it.',
     );
     return { ...figuresOf(checkpoint), status: 'idle', why: 'No rollout is open.' };
   }
-  await ledger.post({ format: FORMAT, request: 'pause', rollout: checkpoint.rollout });
+  await store.post({ format: FORMAT, request: 'pause', rollout: checkpoint.rollout });
   // Posting takes seconds. If the last step has ended meanwhile, its word must stay the last.
-  const latest = (await ledger.read()).checkpoint;
+  const latest = (await store.read()).checkpoint;
   if (latest && hasEnded(latest)) {
     return { ...figuresOf(latest), status: 'idle', why: 'The rollout ended before it was paused.' };
   }
@@ -82,19 +82,19 @@ const NO_RECORD =
   'No rollout is on record, so nothing was changed. If its checkpoints have expired or were deleted, a pool may still be grown by a surge, and nodes may still be cordoned. Compare the sizes of the pools with those that you want.';
 
 async function abandon(job: Job): Promise<Outcome> {
-  const past = await job.ledger.read();
-  const { checkpoint } = past;
-  if (!checkpoint && !isPaused(past)) {
+  const stored = await job.store.read();
+  const { checkpoint } = stored;
+  if (!checkpoint && !isPaused(stored)) {
     if (maySurge(job.policy)) job.ports.log.warn(NO_RECORD);
     return { status: 'idle', why: NO_RECORD };
   }
   if (checkpoint && hasEnded(checkpoint)) return work(job);
   // This tells a step that is working now, and outlives this run if it should die.
-  await job.ledger.post({ format: FORMAT, request: 'abandon', rollout: checkpoint?.rollout ?? '' });
+  await job.store.post({ format: FORMAT, request: 'abandon', rollout: checkpoint?.rollout ?? '' });
   const outcome = await work(job);
   if (outcome.status !== 'idle') return outcome;
   // The step that was working may have completed the rollout instead, or still be at it.
-  const latest = (await job.ledger.read()).checkpoint;
+  const latest = (await job.store.read()).checkpoint;
   return latest && latest.status !== 'abandoned'
     ? outcome
     : { ...outcome, status: 'abandoned', why: 'The rollout is closed.', commits: latest?.commits };

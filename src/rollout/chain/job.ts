@@ -1,14 +1,14 @@
 import type { Outcome } from '../model/outcome.js';
 import type { Policy } from '../model/policy.js';
 import type { Ports } from '../model/ports.js';
-import type { Expiry, Ledger, Visitor } from '../model/run.js';
+import type { Expiry, CheckpointStore, RunIdentity } from '../model/run.js';
 
 /** One run of the action, with all that it works through. */
 export interface Job {
-  readonly visitor: Visitor;
+  readonly identity: RunIdentity;
   readonly policy: Policy;
   readonly ports: Ports;
-  readonly ledger: Ledger;
+  readonly store: CheckpointStore;
   readonly budget: number;
   readonly deadline: number;
   readonly expiry?: Expiry;

@@ -1,7 +1,7 @@
 import { FORMAT, type Checkpoint } from '../model/checkpoint.js';
 import type { Policy } from '../model/policy.js';
 import { newProgress, newRoll, newTerraformProgress, type Progress } from '../model/progress.js';
-import type { Visitor } from '../model/run.js';
+import type { RunIdentity } from '../model/run.js';
 import type { Token } from '../model/token.js';
 import {
   expectUnrecordedGrowth,
@@ -13,7 +13,7 @@ import {
 } from '../roll/carry-over.js';
 import { namesItsWorkers } from '../surge/ownership.js';
 import { followsUp, type Entry } from './admission.js';
-import type { Terms } from './approval.js';
+import type { ApprovalTerms } from './approval.js';
 import { countStepsInChain } from './marks.js';
 
 const REMEMBERED_CHAINS = 50;
@@ -21,7 +21,7 @@ const REMEMBERED_RUNS = 200;
 const REMEMBERED_COMMITS = 20;
 
 /** What is known of the steps before this one. */
-export interface Sight {
+export interface EarlierSteps {
   /** The last step that left a record did not close it. */
   readonly died: boolean;
   /** There may have been steps that left no record at all. */
@@ -34,40 +34,42 @@ export interface Sight {
 
 interface Opening {
   readonly entry: Entry;
-  readonly terms: Terms;
-  readonly sight: Sight;
+  readonly terms: ApprovalTerms;
+  readonly earlier: EarlierSteps;
 }
 
 /** The open marker for a step that has been admitted. */
 export function openingCheckpoint(
-  { entry, terms, sight }: Opening,
-  visitor: Visitor,
+  { entry, terms, earlier }: Opening,
+  identity: RunIdentity,
   last: Checkpoint | undefined,
   policy: Policy,
   now: number,
 ): Checkpoint {
   const adopted = entry.kind === 'adopt' ? last : undefined;
-  const token = tokenOf(visitor, adopted, terms);
-  const scope = scopeOf(visitor, adopted, terms.approvesPlan);
+  const token = tokenOf(identity, adopted, terms);
+  const scope = modeOf(identity, adopted, terms.approvesPlan);
   const progress = carryOver(adopted, last, policy, now);
   if (terms.approvesPlan) approve(progress, scope, policy);
-  else if (isResume(visitor)) retry(progress);
-  if (terms.approvesPlan && !visitor.isScheduled && !visitor.token)
+  else if (isResume(identity)) retry(progress);
+  if (terms.approvesPlan && !identity.isScheduled && !identity.token)
     progress.rolls.forEach(waiveChecks);
   // A step can die between its first plan and the checkpoint that holds it.
-  const mayHaveApproved = terms.approvesPlan ? sight.skippedLinks : sight.lacksRecord || sight.died;
+  const mayHaveApproved = terms.approvesPlan
+    ? earlier.skippedLinks
+    : earlier.lacksRecord || earlier.died;
   if (mayHaveApproved && !progress.terraform.approved) progress.terraform.approvalIsLost = true;
-  recordDoubts(progress, sight, now);
+  recordDoubts(progress, earlier, now);
   const isCarriedOn = last && ['in-progress', 'waiting', 'complete'].includes(last.status);
-  if (sight.died || sight.lacksRecord || !isCarriedOn)
+  if (earlier.died || earlier.lacksRecord || !isCarriedOn)
     progress.settleUntil = now + policy.settleTime;
 
   const retired = last && last.chain !== token.chain ? [last.chain] : [];
-  const thisRun = { id: visitor.owner.runId, from: now, to: now };
-  const commits = commitsOf(adopted, token, scope, visitor);
+  const thisRun = { id: identity.owner.runId, from: now, to: now };
+  const commits = commitsOf(adopted, token, scope, identity);
   return {
     format: FORMAT,
-    rollout: adopted?.rollout ?? `${visitor.owner.runId}.${visitor.owner.attempt}`,
+    rollout: adopted?.rollout ?? `${identity.owner.runId}.${identity.owner.attempt}`,
     status: 'running',
     signalled: false,
     scope,
@@ -77,14 +79,14 @@ export function openingCheckpoint(
       ...(last?.completedChains ?? []),
       ...(last?.status === 'complete' ? retired : []),
     ].slice(-REMEMBERED_CHAINS),
-    settings: digestsOf(visitor, adopted, terms),
+    settings: digestsOf(identity, adopted, terms),
     approval: terms.approval,
     workflows: [...new Set([...(last?.workflows ?? []), last?.owner.workflow ?? []].flat())],
-    steps: stepsOf(adopted, token, visitor),
+    steps: stepsOf(adopted, token, identity),
     runs: [...(adopted?.runs ?? []), thisRun].slice(-REMEMBERED_RUNS),
     // The first is the one that began it all, so a surplus is taken from after it.
     commits: commits.toSpliced(1, Math.max(0, commits.length - REMEMBERED_COMMITS)),
-    owner: visitor.owner,
+    owner: identity.owner,
     savedAt: now,
     workers: adopted?.workers ?? { total: 0, remaining: 0 },
     omissions: adopted?.omissions,
@@ -92,12 +94,16 @@ export function openingCheckpoint(
   };
 }
 
-function isResume({ command, token }: Visitor): boolean {
+function isResume({ command, token }: RunIdentity): boolean {
   return command === 'resume' && !token;
 }
 
-function tokenOf(visitor: Visitor, adopted: Checkpoint | undefined, terms: Terms): Token {
-  const { token, command, owner, sha } = visitor;
+function tokenOf(
+  identity: RunIdentity,
+  adopted: Checkpoint | undefined,
+  terms: ApprovalTerms,
+): Token {
+  const { token, command, owner, sha } = identity;
   return {
     chain: token?.chain ?? `${owner.runId}.${owner.attempt}`,
     link: token?.link ?? 1,
@@ -109,14 +115,20 @@ function tokenOf(visitor: Visitor, adopted: Checkpoint | undefined, terms: Terms
 }
 
 /** A `resume` has passed an environment's gate, which its follow-ups then need not ask again. */
-function digestsOf(visitor: Visitor, adopted: Checkpoint | undefined, { approvesPlan }: Terms) {
-  if (!adopted || approvesPlan) return visitor.settings;
-  return isResume(visitor) ? { ...adopted.settings, all: visitor.settings.all } : adopted.settings;
+function digestsOf(
+  identity: RunIdentity,
+  adopted: Checkpoint | undefined,
+  { approvesPlan }: ApprovalTerms,
+) {
+  if (!adopted || approvesPlan) return identity.settings;
+  return isResume(identity)
+    ? { ...adopted.settings, all: identity.settings.all }
+    : adopted.settings;
 }
 
-function scopeOf(visitor: Visitor, adopted: Checkpoint | undefined, isApproval: boolean) {
-  const { command, token } = visitor;
-  if (adopted && followsUp(visitor, adopted)) return adopted.scope;
+function modeOf(identity: RunIdentity, adopted: Checkpoint | undefined, isApproval: boolean) {
+  const { command, token } = identity;
+  if (adopted && followsUp(identity, adopted)) return adopted.scope;
   if (command === 'workers' || (token?.workersOnly && isApproval)) return 'workers';
   return adopted && (!isApproval || command === 'resume') ? adopted.scope : 'apply';
 }
@@ -126,7 +138,7 @@ function commitsOf(
   adopted: Checkpoint | undefined,
   { commit }: Token,
   scope: Checkpoint['scope'],
-  { isPush }: Visitor,
+  { isPush }: RunIdentity,
 ): string[] {
   const dropsChanges =
     scope === 'workers' && adopted?.scope === 'apply' && !adopted.progress.terraform.applied;
@@ -135,8 +147,8 @@ function commitsOf(
 }
 
 /** Links whose checkpoints were lost still count, so that losing them cannot prolong a chain. */
-function stepsOf(adopted: Checkpoint | undefined, token: Token, visitor: Visitor): number {
-  if (!adopted) return countStepsInChain(visitor);
+function stepsOf(adopted: Checkpoint | undefined, token: Token, identity: RunIdentity): number {
+  if (!adopted) return countStepsInChain(identity);
   if (adopted.status === 'failed') return 1;
   return adopted.steps + (adopted.chain === token.chain ? token.link - adopted.link : 1);
 }
@@ -211,8 +223,8 @@ function restartTimers(progress: Progress, now: number): void {
   for (const roll of progress.rolls) restartFlights(roll, now);
 }
 
-function recordDoubts(progress: Progress, sight: Sight, now: number): void {
-  const { died, lacksRecord, wasBroken } = sight;
+function recordDoubts(progress: Progress, earlier: EarlierSteps, now: number): void {
+  const { died, lacksRecord, wasBroken } = earlier;
   if (!died && !lacksRecord) return;
   // A mere suspicion may come at every step, and would then keep every timeout from running out.
   if (wasBroken) restartTimers(progress, now);

@@ -1,12 +1,12 @@
 import { failedWith, type Outcome } from '../model/outcome.js';
-import { closingReserve } from '../model/policy.js';
+import { closingTime } from '../model/policy.js';
 import { newProgress } from '../model/progress.js';
-import { sum } from '../model/words.js';
+import { sum } from '../model/text.js';
 import { findFaults } from '../step/guards.js';
-import { initialState, scenesOf } from '../step/state.js';
+import { initialState, scopesOf } from '../step/state.js';
 import { runStep } from '../step/step.js';
 import type { Job } from './job.js';
-import { measure } from './picture.js';
+import { measure } from './summary.js';
 
 /** Plans and reads as a first step would, and stops before anything is changed. */
 export async function preview({ policy, ports, budget, deadline }: Job): Promise<Outcome> {
@@ -14,7 +14,7 @@ export async function preview({ policy, ports, budget, deadline }: Job): Promise
   const progress = newProgress({});
   progress.terraform.wantedDigest = policy.planDigest;
   const initial = initialState(
-    { scope: 'preview', approves: true, branchMoved: false, recovering: false, budget, deadline },
+    { mode: 'preview', approves: true, branchMoved: false, recovering: false, budget, deadline },
     progress,
     now,
   );
@@ -26,7 +26,7 @@ export async function preview({ policy, ports, budget, deadline }: Job): Promise
     const message = 'The plan did not finish inside time-budget. Raise it, and try again.';
     return failedWith({ reason: 'stalled', message });
   }
-  for (const fault of scenesOf(state, policy).flatMap((scene) => findFaults(scene, state))) {
+  for (const fault of scopesOf(state, policy).flatMap((scope) => findFaults(scope, state))) {
     ports.log.warn(`The upgrade would not start. ${fault.message}`);
   }
   const { digest, outputs, applied } = state.progress.terraform;
@@ -34,7 +34,7 @@ export async function preview({ policy, ports, budget, deadline }: Job): Promise
   const length = sum(measured.clusters ?? [], ({ forecast }) => forecast.duration);
   const isChained = policy.continueBy !== 'schedule' && policy.window.length === 0;
   // The preview's own job may have a shorter timeout than the one that applies.
-  const stepLength = policy.timeBudget - closingReserve(policy.timeBudget);
+  const stepLength = policy.timeBudget - closingTime(policy.timeBudget);
   return {
     ...ending,
     ...measured,

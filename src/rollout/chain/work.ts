@@ -2,19 +2,19 @@ import { FORMAT, type Checkpoint } from '../model/checkpoint.js';
 import { Failure, toProblem } from '../model/failure.js';
 import { failedWith, figuresOf, type Outcome } from '../model/outcome.js';
 import { waitsOf } from '../model/policy.js';
-import { isPaused, type Past } from '../model/run.js';
-import { some } from '../model/words.js';
-import { initialState, type Facts, type State } from '../step/state.js';
+import { isPaused, type StoredRollout } from '../model/run.js';
+import { listOf } from '../model/text.js';
+import { initialState, type State, type StepFacts } from '../step/state.js';
 import { runStep } from '../step/step.js';
 import { describeSurges } from '../surge/pools.js';
 import { admit, approvesNothing, type Entry, type Refusal } from './admission.js';
-import { findTerms } from './approval.js';
+import { findApprovalTerms } from './approval.js';
 import { applySettings, findOverriddenInputs } from './approved-policy.js';
-import { startBulletins } from './bulletins.js';
 import { close, tooManySteps } from './closing.js';
 import type { Job } from './job.js';
 import { markOf } from './marks.js';
-import { openingCheckpoint, type Sight } from './opening.js';
+import { openingCheckpoint, type EarlierSteps } from './opening.js';
+import { startProgressUpdates } from './progress-updates.js';
 
 interface Opened {
   readonly checkpoint: Checkpoint;
@@ -29,7 +29,7 @@ export async function work(given: Job): Promise<Outcome> {
   if (!('checkpoint' in opened)) return opened;
   const { checkpoint, job } = opened;
   job.ports.log.info(`Step ${checkpoint.steps} of the rollout of commit ${checkpoint.commit}.`);
-  const onTurn = startBulletins(checkpoint, job);
+  const onTurn = startProgressUpdates(checkpoint, job);
   try {
     const { state, ending } = await runStep(opened.state, job.policy, job.ports, onTurn);
     return await close(checkpoint, state, ending, job);
@@ -41,16 +41,16 @@ export async function work(given: Job): Promise<Outcome> {
 }
 
 async function open(job: Job): Promise<Opened | Outcome> {
-  const { visitor, policy, ports, ledger } = job;
+  const { identity, policy, ports, store } = job;
   const { clock, log, cancelled } = ports;
-  for (let hasKnocked = false; !cancelled.aborted; hasKnocked = true) {
-    const past = await ledger.read();
-    const admission = admit(visitor, past);
-    await recordPause(past, job);
-    if (admission.kind === 'leave') return turnedAway(admission, past.checkpoint, job);
+  for (let hasRequestedHandover = false; !cancelled.aborted; hasRequestedHandover = true) {
+    const stored = await store.read();
+    const admission = admit(identity, stored);
+    await recordPause(stored, job);
+    if (admission.kind === 'leave') return refusedOutcome(admission, stored.checkpoint, job);
 
-    const opened = admission.kind === 'wait' ? undefined : await enter(admission, past, job);
-    if (opened && 'state' in opened) opened.state.hasWaited = hasKnocked;
+    const opened = admission.kind === 'wait' ? undefined : await enter(admission, stored, job);
+    if (opened && 'state' in opened) opened.state.hasWaited = hasRequestedHandover;
     if (opened) return opened;
     if (clock.now() >= job.deadline) {
       throw new Failure(
@@ -58,9 +58,9 @@ async function open(job: Job): Promise<Opened | Outcome> {
         'Another run held this rollout for the whole time budget, so this one did nothing. Run the workflow again, and give it a concurrency group so that runs queue instead.',
       );
     }
-    if (!hasKnocked) {
+    if (!hasRequestedHandover) {
       log.info('Another run is working on this rollout. Asking it to hand over.');
-      await ledger.knock();
+      await store.requestHandover();
     }
     await clock.sleep(Math.min(waitsOf(policy).lease, job.deadline - clock.now()), cancelled);
   }
@@ -68,76 +68,91 @@ async function open(job: Job): Promise<Opened | Outcome> {
 }
 
 /** Resolves to undefined if another run got there first. */
-async function enter(entry: Entry, past: Past, own: Job): Promise<Opened | Outcome | undefined> {
-  const { visitor, ledger } = own;
+async function enter(
+  entry: Entry,
+  stored: StoredRollout,
+  own: Job,
+): Promise<Opened | Outcome | undefined> {
+  const { identity, store } = own;
   const { clock, log } = own.ports;
-  const last = past.checkpoint;
+  const last = stored.checkpoint;
   const adopted = entry.kind === 'adopt' ? last : undefined;
-  const { token } = visitor;
+  const { token } = identity;
   // A follow-up has no more say than the run that began its chain.
   const isNewcomer = token && adopted && token.chain !== adopted.chain;
-  const isScheduled = isNewcomer ? await ledger.beganOnSchedule(token) : visitor.isScheduled;
-  const terms = findTerms({ ...visitor, isScheduled }, adopted);
+  const isScheduled = isNewcomer ? await store.beganOnSchedule(token) : identity.isScheduled;
+  const terms = findApprovalTerms({ ...identity, isScheduled }, adopted);
   if ('reason' in terms) {
     // A schedule would say the same on the commit every hour.
-    const commits = visitor.token && (last?.commits ?? [visitor.token.commit]);
+    const commits = identity.token && (last?.commits ?? [identity.token.commit]);
     const message = [terms.message, ...(last ? describeSurges(last.progress) : [])].join('\n');
     return { ...figuresOf(last), ...failedWith({ ...terms, message }), commits };
   }
   const { settings } = terms.approval;
   const policy = terms.isOwn ? own.policy : applySettings(settings, own.policy);
   const job = { ...own, policy };
-  const sight = await findSight(past, job);
-  const checkpoint = openingCheckpoint({ entry, terms, sight }, visitor, last, policy, clock.now());
-  if (!(await ledger.claim(checkpoint))) return undefined;
+  const earlier = await findEarlierSteps(stored, job);
+  const checkpoint = openingCheckpoint(
+    { entry, terms, earlier },
+    identity,
+    last,
+    policy,
+    clock.now(),
+  );
+  if (!(await store.claim(checkpoint))) return undefined;
 
-  if (visitor.command === 'resume' && !visitor.token && past.control?.request === 'pause') {
-    await ledger.post({ ...past.control, request: 'resume' });
+  if (identity.command === 'resume' && !identity.token && stored.control?.request === 'pause') {
+    await store.post({ ...stored.control, request: 'resume' });
   }
   const overridden = findOverriddenInputs(own.policy, policy, settings);
-  if (overridden.length > 0 && visitor.command !== 'abandon') {
+  if (overridden.length > 0 && identity.command !== 'abandon') {
     log.warn(
       `This run uses the settings that the rollout was approved with, in place of its own ${overridden.join(', ')}. To approve its own, start command: apply or workers by hand.`,
     );
   }
-  if (terms.otherCommands?.length && visitor.command !== 'abandon') {
+  if (terms.otherCommands?.length && identity.command !== 'abandon') {
     log.warn(
-      `This job has another command than when the rollout was approved, and runs its own: ${some(terms.otherCommands)}.`,
+      `This job has another command than when the rollout was approved, and runs its own: ${listOf(terms.otherCommands)}.`,
     );
   }
-  const recovering = last !== undefined && (sight.died || sight.lacksRecord);
+  const recovering = last !== undefined && (earlier.died || earlier.lacksRecord);
   const facts = factsOf(checkpoint, recovering, job);
-  const state = initialState(facts, checkpoint.progress, clock.now(), entry.summons);
+  const state = initialState(facts, checkpoint.progress, clock.now(), entry.stopRequest);
   // This catches the chains that `close` cannot: those whose steps die or lose their checkpoints.
-  if (!entry.summons && checkpoint.steps > policy.maxSteps) state.problem = tooManySteps(policy);
+  if (!entry.stopRequest && checkpoint.steps > policy.maxSteps)
+    state.problem = tooManySteps(policy);
   return { checkpoint, state, job };
 }
 
-async function findSight(
-  { checkpoint: last, fate }: Past,
-  { visitor, ledger }: Job,
-): Promise<Sight> {
-  const { token } = visitor;
+async function findEarlierSteps(
+  { checkpoint: last, liveness }: StoredRollout,
+  { identity, store }: Job,
+): Promise<EarlierSteps> {
+  const { token } = identity;
   // Of the jobs of a run, only the one that dispatches puts its mark on the token.
   const skippedLinks =
     token !== undefined &&
     (token.chain === last?.chain
       ? token.link > last.link + 1
-      : markOf(visitor) !== undefined || (await ledger.lostItsRecord(token)));
+      : markOf(identity) !== undefined || (await store.lostItsRecord(token)));
   if (!last) return { died: false, skippedLinks, lacksRecord: true, wasBroken: true };
-  const died = last.status === 'running' || (last.signalled && fate !== 'closed');
+  const died = last.status === 'running' || (last.signalled && liveness !== 'closed');
   return {
     died,
     skippedLinks,
-    lacksRecord: skippedLinks || (await ledger.mayHaveMissedAStep(last)),
-    wasBroken: died || skippedLinks || fate === 'died',
+    lacksRecord: skippedLinks || (await store.mayHaveMissedAStep(last)),
+    wasBroken: died || skippedLinks || liveness === 'died',
   };
 }
 
-function turnedAway(refusal: Refusal, last: Checkpoint | undefined, { visitor }: Job): Outcome {
+function refusedOutcome(
+  refusal: Refusal,
+  last: Checkpoint | undefined,
+  { identity }: Job,
+): Outcome {
   const { status, why, problem } = refusal;
   // The step before this one has told everybody that the rollout goes on.
-  const endsChain = visitor.token && status === 'paused' && last?.status === 'in-progress';
+  const endsChain = identity.token && status === 'paused' && last?.status === 'in-progress';
   return {
     ...figuresOf(last),
     status,
@@ -148,12 +163,15 @@ function turnedAway(refusal: Refusal, last: Checkpoint | undefined, { visitor }:
 }
 
 /** Only a checkpoint or a run's conclusion tells of a cancel, and later runs overwrite both. */
-async function recordPause(past: Past, { visitor, ledger, announce }: Job): Promise<void> {
-  const { checkpoint, control } = past;
+async function recordPause(
+  stored: StoredRollout,
+  { identity, store, announce }: Job,
+): Promise<void> {
+  const { checkpoint, control } = stored;
   const isOnRecord = control?.rollout === checkpoint?.rollout && control?.request !== 'resume';
-  const isLifted = visitor.command === 'resume' && !visitor.token;
-  if (!checkpoint || !isPaused(past) || isOnRecord || isLifted) return;
-  await ledger.post({ format: FORMAT, request: 'pause', rollout: checkpoint.rollout });
+  const isLifted = identity.command === 'resume' && !identity.token;
+  if (!checkpoint || !isPaused(stored) || isOnRecord || isLifted) return;
+  await store.post({ format: FORMAT, request: 'pause', rollout: checkpoint.rollout });
   // A run that was cancelled in the queue, or killed before it closed, has told nobody.
   if (checkpoint.status === 'paused') return;
   const { commits } = checkpoint;
@@ -161,18 +179,18 @@ async function recordPause(past: Past, { visitor, ledger, announce }: Job): Prom
   announce({ ...figuresOf(checkpoint), status: 'paused', why, commits });
 }
 
-function factsOf(checkpoint: Checkpoint, recovering: boolean, job: Job): Facts {
-  const { visitor, budget, deadline, expiry, terraformExpiry, ports } = job;
+function factsOf(checkpoint: Checkpoint, recovering: boolean, job: Job): StepFacts {
+  const { identity, budget, deadline, expiry, terraformExpiry, ports } = job;
   return {
-    scope: checkpoint.scope,
-    approves: !approvesNothing(visitor),
+    mode: checkpoint.scope,
+    approves: !approvesNothing(identity),
     branchMoved:
-      visitor.sha !== checkpoint.commit ||
-      visitor.settings.terraform !== checkpoint.settings.terraform,
+      identity.sha !== checkpoint.commit ||
+      identity.settings.terraform !== checkpoint.settings.terraform,
     recovering,
-    liftsPause: !visitor.token && ['resume', 'abandon'].includes(visitor.command),
+    liftsPause: !identity.token && ['resume', 'abandon'].includes(identity.command),
     isExact: checkpoint.approval?.isExact,
-    hasSchedule: ports.supervisor.schedule === 'runs',
+    hasSchedule: ports.dispatcher.schedule === 'runs',
     expiry,
     terraformExpiry,
     budget,

@@ -1,4 +1,4 @@
-import type { Scene } from '../model/goal.js';
+import type { ClusterScope } from '../model/goal.js';
 import type { Policy } from '../model/policy.js';
 import type { Alternative, Forecast } from '../model/summary.js';
 import { forecast } from './forecast.js';
@@ -12,11 +12,11 @@ const CHANGES: readonly [string[], Partial<Policy>][] = [
 ];
 
 /** Other settings that would save at least a twentieth of the time. Surge loses no capacity, so it need not beat a wider window. */
-export function findFasterWays(scene: Scene, present: Forecast, now: number): Alternative[] {
-  if (scene.view.pacedBy !== 'action') return [];
+export function findFasterWays(scope: ClusterScope, present: Forecast, now: number): Alternative[] {
+  if (scope.view.pacedBy !== 'action') return [];
   const ways: Alternative[] = [];
   for (const [inputs, changes] of CHANGES) {
-    const other = forecast({ ...scene, policy: { ...scene.policy, ...changes } }, now);
+    const other = forecast({ ...scope, policy: { ...scope.policy, ...changes } }, now);
     const best = changes.maxSurge ? present : (ways.at(-1) ?? present);
     if (other.duration < 0.95 * best.duration) ways.push({ ...other, inputs });
   }

@@ -4,20 +4,20 @@ import {
   nextMasterVersion,
   showVersion,
   unitsDue,
-  type Scene,
+  type ClusterScope,
 } from '../model/goal.js';
 import type { Forecast, Stage } from '../model/summary.js';
+import { count, sum } from '../model/text.js';
 import { minorsAhead } from '../model/version.js';
-import { count, sum } from '../model/words.js';
 import { idsInFlight } from '../roll/capacity.js';
 import { estimator, type Estimate } from '../roll/estimate.js';
 import { openFlight, subjectOf } from '../roll/flight.js';
 import { soakOf } from '../roll/gates.js';
 import { chooseStarts } from '../roll/schedule.js';
-import { hasWork } from '../roll/standing.js';
+import { hasWork } from '../roll/status.js';
 import { wavesDue } from '../surge/wave.js';
 import { describeUnits } from './describe.js';
-import { idealise, withMaster, withSoaking, withUpgraded } from './future.js';
+import { assumeHealthy, withMaster, withSoaking, withUpgraded } from './future.js';
 
 /** Beyond these, the pace so far is supposed to hold. */
 const EXACT_STAGES = 60;
@@ -29,11 +29,11 @@ const RETIREMENT = 0.4;
 const GRAIN = 0.1;
 
 /** Plays the scheduler forward, supposing that every upgrade succeeds. */
-export function forecast(scene: Scene, now: number): Forecast {
-  const play = new Play(scene, now);
+export function forecast(scope: ClusterScope, now: number): Forecast {
+  const play = new Play(scope, now);
   while (play.hurry() || play.surge() || play.roll() || play.climb());
   const { stages, upgrades, time, mostDown, extraWorkers } = play;
-  const isOurs = scene.view.pacedBy === 'action';
+  const isOurs = scope.view.pacedBy === 'action';
   return {
     stages,
     upgrades,
@@ -58,27 +58,27 @@ class Play {
   time = 0;
   mostDown = 0;
   extraWorkers = 0;
-  private future: Scene;
+  private future: ClusterScope;
   private running: Upgrade[];
   /** How long the master upgrade or the wave that comes first has been going. */
   private headStart: number;
   private readonly estimate: Estimate;
 
   constructor(
-    private readonly scene: Scene,
+    private readonly scope: ClusterScope,
     now: number,
   ) {
-    const { roll, view } = scene;
+    const { roll, view } = scope;
     const wave = roll.surges.find(({ stage }) => stage !== 'shrinking');
-    if (hasWork(scene)) this.time = Math.max(0, (view.master.soak?.until ?? now) - now);
-    this.future = idealise(scene);
-    this.estimate = estimator(scene);
+    if (hasWork(scope)) this.time = Math.max(0, (view.master.soak?.until ?? now) - now);
+    this.future = assumeHealthy(scope);
+    this.estimate = estimator(scope);
     this.headStart = now - (roll.masterMovingSince ?? wave?.grownAt ?? now);
     this.running = this.future.roll.flights.map((flight, index, { length }) => {
       const unit = subjectOf(flight, view.units);
       const whole = this.estimate(unit ?? flight, rankOf(index, length));
       const ids = [flight.unit, unit?.id ?? flight.unit];
-      const soak = soakOf(flight, scene);
+      const soak = soakOf(flight, scope);
       const grain = whole * GRAIN;
       if (flight.upAt) return { ids, grain, soak: 0, end: remainderOf(soak, now - flight.upAt) };
       // The estimate for a pool already leaves out the nodes that are done.
@@ -92,10 +92,10 @@ class Play {
     const victims = waves.flatMap((wave) => wave.victims);
     const [first] = victims;
     if (!first) return false;
-    this.announce(`${describeUnits(victims, this.scene)}, by surge`, victims);
+    this.announce(`${describeUnits(victims, this.scope)}, by surge`, victims);
     this.extraWorkers = Math.max(this.extraWorkers, victims.length);
     const slowest = this.estimate(first, rankOf(victims.length - 1, victims.length));
-    this.pass(slowest + (this.scene.roll.pace.retirement ?? slowest * RETIREMENT));
+    this.pass(slowest + (this.scope.roll.pace.retirement ?? slowest * RETIREMENT));
     this.future = withUpgraded(new Set(victims.map(({ id }) => id)), this.future);
     return true;
   }
@@ -103,17 +103,17 @@ class Play {
   roll(): boolean {
     const starts = chooseStarts(this.future, Infinity);
     const units = starts.map(({ unit }) => unit);
-    if (units.length > 0) this.announce(describeUnits(units, this.scene), units);
+    if (units.length > 0) this.announce(describeUnits(units, this.scope), units);
     for (const [index, { unit, role }] of starts.entries()) {
       const whole = this.estimate(unit, rankOf(index, starts.length));
-      const soak = soakOf(openFlight(unit, role, this.future, 0), this.scene);
+      const soak = soakOf(openFlight(unit, role, this.future, 0), this.scope);
       const end = this.time + Math.max(0, whole - soak);
       this.running.push({ ids: [unit.id], end, soak, grain: whole * GRAIN });
     }
     this.mostDown = Math.max(this.mostDown, this.running.length);
     const [first] = this.running.sort((a, b) => a.end - b.end);
     if (!first) return false;
-    const horizon = this.scene.roll.pace.isInBatches ? Infinity : first.end + first.grain;
+    const horizon = this.scope.roll.pace.isInBatches ? Infinity : first.end + first.grain;
     const ended = this.running.filter(({ end }) => end <= horizon);
     this.time = ended.at(-1)?.end ?? this.time;
     const soaking = ended.filter(({ soak }) => soak > 0);
@@ -121,7 +121,7 @@ class Play {
       ...this.running.slice(ended.length),
       ...soaking.map((one) => ({ ...one, end: this.time + one.soak, soak: 0 })),
     ];
-    const idsOf = (some: readonly Upgrade[]) => new Set(some.flatMap(({ ids }) => ids));
+    const idsOf = (given: readonly Upgrade[]) => new Set(given.flatMap(({ ids }) => ids));
     const done = idsOf(ended.filter(({ soak }) => soak === 0));
     this.future = withUpgraded(done, withSoaking(idsOf(soaking), this.future));
     return true;

@@ -1,16 +1,16 @@
 import type { ClusterView, Pool, Unit } from '../model/cluster.js';
-import { masterIsBehind, pinOf, type Scene } from '../model/goal.js';
+import { masterIsBehind, pinOf, type ClusterScope } from '../model/goal.js';
 import { compareVersions, minorsAhead, type Version } from '../model/version.js';
 import { isOfSurge } from '../roll/flight.js';
 import { surgeOf } from '../surge/pools.js';
 import { retiringIn } from '../surge/retire.js';
 
 /** The cluster with nothing missing, sick or blocked, and with no wave half done. */
-export function idealise(scene: Scene): Scene {
-  const { roll, view } = scene;
+export function assumeHealthy(scope: ClusterScope): ClusterScope {
+  const { roll, view } = scope;
   const extra = new Set(
     roll.surges.flatMap(({ pool, stage, added }) =>
-      stage === 'shrinking' ? retiringIn(pool, scene).map(({ unit }) => unit) : added,
+      stage === 'shrinking' ? retiringIn(pool, scope).map(({ unit }) => unit) : added,
     ),
   );
   const units = view.units
@@ -32,7 +32,7 @@ export function idealise(scene: Scene): Scene {
     .filter((flight) => !flight.failure && !isOfSurge(flight))
     .map((flight) => ({ ...flight, mustPass: false }));
   return withMaster(view.master.version, {
-    ...scene,
+    ...scope,
     roll: {
       ...roll,
       flights,
@@ -46,26 +46,26 @@ export function idealise(scene: Scene): Scene {
   });
 }
 
-export function withMaster(version: Version, scene: Scene): Scene {
-  const { view } = scene;
+export function withMaster(version: Version, scope: ClusterScope): ClusterScope {
+  const { view } = scope;
   const isCurrent = ({ offer }: Unit) =>
     offer && minorsAhead(offer, version) === 0 && view.pacedBy === 'action';
   const units = view.units.map((unit) => (isCurrent(unit) ? unit : { ...unit, offer: version }));
-  return { ...scene, view: { ...view, units, master: { ...view.master, version } } };
+  return { ...scope, view: { ...view, units, master: { ...view.master, version } } };
 }
 
-export function withSoaking(ids: ReadonlySet<string>, scene: Scene): Scene {
-  const flights = scene.roll.flights.map((one) => (ids.has(one.unit) ? { ...one, upAt: 0 } : one));
-  return { ...scene, roll: { ...scene.roll, flights } };
+export function withSoaking(ids: ReadonlySet<string>, scope: ClusterScope): ClusterScope {
+  const flights = scope.roll.flights.map((one) => (ids.has(one.unit) ? { ...one, upAt: 0 } : one));
+  return { ...scope, roll: { ...scope.roll, flights } };
 }
 
 /** `ids` are those of units, and those that their flights began with. */
-export function withUpgraded(ids: ReadonlySet<string>, scene: Scene): Scene {
-  const { roll, view } = scene;
-  const isLast = !masterIsBehind(scene);
+export function withUpgraded(ids: ReadonlySet<string>, scope: ClusterScope): ClusterScope {
+  const { roll, view } = scope;
+  const isLast = !masterIsBehind(scope);
   const units = view.units.map((unit): Unit => {
     if (!ids.has(unit.id)) return unit;
-    const pin = isLast ? pinOf(unit.pool, scene) : undefined;
+    const pin = isLast ? pinOf(unit.pool, scope) : undefined;
     const version = pin && compareVersions(pin, unit.offer ?? []) > 0 ? pin : unit.offer;
     return { ...unit, version, condition: 'up', settings: isLast ? {} : unit.settings };
   });
@@ -73,7 +73,7 @@ export function withUpgraded(ids: ReadonlySet<string>, scene: Scene): Scene {
   const passed =
     roll.proof.passed + Math.max(Math.sign(ids.size), roll.flights.length - flights.length);
   return {
-    ...scene,
+    ...scope,
     roll: { ...roll, flights, proof: { ...roll.proof, passed } },
     view: { ...view, units, pools: removingLast(ids, view) },
   };

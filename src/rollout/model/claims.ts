@@ -1,27 +1,27 @@
 import { hasEnded } from './checkpoint.js';
 import type { FormerHolder, Holder } from './ports.js';
-import { isPaused, type Past } from './run.js';
+import { isPaused, type StoredRollout } from './run.js';
 
 /** A rollout that waits, and that no run has visited for this long, has nobody to wake it. */
 const LONGEST_WAIT = 24 * 3_600_000;
 
 /** Another rollout's claim on a cluster, with what that rollout has stored. */
-export interface Rival {
+export interface OtherClaim {
   readonly name: string;
-  readonly past: Past;
+  readonly stored: StoredRollout;
   /** The step that made the claim has not ended. */
   readonly isWorking: boolean;
   readonly isOfThisBranch: boolean;
 }
 
 /** A rollout keeps a cluster between its steps, unless a later claim has taken it since. */
-export function judgeRival(
-  { name, past, isWorking, isOfThisBranch }: Rival,
+export function judgeClaim(
+  { name, stored, isWorking, isOfThisBranch }: OtherClaim,
   cluster: { readonly id: string; readonly claimedAt?: number },
   now: number,
 ): { holder: Holder } | { former: FormerHolder } {
   if (isWorking) return { holder: { name, state: 'working' } };
-  const { checkpoint, fate } = past;
+  const { checkpoint, liveness } = stored;
   const roll = checkpoint?.progress.rolls.find((one) => one.cluster.id === cluster.id);
   const former = (state: FormerHolder['state']) => ({
     former: { name, roll, state, isOfThisBranch },
@@ -29,13 +29,13 @@ export function judgeRival(
   if (!checkpoint) return former('died');
   const { status, savedAt } = checkpoint;
   if (hasEnded(checkpoint)) return former(status === 'complete' ? status : 'stopped');
-  if (isPaused(past) || roll?.pausedIn) return former('paused');
-  if (fate === 'died') return former('died');
+  if (isPaused(stored) || roll?.pausedIn) return former('paused');
+  if (liveness === 'died') return former('died');
   // Clusters are claimed in the order of their ids. One held out of turn could block its own holder.
   if ((checkpoint.progress.awaitedCluster ?? cluster.id) < cluster.id) return former('stopped');
 
   const isLatest = (roll?.claimedAt ?? 0) > (cluster.claimedAt ?? 0);
-  if (isLatest && (fate === 'alive' || fate === 'followed'))
+  if (isLatest && (liveness === 'alive' || liveness === 'followed'))
     return { holder: { name, state: 'between-steps' } };
   const isWaiting = status === 'waiting' && now - savedAt < LONGEST_WAIT;
   return isLatest && isWaiting ? { holder: { name, state: 'waiting' } } : former('stopped');

@@ -20,7 +20,7 @@ export interface Master {
   /** What has to end before its next upgrade. Workers can be upgraded meanwhile. */
   readonly awaits?: string;
   /** The cloud cancelled its last upgrade for a reason that passes, and left it as it was. */
-  readonly wasPutOff?: boolean;
+  readonly wasPostponed?: boolean;
   /** Why the cloud upgrades no worker until the master has moved, with the remedy. */
   readonly blocksWorkers?: string;
   /** Something that is wrong with it, and does not stand in an upgrade's way. */
@@ -30,7 +30,7 @@ export interface Master {
 }
 
 /** By name, such as `operating system`. Equal settings have equal text. */
-export type Settings = Readonly<Record<string, string>>;
+export type PoolSettings = Readonly<Record<string, string>>;
 
 /** How a cloud paces the nodes of a pool. */
 export interface Pace {
@@ -57,7 +57,7 @@ export interface Pool {
   readonly sizes: Readonly<Record<string, number>>;
   /** By zone, how many of them are missing and will not be made up by the cloud. */
   readonly vacancies?: Readonly<Record<string, number>>;
-  readonly settings: Settings;
+  readonly settings: PoolSettings;
   readonly pace?: Pace;
   readonly resizing?: Resizing;
   /** Its `sizes` are whatever it has, so no unit ever counts as missing. */
@@ -89,7 +89,7 @@ export interface Unit {
   /** What an upgrade would install now. */
   readonly offer?: Version;
   /** Those of its pool's settings that reach a unit only through an upgrade. */
-  readonly settings: Settings;
+  readonly settings: PoolSettings;
   /** Whether the Terraform provider's own loop would upgrade it. */
   readonly providerWouldRoll: boolean;
   /** Why upgrading it would do harm, with the remedy. */
@@ -158,7 +158,7 @@ export interface ClusterView {
   readonly substitutes?: Readonly<Record<string, string>>;
 }
 
-export type Order =
+export type CloudRequest =
   | { readonly kind: 'master'; readonly version: Version }
   | { readonly kind: 'pool'; readonly setting: PoolSetting }
   | { readonly kind: 'size'; readonly pool: string; readonly size: number }
@@ -171,7 +171,7 @@ export type Order =
  * `declined` and `busy` certainly had no effect and may be sent again, `busy` any number of
  * times. `unknown` may have had an effect.
  */
-export interface Receipt {
+export interface CloudResponse {
   readonly answer: 'accepted' | 'busy' | 'declined' | 'unknown';
   readonly detail: string;
 }

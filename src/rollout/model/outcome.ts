@@ -1,8 +1,8 @@
 import type { Checkpoint } from './checkpoint.js';
 import type { Problem } from './failure.js';
 import type { Review, Values, Verdict } from './plan.js';
-import type { Visitor } from './run.js';
-import type { Picture } from './summary.js';
+import type { RunIdentity } from './run.js';
+import type { ClusterSummary } from './summary.js';
 
 export type Status =
   | 'planned'
@@ -32,7 +32,7 @@ export interface Outcome {
   readonly planDigest?: string;
   readonly terraformOutputs?: Values;
   readonly plan?: { readonly review: Review; readonly verdict: Verdict };
-  readonly clusters?: readonly Picture[];
+  readonly clusters?: readonly ClusterSummary[];
   /** For a preview: how many runs the rollout should take, where that can be told. */
   readonly expectedRuns?: number;
   /** The runs that have worked on the rollout. */
@@ -72,7 +72,7 @@ export function figuresOf(checkpoint: Checkpoint | undefined): Partial<Outcome> 
 }
 
 /** The runner sends the same signal for a cancel and for the job's timeout. */
-export function signalled({ owner }: Visitor, now: number) {
+export function signalled({ owner }: RunIdentity, now: number) {
   return now < owner.timesOutAt
     ? ({ status: 'paused', why: 'The run was cancelled. Run command: resume to go on.' } as const)
     : ({ status: 'waiting', why: 'The job hit its timeout. The next run carries on.' } as const);

@@ -60,7 +60,7 @@ export interface Plan {
 }
 
 /** What a platform knows about a change to one of its resources. */
-export interface Traits {
+export interface ChangeTraits {
   readonly kind: 'cluster' | 'pool';
   /**
    * The object's name in the cloud, which for a pool starts with its `cluster` argument. Equal
@@ -137,7 +137,7 @@ export interface ApiEdit extends IgnoredEdit {
 }
 
 export interface ReviewedChange extends Change {
-  readonly traits?: Traits;
+  readonly traits?: ChangeTraits;
   readonly noise: boolean;
 }
 

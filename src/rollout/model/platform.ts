@@ -1,13 +1,13 @@
-import type { ClusterRef, ClusterView, Order, Receipt } from './cluster.js';
+import type { ClusterRef, ClusterView, CloudRequest, CloudResponse } from './cluster.js';
 import { Failure } from './failure.js';
 import type { KubeApi, KubeNode } from './kubernetes.js';
-import type { Change, IgnoredEdit, Intent, Pin, Plan, Resource, Traits } from './plan.js';
+import type { Change, IgnoredEdit, Intent, Pin, Plan, Resource, ChangeTraits } from './plan.js';
 
 /** The values that the configuration would give these resources if they were new. */
-export type Reveal = (addresses: readonly string[]) => Promise<Resource[]>;
+export type ReadConfigured = (addresses: readonly string[]) => Promise<Resource[]>;
 
 /** What a read of a cluster may draw on besides the cloud, and what it is wanted for. */
-export interface Sources {
+export interface ViewSources {
   /** Absent when they could not be read. */
   readonly nodes?: readonly KubeNode[];
   readonly kube: KubeApi;
@@ -20,19 +20,19 @@ export interface Platform {
   discover(resources: readonly Resource[]): ClusterRef[];
   /** Reads an entry of `clusters` that names a cluster without the state's help. */
   locate?(entry: string): ClusterRef | undefined;
-  classify(change: Change): Traits | undefined;
+  classify(change: Change): ChangeTraits | undefined;
   interpret?(plan: Plan, signal: AbortSignal): Promise<Intent[]>;
   findIgnoredEdits?(
     clusters: readonly ClusterRef[],
     plan: Plan,
-    reveal: Reveal,
+    readConfigured: ReadConfigured,
     signal: AbortSignal,
   ): Promise<IgnoredEdit[]>;
   /** The versions that the configuration gives to pools, whether or not the plan changes them. */
   findPins?(
     clusters: readonly ClusterRef[],
     resources: readonly Resource[],
-    reveal: Reveal,
+    readConfigured: ReadConfigured,
   ): Promise<Pin[]>;
   /**
    * The text of a kubeconfig with which the nodes can be read, and drained where that applies.
@@ -42,11 +42,11 @@ export interface Platform {
   /** Resolves to undefined when the cluster does not exist. */
   observe(
     cluster: ClusterRef,
-    sources: Sources,
+    sources: ViewSources,
     signal: AbortSignal,
   ): Promise<ClusterView | undefined>;
   /** Sends the order once. Throws when the cloud refuses it for good. */
-  send?(cluster: ClusterRef, order: Order, signal: AbortSignal): Promise<Receipt>;
+  send?(cluster: ClusterRef, order: CloudRequest, signal: AbortSignal): Promise<CloudResponse>;
 }
 
 export function platformOf(cluster: ClusterRef, platforms: readonly Platform[]): Platform {

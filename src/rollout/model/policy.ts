@@ -64,11 +64,11 @@ export function waitsOf({ pollInterval, settleTime, workerTimeout }: Policy) {
     /** The oldest read of a cluster, or check for a pause, on which work may start. */
     freshness: Math.max(brief, Math.min(4 * pollInterval, MINUTE)),
     /** Between looks at GitHub while nothing starts. */
-    consult: 5 * brief,
+    findStopRequest: 5 * brief,
     /** Between two log lines that say what a step is waiting for. */
     heartbeat: 3 * brief,
     /** Between updates of the commit status and the comment in the middle of a step. */
-    bulletin: 20 * brief,
+    progressUpdate: 20 * brief,
     /** Between looks at GitHub while another run holds the rollout. */
     lease: 2 * brief,
     /** How long the cloud may be unreadable once work has begun. */
@@ -79,6 +79,6 @@ export function waitsOf({ pollInterval, settleTime, workerTimeout }: Policy) {
 }
 
 /** The part of a budget that is kept for saving the checkpoint and dispatching. */
-export function closingReserve(budget: number): number {
+export function closingTime(budget: number): number {
   return Math.min(budget / 10, 5 * MINUTE);
 }

@@ -69,7 +69,7 @@ export interface Terraform {
 }
 
 /** `make-way` lets a queued run go first; `take-over` leaves the rollout to a waiting one. */
-export type Summons = 'pause' | 'abandon' | 'make-way' | 'take-over';
+export type StopRequest = 'pause' | 'abandon' | 'make-way' | 'take-over';
 
 /** Another rollout that has a cluster. `waiting` has no run until a schedule or a person starts one. */
 export interface Holder {
@@ -92,7 +92,7 @@ export type Claim =
   | { readonly former: readonly FormerHolder[]; readonly wasHeld: boolean };
 
 /** What a working step needs from the system that runs it. */
-export interface Supervisor {
+export interface Dispatcher {
   /** Whether anything would start a run while the rollout waits, or else why not. */
   readonly schedule: 'runs' | 'none' | 'on-another-branch';
   /** Takes a cluster until this step ends. `claimedAt` is from this rollout's record of it. */
@@ -101,7 +101,7 @@ export interface Supervisor {
   checkDispatch(signal: AbortSignal): Promise<void>;
   /** Stores what the next step must know even if this one dies. Throws if it cannot. */
   save(progress: Progress, signal: AbortSignal): Promise<void>;
-  consult(thorough: boolean, signal: AbortSignal): Promise<Summons | undefined>;
+  findStopRequest(checksQueue: boolean, signal: AbortSignal): Promise<StopRequest | undefined>;
 }
 
 export interface HookSubject {
@@ -132,7 +132,7 @@ export interface Ports {
   readonly log: Log;
   readonly terraform: Terraform;
   readonly platforms: readonly Platform[];
-  readonly supervisor: Supervisor;
+  readonly dispatcher: Dispatcher;
   readonly cancelled: AbortSignal;
   /** For text from Terraform or a cloud that is about to be stored. */
   redact<T>(data: T): T;

@@ -279,10 +279,10 @@ export const progressSchema = z.object({
 export type Progress = z.infer<typeof progressSchema>;
 export type TerraformProgress = Progress['terraform'];
 export type Roll = z.infer<typeof roll>;
-export type Flight = z.infer<typeof flight>;
+export type Upgrade = z.infer<typeof flight>;
 export type Surge = z.infer<typeof surge>;
-export type Bar = z.infer<typeof bar>;
-export type CloudRequest = z.infer<typeof request>;
+export type TimelineSpan = z.infer<typeof bar>;
+export type PendingRequest = z.infer<typeof request>;
 
 export function newTerraformProgress(destroyed: TerraformProgress['destroyed']): TerraformProgress {
   return {

@@ -16,7 +16,7 @@ export const COMMANDS = [
 export type Command = (typeof COMMANDS)[number];
 
 /** The run that is asking to work on a rollout. */
-export interface Visitor {
+export interface RunIdentity {
   readonly command: Command;
   readonly owner: Owner;
   readonly sha: string;
@@ -37,23 +37,23 @@ export interface Visitor {
  * What became of the step that saved the newest checkpoint. `followed` has a follow-up on its
  * way; `died` should have had one, or never closed.
  */
-export type Fate = 'alive' | 'closed' | 'followed' | 'died' | 'cancelled';
+export type RunLiveness = 'alive' | 'closed' | 'followed' | 'died' | 'cancelled';
 
-export interface Past {
+export interface StoredRollout {
   readonly checkpoint?: Checkpoint;
-  readonly fate: Fate;
+  readonly liveness: RunLiveness;
   readonly control?: Control;
   /** The visitor's commit came before the one that was last approved. */
   readonly commitIsOld: boolean;
 }
 
 /** Where rollouts are recorded and runs are started. */
-export interface Ledger {
-  read(): Promise<Past>;
+export interface CheckpointStore {
+  read(): Promise<StoredRollout>;
   /** Saves the open marker. False if another run got there first, or has closed since `read`. */
   claim(checkpoint: Checkpoint): Promise<boolean>;
   /** Asks the run that holds the rollout to hand it over. */
-  knock(): Promise<void>;
+  requestHandover(): Promise<void>;
   /** Whether a run of this action may have worked on the rollout since this checkpoint and left no trace. */
   mayHaveMissedAStep(checkpoint: Checkpoint): Promise<boolean>;
   /** Whether this job ran in the first run of that chain too, and that run's records are gone. */
@@ -66,12 +66,12 @@ export interface Ledger {
 }
 
 /** Whether the rollout is paused, by request or by a cancel. */
-export function isPaused({ checkpoint, fate, control }: Past): boolean {
+export function isPaused({ checkpoint, liveness, control }: StoredRollout): boolean {
   if (!checkpoint) return control?.request === 'pause';
   if (hasEnded(checkpoint)) return false;
   return (
-    fate === 'cancelled' ||
-    (checkpoint.status === 'paused' && fate !== 'died') ||
+    liveness === 'cancelled' ||
+    (checkpoint.status === 'paused' && liveness !== 'died') ||
     (control?.request === 'pause' && control.rollout === checkpoint.rollout)
   );
 }

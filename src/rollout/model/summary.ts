@@ -1,4 +1,4 @@
-import type { Bar } from './progress.js';
+import type { TimelineSpan } from './progress.js';
 
 export interface VersionLine {
   /** Absent for the master. */
@@ -12,13 +12,13 @@ export interface VersionLine {
 }
 
 /** One cluster, as people are shown it. */
-export interface Picture {
+export interface ClusterSummary {
   readonly name: string;
   readonly versions: readonly VersionLine[];
   /** Evidence that the figures lack. */
   readonly caveat?: string;
   readonly groups: readonly GroupTally[];
-  readonly bars: readonly ShownBar[];
+  readonly bars: readonly ShownSpan[];
   readonly forecast: Forecast;
   readonly fasterWays: readonly Alternative[];
 }
@@ -32,7 +32,7 @@ export interface GroupTally {
   readonly failed: number;
 }
 
-export interface ShownBar extends Bar {
+export interface ShownSpan extends TimelineSpan {
   readonly state: 'done' | 'active' | 'failed';
 }
 

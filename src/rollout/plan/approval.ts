@@ -1,7 +1,7 @@
 import type { Change, Review, ReviewedChange } from '../model/plan.js';
 import type { TerraformProgress } from '../model/progress.js';
 import type { State } from '../step/state.js';
-import { findSurvivors } from './noise.js';
+import { findPerpetual } from './noise.js';
 
 const shrinkageOf = ({ traits }: ReviewedChange) => Math.max(0, -(traits?.growth ?? 0));
 
@@ -31,9 +31,10 @@ export function approvalOf(changes: readonly ReviewedChange[]) {
 /** The changes of a later plan that the approval does not cover, and that must not be applied. */
 export function findUnapproved({ changes }: Review, { progress, facts }: State): ReviewedChange[] {
   const { terraform } = progress;
-  const perpetual = new Set(findSurvivors(changes, terraform));
+  const perpetual = new Set(findPerpetual(changes, terraform));
   const prints = new Set(terraform.approved);
-  const areApproved = (some?: readonly string[]) => some?.every((one) => prints.has(one)) ?? false;
+  const areApproved = (given?: readonly string[]) =>
+    given?.every((one) => prints.has(one)) ?? false;
   // A fingerprint holds only the new size, and the pool may have grown past that since.
   const takesMore = (change: ReviewedChange) =>
     terraform.approvedChanges !== undefined &&

@@ -1,7 +1,7 @@
 import type { Problem } from '../model/failure.js';
 import type { Change, ReviewedChange } from '../model/plan.js';
 import type { TerraformProgress } from '../model/progress.js';
-import { some } from '../model/words.js';
+import { listOf } from '../model/text.js';
 
 /** Deletions and replacements of clusters and pools. */
 export function findDestructive(changes: readonly ReviewedChange[]): ReviewedChange[] {
@@ -67,7 +67,7 @@ function explain({ address, action, attributes, cause }: Change): string {
     const remedy = paths.every(isUnknown)
       ? 'To keep it, undo the change from which that value is computed.'
       : 'To keep it, restore the value that the state has.';
-    return `A change to ${some(named)} forces the replacement. ${remedy}`;
+    return `A change to ${listOf(named)} forces the replacement. ${remedy}`;
   }
   switch (reason) {
     case 'replace_by_triggers':

@@ -1,10 +1,10 @@
 import type { ClusterRef } from '../model/cluster.js';
 import type { ApiEdit, Change, IgnoredEdit, Intent, Plan, Review } from '../model/plan.js';
-import type { Reveal } from '../model/platform.js';
+import type { ReadConfigured } from '../model/platform.js';
 import type { Policy } from '../model/policy.js';
 import type { Ports } from '../model/ports.js';
+import { listOf } from '../model/text.js';
 import { formatVersion } from '../model/version.js';
-import { some } from '../model/words.js';
 import { askPlatforms } from './platforms.js';
 
 export type EditReview = Pick<Review, 'ignoredEdits' | 'apiEdits' | 'unread' | 'lacksValues'>;
@@ -25,14 +25,14 @@ export async function reviewEdits(
   signal: AbortSignal,
 ): Promise<EditReview> {
   const [asked, answered] = [new Set<string>(), new Set<string>()];
-  const reveal: Reveal = async (addresses) => {
+  const readConfigured: ReadConfigured = async (addresses) => {
     const configured = await terraform.readConfigured(addresses, signal);
     for (const address of addresses) asked.add(address);
     for (const { address } of configured) answered.add(address);
     return configured;
   };
   const found = await askPlatforms(clusters, platforms, (platform, own) =>
-    platform.findIgnoredEdits?.(own, plan, reveal, signal),
+    platform.findIgnoredEdits?.(own, plan, readConfigured, signal),
   );
   const unread = [...asked].filter((address) => !answered.has(address));
   const gaps = { unread, lacksValues: found.some(({ configured }) => !configured) };
@@ -96,5 +96,5 @@ export function describeApiEdit({ address, attribute, configured, live }: ApiEdi
 }
 
 export function describeUnread(addresses: readonly string[]): string {
-  return `The action could not check ${some(addresses)} for edits that Terraform ignores. If the next run cannot either, "terraform plan -replace=ADDRESS -target=ADDRESS" shows why. Do not apply that plan.`;
+  return `The action could not check ${listOf(addresses)} for edits that Terraform ignores. If the next run cannot either, "terraform plan -replace=ADDRESS -target=ADDRESS" shows why. Do not apply that plan.`;
 }

@@ -1,9 +1,18 @@
 import { isMatch } from 'matcher';
-import { changedPaths, type Change, type ReviewedChange, type Traits } from '../model/plan.js';
+import {
+  changedPaths,
+  type Change,
+  type ReviewedChange,
+  type ChangeTraits,
+} from '../model/plan.js';
 import type { TerraformProgress } from '../model/progress.js';
 
 /** A change that is known to mean nothing, to its platform or through `ignore-diffs`. */
-export function isNoise(change: Change, traits: Traits | undefined, patterns: readonly string[]) {
+export function isNoise(
+  change: Change,
+  traits: ChangeTraits | undefined,
+  patterns: readonly string[],
+) {
   if (traits?.versioned || !['update', 'replace'].includes(change.action)) return false;
   if (change.hasOtherCause || (traits && change.action === 'replace')) return false;
   // With no attribute to show for it, a change is one of sensitivity.
@@ -24,19 +33,19 @@ function isIgnored(address: string, path: string, patterns: readonly string[]): 
 }
 
 /** How a finished apply remembers a change. Values are left out: they may differ in every plan. */
-export function marksOf({ address, action, attributes }: Change): string[] {
+export function changeKeysOf({ address, action, attributes }: Change): string[] {
   return action === 'update' && attributes.length > 0
     ? attributes.map(({ path }) => `${address}:${path}`)
     : [`${address}:(${action})`];
 }
 
 /** The changes that have survived their own finished apply. */
-export function findSurvivors(
+export function findPerpetual(
   changes: readonly ReviewedChange[],
   terraform: TerraformProgress,
 ): ReviewedChange[] {
   const covered = new Set(terraform.covered);
-  return changes.filter((change) => marksOf(change).every((mark) => covered.has(mark)));
+  return changes.filter((change) => changeKeysOf(change).every((mark) => covered.has(mark)));
 }
 
 export function describeChange(change: Change): string {

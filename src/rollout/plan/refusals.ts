@@ -3,9 +3,9 @@ import type { Problem } from '../model/failure.js';
 import { isBehind, masterIsBehind } from '../model/goal.js';
 import type { Review } from '../model/plan.js';
 import type { Policy } from '../model/policy.js';
+import { listOf, perZone } from '../model/text.js';
 import { formatVersion, minorOf, minorsAhead } from '../model/version.js';
-import { perZone, some } from '../model/words.js';
-import { sceneOf, scenesOf, type State } from '../step/state.js';
+import { scopeOf, scopesOf, type State } from '../step/state.js';
 import { resizingOf, wantsSurge } from '../surge/pools.js';
 import { findUnapproved, shrinksPool } from './approval.js';
 import { refuseDestruction } from './destroy.js';
@@ -15,7 +15,7 @@ import {
   describeUnread,
   fingerprintOf,
 } from './ignored-edits.js';
-import { describeChange, findSurvivors } from './noise.js';
+import { describeChange, findPerpetual } from './noise.js';
 
 type Check = (review: Review, state: State, policy: Policy) => Problem | undefined;
 
@@ -40,7 +40,7 @@ const differsFromDigest: Check = (review, { progress }) => {
 const isUnapproved: Check = (review, state) => {
   const unapproved = findUnapproved(review, state);
   if (unapproved.length === 0) return undefined;
-  const changes = some(unapproved.map(describeChange));
+  const changes = listOf(unapproved.map(describeChange));
   if (state.facts.branchMoved) {
     return {
       reason: 'plan-changed',
@@ -59,22 +59,22 @@ const isUnapproved: Check = (review, state) => {
 
 /** To Terraform, a wave whose record was lost is drift, and it would drain nobody. */
 const undoesGrowth: Check = (review, state, policy) => {
-  if (state.facts.scope === 'preview' || state.progress.terraform.wantedDigest) return undefined;
+  if (state.facts.mode === 'preview' || state.progress.terraform.wantedDigest) return undefined;
   const shrinks = review.changes.filter(
     (change) => shrinksPool(change) && review.grownOutside.includes(change.address),
   );
-  for (const scene of scenesOf(state, policy)) {
-    const { roll, view } = scene;
+  for (const scope of scopesOf(state, policy)) {
+    const { roll, view } = scope;
     for (const { address, traits, before } of shrinks) {
       const [pool = ''] = traits?.pools ?? [];
       const isOwn = [roll.cluster.id, view.name].includes(String(before.cluster));
-      const isMidUpgrade = view.units.some((unit) => unit.pool === pool && isBehind(unit, scene));
+      const isMidUpgrade = view.units.some((unit) => unit.pool === pool && isBehind(unit, scope));
       const mayBeWave =
-        (isMidUpgrade && wantsSurge(pool, scene)) || roll.mayBeGrown?.includes(pool);
+        (isMidUpgrade && wantsSurge(pool, scope)) || roll.mayBeGrown?.includes(pool);
       if (!isOwn || !mayBeWave) continue;
       return {
         reason: 'preflight-failed',
-        message: `Pool ${pool} of ${view.name} has ${perZone(resizingOf(pool, scene)?.size ?? 0)}, more than Terraform gave it, and applying ${address} would delete workers without draining them. It may still be grown from a wave whose record was lost, or somebody may have enlarged it. This plan was not applied. Set that size in the configuration, or drain the surplus and resize the pool. Then run the workflow again.`,
+        message: `Pool ${pool} of ${view.name} has ${perZone(resizingOf(pool, scope)?.size ?? 0)}, more than Terraform gave it, and applying ${address} would delete workers without draining them. It may still be grown from a wave whose record was lost, or somebody may have enlarged it. This plan was not applied. Set that size in the configuration, or drain the surplus and resize the pool. Then run the workflow again.`,
       };
     }
   }
@@ -93,7 +93,7 @@ const hasUnapprovedEdits: Check = (review, { progress, facts }) => {
     : 'Since this rollout was approved, a value has changed or become known, and the';
   return {
     reason: 'plan-changed',
-    message: `${cause} configuration now has edits that Terraform ignores and that nobody started a run for: ${some(unapproved.map(describeApiEdit))}. They were not made. Preview them with command: plan, then start the workflow to approve them and finish the rollout.`,
+    message: `${cause} configuration now has edits that Terraform ignores and that nobody started a run for: ${listOf(unapproved.map(describeApiEdit))}. They were not made. Preview them with command: plan, then start the workflow to approve them and finish the rollout.`,
   };
 };
 
@@ -103,7 +103,7 @@ const destroys: Check = (review, { progress }, policy) =>
 const isImpossible: Check = (review, state, policy) => {
   const downgrades = review.intents.map(({ clusterId, master, addresses }) => {
     const { master: { version: live } = {}, pools = [] } =
-      sceneOf(state, policy, clusterId)?.view ?? {};
+      scopeOf(state, policy, clusterId)?.view ?? {};
     if (!master || !live || minorsAhead(master, live) >= 0) return undefined;
     const skips = pools.map(({ name }) => `\n  ${name}: skip`).join('');
     return `${addresses.join(', ')} asks for ${formatVersion(master)}, but its master runs ${formatVersion(live)} and cannot go back. Nothing of this plan was applied. Set the version to the one that it runs, or to a later one. To stop the upgrade here and still apply the other changes, set it to ${formatVersion(minorOf(live))} and give the action:\npools: |${skips}`;
@@ -119,16 +119,16 @@ const isImpossible: Check = (review, state, policy) => {
 /** The hold could never lift, since the provider knows nothing of `skip`. */
 const wouldRollSkippedPool: Check = (review, state, policy) => {
   for (const { clusterId, addresses, patches, pins = [] } of review.intents) {
-    const scene = sceneOf(state, policy, clusterId);
-    if (!scene) continue;
-    const loopWants = (unit: Unit) => patches && (unit.providerWouldRoll || masterIsBehind(scene));
-    const pool = [...pins, ...scene.view.units.filter(loopWants)].find(
+    const scope = scopeOf(state, policy, clusterId);
+    if (!scope) continue;
+    const loopWants = (unit: Unit) => patches && (unit.providerWouldRoll || masterIsBehind(scope));
+    const pool = [...pins, ...scope.view.units.filter(loopWants)].find(
       (one) => policy.pools.get(one.pool)?.skip,
     )?.pool;
     if (pool === undefined) continue;
     return {
       reason: 'preflight-failed',
-      message: `Pool ${pool} of ${scene.view.name} is skipped in pools, but applying ${some(addresses)} would make the provider upgrade it. Take that edit back, or stop skipping the pool. To roll patches on the other pools, set worker-updates: all.`,
+      message: `Pool ${pool} of ${scope.view.name} is skipped in pools, but applying ${listOf(addresses)} would make the provider upgrade it. Take that edit back, or stop skipping the pool. To roll patches on the other pools, set worker-updates: all.`,
     };
   }
   return undefined;
@@ -143,9 +143,9 @@ const hasIgnoredEdits: Check = ({ ignoredEdits, unread }, _, { onUnappliedEdit }
     : undefined;
 };
 
-const versionSurvived: Check = (review, { progress }) => {
+const versionIsPlannedAgain: Check = (review, { progress }) => {
   const versioned = review.changes.filter((change) => change.traits?.versioned);
-  const [survivor] = findSurvivors(versioned, progress.terraform);
+  const [survivor] = findPerpetual(versioned, progress.terraform);
   return (
     survivor && {
       reason: 'terraform-failed',
@@ -163,5 +163,5 @@ const CHECKS = [
   isImpossible,
   wouldRollSkippedPool,
   hasIgnoredEdits,
-  versionSurvived,
+  versionIsPlannedAgain,
 ];

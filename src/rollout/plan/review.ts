@@ -1,6 +1,6 @@
 import type { ClusterRef } from '../model/cluster.js';
 import type { Change, Intent, Pin, Resource, Review } from '../model/plan.js';
-import type { Reveal } from '../model/platform.js';
+import type { ReadConfigured } from '../model/platform.js';
 import type { Policy } from '../model/policy.js';
 import type { Ports } from '../model/ports.js';
 import { findDestructive } from './destroy.js';
@@ -73,8 +73,9 @@ export function findPins(
   { terraform, platforms }: Ports,
   signal: AbortSignal,
 ): Promise<Pin[]> {
-  const reveal: Reveal = (addresses) => terraform.readConfigured(addresses, signal, 'required');
+  const readConfigured: ReadConfigured = (addresses) =>
+    terraform.readConfigured(addresses, signal, 'required');
   return askPlatforms(clusters, platforms, (platform, own) =>
-    platform.findPins?.(own, resources, reveal),
+    platform.findPins?.(own, resources, readConfigured),
   );
 }

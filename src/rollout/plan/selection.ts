@@ -2,7 +2,7 @@ import type { ClusterRef } from '../model/cluster.js';
 import { Failure } from '../model/failure.js';
 import type { Resource, ReviewedChange } from '../model/plan.js';
 import type { Platform } from '../model/platform.js';
-import { some } from '../model/words.js';
+import { listOf } from '../model/text.js';
 
 /** The clusters to roll: in the order of the `clusters` input, or else all, by address. */
 export function selectClusters(
@@ -35,7 +35,7 @@ export function checkSelection(
   const choices = found.map(({ address, name }) => `${address ?? ''} (${name})`);
   throw new Failure(
     'invalid-input',
-    `clusters: "${unknown}" matches no cluster. The state has ${some(choices) || 'none'}. Give an address, a name or a CRN, and check path and workspace.`,
+    `clusters: "${unknown}" matches no cluster. The state has ${listOf(choices) || 'none'}. Give an address, a name or a CRN, and check path and workspace.`,
   );
 }
 

@@ -1,17 +1,17 @@
-import { masterIsBehind, type Scene } from '../model/goal.js';
+import { masterIsBehind, type ClusterScope } from '../model/goal.js';
 import type { Intent, Review, ReviewedChange, Verdict } from '../model/plan.js';
 import type { Policy } from '../model/policy.js';
 import { minorsAhead } from '../model/version.js';
 import { masterMayMove } from '../roll/next.js';
-import { currentScene, isFinished, isUnderWay } from '../roll/standing.js';
+import { currentScope, isFinished, isUnderWay } from '../roll/status.js';
 import { fitsWindow } from '../roll/timing.js';
-import { sceneOf, scenesOf, timeLeft, type State } from '../step/state.js';
-import { findSurvivors } from './noise.js';
+import { scopeOf, scopesOf, timeLeft, type State } from '../step/state.js';
+import { findPerpetual } from './noise.js';
 import { isUpgrade } from './review.js';
 
 export function judge(review: Review, state: State, policy: Policy): Verdict {
   const real = review.changes.filter((change) => !change.noise);
-  const perpetual = findSurvivors(real, state.progress.terraform);
+  const perpetual = findPerpetual(real, state.progress.terraform);
   const settled = new Set(perpetual);
   const pending = real.filter((change) => !settled.has(change));
   const reachOf = ({ addresses }: Intent) =>
@@ -35,11 +35,11 @@ export function judge(review: Review, state: State, policy: Policy): Verdict {
     );
   };
   for (const intent of upgrades) {
-    const scene = sceneOf(state, policy, intent.clusterId);
-    if (!scene) foreign.push(intent);
-    else if (intent.onlyByApply ? awaitsNewPool(intent, held) : mustHold(intent, scene, state))
+    const scope = scopeOf(state, policy, intent.clusterId);
+    if (!scope) foreign.push(intent);
+    else if (intent.onlyByApply ? awaitsNewPool(intent, held) : mustHold(intent, scope, state))
       held.push(intent);
-    else if (intent.onlyByApply && !mayStart(scene, state)) postponed.push(intent);
+    else if (intent.onlyByApply && !mayStart(scope, state)) postponed.push(intent);
   }
   const kept = [...held, ...foreign, ...postponed];
   const released = upgrades.filter((intent) => !kept.includes(intent));
@@ -79,45 +79,45 @@ export function judge(review: Review, state: State, policy: Policy): Verdict {
 
 /** Whether there is a roll to get on with while these applies wait. */
 export function othersRoll(postponed: readonly Intent[], state: State, policy: Policy): boolean {
-  return scenesOf(state, policy).some((scene) => {
-    if (scene.view.pacedBy === 'terraform') return false;
-    const waitsToo = postponed.some(({ clusterId }) => clusterId === scene.roll.cluster.id);
-    return waitsToo ? isUnderWay(scene) : !isFinished(scene);
+  return scopesOf(state, policy).some((scope) => {
+    if (scope.view.pacedBy === 'terraform') return false;
+    const waitsToo = postponed.some(({ clusterId }) => clusterId === scope.roll.cluster.id);
+    return waitsToo ? isUnderWay(scope) : !isFinished(scope);
   });
 }
 
 /** A postponed apply goes before its cluster's roll, as it may delete or mend a pool in the way. */
 export function postponedApplyIsDue(state: State, policy: Policy): boolean {
-  const scene = currentScene(scenesOf(state, policy));
-  return scene?.roll.awaitsApply === true && !isUnderWay(scene) && mayStart(scene, state);
+  const scope = currentScope(scopesOf(state, policy));
+  return scope?.roll.awaitsApply === true && !isUnderWay(scope) && mayStart(scope, state);
 }
 
-function mustHold(intent: Intent, scene: Scene, state: State): boolean {
-  if (masterIsBehind(scene)) return intent.providerRolls || !providerMayMove(intent, scene, state);
-  return intent.providerRolls && !providerWouldRest(scene);
+function mustHold(intent: Intent, scope: ClusterScope, state: State): boolean {
+  if (masterIsBehind(scope)) return intent.providerRolls || !providerMayMove(intent, scope, state);
+  return intent.providerRolls && !providerWouldRest(scope);
 }
 
-function mayStart({ policy }: Scene, { summons, now }: State): boolean {
-  return summons !== 'pause' && fitsWindow(1, policy, now);
+function mayStart({ policy }: ClusterScope, { stopRequest, now }: State): boolean {
+  return stopRequest !== 'pause' && fitsWindow(1, policy, now);
 }
 
 /** Terraform may move one master by one minor, if its turn has come and its timeout fits. */
-function providerMayMove(intent: Intent, scene: Scene, state: State): boolean {
-  const scenes = scenesOf(state, scene.policy);
+function providerMayMove(intent: Intent, scope: ClusterScope, state: State): boolean {
+  const scopes = scopesOf(state, scope.policy);
   const isItsTurn =
-    currentScene(scenes)?.roll === scene.roll && scenes.filter(masterIsBehind).length === 1;
+    currentScope(scopes)?.roll === scope.roll && scopes.filter(masterIsBehind).length === 1;
   return (
     isItsTurn &&
-    state.summons !== 'pause' &&
-    masterMayMove(scene) &&
-    scene.roll.masterCancelledSince === undefined &&
-    fitsWindow(scene.view.usual.master, scene.policy, state.now) &&
-    minorsAhead(intent.master ?? [], scene.view.master.version) === 1 &&
+    state.stopRequest !== 'pause' &&
+    masterMayMove(scope) &&
+    scope.roll.masterCancelledSince === undefined &&
+    fitsWindow(scope.view.usual.master, scope.policy, state.now) &&
+    minorsAhead(intent.master ?? [], scope.view.master.version) === 1 &&
     intent.masterTimeout <= timeLeft(state)
   );
 }
 
 /** The provider's own skip test, on a cluster in which nothing is about to change. */
-function providerWouldRest(scene: Scene): boolean {
-  return isFinished(scene) && !scene.view.units.some((unit) => unit.providerWouldRoll);
+function providerWouldRest(scope: ClusterScope): boolean {
+  return isFinished(scope) && !scope.view.units.some((unit) => unit.providerWouldRoll);
 }

@@ -1,13 +1,16 @@
 import type { Problem } from '../model/failure.js';
-import { masterIsBehind, type Scene } from '../model/goal.js';
+import { masterIsBehind, type ClusterScope } from '../model/goal.js';
 import type { Verdict } from '../model/plan.js';
 import type { TerraformProgress } from '../model/progress.js';
-import { some } from '../model/words.js';
+import { listOf } from '../model/text.js';
 
 type Withheld = TerraformProgress['withheld'];
 
 /** The changes that wait only because Terraform would apply a held edit along with them. */
-export function findWithheld({ held, deferred }: Verdict, scenes: readonly Scene[]): Withheld {
+export function findWithheld(
+  { held, deferred }: Verdict,
+  scopes: readonly ClusterScope[],
+): Withheld {
   const heldAddresses = new Set(held.flatMap(({ addresses }) => addresses));
   const resources = deferred.filter(({ type }) => type !== 'output');
   const dependents = resources.filter(({ address }) => !heldAddresses.has(address));
@@ -18,18 +21,18 @@ export function findWithheld({ held, deferred }: Verdict, scenes: readonly Scene
       .filter(({ address }) => heldAddresses.has(address))
       .map(({ address, attributes }) => {
         const edited = attributes.filter(({ unknown }) => !unknown).map(({ path }) => path);
-        return `${some(edited, 6) || 'the edit'} of ${address}`;
+        return `${listOf(edited, 6) || 'the edit'} of ${address}`;
       }),
-    awaitsMaster: scenes.some(masterIsBehind),
+    awaitsMaster: scopes.some(masterIsBehind),
   };
 }
 
 /** A drain is blocked, and a plan may now release changes that were waiting for the master. */
-export function mayReleaseFix(withheld: Withheld, scenes: readonly Scene[]): boolean {
+export function mayReleaseFix(withheld: Withheld, scopes: readonly ClusterScope[]): boolean {
   return (
     withheld?.awaitsMaster === true &&
-    !scenes.some(masterIsBehind) &&
-    scenes.some(({ roll }) => Object.keys(roll.blocked).length > 0)
+    !scopes.some(masterIsBehind) &&
+    scopes.some(({ roll }) => Object.keys(roll.blocked).length > 0)
   );
 }
 
@@ -38,6 +41,6 @@ export function describeWithheld(withheld: Withheld, { reason }: Problem): strin
   const isOfRoll = ['drain-blocked', 'worker-failed', 'unhealthy', 'hook-failed', 'stalled'];
   if (!withheld || !isOfRoll.includes(reason)) return [];
   return [
-    `Not applied: ${some(withheld.addresses)}. Terraform would apply that only together with ${some(withheld.edits)}, which is held until the roll is over. If the remedy is among those changes, take the held edit back and merge, then make it again. To take a version back, set it to the one that the cluster runs now.`,
+    `Not applied: ${listOf(withheld.addresses)}. Terraform would apply that only together with ${listOf(withheld.edits)}, which is held until the roll is over. If the remedy is among those changes, take the held edit back and merge, then make it again. To take a version back, set it to the one that the cluster runs now.`,
   ];
 }

@@ -1,8 +1,8 @@
 import type { Unit } from '../model/cluster.js';
-import type { Scene } from '../model/goal.js';
+import type { ClusterScope } from '../model/goal.js';
 import { limitOf, poolPolicy } from '../model/policy.js';
-import type { Flight, Roll } from '../model/progress.js';
-import { sum } from '../model/words.js';
+import type { Roll, Upgrade } from '../model/progress.js';
+import { sum } from '../model/text.js';
 
 /** The workers of one pool in one zone. Replacements have new ids, so only these counts hold. */
 export interface Group {
@@ -31,7 +31,7 @@ export function isServing(unit: Unit): boolean {
   return unit.condition === 'up' && !unit.cordon;
 }
 
-export function groupsOf({ roll, view }: Scene): Group[] {
+export function groupsOf({ roll, view }: ClusterScope): Group[] {
   const inFlight = idsInFlight(roll);
   const tallyOf = (pool: string, zone: string, wanted: number) => {
     return { pool, zone, wanted, present: [] as Unit[], filled: 0, down: 0 };
@@ -70,14 +70,14 @@ export function groupsOf({ roll, view }: Scene): Group[] {
   );
 }
 
-export function vacanciesOf(pool: string, { view }: Scene): number {
+export function vacanciesOf(pool: string, { view }: ClusterScope): number {
   const { vacancies = {} } = view.pools.find(({ name }) => name === pool) ?? {};
   return sum(Object.values(vacancies), (amount) => amount);
 }
 
 /** A pool's vacancies, unless they may be those that its surge leaves for a while. */
-export function shortfallOf(pool: string, scene: Scene): number {
-  return scene.roll.surges.some((surge) => surge.pool === pool) ? 0 : vacanciesOf(pool, scene);
+export function shortfallOf(pool: string, scope: ClusterScope): number {
+  return scope.roll.surges.some((surge) => surge.pool === pool) ? 0 : vacanciesOf(pool, scope);
 }
 
 /** How many more workers may go down. Below zero, too many are down already. */
@@ -87,32 +87,32 @@ export interface Headroom {
   readonly pools: Map<string, { readonly size: number; free: number }>;
 }
 
-export function headroomOf(scene: Scene): Headroom {
-  const groups = groupsOf(scene);
+export function headroomOf(scope: ClusterScope): Headroom {
+  const groups = groupsOf(scope);
   const pools: Headroom['pools'] = new Map();
   for (const name of new Set(groups.map((group) => group.pool))) {
     const own = groups.filter((group) => group.pool === name);
     const size = sum(own, (group) => group.wanted) || sum(own, (group) => group.present.length);
-    const allowance = poolPolicy(scene.policy, name).maxUnavailable;
+    const allowance = poolPolicy(scope.policy, name).maxUnavailable;
     const mayEmpty = size < 2 || ('percent' in allowance && allowance.percent === 100);
     const limit = Math.min(limitOf(allowance, size), mayEmpty ? size : size - 1);
     pools.set(name, { size, free: limit - sum(own, (group) => group.down) });
   }
   const size = sum([...pools.values()], (pool) => pool.size);
-  const limit = limitOf(scene.policy.maxUnavailable, size);
+  const limit = limitOf(scope.policy.maxUnavailable, size);
   return { limit, pools, cluster: limit - sum(groups, (group) => group.down) };
 }
 
 /** A repair costs nothing, and a surge is judged on its own terms. */
-export function isOverBudget({ role, pool }: Flight, { cluster, pools }: Headroom): boolean {
+export function isOverBudget({ role, pool }: Upgrade, { cluster, pools }: Headroom): boolean {
   const isCharged = role !== 'repair' && role !== 'retiring';
   return isCharged && (cluster < 0 || (pools.get(pool)?.free ?? 0) < 0);
 }
 
 /** A hook, a hand-over or an outage may have come between a worker's choice and its cordon. */
-export function findExcessDrain(scene: Scene): Flight | undefined {
-  const draining = scene.roll.flights.filter(({ stage }) => stage === 'drain');
-  if (draining.length === 0 || scene.view.pacedBy !== 'action') return undefined;
-  const headroom = headroomOf(scene);
+export function findExcessDrain(scope: ClusterScope): Upgrade | undefined {
+  const draining = scope.roll.flights.filter(({ stage }) => stage === 'drain');
+  if (draining.length === 0 || scope.view.pacedBy !== 'action') return undefined;
+  const headroom = headroomOf(scope);
   return draining.findLast((flight) => isOverBudget(flight, headroom));
 }

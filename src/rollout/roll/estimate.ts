@@ -1,11 +1,11 @@
 import type { Unit } from '../model/cluster.js';
-import type { Scene } from '../model/goal.js';
+import type { ClusterScope } from '../model/goal.js';
 import { poolPolicy } from '../model/policy.js';
-import type { Flight, Roll } from '../model/progress.js';
+import type { Upgrade, Roll } from '../model/progress.js';
 
 const TIMINGS_KEPT = 200;
 
-export function recordTiming(flight: Flight, { pace }: Roll, now: number): void {
+export function recordTiming(flight: Upgrade, { pace }: Roll, now: number): void {
   // The time between two scheduled runs says nothing of how long a worker takes.
   if (!flight.isWatched) return;
   const { since, upAt = now } = flight;
@@ -19,7 +19,7 @@ export function recordTiming(flight: Flight, { pace }: Roll, now: number): void 
  */
 export type Estimate = (unit: Pick<Unit, 'pool' | 'workers'>, rank?: number) => number;
 
-export function estimator({ roll, view, policy }: Scene): Estimate {
+export function estimator({ roll, view, policy }: ClusterScope): Estimate {
   const timings = roll.pace.timings.toSorted((a, b) => a - b);
   return ({ pool, workers }, rank = 0.5) => {
     if (!workers)

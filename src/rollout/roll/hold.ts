@@ -1,7 +1,7 @@
 import type { Unit } from '../model/cluster.js';
-import { exemptionOf, nameOf, unitsDue, type Scene } from '../model/goal.js';
+import { exemptionOf, nameOf, unitsDue, type ClusterScope } from '../model/goal.js';
 import { limitOf, poolPolicy } from '../model/policy.js';
-import type { Flight } from '../model/progress.js';
+import type { Upgrade } from '../model/progress.js';
 import { surgeOf, usesSurge } from '../surge/pools.js';
 import { idsInFlight } from './capacity.js';
 import { isPreparing, openFlight, subjectOf } from './flight.js';
@@ -11,7 +11,7 @@ import type { Tracking } from './requests.js';
 const MAX_CHECKED_AT_ONCE = 20;
 
 /** More workers have failed, or may have, than `max-failures` allows. Only they may be touched. */
-export function isHeldByFailures({ roll, policy }: Scene): boolean {
+export function isHeldByFailures({ roll, policy }: ClusterScope): boolean {
   const { failedWorkers = [], unproven = [] } = roll;
   const flights = roll.flights.filter(({ failure, mustPass }) => failure ?? mustPass);
   const workers = new Set([...flights.map(({ unit }) => unit), ...failedWorkers, ...unproven]);
@@ -19,7 +19,7 @@ export function isHeldByFailures({ roll, policy }: Scene): boolean {
 }
 
 /** Any worker that the record has not cleared may be a failed upgrade of a step that left none. */
-export function suspectUncleared({ roll, view }: Scene): void {
+export function suspectUncleared({ roll, view }: ClusterScope): void {
   if (view.pacedBy === 'terraform') return;
   const cleared = new Set(roll.cleared);
   const ids = view.units.map(({ id }) => id).filter((id) => !cleared.has(id));
@@ -27,7 +27,7 @@ export function suspectUncleared({ roll, view }: Scene): void {
 }
 
 /** A flight that asks nothing of the cloud, and ends when its worker has passed the gates. */
-function openCheck(unit: Unit, tracking: Tracking): Flight {
+function openCheck(unit: Unit, tracking: Tracking): Upgrade {
   const flight = openFlight(unit, 'adopted', tracking, tracking.now);
   if (unit.condition === 'up')
     Object.assign(flight, { stage: 'verify', upAt: tracking.now, skipsSoak: true });
@@ -113,10 +113,10 @@ export function trackFailedWorkers(tracking: Tracking): void {
 }
 
 /** Where no serving worker may go down, only a wave can replace one, so it has to pass as it is. */
-function needsWave({ pool, condition }: Unit, scene: Scene): boolean {
-  const { policy, view } = scene;
+function needsWave({ pool, condition }: Unit, scope: ClusterScope): boolean {
+  const { policy, view } = scope;
   const allowsNone = [policy, poolPolicy(policy, pool)].some(
     ({ maxUnavailable }) => limitOf(maxUnavailable, view.units.length) === 0,
   );
-  return condition === 'up' && allowsNone && usesSurge(pool, scene);
+  return condition === 'up' && allowsNone && usesSurge(pool, scope);
 }

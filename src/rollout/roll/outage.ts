@@ -1,13 +1,13 @@
 import type { Unit } from '../model/cluster.js';
-import type { Scene } from '../model/goal.js';
-import { count } from '../model/words.js';
+import type { ClusterScope } from '../model/goal.js';
+import { count } from '../model/text.js';
 import { isPreparing } from './flight.js';
 
 /**
  * Where most workers are sick together, the cause is unlikely to be in them. Replacing one would
  * destroy its disk and its pods' place, and bring another that is as sick.
  */
-export function describeOutage({ roll, view }: Scene): string | undefined {
+export function describeOutage({ roll, view }: ClusterScope): string | undefined {
   // Health means little while the master, which reports it, is being upgraded.
   if (view.pacedBy !== 'action' || view.master.state === 'busy') return undefined;
   if (!view.units.some(({ condition }) => condition === 'sick')) return undefined;

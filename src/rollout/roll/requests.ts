@@ -1,12 +1,12 @@
 import type { Problem } from '../model/failure.js';
-import { masterIsBehind, nameOf, showVersion, type Scene } from '../model/goal.js';
+import { masterIsBehind, nameOf, showVersion, type ClusterScope } from '../model/goal.js';
 import { waitsOf } from '../model/policy.js';
-import type { CloudRequest, Flight } from '../model/progress.js';
+import type { PendingRequest, Upgrade } from '../model/progress.js';
+import { duration } from '../model/text.js';
 import { compareVersions } from '../model/version.js';
-import { duration } from '../model/words.js';
 
 /** One read of a cluster being worked into the record. `roll` is a draft, free to change. */
-export interface Tracking extends Scene {
+export interface Tracking extends ClusterScope {
   readonly now: number;
   readonly journal: Journal;
   /** No plan is due that could change which workers are behind. */
@@ -30,7 +30,7 @@ const MAX_MISSES = 6;
 const MASTER_RETRIES = 12;
 
 /** The cloud has had its time to show the request, and has not. */
-export function neverSurfaced(request: CloudRequest, { now, policy }: Tracking): boolean {
+export function neverSurfaced(request: PendingRequest, { now, policy }: Tracking): boolean {
   return request.answer !== 'sending' && !request.seen && now - request.at >= policy.settleTime;
 }
 
@@ -52,7 +52,7 @@ export function countMiss(
 }
 
 export function failFlight(
-  flight: Flight,
+  flight: Upgrade,
   reason: 'worker-failed' | 'unhealthy',
   text: string,
   { roll, view, journal }: Tracking,
@@ -90,7 +90,7 @@ export function trackMaster(tracking: Tracking): void {
     delete roll.masterRequest;
     delete roll.masterCancelledSince;
     journal.advance(`The master of ${name} is now on ${showVersion(master.version, view)}.`);
-  } else if (master.wasPutOff && (request.seen || neverSurfaced(request, tracking))) {
+  } else if (master.wasPostponed && (request.seen || neverSurfaced(request, tracking))) {
     const { master: limit } = waitsOf(policy);
     const pause = limit / MASTER_RETRIES;
     roll.masterCancelledSince ??= now;

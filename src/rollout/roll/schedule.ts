@@ -1,6 +1,6 @@
 import type { Unit } from '../model/cluster.js';
-import { currentOffer, unitsDue, type Scene } from '../model/goal.js';
-import type { Flight } from '../model/progress.js';
+import { currentOffer, unitsDue, type ClusterScope } from '../model/goal.js';
+import type { Upgrade } from '../model/progress.js';
 import { usesSurge } from '../surge/pools.js';
 import { headroomOf, idsInFlight, isServing, type Headroom } from './capacity.js';
 import { findBrokenIngress } from './gates.js';
@@ -12,16 +12,16 @@ export const DRAIN_TRIES = 2;
 
 export interface Start {
   readonly unit: Unit;
-  readonly role: Flight['role'];
+  readonly role: Upgrade['role'];
 }
 
 /** The units that may start now, in order. */
-export function chooseStarts(scene: Scene, now: number): Start[] {
-  const { roll, view, policy } = scene;
+export function chooseStarts(scope: ClusterScope, now: number): Start[] {
+  const { roll, view, policy } = scope;
   const active = roll.flights.filter((flight) => !flight.failure);
   if (view.pacedBy === 'terraform' || active.some(({ role }) => role === 'repair')) return [];
-  const headroom = headroomOf(scene);
-  const candidates = candidatesOf(scene, headroom, active.length === 0);
+  const headroom = headroomOf(scope);
+  const candidates = candidatesOf(scope, headroom, active.length === 0);
   if (view.pacedBy === 'cloud') {
     const unit = candidates.find(({ condition }) => condition === 'failed') ?? candidates[0];
     return unit && unit.condition !== 'busy' && active.length === 0
@@ -31,19 +31,19 @@ export function chooseStarts(scene: Scene, now: number): Start[] {
 
   // More workers could keep the load balancers down for as long as the roll lasts.
   const isBack = active.some(({ upAt }) => upAt !== undefined);
-  if (isBack && findBrokenIngress([], scene).length > 0) return [];
+  if (isBack && findBrokenIngress([], scope).length > 0) return [];
 
   const broken = candidates.find(isDownAlready);
   if (!broken) {
-    const surging = view.pools.filter(({ name }) => usesSurge(name, scene)).map(({ name }) => name);
+    const surging = view.pools.filter(({ name }) => usesSurge(name, scope)).map(({ name }) => name);
     const rolling = candidates.filter(
       ({ id, pool }) => !surging.includes(pool) || roll.failedWorkers?.includes(id),
     );
-    return fillWindow(rolling, active, headroom, scene);
+    return fillSlots(rolling, active, headroom, scope);
   }
   // Workers read sick for a moment after a master upgrade; only a lasting fault makes one free.
   const lasting = now - (roll.downSince[broken.id] ?? now) >= policy.settleTime;
-  const mayRepair = lasting && active.length === 0 && !describeOutage(scene);
+  const mayRepair = lasting && active.length === 0 && !describeOutage(scope);
   return mayRepair ? [{ unit: broken, role: 'repair' }] : [];
 }
 
@@ -54,13 +54,13 @@ export function isDownAlready({ condition, cordon }: Unit): boolean {
 }
 
 /** Workers whose drain was blocked come again only when all the others are through. */
-function candidatesOf(scene: Scene, { pools }: Headroom, isQuiet: boolean): Unit[] {
-  const { roll, view } = scene;
+function candidatesOf(scope: ClusterScope, { pools }: Headroom, isQuiet: boolean): Unit[] {
+  const { roll, view } = scope;
   const inFlight = idsInFlight(roll);
   const sizeOf = (unit: Unit) => unit.workers?.total ?? pools.get(unit.pool)?.size ?? 0;
   const triesOf = (unit: Unit) => roll.blocked[unit.id]?.tries ?? 0;
-  const isHeld = isHeldByFailures(scene);
-  const due = unitsDue(scene)
+  const isHeld = isHeldByFailures(scope);
+  const due = unitsDue(scope)
     .filter((unit) => !inFlight.has(unit.id) && currentOffer(unit, view))
     .filter(({ id }) => !isHeld || roll.failedWorkers?.includes(id))
     .sort(
@@ -75,16 +75,16 @@ function candidatesOf(scene: Scene, { pools }: Headroom, isQuiet: boolean): Unit
   return due.filter((unit) => triesOf(unit) < DRAIN_TRIES);
 }
 
-function fillWindow(
+function fillSlots(
   candidates: readonly Unit[],
-  active: readonly Flight[],
+  active: readonly Upgrade[],
   headroom: Headroom,
-  scene: Scene,
+  scope: ClusterScope,
 ): Start[] {
-  const { roll, policy } = scene;
+  const { roll, policy } = scope;
   const isCanary = roll.proof.passed < policy.canary;
   const free = isCanary ? Math.min(headroom.cluster, 1 - active.length) : headroom.cluster;
-  const queues = roomInQueues(scene);
+  const queues = roomInQueues(scope);
   const zones = new Set(active.map((flight) => flight.zone));
   const starts: Start[] = [];
   for (const unit of candidates) {
@@ -103,7 +103,7 @@ function fillWindow(
 }
 
 /** A worker that is drained and then waits in the cloud's queue is lost for nothing. */
-function roomInQueues({ roll, view }: Scene): Map<string, number> {
+function roomInQueues({ roll, view }: ClusterScope): Map<string, number> {
   const waiting = new Set(
     roll.flights.filter(({ upAt }) => upAt === undefined).map(({ unit }) => unit),
   );

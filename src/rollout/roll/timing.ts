@@ -1,9 +1,9 @@
 import type { Unit } from '../model/cluster.js';
 import type { Problem } from '../model/failure.js';
-import { isBehind, masterIsBehind, type Scene } from '../model/goal.js';
+import { isBehind, masterIsBehind, type ClusterScope } from '../model/goal.js';
 import type { Policy } from '../model/policy.js';
+import { duration } from '../model/text.js';
 import { nextFit, spansOf, type Span } from '../model/window.js';
-import { duration } from '../model/words.js';
 import type { Ending } from '../step/moves.js';
 import { surgeOf } from '../surge/pools.js';
 import { estimator } from './estimate.js';
@@ -24,31 +24,31 @@ export function fitsWindow(length: number, policy: Policy, now: number): boolean
 }
 
 /** A pool that no opening could hold has to start some time, so it needs room for one node. */
-function roomFor(unit: Unit, scene: Scene, now: number): number {
-  const whole = estimator(scene)(unit);
-  return unit.workers && neverFits(whole, scene.policy, now) ? scene.view.usual.worker : whole;
+function roomFor(unit: Unit, scope: ClusterScope, now: number): number {
+  const whole = estimator(scope)(unit);
+  return unit.workers && neverFits(whole, scope.policy, now) ? scope.view.usual.worker : whole;
 }
 
 /** How much of the window an action needs, if any. A prepared worker only needs it open. */
-function lengthOf(action: Action, scene: Scene, now: number): number | undefined {
+function lengthOf(action: Action, scope: ClusterScope, now: number): number | undefined {
   if (action.kind === 'surge') {
     const [victim] = action.waves.flatMap(({ victims }) => victims);
-    return victim && roomFor(victim, scene, now);
+    return victim && roomFor(victim, scope, now);
   }
   // A wave that has begun is finished: its workers are paid for, and its pool is closed to Terraform.
   if (action.kind === 'begin' && action.role !== 'retiring')
-    return roomFor(action.unit, scene, now);
+    return roomFor(action.unit, scope, now);
   if (action.kind !== 'send') return undefined;
-  if (action.order.kind === 'master') return scene.view.usual.master;
+  if (action.order.kind === 'master') return scope.view.usual.master;
   if (action.order.kind === 'size')
-    return surgeOf(action.order.pool, scene.roll)?.stage === 'growing' ? 1 : undefined;
+    return surgeOf(action.order.pool, scope.roll)?.stage === 'growing' ? 1 : undefined;
   return action.order.kind === 'unit' ? 1 : undefined;
 }
 
 /** The action if the window has room for it, and else what to do instead. */
-export function fitToWindow(action: Action, scene: Scene, now: number): Action[] {
-  const length = scene.policy.window.length > 0 ? lengthOf(action, scene, now) : undefined;
-  if (length === undefined || fitsWindow(length, scene.policy, now)) return [action];
+export function fitToWindow(action: Action, scope: ClusterScope, now: number): Action[] {
+  const length = scope.policy.window.length > 0 ? lengthOf(action, scope, now) : undefined;
+  if (length === undefined || fitsWindow(length, scope.policy, now)) return [action];
   if (action.kind === 'send' && action.order.kind === 'size')
     return [{ kind: 'call-off', pool: action.order.pool }];
   return action.kind === 'send' && action.order.kind === 'unit'
@@ -56,22 +56,22 @@ export function fitToWindow(action: Action, scene: Scene, now: number): Action[]
     : [];
 }
 
-export function waitForWindow(action: Action, scene: Scene, now: number): Ending {
-  const fit = firstFit(lengthOf(action, scene, now) ?? 0, scene.policy, now);
+export function waitForWindow(action: Action, scope: ClusterScope, now: number): Ending {
+  const fit = firstFit(lengthOf(action, scope, now) ?? 0, scope.policy, now);
   const { from = now, to = now } = fit ?? {};
   // A schedule that never falls between the two would leave the rollout waiting for ever.
   const why = `The window has no room for the next upgrade before ${new Date(from).toISOString()}, and a run has to start it by ${new Date(to).toISOString()}.`;
   return { status: 'unfinished', why, opensAt: from };
 }
 
-export function findWindowFault(scene: Scene, now: number): Problem | undefined {
-  const { view, policy } = scene;
+export function findWindowFault(scope: ClusterScope, now: number): Problem | undefined {
+  const { view, policy } = scope;
   if (policy.window.length === 0 || view.pacedBy === 'terraform') return undefined;
-  const behind = view.units.filter((unit) => isBehind(unit, scene));
+  const behind = view.units.filter((unit) => isBehind(unit, scope));
   const pools = [...new Map(behind.map((unit) => [unit.pool, unit])).values()];
   const needs = [
-    ...pools.map((unit) => ({ what: 'a worker', length: roomFor(unit, scene, now) })),
-    ...(masterIsBehind(scene) ? [{ what: 'the master', length: view.usual.master }] : []),
+    ...pools.map((unit) => ({ what: 'a worker', length: roomFor(unit, scope, now) })),
+    ...(masterIsBehind(scope) ? [{ what: 'the master', length: view.usual.master }] : []),
   ];
   const misfit = needs.find(({ length }) => neverFits(length, policy, now));
   return (

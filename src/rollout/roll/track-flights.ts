@@ -1,9 +1,9 @@
 import type { Unit } from '../model/cluster.js';
 import { exemptionOf, hasSettings, isBehind, nameOf } from '../model/goal.js';
 import { poolPolicy } from '../model/policy.js';
-import type { Flight } from '../model/progress.js';
+import type { Upgrade } from '../model/progress.js';
+import { duration, sentence } from '../model/text.js';
 import { compareVersions } from '../model/version.js';
-import { duration, sentence } from '../model/words.js';
 import { surgeOf } from '../surge/pools.js';
 import { barOf, recordBar } from './bars.js';
 import { groupsOf, idsInFlight, inGroup } from './capacity.js';
@@ -68,7 +68,7 @@ function claimSuccessors({ roll, view }: Tracking): void {
   }
 }
 
-function hasEnded(flight: Flight, tracking: Tracking): boolean {
+function hasEnded(flight: Upgrade, tracking: Tracking): boolean {
   const { view, journal } = tracking;
   const subject = subjectOf(flight, view.units);
   if (isOfSurge(flight) && !subject) return true;
@@ -108,7 +108,7 @@ function hasEnded(flight: Flight, tracking: Tracking): boolean {
   return mayTryAgain(flight, tracking);
 }
 
-function trackUpgrade(flight: Flight, subject: Unit | undefined, tracking: Tracking): void {
+function trackUpgrade(flight: Upgrade, subject: Unit | undefined, tracking: Tracking): void {
   const { roll, view, now, policy } = tracking;
   const replaced = subject?.id !== flight.unit;
   const changed = subject !== undefined && revisionOf(subject, view) !== flight.from;
@@ -176,7 +176,7 @@ function trackUpgrade(flight: Flight, subject: Unit | undefined, tracking: Track
 }
 
 /** The timeout of a pool counts from the last of its nodes that finished. */
-function restartOnProgress(flight: Flight, subject: Unit, { now, view, journal }: Tracking): void {
+function restartOnProgress(flight: Upgrade, subject: Unit, { now, view, journal }: Tracking): void {
   if ((subject.restsUntil ?? 0) > now) flight.movedAt = subject.restsUntil;
   if (!subject.workers || subject.condition !== 'busy' || subject.detail === flight.lastDetail)
     return;
@@ -187,7 +187,7 @@ function restartOnProgress(flight: Flight, subject: Unit, { now, view, journal }
   journal.advance(`${sentence(nameOf(subject.id, view))}: ${subject.detail}.`);
 }
 
-function land(flight: Flight, subject: Unit, { roll, view, now, journal }: Tracking): true {
+function land(flight: Upgrade, subject: Unit, { roll, view, now, journal }: Tracking): true {
   if (flight.role !== 'adopted') {
     roll.proof.passed++;
     roll.upgraded++;
@@ -203,7 +203,7 @@ function land(flight: Flight, subject: Unit, { roll, view, now, journal }: Track
 }
 
 /** A pool's upgrade picks up where it failed, so it is sent again while max-failures allows. */
-function mayTryAgain(flight: Flight, { roll, view, policy }: Tracking): boolean {
+function mayTryAgain(flight: Upgrade, { roll, view, policy }: Tracking): boolean {
   const failed = view.pacedBy === 'cloud' && flight.failure?.reason === 'worker-failed';
   if (!failed || roll.retries >= policy.maxFailures) return false;
   roll.retries++;
@@ -211,7 +211,7 @@ function mayTryAgain(flight: Flight, { roll, view, policy }: Tracking): boolean 
 }
 
 /** The pool shrank, so no successor will come. */
-function isSurplus(flight: Flight, tracking: Tracking): boolean {
+function isSurplus(flight: Upgrade, tracking: Tracking): boolean {
   const group = groupsOf(tracking).find(inGroup(flight));
   const isFull = !group || group.present.length >= group.wanted;
   flight.surplusSince = isFull ? (flight.surplusSince ?? tracking.now) : undefined;

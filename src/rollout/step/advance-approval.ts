@@ -1,5 +1,5 @@
 import type { IgnoredEdit, Review } from '../model/plan.js';
-import { some } from '../model/words.js';
+import { listOf } from '../model/text.js';
 import { approvalOf } from '../plan/approval.js';
 import {
   describeApiEdit,
@@ -41,6 +41,6 @@ function recordApiEdits({ apiEdits }: Review, { state, journal }: Draft): void {
     return { address: edit.address, fingerprint: fingerprintOf(edit), clusterId, master };
   });
   journal.note(
-    `Terraform ignores these edits, so the action makes them through the cloud's API: ${some(apiEdits.map(describeApiEdit), 20)}.`,
+    `Terraform ignores these edits, so the action makes them through the cloud's API: ${listOf(apiEdits.map(describeApiEdit), 20)}.`,
   );
 }

@@ -11,9 +11,9 @@ import { isOfSurge } from '../roll/flight.js';
 import { keepSize } from '../surge/ownership.js';
 import { turnBack } from '../surge/track.js';
 import type { Draft } from './draft.js';
-import type { ClaimMove, Result } from './moves.js';
+import type { ClaimEffect, Result } from './moves.js';
 
-export function claimEnded({ cluster }: ClaimMove, result: Result, draft: Draft): void {
+export function claimEnded({ cluster }: ClaimEffect, result: Result, draft: Draft): void {
   const { state, policy } = draft;
   const { progress, facts, now } = state;
   const roll = progress.rolls.find((one) => one.cluster.id === cluster.id);
@@ -43,7 +43,7 @@ export function claimEnded({ cluster }: ClaimMove, result: Result, draft: Draft)
   }
   roll.claimedAt ??= now;
   if (facts.liftsPause) delete roll.pausedIn;
-  if (roll.pausedIn) state.summons ??= 'pause';
+  if (roll.pausedIn) state.stopRequest ??= 'pause';
 }
 
 /** Each look takes a dozen calls to GitHub, so they grow rarer. */
@@ -55,7 +55,7 @@ function blocked(clusterId: string, holder: Holder, { state, policy }: Draft): v
   state.blocker = { ...holder, clusterId, since };
   Object.assign(state.progress, { heldBy: holder.name, awaitedCluster: clusterId });
   const pause = Math.max(now - since, policy.pollInterval);
-  state.claimAfter = now + Math.min(pause, 2 * waitsOf(policy).consult);
+  state.claimAfter = now + Math.min(pause, 2 * waitsOf(policy).findStopRequest);
 }
 
 /** What is true of a cluster stays true whichever rollout has it. */

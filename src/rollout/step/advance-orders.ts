@@ -1,13 +1,13 @@
-import type { Order, Receipt } from '../model/cluster.js';
+import type { CloudRequest, CloudResponse } from '../model/cluster.js';
 import { nameOf, showVersion } from '../model/goal.js';
-import type { CloudRequest, Roll } from '../model/progress.js';
+import type { PendingRequest, Roll } from '../model/progress.js';
 import { account, openFlight } from '../roll/flight.js';
 import { countMiss } from '../roll/requests.js';
 import { surgeOf } from '../surge/pools.js';
 import { callOff, resizeStarted, waveActionStarted } from './advance-surges.js';
 import type { Draft } from './draft.js';
 import type { ActionMove, Result } from './moves.js';
-import { sceneOf } from './state.js';
+import { scopeOf } from './state.js';
 
 const ROLE_REMARKS = {
   canary: ', as the canary',
@@ -19,25 +19,25 @@ const ROLE_REMARKS = {
 };
 
 /** A worker counts as down from the moment that it is chosen, before any request. */
-export function actionStarted(move: ActionMove, draft: Draft): void {
+export function actionStarted(effect: ActionMove, draft: Draft): void {
   const { state, policy, journal } = draft;
-  const scene = sceneOf(state, policy, move.cluster.id);
-  if (!scene) return;
-  const { roll, view } = scene;
+  const scope = scopeOf(state, policy, effect.cluster.id);
+  if (!scope) return;
+  const { roll, view } = scope;
   state.progress.began = true;
-  if (move.kind === 'begin') {
-    const flight = openFlight(move.unit, move.role, scene, state.now);
+  if (effect.kind === 'begin') {
+    const flight = openFlight(effect.unit, effect.role, scope, state.now);
     if (policy.continueBy === 'dispatch') flight.isWatched = true;
     if (roll.failedWorkers?.includes(flight.unit)) flight.mustPass = true;
     return;
   }
-  if (move.kind === 'withdraw') {
-    roll.flights = roll.flights.filter(({ unit }) => unit !== move.flight);
-    return journal.note(`Leaving ${nameOf(move.flight, view)} as it is for now: ${move.why}.`);
+  if (effect.kind === 'withdraw') {
+    roll.flights = roll.flights.filter(({ unit }) => unit !== effect.flight);
+    return journal.note(`Leaving ${nameOf(effect.flight, view)} as it is for now: ${effect.why}.`);
   }
-  if (move.kind !== 'send') return waveActionStarted(move, scene, draft);
+  if (effect.kind !== 'send') return waveActionStarted(effect, scope, draft);
 
-  const { order } = move;
+  const { order } = effect;
   const request = { answer: 'sending', at: state.now, seen: false } as const;
   state.didWork = true;
   if (order.kind === 'master') {
@@ -49,7 +49,7 @@ export function actionStarted(move: ActionMove, draft: Draft): void {
     roll.poolRequest = { ...request, pool, name, value };
     journal.note(`Setting the ${name} of pool ${pool} to ${value}.`);
   } else if (order.kind === 'size') {
-    resizeStarted(order, scene, draft);
+    resizeStarted(order, scope, draft);
   } else if (order.kind === 'removal') {
     const { id, node } = order.unit;
     Object.assign(requestFor(order, roll) ?? {}, { ...request, stage: 'upgrade', node });
@@ -61,21 +61,28 @@ export function actionStarted(move: ActionMove, draft: Draft): void {
     const flight = roll.flights.find(({ unit }) => unit === id);
     if (!flight) return;
     Object.assign(flight, { ...request, stage: 'upgrade', to: order.version, node });
-    account(order.unit, view.units, scene);
+    account(order.unit, view.units, scope);
     const place = workers ? `of ${view.name}` : `(pool ${pool}, ${zone})`;
     journal.note(`Upgrading ${nameOf(id, view)} ${place}${ROLE_REMARKS[flight.role]}.`);
   }
 }
 
-export function orderAnswered(clusterId: string, order: Order, result: Result, draft: Draft): void {
+export function orderAnswered(
+  clusterId: string,
+  order: CloudRequest,
+  result: Result,
+  draft: Draft,
+): void {
   const { state, policy, journal } = draft;
-  const scene = sceneOf(state, policy, clusterId);
-  const request = scene && requestFor(order, scene.roll);
-  if (!scene || !request)
+  const scope = scopeOf(state, policy, clusterId);
+  const request = scope && requestFor(order, scope.roll);
+  if (!scope || !request)
     return result.kind === 'failed' ? journal.fail(result.problem) : undefined;
-  const { roll, view } = scene;
-  const { answer, detail }: Receipt =
-    result.kind === 'answered' ? result.receipt : { answer: 'unknown', detail: 'it was cut short' };
+  const { roll, view } = scope;
+  const { answer, detail }: CloudResponse =
+    result.kind === 'answered'
+      ? result.response
+      : { answer: 'unknown', detail: 'it was cut short' };
   const subject = 'unit' in order ? nameOf(order.unit.id, view) : `the ${order.kind}`;
 
   if (result.kind !== 'failed' && (answer === 'accepted' || answer === 'unknown')) {
@@ -93,16 +100,16 @@ export function orderAnswered(clusterId: string, order: Order, result: Result, d
   if (result.kind === 'failed') {
     // Such as for quota. The pool is as it was, and can still roll.
     if (surge?.stage === 'growing' && !result.problem.isExpiry)
-      return callOff(surge.pool, result.problem.message, scene, draft);
+      return callOff(surge.pool, result.problem.message, scope, draft);
     return journal.fail(result.problem);
   }
   const what = `The cloud put off the request for ${subject}: ${detail}`;
-  if (answer === 'declined') return countMiss(what, { ...scene, journal, now: state.now });
+  if (answer === 'declined') return countMiss(what, { ...scope, journal, now: state.now });
   roll.retryAt = state.now + 4 * policy.pollInterval;
   journal.note(`${what}.`);
 }
 
-function requestFor(order: Order, roll: Roll): CloudRequest | undefined {
+function requestFor(order: CloudRequest, roll: Roll): PendingRequest | undefined {
   if (order.kind === 'master') return roll.masterRequest;
   if (order.kind === 'pool') return roll.poolRequest;
   if (order.kind === 'size') return surgeOf(order.pool, roll)?.request;

@@ -1,19 +1,19 @@
 import type { ClusterView, Unit } from '../model/cluster.js';
-import type { Scene } from '../model/goal.js';
+import type { ClusterScope } from '../model/goal.js';
 import { waitsOf } from '../model/policy.js';
+import { duration } from '../model/text.js';
 import { compareVersions } from '../model/version.js';
-import { duration } from '../model/words.js';
 import { groupsOf, idsInFlight } from '../roll/capacity.js';
 import { isPreparing } from '../roll/flight.js';
 import { suspectUncleared } from '../roll/hold.js';
-import { hasWork, restEndOf } from '../roll/standing.js';
+import { hasWork, restEndOf } from '../roll/status.js';
 import { track } from '../roll/track.js';
 import { namesItsWorkers, recordSizes, warnOfUnrecordedWaves } from '../surge/ownership.js';
 import { surgeOf } from '../surge/pools.js';
 import { describeSurgeLimits } from './advance-surges.js';
 import type { Draft } from './draft.js';
-import type { Reading } from './moves.js';
-import { scenesOf, type State } from './state.js';
+import type { Observation } from './moves.js';
+import { scopesOf, type State } from './state.js';
 import {
   warnOfIdleInputs,
   warnOfMasters,
@@ -21,15 +21,15 @@ import {
   warnOfVacancies,
 } from './warnings.js';
 
-export function observed(reading: Reading, draft: Draft): void {
+export function observed(observation: Observation, draft: Draft): void {
   const { state, policy, journal } = draft;
   const { progress, facts } = state;
   state.readAt = undefined;
-  if (reading.kind === 'skipped') return;
-  if (reading.kind === 'unreadable') return unreadable(reading, draft);
+  if (observation.kind === 'skipped') return;
+  if (observation.kind === 'unreadable') return unreadable(observation, draft);
 
   // A plan that met a moving master would send its upgrade a second time.
-  const masterMoved = [...reading.views].some(([id, { master, busyWith }]) => {
+  const masterMoved = [...observation.views].some(([id, { master, busyWith }]) => {
     const before = state.views.get(id)?.master ?? master;
     return (
       master.state === 'busy' ||
@@ -37,28 +37,28 @@ export function observed(reading: Reading, draft: Draft): void {
       compareVersions(before.version, master.version) !== 0
     );
   });
-  const cloudMoved = [...reading.views].some(([id, { busyWith }]) => {
+  const cloudMoved = [...observation.views].some(([id, { busyWith }]) => {
     const before = state.views.get(id)?.busyWith;
     return before && busyWith && before !== busyWith;
   });
   if (cloudMoved) delete progress.idleSince;
-  if (masterMoved && facts.scope !== 'preview') state.review = undefined;
+  if (masterMoved && facts.mode !== 'preview') state.review = undefined;
   const isFirstLook = state.views.size === 0 && facts.approves;
-  if (isFirstLook) warnOfIdleInputs([...reading.views.values()], draft);
-  warnOfMasters(reading.views, draft);
+  if (isFirstLook) warnOfIdleInputs([...observation.views.values()], draft);
+  warnOfMasters(observation.views, draft);
   const settleAgain = () => {
-    progress.settleUntil = Math.max(progress.settleUntil, reading.since + policy.settleTime);
+    progress.settleUntil = Math.max(progress.settleUntil, observation.since + policy.settleTime);
   };
   if (
     progress.workersInDoubt &&
-    scenesOf(state, policy).some((old) => hasLostWorker(old, reading.views))
+    scopesOf(state, policy).some((old) => hasLostWorker(old, observation.views))
   )
     settleAgain();
-  state.views = reading.views;
-  state.nodeAccess = reading.access;
-  state.readAt = reading.since;
+  state.views = observation.views;
+  state.nodeAccess = observation.access;
+  state.readAt = observation.since;
   delete progress.unreadableSince;
-  const settling = reading.since < progress.settleUntil;
+  const settling = observation.since < progress.settleUntil;
   // A request may show as late as the end of the settle-time, so the next read looks for it too.
   const looksBack = settling || state.wasSettling;
   const adopts = looksBack ? (facts.recovering ? 'all' : 'gated') : undefined;
@@ -66,15 +66,15 @@ export function observed(reading: Reading, draft: Draft): void {
   const knowsGoal = progress.terraform.next !== 'now';
 
   for (const roll of progress.rolls) {
-    const view = reading.views.get(roll.cluster.id);
+    const view = observation.views.get(roll.cluster.id);
     const { name, address } = roll.cluster;
     const terraformMayRebuild =
-      address && facts.scope !== 'workers' && progress.terraform.next === 'now' && !state.review;
-    const mayBeLeftOut = !knowsGoal && !state.surveyed && roll.surges.length === 0;
+      address && facts.mode !== 'workers' && progress.terraform.next === 'now' && !state.review;
+    const mayBeLeftOut = !knowsGoal && !state.discovered && roll.surges.length === 0;
     if (view) {
       if (progress.workersInDoubt) suspectUncleared({ roll, view, policy });
       const unnamed = roll.surges.filter((surge) => !namesItsWorkers(surge));
-      track({ roll, view, policy, journal, knowsGoal, settling, adopts, now: reading.since });
+      track({ roll, view, policy, journal, knowsGoal, settling, adopts, now: observation.since });
       // A wave that is given up this early leaves workers that no record names.
       if (unnamed.some(({ pool }) => !surgeOf(pool, roll) && roll.mayBeGrown?.includes(pool))) {
         progress.workersInDoubt = true;
@@ -93,22 +93,22 @@ export function observed(reading: Reading, draft: Draft): void {
       });
     }
   }
-  const scenes = scenesOf(state, policy);
-  resolveDoubts(scenes, reading.since >= progress.settleUntil && knowsGoal, draft);
-  if (isFirstLook) for (const notice of scenes.flatMap(describeSurgeLimits)) journal.warn(notice);
-  if (isFirstLook) for (const scene of scenes) warnOfVacancies(scene, draft);
-  for (const scene of scenes) warnOfUncheckedStorage(scene, draft);
+  const scopes = scopesOf(state, policy);
+  resolveDoubts(scopes, observation.since >= progress.settleUntil && knowsGoal, draft);
+  if (isFirstLook) for (const notice of scopes.flatMap(describeSurgeLimits)) journal.warn(notice);
+  if (isFirstLook) for (const scope of scopes) warnOfVacancies(scope, draft);
+  for (const scope of scopes) warnOfUncheckedStorage(scope, draft);
   // Only a plan tells which pools the configuration keeps back.
   const lacksPins = progress.terraform.next === 'now' && !state.review;
-  state.sawChanges ||= scenes.some(
-    (scene) => hasWork(scene) && !(lacksPins && scene.view.pacedBy === 'cloud'),
+  state.sawChanges ||= scopes.some(
+    (scope) => hasWork(scope) && !(lacksPins && scope.view.pacedBy === 'cloud'),
   );
   // What is under way has a timeout of its own, but a worker that is ready and cannot go has none.
-  const isMoving = scenes.some(
-    (scene) =>
-      restEndOf(scene, state.now) !== undefined ||
-      scene.roll.masterRequest !== undefined ||
-      scene.roll.flights.some(
+  const isMoving = scopes.some(
+    (scope) =>
+      restEndOf(scope, state.now) !== undefined ||
+      scope.roll.masterRequest !== undefined ||
+      scope.roll.flights.some(
         (flight) => !flight.failure && !isPreparing(flight) && flight.role !== 'retiring',
       ),
   );
@@ -120,7 +120,7 @@ export function observed(reading: Reading, draft: Draft): void {
  * An autoscaled zone is as large as the workers that it has. So until a successor is listed, a
  * replace that is on no record looks like a zone that has shrunk.
  */
-function hasLostWorker({ roll, view: before }: Scene, views: State['views']): boolean {
+function hasLostWorker({ roll, view: before }: ClusterScope, views: State['views']): boolean {
   const view = views.get(roll.cluster.id);
   if (view?.pacedBy !== 'action') return false;
   const known = new Set([...idsInFlight(roll), ...view.units.map(({ id }) => id)]);
@@ -133,37 +133,37 @@ function hasLostWorker({ roll, view: before }: Scene, views: State['views']): bo
 
 /** What a step without a record did can be seen once its requests show, and the goal is known. */
 function resolveDoubts(
-  scenes: readonly Scene[],
+  scopes: readonly ClusterScope[],
   canTell: boolean,
   { state, journal }: Draft,
 ): void {
   const { progress, facts } = state;
   if (progress.sizesInDoubt && !canTell) return;
-  for (const scene of scenes) {
-    if (progress.sizesInDoubt) warnOfUnrecordedWaves(scene, facts.approves, journal);
-    recordSizes(scene);
+  for (const scope of scopes) {
+    if (progress.sizesInDoubt) warnOfUnrecordedWaves(scope, facts.approves, journal);
+    recordSizes(scope);
   }
   delete progress.sizesInDoubt;
   // The successor of a worker that such a step replaced may not be listed yet.
-  const lacksWorkers = (scene: Scene) => groupsOf(scene).some(({ missing }) => missing > 0);
-  if (progress.workersInDoubt && canTell && !scenes.some(lacksWorkers))
+  const lacksWorkers = (scope: ClusterScope) => groupsOf(scope).some(({ missing }) => missing > 0);
+  if (progress.workersInDoubt && canTell && !scopes.some(lacksWorkers))
     delete progress.workersInDoubt;
 }
 
 function unreadable(
-  { problem, mayPass }: Extract<Reading, { kind: 'unreadable' }>,
+  { problem, mayPass }: Extract<Observation, { kind: 'unreadable' }>,
   { state, policy, journal }: Draft,
 ): void {
   const { progress, now } = state;
-  const patience = waitsOf(policy).outage;
+  const timeout = waitsOf(policy).outage;
   if (!mayPass || (!progress.began && state.views.size === 0 && state.facts.approves)) {
     return journal.fail(problem);
   }
   if (progress.unreadableSince === undefined) {
     progress.unreadableSince = now;
     journal.warn(`${problem.message} Nothing starts until the cloud answers.`);
-  } else if (now - progress.unreadableSince > patience) {
-    const message = `The cloud has not answered for ${duration(patience)}. ${problem.message}`;
+  } else if (now - progress.unreadableSince > timeout) {
+    const message = `The cloud has not answered for ${duration(timeout)}. ${problem.message}`;
     journal.fail({ ...problem, message });
   }
 }

@@ -1,7 +1,7 @@
-import type { Order } from '../model/cluster.js';
+import type { CloudRequest } from '../model/cluster.js';
 import type { Problem } from '../model/failure.js';
-import type { Scene } from '../model/goal.js';
-import { perZone } from '../model/words.js';
+import type { ClusterScope } from '../model/goal.js';
+import { perZone } from '../model/text.js';
 import { firstStageOf, subjectOf } from '../roll/flight.js';
 import type { Action } from '../roll/next.js';
 import { findSurgeObstacle, resizingOf, surgeOf, wantsSurge, zonesOf } from '../surge/pools.js';
@@ -11,21 +11,21 @@ import type { Draft } from './draft.js';
 
 type WaveAction = Extract<Action, { kind: 'surge' | 'call-off' | 'empty' }>;
 
-export function waveActionStarted(action: WaveAction, scene: Scene, draft: Draft): void {
-  if (action.kind === 'call-off') return callOff(action.pool, action.why, scene, draft);
+export function waveActionStarted(action: WaveAction, scope: ClusterScope, draft: Draft): void {
+  if (action.kind === 'call-off') return callOff(action.pool, action.why, scope, draft);
   if (action.kind === 'empty') {
-    const flight = scene.roll.flights.find(({ unit }) => unit === action.flight);
-    const unit = flight && subjectOf(flight, scene.view.units);
+    const flight = scope.roll.flights.find(({ unit }) => unit === action.flight);
+    const unit = flight && subjectOf(flight, scope.view.units);
     if (!unit) return;
     // A worker that never came up holds nothing, and a hook that fails on it would keep it billed.
-    const stage = unit.version ? firstStageOf(unit, scene) : 'ready';
+    const stage = unit.version ? firstStageOf(unit, scope) : 'ready';
     Object.assign(flight, { stage, at: draft.state.now });
     return;
   }
   for (const { pool, extra } of action.waves) {
-    const { key = '', size: base = 0 } = resizingOf(pool, scene) ?? {};
-    const originals = zonesOf(pool, scene).flatMap(({ present }) => present.map(({ id }) => id));
-    scene.roll.surges.push({
+    const { key = '', size: base = 0 } = resizingOf(pool, scope) ?? {};
+    const originals = zonesOf(pool, scope).flatMap(({ present }) => present.map(({ id }) => id));
+    scope.roll.surges.push({
       ...{ pool, key, base, size: base + extra, originals },
       stage: 'growing',
       openedAt: draft.state.now,
@@ -38,37 +38,37 @@ export function waveActionStarted(action: WaveAction, scene: Scene, draft: Draft
 export function callOff(
   pool: string,
   why: string | undefined,
-  scene: Scene,
+  scope: ClusterScope,
   { journal }: Draft,
 ): void {
-  closeSurge(pool, scene);
+  closeSurge(pool, scope);
   if (why === undefined) return;
-  scene.roll.unsurgeable.push(pool);
+  scope.roll.unsurgeable.push(pool);
   journal.warn(
-    `Pool ${pool} of ${scene.view.name} is rolled without surge: ${why}`.replace(/\.?$/, '.'),
+    `Pool ${pool} of ${scope.view.name} is rolled without surge: ${why}`.replace(/\.?$/, '.'),
   );
 }
 
 export function resizeStarted(
-  { pool, size }: Extract<Order, { kind: 'size' }>,
-  scene: Scene,
+  { pool, size }: Extract<CloudRequest, { kind: 'size' }>,
+  scope: ClusterScope,
   { state, journal }: Draft,
 ): void {
-  const surge = surgeOf(pool, scene.roll);
+  const surge = surgeOf(pool, scope.roll);
   if (!surge) return;
   surge.request = { answer: 'sending', at: state.now, seen: false, size };
   if (size > surge.base) {
     surge.grownAt = state.now;
     return journal.note(`Growing pool ${pool} from ${surge.base} to ${perZone(size)}.`);
   }
-  const going = retiringIn(pool, scene);
+  const going = retiringIn(pool, scope);
   for (const flight of going) {
-    const { node } = subjectOf(flight, scene.view.units) ?? {};
+    const { node } = subjectOf(flight, scope.view.units) ?? {};
     Object.assign(flight, { stage: 'upgrade', answer: 'accepted', at: state.now, node });
   }
   const gone = new Set(going.map(({ unit }) => unit));
   surge.stage = 'shrinking';
-  surge.keepers = zonesOf(pool, scene).flatMap(({ present }) =>
+  surge.keepers = zonesOf(pool, scope).flatMap(({ present }) =>
     present.flatMap(({ id }) => (gone.has(id) ? [] : id)),
   );
   journal.note(`Shrinking pool ${pool} back to ${perZone(size)}.`);
@@ -92,15 +92,15 @@ export function closingBegan(problem: Problem | undefined, { state, journal }: D
 }
 
 /** What a person who set `max-surge` should hear once. */
-export function describeSurgeLimits(scene: Scene): string[] {
-  const pools = scene.view.pools.filter(({ name }) => wantsSurge(name, scene));
+export function describeSurgeLimits(scope: ClusterScope): string[] {
+  const pools = scope.view.pools.filter(({ name }) => wantsSurge(name, scope));
   const notices = pools.flatMap(({ name }) => {
-    const obstacle = findSurgeObstacle(name, scene);
+    const obstacle = findSurgeObstacle(name, scope);
     return obstacle
-      ? `Pool ${name} of ${scene.view.name} is rolled without surge: ${obstacle}.`
+      ? `Pool ${name} of ${scope.view.name} is rolled without surge: ${obstacle}.`
       : [];
   });
-  const isUndrained = scene.policy.drain === 'off' && notices.length < pools.length;
-  const warning = `With drain: off, a shrink of a pool of ${scene.view.name} deletes all of a wave's old workers at once, with their pods on them.`;
+  const isUndrained = scope.policy.drain === 'off' && notices.length < pools.length;
+  const warning = `With drain: off, a shrink of a pool of ${scope.view.name} deletes all of a wave's old workers at once, with their pods on them.`;
   return isUndrained ? [...notices, warning] : notices;
 }

@@ -2,23 +2,23 @@ import type { ClusterRef } from '../model/cluster.js';
 import { masterIsBehind, settingsDue } from '../model/goal.js';
 import type { Change, Pin, Review, Verdict } from '../model/plan.js';
 import { newRoll, type Roll } from '../model/progress.js';
-import { count, duration, some } from '../model/words.js';
+import { count, duration, listOf } from '../model/text.js';
 import { spendApproval } from '../plan/approval.js';
 import { findDestructive, objectIdOf } from '../plan/destroy.js';
-import { describeChange, marksOf } from '../plan/noise.js';
+import { changeKeysOf, describeChange } from '../plan/noise.js';
 import { othersRoll } from '../plan/verdict.js';
 import { findWithheld } from '../plan/withheld.js';
 import { DRAIN_TRIES } from '../roll/schedule.js';
-import { isFinished } from '../roll/standing.js';
+import { isFinished } from '../roll/status.js';
 import { recordApproval, recordIgnoredEdits } from './advance-approval.js';
 import { USUAL_CREATION_TIME } from './credentials.js';
 import type { Draft } from './draft.js';
-import type { ApplyMove, Move, Result, Survey } from './moves.js';
-import { sceneOf, scenesOf, timeLeft } from './state.js';
+import type { ApplyEffect, Discovery, Effect, Result } from './moves.js';
+import { scopeOf, scopesOf, timeLeft } from './state.js';
 
 const MAX_APPLIES = 8;
 
-export function surveyed({ clusters, outputs, pins }: Survey, draft: Draft): void {
+export function discovered({ clusters, outputs, pins }: Discovery, draft: Draft): void {
   const { state } = draft;
   const isLeftOut = ({ cluster }: Roll) => !clusters.some(({ id }) => id === cluster.id);
   const grown = state.progress.rolls.find((roll) => roll.surges.length > 0 && isLeftOut(roll));
@@ -26,9 +26,9 @@ export function surveyed({ clusters, outputs, pins }: Survey, draft: Draft): voi
     const message = `This run leaves out ${grown.cluster.name}, which is in the middle of a surge. Run the workflow again to go on without it.`;
     return draft.journal.fail({ reason: 'invalid-input', message });
   }
-  state.surveyed = true;
+  state.discovered = true;
   state.progress.terraform.outputs = outputs;
-  if (state.facts.scope === 'workers') state.progress.terraform.next = 'never';
+  if (state.facts.mode === 'workers') state.progress.terraform.next = 'never';
   keepRollsOf(clusters, draft);
   if (pins) for (const roll of state.progress.rolls) roll.goal.pins = pinsOf(roll, pins);
 }
@@ -69,7 +69,7 @@ export function planned(review: Review, clusters: readonly ClusterRef[], draft: 
     roll.newZones = [...new Set([...roll.newZones, ...added])];
   }
   // A change that its apply made go away may return as a real one. Two that undo each other may not.
-  const planned = new Set(review.changes.flatMap(marksOf));
+  const planned = new Set(review.changes.flatMap(changeKeysOf));
   if (terraform.applies < MAX_APPLIES)
     terraform.covered = terraform.covered.filter((mark) => planned.has(mark));
   // Whatever a resource still wants straight after it was built, building it did not settle.
@@ -85,14 +85,14 @@ export function planned(review: Review, clusters: readonly ClusterRef[], draft: 
 
   const real = review.changes.filter((change) => !change.noise);
   const noise = review.changes.length - real.length;
-  const summary = real.length > 0 ? some(real.map(describeChange), 20) : 'no changes';
+  const summary = real.length > 0 ? listOf(real.map(describeChange), 20) : 'no changes';
   journal.note(`Plan: ${summary}${noise > 0 ? `; ${count(noise, 'change')} of noise` : ''}.`);
   if (!state.firstPlan) state.sawChanges ||= real.length + review.apiEdits.length > 0;
 }
 
-export function verdictReached(move: Extract<Move, { verdict: Verdict }>, draft: Draft): void {
+export function verdictReached(effect: Extract<Effect, { verdict: Verdict }>, draft: Draft): void {
   const { state, policy, journal } = draft;
-  const { review, verdict } = move;
+  const { review, verdict } = effect;
   const { terraform } = state.progress;
   if (!terraform.editsAreKnown) recordIgnoredEdits(review, draft);
   if (review.plan.isTargeted) terraform.isTargeted = true;
@@ -104,14 +104,14 @@ export function verdictReached(move: Extract<Move, { verdict: Verdict }>, draft:
   }
   state.firstPlan ??= { review, verdict };
   state.review = undefined;
-  if (move.kind === 'apply') return applyStarted(move, draft);
+  if (effect.kind === 'apply') return applyStarted(effect, draft);
 
   for (const { clusterId } of verdict.held) {
-    const scene = sceneOf(state, policy, clusterId);
-    if (!scene || !isFinished(scene)) continue;
-    journal.note(`The provider would still upgrade workers of ${scene.view.name}; doing it first.`);
-    Object.assign(scene.roll, { chasedStragglers: true, floors: [] });
-    scene.roll.goal.patches = true;
+    const scope = scopeOf(state, policy, clusterId);
+    if (!scope || !isFinished(scope)) continue;
+    journal.note(`The provider would still upgrade workers of ${scope.view.name}; doing it first.`);
+    Object.assign(scope.roll, { chasedStragglers: true, floors: [] });
+    scope.roll.goal.patches = true;
   }
   terraform.interruptions = 0;
   settle(verdict, draft);
@@ -121,7 +121,7 @@ export function verdictReached(move: Extract<Move, { verdict: Verdict }>, draft:
 function settle(verdict: Verdict, { state, policy, journal }: Draft): void {
   const { terraform } = state.progress;
   const { held, foreign, postponed, deferred, perpetual } = verdict;
-  const rollRemains = held.length > 0 || !scenesOf(state, policy).every(isFinished);
+  const rollRemains = held.length > 0 || !scopesOf(state, policy).every(isFinished);
   terraform.next = rollRemains ? 'after-roll' : 'never';
   if (postponed.length > 0 && held.length === 0 && !othersRoll(postponed, state, policy))
     terraform.next = 'now';
@@ -129,14 +129,14 @@ function settle(verdict: Verdict, { state, policy, journal }: Draft): void {
     roll.awaitsApply = postponed.some(({ clusterId }) => clusterId === roll.cluster.id);
   // Until the edits are made, a roll of workers must not take the rollout over and drop them.
   const editsRemain = terraform.apiEdits?.some(({ clusterId }) => {
-    const scene = sceneOf(state, policy, clusterId);
-    return scene && (masterIsBehind(scene) || settingsDue(scene).length > 0);
+    const scope = scopeOf(state, policy, clusterId);
+    return scope && (masterIsBehind(scope) || settingsDue(scope).length > 0);
   });
   terraform.applied = deferred.length === 0 && verdict.apply.length === 0 && !editsRemain;
   terraform.freshBudget = false;
-  terraform.withheld = findWithheld(verdict, scenesOf(state, policy));
+  terraform.withheld = findWithheld(verdict, scopesOf(state, policy));
 
-  const addresses = some(deferred.map((change) => change.address));
+  const addresses = listOf(deferred.map((change) => change.address));
   if (held.length > 0) {
     if (addresses) journal.note(`Holding back until the roll is over: ${addresses}.`);
   } else if (postponed.length > 0)
@@ -146,11 +146,11 @@ function settle(verdict: Verdict, { state, policy, journal }: Draft): void {
   }
   if (perpetual.length === 0) return;
   journal.warn(
-    `Perpetual diff, applied once and still planned: ${some(perpetual.map(describeChange))}. It will not be applied again in this rollout. Fix the configuration, or list it in ignore-diffs.`,
+    `Perpetual diff, applied once and still planned: ${listOf(perpetual.map(describeChange))}. It will not be applied again in this rollout. Fix the configuration, or list it in ignore-diffs.`,
   );
 }
 
-function applyStarted({ verdict, uninterruptible }: ApplyMove, draft: Draft): void {
+function applyStarted({ verdict, uninterruptible }: ApplyEffect, draft: Draft): void {
   const { state, policy, journal } = draft;
   const { progress } = state;
   state.didWork = true;
@@ -158,7 +158,7 @@ function applyStarted({ verdict, uninterruptible }: ApplyMove, draft: Draft): vo
     progress.terraform.destroyed[change.address] = objectIdOf(change);
   }
   const { moving } = verdict;
-  const roll = moving && sceneOf(state, policy, moving.clusterId)?.roll;
+  const roll = moving && scopeOf(state, policy, moving.clusterId)?.roll;
   if (roll && moving.master) {
     progress.began = true;
     roll.masterRequest = { answer: 'sending', at: state.now, seen: false, version: moving.master };
@@ -175,11 +175,11 @@ function applyStarted({ verdict, uninterruptible }: ApplyMove, draft: Draft): vo
   }
 }
 
-export function applyEnded(move: ApplyMove, result: Result, draft: Draft): void {
+export function applyEnded(effect: ApplyEffect, result: Result, draft: Draft): void {
   const { state, policy, journal } = draft;
   const { terraform } = state.progress;
-  const { verdict } = move;
-  const roll = verdict.moving && sceneOf(state, policy, verdict.moving.clusterId)?.roll;
+  const { verdict } = effect;
+  const roll = verdict.moving && scopeOf(state, policy, verdict.moving.clusterId)?.roll;
   const finished = result.kind === 'applied' && result.result.kind === 'finished';
   if (roll?.masterRequest) {
     Object.assign(roll.masterRequest, { answer: finished ? 'accepted' : 'unknown', at: state.now });
@@ -187,7 +187,7 @@ export function applyEnded(move: ApplyMove, result: Result, draft: Draft): void 
 
   if (result.kind === 'untargetable') {
     journal.note(`A part of the plan cannot be applied alone: ${result.why}`);
-    Object.assign(state, { review: move.review, cannotTarget: true });
+    Object.assign(state, { review: effect.review, cannotTarget: true });
     delete roll?.masterRequest;
   }
   if (result.kind !== 'applied') return;
@@ -203,7 +203,7 @@ export function applyEnded(move: ApplyMove, result: Result, draft: Draft): void 
       return journal.note(problem.message);
     }
     return journal.warn(
-      `The provider stopped waiting for the master of ${some(masters)}, so the cloud will be asked how it went. If this commit edits other arguments of it, check that they took effect.`,
+      `The provider stopped waiting for the master of ${listOf(masters)}, so the cloud will be asked how it went. If this commit edits other arguments of it, check that they took effect.`,
     );
   }
 
@@ -220,11 +220,11 @@ export function applyEnded(move: ApplyMove, result: Result, draft: Draft): void 
     .filter(({ action }) => action === 'create' || action === 'replace')
     .map(({ address }) => address);
   terraform.interruptions = 0;
-  if (result.survey) surveyed(result.survey, draft);
+  if (result.discovery) discovered(result.discovery, draft);
   if (verdict.apply.length === 0) settle(verdict, draft);
 }
 
 function cover(changes: readonly Change[], { state: { progress } }: Draft): void {
   const { terraform } = progress;
-  terraform.covered = [...new Set([...terraform.covered, ...changes.flatMap(marksOf)])];
+  terraform.covered = [...new Set([...terraform.covered, ...changes.flatMap(changeKeysOf)])];
 }

@@ -1,15 +1,15 @@
 import { waitsOf, type Policy } from '../model/policy.js';
-import { duration } from '../model/words.js';
+import { duration } from '../model/text.js';
 import { recordApproval } from './advance-approval.js';
 import { choreEnded, choreStarted, inspected } from './advance-chores.js';
 import { claimEnded } from './advance-claims.js';
 import { actionStarted, orderAnswered } from './advance-orders.js';
 import { observed } from './advance-readings.js';
 import { closingBegan } from './advance-surges.js';
-import { applyEnded, planned, surveyed, verdictReached } from './advance-terraform.js';
+import { applyEnded, discovered, planned, verdictReached } from './advance-terraform.js';
 import { draftOf, type Draft } from './draft.js';
-import { isAction, type Event, type Move, type Result } from './moves.js';
-import { essenceOf, type State } from './state.js';
+import { isAction, type Effect, type Event, type Result } from './moves.js';
+import { mustPersist, type State } from './state.js';
 
 const MAX_INTERRUPTIONS = 3;
 
@@ -26,9 +26,9 @@ export function advance(
     if (event.kind === 'observed') {
       draft.state.cancelled = event.cancelled;
       draft.state.timeIsUp = event.timeIsUp;
-      observed(event.reading, draft);
-    } else if (event.kind === 'started') started(event.move, draft);
-    else if (event.kind === 'ended') ended(event.move, event.result, draft);
+      observed(event.observation, draft);
+    } else if (event.kind === 'started') started(event.effect, draft);
+    else if (event.kind === 'ended') ended(event.effect, event.result, draft);
     else waited(event.reason, draft);
   }
   if (draft.state.notes.length > 0) draft.state.spokeAt = now;
@@ -45,55 +45,55 @@ function waited(reason: string, { state, policy, journal }: Draft): void {
   }
 }
 
-function started(move: Move, draft: Draft): void {
+function started(effect: Effect, draft: Draft): void {
   const { state } = draft;
-  state.running = [...state.running, move];
-  if (isAction(move)) actionStarted(move, draft);
-  if (move.kind === 'approve') recordApproval(move.review, draft);
-  if (move.kind === 'close') closingBegan(move.problem, draft);
-  if (move.kind === 'chore') choreStarted(move, draft);
-  if (move.kind === 'retry-apply') {
+  state.running = [...state.running, effect];
+  if (isAction(effect)) actionStarted(effect, draft);
+  if (effect.kind === 'approve') recordApproval(effect.review, draft);
+  if (effect.kind === 'close') closingBegan(effect.problem, draft);
+  if (effect.kind === 'chore') choreStarted(effect, draft);
+  if (effect.kind === 'retry-apply') {
     state.progress.terraform.retry = 'spent';
     state.applyProblem = undefined;
   }
-  if (move.kind === 'apply' || move.kind === 'shelve') verdictReached(move, draft);
-  if (move.kind === 'apply') {
+  if (effect.kind === 'apply' || effect.kind === 'shelve') verdictReached(effect, draft);
+  if (effect.kind === 'apply') {
     const moved = state.progress.rolls.find(
-      (roll) => roll.cluster.id === move.verdict.moving?.clusterId,
+      (roll) => roll.cluster.id === effect.verdict.moving?.clusterId,
     );
     if (moved) moved.masterMovingSince ??= state.now;
   }
-  if (move.kind === 'plan') state.progress.terraform.next = 'now';
+  if (effect.kind === 'plan') state.progress.terraform.next = 'now';
 }
 
-function ended(move: Move, result: Result, draft: Draft): void {
+function ended(effect: Effect, result: Result, draft: Draft): void {
   const { state, journal } = draft;
-  state.running = state.running.filter((other) => other !== move);
-  if (result.kind === 'failed' && move.kind !== 'send') journal.fail(result.problem);
-  if (result.kind === 'surveyed') surveyed(result.survey, draft);
+  state.running = state.running.filter((other) => other !== effect);
+  if (result.kind === 'failed' && effect.kind !== 'send') journal.fail(result.problem);
+  if (result.kind === 'surveyed') discovered(result.discovery, draft);
   if (result.kind === 'planned') planned(result.review, result.clusters, draft);
-  if (result.kind === 'consulted') state.summons = result.summons ?? state.summons;
-  if (move.kind === 'consult') {
-    state.consultedAt = state.now;
-    if (move.thorough) state.thoroughlyConsultedAt = state.now;
+  if (result.kind === 'consulted') state.stopRequest = result.stopRequest ?? state.stopRequest;
+  if (effect.kind === 'consult') {
+    state.stopCheckedAt = state.now;
+    if (effect.checksQueue) state.queueCheckedAt = state.now;
   }
-  if (move.kind === 'save' && result.kind === 'done') state.saved = essenceOf(move.progress);
-  if (move.kind === 'claim') claimEnded(move, result, draft);
-  if (move.kind === 'check-dispatch') state.dispatchChecked = result.kind === 'done';
-  if (move.kind === 'send') orderAnswered(move.cluster.id, move.order, result, draft);
-  if (move.kind === 'chore') choreEnded(move, result, draft);
-  if (move.kind === 'inspect' && result.kind === 'inspected')
-    inspected(move.cluster.id, result.inspection, draft);
-  if (move.kind === 'uncordon' && result.kind === 'done')
-    journal.note(`Lifted the cordon of node ${move.unit.node ?? ''}.`);
+  if (effect.kind === 'save' && result.kind === 'done') state.saved = mustPersist(effect.progress);
+  if (effect.kind === 'claim') claimEnded(effect, result, draft);
+  if (effect.kind === 'check-dispatch') state.dispatchChecked = result.kind === 'done';
+  if (effect.kind === 'send') orderAnswered(effect.cluster.id, effect.order, result, draft);
+  if (effect.kind === 'chore') choreEnded(effect, result, draft);
+  if (effect.kind === 'inspect' && result.kind === 'inspected')
+    inspected(effect.cluster.id, result.inspection, draft);
+  if (effect.kind === 'uncordon' && result.kind === 'done')
+    journal.note(`Lifted the cordon of node ${effect.unit.node ?? ''}.`);
   if (result.kind === 'postponed') {
-    state[move.kind === 'inspect' ? 'inspectAfter' : 'uncordonAfter'] =
+    state[effect.kind === 'inspect' ? 'inspectAfter' : 'uncordonAfter'] =
       state.now + draft.policy.pollInterval;
     journal.note(result.why);
   }
-  if (move.kind === 'apply') applyEnded(move, result, draft);
+  if (effect.kind === 'apply') applyEnded(effect, result, draft);
 
-  const wasTerraform = ['survey', 'plan', 'apply'].includes(move.kind);
+  const wasTerraform = ['survey', 'plan', 'apply'].includes(effect.kind);
   if (!wasTerraform || result.kind !== 'interrupted' || state.cancelled) return;
   if (++state.progress.terraform.interruptions < MAX_INTERRUPTIONS) return;
   journal.fail({

@@ -1,6 +1,6 @@
 import type { Problem } from '../model/failure.js';
 import type { ReviewedChange } from '../model/plan.js';
-import { duration } from '../model/words.js';
+import { duration } from '../model/text.js';
 import { fail } from './guards.js';
 import type { Decision } from './moves.js';
 import type { State } from './state.js';
@@ -37,7 +37,7 @@ export function findShortCredentials(state: State): Problem | undefined {
 export function handOverOnExpiry(state: State): Decision | undefined {
   const { problem, views, facts, hasWaited = false } = state;
   const mayHaveWorked = views.size > 0 || hasWaited;
-  if (!problem?.isExpiry || !mayHaveWorked || facts.scope === 'preview') return undefined;
+  if (!problem?.isExpiry || !mayHaveWorked || facts.mode === 'preview') return undefined;
   const why = `The credentials stopped working, and the next run may have fresh ones. ${problem.message}`;
   return { end: { status: 'unfinished', why } };
 }

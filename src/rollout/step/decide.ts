@@ -1,7 +1,7 @@
 import { exemptionOf, pinOf, showVersion } from '../model/goal.js';
 import { waitsOf, type Policy } from '../model/policy.js';
+import { listOf } from '../model/text.js';
 import { minorsAhead } from '../model/version.js';
-import { some } from '../model/words.js';
 import { hasSurges } from '../surge/pools.js';
 import { awaitClusters, claimClusters } from './claim-rules.js';
 import { handOverOnExpiry } from './credentials.js';
@@ -14,13 +14,13 @@ import {
   startChores,
   stopOnWorkerFailure,
 } from './roll-rules.js';
-import { scenesOf, timeLeft, type State } from './state.js';
+import { scopesOf, timeLeft, type State } from './state.js';
 import { endOnceRestored, recordWaves, restore, restoreSizesFirst } from './surge-rules.js';
 import {
   actOnPlan,
+  discoverWhenDue,
   planWhenDue,
   retryOnceIngressExists,
-  surveyWhenDue,
 } from './terraform-rules.js';
 
 export type Rule = (state: State, policy: Policy) => Decision | undefined;
@@ -51,37 +51,37 @@ const letMovesFinish: Rule = ({ running }) =>
 const stopOnProblem: Rule = (state) =>
   state.problem && (handOverOnExpiry(state) ?? fail(state.problem));
 
-const obeySummons: Rule = ({ summons, facts, progress }) => {
+const obeyStopRequest: Rule = ({ stopRequest, facts, progress }) => {
   const ownPlanIsDue = facts.approves && progress.terraform.next === 'now' && !hasSurges(progress);
-  if (summons === 'abandon') return { end: { status: 'abandoned', why: 'It was abandoned.' } };
-  if (!summons || (ownPlanIsDue && facts.scope === 'apply')) return undefined;
-  if (summons === 'pause') return { end: { status: 'paused', why: describePause(progress) } };
+  if (stopRequest === 'abandon') return { end: { status: 'abandoned', why: 'It was abandoned.' } };
+  if (!stopRequest || (ownPlanIsDue && facts.mode === 'apply')) return undefined;
+  if (stopRequest === 'pause') return { end: { status: 'paused', why: describePause(progress) } };
   return { end: { status: 'unfinished', why: 'Another run is waiting, so it goes first.' } };
 };
 
-const listen: Rule = ({ now, thoroughlyConsultedAt, facts }, policy) =>
-  facts.scope !== 'preview' && now - thoroughlyConsultedAt >= waitsOf(policy).consult
-    ? { start: [{ kind: 'consult', thorough: true }] }
+const listen: Rule = ({ now, queueCheckedAt, facts }, policy) =>
+  facts.mode !== 'preview' && now - queueCheckedAt >= waitsOf(policy).findStopRequest
+    ? { start: [{ kind: 'consult', checksQueue: true }] }
     : undefined;
 
 const requireReading: Rule = (state, policy) =>
   state.readAt === undefined ? waitFor('the cloud to answer', state, policy) : undefined;
 
 function finish(state: State, policy: Policy): Decision {
-  const scenes = scenesOf(state, policy);
-  const caveats = scenes.flatMap(({ view }) => view.caveat ?? []);
+  const scopes = scopesOf(state, policy);
+  const caveats = scopes.flatMap(({ view }) => view.caveat ?? []);
   // On thin evidence, a request that does not show yet would pass for a finished upgrade.
   // So would an unrecorded replace in an autoscaled pool, while neither worker is listed.
-  const hasAutoscaler = scenes.some(({ view }) => view.pools.some((pool) => pool.isAutoscaled));
+  const hasAutoscaler = scopes.some(({ view }) => view.pools.some((pool) => pool.isAutoscaled));
   const mayMissWork = caveats.length > 0 || (hasAutoscaler && state.progress.workersInDoubt);
   if (mayMissWork && (state.readAt ?? 0) < state.progress.settleUntil) return { waitFor: SETTLING };
-  const leftOut = scenes.flatMap((scene) =>
-    scene.view.pools.flatMap(({ name }) => {
-      const { view } = scene;
-      const pin = pinOf(name, scene);
+  const leftOut = scopes.flatMap((scope) =>
+    scope.view.pools.flatMap(({ name }) => {
+      const { view } = scope;
+      const pin = pinOf(name, scope);
       const isPinnedLow = pin && minorsAhead(view.master.version, pin) > 0;
       const why =
-        exemptionOf(name, scene) ?? (isPinnedLow && `pinned to ${showVersion(pin, view)}`);
+        exemptionOf(name, scope) ?? (isPinnedLow && `pinned to ${showVersion(pin, view)}`);
       return why ? `Pool ${name} of ${view.name} is ${why}.` : [];
     }),
   );
@@ -91,21 +91,21 @@ function finish(state: State, policy: Policy): Decision {
   );
   const unchecked = state.progress.terraform.uncheckedAddresses;
   const doubts = [
-    edits.length > 0 && `The edit to ${some(edits)} was not made, as Terraform ignores it.`,
-    unchecked && `Edits to ${some(unchecked)} could not be checked.`,
+    edits.length > 0 && `The edit to ${listOf(edits)} was not made, as Terraform ignores it.`,
+    unchecked && `Edits to ${listOf(unchecked)} could not be checked.`,
     state.progress.terraform.isTargeted && 'Only what TF_CLI_ARGS selects was planned.',
   ].filter(Boolean);
   const done =
     doubts.length > 0
       ? `${doubts.join(' ')} Apart from that, ${workers}.`
       : `Every master is at its goal and ${workers}.`;
-  const soaks = scenes.flatMap(({ view: { master } }) =>
+  const soaks = scopes.flatMap(({ view: { master } }) =>
     master.soak ? `The cloud has yet to finish ${master.soak.detail}.` : [],
   );
   const why = [
     ...soaks,
     ...leftOut,
-    scenes.length > 0 ? done : 'There is no cluster to roll.',
+    scopes.length > 0 ? done : 'There is no cluster to roll.',
     ...caveats,
   ];
   return { end: { status: 'complete', why: why.join(' ') } };
@@ -122,9 +122,9 @@ const RULES: readonly Rule[] = [
   letMovesFinish,
   claimClusters,
   stopOnProblem,
-  obeySummons,
+  obeyStopRequest,
   listen,
-  surveyWhenDue,
+  discoverWhenDue,
   awaitClusters,
   requireReading,
   refuseUnknownPools,

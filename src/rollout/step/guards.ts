@@ -1,14 +1,14 @@
 import type { Problem } from '../model/failure.js';
-import type { Scene } from '../model/goal.js';
+import type { ClusterScope } from '../model/goal.js';
 import { waitsOf, type Policy } from '../model/policy.js';
 import type { Progress, Surge } from '../model/progress.js';
 import { findObstacle } from '../roll/obstacles.js';
-import { hasWork } from '../roll/standing.js';
+import { hasWork } from '../roll/status.js';
 import { findUnplannedStorage } from '../roll/storage.js';
 import { findWindowFault } from '../roll/timing.js';
 import { namesItsWorkers } from '../surge/ownership.js';
-import type { Decision, Move } from './moves.js';
-import { essenceOf, scenesOf, type State } from './state.js';
+import type { Decision, Effect } from './moves.js';
+import { mustPersist, scopesOf, type State } from './state.js';
 
 export function fail(problem: Problem): Decision {
   return { end: { status: 'failed', problem } };
@@ -29,25 +29,25 @@ export function waitFor(reason: string, state: State, policy: Policy): Decision 
 }
 
 /** What would break the rollout later, in any of its clusters. */
-export function findFaults(scene: Scene, state: State): Problem[] {
-  const inspection = state.inspections.get(scene.roll.cluster.id);
+export function findFaults(scope: ClusterScope, state: State): Problem[] {
+  const inspection = state.inspections.get(scope.roll.cluster.id);
   return [
-    findObstacle(scene, state.progress.began),
-    findWindowFault(scene, state.now),
-    findUnplannedStorage(scene, inspection),
+    findObstacle(scope, state.progress.began),
+    findWindowFault(scope, state.now),
+    findUnplannedStorage(scope, inspection),
   ].filter((problem) => problem !== undefined);
 }
 
 export function inspectWorkloads(state: State, policy: Policy): Decision | undefined {
-  const start = scenesOf(state, policy)
+  const start = scopesOf(state, policy)
     .filter(({ view }) => view.pacedBy === 'action' && view.units.some((unit) => unit.node))
-    .filter((scene) => hasWork(scene) && !state.inspections.has(scene.roll.cluster.id))
-    .map(({ roll }): Move => ({ kind: 'inspect', cluster: roll.cluster }));
+    .filter((scope) => hasWork(scope) && !state.inspections.has(scope.roll.cluster.id))
+    .map(({ roll }): Effect => ({ kind: 'inspect', cluster: roll.cluster }));
   return start.length > 0 ? { start } : undefined;
 }
 
 export function preflight(state: State, policy: Policy): Decision | undefined {
-  const [problem] = scenesOf(state, policy).flatMap((scene) => findFaults(scene, state));
+  const [problem] = scopesOf(state, policy).flatMap((scope) => findFaults(scope, state));
   if (problem) return fail(problem);
   if (state.now < state.inspectAfter) return { waitFor: 'the Kubernetes API' };
   return inspectWorkloads(state, policy) ?? checkDispatch(state, policy);
@@ -67,20 +67,20 @@ export const SETTLING =
   'the settle-time, in case an earlier run left requests that do not show yet';
 
 export function saveIfDue({ progress, saved }: State): Decision | undefined {
-  return saved.rest === essenceOf(progress).rest
+  return saved.rest === mustPersist(progress).rest
     ? undefined
     : { start: [{ kind: 'save', progress }] };
 }
 
 /** What must come before a master or a worker is touched. */
 export function beforeDisruption(state: State, policy: Policy): Decision | undefined {
-  const { now, progress, consultedAt, readAt = -Infinity } = state;
+  const { now, progress, stopCheckedAt, readAt = -Infinity } = state;
   const unready = preflight(state, policy) ?? saveIfDue(state);
   if (unready) return unready;
   if (readAt < progress.settleUntil) return { waitFor: SETTLING };
   if (!isReadFresh(state, policy)) return { waitFor: 'a prompt answer from the cloud' };
-  const mayBePaused = now - consultedAt > waitsOf(policy).freshness;
-  return mayBePaused ? { start: [{ kind: 'consult', thorough: false }] } : undefined;
+  const mayBePaused = now - stopCheckedAt > waitsOf(policy).freshness;
+  return mayBePaused ? { start: [{ kind: 'consult', checksQueue: false }] } : undefined;
 }
 
 export function describePause({ rolls }: Progress): string {

@@ -1,14 +1,14 @@
-import type { ClusterRef, ClusterView, Receipt, Unit } from '../model/cluster.js';
+import type { ClusterRef, ClusterView, CloudResponse, Unit } from '../model/cluster.js';
 import type { Problem } from '../model/failure.js';
 import type { Inspection } from '../model/kubernetes.js';
 import type { Change, Pin, Review, Values, Verdict } from '../model/plan.js';
-import type { ApplyResult, Claim, Summons } from '../model/ports.js';
+import type { ApplyResult, Claim, StopRequest } from '../model/ports.js';
 import type { Progress } from '../model/progress.js';
-import type { Chore } from '../roll/chores.js';
+import type { NodeTask } from '../roll/chores.js';
 import type { Action } from '../roll/next.js';
 import type { NodeAccess } from './state.js';
 
-export interface ApplyMove {
+export interface ApplyEffect {
   readonly kind: 'apply';
   readonly review: Review;
   readonly verdict: Verdict;
@@ -20,43 +20,43 @@ export interface ApplyMove {
 
 export type ActionMove = Action & { readonly cluster: ClusterRef };
 
-export interface ChoreMove {
+export interface NodeTaskEffect {
   readonly kind: 'chore';
   readonly cluster: ClusterRef;
-  readonly chore: Chore;
+  readonly nodeTask: NodeTask;
 }
 
 /** Takes a cluster for this step, unless another rollout has it. */
-export interface ClaimMove {
+export interface ClaimEffect {
   readonly kind: 'claim';
   readonly cluster: ClusterRef;
   readonly claimedAt?: number;
 }
 
 /** Something to do. Each runs as a task of its own, beside the step loop. */
-export type Move =
+export type Effect =
   /** Finds the clusters in the Terraform state. It stands alone when no plan follows. */
   | { readonly kind: 'survey'; readonly standsAlone: boolean }
   | { readonly kind: 'plan'; readonly isFirst: boolean; readonly checksEdits: boolean }
-  | ApplyMove
+  | ApplyEffect
   /** Puts aside a plan of which nothing is to be applied now. */
   | { readonly kind: 'shelve'; readonly review: Review; readonly verdict: Verdict }
   | { readonly kind: 'check-dispatch' }
   | { readonly kind: 'save'; readonly progress: Progress }
   /** Puts the first plan on record as the approved one. */
   | { readonly kind: 'approve'; readonly review: Review }
-  | ClaimMove
+  | ClaimEffect
   /** Turns a failure, or else an abandonment, into the undoing of the surges. */
   | { readonly kind: 'close'; readonly problem?: Problem }
-  | { readonly kind: 'consult'; readonly thorough: boolean }
+  | { readonly kind: 'consult'; readonly checksQueue: boolean }
   /** Gives a failed apply its second try. */
   | { readonly kind: 'retry-apply' }
   | { readonly kind: 'inspect'; readonly cluster: ClusterRef }
   | { readonly kind: 'uncordon'; readonly cluster: ClusterRef; readonly unit: Unit }
-  | ChoreMove
+  | NodeTaskEffect
   | ActionMove;
 
-export interface Survey {
+export interface Discovery {
   readonly clusters: readonly ClusterRef[];
   readonly outputs: Values;
   /** Only where no plan follows to find them. */
@@ -72,19 +72,19 @@ export type Result =
   | { readonly kind: 'chore-done'; readonly since: number; readonly fault?: string }
   | { readonly kind: 'failed'; readonly problem: Problem }
   | { readonly kind: 'claimed'; readonly claim: Claim }
-  | { readonly kind: 'surveyed'; readonly survey: Survey }
+  | { readonly kind: 'surveyed'; readonly discovery: Discovery }
   | { readonly kind: 'planned'; readonly review: Review; readonly clusters: readonly ClusterRef[] }
   | { readonly kind: 'untargetable'; readonly why: string }
   | {
       readonly kind: 'applied';
       readonly result: ApplyResult;
       readonly changes: readonly Change[];
-      readonly survey?: Survey;
+      readonly discovery?: Discovery;
     }
-  | { readonly kind: 'consulted'; readonly summons?: Summons }
-  | { readonly kind: 'answered'; readonly receipt: Receipt };
+  | { readonly kind: 'consulted'; readonly stopRequest?: StopRequest }
+  | { readonly kind: 'answered'; readonly response: CloudResponse };
 
-export type Reading =
+export type Observation =
   | {
       readonly kind: 'read';
       readonly since: number;
@@ -97,12 +97,12 @@ export type Reading =
 export type Event =
   | {
       readonly kind: 'observed';
-      readonly reading: Reading;
+      readonly observation: Observation;
       readonly cancelled: boolean;
       readonly timeIsUp: boolean;
     }
-  | { readonly kind: 'started'; readonly move: Move }
-  | { readonly kind: 'ended'; readonly move: Move; readonly result: Result }
+  | { readonly kind: 'started'; readonly effect: Effect }
+  | { readonly kind: 'ended'; readonly effect: Effect; readonly result: Result }
   | { readonly kind: 'waiting'; readonly reason: string };
 
 export type Ending =
@@ -119,8 +119,8 @@ export type Ending =
     };
 
 export type Decision =
-  { readonly start: readonly Move[] } | { readonly waitFor: string } | { readonly end: Ending };
+  { readonly start: readonly Effect[] } | { readonly waitFor: string } | { readonly end: Ending };
 
-export function isAction(move: Move): move is ActionMove {
-  return ['send', 'begin', 'withdraw', 'surge', 'call-off', 'empty'].includes(move.kind);
+export function isAction(effect: Effect): effect is ActionMove {
+  return ['send', 'begin', 'withdraw', 'surge', 'call-off', 'empty'].includes(effect.kind);
 }

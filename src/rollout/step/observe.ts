@@ -5,8 +5,8 @@ import { platformOf } from '../model/platform.js';
 import type { Policy } from '../model/policy.js';
 import type { Ports } from '../model/ports.js';
 import type { Roll } from '../model/progress.js';
-import { hasWork } from '../roll/standing.js';
-import type { Event, Reading } from './moves.js';
+import { hasWork } from '../roll/status.js';
+import type { Event, Observation } from './moves.js';
 import { findUnclaimed, terraformIsRunning, type NodeAccess, type State } from './state.js';
 
 export async function observe(
@@ -15,10 +15,10 @@ export async function observe(
   ports: Ports,
   signal: AbortSignal,
 ): Promise<Event> {
-  const reading = await read(state, policy, ports, signal);
+  const observation = await read(state, policy, ports, signal);
   return {
     kind: 'observed',
-    reading,
+    observation,
     cancelled: ports.cancelled.aborted,
     timeIsUp: signal.aborted,
   };
@@ -29,9 +29,9 @@ async function read(
   policy: Policy,
   ports: Ports,
   signal: AbortSignal,
-): Promise<Reading> {
+): Promise<Observation> {
   // Nothing starts beside Terraform, and it may be deleting what would be read.
-  const isOver = state.problem ?? (state.summons === 'abandon' && !state.progress.closing);
+  const isOver = state.problem ?? (state.stopRequest === 'abandon' && !state.progress.closing);
   if (terraformIsRunning(state) || isOver || findUnclaimed(state)) return { kind: 'skipped' };
   const since = ports.clock.now();
   const views = new Map<string, ClusterView>();

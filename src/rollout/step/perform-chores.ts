@@ -1,22 +1,22 @@
 import { Outage } from '../model/failure.js';
 import type { Policy } from '../model/policy.js';
 import type { Ports } from '../model/ports.js';
-import type { ChoreMove, Result } from './moves.js';
+import type { NodeTaskEffect, Result } from './moves.js';
 
 export async function performChore(
-  { cluster, chore }: ChoreMove,
+  { cluster, nodeTask }: NodeTaskEffect,
   policy: Policy,
   ports: Ports,
   signal: AbortSignal,
 ): Promise<Result> {
   const since = ports.clock.now();
   const kube = ports.kubernetes(cluster);
-  const { id, pool, zone, node = '' } = chore.unit;
+  const { id, pool, zone, node = '' } = nodeTask.unit;
   // A chore that an earlier step began may be overdue before this one has tried it at all.
-  const until = Math.max(chore.until, since + 4 * policy.pollInterval);
-  if (!('script' in chore)) {
+  const until = Math.max(nodeTask.until, since + 4 * policy.pollInterval);
+  if (!('script' in nodeTask)) {
     if (!node || policy.drain === 'off') return { kind: 'chore-done', since };
-    if (chore.task === 'cordon') {
+    if (nodeTask.task === 'cordon') {
       // The drain cordons again, and reports it if that fails too.
       await tolerantly(kube.cordon(node, signal).then(() => ({ kind: 'done' })));
       return { kind: 'chore-done', since };
@@ -34,8 +34,8 @@ export async function performChore(
     node,
     kubeconfig,
   };
-  const fault = chore.script
-    ? await ports.hooks.run(chore.task, chore.script, subject, until, signal)
+  const fault = nodeTask.script
+    ? await ports.hooks.run(nodeTask.task, nodeTask.script, subject, until, signal)
     : undefined;
   return { kind: 'chore-done', since, fault: ports.redact(fault) };
 }

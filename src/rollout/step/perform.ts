@@ -3,32 +3,32 @@ import type { Change, Plan } from '../model/plan.js';
 import { platformOf } from '../model/platform.js';
 import type { Policy } from '../model/policy.js';
 import type { Ports } from '../model/ports.js';
-import { describeChange, marksOf } from '../plan/noise.js';
+import { describeChange, changeKeysOf } from '../plan/noise.js';
 import { findPins, reviewPlan } from '../plan/review.js';
 import { checkSelection, selectClusters } from '../plan/selection.js';
-import type { ApplyMove, Move, Result, Survey } from './moves.js';
+import type { ApplyEffect, Effect, Result, Discovery } from './moves.js';
 import { performChore, tolerantly } from './perform-chores.js';
 
 /** The effects of a move. What they mean for the rollout is `advance`'s business. */
 export async function perform(
-  move: Move,
+  effect: Effect,
   policy: Policy,
   ports: Ports,
   signal: AbortSignal,
 ): Promise<Result> {
-  switch (move.kind) {
+  switch (effect.kind) {
     case 'survey':
       return ports.log.group('Find the clusters', async () => ({
         kind: 'surveyed',
-        survey: await survey(move.standsAlone, policy, ports, signal),
+        discovery: await discovery(effect.standsAlone, policy, ports, signal),
       }));
     case 'plan':
       return ports.log.group('Terraform plan', async () => ({
         kind: 'planned',
-        ...(await reviewPlan(move, policy, ports, signal)),
+        ...(await reviewPlan(effect, policy, ports, signal)),
       }));
     case 'apply':
-      return ports.log.group('Terraform apply', () => apply(move, policy, ports, signal));
+      return ports.log.group('Terraform apply', () => apply(effect, policy, ports, signal));
     case 'shelve':
     case 'retry-apply':
     case 'begin':
@@ -40,41 +40,51 @@ export async function perform(
     case 'close':
       return { kind: 'done' };
     case 'save':
-      await ports.supervisor.save(move.progress, signal);
+      await ports.dispatcher.save(effect.progress, signal);
       return { kind: 'done' };
     case 'claim': {
-      const claim = await ports.supervisor.claimCluster(move.cluster.id, move.claimedAt, signal);
+      const claim = await ports.dispatcher.claimCluster(
+        effect.cluster.id,
+        effect.claimedAt,
+        signal,
+      );
       return { kind: 'claimed', claim };
     }
     case 'chore':
-      return performChore(move, policy, ports, signal);
+      return performChore(effect, policy, ports, signal);
     case 'inspect': {
-      const inspecting = ports.kubernetes(move.cluster).inspect(policy.drain, signal);
+      const inspecting = ports.kubernetes(effect.cluster).inspect(policy.drain, signal);
       return tolerantly(inspecting.then((inspection) => ({ kind: 'inspected', inspection })));
     }
     case 'uncordon': {
-      const lifting = ports.kubernetes(move.cluster).uncordon(move.unit.node ?? '', signal);
+      const lifting = ports.kubernetes(effect.cluster).uncordon(effect.unit.node ?? '', signal);
       return tolerantly(lifting.then(() => ({ kind: 'done' })));
     }
     case 'check-dispatch':
-      await ports.supervisor.checkDispatch(signal);
+      await ports.dispatcher.checkDispatch(signal);
       return { kind: 'done' };
     case 'consult':
-      return { kind: 'consulted', summons: await ports.supervisor.consult(move.thorough, signal) };
+      return {
+        kind: 'consulted',
+        stopRequest: await ports.dispatcher.findStopRequest(effect.checksQueue, signal),
+      };
     case 'send': {
-      const platform = platformOf(move.cluster, ports.platforms);
+      const platform = platformOf(effect.cluster, ports.platforms);
       if (!platform.send) throw new Error(`${platform.name} takes no orders`);
-      return { kind: 'answered', receipt: await platform.send(move.cluster, move.order, signal) };
+      return {
+        kind: 'answered',
+        response: await platform.send(effect.cluster, effect.order, signal),
+      };
     }
   }
 }
 
-async function survey(
+async function discovery(
   standsAlone: boolean,
   policy: Policy,
   ports: Ports,
   signal: AbortSignal,
-): Promise<Survey> {
+): Promise<Discovery> {
   const { terraform, platforms } = ports;
   const entries = policy.clusters;
   // Rolling workers of clusters that are named in full takes no Terraform at all.
@@ -90,27 +100,27 @@ async function survey(
 }
 
 async function apply(
-  move: ApplyMove,
+  effect: ApplyEffect,
   policy: Policy,
   ports: Ports,
   signal: AbortSignal,
 ): Promise<Result> {
-  const plan = await narrow(move, ports, signal);
+  const plan = await narrow(effect, ports, signal);
   if (typeof plan === 'string') return { kind: 'untargetable', why: plan };
   const result = await ports.terraform.apply(plan, signal);
   const applied = { kind: 'applied', result, changes: plan.changes } as const;
   if (result.kind === 'failed' || signal.aborted) return applied;
   // The apply counts even if this read is cut short; the next plan then finds the clusters.
-  const after = await survey(false, policy, ports, signal).catch((error: unknown) => {
+  const after = await discovery(false, policy, ports, signal).catch((error: unknown) => {
     if (!signal.aborted) throw error;
     return undefined;
   });
-  return { ...applied, survey: after };
+  return { ...applied, discovery: after };
 }
 
 /** The plan to apply, or why there is none. `-target` pulls in dependencies, so it is checked. */
 async function narrow(
-  { review, verdict, isExact }: ApplyMove,
+  { review, verdict, isExact }: ApplyEffect,
   { terraform }: Ports,
   signal: AbortSignal,
 ): Promise<Plan | string> {
@@ -124,7 +134,7 @@ async function narrow(
     throw error;
   }
   const deferred = new Set(verdict.deferred.map((change) => change.address));
-  const judged = new Set(review.changes.flatMap(marksOf));
+  const judged = new Set(review.changes.flatMap(changeKeysOf));
   const values = new Set(review.changes.flatMap((change) => change.fingerprints));
   const due = new Set(verdict.apply.map((change) => change.address));
   const hasOtherValues = ({ address, fingerprints }: Change) =>
@@ -134,7 +144,7 @@ async function narrow(
       change.type !== 'output' &&
       (deferred.has(change.address) ||
         hasOtherValues(change) ||
-        marksOf(change).some((mark) => !judged.has(mark))),
+        changeKeysOf(change).some((mark) => !judged.has(mark))),
   );
   return stray ? `it would also ${describeChange(stray)}` : plan;
 }

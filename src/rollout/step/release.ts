@@ -3,7 +3,7 @@ import type { Status } from '../model/outcome.js';
 import type { Policy } from '../model/policy.js';
 import type { Ports } from '../model/ports.js';
 import type { Roll } from '../model/progress.js';
-import { some } from '../model/words.js';
+import { listOf } from '../model/text.js';
 import type { State } from './state.js';
 
 const LIFTED_AT_ONCE = 10;
@@ -58,7 +58,7 @@ export async function releaseCordons(
       for (const one of lifts) if (one.status === 'rejected') throw one.reason;
     } catch (error) {
       const cause = signal.aborted ? 'The time budget is used up.' : messageOf(error);
-      const names = cordoned.size > 0 ? `: ${some([...cordoned])}` : '';
+      const names = cordoned.size > 0 ? `: ${listOf([...cordoned])}` : '';
       log.warn(
         `Nodes of ${cluster.name} may be left cordoned until the next run${names}. ${cause}`,
       );

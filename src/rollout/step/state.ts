@@ -1,19 +1,19 @@
 import type { ClusterView } from '../model/cluster.js';
 import type { Problem } from '../model/failure.js';
-import type { Scene } from '../model/goal.js';
+import type { ClusterScope } from '../model/goal.js';
 import type { Inspection } from '../model/kubernetes.js';
 import type { Review, Verdict } from '../model/plan.js';
 import type { Policy } from '../model/policy.js';
-import type { Holder, Summons } from '../model/ports.js';
+import type { Holder, StopRequest } from '../model/ports.js';
 import type { Progress, Roll } from '../model/progress.js';
 import type { Expiry } from '../model/run.js';
 import { namesItsWorkers } from '../surge/ownership.js';
-import type { Move } from './moves.js';
+import type { Effect } from './moves.js';
 
 /** What is fixed for the length of one step. */
-export interface Facts {
+export interface StepFacts {
   /** `workers` never applies Terraform; `preview` changes nothing. */
-  readonly scope: 'apply' | 'workers' | 'preview';
+  readonly mode: 'apply' | 'workers' | 'preview';
   /** This run was started for its commit, so Terraform's quick changes go in even when paused. */
   readonly approves: boolean;
   /** The checked-out commit, or an input that shapes the plan, is not the approved one. */
@@ -53,7 +53,7 @@ export interface NodeAccess {
 }
 
 export interface State {
-  readonly facts: Facts;
+  readonly facts: StepFacts;
   /** The only part that outlives the step. */
   progress: Progress;
   now: number;
@@ -65,7 +65,7 @@ export interface State {
   readAt?: number;
   /** The last read began within the settle-time. */
   wasSettling?: boolean;
-  surveyed: boolean;
+  discovered: boolean;
   /** The step has shown a plan, whatever became of it. */
   hasPlanned?: boolean;
   /** A plan that waits for its verdict. */
@@ -75,8 +75,8 @@ export interface State {
   /** A plan of only some targets failed, or pulled in more than it should. */
   cannotTarget: boolean;
   dispatchChecked: boolean;
-  /** The `essenceOf` the progress as it was last saved. */
-  saved: ReturnType<typeof essenceOf>;
+  /** The `mustPersist` the progress as it was last saved. */
+  saved: ReturnType<typeof mustPersist>;
   readonly openedAt: number;
   /** The ids of the clusters that this step holds. */
   claimed: ReadonlySet<string>;
@@ -91,10 +91,10 @@ export interface State {
   uncordonAfter: number;
   /** The error of an apply that gets one more try if its new zone is the cause. */
   applyProblem?: Problem;
-  consultedAt: number;
-  thoroughlyConsultedAt: number;
-  summons?: Summons;
-  running: readonly Move[];
+  stopCheckedAt: number;
+  queueCheckedAt: number;
+  stopRequest?: StopRequest;
+  running: readonly Effect[];
   didWork: boolean;
   sawChanges: boolean;
   waitingFor?: string;
@@ -107,23 +107,23 @@ export interface State {
 }
 
 export function initialState(
-  facts: Facts,
+  facts: StepFacts,
   progress: Progress,
   now: number,
-  summons?: Summons,
+  stopRequest?: StopRequest,
 ): State {
   return {
     facts,
     progress,
     now,
-    summons,
+    stopRequest,
     cancelled: false,
     timeIsUp: false,
     views: new Map(),
-    surveyed: false,
+    discovered: false,
     cannotTarget: false,
     dispatchChecked: false,
-    saved: essenceOf(progress),
+    saved: mustPersist(progress),
     openedAt: now,
     claimed: new Set(),
     claimAfter: 0,
@@ -131,8 +131,8 @@ export function initialState(
     inspections: new Map(),
     inspectAfter: 0,
     uncordonAfter: 0,
-    consultedAt: now,
-    thoroughlyConsultedAt: now,
+    stopCheckedAt: now,
+    queueCheckedAt: now,
     running: [],
     didWork: false,
     sawChanges: false,
@@ -141,7 +141,7 @@ export function initialState(
 }
 
 /** What no later step could learn from the cloud: where our cordons are, the approval, the waves. */
-export function essenceOf({ rolls, terraform }: Progress) {
+export function mustPersist({ rolls, terraform }: Progress) {
   const waves = rolls.flatMap(({ surges }) =>
     surges.map((surge) => [surge.key, surge.originals, namesItsWorkers(surge), surge.undo]),
   );
@@ -154,7 +154,7 @@ export function essenceOf({ rolls, terraform }: Progress) {
 
 /** In one order for every rollout, so that two do not each wait for a cluster that the other has. */
 export function findUnclaimed({ facts, progress, claimed }: State): Roll | undefined {
-  if (facts.scope === 'preview') return undefined;
+  if (facts.mode === 'preview') return undefined;
   return progress.rolls
     .filter(({ cluster }) => !claimed.has(cluster.id))
     .sort((a, b) => (a.cluster.id < b.cluster.id ? -1 : 1))[0];
@@ -164,15 +164,15 @@ export function timeLeft(state: State): number {
   return state.facts.deadline - state.now;
 }
 
-export function scenesOf({ progress, views }: State, policy: Policy): Scene[] {
+export function scopesOf({ progress, views }: State, policy: Policy): ClusterScope[] {
   return progress.rolls.flatMap((roll) => {
     const view = views.get(roll.cluster.id);
     return view ? [{ roll, view, policy }] : [];
   });
 }
 
-export function sceneOf(state: State, policy: Policy, clusterId: string): Scene | undefined {
-  return scenesOf(state, policy).find(({ roll }) => roll.cluster.id === clusterId);
+export function scopeOf(state: State, policy: Policy, clusterId: string): ClusterScope | undefined {
+  return scopesOf(state, policy).find(({ roll }) => roll.cluster.id === clusterId);
 }
 
 export function terraformIsRunning({ running }: State): boolean {

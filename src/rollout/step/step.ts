@@ -15,8 +15,8 @@ export async function runStep(
   ports: Ports,
   onTurn?: (state: State) => void,
 ): Promise<{ state: State; ending: Ending }> {
-  const tasks = new Tasks(ports, initial.facts.deadline, (move, signal) =>
-    perform(move, policy, ports, signal),
+  const tasks = new Tasks(ports, initial.facts.deadline, (effect, signal) =>
+    perform(effect, policy, ports, signal),
   );
   let state = initial;
   const record = (events: readonly Event[]) => {

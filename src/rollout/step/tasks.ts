@@ -1,6 +1,6 @@
 import { Interrupted, toProblem } from '../model/failure.js';
 import type { Clock, Ports } from '../model/ports.js';
-import type { Event, Move, Result } from './moves.js';
+import type { Event, Effect, Result } from './moves.js';
 
 /** Runs moves side by side, and turns their ends into events. */
 export class Tasks {
@@ -18,7 +18,7 @@ export class Tasks {
   constructor(
     { clock, cancelled }: Pick<Ports, 'clock' | 'cancelled'>,
     deadline: number,
-    private readonly perform: (move: Move, signal: AbortSignal) => Promise<Result>,
+    private readonly perform: (effect: Effect, signal: AbortSignal) => Promise<Result>,
   ) {
     this.clock = clock;
     this.cancelled = cancelled;
@@ -28,15 +28,15 @@ export class Tasks {
     void clock.sleep(deadline - clock.now(), this.timeIsUp).then(() => this.stopping.abort());
   }
 
-  start(moves: readonly Move[]): Event[] {
-    return moves.map((move) => {
-      const task = this.run(move).then((result) => {
-        this.ended.push({ kind: 'ended', move, result });
+  start(effects: readonly Effect[]): Event[] {
+    return effects.map((effect) => {
+      const task = this.run(effect).then((result) => {
+        this.ended.push({ kind: 'ended', effect, result });
         this.running.delete(task);
         this.wake.abort();
       });
       this.running.add(task);
-      return { kind: 'started', move };
+      return { kind: 'started', effect };
     });
   }
 
@@ -60,19 +60,19 @@ export class Tasks {
     return this.collect();
   }
 
-  private signalFor(move: Move): AbortSignal {
-    if (move.kind === 'apply' && move.uninterruptible) return this.cancelled;
+  private signalFor(effect: Effect): AbortSignal {
+    if (effect.kind === 'apply' && effect.uninterruptible) return this.cancelled;
     // A signal for each task, since Node.js warns of more than ten listeners on one.
     const own = new AbortController();
-    if (move.kind === 'chore') this.chores.set(move.chore.flight, own);
+    if (effect.kind === 'chore') this.chores.set(effect.nodeTask.flight, own);
     return AbortSignal.any([this.timeIsUp, own.signal]);
   }
 
-  private async run(move: Move): Promise<Result> {
-    if (move.kind === 'withdraw') this.chores.get(move.flight)?.abort();
-    const signal = this.signalFor(move);
+  private async run(effect: Effect): Promise<Result> {
+    if (effect.kind === 'withdraw') this.chores.get(effect.flight)?.abort();
+    const signal = this.signalFor(effect);
     try {
-      return await this.perform(move, signal);
+      return await this.perform(effect, signal);
     } catch (error) {
       return error instanceof Interrupted || (signal.aborted && error === signal.reason)
         ? { kind: 'interrupted' }

@@ -1,13 +1,13 @@
 import type { Review, Verdict } from '../model/plan.js';
 import { waitsOf, type Policy } from '../model/policy.js';
+import { duration, listOf } from '../model/text.js';
 import { nextFit, spansOf } from '../model/window.js';
-import { duration, some } from '../model/words.js';
 import { findDestructive } from '../plan/destroy.js';
 import { findRefusal } from '../plan/refusals.js';
 import { judge, othersRoll, postponedApplyIsDue } from '../plan/verdict.js';
 import { mayReleaseFix } from '../plan/withheld.js';
 import { findLastingObstacle } from '../roll/obstacles.js';
-import { hasWork, isFinished, zonesWithoutIngress } from '../roll/standing.js';
+import { hasWork, isFinished, zonesWithoutIngress } from '../roll/status.js';
 import { describeWait } from '../roll/waits.js';
 import { refuseShortCredentials } from './credentials.js';
 import type { Rule } from './decide.js';
@@ -21,44 +21,43 @@ import {
   waitFor,
 } from './guards.js';
 import type { Decision } from './moves.js';
-import { sceneOf, scenesOf, timeLeft, type State } from './state.js';
+import { scopeOf, scopesOf, timeLeft, type State } from './state.js';
 
 /** The share of the budget that must be left to start Terraform. */
 const SHARE_FOR_ANY = 0.1;
 const SHARE_FOR_UNINTERRUPTIBLE = 0.75;
 
 /** The clusters must be known before the first plan, which may not meet a busy master. */
-export const surveyWhenDue: Rule = ({ surveyed, progress, facts }) =>
-  !surveyed && progress.terraform.next === 'now'
-    ? { start: [{ kind: 'survey', standsAlone: facts.scope === 'workers' }] }
+export const discoverWhenDue: Rule = ({ discovered, progress, facts }) =>
+  !discovered && progress.terraform.next === 'now'
+    ? { start: [{ kind: 'survey', standsAlone: facts.mode === 'workers' }] }
     : undefined;
 
 export const planWhenDue: Rule = (state, policy) => {
   const { facts, progress } = state;
   const { next, applied, approved, editsAreKnown, withheld } = progress.terraform;
-  const scenes = scenesOf(state, policy);
+  const scopes = scopesOf(state, policy);
   // On a moved branch, a last plan could only find other people's changes.
   const lastPlanIsDue =
-    next === 'after-roll' && scenes.every(isFinished) && !(applied && facts.branchMoved);
-  const fixIsDue = !facts.branchMoved && mayReleaseFix(withheld, scenes);
+    next === 'after-roll' && scopes.every(isFinished) && !(applied && facts.branchMoved);
+  const fixIsDue = !facts.branchMoved && mayReleaseFix(withheld, scopes);
   const isDue = next === 'now' || lastPlanIsDue || fixIsDue || postponedApplyIsDue(state, policy);
-  if (facts.scope === 'workers' || !isDue) return undefined;
+  if (facts.mode === 'workers' || !isDue) return undefined;
 
-  const busy = scenes.find(
+  const busy = scopes.find(
     ({ roll, view }) => roll.masterRequest ?? view.busyWith ?? view.master.state === 'busy',
   );
-  if (!busy || facts.scope === 'preview') {
+  if (!busy || facts.mode === 'preview') {
     const checksEdits = !editsAreKnown || policy.onUnappliedEdit !== 'warn';
     const plan = { kind: 'plan', isFirst: approved === undefined, checksEdits } as const;
     return requireTime(SHARE_FOR_ANY, state) ?? { start: [plan] };
   }
-  const patience = waitsOf(policy).master;
+  const timeout = waitsOf(policy).master;
   const wait = describeWait(busy, state.now);
-  if (state.now - (progress.idleSince ?? state.now) <= patience)
-    return waitFor(wait, state, policy);
+  if (state.now - (progress.idleSince ?? state.now) <= timeout) return waitFor(wait, state, policy);
   return fail({
     reason: 'stalled',
-    message: `Terraform has waited ${duration(patience)} for ${wait}. The cloud says: ${busy.view.master.detail}. Run the workflow again once the cluster is ready.`,
+    message: `Terraform has waited ${duration(timeout)} for ${wait}. The cloud says: ${busy.view.master.detail}. Run the workflow again once the cluster is ready.`,
   });
 };
 
@@ -66,16 +65,16 @@ export const planWhenDue: Rule = (state, policy) => {
 export const retryOnceIngressExists: Rule = (state, policy) => {
   const { applyProblem, progress, now } = state;
   if (progress.terraform.retry !== 'due') return undefined;
-  const scenes = scenesOf(state, policy);
-  const zoneExists = scenes.some(
+  const scopes = scopesOf(state, policy);
+  const zoneExists = scopes.some(
     ({ roll, view }) =>
       view.loadBalancers?.some(({ zone }) => zone) &&
       roll.newZones.some((zone) => view.pools.some((pool) => zone in pool.sizes)),
   );
   if (applyProblem && !zoneExists) return fail(applyProblem);
-  const zones = scenes.flatMap(zonesWithoutIngress);
+  const zones = scopes.flatMap(zonesWithoutIngress);
   if (zones.length === 0) return { start: [{ kind: 'retry-apply' }] };
-  const wait = `the load balancers of the new zone ${some(zones)}`;
+  const wait = `the load balancers of the new zone ${listOf(zones)}`;
   if (now - (progress.idleSince ?? now) <= policy.workerTimeout)
     return waitFor(wait, state, policy);
   const message = `Terraform failed, and ${wait} have not appeared in ${duration(policy.workerTimeout)}. Look at the cluster's ingress, then run the workflow again.`;
@@ -90,7 +89,7 @@ export const actOnPlan: Rule = (state, policy) => {
 
   const verdict = judge(review, state, policy);
   const shelve: Decision = { start: [{ kind: 'shelve', review, verdict }] };
-  if (facts.scope === 'preview') return shelve;
+  if (facts.mode === 'preview') return shelve;
   if (verdict.apply.length > 0) return startApply(review, verdict, state, policy);
   if (verdict.held.length > 0) return failOnStuckHold(verdict, state, policy) ?? shelve;
   if (verdict.postponed.length > 0) return waitToApply(verdict, state, policy) ?? shelve;
@@ -109,18 +108,18 @@ function stateLacksEdit({ plan, apiEdits }: Review, { progress }: State): boolea
 
 /** Only once the plan is on record as approved, and no other cluster has a roll to get on with. */
 function waitToApply({ postponed }: Verdict, state: State, policy: Policy): Decision | undefined {
-  const { now, progress, summons } = state;
+  const { now, progress, stopRequest } = state;
   if (progress.terraform.approved === undefined || othersRoll(postponed, state, policy))
     return undefined;
-  if (summons === 'pause') return { end: { status: 'paused', why: describePause(progress) } };
+  if (stopRequest === 'pause') return { end: { status: 'paused', why: describePause(progress) } };
   const opensAt = nextFit(spansOf(policy.window, now), 1, now)?.from ?? now;
-  const addresses = some(postponed.flatMap((intent) => intent.addresses));
+  const addresses = listOf(postponed.flatMap((intent) => intent.addresses));
   const why = `The window opens at ${new Date(opensAt).toISOString()}, and ${addresses} waits for it.`;
   return { end: { status: 'unfinished', why, opensAt } };
 }
 
 function previewEnd(state: State, policy: Policy): Decision | undefined {
-  if (state.facts.scope !== 'preview' || !state.firstPlan) return undefined;
+  if (state.facts.mode !== 'preview' || !state.firstPlan) return undefined;
   const inspection = state.inspectAfter > 0 ? undefined : inspectWorkloads(state, policy);
   return inspection ?? { end: { status: 'planned', why: 'Nothing was changed.' } };
 }
@@ -133,7 +132,7 @@ function startApply(review: Review, verdict: Verdict, state: State, policy: Poli
       ? []
       : review.changes.filter((one) => one.traits && !deferred.has(one));
   const uninterruptible = mayRun.some(({ traits }) => traits?.uninterruptible);
-  const rollFollows = state.summons !== 'pause' && scenesOf(state, policy).some(hasWork);
+  const rollFollows = state.stopRequest !== 'pause' && scopesOf(state, policy).some(hasWork);
   if (state.progress.terraform.approved === undefined)
     return { start: [{ kind: 'approve', review }] };
   const isExact = state.facts.isExact ?? false;
@@ -150,16 +149,16 @@ function startApply(review: Review, verdict: Verdict, state: State, policy: Poli
 function checkRoll({ apply }: Verdict, state: State, policy: Policy): Decision | undefined {
   const rebuilt = findDestructive(apply);
   const pools = rebuilt.flatMap(({ traits }) => traits?.pools ?? []);
-  const [problem] = scenesOf(state, policy)
+  const [problem] = scopesOf(state, policy)
     .filter(({ roll }) => !rebuilt.some(({ address }) => address === roll.cluster.address))
-    .flatMap((scene) => findLastingObstacle(scene, pools) ?? []);
+    .flatMap((scope) => findLastingObstacle(scope, pools) ?? []);
   return problem && !state.progress.began ? fail(problem) : checkDispatch(state, policy);
 }
 
 /** Hands over once, no more: if a fresh step has no more time than this, Terraform starts anyway. */
 function requireTime(share: number, state: State): Decision | undefined {
   if (timeLeft(state) >= share * state.facts.budget) return undefined;
-  if (state.progress.terraform.freshBudget || state.facts.scope === 'preview') return undefined;
+  if (state.progress.terraform.freshBudget || state.facts.mode === 'preview') return undefined;
   const why = 'Terraform needs more time than is left, so it starts in the next step.';
   return { end: { status: 'unfinished', why, freshBudget: true } };
 }
@@ -167,12 +166,12 @@ function requireTime(share: number, state: State): Decision | undefined {
 /** Stragglers get one more roll. If the provider still wants workers after it, a person decides. */
 function failOnStuckHold(verdict: Verdict, state: State, policy: Policy): Decision | undefined {
   for (const { clusterId, addresses } of verdict.held) {
-    const scene = sceneOf(state, policy, clusterId);
-    if (!scene?.roll.chasedStragglers || !isFinished(scene)) continue;
-    const wanted = scene.view.units.filter((unit) => unit.providerWouldRoll).map(({ id }) => id);
+    const scope = scopeOf(state, policy, clusterId);
+    if (!scope?.roll.chasedStragglers || !isFinished(scope)) continue;
+    const wanted = scope.view.units.filter((unit) => unit.providerWouldRoll).map(({ id }) => id);
     return fail({
       reason: 'stalled',
-      message: `Every worker of ${scene.view.name} has been upgraded, yet applying ${some(addresses)} would make the provider upgrade ${some(wanted)} outside the budget, so it was not applied. If a newer patch has just come out, run the workflow again.`,
+      message: `Every worker of ${scope.view.name} has been upgraded, yet applying ${listOf(addresses)} would make the provider upgrade ${listOf(wanted)} outside the budget, so it was not applied. If a newer patch has just come out, run the workflow again.`,
     });
   }
   return undefined;

@@ -1,6 +1,6 @@
 import type { ClusterView } from '../model/cluster.js';
-import type { Scene } from '../model/goal.js';
-import { count } from '../model/words.js';
+import type { ClusterScope } from '../model/goal.js';
+import { count } from '../model/text.js';
 import { shortfallOf } from '../roll/capacity.js';
 import { storageIsInDoubt } from '../roll/storage.js';
 import type { Draft } from './draft.js';
@@ -37,22 +37,22 @@ export function warnOfMasters(
   }
 }
 
-export function warnOfVacancies(scene: Scene, { journal }: Draft): void {
-  for (const { name } of scene.view.pools) {
-    const vacancies = shortfallOf(name, scene);
+export function warnOfVacancies(scope: ClusterScope, { journal }: Draft): void {
+  for (const { name } of scope.view.pools) {
+    const vacancies = shortfallOf(name, scope);
     if (vacancies === 0) continue;
     journal.warn(
-      `Pool ${name} of ${scene.view.name} is ${count(vacancies, 'worker')} short of its size, and the cloud does not replace workers that were removed by hand. The rollout counts only those that are there.`,
+      `Pool ${name} of ${scope.view.name} is ${count(vacancies, 'worker')} short of its size, and the cloud does not replace workers that were removed by hand. The rollout counts only those that are there.`,
     );
   }
 }
 
 /** The doubt is stored for the headline of the last step, which looks at no pods. */
-export function warnOfUncheckedStorage(scene: Scene, { state, journal }: Draft): void {
-  const { roll, view } = scene;
+export function warnOfUncheckedStorage(scope: ClusterScope, { state, journal }: Draft): void {
+  const { roll, view } = scope;
   const inspection = state.inspections.get(roll.cluster.id);
   if (inspection?.storage) delete roll.storageIsUnchecked;
-  if (roll.storageIsUnchecked || !storageIsInDoubt(scene, inspection)) return;
+  if (roll.storageIsUnchecked || !storageIsInDoubt(scope, inspection)) return;
   roll.storageIsUnchecked = true;
   journal.warn(
     `The pods of ${view.name} could not be read, so the action cannot tell whether its workers hold the data of Portworx or OpenShift Data Foundation. If they do, give the action access to the cluster, or give those pools an entry in pools.`,

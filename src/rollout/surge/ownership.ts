@@ -1,8 +1,8 @@
 import type { Unit } from '../model/cluster.js';
-import { unitsDue, type Scene } from '../model/goal.js';
+import { unitsDue, type ClusterScope } from '../model/goal.js';
 import type { Surge } from '../model/progress.js';
+import { perZone, sentence } from '../model/text.js';
 import { compareVersions } from '../model/version.js';
-import { perZone, sentence } from '../model/words.js';
 import { vacanciesOf } from '../roll/capacity.js';
 import { neverSurfaced, type Journal, type Tracking } from '../roll/requests.js';
 import { resizingOf, surgeOf, wantsSurge, zonesOf } from './pools.js';
@@ -82,11 +82,11 @@ function wasRefilled(surge: Surge, tracking: Tracking): boolean {
   return recorded.filter((id) => !accounted.has(id)).length >= zones;
 }
 
-export function keepSize(pool: string, { roll }: Pick<Scene, 'roll'>): void {
+export function keepSize(pool: string, { roll }: Pick<ClusterScope, 'roll'>): void {
   roll.mayBeGrown = [...new Set([...(roll.mayBeGrown ?? []), pool])];
 }
 
-export function recordSizes({ roll, view }: Scene): void {
+export function recordSizes({ roll, view }: ClusterScope): void {
   for (const { name, resizing } of view.pools) {
     if (resizing && !surgeOf(name, roll)) (roll.lastBases ??= {})[name] = resizing.size;
   }
@@ -96,15 +96,19 @@ export function recordSizes({ roll, view }: Scene): void {
  * A wave leaves old workers beside new ones. So do other things, so no size is changed for it. With
  * nobody watching, such a pool rolls: each lost record would otherwise leave it larger still.
  */
-export function warnOfUnrecordedWaves(scene: Scene, isAttended: boolean, journal: Journal): void {
-  const { roll, view } = scene;
-  const due = new Set(unitsDue(scene));
+export function warnOfUnrecordedWaves(
+  scope: ClusterScope,
+  isAttended: boolean,
+  journal: Journal,
+): void {
+  const { roll, view } = scope;
+  const due = new Set(unitsDue(scope));
   for (const { name, resizing } of view.pools) {
-    if (!resizing || resizing.obstacle || !wantsSurge(name, scene) || surgeOf(name, roll)) continue;
+    if (!resizing || resizing.obstacle || !wantsSurge(name, scope) || surgeOf(name, roll)) continue;
     if (resizing.size <= (roll.lastBases?.[name] ?? 0)) continue;
-    const old = countOldByZone(name, due, scene);
+    const old = countOldByZone(name, due, scope);
     if (!old.some(Boolean) || old.some((workers) => workers >= resizing.size)) continue;
-    keepSize(name, scene);
+    keepSize(name, scope);
     if (!isAttended) roll.unsurgeable.push(name);
     journal.warn(
       `Pool ${name} of ${view.name} has ${perZone(resizing.size)}, some old and some new, and no checkpoint tells of a surge. It may still be grown from a wave whose record was lost. The action keeps that size${isAttended ? '' : ', and rolls the pool without surge'}. If it is too large, drain the surplus and resize the pool.`,
@@ -113,8 +117,8 @@ export function warnOfUnrecordedWaves(scene: Scene, isAttended: boolean, journal
 }
 
 /** A wave's own workers are due too once a newer patch is out, but are not the pool's oldest. */
-function countOldByZone(pool: string, due: ReadonlySet<Unit>, scene: Scene): number[] {
-  const zones = zonesOf(pool, scene).map(({ present }) =>
+function countOldByZone(pool: string, due: ReadonlySet<Unit>, scope: ClusterScope): number[] {
+  const zones = zonesOf(pool, scope).map(({ present }) =>
     present.flatMap((unit) => (unit.version && due.has(unit) ? [unit.version] : [])),
   );
   const [oldest = []] = zones.flat().sort(compareVersions);

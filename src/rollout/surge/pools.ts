@@ -1,15 +1,15 @@
 import type { Resizing, Unit } from '../model/cluster.js';
-import type { Scene } from '../model/goal.js';
+import type { ClusterScope } from '../model/goal.js';
 import { isZero, limitOf, poolPolicy, type Policy } from '../model/policy.js';
 import type { Progress, Roll, Surge } from '../model/progress.js';
-import { perZone } from '../model/words.js';
+import { perZone } from '../model/text.js';
 import { groupsOf, vacanciesOf, type Group } from '../roll/capacity.js';
 
-export function resizingOf(pool: string, { view }: Scene): Resizing | undefined {
+export function resizingOf(pool: string, { view }: ClusterScope): Resizing | undefined {
   return view.pools.find(({ name }) => name === pool)?.resizing;
 }
 
-export function zonesOf(pool: string, { roll, view, policy }: Scene): Group[] {
+export function zonesOf(pool: string, { roll, view, policy }: ClusterScope): Group[] {
   const isOwn = (item: { pool: string }) => item.pool === pool;
   const pools = view.pools.filter(({ name }) => name === pool);
   return groupsOf({
@@ -31,15 +31,15 @@ export function maySurge(policy: Policy): boolean {
   return [policy, ...policy.pools.values()].some(({ maxSurge }) => !isZero(maxSurge));
 }
 
-export function wantsSurge(pool: string, scene: Scene): boolean {
-  return resizingOf(pool, scene) !== undefined && !isZero(poolPolicy(scene.policy, pool).maxSurge);
+export function wantsSurge(pool: string, scope: ClusterScope): boolean {
+  return resizingOf(pool, scope) !== undefined && !isZero(poolPolicy(scope.policy, pool).maxSurge);
 }
 
 /** A resize gives every zone the pool's size, which would undo what somebody did on purpose. */
-export function findSurgeObstacle(pool: string, scene: Scene): string | undefined {
-  const { sizes = {}, resizing } = scene.view.pools.find(({ name }) => name === pool) ?? {};
-  if (!resizing || resizing.obstacle || surgeOf(pool, scene.roll)) return resizing?.obstacle;
-  if (vacanciesOf(pool, scene) > 0)
+export function findSurgeObstacle(pool: string, scope: ClusterScope): string | undefined {
+  const { sizes = {}, resizing } = scope.view.pools.find(({ name }) => name === pool) ?? {};
+  if (!resizing || resizing.obstacle || surgeOf(pool, scope.roll)) return resizing?.obstacle;
+  if (vacanciesOf(pool, scope) > 0)
     return 'a resize would bring back the workers that were removed by hand';
   return Object.values(sizes).some((size) => size > resizing.size)
     ? 'a resize would delete the workers that some of its zones have beyond its size'
@@ -47,20 +47,20 @@ export function findSurgeObstacle(pool: string, scene: Scene): string | undefine
 }
 
 /** Whether the pool's outdated workers are replaced by growing it, rather than by rolling. */
-export function usesSurge(pool: string, scene: Scene): boolean {
-  const isBarred = findSurgeObstacle(pool, scene) ?? scene.roll.unsurgeable.includes(pool);
-  return wantsSurge(pool, scene) && !isBarred;
+export function usesSurge(pool: string, scope: ClusterScope): boolean {
+  const isBarred = findSurgeObstacle(pool, scope) ?? scope.roll.unsurgeable.includes(pool);
+  return wantsSurge(pool, scope) && !isBarred;
 }
 
-export function surgeLimitOf(pool: string, base: number, { policy }: Scene): number {
+export function surgeLimitOf(pool: string, base: number, { policy }: ClusterScope): number {
   return limitOf(poolPolicy(policy, pool).maxSurge, base);
 }
 
 /** The workers of each zone, in the order in which a shrink would remove them. */
-export function removalQueuesOf(pool: string, scene: Scene): Unit[][] {
-  const places = new Map(resizingOf(pool, scene)?.removalOrder.map((id, place) => [id, place]));
+export function removalQueuesOf(pool: string, scope: ClusterScope): Unit[][] {
+  const places = new Map(resizingOf(pool, scope)?.removalOrder.map((id, place) => [id, place]));
   const placeOf = ({ id }: Unit) => places.get(id) ?? places.size;
-  return zonesOf(pool, scene).map(({ present }) =>
+  return zonesOf(pool, scope).map(({ present }) =>
     present.toSorted((a, b) => placeOf(a) - placeOf(b)),
   );
 }
@@ -74,9 +74,9 @@ export interface Wave {
 }
 
 /** The pool's next wave: as wide as allowed, and as the zone with the most to do needs. */
-export function planWave(pool: string, due: ReadonlySet<Unit>, scene: Scene): Wave {
-  const queues = removalQueuesOf(pool, scene);
-  const limit = surgeLimitOf(pool, resizingOf(pool, scene)?.size ?? 0, scene);
+export function planWave(pool: string, due: ReadonlySet<Unit>, scope: ClusterScope): Wave {
+  const queues = removalQueuesOf(pool, scope);
+  const limit = surgeLimitOf(pool, resizingOf(pool, scope)?.size ?? 0, scope);
   const reachOf = (queue: readonly Unit[]) =>
     queue.slice(0, limit).findLastIndex((unit) => due.has(unit)) + 1;
   const extra = Math.max(0, ...queues.map(reachOf));

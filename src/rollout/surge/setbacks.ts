@@ -1,6 +1,6 @@
 import { poolPolicy } from '../model/policy.js';
 import type { Surge } from '../model/progress.js';
-import { duration } from '../model/words.js';
+import { duration } from '../model/text.js';
 import { needsDrain, subjectOf } from '../roll/flight.js';
 import { findBrokenIngress } from '../roll/gates.js';
 import type { Tracking } from '../roll/requests.js';

@@ -1,7 +1,7 @@
-import { exemptionOf, unitsDue, type Scene } from '../model/goal.js';
+import { exemptionOf, unitsDue, type ClusterScope } from '../model/goal.js';
 import type { Roll, Surge } from '../model/progress.js';
+import { listOf, perZone } from '../model/text.js';
 import { minorOf } from '../model/version.js';
-import { perZone, some } from '../model/words.js';
 import { openFlight } from '../roll/flight.js';
 import { countMiss, neverSurfaced, type Tracking } from '../roll/requests.js';
 import { yieldToOthers } from './ownership.js';
@@ -21,8 +21,8 @@ export function turnBack(surge: Surge, way: NonNullable<Surge['undo']>, roll: Ro
   roll.flights = roll.flights.filter(({ pool, role }) => pool !== surge.pool || role !== 'added');
 }
 
-export function closeSurge(pool: string, scene: Scene): void {
-  const { roll } = scene;
+export function closeSurge(pool: string, scope: ClusterScope): void {
+  const { roll } = scope;
   roll.surges = roll.surges.filter((surge) => surge.pool !== pool);
   roll.flights = roll.flights.filter((one) => one.pool !== pool || one.role !== 'retiring');
 }
@@ -101,7 +101,7 @@ function hasShrunk(surge: Surge, tracking: Tracking): boolean {
   if (lost.length > 0) {
     roll.unsurgeable.push(pool);
     journal.warn(
-      `The cloud removed ${some(lost)} from pool ${pool}, instead of the workers that had been drained. The rest of that pool is rolled without surge.`,
+      `The cloud removed ${listOf(lost)} from pool ${pool}, instead of the workers that had been drained. The rest of that pool is rolled without surge.`,
     );
   } else if (wasInVain(surge, listed, tracking)) {
     roll.unsurgeable.push(pool);
@@ -113,8 +113,8 @@ function hasShrunk(surge: Surge, tracking: Tracking): boolean {
 }
 
 /** The shrink took the new workers, or they came outdated. Every later wave would do the same. */
-function wasInVain({ added, keepers, undo }: Surge, listed: Set<string>, scene: Tracking): boolean {
+function wasInVain({ added, keepers, undo }: Surge, listed: Set<string>, scope: Tracking): boolean {
   if (undo || keepers.length === 0) return false;
-  const due = new Set(unitsDue(scene).map(({ id }) => id));
+  const due = new Set(unitsDue(scope).map(({ id }) => id));
   return added.every((id) => !listed.has(id) || due.has(id));
 }

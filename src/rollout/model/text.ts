@@ -13,7 +13,7 @@ export function perZone(size: number): string {
 }
 
 /** Joins the first few items, so that a message stays readable whatever the size of the plan. */
-export function some(items: readonly string[], limit = 10): string {
+export function listOf(items: readonly string[], limit = 10): string {
   const shown = items.slice(0, limit).join(', ');
   return items.length > limit ? `${shown} and ${items.length - limit} more` : shown;
 }

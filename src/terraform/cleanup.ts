@@ -8,7 +8,7 @@ import { tryParse } from './json.js';
 import { readPush } from './rescue.js';
 
 /** RKE's provider keeps the cluster's private keys in such folders, and leaves them if it dies. */
-const PROVIDER_LITTER = 'terraform-provider-rke-tmp-';
+const PROVIDER_TEMP_PREFIX = 'terraform-provider-rke-tmp-';
 const CHECK_INTERVAL = 250;
 
 export const ERRORED_STATE = 'errored.tfstate';
@@ -32,10 +32,10 @@ type Notes = z.infer<typeof notesSchema>;
 export type LiveProcess = NonNullable<Notes['process']>;
 
 /**
- * Keeps the post step told of what it would have to finish if the action were killed now. The notes
+ * Records what the post step would have to finish if the action were killed now. The notes
  * go to a file, as the runner reads a step's state only once, and the action may work on after that.
  */
-export class Aftercare {
+export class PostStepCleanup {
   private notes: Notes;
 
   constructor(
@@ -56,44 +56,44 @@ export class Aftercare {
     appendFileSync(this.file, `${JSON.stringify(this.notes)}\n`, { mode: 0o600 });
   }
 
-  sweep(): void {
-    sweep(this.notes, this.file);
+  removeFiles(): void {
+    removeFiles(this.notes, this.file);
   }
 }
 
-interface World {
+interface Services {
   readonly env: Environment;
   readonly clock: Clock;
   readonly processes: Processes;
   readonly log: Pick<Log, 'info' | 'warn'>;
 }
 
-export async function finishAftercare(file: string, world: World): Promise<void> {
+export async function finishCleanup(file: string, services: Services): Promise<void> {
   if (!existsSync(file)) return;
   const notes = tryParse(readFileSync(file, 'utf8').split('\n').at(-2) ?? '', notesSchema);
   if (!notes) return;
-  const { clock, processes, log } = world;
+  const { clock, processes, log } = services;
   const { process } = notes;
   if (process && isStillRunning(process, processes)) {
     log.info('Waiting for Terraform to stop, so that it saves its state and releases its lock.');
     if (!process.signalled) processes.signal(process.pid, 'SIGINT');
     while (isStillRunning(process, processes)) await clock.sleep(CHECK_INTERVAL);
   }
-  if (process?.command === 'apply') await rescueState(process.binary, notes, world);
-  sweep(notes, file);
+  if (process?.command === 'apply') await rescueState(process.binary, notes, services);
+  removeFiles(notes, file);
 }
 
-async function rescueState(command: string, { directory, folder }: Notes, world: World) {
+async function rescueState(command: string, { directory, folder }: Notes, services: Services) {
   const file = join(directory, ERRORED_STATE);
   if (!folder || !existsSync(file)) return;
-  const { exited } = await world.processes.start({
+  const { exited } = await services.processes.start({
     command,
-    ...readPush(folder, world.env),
+    ...readPush(folder, services.env),
     cwd: directory,
     stdoutPath: devNull,
     stderrPath: devNull,
   });
-  world.log.warn(describeRescue(file, (await exited) === 0));
+  services.log.warn(describeRescue(file, (await exited) === 0));
 }
 
 export function describeRescue(file: string, wasPushed: boolean): string {
@@ -102,11 +102,11 @@ export function describeRescue(file: string, wasPushed: boolean): string {
     : `The backend is out of date, and pushing ${file} failed too. That file holds secrets and is the only current state: recover it from the runner if you can and run "terraform state push", or else import what this apply created.`;
 }
 
-function sweep({ directory, folder }: Notes, file: string): void {
+function removeFiles({ directory, folder }: Notes, file: string): void {
   if (!folder) return;
-  const litter = existsSync(directory) ? readdirSync(directory) : [];
-  const paths = litter
-    .filter((name) => name.startsWith(PROVIDER_LITTER))
+  const entries = existsSync(directory) ? readdirSync(directory) : [];
+  const paths = entries
+    .filter((name) => name.startsWith(PROVIDER_TEMP_PREFIX))
     .map((name) => join(directory, name));
   for (const path of [folder, ...paths, file]) rmSync(path, { recursive: true, force: true });
 }

@@ -4,7 +4,7 @@ import { waitsOf } from '../model/policy.js';
 import type { State } from '../step/state.js';
 import { approvesNothing } from './admission.js';
 import type { Job } from './job.js';
-import { measure } from './picture.js';
+import { measure } from './summary.js';
 
 export function runsUntil(now: number, { runs }: Checkpoint): Checkpoint['runs'] {
   return runs.map((run) => (run === runs.at(-1) ? { ...run, to: now } : run));
@@ -14,12 +14,12 @@ export function runsUntil(now: number, { runs }: Checkpoint): Checkpoint['runs']
  * A step may last for hours, so people hear from it as it begins a chain, once it knows what there
  * is to do, and then at intervals. The result is to be called with each new state.
  */
-export function startBulletins(checkpoint: Checkpoint, job: Job): (state: State) => void {
-  const { visitor, policy, ports, announce } = job;
+export function startProgressUpdates(checkpoint: Checkpoint, job: Job): (state: State) => void {
+  const { identity, policy, ports, announce } = job;
   const { commits } = checkpoint;
   const known = { ...figuresOf(checkpoint), commits, status: 'in-progress' } as const;
-  const interval = waitsOf(policy).bulletin;
-  const isRoutine = checkpoint.runs.length > 1 && approvesNothing(visitor);
+  const interval = waitsOf(policy).progressUpdate;
+  const isRoutine = checkpoint.runs.length > 1 && approvesNothing(identity);
   let dueAt = isRoutine ? ports.clock.now() + interval : 0;
   if (!isRoutine) announce({ ...known, why: 'A step has begun.' });
 

@@ -10,10 +10,10 @@ import { isFinal, setCommitStatus } from './commit-status.js';
 import type { Context } from './context.js';
 import type { RunnerLog } from './log.js';
 
-/** News of progress must be in before the follow-up has any. An end is worth waiting for. */
-const PATIENCE = { progress: 15_000, end: 60_000, endWithTimeLeft: 180_000 };
+/** A progress update must arrive before the next run sends its own. A final one gets longer. */
+const TIMEOUTS = { progress: 15_000, end: 60_000, endWithTimeLeft: 180_000 };
 
-interface Setting {
+interface NotifierContext {
   readonly api: GitHubApi;
   readonly context: Context;
   readonly clock: Clock;
@@ -24,17 +24,17 @@ interface Setting {
 }
 
 /** Keeps the commit status and the pull request's comment current. It never fails a rollout. */
-export class Audience {
+export class Notifier {
   private readonly comments: Comments;
   private readonly key: string;
   /** What was refused, and the permission that it takes. */
   private readonly denied = new Map<string, string>();
-  private readonly redact = (text: string) => this.setting.redactor.redact(text);
+  private readonly redact = (text: string) => this.deps.redactor.redact(text);
   private told = Promise.resolve();
 
-  constructor(private readonly setting: Setting) {
-    this.comments = new Comments(setting.api);
-    this.key = createHash('sha256').update(setting.rolloutName).digest('hex').slice(0, 16);
+  constructor(private readonly deps: NotifierContext) {
+    this.comments = new Comments(deps.api);
+    this.key = createHash('sha256').update(deps.rolloutName).digest('hex').slice(0, 16);
   }
 
   /** Reports are delivered in order. */
@@ -42,9 +42,9 @@ export class Audience {
     return (this.told = this.told.then(() => this.deliver(report)));
   }
 
-  /** Once a chain, in the run that a person started. */
+  /** Tells of missing permissions once for each chain, in the run that a person started. */
   noticeDenials(): void {
-    const { log, context } = this.setting;
+    const { log, context } = this.deps;
     if (this.denied.size === 0 || context.inputs.rollout || context.event === 'schedule') return;
     const wanted = [...new Set(this.denied.values())]
       .map((permission) => `"${permission}"`)
@@ -55,19 +55,19 @@ export class Audience {
   }
 
   private async deliver(report: Report): Promise<void> {
-    const { command, context } = this.setting;
+    const { command, context } = this.deps;
     const timer = new AbortController();
     const { signal } = timer;
     void this.allowTime(report, signal).then(() => timer.abort());
     // The newest commit comes first, since it is the one that people and other workflows watch.
     const all = command === 'plan' ? [] : this.commitsOf(report).toReversed();
-    // The merges in between are only told of the end, which keeps the calls of a step few.
+    // The commits in between get only the final status, which keeps the calls of a step few.
     const isOuter = (commit: string) => commit === all[0] || commit === all.at(-1);
     const commits = isFinal(report) ? all : all.filter(isOuter);
     const setStatuses = async () => {
       for (const commit of report.isRepeat ? [] : commits) {
         await this.attempt('statuses: write', `status of commit ${commit}`, report, () =>
-          setCommitStatus(this.setting.api, commit, report, signal),
+          setCommitStatus(this.deps.api, commit, report, signal),
         );
       }
     };
@@ -86,21 +86,21 @@ export class Audience {
     timer.abort();
   }
 
-  /** Resolves when the report has had its time. That of an end starts again after a rate limit. */
+  /** Resolves when delivery has timed out. For a final report, a rate limit extends the time. */
   private async allowTime(report: Report, signal: AbortSignal): Promise<void> {
-    const { clock, api } = this.setting;
-    const spare = Math.min(api.rateLimit.timeLeft, PATIENCE.endWithTimeLeft);
-    let left = isFinal(report) ? Math.max(PATIENCE.end, spare) : PATIENCE.progress;
+    const { clock, api } = this.deps;
+    const spare = Math.min(api.rateLimit.timeLeft, TIMEOUTS.endWithTimeLeft);
+    let left = isFinal(report) ? Math.max(TIMEOUTS.end, spare) : TIMEOUTS.progress;
     const endsAt = clock.now() + api.rateLimit.budgetLeft;
     do {
       await clock.sleep(Math.min(left, endsAt - clock.now()), signal);
-      left = Math.min(api.rateLimit.resetsAt + PATIENCE.end, endsAt) - clock.now();
+      left = Math.min(api.rateLimit.resetsAt + TIMEOUTS.end, endsAt) - clock.now();
     } while (isFinal(report) && left > 0 && !signal.aborted);
   }
 
-  /** A run that fails before it has opened a step has still ended a chain, or failed to start one. */
+  /** A run that fails before it opens a step still sets a status, as its chain has stopped. */
   private commitsOf({ commits, status, runs }: Report): readonly string[] {
-    const { context, command } = this.setting;
+    const { context, command } = this.deps;
     if (commits) return commits;
     if (status !== 'failed' || runs || command === 'status') return [];
     if (context.event === 'push') return [context.sha];
@@ -123,7 +123,7 @@ export class Audience {
         if (pull) await write(pull);
       });
     await put('comment', (pull) => this.comment(pull, report, signal));
-    // An edit notifies nobody.
+    // GitHub sends no notification for an edited comment, so a failure gets a new one.
     if (alerts && report.status === 'failed') {
       await put('alert', (pull) => this.alert(pull, report, signal));
     }
@@ -135,12 +135,12 @@ export class Audience {
   }
 
   private alert(pull: number, report: Report, signal: AbortSignal) {
-    const { runId, attempt } = this.setting.context;
+    const { runId, attempt } = this.deps.context;
     const text = renderOpening(report, this.redact);
     return this.comments.put(pull, `${this.key} ${runId}.${attempt}`, text, signal);
   }
 
-  /** One locked pull request or vanished commit must not keep the news from the others. */
+  /** One locked pull request or vanished commit must not stop the updates of the others. */
   private async attempt(
     permission: string,
     what: string,
@@ -153,12 +153,12 @@ export class Audience {
     } catch (error) {
       const message = `The ${what} was not updated: ${messageOf(error)}`;
       if (error instanceof Denied) this.denied.set(what, permission);
-      else this.setting.log[isFinal(report) ? 'warn' : 'info'](message);
+      else this.deps.log[isFinal(report) ? 'warn' : 'info'](message);
     }
   }
 }
 
-/** Not a run that has yet to read its clusters, nor one that had nothing to do or to correct. */
+/** False before the clusters have been read, and for a run that had nothing to do or to correct. */
 function deservesComment(report: Report, context: Context) {
   const { status, changes, omissions, runs = [], clusters } = report;
   if (status === 'in-progress') return clusters !== undefined;

@@ -19,7 +19,7 @@ import {
 } from './diagnostics.js';
 
 /** Turns what the commands in one root module report into annotations and failures. */
-export class Explainer {
+export class DiagnosticReporter {
   /** The installed versions, by name. They are known once `init` has run. */
   providers: Readonly<Record<string, string>> = {};
   private readonly warned = new Set<string>();

@@ -7,32 +7,32 @@ import {
   pinOf,
   settingsFor,
   showVersion,
-  type Scene,
+  type ClusterScope,
 } from '../model/goal.js';
 import type { Policy } from '../model/policy.js';
-import type { Picture, VersionLine } from '../model/summary.js';
+import type { ClusterSummary, VersionLine } from '../model/summary.js';
+import { sum } from '../model/text.js';
 import { minorOf } from '../model/version.js';
-import { sum } from '../model/words.js';
 import { barsOf } from '../roll/bars.js';
 import { revisionOf } from '../roll/flight.js';
-import { tallyByGroup } from '../roll/standing.js';
-import { scenesOf, type State } from '../step/state.js';
+import { tallyByGroup } from '../roll/status.js';
+import { scopesOf, type State } from '../step/state.js';
 import { findOmissions } from './omissions.js';
 
 /** The figures of the last read, if it covered every cluster. */
 export function measure(state: State, policy: Policy, now: number) {
-  const scenes = scenesOf(state, policy);
-  if (scenes.length < state.progress.rolls.length) return {};
-  const clusters = scenes.map((scene): Picture => {
-    const present = forecast(scene, now);
+  const scopes = scopesOf(state, policy);
+  if (scopes.length < state.progress.rolls.length) return {};
+  const clusters = scopes.map((scope): ClusterSummary => {
+    const present = forecast(scope, now);
     return {
-      name: scene.view.name,
-      versions: versionsOf(scene),
-      caveat: scene.view.caveat,
-      groups: tallyByGroup(scene),
-      bars: barsOf(scene, now),
+      name: scope.view.name,
+      versions: versionsOf(scope),
+      caveat: scope.view.caveat,
+      groups: tallyByGroup(scope),
+      bars: barsOf(scope, now),
       forecast: present,
-      fasterWays: state.facts.scope === 'preview' ? findFasterWays(scene, present, now) : [],
+      fasterWays: state.facts.mode === 'preview' ? findFasterWays(scope, present, now) : [],
     };
   });
   const groups = clusters.flatMap((cluster) => cluster.groups);
@@ -49,20 +49,20 @@ export function measure(state: State, policy: Policy, now: number) {
   };
 }
 
-function versionsOf(scene: Scene): VersionLine[] {
-  const { roll, view } = scene;
-  const masterGoal = masterIsBehind(scene) ? roll.goal.master : undefined;
+function versionsOf(scope: ClusterScope): VersionLine[] {
+  const { roll, view } = scope;
+  const masterGoal = masterIsBehind(scope) ? roll.goal.master : undefined;
   const lines = new Map<string, VersionLine>();
   for (const unit of view.units.filter(({ condition }) => condition !== 'leaving')) {
     const now = revisionOf(unit, view);
     const key = `${unit.pool} ${now}`;
-    const pin = pinOf(unit.pool, scene);
+    const pin = pinOf(unit.pool, scope);
     const version = pin ?? (masterGoal ? minorOf(masterGoal) : unit.offer);
-    const goal = isBehind(unit, scene)
-      ? revisionOf({ ...unit, version, settings: settingsFor(unit, scene) }, view)
+    const goal = isBehind(unit, scope)
+      ? revisionOf({ ...unit, version, settings: settingsFor(unit, scope) }, view)
       : undefined;
     const workers = (lines.get(key)?.workers ?? 0) + (unit.workers?.total ?? 1);
-    const exemption = exemptionOf(unit.pool, scene) ?? (pin && 'pinned');
+    const exemption = exemptionOf(unit.pool, scope) ?? (pin && 'pinned');
     lines.set(key, { pool: unit.pool, workers, now, goal, exemption });
   }
   const now = showVersion(view.master.version, view);

@@ -1,4 +1,4 @@
-import type { ClusterRef, Order, Receipt } from '../../rollout/model/cluster.js';
+import type { ClusterRef, CloudRequest, CloudResponse } from '../../rollout/model/cluster.js';
 import { formatVersion } from '../../rollout/model/version.js';
 import type { ContainerApi } from './api.js';
 import type { ClusterReader } from './reader.js';
@@ -8,29 +8,29 @@ const RELOAD = `mutation ($input: ReinitializeKubernetesNodeInput!) {
   reinitializeKubernetesNode(input: $input) { node { id } }
 }`;
 
-/** Turns an order into one write. An order is always about what was last read. */
-export function sendOrder(
+/** Sends one request, about the cluster as it was last read. */
+export function sendRequest(
   api: ContainerApi,
   reader: ClusterReader,
   ref: ClusterRef,
-  order: Order,
+  request: CloudRequest,
   signal: AbortSignal,
-): Promise<Receipt> {
+): Promise<CloudResponse> {
   const cluster = reader.lastRead.get(ref.id);
-  if (!cluster) throw new Error(`${ref.name} was not read before an order`);
+  if (!cluster) throw new Error(`${ref.name} was not read before a request`);
   const write = (what: string, method: string, path: string, body?: object) =>
     api.write(what, { method, path, body }, ref.locator, signal);
   const path = `/v1/clusters/${encodeURIComponent(cluster.id)}`;
 
-  if (order.kind === 'master') {
-    const version = formatVersion(order.version) + (runsOpenShift(cluster) ? '_openshift' : '');
+  if (request.kind === 'master') {
+    const version = formatVersion(request.version) + (runsOpenShift(cluster) ? '_openshift' : '');
     // Unforced, so that IBM checks the workers' skew a second time.
     const body = { action: 'update', force: false, version };
     return write(`upgrade the master of ${cluster.name} to ${version}`, 'PUT', path, body);
   }
-  if (order.kind === 'pool') {
-    const { pool, request } = order.setting;
-    const body = { cluster: cluster.id, workerPool: pool, operatingSystem: request };
+  if (request.kind === 'pool') {
+    const { pool, request: operatingSystem } = request.setting;
+    const body = { cluster: cluster.id, workerPool: pool, operatingSystem };
     return write(
       `set the operating system of pool ${pool}`,
       'POST',
@@ -38,15 +38,15 @@ export function sendOrder(
       body,
     );
   }
-  if (order.kind === 'size') {
-    const { pool, size } = order;
+  if (request.kind === 'size') {
+    const { pool, size } = request;
     const body = { cluster: cluster.id, workerpool: pool, size };
     return write(`resize pool ${pool} to ${size}`, 'POST', '/v2/resizeWorkerPool', body);
   }
-  const { id } = order.unit;
+  const { id } = request.unit;
   const workerPath = `${path}/workers/${encodeURIComponent(id)}`;
-  if (order.kind === 'removal') return write(`delete worker ${id}`, 'DELETE', workerPath);
-  if (order.unit.patchesOnly) {
+  if (request.kind === 'removal') return write(`delete worker ${id}`, 'DELETE', workerPath);
+  if (request.unit.patchesOnly) {
     const body = { query: RELOAD, variables: { input: { id } } };
     return api.mutate(`reload worker ${id}`, body, ref.locator, signal);
   }

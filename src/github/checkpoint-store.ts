@@ -1,17 +1,17 @@
 import type { Checkpoint, Control } from '../rollout/model/checkpoint.js';
 import { messageOf } from '../rollout/model/failure.js';
-import type { Claim, Summons, Supervisor } from '../rollout/model/ports.js';
+import type { Claim, Dispatcher, StopRequest } from '../rollout/model/ports.js';
 import type { Progress } from '../rollout/model/progress.js';
-import type { Ledger, Past, Visitor } from '../rollout/model/run.js';
+import type { CheckpointStore, RunIdentity, StoredRollout } from '../rollout/model/run.js';
 import { mentionsToken, type Token } from '../rollout/model/token.js';
 import type { Checkpoints } from './checkpoints.js';
 import type { ClusterClaims } from './cluster-claims.js';
 import { isAhead, isHead } from './commits.js';
 import { checkDispatch } from './dispatch-check.js';
 import { followUp, type DispatchContext } from './dispatch.js';
-import type { Fates } from './fates.js';
 import { hasUnrecordedRun } from './lost-steps.js';
-import { outlastOutage } from './outages.js';
+import { retryThroughOutage } from './outages.js';
+import type { RunMonitor } from './run-monitor.js';
 import { isUnfinished, workflowOf, type Run } from './runs.js';
 import { readWorkflowFile } from './workflow-file.js';
 
@@ -20,64 +20,68 @@ const LONG_QUEUED = 60_000;
 /** At most half of the time that a budget keeps for closing. */
 const PAUSES_TO_CLOSE = 10;
 const LONGEST_PRUNING = 60_000;
-const MAX_KNOCKERS = 3;
+const MAX_HANDOVER_REQUESTS = 3;
 
-export interface LedgerContext extends DispatchContext {
+export interface CheckpointStoreContext extends DispatchContext {
   readonly checkpoints: Checkpoints;
   readonly clusterClaims: ClusterClaims;
-  readonly fates: Fates;
-  readonly visitor: Visitor;
+  readonly monitor: RunMonitor;
+  readonly identity: RunIdentity;
   readonly jobName?: string;
 }
 
-/** Rollouts as GitHub holds them: artifacts for the record, workflow runs for the chain. */
-export class GitHubLedger implements Ledger, Supervisor {
+/** Keeps a rollout's checkpoints in artifacts, and continues it through workflow runs. */
+export class GitHubCheckpointStore implements CheckpointStore, Dispatcher {
   private claimed?: Checkpoint;
   private hasClosed = false;
-  private hasKnocked = false;
+  private hasRequestedHandover = false;
   private hasWarned = false;
-  private taker?: Run;
+  private successor?: Run;
 
-  constructor(private readonly ports: LedgerContext) {}
+  constructor(private readonly ports: CheckpointStoreContext) {}
 
-  get schedule(): Supervisor['schedule'] {
+  get schedule(): Dispatcher['schedule'] {
     const { file, context } = this.ports;
     if (!context.runsSchedules) return 'on-another-branch';
     return file?.triggers.includes('schedule') ? 'runs' : 'none';
   }
 
-  read(): Promise<Past> {
-    const { checkpoints, fates } = this.ports;
-    return this.outlastOutage(async () => {
+  read(): Promise<StoredRollout> {
+    const { checkpoints, monitor } = this.ports;
+    return this.retryThroughOutage(async () => {
       const checkpoint = await checkpoints.newest();
       return {
         checkpoint,
         control: await checkpoints.control(),
-        fate: checkpoint ? await fates.of(checkpoint) : 'closed',
+        liveness: checkpoint ? await monitor.of(checkpoint) : 'closed',
         commitIsOld: await this.isOlderThan(checkpoint),
       };
     });
   }
 
   async claim(checkpoint: Checkpoint): Promise<boolean> {
-    if (!(await this.outlastOutage(() => this.ports.checkpoints.claim(checkpoint)))) return false;
+    if (!(await this.retryThroughOutage(() => this.ports.checkpoints.claim(checkpoint))))
+      return false;
     this.claimed = checkpoint;
-    await this.stopKnocking();
+    await this.withdrawHandoverRequest();
     return true;
   }
 
   claimCluster(id: string, claimedAt: number | undefined, signal: AbortSignal): Promise<Claim> {
-    return this.outlastOutage(() => this.ports.clusterClaims.claim(id, claimedAt, signal), signal);
+    return this.retryThroughOutage(
+      () => this.ports.clusterClaims.claim(id, claimedAt, signal),
+      signal,
+    );
   }
 
-  knock(): Promise<void> {
-    this.hasKnocked = true;
-    return this.outlastOutage(() => this.ports.checkpoints.knock());
+  requestHandover(): Promise<void> {
+    this.hasRequestedHandover = true;
+    return this.retryThroughOutage(() => this.ports.checkpoints.requestHandover());
   }
 
-  async tidy(): Promise<void> {
+  async cleanUpArtifacts(): Promise<void> {
     const { api, checkpoints, clusterClaims, clock } = this.ports;
-    await this.stopKnocking();
+    await this.withdrawHandoverRequest();
     // The rest of the budget is for the reports.
     const timer = new AbortController();
     const limit = Math.min(api.rateLimit.budgetLeft / 3, LONGEST_PRUNING);
@@ -87,36 +91,37 @@ export class GitHubLedger implements Ledger, Supervisor {
     timer.abort();
   }
 
-  /** A knock left standing could have the rollout handed to a run that no longer wants it. */
-  private async stopKnocking(): Promise<void> {
-    if (this.hasKnocked) await this.ports.checkpoints.withdrawKnock().catch(() => undefined);
-    this.hasKnocked = false;
+  /** A request that is left behind could have the rollout handed to a run that no longer wants it. */
+  private async withdrawHandoverRequest(): Promise<void> {
+    if (this.hasRequestedHandover)
+      await this.ports.checkpoints.withdrawHandoverRequest().catch(() => undefined);
+    this.hasRequestedHandover = false;
   }
 
   async mayHaveMissedAStep(checkpoint: Checkpoint): Promise<boolean> {
     const { checkpoints, context } = this.ports;
     if (checkpoints.skippedOne || context.attempt > 1) return true;
-    return this.outlastOutage(() => hasUnrecordedRun(checkpoint, this.ports));
+    return this.retryThroughOutage(() => hasUnrecordedRun(checkpoint, this.ports));
   }
 
   lostItsRecord({ chain }: Token): Promise<boolean> {
     const { runs, jobName } = this.ports;
     const first = parseInt(chain, 10);
-    return this.outlastOutage(async () => {
+    return this.retryThroughOutage(async () => {
       const jobs = (await runs.hasArtifacts(first)) ? [] : await runs.jobsOf(first);
       return jobs.some(({ name, conclusion }) => name === jobName && conclusion !== 'skipped');
     });
   }
 
   async beganOnSchedule({ chain }: Token): Promise<boolean> {
-    const first = await this.outlastOutage(() => this.ports.runs.get(parseInt(chain, 10)));
+    const first = await this.retryThroughOutage(() => this.ports.runs.get(parseInt(chain, 10)));
     return first?.event === 'schedule';
   }
 
   async save(progress: Progress, signal: AbortSignal): Promise<void> {
     const { checkpoints, clock } = this.ports;
     const checkpoint = this.claimed && { ...this.claimed, progress, savedAt: clock.now() };
-    if (checkpoint) await this.outlastOutage(() => checkpoints.update(checkpoint), signal);
+    if (checkpoint) await this.retryThroughOutage(() => checkpoints.update(checkpoint), signal);
   }
 
   async close(checkpoint: Checkpoint): Promise<void> {
@@ -129,27 +134,30 @@ export class GitHubLedger implements Ledger, Supervisor {
   }
 
   post(control: Control): Promise<void> {
-    return this.outlastOutage(() => this.ports.checkpoints.post(control));
+    return this.retryThroughOutage(() => this.ports.checkpoints.post(control));
   }
 
   async followUp(token: Token): Promise<string | undefined> {
-    const { taker } = this;
-    const still = taker && (await this.ports.runs.get(taker.id).catch(() => undefined));
+    const { successor } = this;
+    const still = successor && (await this.ports.runs.get(successor.id).catch(() => undefined));
     return still && isUnfinished(still) ? still.html_url : followUp(token, this.ports);
   }
 
   checkDispatch(signal: AbortSignal): Promise<void> {
     const { api, context } = this.ports;
-    return this.outlastOutage(async () => {
+    return this.retryThroughOutage(async () => {
       const file = this.ports.file ?? (await readWorkflowFile(api, context, signal));
       return checkDispatch(api, context, file, signal);
     }, signal);
   }
 
   /** While GitHub is down nobody can ask for a pause either, so the rollout goes on. */
-  async consult(thorough: boolean, signal: AbortSignal): Promise<Summons | undefined> {
+  async findStopRequest(
+    checksQueue: boolean,
+    signal: AbortSignal,
+  ): Promise<StopRequest | undefined> {
     try {
-      const waiting = thorough ? await this.findWaitingRun(signal) : undefined;
+      const waiting = checksQueue ? await this.findWaitingRun(signal) : undefined;
       const control = await this.ports.checkpoints.control(signal);
       const isOurs = control !== undefined && control.rollout === this.claimed?.rollout;
       return isOurs && control.request !== 'resume' ? control.request : waiting;
@@ -161,12 +169,12 @@ export class GitHubLedger implements Ledger, Supervisor {
     }
   }
 
-  private async findWaitingRun(signal: AbortSignal): Promise<Summons | undefined> {
+  private async findWaitingRun(signal: AbortSignal): Promise<StopRequest | undefined> {
     const { runs, context, file, clock } = this.ports;
     const search = { since: context.runId, maxPages: 1 };
     const latest = await runs.list(search, signal);
-    this.taker = await this.findKnocker(latest.runs, latest.reachesBack, signal);
-    if (this.taker) return 'take-over';
+    this.successor = await this.findHandoverRequester(latest.runs, latest.reachesBack, signal);
+    if (this.successor) return 'take-over';
 
     // In a busy repository, other workflows fill the page.
     const { runs: others } = latest.reachesBack
@@ -189,11 +197,18 @@ export class GitHubLedger implements Ledger, Supervisor {
       : undefined;
   }
 
-  private async findKnocker(listed: readonly Run[], areAll: boolean, signal: AbortSignal) {
+  private async findHandoverRequester(
+    listed: readonly Run[],
+    areAll: boolean,
+    signal: AbortSignal,
+  ) {
     const { runs, context, checkpoints } = this.ports;
     const isLive = (run?: Run) => run?.status === 'in_progress' && run.id !== context.runId;
     if (areAll && !listed.some(isLive)) return undefined;
-    for (const id of (await checkpoints.knockers(signal)).slice(0, MAX_KNOCKERS)) {
+    for (const id of (await checkpoints.handoverRequesters(signal)).slice(
+      0,
+      MAX_HANDOVER_REQUESTS,
+    )) {
       const run = listed.find((candidate) => candidate.id === id) ?? (await runs.get(id, signal));
       if (isLive(run)) return run;
     }
@@ -205,16 +220,16 @@ export class GitHubLedger implements Ledger, Supervisor {
    * nothing tells what has been applied since, so only the head may be re-run.
    */
   private async isOlderThan(checkpoint: Checkpoint | undefined): Promise<boolean> {
-    const { api, context, visitor } = this.ports;
-    const own = visitor.token?.commit ?? visitor.sha;
+    const { api, context, identity } = this.ports;
+    const own = identity.token?.commit ?? identity.sha;
     const isCurrent = checkpoint
-      ? own === checkpoint.commit || visitor.token?.chain === checkpoint.chain
+      ? own === checkpoint.commit || identity.token?.chain === checkpoint.chain
       : context.attempt === 1;
     if (isCurrent || (await isHead(api, context.branch, own))) return false;
     return !checkpoint || !(await isAhead(api, own, checkpoint.commit));
   }
 
-  private outlastOutage<T>(work: () => Promise<T>, signal?: AbortSignal): Promise<T> {
-    return outlastOutage(work, this.ports, signal);
+  private retryThroughOutage<T>(work: () => Promise<T>, signal?: AbortSignal): Promise<T> {
+    return retryThroughOutage(work, this.ports, signal);
   }
 }

@@ -9,7 +9,7 @@ const PAGE_SIZE = 100;
 const MAX_PAGES = 20;
 const MAX_BYTES = 32 * 2 ** 20;
 
-export interface Stored {
+export interface StoredArtifact {
   readonly id: number;
   readonly name: string;
   readonly runId: number;
@@ -20,13 +20,13 @@ export interface Stored {
 }
 
 /** Ids decide where a time is missing, as they do in GitHub's artifact library. */
-export function isNewer(a: Stored, b: Stored | undefined): boolean {
+export function isNewer(a: StoredArtifact, b: StoredArtifact | undefined): boolean {
   if (!b) return true;
   const later = a.createdAt && b.createdAt ? a.createdAt - b.createdAt : 0;
   return (later || a.id - b.id) > 0;
 }
 
-export function newestFirst(a: Stored, b: Stored): number {
+export function newestFirst(a: StoredArtifact, b: StoredArtifact): number {
   return isNewer(a, b) ? -1 : 1;
 }
 
@@ -37,18 +37,18 @@ export function newestFirst(a: Stored, b: Stored): number {
  */
 const withFallback = (name: string) => [name, `${name}-retry`];
 
-export interface ShelfContext extends TransferContext {
+export interface ArtifactStoreContext extends TransferContext {
   readonly runs: Runs;
   readonly context: Context;
 }
 
 /** Artifacts by name, across the runs of this repository and of one branch, or of all. */
-export class Shelf {
+export class ArtifactStore {
   private readonly lastUsed = new Map<string, string>();
   private readonly transfers: Transfers;
 
   constructor(
-    private readonly ports: ShelfContext,
+    private readonly ports: ArtifactStoreContext,
     private readonly branch: string | undefined,
     private readonly origins = new Map<number, boolean>(),
     private readonly texts = new Map<number, string | undefined>(),
@@ -56,18 +56,18 @@ export class Shelf {
     this.transfers = new Transfers(ports, (name) => this.removeOwn(name));
   }
 
-  onBranch(branch: string | undefined): Shelf {
-    return new Shelf(this.ports, branch, this.origins, this.texts);
+  onBranch(branch: string | undefined): ArtifactStore {
+    return new ArtifactStore(this.ports, branch, this.origins, this.texts);
   }
 
   /** Newest first, with those that were saved under the fallback name. */
-  async list(name: string, signal?: AbortSignal): Promise<Stored[]> {
-    const found: Stored[] = [];
+  async list(name: string, signal?: AbortSignal): Promise<StoredArtifact[]> {
+    const found: StoredArtifact[] = [];
     for (const each of withFallback(name)) found.push(...(await this.listNamed(each, signal)));
     return found.sort(newestFirst);
   }
 
-  async isTrusted({ runId }: Stored, signal?: AbortSignal): Promise<boolean> {
+  async isTrusted({ runId }: StoredArtifact, signal?: AbortSignal): Promise<boolean> {
     if (runId === this.ports.context.runId) return true;
     if (!this.origins.has(runId)) {
       const run = await this.ports.runs.get(runId, signal);
@@ -76,8 +76,8 @@ export class Shelf {
     return this.origins.get(runId) === true;
   }
 
-  /** Undefined if it is gone, too large, or not what its digest says. */
-  async read({ id, runId, digest, size }: Stored, signal?: AbortSignal) {
+  /** Undefined if it is gone, is too large, or does not match its digest. */
+  async read({ id, runId, digest, size }: StoredArtifact, signal?: AbortSignal) {
     if (!digest || size > MAX_BYTES) return undefined;
     if (!this.texts.has(id)) {
       this.texts.set(id, await this.transfers.download({ id, runId, digest }, signal));
@@ -136,7 +136,7 @@ export class Shelf {
     for (const each of withFallback(name)) await this.removeOwn(each);
   }
 
-  remove({ id }: Stored, signal?: AbortSignal): Promise<void> {
+  remove({ id }: StoredArtifact, signal?: AbortSignal): Promise<void> {
     const path = `/actions/artifacts/${id}`;
     return this.ports.api.repeat('DELETE', path, undefined, signal, (reply) => {
       if (reply.status >= 400 && reply.status !== 404) throw refused(`DELETE ${path}`, reply);
@@ -150,9 +150,9 @@ export class Shelf {
   }
 
   /** A fork's runs upload into the same namespace, and are left out here. */
-  private async listNamed(name: string, signal?: AbortSignal): Promise<Stored[]> {
+  private async listNamed(name: string, signal?: AbortSignal): Promise<StoredArtifact[]> {
     const { api } = this.ports;
-    const found = new Map<number, Stored>();
+    const found = new Map<number, StoredArtifact>();
     for (let page = 1; page <= MAX_PAGES; page++) {
       const path = `/actions/artifacts?name=${name}&per_page=${PAGE_SIZE}&page=${page}`;
       const reply = await api.list(path, artifactsReply, signal);

@@ -1,6 +1,6 @@
 import type { Checkpoint, Owner } from '../rollout/model/checkpoint.js';
 import type { Clock } from '../rollout/model/ports.js';
-import type { Fate, Visitor } from '../rollout/model/run.js';
+import type { RunLiveness, RunIdentity } from '../rollout/model/run.js';
 import { nextToken } from '../rollout/model/token.js';
 import { findFollowUps, isUnfinished, wasDisplaced, type Run, type Runs } from './runs.js';
 
@@ -9,11 +9,11 @@ const MAX_PAGES = 20;
 
 type Whereabouts = Pick<Owner, 'runId'> & Partial<Owner>;
 
-/** Asks GitHub what became of the steps that checkpoints name. */
-export class Fates {
+/** Asks GitHub whether the job that saved a checkpoint, or its follow-up, is still running. */
+export class RunMonitor {
   constructor(
     private readonly runs: Runs,
-    private readonly visitor: Visitor,
+    private readonly identity: RunIdentity,
     private readonly clock: Clock,
   ) {}
 
@@ -21,7 +21,7 @@ export class Fates {
     return (await this.endOf(owner)) === 'alive';
   }
 
-  async of(checkpoint: Checkpoint): Promise<Fate> {
+  async of(checkpoint: Checkpoint): Promise<RunLiveness> {
     const { status, signalled, owner, busyUntil = 0 } = checkpoint;
     if (this.clock.now() < busyUntil && (await this.isAlive(owner))) return 'alive';
     if (status !== 'running' && status !== 'in-progress' && !signalled) return 'closed';
@@ -33,8 +33,11 @@ export class Fates {
     return this.ofFollowUp(checkpoint, end === 'alive');
   }
 
-  private async ofFollowUp(checkpoint: Checkpoint, mayStillDispatch: boolean): Promise<Fate> {
-    const { token, owner: own } = this.visitor;
+  private async ofFollowUp(
+    checkpoint: Checkpoint,
+    mayStillDispatch: boolean,
+  ): Promise<RunLiveness> {
+    const { token, owner: own } = this.identity;
     const next = nextToken(checkpoint);
     if (token?.chain === next.chain && token.link >= next.link) {
       const earlier = own.attempt > 1 ? await this.runs.attempt(own.runId, own.attempt - 1) : null;
@@ -49,7 +52,7 @@ export class Fates {
   }
 
   private async endOf(owner: Whereabouts): Promise<'alive' | 'cancelled' | 'failed' | 'ended'> {
-    const own = this.visitor.owner;
+    const own = this.identity.owner;
     const { runId, attempt, jobId, timesOutAt = Infinity } = owner;
     const isOwnRun = runId === own.runId && attempt === own.attempt;
     if (isOwnRun && (jobId === undefined || jobId === own.jobId)) return 'ended';
