@@ -108,10 +108,11 @@ async function act(
     hooks,
     cancelled,
     redact,
+    store,
     dispatcher: store,
   };
   try {
-    return await runCommand({ ...job, policy, ports, store, announce, expiry, terraformExpiry });
+    return await runCommand({ ...job, policy, ports, announce, expiry, terraformExpiry });
   } finally {
     cleanup.removeFiles();
     await store.cleanUpArtifacts();

@@ -1,6 +1,6 @@
 import { expiryOfJwt } from './http/jwt.js';
 import { bareTokenOf, ibmVariable } from './platforms/ibm/credentials.js';
-import type { Environment } from './rollout/model/ports.js';
+import type { Environment } from './rollout/model/environment.js';
 import type { Expiry } from './rollout/model/run.js';
 
 /**

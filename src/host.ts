@@ -2,7 +2,7 @@ import type { Artifacts } from './github/artifacts.js';
 import type { Runner } from './github/runner.js';
 import type { Fetch } from './http/client.js';
 import type { Processes } from './process/processes.js';
-import type { Clock, Environment } from './rollout/model/ports.js';
+import type { Clock, Environment } from './rollout/model/environment.js';
 
 /** Everything outside the program, apart from the file system. */
 export interface Host {

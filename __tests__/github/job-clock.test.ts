@@ -12,13 +12,13 @@ test.each([
   ['lasts a day', jwt({ exp: 86_400 })],
   ['seems to have expired', jwt({ exp: 1 })],
 ])('a job is taken to end after six hours if its token %s', (_, ACTIONS_RUNTIME_TOKEN) => {
-  const { budget, timesOutAt } = readJobClock({
+  const { length, timesOutAt } = readJobClock({
     startedAt: 0,
     timeBudget: HOUR,
     env: { ACTIONS_RUNTIME_TOKEN },
     declaredTimeout: undefined,
   });
-  expect(budget).toBe(HOUR);
+  expect(length).toBe(HOUR);
   expect(timesOutAt).toBeGreaterThan(6 * HOUR - 2 * MINUTE);
   expect(timesOutAt).toBeLessThan(6 * HOUR);
 });

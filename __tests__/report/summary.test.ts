@@ -8,6 +8,7 @@ import { Redactor } from '../../src/report/redactor.js';
 import { renderReport, ROOM } from '../../src/report/summary.js';
 import { measure } from '../../src/rollout/chain/summary.js';
 import { newRoll } from '../../src/rollout/model/progress.js';
+import { StepReport } from '../../src/rollout/step/report.js';
 import { HOUR } from '../sim/clock.js';
 import { largeView } from '../support/large-view.js';
 
@@ -19,10 +20,11 @@ const { policy } = readInputs({ 'INPUT_GITHUB-TOKEN': 'token' });
 function reportOf(status, { size = 12, pools, words = 'plain', many = 1 }) {
   const view = { ...largeView(size, pools), name: words };
   const roll = newRoll({ id: 'large' });
-  roll.bars = view.pools.map(({ name }) => ({ label: `Pool ${name}`, from: NOW - HOUR, to: NOW }));
+  const spans = view.pools.map(({ name }) => ({ label: `Pool ${name}`, from: NOW - HOUR, to: NOW }));
   const facts = { mode: status === 'planned' ? 'preview' : 'apply' };
   const progress = { rolls: [roll], terraform: {} };
-  const state = { facts, progress, views: new Map([['large', view]]), nodeAccess: new Map() };
+  const report = new StepReport(console, new Map([['large', { spans }]]));
+const state = { facts, policy, progress, views: new Map([['large', view]]), nodeAccess: new Map() };
   const times = (make) => Array.from({ length: many }, (_, index) => make(index));
   const changes = times((index) => ({
     ...{ address: `${words}${index}`, action: 'update', noise: index % 2 === 1 },
@@ -30,7 +32,7 @@ function reportOf(status, { size = 12, pools, words = 'plain', many = 1 }) {
   }));
   const verdict = { apply: [], held: [], foreign: [], postponed: [], deferred: [], perpetual: [] };
   return {
-    ...measure(state, policy, NOW),
+    ...measure(state, report, NOW),
     ...{ status, title: words, why: words, now: NOW, runId: 2, runsUrl: 'https://example.com/' },
     warnings: times(() => words),
     runs: times((id) => ({ id, from: NOW - HOUR, to: NOW })).slice(-200),

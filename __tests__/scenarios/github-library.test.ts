@@ -41,7 +41,7 @@ async function withRealLibrary(method?, fault?) {
     context,
     clock,
     artifacts: toolkitArtifacts,
-    patience: MINUTE,
+    timeout: MINUTE,
   });
   return { github, artifactStore };
 }

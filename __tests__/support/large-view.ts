@@ -19,6 +19,7 @@ export function largeView(size, names = ['default', 'edge', 'batch', 'storage'])
         offer: NEW,
         settings,
         providerWouldRoll: true,
+nodes: { total: 1, done: 0 },
       },
     }));
   const pools = names.map((name) => ({
@@ -26,7 +27,7 @@ export function largeView(size, names = ['default', 'edge', 'batch', 'storage'])
     resizing: { key: name, size: perZone, removalOrder: unitsOf(name).map(({ id }) => id) },
   }));
   return {
-    ...{ name: 'large', pools, units: names.flatMap(unitsOf), pacedBy: 'action', skew: 2 },
+    ...{ name: 'large', pools, units: names.flatMap(unitsOf), strategy: 'nodes', skew: 2 },
     ...{ master: { version: NEW, state: 'ready', detail: '' }, buildSeparator: '_' },
     usual: { master: 30 * MINUTE, worker: 15 * MINUTE },
   };

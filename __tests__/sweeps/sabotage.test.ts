@@ -9,8 +9,8 @@ const SABOTAGE = {
     modules: {
       'step/advance': ({ advance }) => ({
         advance(...given) {
-          const state = advance(...given);
-          return { ...state, progress: { ...state.progress, settleUntil: 0 } };
+          const { state, notes } = advance(...given);
+return { notes, state: { ...state, progress: { ...state.progress, settleUntil: 0 } } };
         },
       }),
     },
@@ -22,9 +22,9 @@ const SABOTAGE = {
   },
   'the budget check (promise 1)': {
     modules: {
-      'roll/capacity': ({ headroomOf }) => ({
+      'strategies/nodes/budget': ({ headroomOf }) => ({
         headroomOf: (scope) => ({ ...headroomOf(scope), cluster: Infinity }),
-        findExcessDrain: () => undefined,
+        
       }),
     },
     symptom: /down in the cluster/,
@@ -39,15 +39,15 @@ const SABOTAGE = {
     symptom: /(is skipped|outside the approved window) \(promise 6\)/,
   },
   'the check that a pool is still as its wave made it (promise 8)': {
-    modules: { 'surge/ownership': () => ({ yieldToOthers: () => false }) },
+    modules: { 'strategies/nodes/surge/ownership': () => ({ findOutsideChange: () => undefined }) },
     among: ({ world }) => 'max-surge' in world.inputs,
     symptom: /(shrunk from|no surplus|one more than).*\(promise 8\)/,
   },
   'the memory of failed workers (promise 9)': {
     modules: {
-      'roll/carry-over': ({ reviveFailures }) => ({
+      'strategies/common/carry-over': ({ reviveFailures }) => ({
         reviveFailures(roll) {
-          roll.flights = roll.flights.filter(({ failure }) => !failure);
+          roll.upgrades = roll.upgrades.filter(({ failure }) => !failure);
           reviveFailures(roll);
         },
       }),

@@ -1,8 +1,9 @@
 import type { Checkpoint, Control } from '../rollout/model/checkpoint.js';
+import type { Claim } from '../rollout/model/claims.js';
 import { messageOf } from '../rollout/model/failure.js';
-import type { Claim, Dispatcher, StopRequest } from '../rollout/model/ports.js';
-import type { Progress } from '../rollout/model/progress.js';
-import type { CheckpointStore, RunIdentity, StoredRollout } from '../rollout/model/run.js';
+import type { CheckpointStore, Dispatcher, StopRequest } from '../rollout/model/ports.js';
+import type { RunIdentity, StoredRollout } from '../rollout/model/run.js';
+import type { StoredProgress } from '../rollout/model/stored-progress.js';
 import { mentionsToken, type Token } from '../rollout/model/token.js';
 import type { Checkpoints } from './checkpoints.js';
 import type { ClusterClaims } from './cluster-claims.js';
@@ -118,7 +119,7 @@ export class GitHubCheckpointStore implements CheckpointStore, Dispatcher {
     return first?.event === 'schedule';
   }
 
-  async save(progress: Progress, signal: AbortSignal): Promise<void> {
+  async save(progress: StoredProgress, signal: AbortSignal): Promise<void> {
     const { checkpoints, clock } = this.ports;
     const checkpoint = this.claimed && { ...this.claimed, progress, savedAt: clock.now() };
     if (checkpoint) await this.retryThroughOutage(() => checkpoints.update(checkpoint), signal);

@@ -5,7 +5,7 @@ import {
   type Checkpoint,
   type Control,
 } from '../rollout/model/checkpoint.js';
-import type { Clock, Log } from '../rollout/model/ports.js';
+import type { Clock, Log } from '../rollout/model/environment.js';
 import { isNewer, newestFirst, type ArtifactStore, type StoredArtifact } from './artifact-store.js';
 import type { Context } from './context.js';
 import type { RunMonitor } from './run-monitor.js';

@@ -1,8 +1,14 @@
 import { createHash } from 'node:crypto';
 import { z } from 'zod';
 import { FORMAT, ownerSchema, parseStored, type Owner } from '../rollout/model/checkpoint.js';
-import { judgeClaim, type OtherClaim } from '../rollout/model/claims.js';
-import type { Claim, Clock, FormerHolder, Holder, Log } from '../rollout/model/ports.js';
+import {
+  judgeClaim,
+  type Claim,
+  type FormerHolder,
+  type Holder,
+  type OtherClaim,
+} from '../rollout/model/claims.js';
+import type { Clock, Log } from '../rollout/model/environment.js';
 import type { RunIdentity } from '../rollout/model/run.js';
 import { isNewer, type ArtifactStore, type StoredArtifact } from './artifact-store.js';
 import { Checkpoints } from './checkpoints.js';

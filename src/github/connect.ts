@@ -1,9 +1,9 @@
 import type { Http } from '../http/client.js';
 import type { Approval } from '../rollout/model/approval.js';
 import type { Checkpoint } from '../rollout/model/checkpoint.js';
+import type { Clock, Environment, Log } from '../rollout/model/environment.js';
 import { Outage } from '../rollout/model/failure.js';
 import { closingTime, type Policy } from '../rollout/model/policy.js';
-import type { Clock, Environment, Log } from '../rollout/model/ports.js';
 import type { Command, Expiry, RunIdentity } from '../rollout/model/run.js';
 import { duration } from '../rollout/model/text.js';
 import { parseToken } from '../rollout/model/token.js';
@@ -74,14 +74,14 @@ export async function connect(choices: GitHubInputs, services: Services) {
       credentialsExpireAt: expiry?.at,
     });
     // The rest of the reserve is for the calls that waited. A preview needs none worth a long wait.
-    const lastCall = jobClock.deadline + 0.8 * closingTime(jobClock.budget);
+    const lastCall = jobClock.deadline + 0.8 * closingTime(jobClock.length);
     if (command !== 'plan') {
       rateLimit.waitNoLaterThan(lastCall);
-      rateLimit.budgetEndsAt = startedAt + jobClock.budget;
+      rateLimit.budgetEndsAt = startedAt + jobClock.length;
     }
     return jobClock;
   };
-  const pauseFor = (budget: number) => Math.min(policy.pollInterval, closingTime(budget) / 20);
+  const pauseFor = (length: number) => Math.min(policy.pollInterval, closingTime(length) / 20);
   const firstGuess = keepTime(now);
   // A failure of either read is tolerated: a preview may have no permissions, and the dispatch check asks again.
   const errors: unknown[] = [];
@@ -94,16 +94,16 @@ export async function connect(choices: GitHubInputs, services: Services) {
   let [job, file] = await readTimes();
   // After an outage, read again: a step that does not know its job's timeout could be killed by it.
   if (command !== 'plan' && errors.some((error) => error instanceof Outage)) {
-    const pause = pauseFor(firstGuess.budget);
+    const pause = pauseFor(firstGuess.length);
     await retryThroughOutage(() => runs.get(context.runId), { api, clock, log, pause });
     [job, file] = await readTimes();
   }
   const startedAt = Math.min(job?.started_at ?? now, now);
-  const { budget, deadline, timesOutAt } = keepTime(startedAt, file?.timeout);
-  if (budget < policy.timeBudget) {
+  const { length, deadline, timesOutAt } = keepTime(startedAt, file?.timeout);
+  if (length < policy.timeBudget) {
     const cause =
-      expiry?.at === startedAt + budget ? `The expiry in ${expiry.variable}` : "The job's timeout";
-    log.info(`${cause} shortens the time budget to ${duration(budget)}.`);
+      expiry?.at === startedAt + length ? `The expiry in ${expiry.variable}` : "The job's timeout";
+    log.info(`${cause} shortens the time budget to ${duration(length)}.`);
   }
 
   const { runId, attempt, workflow, sha } = context;
@@ -123,7 +123,7 @@ export async function connect(choices: GitHubInputs, services: Services) {
     planDigest: policy.planDigest,
     recallApproval: (stored) => choices.recallApproval(stored, approval),
   };
-  const reserve = closingTime(budget);
+  const reserve = closingTime(length);
   const timeout = Math.max(reserve / 2, SHORTEST_UPLOAD_LIMIT);
   const shared = { api, runs, context, clock, log };
   const artifactStore = new ArtifactStore({ ...shared, artifacts, timeout }, context.branch);
@@ -135,7 +135,7 @@ export async function connect(choices: GitHubInputs, services: Services) {
     jobName: job?.name,
     checkpoints: new Checkpoints(key, parts),
     clusterClaims: new ClusterClaims({ ...parts, key, title: choices.title }),
-    pause: pauseFor(budget),
+    pause: pauseFor(length),
   });
-  return { identity, store, budget, deadline };
+  return { identity, store, timeBudget: length, deadline };
 }

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { z } from 'zod';
+import type { Environment } from '../rollout/model/environment.js';
 import { Failure } from '../rollout/model/failure.js';
-import type { Environment } from '../rollout/model/ports.js';
 
 const variables = z.object({
   GITHUB_API_URL: z.string().default('https://api.github.com'),

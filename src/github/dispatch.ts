@@ -1,6 +1,6 @@
 import { NoAnswer, parseJson, type Reply } from '../http/client.js';
+import type { Clock, Log } from '../rollout/model/environment.js';
 import { Failure } from '../rollout/model/failure.js';
-import type { Clock, Log } from '../rollout/model/ports.js';
 import { formatInput, formatToken, type Token } from '../rollout/model/token.js';
 import { describeReply, isUnclear, PERMISSIONS, type GitHubApi } from './api.js';
 import type { ArtifactStore } from './artifact-store.js';

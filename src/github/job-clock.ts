@@ -1,7 +1,7 @@
 import { expiryOfJwt } from '../http/jwt.js';
+import type { Environment } from '../rollout/model/environment.js';
 import { Failure } from '../rollout/model/failure.js';
 import { closingTime } from '../rollout/model/policy.js';
-import type { Environment } from '../rollout/model/ports.js';
 
 /** The runtime token outlives the job's timeout by this much. */
 const TOKEN_GRACE = 600_000;
@@ -9,7 +9,7 @@ const TOKEN_GRACE = 600_000;
 const SIX_HOURS = 360 * 60_000;
 
 export interface JobClock {
-  readonly budget: number;
+  readonly length: number;
   /** When work stops and closing begins. */
   readonly deadline: number;
   readonly timesOutAt: number;
@@ -34,11 +34,11 @@ export function readJobClock(facts: {
     passedTimeout(env) ?? declaredTimeout ?? assumed,
     env.RUNNER_ENVIRONMENT === 'github-hosted' ? SIX_HOURS : Infinity,
   );
-  const budget = Math.min(timeBudget, timeout, credentialsExpireAt - startedAt);
-  const reserve = closingTime(budget);
+  const length = Math.min(timeBudget, timeout, credentialsExpireAt - startedAt);
+  const reserve = closingTime(length);
   return {
-    budget,
-    deadline: startedAt + budget - reserve,
+    length,
+    deadline: startedAt + length - reserve,
     // A little early, since the clocks differ.
     timesOutAt: startedAt + timeout - reserve / 5,
   };

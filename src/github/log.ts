@@ -1,5 +1,5 @@
 import type { Redactor } from '../report/redactor.js';
-import type { Log, Secrets, SourceLocation } from '../rollout/model/ports.js';
+import type { Log, Secrets, SourceLocation } from '../rollout/model/environment.js';
 import { isTrivial, linesOf } from './masks.js';
 import type { Runner } from './runner.js';
 

@@ -1,4 +1,4 @@
-import type { Environment } from '../rollout/model/ports.js';
+import type { Environment } from '../rollout/model/environment.js';
 
 const CREDENTIALS_VARIABLE = /(credentials|keyfile_json|secret|token|passw(or)?d|key)$/i;
 

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import type { Redactor } from '../report/redactor.js';
 import { renderOpening, renderReport, ROOM, type Report } from '../report/summary.js';
+import type { Clock } from '../rollout/model/environment.js';
 import { messageOf } from '../rollout/model/failure.js';
-import type { Clock } from '../rollout/model/ports.js';
 import { parseToken } from '../rollout/model/token.js';
 import { Denied, type GitHubApi } from './api.js';
 import { Comments } from './comments.js';

@@ -1,5 +1,5 @@
+import type { Clock, Log } from '../rollout/model/environment.js';
 import { Outage } from '../rollout/model/failure.js';
-import type { Clock, Log } from '../rollout/model/ports.js';
 import type { GitHubApi } from './api.js';
 import { RateLimited } from './rate-limit.js';
 

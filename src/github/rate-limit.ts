@@ -1,6 +1,6 @@
 import type { Reply } from '../http/client.js';
+import type { Clock, Log } from '../rollout/model/environment.js';
 import { Outage } from '../rollout/model/failure.js';
-import type { Clock, Log } from '../rollout/model/ports.js';
 
 const SECOND = 1000;
 const MINUTE = 60 * SECOND;

@@ -1,6 +1,6 @@
 import type { Checkpoint, Owner } from '../rollout/model/checkpoint.js';
-import type { Clock } from '../rollout/model/ports.js';
-import type { RunLiveness, RunIdentity } from '../rollout/model/run.js';
+import type { Clock } from '../rollout/model/environment.js';
+import type { RunIdentity, RunLiveness } from '../rollout/model/run.js';
 import { nextToken } from '../rollout/model/token.js';
 import { findFollowUps, isUnfinished, wasDisplaced, type Run, type Runs } from './runs.js';
 

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { NoAnswer, SlowDown } from '../http/client.js';
+import type { Clock } from '../rollout/model/environment.js';
 import { Failure, messageOf, Outage } from '../rollout/model/failure.js';
-import type { Clock } from '../rollout/model/ports.js';
 import { mayPass, type GitHubApi } from './api.js';
 import type { ArtifactRef, Artifacts } from './artifacts.js';
 import { throwIfThrottled } from './rate-limit.js';

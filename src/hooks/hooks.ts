@@ -2,8 +2,9 @@ import { devNull } from 'node:os';
 import { runBounded, type ProcessContext } from '../process/bounded.js';
 import { environmentForChildren } from '../process/environment.js';
 import { MEBIBYTE } from '../process/output.js';
+import type { Environment, Log, Secrets } from '../rollout/model/environment.js';
 import type { HookName } from '../rollout/model/policy.js';
-import type { Environment, Hooks, HookSubject, Log, Secrets } from '../rollout/model/ports.js';
+import type { Hooks, HookSubject } from '../rollout/model/ports.js';
 
 /** For all hooks of a step together, as a health check may be tried hundreds of times. */
 const MAX_LOGGED_MIB = 16;

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
-import type { Environment } from '../rollout/model/ports.js';
+import type { Environment } from '../rollout/model/environment.js';
 import { isBackendSecret } from './secrets.js';
 
 interface Naming {

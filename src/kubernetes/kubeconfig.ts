@@ -1,8 +1,8 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { Scratch } from '../process/scratch.js';
+import type { Secrets } from '../rollout/model/environment.js';
 import { Failure } from '../rollout/model/failure.js';
-import type { Secrets } from '../rollout/model/ports.js';
 import { chooseContext, type ContextChoice } from './contexts.js';
 
 const CREDENTIAL = /(?:key-data|token|password|client-secret)"?: *["']?([^\s"',}]+)/g;

@@ -1,9 +1,9 @@
 import type { z } from 'zod';
 import { runBounded, type Finished, type ProcessContext } from '../process/bounded.js';
 import { environmentForChildren } from '../process/environment.js';
+import type { Environment, Secrets } from '../rollout/model/environment.js';
 import { Failure, Outage } from '../rollout/model/failure.js';
 import type { DrainMode, KubeApi } from '../rollout/model/kubernetes.js';
-import type { Environment, Secrets } from '../rollout/model/ports.js';
 import { explainBlock, inspectWorkloads } from './diagnosis.js';
 import { Kubeconfig } from './kubeconfig.js';
 import {

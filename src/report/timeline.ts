@@ -1,9 +1,9 @@
-import type { ShownSpan } from '../rollout/model/summary.js';
+import type { ShownSpan } from '../rollout/model/timeline.js';
 import { expectedEnd, roughly } from './lines.js';
 import type { Block, Markdown } from './markdown.js';
 import type { Report } from './summary.js';
 
-interface TimelineSpan extends Omit<ShownSpan, 'state'> {
+interface Bar extends Omit<ShownSpan, 'state'> {
   readonly state?: ShownSpan['state'];
   readonly text?: string;
 }
@@ -17,12 +17,12 @@ const MOST = { lanes: 30, bars: 10, labelLength: 40, numberedRuns: 25 };
 export function timeline(report: Report, page: Markdown): Block[] {
   const { runs = [], clusters = [], now } = report;
   const eta = expectedEnd(report, now);
-  const work = clusters.flatMap(({ name, bars }) =>
-    bars.map((bar) => (clusters.length > 1 ? { ...bar, label: `${bar.label} of ${name}` } : bar)),
+  const work = clusters.flatMap(({ name, spans }) =>
+    spans.map((bar) => (clusters.length > 1 ? { ...bar, label: `${bar.label} of ${name}` } : bar)),
   );
   if (runs.length === 0 || work.length === 0) return [];
   const lanes = [
-    runs.map(({ from, to }, index): TimelineSpan => {
+    runs.map(({ from, to }, index): Bar => {
       const text = runs.length > MOST.numberedRuns ? '·' : String(index + 1);
       return { label: 'Runs', from, to, text, state: 'done' };
     }),
@@ -52,8 +52,8 @@ export function timeline(report: Report, page: Markdown): Block[] {
 }
 
 /** Lanes beyond the limit share one bar. */
-function toLanes(bars: readonly TimelineSpan[], limit: number): TimelineSpan[][] {
-  const byLabel = new Map<string, TimelineSpan[]>();
+function toLanes(bars: readonly Bar[], limit: number): Bar[][] {
+  const byLabel = new Map<string, Bar[]>();
   for (const bar of bars.toSorted((a, b) => a.from - b.from)) {
     byLabel.set(bar.label, [...(byLabel.get(bar.label) ?? []), bar].slice(-MOST.bars));
   }
@@ -65,7 +65,7 @@ function toLanes(bars: readonly TimelineSpan[], limit: number): TimelineSpan[][]
   return [...lanes, [{ label: `And ${rest.length} more`, from, to, state: 'done' }]];
 }
 
-function toTask({ from, to, state, text = roughly(to - from) }: TimelineSpan): string {
+function toTask({ from, to, state, text = roughly(to - from) }: Bar): string {
   // Without a zone, the reader's browser shows the times as they are written.
   const stamp = (time: number) => new Date(time).toISOString().slice(0, 19);
   return `${text} :${state ? TAGS[state] : ''}${stamp(from)}, ${stamp(Math.max(to, from + 1000))}`;

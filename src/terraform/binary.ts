@@ -1,7 +1,7 @@
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Processes } from '../process/processes.js';
+import type { Environment } from '../rollout/model/environment.js';
 import { Failure } from '../rollout/model/failure.js';
-import type { Environment } from '../rollout/model/ports.js';
 
 /** Where the setup actions keep the real program, by the name of their wrapper. */
 const WRAPPED = new Map([

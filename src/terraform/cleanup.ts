@@ -3,7 +3,7 @@ import { devNull } from 'node:os';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { isStillRunning, type Processes } from '../process/processes.js';
-import type { Clock, Environment, Log } from '../rollout/model/ports.js';
+import type { Clock, Environment, Log } from '../rollout/model/environment.js';
 import { tryParse } from './json.js';
 import { readPush } from './rescue.js';
 

@@ -1,5 +1,5 @@
+import type { Environment } from '../rollout/model/environment.js';
 import { Failure } from '../rollout/model/failure.js';
-import type { Environment } from '../rollout/model/ports.js';
 import type { Command } from './release.js';
 
 interface Flag {

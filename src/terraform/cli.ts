@@ -3,8 +3,8 @@ import { environmentForChildren } from '../process/environment.js';
 import type { Processes } from '../process/processes.js';
 import type { Scratch } from '../process/scratch.js';
 import { Tail } from '../process/tail.js';
+import type { Clock, Environment } from '../rollout/model/environment.js';
 import { Failure, Interrupted } from '../rollout/model/failure.js';
-import type { Clock, Environment } from '../rollout/model/ports.js';
 import type { LiveProcess } from './cleanup.js';
 import { withoutCliArgs } from './cli-args.js';
 

@@ -1,11 +1,11 @@
 import { basename, isAbsolute, posix } from 'node:path';
+import type { Log, SourceLocation } from '../rollout/model/environment.js';
 import {
   CredentialsRefused,
   Failure,
   Interrupted,
   type Problem,
 } from '../rollout/model/failure.js';
-import type { Log, SourceLocation } from '../rollout/model/ports.js';
 import type { Exit } from './cli.js';
 import {
   describeDiagnostic,

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { z } from 'zod';
+import type { Environment } from '../rollout/model/environment.js';
 import { Failure } from '../rollout/model/failure.js';
-import type { Environment } from '../rollout/model/ports.js';
 import type { Exit } from './cli.js';
 import { tryParse } from './json.js';
 

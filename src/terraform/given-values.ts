@@ -1,11 +1,11 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { z } from 'zod';
-import type { Environment } from '../rollout/model/ports.js';
+import type { Environment } from '../rollout/model/environment.js';
 import { member, tryParse } from './json.js';
 import { collectAll } from './sensitive.js';
 
-interface ViewSources {
+interface ValueSources {
   readonly env: Environment;
   readonly directory: string;
   readonly files: readonly string[];
@@ -22,7 +22,7 @@ const TOKEN =
 /** The strings and numbers that any source gives to a variable, whichever source wins. */
 export function findGivenValues(
   name: string,
-  { env, directory, files, flags }: ViewSources,
+  { env, directory, files, flags }: ValueSources,
 ): string[] {
   const texts = [
     env[`TF_VAR_${name}`] ?? [],

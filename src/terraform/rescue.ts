@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import type { Scratch } from '../process/scratch.js';
-import type { Environment } from '../rollout/model/ports.js';
+import type { Environment } from '../rollout/model/environment.js';
 import { withoutCliArgs } from './cli-args.js';
 
 const PUSH_FILE = 'push.json';

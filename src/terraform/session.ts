@@ -1,8 +1,8 @@
 import { existsSync, statSync, writeFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { z } from 'zod';
+import type { Environment, Log, Secrets } from '../rollout/model/environment.js';
 import { Failure, Interrupted } from '../rollout/model/failure.js';
-import type { Environment, Log, Secrets } from '../rollout/model/ports.js';
 import { findBinary } from './binary.js';
 import { describeRescue, ERRORED_STATE } from './cleanup.js';
 import { CliArgs } from './cli-args.js';

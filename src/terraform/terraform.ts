@@ -1,8 +1,9 @@
 import { existsSync, rmSync } from 'node:fs';
 import { Tail } from '../process/tail.js';
+import type { Environment } from '../rollout/model/environment.js';
 import { Failure, Interrupted } from '../rollout/model/failure.js';
 import type { Change, Plan, Resource, StateSnapshot } from '../rollout/model/plan.js';
-import type { ApplyResult, Environment, Terraform } from '../rollout/model/ports.js';
+import type { ApplyResult, Terraform } from '../rollout/model/ports.js';
 import { listOf } from '../rollout/model/text.js';
 import { TARGETING } from './cli-args.js';
 import {

@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import { NoAnswer, parseJson, SlowDown, type Http, type Reply } from '../../http/client.js';
-import type { CloudResponse } from '../../rollout/model/cluster.js';
 import { CredentialsRefused, Failure, Outage } from '../../rollout/model/failure.js';
+import type { CloudResponse } from '../../rollout/model/views.js';
 import type { Tokens } from './tokens.js';
 
 /** What tells one cloud's HTTP API from another's. */

@@ -1,6 +1,6 @@
 import { parseJson } from '../../http/client.js';
 import type { ClusterRef } from '../../rollout/model/cluster.js';
-import type { Clock } from '../../rollout/model/ports.js';
+import type { Clock } from '../../rollout/model/environment.js';
 import type { Google } from './api.js';
 import { isRunning, newestFirst, operationsOn } from './operations.js';
 import type { Evidence } from './pool.js';

@@ -2,8 +2,8 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { z } from 'zod';
 import { NoAnswer, parseJson, SlowDown } from '../../http/client.js';
+import type { Environment } from '../../rollout/model/environment.js';
 import { Failure } from '../../rollout/model/failure.js';
-import type { Environment } from '../../rollout/model/ports.js';
 import type { CloudContext } from '../common/tokens.js';
 import { keyFile, trade, type Key } from './token-exchange.js';
 

@@ -1,12 +1,8 @@
-import type {
-  ClusterRef,
-  ClusterView,
-  CloudRequest,
-  CloudResponse,
-} from '../../rollout/model/cluster.js';
+import type { ClusterRef } from '../../rollout/model/cluster.js';
 import { Outage } from '../../rollout/model/failure.js';
 import type { Intent, Plan } from '../../rollout/model/plan.js';
 import type { Platform, ViewSources } from '../../rollout/model/platform.js';
+import type { CloudResponse, PoolsRequest, PoolsView } from '../../rollout/model/views.js';
 import type { CloudContext } from '../common/tokens.js';
 import { Activity } from './activity.js';
 import { connectToGoogle } from './api.js';
@@ -81,7 +77,7 @@ export class GkePlatform implements Platform {
     ref: ClusterRef,
     { nodes }: ViewSources,
     signal: AbortSignal,
-  ): Promise<ClusterView | undefined> {
+  ): Promise<PoolsView | undefined> {
     const cluster = await this.readCluster(ref, signal);
     if (!cluster) return undefined;
     // Google runs the nodes of an Autopilot cluster itself.
@@ -94,7 +90,7 @@ export class GkePlatform implements Platform {
     return toView({ cluster, pools, nodes, ...activity }, soak);
   }
 
-  async send(ref: ClusterRef, request: CloudRequest, signal: AbortSignal): Promise<CloudResponse> {
+  async send(ref: ClusterRef, request: PoolsRequest, signal: AbortSignal): Promise<CloudResponse> {
     const { api, at } = this.google;
     const { what, name, body } = toRequest(ref, request, this.lastRead.get(ref.id));
     const { text, ...response } = await api.write(what, 'PUT', at(name), body, signal);

@@ -1,6 +1,7 @@
 import type { ClusterRef, PoolSetting } from '../../rollout/model/cluster.js';
 import type { Change, Intent, Pin } from '../../rollout/model/plan.js';
-import { compareVersions, minorsAhead, type Version } from '../../rollout/model/version.js';
+import { compareVersions } from '../../rollout/model/version.js';
+import { sparePools } from '../common/pins.js';
 import { edits, textOf } from '../common/values.js';
 import { offersOf } from './offers.js';
 import { refuseAutopilotClimb, refuseMaster, refusePool, refuseTwoSteps } from './refusals.js';
@@ -86,7 +87,7 @@ export function toIntent(
   }
   return {
     ...{ clusterId, master, pins, settings, addresses: [...addresses] },
-    spared: findSpared(clusterId, changes, cluster, reached),
+    spared: sparePools(findGoing(clusterId, changes, cluster), reached, SKEW),
     // The provider would upgrade inline pools before the master, and pools before their settings.
     masterTimeout: Infinity,
     providerRolls: isUpgrade,
@@ -96,18 +97,16 @@ export function toIntent(
   };
 }
 
-/** To upgrade a pool that is about to go would be wasted, unless the master needs it. */
-function findSpared(
+/** The pools that the plan deletes or replaces, at their live versions. */
+function findGoing(
   clusterId: string,
   changes: readonly Change[],
   { nodePools }: GkeCluster,
-  master: Version,
 ): Pin[] {
   const going = changes
     .filter(({ type, action }) => type === POOL_TYPE && ['delete', 'replace'].includes(action))
     .map(({ before }) => before.name);
   return nodePools
     .filter(({ name }) => going.includes(name))
-    .map(({ name, version }) => ({ clusterId, pool: name, version: parseVersion(version) ?? [] }))
-    .filter(({ version }) => minorsAhead(master, version) <= SKEW);
+    .map(({ name, version }) => ({ clusterId, pool: name, version: parseVersion(version) ?? [] }));
 }

@@ -1,18 +1,18 @@
-import type { Unit } from '../../rollout/model/cluster.js';
 import type { KubeNode } from '../../rollout/model/kubernetes.js';
 import { count } from '../../rollout/model/text.js';
-import { compareVersions } from '../../rollout/model/version.js';
+import type { PoolUnit } from '../../rollout/model/views.js';
+import { countKubelets, judgeIdlePool, type NodeDialect } from '../common/kubelets.js';
 import { findFailure } from './failure.js';
 import { isRunning, newestFirst, nodeCountsOf, upgradesOf } from './operations.js';
 import type { GkeCluster, GkePool, Operation, UpgradeRecord } from './replies.js';
-import { drainWaitOf } from './settings.js';
+import { drainWaitOf, paceOf } from './settings.js';
 import { parseVersion } from './version.js';
 
-export const POOL_LABEL = 'cloud.google.com/gke-nodepool';
+export const GKE_NODES: NodeDialect = { poolLabel: 'cloud.google.com/gke-nodepool', parseVersion };
 
 export interface Evidence {
   readonly cluster: GkeCluster;
-  /** Those that the rollout answers for. */
+  /** Those that the rollout upgrades. */
   readonly pools: readonly GkePool[];
   /** This cluster's, newest first. */
   readonly operations: readonly Operation[];
@@ -20,50 +20,45 @@ export interface Evidence {
   readonly nodes?: readonly KubeNode[];
 }
 
-/** A pool shows its target from the start of an upgrade and after a failed one, so that proves nothing. */
-export function toUnit(pool: GkePool, { cluster, operations, history, nodes }: Evidence): Unit {
+export function toUnit(pool: GkePool, { cluster, operations, history, nodes }: Evidence): PoolUnit {
   const upgrades = upgradesOf(pool.name, operations);
   const [record] = newestFirst(history.get(pool.name) ?? []);
   const shown = parseVersion(pool.version) ?? [];
-  const own = nodes?.filter(({ labels }) => labels[POOL_LABEL] === pool.name);
-  const old = own?.filter(({ kubelet }) => compareVersions(parseVersion(kubelet) ?? [], shown) < 0);
+  const kubelets = nodes && countKubelets(pool.name, shown, nodes, GKE_NODES);
+  const zones = pool.locations.length || 1;
   const counts = upgrades.map(nodeCountsOf).find(Boolean);
-  const total =
-    own?.length ??
-    Math.max(counts?.total ?? 0, pool.initialNodeCount * (pool.locations.length || 1));
+  const total = kubelets?.total ?? Math.max(counts?.total ?? 0, pool.initialNodeCount * zones);
   const unit = {
     ...{ id: pool.name, pool: pool.name, zone: 'all zones', settings: {} },
-    providerWouldRoll: false,
+
     offer: parseVersion(cluster.currentMasterVersion),
     version: shown,
-    workers: { total, done: 0 },
+    nodes: { total, done: 0 },
+    pace: paceOf(pool.upgradeSettings, total, zones),
   };
 
   if (pool.status === 'STOPPING') return { ...unit, condition: 'leaving', detail: pool.status };
   const running = upgrades.find(isRunning);
   const isChanging = ['RECONCILING', 'PROVISIONING'].includes(pool.status);
-  if (running || record?.state === 'RUNNING' || isChanging)
-    return { ...unit, ...progressOf(pool, running, old?.length) };
-
-  const isProven = old?.length === 0;
-  const trouble =
-    pool.status === 'RUNNING'
-      ? undefined
-      : [pool.status, ...pool.conditions.map(({ message }) => message)].join(', ');
-  const failure = findFailure(pool, upgrades, record, isProven) ?? (isProven ? undefined : trouble);
-  const left = old?.length || (counts && counts.total - counts.done) || total;
-  const unsure = {
-    ...unit,
-    version: undefined,
-    workers: { total, done: Math.max(0, total - left) },
-  };
-  if (failure) return { ...unsure, condition: 'failed', detail: failure };
-  // Not yet a failure: the nodes may have been read just before the upgrade ended.
-  if (old?.length) {
-    const detail = `${old.length} of its ${total} nodes do not run ${pool.version}`;
-    return { ...unsure, condition: 'up', detail };
+  if (running || record?.state === 'RUNNING' || isChanging) {
+    const progress = progressOf(pool, running, kubelets?.old);
+    return {
+      ...unit,
+      ...progress,
+      pace: paceOf(pool.upgradeSettings, progress.nodes?.total ?? total, zones),
+    };
   }
-  return { ...unit, condition: trouble ? 'sick' : 'up', detail: trouble ?? pool.status };
+
+  const isHealthy = pool.status === 'RUNNING';
+  const conditions = isHealthy ? [] : pool.conditions.map(({ message }) => message);
+  const judged = judgeIdlePool(total, kubelets?.old, {
+    version: pool.version,
+    status: [pool.status, ...conditions].join(', '),
+    isHealthy,
+    failure: findFailure(pool, upgrades, record, kubelets?.old === 0),
+    nodesLeft: counts && counts.total - counts.done,
+  });
+  return { ...unit, ...judged };
 }
 
 export function hasRecord({ name }: GkePool, { operations, history }: Evidence): boolean {
@@ -75,17 +70,18 @@ function progressOf(pool: GkePool, running: Operation | undefined, oldKubelets =
   const counts = running && nodeCountsOf(running);
   const { phase = '', bluePoolDeletionStartTime = '' } = pool.updateInfo?.blueGreenInfo ?? {};
   const drainWait = drainWaitOf(pool.upgradeSettings);
-  const restEnds: Record<string, number> = {
+  const soakEnds: Record<string, number> = {
     NODE_POOL_SOAKING: Date.parse(bluePoolDeletionStartTime),
     DRAINING_BLUE_POOL: drainWait && Date.parse(running?.startTime ?? '') + drainWait,
   };
   const uncounted = oldKubelets > 0 ? `${count(oldKubelets, 'old node')} left` : 'starting';
   const words = [counts ? `${counts.done} of ${counts.total} nodes upgraded` : uncounted, phase];
   return {
-    ...(counts && { workers: counts }),
-    restsUntil: restEnds[phase] || undefined,
+    ...(counts && { nodes: counts }),
+    soaksUntil: soakEnds[phase] || undefined,
     condition: 'busy',
-    isQueued: !counts,
+    mayHaveOldNodes: true,
+    mayBeOtherWork: !counts,
     detail: words.filter(Boolean).join(', '),
   } as const;
 }

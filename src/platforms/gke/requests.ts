@@ -1,6 +1,6 @@
-import type { ClusterRef, CloudRequest } from '../../rollout/model/cluster.js';
-import { Failure } from '../../rollout/model/failure.js';
+import type { ClusterRef } from '../../rollout/model/cluster.js';
 import { compareVersions } from '../../rollout/model/version.js';
+import type { PoolsRequest } from '../../rollout/model/views.js';
 import type { GkeCluster } from './replies.js';
 import { matches, parseVersion, show } from './version.js';
 
@@ -13,20 +13,17 @@ interface UpdateRequest {
 
 export function toRequest(
   ref: ClusterRef,
-  request: CloudRequest,
+  request: PoolsRequest,
   cluster?: GkeCluster,
 ): UpdateRequest {
-  if (request.kind === 'master') {
+  if (request.kind === 'upgrade-master') {
     const desiredMasterVersion = show(request.version);
     const what = `upgrade the master of ${ref.name} to ${desiredMasterVersion}`;
     return { what, name: ref.id, body: { update: { desiredMasterVersion } } };
   }
-  if (request.kind === 'size' || request.kind === 'removal') {
-    throw new Failure('internal-error', `GKE sizes the pools of ${ref.name} itself.`);
-  }
-  const { pool } = request.kind === 'pool' ? request.setting : request.unit;
+  const { pool } = request.kind === 'set-pool' ? request.setting : request.unit;
   const name = `${ref.id}/nodePools/${pool}`;
-  if (request.kind === 'pool') {
+  if (request.kind === 'set-pool') {
     const upgradeSettings: unknown = JSON.parse(request.setting.request);
     return { what: `change the upgrade settings of pool ${pool}`, name, body: { upgradeSettings } };
   }

@@ -1,9 +1,10 @@
-import type { ClusterView, Master } from '../../rollout/model/cluster.js';
-import type { KubeNode } from '../../rollout/model/kubernetes.js';
+import type { Master } from '../../rollout/model/cluster.js';
 import { listOf } from '../../rollout/model/text.js';
+import type { PoolsView } from '../../rollout/model/views.js';
+import { areOfAnotherCluster, describeUnreadKubelets } from '../common/kubelets.js';
 import { describeOperation, errorOf, isRunning } from './operations.js';
-import { hasRecord, POOL_LABEL, toUnit, type Evidence } from './pool.js';
-import { describeSettings, paceOf, UPGRADE_SETTINGS } from './settings.js';
+import { GKE_NODES, hasRecord, toUnit, type Evidence } from './pool.js';
+import { describeSettings, UPGRADE_SETTINGS } from './settings.js';
 import { BUILD_SEPARATOR, parseVersion, SKEW } from './version.js';
 
 const MINUTE = 60_000;
@@ -24,9 +25,9 @@ const SUBSTITUTES = {
   'after-worker': NO_HOOKS,
 };
 
-export function toView(read: Evidence, soak: Master['soak']): ClusterView {
+export function toView(read: Evidence, soak: Master['soak']): PoolsView {
   const { cluster, operations } = read;
-  const isForeign = showsAnotherCluster(read);
+  const isForeign = areOfAnotherCluster(read.nodes ?? [], cluster.nodePools, GKE_NODES);
   const evidence = isForeign ? { ...read, nodes: undefined } : read;
   const pools = evidence.pools.map((pool) => ({ pool, unit: toUnit(pool, evidence) }));
   const running = operations.find(isRunning);
@@ -40,10 +41,10 @@ export function toView(read: Evidence, soak: Master['soak']): ClusterView {
       name: pool.name,
       sizes: { [unit.zone]: 1 },
       settings: { [UPGRADE_SETTINGS]: describeSettings(pool.upgradeSettings) },
-      pace: paceOf(pool.upgradeSettings, unit.workers?.total ?? 0, pool.locations.length || 1),
+
       upgradesItself: pool.management.autoUpgrade,
     })),
-    pacedBy: 'cloud',
+    strategy: 'pools',
     skew: SKEW,
     usual: { master: 20 * MINUTE, worker: 6 * MINUTE },
     buildSeparator: BUILD_SEPARATOR,
@@ -53,26 +54,16 @@ export function toView(read: Evidence, soak: Master['soak']): ClusterView {
   };
 }
 
-/** Taken at its word, such a list would say that no pool has an old node left. */
-function showsAnotherCluster({ cluster, nodes = [] }: Evidence): boolean {
-  const isOurs = ({ labels }: KubeNode) =>
-    cluster.nodePools.some(({ name }) => name === labels[POOL_LABEL]);
-  return nodes.length > 0 && !nodes.some(isOurs);
-}
-
 function caveatOf(evidence: Evidence, isForeign: boolean): string | undefined {
   const { cluster, pools, nodes } = evidence;
   if (cluster.autopilot.enabled)
     return `Google upgrades the nodes of ${cluster.name} in its own time, as it is an Autopilot cluster.`;
   if (nodes || pools.length === 0) return undefined;
   const unrecorded = pools.filter((pool) => !hasRecord(pool, evidence)).map(({ name }) => name);
-  const sentences = [
-    `The kubelets of ${cluster.name} could not be read, so its pools are judged by their versions and operations alone.`,
+  const gap =
     unrecorded.length > 0 &&
-      `GKE has no upgrade on record for ${listOf(unrecorded)}, so one that failed there long ago would not show.`,
-    isForeign && 'None of the nodes that the kubeconfig shows is in one of its pools.',
-  ];
-  return sentences.filter(Boolean).join(' ');
+    `GKE has no upgrade on record for ${listOf(unrecorded)}, so one that failed there long ago would not show.`;
+  return describeUnreadKubelets(cluster.name, gap, isForeign);
 }
 
 function toMaster({ cluster, operations }: Evidence): Master {

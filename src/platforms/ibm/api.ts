@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { parseJson, type Reply } from '../../http/client.js';
-import type { ClusterRef, CloudResponse } from '../../rollout/model/cluster.js';
+import type { ClusterRef } from '../../rollout/model/cluster.js';
 import { Failure, Outage } from '../../rollout/model/failure.js';
+import type { CloudResponse } from '../../rollout/model/views.js';
 import { CloudApi, type Address, type Dialect } from '../common/api.js';
 import { Tokens } from '../common/tokens.js';
 import type { IbmContext } from './context.js';

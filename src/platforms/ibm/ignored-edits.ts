@@ -84,10 +84,10 @@ export function findIgnoredDefaultPoolEdits(
     attribute: string,
     live: string,
     remedy: string,
-    cleanUpArtifacts = (text: string) => text,
+    normalize = (text: string) => text,
   ): Finding[] => {
     const configured = textOf(values, attribute);
-    return configured && live && cleanUpArtifacts(configured) !== cleanUpArtifacts(live)
+    return configured && live && normalize(configured) !== normalize(live)
       ? [{ attribute, configured, live, remedy }]
       : [];
   };

@@ -1,6 +1,7 @@
-import type { CloudRequest, CloudResponse, ClusterRef } from '../../rollout/model/cluster.js';
+import type { ClusterRef } from '../../rollout/model/cluster.js';
 import type { IgnoredEdit, Intent, Plan, Resource } from '../../rollout/model/plan.js';
 import type { Platform, ReadConfigured, ViewSources } from '../../rollout/model/platform.js';
+import type { CloudResponse, NodesRequest } from '../../rollout/model/views.js';
 import { edits, textOf } from '../common/values.js';
 import { ContainerApi } from './api.js';
 import type { IbmContext } from './context.js';
@@ -97,7 +98,7 @@ export class IbmPlatform implements Platform {
     return this.reader.view(ref, sources, signal);
   }
 
-  send(ref: ClusterRef, request: CloudRequest, signal: AbortSignal): Promise<CloudResponse> {
+  send(ref: ClusterRef, request: NodesRequest, signal: AbortSignal): Promise<CloudResponse> {
     return sendRequest(this.api, this.reader, ref, request, signal);
   }
 }

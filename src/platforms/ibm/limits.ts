@@ -1,5 +1,5 @@
-import type { Unit } from '../../rollout/model/cluster.js';
 import { perZone } from '../../rollout/model/text.js';
+import type { Worker } from '../../rollout/model/views.js';
 import { isBareMetal } from './flavors.js';
 import type { IbmCluster, IbmPool, IbmWorker } from './replies.js';
 
@@ -9,7 +9,7 @@ export function limitsOf(
   pool: IbmPool | undefined,
   cluster: IbmCluster,
   workers: readonly IbmWorker[],
-): Pick<Unit, 'obstacle' | 'patchesOnly'> {
+): Pick<Worker, 'obstacle' | 'patchesOnly'> {
   const subject = `${pool?.poolName ?? worker.poolName} of ${cluster.name}`;
   if (isBareMetal(worker.flavor)) {
     return {

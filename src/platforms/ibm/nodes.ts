@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { parseJson } from '../../http/client.js';
-import type { ClusterView, Queue, Unit } from '../../rollout/model/cluster.js';
 import type { KubeNode } from '../../rollout/model/kubernetes.js';
+import type { NodesView, Queue, Worker } from '../../rollout/model/views.js';
 
 export const UPDATE_RULES = { namespace: 'kube-system', name: 'ibm-cluster-update-configuration' };
 const DEFAULT_RULE = 'defaultcheck.json';
@@ -19,10 +19,10 @@ function workerOf({ providerId, labels }: KubeNode): string {
 
 /** Adds what Kubernetes knows. With `rules`, classic's own queue is worked out too. */
 export function withNodes(
-  view: ClusterView,
+  view: NodesView,
   nodes: readonly KubeNode[],
   rules: Readonly<Record<string, string>> | undefined,
-): ClusterView {
+): NodesView {
   const byWorker = new Map(nodes.map((node) => [workerOf(node), node]));
   const up = view.units.filter(({ condition }) => condition === 'up');
   if (up.length > 0 && !view.units.some(({ id }) => byWorker.has(id))) {
@@ -36,7 +36,7 @@ export function withNodes(
   return rules ? withQueues(merged, byWorker, rules) : merged;
 }
 
-function withNode(unit: Unit, node: KubeNode | undefined): Unit {
+function withNode(unit: Worker, node: KubeNode | undefined): Worker {
   const known = {
     ...unit,
     node: node?.name,
@@ -53,17 +53,17 @@ function withNode(unit: Unit, node: KubeNode | undefined): Unit {
 }
 
 /** A worker may have no node while it reloads, yet it holds its place in the same queue. */
-function labelsOf(unit: Unit, view: ClusterView, nodes: ReadonlyMap<string, KubeNode>) {
-  const isPeer = ({ id, pool, zone }: Unit) =>
+function labelsOf(unit: Worker, view: NodesView, nodes: ReadonlyMap<string, KubeNode>) {
+  const isPeer = ({ id, pool, zone }: Worker) =>
     pool === unit.pool && zone === unit.zone && nodes.has(id);
   return (nodes.get(unit.id) ?? nodes.get(view.units.find(isPeer)?.id ?? ''))?.labels;
 }
 
 function withQueues(
-  view: ClusterView,
+  view: NodesView,
   nodes: ReadonlyMap<string, KubeNode>,
   data: Readonly<Record<string, string>>,
-): ClusterView {
+): NodesView {
   const rules = new Map<string, z.infer<typeof ruleSchema>>([
     [DEFAULT_RULE, { MaxUnavailablePercentage: 20 }],
   ]);

@@ -1,7 +1,8 @@
-import type { ClusterRef, ClusterView } from '../../rollout/model/cluster.js';
+import type { ClusterRef } from '../../rollout/model/cluster.js';
 import { Failure } from '../../rollout/model/failure.js';
 import type { ViewSources } from '../../rollout/model/platform.js';
 import type { Version } from '../../rollout/model/version.js';
+import type { NodesView } from '../../rollout/model/views.js';
 import type { ContainerApi } from './api.js';
 import { ingressSourceOf } from './ingress.js';
 import { fetchKubeconfig } from './kubeconfig.js';
@@ -26,7 +27,7 @@ export class ClusterReader {
     ref: ClusterRef,
     sources: ViewSources,
     signal: AbortSignal,
-  ): Promise<ClusterView | undefined> {
+  ): Promise<NodesView | undefined> {
     const { api } = this;
     const cluster = await api.read(
       `/v2/getCluster?${queryOf(ref)}`,

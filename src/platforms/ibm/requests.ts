@@ -1,5 +1,6 @@
-import type { ClusterRef, CloudRequest, CloudResponse } from '../../rollout/model/cluster.js';
+import type { ClusterRef } from '../../rollout/model/cluster.js';
 import { formatVersion } from '../../rollout/model/version.js';
+import type { CloudResponse, NodesRequest } from '../../rollout/model/views.js';
 import type { ContainerApi } from './api.js';
 import type { ClusterReader } from './reader.js';
 import { isVpc, runsOpenShift } from './view.js';
@@ -13,7 +14,7 @@ export function sendRequest(
   api: ContainerApi,
   reader: ClusterReader,
   ref: ClusterRef,
-  request: CloudRequest,
+  request: NodesRequest,
   signal: AbortSignal,
 ): Promise<CloudResponse> {
   const cluster = reader.lastRead.get(ref.id);
@@ -22,13 +23,13 @@ export function sendRequest(
     api.write(what, { method, path, body }, ref.locator, signal);
   const path = `/v1/clusters/${encodeURIComponent(cluster.id)}`;
 
-  if (request.kind === 'master') {
+  if (request.kind === 'upgrade-master') {
     const version = formatVersion(request.version) + (runsOpenShift(cluster) ? '_openshift' : '');
     // Unforced, so that IBM checks the workers' skew a second time.
     const body = { action: 'update', force: false, version };
     return write(`upgrade the master of ${cluster.name} to ${version}`, 'PUT', path, body);
   }
-  if (request.kind === 'pool') {
+  if (request.kind === 'set-pool') {
     const { pool, request: operatingSystem } = request.setting;
     const body = { cluster: cluster.id, workerPool: pool, operatingSystem };
     return write(
@@ -38,14 +39,14 @@ export function sendRequest(
       body,
     );
   }
-  if (request.kind === 'size') {
+  if (request.kind === 'resize-pool') {
     const { pool, size } = request;
     const body = { cluster: cluster.id, workerpool: pool, size };
     return write(`resize pool ${pool} to ${size}`, 'POST', '/v2/resizeWorkerPool', body);
   }
   const { id } = request.unit;
   const workerPath = `${path}/workers/${encodeURIComponent(id)}`;
-  if (request.kind === 'removal') return write(`delete worker ${id}`, 'DELETE', workerPath);
+  if (request.kind === 'delete-worker') return write(`delete worker ${id}`, 'DELETE', workerPath);
   if (request.unit.patchesOnly) {
     const body = { query: RELOAD, variables: { input: { id } } };
     return api.mutate(`reload worker ${id}`, body, ref.locator, signal);

@@ -1,15 +1,15 @@
-import type { Resizing, Unit } from '../../rollout/model/cluster.js';
 import { compareVersions } from '../../rollout/model/version.js';
+import type { Resizing, Worker } from '../../rollout/model/views.js';
 import { isBareMetal } from './flavors.js';
 import type { IbmPool } from './replies.js';
 
-const CONDITIONS: readonly Unit['condition'][] = ['failed', 'leaving', 'busy', 'sick', 'up'];
+const CONDITIONS: readonly Worker['condition'][] = ['failed', 'leaving', 'busy', 'sick', 'up'];
 
 /** A worker that waits in IBM's queue is still `deployed` and healthy there. */
-const rankOf = ({ condition, isQueued }: Unit) => CONDITIONS.indexOf(isQueued ? 'up' : condition);
+const rankOf = ({ condition, isQueued }: Worker) => CONDITIONS.indexOf(isQueued ? 'up' : condition);
 
 /** IBM removes by state, then by health, then the oldest version, then in the order of the ids. */
-export function resizingOf(pool: IbmPool, units: readonly Unit[]): Resizing {
+export function resizingOf(pool: IbmPool, units: readonly Worker[]): Resizing {
   const ordered = units
     .filter((unit) => unit.pool === pool.poolName)
     .sort(

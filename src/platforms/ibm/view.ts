@@ -1,4 +1,5 @@
-import type { ClusterView, Pool, PoolSettings, Unit } from '../../rollout/model/cluster.js';
+import { ONE_NODE, type PoolSettings } from '../../rollout/model/cluster.js';
+import type { NodesView, Worker, WorkerPool } from '../../rollout/model/views.js';
 import { limitsOf } from './limits.js';
 import type { IbmCluster, IbmPool, IbmWorker } from './replies.js';
 import { resizingOf } from './resizing.js';
@@ -21,11 +22,11 @@ export function toView(
   pools: readonly IbmPool[],
   workers: readonly IbmWorker[],
   comparesWithMaster: boolean,
-): Omit<ClusterView, 'master'> {
+): Omit<NodesView, 'master'> {
   const patchOf = (version: string) => version.split('_')[0];
   const units = workers
     .filter(({ lifecycle }) => lifecycle.actualState !== 'deleted')
-    .map((worker): Unit => {
+    .map((worker): Worker => {
       const pool = pools.find(({ id }) => id === worker.poolID);
       const { actual, target } = worker.kubeVersion;
       const system = worker.lifecycle.actualOperatingSystem;
@@ -33,6 +34,7 @@ export function toView(
         id: worker.id,
         pool: pool?.poolName ?? (worker.poolName || '(none)'),
         zone: worker.location,
+        nodes: ONE_NODE,
         condition: conditionOf(worker),
         detail: detailOf(worker),
         version: parseVersion(actual),
@@ -51,7 +53,7 @@ export function toView(
     pools: pools.map((pool) => toPool(cluster, pool, units)),
     units,
     skew: runsOpenShift(cluster) ? 1 : 2,
-    pacedBy: 'action',
+    strategy: 'nodes',
     buildSeparator: '_',
     usual: { master: 30 * MINUTE, worker: (isVpc(cluster) ? 15 : 25) * MINUTE },
   };
@@ -71,7 +73,7 @@ function isCordoned({ health }: IbmWorker): boolean {
   return /^(Ready, ?)?SchedulingDisabled$/i.test(health.message);
 }
 
-function toPool(cluster: IbmCluster, pool: IbmPool, units: readonly Unit[]): Pool {
+function toPool(cluster: IbmCluster, pool: IbmPool, units: readonly Worker[]): WorkerPool {
   const isGoing = pool.lifecycle?.desiredState === 'deleted';
   const inZone = (zone: string) =>
     units.filter((unit) => unit.pool === pool.poolName && unit.zone === zone);
@@ -100,7 +102,7 @@ function toPool(cluster: IbmCluster, pool: IbmPool, units: readonly Unit[]): Poo
   };
 }
 
-function conditionOf(worker: IbmWorker): Unit['condition'] {
+function conditionOf(worker: IbmWorker): Worker['condition'] {
   const { lifecycle, kubeVersion, health } = worker;
   const { actualState, desiredState, pendingOperation } = lifecycle;
   if (desiredState === 'deleted' || actualState.startsWith('delet')) return 'leaving';

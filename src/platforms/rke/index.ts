@@ -1,8 +1,9 @@
-import type { ClusterRef, ClusterView, Unit } from '../../rollout/model/cluster.js';
+import { ONE_NODE, type ClusterRef, type Unit } from '../../rollout/model/cluster.js';
 import { Failure } from '../../rollout/model/failure.js';
 import type { KubeNode } from '../../rollout/model/kubernetes.js';
 import type { Intent, Pin, Plan, Resource, StateSnapshot } from '../../rollout/model/plan.js';
 import type { Platform, ViewSources } from '../../rollout/model/platform.js';
+import type { VerifyView } from '../../rollout/model/views.js';
 import { classify, CLUSTER_TYPE, nameOf, parseVersion } from './resources.js';
 
 const POOL = 'nodes';
@@ -87,7 +88,7 @@ export class RkePlatform implements Platform {
   observe(
     { name, address = '', locator }: ClusterRef,
     { nodes = [] }: ViewSources,
-  ): Promise<ClusterView> {
+  ): Promise<VerifyView> {
     const units = nodes.map(toUnit);
     return Promise.resolve({
       name,
@@ -98,7 +99,7 @@ export class RkePlatform implements Platform {
         detail: '',
       },
       pools: [{ name: POOL, sizes: { [POOL]: Number(locator.nodes) }, settings: {} }],
-      pacedBy: 'terraform',
+      strategy: 'verify',
       skew: Infinity,
       usual: { master: 10 * MINUTE, worker: 3 * MINUTE },
       buildSeparator: '-',
@@ -117,6 +118,6 @@ function toUnit({ name, kubelet, isReady }: KubeNode): Unit {
     detail: `${isReady ? 'Ready' : 'NotReady'}, kubelet ${kubelet}`,
     version: parseVersion(kubelet),
     settings: {},
-    providerWouldRoll: false,
+    nodes: ONE_NODE,
   };
 }

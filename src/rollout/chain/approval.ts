@@ -2,9 +2,9 @@ import type { Approval, ApprovedSettings } from '../model/approval.js';
 import type { Checkpoint } from '../model/checkpoint.js';
 import type { Problem } from '../model/failure.js';
 import { HOOK_NAMES, type HookName } from '../model/policy.js';
+import { needsRollback } from '../model/progress.js';
 import type { RunIdentity } from '../model/run.js';
 import { listOf } from '../model/text.js';
-import { hasSurges } from '../surge/pools.js';
 import { markOf } from './marks.js';
 
 export interface ApprovalTerms {
@@ -36,8 +36,8 @@ export function findApprovalTerms(
     return { approval: identity.approval, approvesPlan: !adopted || approvesCommit, isOwn: true };
   }
 
-  // An `abandon` touches no worker, except to undo a surge.
-  const needsHooks = command !== 'abandon' || hasSurges(adopted.progress);
+  // An `abandon` touches no worker, except in a rollback.
+  const needsHooks = command !== 'abandon' || adopted.progress.rolls.some(needsRollback);
   // A command may hold a value that differs from run to run, such as a step's output.
   const { definition } = adopted.approval ?? {};
   const isSameDefinition =
@@ -54,7 +54,7 @@ export function findApprovalTerms(
   ).filter((hook) => command !== 'abandon' || hook.startsWith('before-worker'));
   if (needsHooks && missing.length > 0) return otherHooks(missing, approval);
 
-  // A schedule's plan never takes the place of one that was approved with more ceremony.
+  // A schedule's plan never replaces one that a digest or an environment's reviewers approved.
   const approvesPlan = approvesCommit
     ? command === 'workers' || identity.approval.isExact || !approval.isExact
     : command === 'resume' && !token && resumeApproves(identity, adopted, approval);
@@ -71,7 +71,7 @@ export function findApprovalTerms(
   };
 }
 
-/** A `resume` approves a newer commit, but never with less ceremony than the rollout's own. */
+/** A `resume` approves a newer commit, but an exact approval only by another exact one. */
 function resumeApproves(
   identity: RunIdentity,
   adopted: Checkpoint,

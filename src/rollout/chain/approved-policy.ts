@@ -1,4 +1,4 @@
-import type { ApprovedSettings } from '../model/approval.js';
+import { approvalSchema, type ApprovedSettings } from '../model/approval.js';
 import {
   isZero,
   limitOf,
@@ -14,9 +14,7 @@ import {
  */
 export function applySettings(approved: ApprovedSettings, own: Policy): Policy {
   const forPool = (settings: PoolPolicy, given: PoolPolicy): PoolPolicy => ({
-    maxSurge: settings.maxSurge,
-    soak: settings.soak,
-    workerTimeout: settings.workerTimeout,
+    ...settings,
     hooks: given.hooks,
     maxUnavailable:
       own.chosen.includes('max-unavailable') &&
@@ -36,7 +34,7 @@ export function applySettings(approved: ApprovedSettings, own: Policy): Policy {
   };
 }
 
-/** Zero is left out, as it is valid only beside a surge. */
+/** Zero is left out, as it is valid only together with another input. */
 function isLower(one: Allowance, other: Allowance): boolean {
   const isComparable = 'count' in one === 'count' in other || ('count' in one && one.count === 1);
   const limit = (allowance: Allowance) => limitOf(allowance, 100);
@@ -45,11 +43,10 @@ function isLower(one: Allowance, other: Allowance): boolean {
 
 /** The names of the inputs whose approved values take the place of the run's own. */
 export function findOverriddenInputs(own: Policy, applied: Policy, approved: ApprovedSettings) {
+  const keysOfPool = Object.keys(approvalSchema.shape.settings.shape.pools.element.shape);
   const describePools = ({ pools }: Policy) =>
     [...pools]
-      .map(([name, { skip, maxUnavailable, maxSurge, soak, workerTimeout }]) =>
-        JSON.stringify([name, skip, maxUnavailable, maxSurge, soak, workerTimeout]),
-      )
+      .map(([name, pool]) => JSON.stringify({ ...pool, name }, [...keysOfPool, 'count', 'percent']))
       .sort();
   const textOf = (policy: Policy, key: keyof ApprovedSettings) =>
     JSON.stringify(key === 'pools' ? describePools(policy) : policy[key]);

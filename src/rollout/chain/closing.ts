@@ -1,33 +1,34 @@
 import type { Checkpoint } from '../model/checkpoint.js';
+import { encodeProgress } from '../model/codec.js';
 import { messageOf, toProblem, type Problem } from '../model/failure.js';
-import { failedWith, figuresOf, signalled, type Outcome, type Status } from '../model/outcome.js';
+import { failedWith, figuresOf, signalled, type Outcome } from '../model/outcome.js';
 import { closingTime, type Policy } from '../model/policy.js';
-import type { Progress } from '../model/progress.js';
+import { needsRollback } from '../model/progress.js';
+import { soakEndOf } from '../model/status.js';
 import { count } from '../model/text.js';
 import { nextToken } from '../model/token.js';
 import { describeWithheld } from '../plan/withheld.js';
-import { isPreparing } from '../roll/flight.js';
-import { restEndOf } from '../roll/status.js';
-import { countEarlyExpiries, findShortCredentials } from '../step/credentials.js';
-import type { Ending } from '../step/moves.js';
-import { findCordoned, releaseCordons } from '../step/release.js';
+import { closeProgress } from '../step/advance-checkpoint.js';
+import { findShortCredentials } from '../step/credentials.js';
+import type { Ending, Unfinished } from '../step/events.js';
+import type { StepReport } from '../step/report.js';
 import { scopesOf, type State } from '../step/state.js';
-import { describeSurges, hasSurges, maySurge } from '../surge/pools.js';
+import { rollback } from '../strategies/index.js';
+import { findCordoned, releaseCordons } from './cordons.js';
 import type { Job } from './job.js';
 import { nextMarks } from './marks.js';
 import { runsUntil } from './progress-updates.js';
 import { measure } from './summary.js';
 
-type Unfinished = Extract<Ending, { status: 'unfinished' }>;
-
-/** Saves what the step has come to, and sees to its follow-up. */
+/** Saves the step's result, and dispatches its follow-up. */
 export async function close(
   opened: Checkpoint,
   state: State,
   ending: Ending,
+  report: StepReport,
   job: Job,
 ): Promise<Outcome> {
-  const { policy, ports, store } = job;
+  const { policy, ports } = job;
   const now = ports.clock.now();
   // Such a pause is the cluster's, and ends when any rollout resumes it.
   const sharesPause =
@@ -36,23 +37,23 @@ export async function close(
     state.progress.rolls.some(({ pausedIn }) => pausedIn);
   const isFree =
     !state.didWork &&
-    (sharesPause || (ending.status === 'unfinished' && isWaitingByDesign(ending, state, policy)));
+    (sharesPause || (ending.status === 'unfinished' && isWaitingByDesign(ending, state)));
   const steps = isFree ? opened.steps - 1 : opened.steps;
   const verdict = mentionLeftovers(conclude(ending, steps, state, job), state);
-  const measured = measure(state, policy, now);
-  const progress = closingProgress(state, ending, verdict.status);
-  const cordoned = findCordoned(state, verdict.status, policy);
-  const reserve = closingTime(job.budget);
+  const measured = measure(state, report, now);
+  const progress = closeProgress(state, ending, verdict.status);
+  const cordoned = findCordoned(state, verdict.status);
+  const reserve = closingTime(job.timeBudget);
   // The rest of the reserve is for the reports. Terraform may have kept the step past its deadline.
   const busyUntil = Math.max(job.deadline + reserve / 2, now + reserve / 4);
   if (verdict.status === 'waiting' && ending.status === 'unfinished') warnIfNeverWoken(ending, job);
-  if (verdict.status === 'abandoned' && progress.sizesInDoubt && maySurge(policy))
-    ports.log.warn(LOST_WAVE);
+  if (verdict.status === 'abandoned' && progress.sizesInDoubt && rollback.isPossible(policy))
+    ports.log.warn(rollback.MESSAGES.lostStep);
 
   const checkpoint: Checkpoint = {
     ...opened,
     steps,
-    progress,
+    progress: encodeProgress(progress, report.timelines),
     status: sharesPause ? 'waiting' : verdict.status,
     busyUntil: cordoned.length > 0 ? busyUntil : undefined,
     problem: verdict.problem && {
@@ -66,8 +67,8 @@ export async function close(
     omissions: measured.omissions ?? opened.omissions,
     eta: ['in-progress', 'waiting'].includes(verdict.status) ? measured.eta : undefined,
   };
-  // The open marker is enough for the next step, which is worth more than stopping here.
-  await store.close(checkpoint).catch((error: unknown) => {
+  // The next step can work from the open marker, so the chain goes on if this fails.
+  await ports.store.close(checkpoint).catch((error: unknown) => {
     ports.log.warn(`${messageOf(error)} The next step will pick up from the live cluster.`);
   });
   await releaseCordons(cordoned, verdict.status, busyUntil, ports);
@@ -75,8 +76,8 @@ export async function close(
     ...figuresOf(checkpoint),
     ...verdict,
     step: opened.steps,
-    changes: state.sawChanges || (ending.status === 'unfinished' && !progress.terraform.applied),
-    plan: state.firstPlan,
+    changes: report.sawChanges || (ending.status === 'unfinished' && !progress.terraform.applied),
+    plan: report.firstPlan,
     clusters: measured.clusters,
     commits: checkpoint.commits,
     isRepeat: isFree && isUneventfulVisit(opened, checkpoint, job),
@@ -86,27 +87,10 @@ export async function close(
   if (ports.cancelled.aborted) return { ...outcome, ...signalled(job.identity, ports.clock.now()) };
   const token = { ...nextToken(checkpoint), marks: nextMarks(job.identity, checkpoint) };
   try {
-    return { ...outcome, nextRunUrl: await store.followUp(token) };
+    return { ...outcome, nextRunUrl: await ports.dispatcher.followUp(token) };
   } catch (error) {
     return { ...outcome, ...mentionLeftovers(failedWith(toProblem(error)), state) };
   }
-}
-
-function closingProgress(state: State, ending: Ending, status: Status): Progress {
-  const progress = structuredClone(state.progress);
-  // Their cordons are lifted, as no follow-up is coming.
-  for (const roll of status === 'in-progress' ? [] : progress.rolls)
-    roll.flights = roll.flights.filter((flight) => !isPreparing(flight));
-  if (status === 'failed' || status === 'abandoned') delete progress.closing;
-  progress.earlyExpiries = countEarlyExpiries(state) || undefined;
-  // The next plan may differ from the one that this step showed, or come days after the approval.
-  const hasWaited = ending.status === 'unfinished' && state.blocker !== undefined;
-  if ((state.hasPlanned || hasWaited) && !progress.terraform.approved)
-    progress.terraform.approvalIsLost = true;
-  if (ending.status !== 'unfinished') return progress;
-  if (ending.opensAt ?? ending.standsBack) delete progress.idleSince;
-  progress.terraform.freshBudget ||= ending.freshBudget === true;
-  return progress;
 }
 
 /** Wherever the chain stops, a person has to hear of billed workers and of withheld changes. */
@@ -118,7 +102,7 @@ function mentionLeftovers<T extends Pick<Outcome, 'status' | 'why' | 'problem'>>
   const withheld = verdict.problem
     ? describeWithheld(progress.terraform.withheld, verdict.problem)
     : [];
-  const why = [verdict.why, ...withheld, ...describeSurges(progress)].join('\n');
+  const why = [verdict.why, ...withheld, ...rollback.describe(progress)].join('\n');
   return { ...verdict, why, problem: verdict.problem && { ...verdict.problem, message: why } };
 }
 
@@ -130,16 +114,16 @@ function isUneventfulVisit(opened: Checkpoint, closed: Checkpoint, { identity }:
 }
 
 /** Such waits end by themselves or start no run, so they need not count against max-steps. */
-function isWaitingByDesign(ending: Unfinished, state: State, policy: Policy): boolean {
+function isWaitingByDesign(ending: Unfinished, state: State): boolean {
   return (
-    policy.continueBy !== 'dispatch' ||
+    state.policy.continueBy !== 'dispatch' ||
     awaitsSchedule(ending) ||
-    scopesOf(state, policy).some((scope) => restEndOf(scope, state.now))
+    scopesOf(state).some((scope) => soakEndOf(scope, state.now))
   );
 }
 
-function awaitsSchedule({ opensAt, standsBack }: Unfinished): boolean {
-  return opensAt !== undefined || standsBack === true;
+function awaitsSchedule({ opensAt, followsSchedule }: Unfinished): boolean {
+  return opensAt !== undefined || followsSchedule === true;
 }
 
 function warnIfNeverWoken({ opensAt }: Unfinished, { policy, ports }: Job): void {
@@ -149,9 +133,6 @@ function warnIfNeverWoken({ opensAt }: Unfinished, { policy, ports }: Job): void
   const remedy = schedule === 'none' ? ADD_A_SCHEDULE : OTHER_BRANCH;
   ports.log.warn(`Nothing in this workflow will wake the rollout${when}. ${remedy}`);
 }
-
-const LOST_WAVE =
-  'A step of this rollout left no record, so a pool may still be grown by its surge. Compare the sizes of the pools with those that you want.';
 
 const OTHER_BRANCH =
   'GitHub runs schedules only on the default branch, so start the workflow on this branch with command: continue.';
@@ -174,8 +155,8 @@ function conclude(
   }
   const shortCredentials = findShortCredentials(state);
   if (shortCredentials) return { ...failedWith(shortCredentials), status: 'failed' };
-  // One step more can undo the surge.
-  const limit = policy.maxSteps + Number(hasSurges(state.progress));
+  // A rollback gets one step more.
+  const limit = policy.maxSteps + Number(state.progress.rolls.some(needsRollback));
   if (steps >= limit)
     return { ...failedWith(tooManySteps(policy, state.progress.heldBy)), status: 'failed' };
   return (policy.continueBy === 'dispatch' && !awaitsSchedule(ending)) ||

@@ -1,7 +1,7 @@
 import { FORMAT, hasEnded } from '../model/checkpoint.js';
 import { figuresOf, type Outcome, type Status } from '../model/outcome.js';
 import { isPaused, type StoredRollout } from '../model/run.js';
-import { describeSurges, maySurge } from '../surge/pools.js';
+import { rollback } from '../strategies/index.js';
 import { admit } from './admission.js';
 import type { Job } from './job.js';
 import { preview } from './preview.js';
@@ -16,7 +16,7 @@ export async function runCommand(job: Job): Promise<Outcome> {
   return work(job);
 }
 
-async function status({ identity, store }: Job): Promise<Outcome> {
+async function status({ identity, ports: { store } }: Job): Promise<Outcome> {
   const stored = await store.read();
   const { checkpoint } = stored;
   const admission = admit({ ...identity, command: 'apply' }, stored);
@@ -52,49 +52,50 @@ function describeStatus(current: Status, { liveness }: StoredRollout): string {
     : `The rollout is ${current}.`;
 }
 
-async function pause({ store, ports }: Job): Promise<Outcome> {
+async function pause({ ports: { store, log } }: Job): Promise<Outcome> {
   const { checkpoint } = await store.read();
   if (!checkpoint || hasEnded(checkpoint)) {
-    ports.log.warn(
+    log.warn(
       'Nothing was paused, as no rollout is open. To stop a run that is about to start one, cancel it.',
     );
     return { ...figuresOf(checkpoint), status: 'idle', why: 'No rollout is open.' };
   }
   await store.post({ format: FORMAT, request: 'pause', rollout: checkpoint.rollout });
-  // Posting takes seconds. If the last step has ended meanwhile, its word must stay the last.
+  // Posting takes seconds. If the last step has ended meanwhile, its status must stay the final one.
   const latest = (await store.read()).checkpoint;
   if (latest && hasEnded(latest)) {
     return { ...figuresOf(latest), status: 'idle', why: 'The rollout ended before it was paused.' };
   }
   const { heldBy } = checkpoint.progress;
   if (heldBy)
-    ports.log.warn(`This rollout was waiting for ${heldBy}, which goes on until it is paused too.`);
+    log.warn(`This rollout was waiting for ${heldBy}, which goes on until it is paused too.`);
   const why = 'Nothing new starts from a minute from now. Workers under way finish in the cloud.';
   return {
     ...figuresOf(checkpoint),
     status: 'paused',
-    why: [why, ...describeSurges(checkpoint.progress)].join('\n'),
+    why: [why, ...rollback.describe(checkpoint.progress)].join('\n'),
     commits: checkpoint.commits,
   };
 }
 
-const NO_RECORD =
-  'No rollout is on record, so nothing was changed. If its checkpoints have expired or were deleted, a pool may still be grown by a surge, and nodes may still be cordoned. Compare the sizes of the pools with those that you want.';
-
 async function abandon(job: Job): Promise<Outcome> {
-  const stored = await job.store.read();
+  const stored = await job.ports.store.read();
   const { checkpoint } = stored;
   if (!checkpoint && !isPaused(stored)) {
-    if (maySurge(job.policy)) job.ports.log.warn(NO_RECORD);
-    return { status: 'idle', why: NO_RECORD };
+    if (rollback.isPossible(job.policy)) job.ports.log.warn(rollback.MESSAGES.noRecord);
+    return { status: 'idle', why: rollback.MESSAGES.noRecord };
   }
   if (checkpoint && hasEnded(checkpoint)) return work(job);
   // This tells a step that is working now, and outlives this run if it should die.
-  await job.store.post({ format: FORMAT, request: 'abandon', rollout: checkpoint?.rollout ?? '' });
+  await job.ports.store.post({
+    format: FORMAT,
+    request: 'abandon',
+    rollout: checkpoint?.rollout ?? '',
+  });
   const outcome = await work(job);
   if (outcome.status !== 'idle') return outcome;
   // The step that was working may have completed the rollout instead, or still be at it.
-  const latest = (await job.store.read()).checkpoint;
+  const latest = (await job.ports.store.read()).checkpoint;
   return latest && latest.status !== 'abandoned'
     ? outcome
     : { ...outcome, status: 'abandoned', why: 'The rollout is closed.', commits: latest?.commits };

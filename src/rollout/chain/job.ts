@@ -1,15 +1,14 @@
 import type { Outcome } from '../model/outcome.js';
 import type { Policy } from '../model/policy.js';
 import type { Ports } from '../model/ports.js';
-import type { Expiry, CheckpointStore, RunIdentity } from '../model/run.js';
+import type { Expiry, RunIdentity } from '../model/run.js';
 
-/** One run of the action, with all that it works through. */
+/** One run of the action, with all that it needs. */
 export interface Job {
   readonly identity: RunIdentity;
   readonly policy: Policy;
   readonly ports: Ports;
-  readonly store: CheckpointStore;
-  readonly budget: number;
+  readonly timeBudget: number;
   readonly deadline: number;
   readonly expiry?: Expiry;
   readonly terraformExpiry?: Expiry;

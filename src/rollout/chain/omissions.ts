@@ -2,25 +2,28 @@ import type { Omissions } from '../model/checkpoint.js';
 import type { Unit } from '../model/cluster.js';
 import { exemptionOf, isBehind, pinOf, type ClusterScope } from '../model/goal.js';
 import type { Policy } from '../model/policy.js';
+import { nodesLeftIn } from '../model/status.js';
+import type { ClusterSummary } from '../model/summary.js';
 import { sum } from '../model/text.js';
 import { minorsAhead } from '../model/version.js';
-import { shortfallOf } from '../roll/capacity.js';
+import type { StepReport } from '../step/report.js';
 import { scopesOf, type State } from '../step/state.js';
 
-export function findOmissions(state: State, policy: Policy): Omissions {
+export function findOmissions(
+  state: State,
+  { firstPlan }: StepReport,
+  clusters: readonly ClusterSummary[],
+): Omissions {
   const { terraform } = state.progress;
-  const scopes = scopesOf(state, policy);
+  const scopes = scopesOf(state);
   const nodes = (isLeft: (unit: Unit, scope: ClusterScope) => boolean) =>
-    sum(
-      scopes.flatMap((scope) => scope.view.units.filter((unit) => isLeft(unit, scope))),
-      ({ workers }) => (workers ? workers.total - workers.done : 1),
-    );
+    nodesLeftIn(scopes.flatMap((scope) => scope.view.units.filter((unit) => isLeft(unit, scope))));
   const hasStopped = state.facts.mode === 'apply' && terraform.next === 'never';
   return {
     ignoredEdits: terraform.ignoredEdits?.length ?? 0,
     hasUncheckedEdits: terraform.uncheckedAddresses !== undefined,
     hasUnappliedChanges:
-      !terraform.applied && (hasStopped || Boolean(state.firstPlan?.verdict.foreign.length)),
+      !terraform.applied && (hasStopped || Boolean(firstPlan?.verdict.foreign.length)),
     isTargeted: terraform.isTargeted === true,
     autoUpgradeNodes: nodes((unit, scope) => staysBehind(unit, scope) && !isSkipped(unit, scope)),
     skippedNodes: nodes((unit, scope) => staysBehind(unit, scope) && isSkipped(unit, scope)),
@@ -28,9 +31,7 @@ export function findOmissions(state: State, policy: Policy): Omissions {
     cloudManagedClusters: scopes.filter(({ view }) => view.caveat && view.units.length === 0)
       .length,
     uncheckedStorage: scopes.filter(({ roll }) => roll.storageIsUnchecked).length,
-    missingWorkers: sum(scopes, (scope) =>
-      sum(scope.view.pools, ({ name }) => shortfallOf(name, scope)),
-    ),
+    missingWorkers: sum(clusters, ({ vacancies }) => vacancies),
     grownPools: sum(scopes, ({ roll }) => roll.mayBeGrown?.length ?? 0),
     soakingMasters: scopes.filter(({ view }) => view.master.soak).length,
     unreadClusters: scopes.filter(
@@ -47,10 +48,10 @@ function isSkipped({ pool }: Unit, { policy }: ClusterScope): boolean {
 /** Its pool is exempt, and it would be upgraded otherwise, or the cloud has only begun that. */
 function staysBehind(unit: Unit, scope: ClusterScope): boolean {
   const policy: Policy = { ...scope.policy, pools: new Map(), autoUpgradePools: 'roll' };
-  const isUnderWay = unit.condition === 'busy' && unit.workers !== undefined;
+
   return (
     exemptionOf(unit.pool, scope) !== undefined &&
-    (isUnderWay || isBehind(unit, { ...scope, policy }))
+    (unit.mayHaveOldNodes === true || isBehind(unit, { ...scope, policy }))
   );
 }
 

@@ -1,6 +1,7 @@
 import type { Checkpoint } from '../model/checkpoint.js';
 import { figuresOf } from '../model/outcome.js';
 import { waitsOf } from '../model/policy.js';
+import type { StepReport } from '../step/report.js';
 import type { State } from '../step/state.js';
 import { approvesNothing } from './admission.js';
 import type { Job } from './job.js';
@@ -14,7 +15,7 @@ export function runsUntil(now: number, { runs }: Checkpoint): Checkpoint['runs']
  * A step may last for hours, so people hear from it as it begins a chain, once it knows what there
  * is to do, and then at intervals. The result is to be called with each new state.
  */
-export function startProgressUpdates(checkpoint: Checkpoint, job: Job): (state: State) => void {
+export function startProgressUpdates(checkpoint: Checkpoint, job: Job) {
   const { identity, policy, ports, announce } = job;
   const { commits } = checkpoint;
   const known = { ...figuresOf(checkpoint), commits, status: 'in-progress' } as const;
@@ -23,14 +24,15 @@ export function startProgressUpdates(checkpoint: Checkpoint, job: Job): (state: 
   let dueAt = isRoutine ? ports.clock.now() + interval : 0;
   if (!isRoutine) announce({ ...known, why: 'A step has begun.' });
 
-  return (state) => {
-    const { now, firstPlan, progress, waitingFor } = state;
+  return (state: State, report: StepReport) => {
+    const { now, progress } = state;
+    const { firstPlan, sawChanges, waitingFor } = report;
     const knowsGoal = firstPlan !== undefined || progress.terraform.next !== 'now';
-    if (now < dueAt || !state.sawChanges || !knowsGoal) return;
+    if (now < dueAt || !sawChanges || !knowsGoal) return;
     dueAt = now + interval;
     announce({
       ...known,
-      ...measure(state, policy, now),
+      ...measure(state, report, now),
       why: waitingFor ? `It is waiting for ${waitingFor}.` : 'A step is at work.',
       changes: true,
       plan: firstPlan,

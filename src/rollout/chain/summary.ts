@@ -1,36 +1,36 @@
-import { findFasterWays } from '../forecast/alternatives.js';
-import { forecast } from '../forecast/forecast.js';
+import { findFasterWays, forecast } from '../forecast/forecast.js';
 import {
   exemptionOf,
   isBehind,
   masterIsBehind,
   pinOf,
+  revisionOf,
   settingsFor,
   showVersion,
   type ClusterScope,
 } from '../model/goal.js';
-import type { Policy } from '../model/policy.js';
 import type { ClusterSummary, VersionLine } from '../model/summary.js';
 import { sum } from '../model/text.js';
+import { showTimeline } from '../model/timeline.js';
 import { minorOf } from '../model/version.js';
-import { barsOf } from '../roll/bars.js';
-import { revisionOf } from '../roll/flight.js';
-import { tallyByGroup } from '../roll/status.js';
+import type { StepReport } from '../step/report.js';
 import { scopesOf, type State } from '../step/state.js';
+import { strategyOf } from '../strategies/index.js';
 import { findOmissions } from './omissions.js';
 
 /** The figures of the last read, if it covered every cluster. */
-export function measure(state: State, policy: Policy, now: number) {
-  const scopes = scopesOf(state, policy);
+export function measure(state: State, report: StepReport, now: number) {
+  const scopes = scopesOf(state);
   if (scopes.length < state.progress.rolls.length) return {};
   const clusters = scopes.map((scope): ClusterSummary => {
-    const present = forecast(scope, now);
+    const timeline = report.timelineOf(scope.roll.cluster.id);
+    const present = forecast(scope, timeline.masterMovingSince, now);
     return {
       name: scope.view.name,
       versions: versionsOf(scope),
       caveat: scope.view.caveat,
-      groups: tallyByGroup(scope),
-      bars: barsOf(scope, now),
+      ...strategyOf(scope).summarize(scope),
+      spans: showTimeline(timeline, scope.roll.upgrades, now),
       forecast: present,
       fasterWays: state.facts.mode === 'preview' ? findFasterWays(scope, present, now) : [],
     };
@@ -39,9 +39,9 @@ export function measure(state: State, policy: Policy, now: number) {
   const length = sum(clusters, (cluster) => cluster.forecast.duration);
   return {
     clusters,
-    omissions: findOmissions(state, policy),
+    omissions: findOmissions(state, report, clusters),
     // When a window opens is known, but not when a run will come to use it.
-    eta: policy.window.length === 0 ? now + length : undefined,
+    eta: state.policy.window.length === 0 ? now + length : undefined,
     workers: {
       total: sum(groups, (group) => group.total),
       remaining: sum(groups, (group) => group.remaining),
@@ -61,7 +61,7 @@ function versionsOf(scope: ClusterScope): VersionLine[] {
     const goal = isBehind(unit, scope)
       ? revisionOf({ ...unit, version, settings: settingsFor(unit, scope) }, view)
       : undefined;
-    const workers = (lines.get(key)?.workers ?? 0) + (unit.workers?.total ?? 1);
+    const workers = (lines.get(key)?.workers ?? 0) + unit.nodes.total;
     const exemption = exemptionOf(unit.pool, scope) ?? (pin && 'pinned');
     lines.set(key, { pool: unit.pool, workers, now, goal, exemption });
   }

@@ -1,19 +1,22 @@
 import { FORMAT, type Checkpoint } from '../model/checkpoint.js';
+import { decodeProgress, decodeTimelines } from '../model/codec.js';
 import { Failure, toProblem } from '../model/failure.js';
 import { failedWith, figuresOf, type Outcome } from '../model/outcome.js';
 import { waitsOf } from '../model/policy.js';
-import { isPaused, type StoredRollout } from '../model/run.js';
+import { isPaused, isResume, type StepFacts, type StoredRollout } from '../model/run.js';
 import { listOf } from '../model/text.js';
-import { initialState, type State, type StepFacts } from '../step/state.js';
+import type { EarlierSteps } from '../step/advance-checkpoint.js';
+import { StepReport } from '../step/report.js';
+import { initialState, type State } from '../step/state.js';
 import { runStep } from '../step/step.js';
-import { describeSurges } from '../surge/pools.js';
+import { rollback } from '../strategies/index.js';
 import { admit, approvesNothing, type Entry, type Refusal } from './admission.js';
 import { findApprovalTerms } from './approval.js';
 import { applySettings, findOverriddenInputs } from './approved-policy.js';
 import { close, tooManySteps } from './closing.js';
 import type { Job } from './job.js';
 import { markOf } from './marks.js';
-import { openingCheckpoint, type EarlierSteps } from './opening.js';
+import { openingCheckpoint } from './opening.js';
 import { startProgressUpdates } from './progress-updates.js';
 
 interface Opened {
@@ -29,10 +32,11 @@ export async function work(given: Job): Promise<Outcome> {
   if (!('checkpoint' in opened)) return opened;
   const { checkpoint, job } = opened;
   job.ports.log.info(`Step ${checkpoint.steps} of the rollout of commit ${checkpoint.commit}.`);
-  const onTurn = startProgressUpdates(checkpoint, job);
+  const timelines = decodeTimelines(checkpoint.progress);
+  const report = new StepReport(job.ports.log, timelines, startProgressUpdates(checkpoint, job));
   try {
-    const { state, ending } = await runStep(opened.state, job.policy, job.ports, onTurn);
-    return await close(checkpoint, state, ending, job);
+    const { state, ending } = await runStep(opened.state, job.ports, report);
+    return await close(checkpoint, state, ending, report, job);
   } catch (error) {
     // People have been told that the rollout goes on, so they must hear of this too.
     const { commits } = checkpoint;
@@ -41,8 +45,8 @@ export async function work(given: Job): Promise<Outcome> {
 }
 
 async function open(job: Job): Promise<Opened | Outcome> {
-  const { identity, policy, ports, store } = job;
-  const { clock, log, cancelled } = ports;
+  const { identity, policy, ports } = job;
+  const { clock, log, store, cancelled } = ports;
   for (let hasRequestedHandover = false; !cancelled.aborted; hasRequestedHandover = true) {
     const stored = await store.read();
     const admission = admit(identity, stored);
@@ -50,7 +54,8 @@ async function open(job: Job): Promise<Opened | Outcome> {
     if (admission.kind === 'leave') return refusedOutcome(admission, stored.checkpoint, job);
 
     const opened = admission.kind === 'wait' ? undefined : await enter(admission, stored, job);
-    if (opened && 'state' in opened) opened.state.hasWaited = hasRequestedHandover;
+    if (opened && 'state' in opened)
+      return { ...opened, state: { ...opened.state, hasWaited: hasRequestedHandover } };
     if (opened) return opened;
     if (clock.now() >= job.deadline) {
       throw new Failure(
@@ -73,35 +78,30 @@ async function enter(
   stored: StoredRollout,
   own: Job,
 ): Promise<Opened | Outcome | undefined> {
-  const { identity, store } = own;
-  const { clock, log } = own.ports;
+  const { identity } = own;
+  const { clock, log, store, dispatcher } = own.ports;
   const last = stored.checkpoint;
   const adopted = entry.kind === 'adopt' ? last : undefined;
   const { token } = identity;
   // A follow-up has no more say than the run that began its chain.
   const isNewcomer = token && adopted && token.chain !== adopted.chain;
-  const isScheduled = isNewcomer ? await store.beganOnSchedule(token) : identity.isScheduled;
+  const isScheduled = isNewcomer ? await dispatcher.beganOnSchedule(token) : identity.isScheduled;
   const terms = findApprovalTerms({ ...identity, isScheduled }, adopted);
   if ('reason' in terms) {
     // A schedule would say the same on the commit every hour.
     const commits = identity.token && (last?.commits ?? [identity.token.commit]);
-    const message = [terms.message, ...(last ? describeSurges(last.progress) : [])].join('\n');
+    const message = [terms.message, ...(last ? rollback.describe(last.progress) : [])].join('\n');
     return { ...figuresOf(last), ...failedWith({ ...terms, message }), commits };
   }
   const { settings } = terms.approval;
   const policy = terms.isOwn ? own.policy : applySettings(settings, own.policy);
   const job = { ...own, policy };
   const earlier = await findEarlierSteps(stored, job);
-  const checkpoint = openingCheckpoint(
-    { entry, terms, earlier },
-    identity,
-    last,
-    policy,
-    clock.now(),
-  );
+  const opening = { identity, policy, last, adopted, earlier, approvesPlan: terms.approvesPlan };
+  const checkpoint = openingCheckpoint(opening, terms.approval, clock.now());
   if (!(await store.claim(checkpoint))) return undefined;
 
-  if (identity.command === 'resume' && !identity.token && stored.control?.request === 'pause') {
+  if (isResume(identity) && stored.control?.request === 'pause') {
     await store.post({ ...stored.control, request: 'resume' });
   }
   const overridden = findOverriddenInputs(own.policy, policy, settings);
@@ -117,16 +117,17 @@ async function enter(
   }
   const recovering = last !== undefined && (earlier.died || earlier.lacksRecord);
   const facts = factsOf(checkpoint, recovering, job);
-  const state = initialState(facts, checkpoint.progress, clock.now(), entry.stopRequest);
+  const { stopRequest } = entry;
   // This catches the chains that `close` cannot: those whose steps die or lose their checkpoints.
-  if (!entry.stopRequest && checkpoint.steps > policy.maxSteps)
-    state.problem = tooManySteps(policy);
-  return { checkpoint, state, job };
+  const problem =
+    !stopRequest && checkpoint.steps > policy.maxSteps ? tooManySteps(policy) : undefined;
+  const state = initialState(facts, policy, decodeProgress(checkpoint.progress), clock.now());
+  return { checkpoint, job, state: { ...state, stopRequest, problem } };
 }
 
 async function findEarlierSteps(
   { checkpoint: last, liveness }: StoredRollout,
-  { identity, store }: Job,
+  { identity, ports: { store, dispatcher } }: Job,
 ): Promise<EarlierSteps> {
   const { token } = identity;
   // Of the jobs of a run, only the one that dispatches puts its mark on the token.
@@ -134,7 +135,7 @@ async function findEarlierSteps(
     token !== undefined &&
     (token.chain === last?.chain
       ? token.link > last.link + 1
-      : markOf(identity) !== undefined || (await store.lostItsRecord(token)));
+      : markOf(identity) !== undefined || (await dispatcher.lostItsRecord(token)));
   if (!last) return { died: false, skippedLinks, lacksRecord: true, wasBroken: true };
   const died = last.status === 'running' || (last.signalled && liveness !== 'closed');
   return {
@@ -156,7 +157,7 @@ function refusedOutcome(
   return {
     ...figuresOf(last),
     status,
-    why: [why, ...(endsChain ? describeSurges(last.progress) : [])].join('\n'),
+    why: [why, ...(endsChain ? rollback.describe(last.progress) : [])].join('\n'),
     problem,
     commits: endsChain ? last.commits : undefined,
   };
@@ -165,11 +166,11 @@ function refusedOutcome(
 /** Only a checkpoint or a run's conclusion tells of a cancel, and later runs overwrite both. */
 async function recordPause(
   stored: StoredRollout,
-  { identity, store, announce }: Job,
+  { identity, ports: { store }, announce }: Job,
 ): Promise<void> {
   const { checkpoint, control } = stored;
   const isOnRecord = control?.rollout === checkpoint?.rollout && control?.request !== 'resume';
-  const isLifted = identity.command === 'resume' && !identity.token;
+  const isLifted = isResume(identity);
   if (!checkpoint || !isPaused(stored) || isOnRecord || isLifted) return;
   await store.post({ format: FORMAT, request: 'pause', rollout: checkpoint.rollout });
   // A run that was cancelled in the queue, or killed before it closed, has told nobody.
@@ -180,7 +181,7 @@ async function recordPause(
 }
 
 function factsOf(checkpoint: Checkpoint, recovering: boolean, job: Job): StepFacts {
-  const { identity, budget, deadline, expiry, terraformExpiry, ports } = job;
+  const { identity, timeBudget, deadline, expiry, terraformExpiry, ports } = job;
   return {
     mode: checkpoint.scope,
     approves: !approvesNothing(identity),
@@ -193,7 +194,7 @@ function factsOf(checkpoint: Checkpoint, recovering: boolean, job: Job): StepFac
     hasSchedule: ports.dispatcher.schedule === 'runs',
     expiry,
     terraformExpiry,
-    budget,
+    timeBudget,
     deadline,
   };
 }

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { approvalSchema } from './approval.js';
 import { Failure } from './failure.js';
-import { problemSchema, progressSchema } from './progress.js';
+import { problemSchema, progressSchema } from './stored-progress.js';
 
 export const FORMAT = 1;
 
@@ -69,7 +69,7 @@ const checkpointSchema = z.object({
   workersOnly: z.boolean(),
   /** Chains that have lost the rollout to a later one. */
   retiredChains: z.array(z.string()),
-  /** Those of them that had seen their rollout complete. */
+  /** Those of them whose rollout was complete. */
   completedChains: z.array(z.string()),
   /** Digests of the inputs that the rollout was approved with: all, and those that shape a plan. */
   settings: z.object({ all: z.string(), terraform: z.string() }),

@@ -1,8 +1,8 @@
 import { hasEnded } from './checkpoint.js';
-import type { FormerHolder, Holder } from './ports.js';
 import { isPaused, type StoredRollout } from './run.js';
+import type { StoredRoll } from './stored-progress.js';
 
-/** A rollout that waits, and that no run has visited for this long, has nobody to wake it. */
+/** A rollout that waits, and that no run has visited for this long, loses its clusters. */
 const LONGEST_WAIT = 24 * 3_600_000;
 
 /** Another rollout's claim on a cluster, with what that rollout has stored. */
@@ -40,3 +40,23 @@ export function judgeClaim(
   const isWaiting = status === 'waiting' && now - savedAt < LONGEST_WAIT;
   return isLatest && isWaiting ? { holder: { name, state: 'waiting' } } : former('stopped');
 }
+
+/** Another rollout that has a cluster. `waiting` has no run until a schedule or a person starts one. */
+export interface Holder {
+  readonly name: string;
+  readonly state: 'working' | 'between-steps' | 'waiting';
+}
+
+/** Another rollout that had a cluster, and has stopped. */
+export interface FormerHolder {
+  readonly name: string;
+  /** Its record of the cluster, if that is left. */
+  readonly roll?: StoredRoll;
+  readonly state: 'complete' | 'paused' | 'stopped' | 'died';
+  readonly isOfThisBranch: boolean;
+}
+
+export type Claim =
+  | { readonly holder: Holder }
+  /** `wasHeld` when an earlier step of this rollout's name has claimed the cluster too. */
+  | { readonly former: readonly FormerHolder[]; readonly wasHeld: boolean };

@@ -37,7 +37,7 @@ export class Failure extends Error {
   }
 }
 
-/** A failure that may pass by itself. */
+/** A failure that may be temporary. */
 export class Outage extends Failure {}
 
 export class CredentialsRefused extends Failure {}

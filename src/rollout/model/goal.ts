@@ -11,18 +11,14 @@ import {
 } from './version.js';
 
 /** A cluster as last read, with the rollout's record of it. */
-export interface ClusterScope {
+export interface ClusterScope<View extends ClusterView = ClusterView> {
   readonly roll: Roll;
-  readonly view: ClusterView;
+  readonly view: View;
   readonly policy: Policy;
 }
 
 export function showVersion(version: Version, view: ClusterView): string {
   return formatVersion(version, view.buildSeparator);
-}
-
-export function nameOf(id: string, view: ClusterView): string {
-  return `${view.pacedBy === 'cloud' ? 'pool' : 'worker'} ${id}`;
 }
 
 export function masterIsBehind({ roll, view }: ClusterScope): boolean {
@@ -109,8 +105,7 @@ export function hasSettings(unit: Unit, wanted: PoolSettings): boolean {
 /** Whether the unit needs an upgrade before the rollout can end. */
 export function isBehind(unit: Unit, scope: ClusterScope): boolean {
   if (unit.condition === 'leaving' || exemptionOf(unit.pool, scope)) return false;
-  // A pool that is up has no version while some of its workers lag.
-  if (!unit.version) return unit.condition === 'failed' || Boolean(unit.workers);
+  if (!unit.version) return unit.condition === 'failed' || unit.mayHaveOldNodes === true;
   const pin = pinOf(unit.pool, scope);
   if (pin) return compareVersions(unit.version, pin) < 0;
   return (
@@ -120,23 +115,6 @@ export function isBehind(unit: Unit, scope: ClusterScope): boolean {
     lacksSetting(unit, scope) ||
     lacksPatch(unit, unit.version, scope)
   );
-}
-
-/** The units that would trail the master too far once it ran `version`. */
-export function unitsTooOldFor(version: Version, { units, skew }: ClusterView): Unit[] {
-  return units.filter(
-    (unit) =>
-      unit.condition !== 'leaving' && unit.version && minorsAhead(version, unit.version) > skew,
-  );
-}
-
-/** The units to upgrade at the master's present version. On a climb, only those that block it. */
-export function unitsDue(scope: ClusterScope): Unit[] {
-  const behind = scope.view.units.filter((unit) => isBehind(unit, scope));
-  if (!masterIsBehind(scope)) return behind;
-  // Nothing tells how old the nodes of a pool are whose upgrade failed half-way.
-  const unknown = behind.filter(({ workers, version }) => workers && !version);
-  return [...unknown, ...unitsTooOldFor(nextMasterVersion(scope), scope.view)];
 }
 
 /** The cloud goes on offering the old minor for a while after the master has moved. */
@@ -151,8 +129,57 @@ function wantsPatches({ pool }: Unit, scope: ClusterScope): boolean {
 
 function lacksPatch(unit: Unit, version: Version, scope: ClusterScope): boolean {
   if (!wantsPatches(unit, scope)) return false;
-  const floor = scope.roll.floors.find(({ pool }) => pool === unit.pool)?.version;
+  const minimum = scope.roll.minimumVersions.find(({ pool }) => pool === unit.pool)?.version;
   // Judging by the offer too keeps a withdrawn patch from being asked for again and again.
-  const floors = [floor, currentOffer(unit, scope.view)].filter((one) => one !== undefined);
-  return floors.length > 0 && floors.every((one) => compareVersions(version, one) < 0);
+  const wanted = [minimum, currentOffer(unit, scope.view)].filter((one) => one !== undefined);
+  return wanted.length > 0 && wanted.every((one) => compareVersions(version, one) < 0);
+}
+
+/** The units that would trail the master too far once it ran `version`. */
+export function unitsTooOldFor<U extends Unit>(version: Version, view: ClusterView<U>): U[] {
+  return view.units.filter(
+    (unit) =>
+      unit.condition !== 'leaving' &&
+      unit.version &&
+      minorsAhead(version, unit.version) > view.skew,
+  );
+}
+
+/** The units to upgrade now. While the master is behind, only those that block its next upgrade. */
+export function unitsDue<U extends Unit>(scope: ClusterScope<ClusterView<U>>): U[] {
+  const behind = scope.view.units.filter((unit) => isBehind(unit, scope));
+  if (!masterIsBehind(scope)) return behind;
+  // Nothing tells how old the nodes of a pool are whose upgrade failed half-way.
+  const unknown = behind.filter(({ mayHaveOldNodes, version }) => mayHaveOldNodes && !version);
+  return [...unknown, ...unitsTooOldFor(nextMasterVersion(scope), scope.view)];
+}
+
+/** A unit's version and settings, as text. */
+export function revisionOf({ version, settings }: Unit, view: ClusterView): string {
+  const shown = version ? showVersion(version, view) : 'no version';
+  return [shown, ...Object.values(settings)].join(' with ');
+}
+
+/** Why the pool does not follow the master to `master`, which may be `lead` minors ahead of it. */
+export function whyLeftBehind(pool: string, master: Version, lead: number, scope: ClusterScope) {
+  const pin = pinOf(pool, scope);
+  const isPinnedLow = pin && minorsAhead(master, pin) > lead;
+  return (
+    exemptionOf(pool, scope) ??
+    (isPinnedLow ? `pinned to ${showVersion(pin, scope.view)}` : undefined)
+  );
+}
+
+/** For a forecast: the units, with those in `ids` as an upgrade would leave them. */
+export function withUpgraded<U extends Unit>(
+  ids: ReadonlySet<string>,
+  scope: ClusterScope<ClusterView<U>>,
+): U[] {
+  const isLast = !masterIsBehind(scope);
+  return scope.view.units.map((unit) => {
+    if (!ids.has(unit.id)) return unit;
+    const pin = isLast ? pinOf(unit.pool, scope) : undefined;
+    const version = pin && compareVersions(pin, unit.offer ?? []) > 0 ? pin : unit.offer;
+    return { ...unit, version, condition: 'up', settings: isLast ? {} : unit.settings };
+  });
 }

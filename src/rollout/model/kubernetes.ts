@@ -10,7 +10,7 @@ export interface KubeNode {
   readonly isSchedulable: boolean;
 }
 
-/** What a look at the workloads finds before any node is drained. */
+/** What a check of the workloads finds before any node is drained. */
 export interface Inspection {
   /** Things that will block a drain, with the remedy. */
   readonly hazards: readonly string[];
@@ -18,7 +18,7 @@ export interface Inspection {
   readonly storage?: Readonly<Record<string, string>>;
 }
 
-/** One cluster's Kubernetes API. Failures are thrown as `Outage` where they may pass. */
+/** One cluster's Kubernetes API. Failures are thrown as `Outage` where they may be temporary. */
 export interface KubeApi {
   kubeconfigPath(signal: AbortSignal): Promise<string>;
   nodes(signal: AbortSignal): Promise<KubeNode[]>;

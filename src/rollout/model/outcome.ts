@@ -37,9 +37,9 @@ export interface Outcome {
   readonly expectedRuns?: number;
   /** The runs that have worked on the rollout. */
   readonly runs?: Checkpoint['runs'];
-  /** Whose status and pull request should show this outcome. Absent when it is no news. */
+  /** Whose status and pull request should show this outcome. Absent when nothing has changed. */
   readonly commits?: readonly string[];
-  /** The commit status says this already. GitHub refuses a commit's 1,001st, even the last word. */
+  /** The commit status says this already. GitHub allows a commit only 1,000, and the final one must fit. */
   readonly isRepeat?: boolean;
   /** The workflow has a schedule, which may carry on a rollout that is waiting. */
   readonly isScheduled?: boolean;

@@ -1,27 +1,21 @@
-import type { ClusterRef, ClusterView, CloudRequest, CloudResponse } from './cluster.js';
+import type { ClusterRef } from './cluster.js';
 import { Failure } from './failure.js';
 import type { KubeApi, KubeNode } from './kubernetes.js';
-import type { Change, IgnoredEdit, Intent, Pin, Plan, Resource, ChangeTraits } from './plan.js';
+import type { Change, ChangeTraits, IgnoredEdit, Intent, Pin, Plan, Resource } from './plan.js';
+import type { CloudRequest, CloudResponse, NodesView, PoolsView, VerifyView } from './views.js';
 
-/** The values that the configuration would give these resources if they were new. */
-export type ReadConfigured = (addresses: readonly string[]) => Promise<Resource[]>;
-
-/** What a read of a cluster may draw on besides the cloud, and what it is wanted for. */
-export interface ViewSources {
-  /** Absent when they could not be read. */
-  readonly nodes?: readonly KubeNode[];
-  readonly kube: KubeApi;
-  readonly drains: boolean;
-  readonly ingress: boolean;
-}
-
+/** One cloud. It reads its own Terraform resources and API, and chooses a strategy in its view. */
 export interface Platform {
   readonly name: string;
+  /** The clusters among the resources of a Terraform state. */
   discover(resources: readonly Resource[]): ClusterRef[];
   /** Reads an entry of `clusters` that names a cluster without the state's help. */
   locate?(entry: string): ClusterRef | undefined;
+  /** What a change to one of its clusters or pools means. Undefined for any other resource. */
   classify(change: Change): ChangeTraits | undefined;
-  interpret?(plan: Plan, signal: AbortSignal): Promise<Intent[]>;
+  /** What a plan asks of each existing cluster. */
+  interpret(plan: Plan, signal: AbortSignal): Promise<Intent[]>;
+  /** For a provider that plans no change for some edits. */
   findIgnoredEdits?(
     clusters: readonly ClusterRef[],
     plan: Plan,
@@ -39,14 +33,29 @@ export interface Platform {
    * A hook cannot renew the token in it, so it asks for a `fresh` one.
    */
   kubeconfig(cluster: ClusterRef, signal: AbortSignal, token?: 'fresh'): Promise<string>;
-  /** Resolves to undefined when the cluster does not exist. */
+  /** One read, in a number of calls that does not grow with the nodes. Undefined if it is gone. */
   observe(
     cluster: ClusterRef,
     sources: ViewSources,
     signal: AbortSignal,
-  ): Promise<ClusterView | undefined>;
-  /** Sends the order once. Throws when the cloud refuses it for good. */
-  send?(cluster: ClusterRef, order: CloudRequest, signal: AbortSignal): Promise<CloudResponse>;
+  ): Promise<NodesView | PoolsView | VerifyView | undefined>;
+  /**
+   * Sends one request of its strategy, once, and throws if the cloud refuses it for good. A platform
+   * with the `verify` strategy gets none.
+   */
+  send?(cluster: ClusterRef, request: CloudRequest, signal: AbortSignal): Promise<CloudResponse>;
+}
+
+/** The values that the configuration would give these resources if they were new. */
+export type ReadConfigured = (addresses: readonly string[]) => Promise<Resource[]>;
+
+/** What a read of a cluster may use besides the cloud, and what it is wanted for. */
+export interface ViewSources {
+  /** Absent when they could not be read. */
+  readonly nodes?: readonly KubeNode[];
+  readonly kube: KubeApi;
+  readonly drains: boolean;
+  readonly ingress: boolean;
 }
 
 export function platformOf(cluster: ClusterRef, platforms: readonly Platform[]): Platform {

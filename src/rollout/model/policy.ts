@@ -63,22 +63,40 @@ export function waitsOf({ pollInterval, settleTime, workerTimeout }: Policy) {
   return {
     /** The oldest read of a cluster, or check for a pause, on which work may start. */
     freshness: Math.max(brief, Math.min(4 * pollInterval, MINUTE)),
-    /** Between looks at GitHub while nothing starts. */
-    findStopRequest: 5 * brief,
+    /** Between checks for a stop request while nothing starts. */
+    stopCheck: 5 * brief,
     /** Between two log lines that say what a step is waiting for. */
     heartbeat: 3 * brief,
     /** Between updates of the commit status and the comment in the middle of a step. */
     progressUpdate: 20 * brief,
-    /** Between looks at GitHub while another run holds the rollout. */
+    /** Between checks while another run holds the rollout. */
     lease: 2 * brief,
     /** How long the cloud may be unreadable once work has begun. */
     outage: Math.max(10 * settleTime, 40 * pollInterval),
-    /** A short `worker-timeout` must not condemn a master, which takes up to an hour. */
+    /** A master takes up to an hour, however short `worker-timeout` is. */
     master: Math.max(workerTimeout, 60 * settleTime),
   };
 }
 
-/** The part of a budget that is kept for saving the checkpoint and dispatching. */
-export function closingTime(budget: number): number {
-  return Math.min(budget / 10, 5 * MINUTE);
+/** The part of a time budget that is kept for saving the checkpoint and dispatching. */
+export function closingTime(timeBudget: number): number {
+  return Math.min(timeBudget / 10, 5 * MINUTE);
+}
+
+/** The names of the inputs that differ from their defaults, for the cluster or for any pool. */
+export function inputsInUse(policy: Policy): Set<string> {
+  const differs = (a: object, b: object) => JSON.stringify(a) !== JSON.stringify(b);
+  const inPools = [...policy.pools.values()].flatMap(
+    ({ maxUnavailable, maxSurge, soak, hooks }) => [
+      ...(differs(maxUnavailable, policy.maxUnavailable) ? ['max-unavailable'] : []),
+      ...(differs(maxSurge, policy.maxSurge) ? ['max-surge'] : []),
+      ...(soak > 0 ? ['soak'] : []),
+      ...Object.entries(hooks).flatMap(([name, script]) => (script ? name : [])),
+    ],
+  );
+  return new Set([...policy.chosen, ...inPools]);
+}
+
+export function isHook(name: string): name is HookName {
+  return HOOK_NAMES.some((hook) => hook === name);
 }

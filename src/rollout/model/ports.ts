@@ -1,39 +1,15 @@
+import type { Checkpoint, Control } from './checkpoint.js';
+import type { Claim } from './claims.js';
 import type { ClusterRef } from './cluster.js';
+import type { Clock, Log } from './environment.js';
 import type { Problem } from './failure.js';
 import type { KubeApi } from './kubernetes.js';
 import type { Change, Plan, Resource, StateSnapshot } from './plan.js';
 import type { Platform } from './platform.js';
 import type { HookName } from './policy.js';
-import type { Progress, Roll } from './progress.js';
-
-export type Environment = Readonly<Record<string, string | undefined>>;
-
-export interface Clock {
-  now(): number;
-  /** Resolves early, and does not reject, when `signal` aborts. */
-  sleep(milliseconds: number, signal?: AbortSignal): Promise<void>;
-}
-
-export interface SourceLocation {
-  readonly file: string;
-  readonly line: number;
-}
-
-/** Takes any text: the implementation keeps secrets and workflow commands out. */
-export interface Log {
-  info(message: string): void;
-  warn(message: string, location?: SourceLocation): void;
-  error(message: string, location?: SourceLocation): void;
-  /** Folds away what is logged meanwhile. */
-  group<T>(title: string, work: () => Promise<T>): Promise<T>;
-}
-
-export interface Secrets {
-  /** Hidden from this step's output, and from the rest of the job's log. */
-  addCredential(value: string): void;
-  /** Hidden from this step's output. */
-  addSensitive(value: string): void;
-}
+import type { StoredRollout } from './run.js';
+import type { StoredProgress } from './stored-progress.js';
+import type { Token } from './token.js';
 
 export type ApplyResult =
   | { readonly kind: 'finished' }
@@ -68,42 +44,6 @@ export interface Terraform {
   ): Promise<Resource[]>;
 }
 
-/** `make-way` lets a queued run go first; `take-over` leaves the rollout to a waiting one. */
-export type StopRequest = 'pause' | 'abandon' | 'make-way' | 'take-over';
-
-/** Another rollout that has a cluster. `waiting` has no run until a schedule or a person starts one. */
-export interface Holder {
-  readonly name: string;
-  readonly state: 'working' | 'between-steps' | 'waiting';
-}
-
-/** Another rollout that had a cluster, and has stopped. */
-export interface FormerHolder {
-  readonly name: string;
-  /** Its record of the cluster, if that is left. */
-  readonly roll?: Roll;
-  readonly state: 'complete' | 'paused' | 'stopped' | 'died';
-  readonly isOfThisBranch: boolean;
-}
-
-export type Claim =
-  | { readonly holder: Holder }
-  /** `wasHeld` when an earlier step of this rollout's name has claimed the cluster too. */
-  | { readonly former: readonly FormerHolder[]; readonly wasHeld: boolean };
-
-/** What a working step needs from the system that runs it. */
-export interface Dispatcher {
-  /** Whether anything would start a run while the rollout waits, or else why not. */
-  readonly schedule: 'runs' | 'none' | 'on-another-branch';
-  /** Takes a cluster until this step ends. `claimedAt` is from this rollout's record of it. */
-  claimCluster(id: string, claimedAt: number | undefined, signal: AbortSignal): Promise<Claim>;
-  /** Throws unless a follow-up could be dispatched. */
-  checkDispatch(signal: AbortSignal): Promise<void>;
-  /** Stores what the next step must know even if this one dies. Throws if it cannot. */
-  save(progress: Progress, signal: AbortSignal): Promise<void>;
-  findStopRequest(checksQueue: boolean, signal: AbortSignal): Promise<StopRequest | undefined>;
-}
-
 export interface HookSubject {
   readonly cluster: string;
   readonly clusterId: string;
@@ -132,8 +72,44 @@ export interface Ports {
   readonly log: Log;
   readonly terraform: Terraform;
   readonly platforms: readonly Platform[];
+  readonly store: CheckpointStore;
   readonly dispatcher: Dispatcher;
   readonly cancelled: AbortSignal;
   /** For text from Terraform or a cloud that is about to be stored. */
   redact<T>(data: T): T;
+}
+
+/** `make-way` lets a queued run go first; `take-over` leaves the rollout to a waiting one. */
+export type StopRequest = 'pause' | 'abandon' | 'make-way' | 'take-over';
+
+/** Where the CI system keeps a rollout between its steps. */
+export interface CheckpointStore {
+  read(): Promise<StoredRollout>;
+  /** Whether a step may have run since this checkpoint and left no record. */
+  mayHaveMissedAStep(checkpoint: Checkpoint): Promise<boolean>;
+  /** Saves the open marker. False if another run got there first, or has closed since `read`. */
+  claim(checkpoint: Checkpoint): Promise<boolean>;
+  /** Takes a cluster until this step ends. `claimedAt` is from this rollout's record of it. */
+  claimCluster(id: string, claimedAt: number | undefined, signal: AbortSignal): Promise<Claim>;
+  /** Asks the run that holds the rollout to hand it over. */
+  requestHandover(): Promise<void>;
+  post(control: Control): Promise<void>;
+  /** What other runs ask of this step. `checksQueue` also looks for runs that wait behind it. */
+  findStopRequest(checksQueue: boolean, signal: AbortSignal): Promise<StopRequest | undefined>;
+  /** Stores what the next step must know even if this one dies. Throws if it cannot. */
+  save(progress: StoredProgress, signal: AbortSignal): Promise<void>;
+  close(checkpoint: Checkpoint): Promise<void>;
+}
+
+/** How the CI system starts the next step. */
+export interface Dispatcher {
+  /** Whether anything would start a run while the rollout waits, or else why not. */
+  readonly schedule: 'runs' | 'none' | 'on-another-branch';
+  /** Throws unless a follow-up could be dispatched. */
+  checkDispatch(signal: AbortSignal): Promise<void>;
+  /** Makes sure that a run will carry on, and resolves to its URL where that is known. */
+  followUp(token: Token): Promise<string | undefined>;
+  beganOnSchedule(token: Token): Promise<boolean>;
+  /** Whether this job ran in the first run of that chain too, and that run's records are gone. */
+  lostItsRecord(token: Token): Promise<boolean>;
 }

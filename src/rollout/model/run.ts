@@ -43,26 +43,8 @@ export interface StoredRollout {
   readonly checkpoint?: Checkpoint;
   readonly liveness: RunLiveness;
   readonly control?: Control;
-  /** The visitor's commit came before the one that was last approved. */
+  /** This run's commit came before the one that was last approved. */
   readonly commitIsOld: boolean;
-}
-
-/** Where rollouts are recorded and runs are started. */
-export interface CheckpointStore {
-  read(): Promise<StoredRollout>;
-  /** Saves the open marker. False if another run got there first, or has closed since `read`. */
-  claim(checkpoint: Checkpoint): Promise<boolean>;
-  /** Asks the run that holds the rollout to hand it over. */
-  requestHandover(): Promise<void>;
-  /** Whether a run of this action may have worked on the rollout since this checkpoint and left no trace. */
-  mayHaveMissedAStep(checkpoint: Checkpoint): Promise<boolean>;
-  /** Whether this job ran in the first run of that chain too, and that run's records are gone. */
-  lostItsRecord(token: Token): Promise<boolean>;
-  beganOnSchedule(token: Token): Promise<boolean>;
-  close(checkpoint: Checkpoint): Promise<void>;
-  post(control: Control): Promise<void>;
-  /** Makes sure that a run will carry on, and resolves to its URL where that is known. */
-  followUp(token: Token): Promise<string | undefined>;
 }
 
 /** Whether the rollout is paused, by request or by a cancel. */
@@ -78,6 +60,34 @@ export function isPaused({ checkpoint, liveness, control }: StoredRollout): bool
 
 export interface Expiry {
   readonly at: number;
-  /** The environment variable that tells. */
+  /** The environment variable that shows it. */
   readonly variable: string;
+}
+
+/** What is fixed for the length of one step. */
+export interface StepFacts {
+  /** `workers` never applies Terraform; `preview` changes nothing. */
+  readonly mode: 'apply' | 'workers' | 'preview';
+  /** This run was started for its commit, so Terraform's quick changes go in even when paused. */
+  readonly approves: boolean;
+  /** The checked-out commit, or an input that shapes the plan, is not the approved one. */
+  readonly branchMoved: boolean;
+  /** The last step died, so upgrades under way are probably its work. */
+  readonly recovering: boolean;
+  /** A person's `resume` or `abandon`, which ends a pause whatever name it was made under. */
+  readonly liftsPause?: boolean;
+  /** The approval was of one plan, and not only of a commit. */
+  readonly isExact?: boolean;
+  readonly hasSchedule?: boolean;
+  /** The first credentials to expire, and the first of Terraform's, where that is known. */
+  readonly expiry?: Expiry;
+  readonly terraformExpiry?: Expiry;
+  readonly timeBudget: number;
+  /** When work stops and closing begins. */
+  readonly deadline: number;
+}
+
+/** A person's `resume`, as opposed to its follow-ups. */
+export function isResume({ command, token }: RunIdentity): boolean {
+  return command === 'resume' && !token;
 }

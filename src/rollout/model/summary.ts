@@ -1,4 +1,4 @@
-import type { TimelineSpan } from './progress.js';
+import type { ShownSpan } from './timeline.js';
 
 export interface VersionLine {
   /** Absent for the master. */
@@ -18,7 +18,9 @@ export interface ClusterSummary {
   /** Evidence that the figures lack. */
   readonly caveat?: string;
   readonly groups: readonly GroupTally[];
-  readonly bars: readonly ShownSpan[];
+  /** Workers that their pools lack, and that the cloud will not replace. */
+  readonly vacancies: number;
+  readonly spans: readonly ShownSpan[];
   readonly forecast: Forecast;
   readonly fasterWays: readonly Alternative[];
 }
@@ -30,10 +32,6 @@ export interface GroupTally {
   readonly remaining: number;
   readonly underWay: number;
   readonly failed: number;
-}
-
-export interface ShownSpan extends TimelineSpan {
-  readonly state: 'done' | 'active' | 'failed';
 }
 
 /** What starts together. */
@@ -49,13 +47,18 @@ export interface Forecast {
   readonly duration: number;
   /** How many upgrades are still to start. A climb of several minors repeats them. */
   readonly upgrades: { readonly masters: number; readonly workers: number };
-  /** Absent where the cloud or Terraform sets the pace. */
-  readonly mostDown?: number;
-  /** The most that a surge adds at once. */
+  /** Zero where the cloud or Terraform decides that. */
+  readonly mostDown: number;
+  /** The most workers that are added, and billed, at once. */
   readonly extraWorkers: number;
 }
 
 export interface Alternative extends Forecast {
   /** The inputs to change, as a workflow would have them. */
   readonly inputs: readonly string[];
+}
+
+/** How long work that has been going for `elapsed` will still take. What is overdue takes a little longer. */
+export function remainderOf(whole: number, elapsed: number): number {
+  return Math.max(whole - elapsed, whole / 10);
 }

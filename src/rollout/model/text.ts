@@ -25,3 +25,8 @@ export function sentence(text: string): string {
 export function sum<T>(items: readonly T[], amount: (item: T) => number): number {
   return items.reduce((total, item) => total + amount(item), 0);
 }
+
+/** The items of all the lists, each once. */
+export function union<T>(...lists: readonly (Iterable<T> | undefined)[]): T[] {
+  return [...new Set(lists.flatMap((list) => [...(list ?? [])]))];
+}

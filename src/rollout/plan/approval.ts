@@ -1,13 +1,9 @@
 import type { Change, Review, ReviewedChange } from '../model/plan.js';
-import type { TerraformProgress } from '../model/progress.js';
-import type { State } from '../step/state.js';
+import type { ProgressDraft } from '../model/progress.js';
+import type { PlanContext } from './context.js';
 import { findPerpetual } from './noise.js';
 
 const shrinkageOf = ({ traits }: ReviewedChange) => Math.max(0, -(traits?.growth ?? 0));
-
-export function shrinksPool(change: ReviewedChange): boolean {
-  return shrinkageOf(change) > 0;
-}
 
 export function destroysObject({ type, action }: Change): boolean {
   return type !== 'output' && (action === 'delete' || action === 'replace');
@@ -15,7 +11,7 @@ export function destroysObject({ type, action }: Change): boolean {
 
 /** What later plans are held to. It holds no value of any change. */
 export function approvalOf(changes: readonly ReviewedChange[]) {
-  const approvedChanges: NonNullable<TerraformProgress['approvedChanges']> = {};
+  const approvedChanges: NonNullable<ProgressDraft['terraform']['approvedChanges']> = {};
   const approved = new Set<string>();
   for (const change of changes) {
     const { address, action, unknownPaths = [], fingerprints, fingerprintsAs } = change;
@@ -29,8 +25,10 @@ export function approvalOf(changes: readonly ReviewedChange[]) {
 }
 
 /** The changes of a later plan that the approval does not cover, and that must not be applied. */
-export function findUnapproved({ changes }: Review, { progress, facts }: State): ReviewedChange[] {
-  const { terraform } = progress;
+export function findUnapproved(
+  { changes }: Review,
+  { terraform, facts }: PlanContext,
+): ReviewedChange[] {
   const perpetual = new Set(findPerpetual(changes, terraform));
   const prints = new Set(terraform.approved);
   const areApproved = (given?: readonly string[]) =>
@@ -44,7 +42,7 @@ export function findUnapproved({ changes }: Review, { progress, facts }: State):
     .filter((change) => takesMore(change) || !areApproved(change.fingerprints));
   if (facts.branchMoved) return others;
 
-  const isLoss = (change: ReviewedChange) => destroysObject(change) || shrinksPool(change);
+  const isLoss = (change: ReviewedChange) => destroysObject(change) || shrinkageOf(change) > 0;
   if (terraform.approved === undefined) {
     return terraform.approvalIsLost && !terraform.wantedDigest ? others.filter(isLoss) : [];
   }
@@ -65,16 +63,4 @@ function mayFollow(approved: Change['action'], { action, cause }: Change): boole
   return (
     approved === 'create' && (action === 'update' || cause?.reason === 'replace_because_tainted')
   );
-}
-
-/** The approval to destroy an object does not pass to the one that takes its place. */
-export function spendApproval(terraform: TerraformProgress, applied: readonly Change[]): void {
-  const spent = applied.filter(destroysObject);
-  const prints = new Set(spent.flatMap(({ fingerprints }) => fingerprints));
-  terraform.approved = terraform.approved?.filter((print) => !prints.has(print));
-  for (const { address } of spent) {
-    const first = terraform.approvedChanges?.[address];
-    if (first) first.action = 'update';
-  }
-  for (const { address } of applied) delete terraform.approvedChanges?.[address]?.shrinksBy;
 }

@@ -45,7 +45,7 @@ export function findPerpetual(
   terraform: TerraformProgress,
 ): ReviewedChange[] {
   const covered = new Set(terraform.covered);
-  return changes.filter((change) => changeKeysOf(change).every((mark) => covered.has(mark)));
+  return changes.filter((change) => changeKeysOf(change).every((key) => covered.has(key)));
 }
 
 export function describeChange(change: Change): string {

@@ -1,13 +1,11 @@
 import type { Unit } from '../model/cluster.js';
 import type { Problem } from '../model/failure.js';
-import { isBehind, masterIsBehind } from '../model/goal.js';
+import { masterIsBehind } from '../model/goal.js';
 import type { Review } from '../model/plan.js';
-import type { Policy } from '../model/policy.js';
-import { listOf, perZone } from '../model/text.js';
+import { listOf } from '../model/text.js';
 import { formatVersion, minorOf, minorsAhead } from '../model/version.js';
-import { scopeOf, scopesOf, type State } from '../step/state.js';
-import { resizingOf, wantsSurge } from '../surge/pools.js';
-import { findUnapproved, shrinksPool } from './approval.js';
+import { findUnapproved } from './approval.js';
+import { scopeOf, type PlanContext } from './context.js';
 import { refuseDestruction } from './destroy.js';
 import {
   describeApiEdit,
@@ -17,19 +15,25 @@ import {
 } from './ignored-edits.js';
 import { describeChange, findPerpetual } from './noise.js';
 
-type Check = (review: Review, state: State, policy: Policy) => Problem | undefined;
+export type Check = (review: Review, context: PlanContext) => Problem | undefined;
 
-/** Why nothing of this plan may be applied or acted on. */
-export const findRefusal: Check = (review, state, policy) => {
-  for (const check of CHECKS) {
-    const problem = check(review, state, policy);
+/** Why nothing of this plan may be applied or acted on. `ofStrategies` is their own check. */
+export function findRefusal(
+  review: Review,
+  context: PlanContext,
+  ofStrategies: Check,
+): Problem | undefined {
+  const ofApproval = [differsFromDigest, isUnapproved, hasUnapprovedEdits, destroys];
+  const ofGoal = [isImpossible, wouldRollSkippedPool, hasIgnoredEdits, versionIsPlannedAgain];
+  for (const check of [...ofApproval, ofStrategies, ...ofGoal]) {
+    const problem = check(review, context);
     if (problem) return problem;
   }
   return undefined;
-};
+}
 
-const differsFromDigest: Check = (review, { progress }) => {
-  const { approved, wantedDigest: planDigest } = progress.terraform;
+const differsFromDigest: Check = (review, { terraform }) => {
+  const { approved, wantedDigest: planDigest } = terraform;
   if (!planDigest || approved !== undefined || planDigest === review.digest) return undefined;
   return {
     reason: 'plan-changed',
@@ -37,18 +41,18 @@ const differsFromDigest: Check = (review, { progress }) => {
   };
 };
 
-const isUnapproved: Check = (review, state) => {
-  const unapproved = findUnapproved(review, state);
+const isUnapproved: Check = (review, context) => {
+  const unapproved = findUnapproved(review, context);
   if (unapproved.length === 0) return undefined;
   const changes = listOf(unapproved.map(describeChange));
-  if (state.facts.branchMoved) {
+  if (context.facts.branchMoved) {
     return {
       reason: 'plan-changed',
       message: `The branch has moved since this rollout was approved, or this run has other Terraform inputs, and the plan now has changes that nobody started a run for: ${changes}. They were not applied. Start the workflow on the new commit to approve them and finish the rollout.`,
     };
   }
   const cause =
-    state.progress.terraform.approved === undefined
+    context.terraform.approved === undefined
       ? 'No approved plan is on record, as an earlier step ended before it saved one or its checkpoint was lost, and the plan would delete or replace something'
       : 'Something outside the repository has changed since this rollout was approved, and the plan now has changes that the approved one did not';
   return {
@@ -57,33 +61,9 @@ const isUnapproved: Check = (review, state) => {
   };
 };
 
-/** To Terraform, a wave whose record was lost is drift, and it would drain nobody. */
-const undoesGrowth: Check = (review, state, policy) => {
-  if (state.facts.mode === 'preview' || state.progress.terraform.wantedDigest) return undefined;
-  const shrinks = review.changes.filter(
-    (change) => shrinksPool(change) && review.grownOutside.includes(change.address),
-  );
-  for (const scope of scopesOf(state, policy)) {
-    const { roll, view } = scope;
-    for (const { address, traits, before } of shrinks) {
-      const [pool = ''] = traits?.pools ?? [];
-      const isOwn = [roll.cluster.id, view.name].includes(String(before.cluster));
-      const isMidUpgrade = view.units.some((unit) => unit.pool === pool && isBehind(unit, scope));
-      const mayBeWave =
-        (isMidUpgrade && wantsSurge(pool, scope)) || roll.mayBeGrown?.includes(pool);
-      if (!isOwn || !mayBeWave) continue;
-      return {
-        reason: 'preflight-failed',
-        message: `Pool ${pool} of ${view.name} has ${perZone(resizingOf(pool, scope)?.size ?? 0)}, more than Terraform gave it, and applying ${address} would delete workers without draining them. It may still be grown from a wave whose record was lost, or somebody may have enlarged it. This plan was not applied. Set that size in the configuration, or drain the surplus and resize the pool. Then run the workflow again.`,
-      };
-    }
-  }
-  return undefined;
-};
-
 /** A value can also change on an unmoved branch, as when it follows the cloud's default version. */
-const hasUnapprovedEdits: Check = (review, { progress, facts }) => {
-  const { approved, apiEdits = [] } = progress.terraform;
+const hasUnapprovedEdits: Check = (review, { terraform, facts }) => {
+  const { approved, apiEdits = [] } = terraform;
   if (approved === undefined && !facts.branchMoved) return undefined;
   const known = new Set(apiEdits.map(({ fingerprint }) => fingerprint));
   const unapproved = review.apiEdits.filter((edit) => !known.has(fingerprintOf(edit)));
@@ -97,13 +77,12 @@ const hasUnapprovedEdits: Check = (review, { progress, facts }) => {
   };
 };
 
-const destroys: Check = (review, { progress }, policy) =>
-  refuseDestruction(review.changes, policy.allowDestroy, progress.terraform.destroyed);
+const destroys: Check = (review, { terraform, policy }) =>
+  refuseDestruction(review.changes, policy.allowDestroy, terraform.destroyed);
 
-const isImpossible: Check = (review, state, policy) => {
+const isImpossible: Check = (review, context) => {
   const downgrades = review.intents.map(({ clusterId, master, addresses }) => {
-    const { master: { version: live } = {}, pools = [] } =
-      scopeOf(state, policy, clusterId)?.view ?? {};
+    const { master: { version: live } = {}, pools = [] } = scopeOf(clusterId, context)?.view ?? {};
     if (!master || !live || minorsAhead(master, live) >= 0) return undefined;
     const skips = pools.map(({ name }) => `\n  ${name}: skip`).join('');
     return `${addresses.join(', ')} asks for ${formatVersion(master)}, but its master runs ${formatVersion(live)} and cannot go back. Nothing of this plan was applied. Set the version to the one that it runs, or to a later one. To stop the upgrade here and still apply the other changes, set it to ${formatVersion(minorOf(live))} and give the action:\npools: |${skips}`;
@@ -117,13 +96,13 @@ const isImpossible: Check = (review, state, policy) => {
 };
 
 /** The hold could never lift, since the provider knows nothing of `skip`. */
-const wouldRollSkippedPool: Check = (review, state, policy) => {
+const wouldRollSkippedPool: Check = (review, context) => {
   for (const { clusterId, addresses, patches, pins = [] } of review.intents) {
-    const scope = scopeOf(state, policy, clusterId);
+    const scope = scopeOf(clusterId, context);
     if (!scope) continue;
     const loopWants = (unit: Unit) => patches && (unit.providerWouldRoll || masterIsBehind(scope));
     const pool = [...pins, ...scope.view.units.filter(loopWants)].find(
-      (one) => policy.pools.get(one.pool)?.skip,
+      (one) => context.policy.pools.get(one.pool)?.skip,
     )?.pool;
     if (pool === undefined) continue;
     return {
@@ -134,7 +113,7 @@ const wouldRollSkippedPool: Check = (review, state, policy) => {
   return undefined;
 };
 
-const hasIgnoredEdits: Check = ({ ignoredEdits, unread }, _, { onUnappliedEdit }) => {
+const hasIgnoredEdits: Check = ({ ignoredEdits, unread }, { policy: { onUnappliedEdit } }) => {
   const lines = ignoredEdits.map(describeIgnoredEdit);
   // What could not be read may be the very upgrade that this run is for.
   if (unread.length > 0 && onUnappliedEdit === 'apply') lines.push(describeUnread(unread));
@@ -143,9 +122,9 @@ const hasIgnoredEdits: Check = ({ ignoredEdits, unread }, _, { onUnappliedEdit }
     : undefined;
 };
 
-const versionIsPlannedAgain: Check = (review, { progress }) => {
+const versionIsPlannedAgain: Check = (review, { terraform }) => {
   const versioned = review.changes.filter((change) => change.traits?.versioned);
-  const [survivor] = findPerpetual(versioned, progress.terraform);
+  const [survivor] = findPerpetual(versioned, terraform);
   return (
     survivor && {
       reason: 'terraform-failed',
@@ -153,15 +132,3 @@ const versionIsPlannedAgain: Check = (review, { progress }) => {
     }
   );
 };
-
-const CHECKS = [
-  differsFromDigest,
-  isUnapproved,
-  hasUnapprovedEdits,
-  destroys,
-  undoesGrowth,
-  isImpossible,
-  wouldRollSkippedPool,
-  hasIgnoredEdits,
-  versionIsPlannedAgain,
-];

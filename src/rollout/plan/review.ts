@@ -31,9 +31,7 @@ export async function reviewPlan(
   });
   if (isFirst) checkSelection(plan.resources, changes, policy.clusters, platforms);
   const clusters = selectClusters(plan.resources, policy.clusters, platforms);
-  const planned = (
-    await Promise.all(platforms.flatMap((p) => p.interpret?.(plan, signal) ?? []))
-  ).flat();
+  const planned = (await Promise.all(platforms.map((p) => p.interpret(plan, signal)))).flat();
 
   // What a `removed` block forgets has no configuration left to read.
   const forgotten = changes.filter(({ action, after }) => action === 'record' && !after.id);

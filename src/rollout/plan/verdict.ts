@@ -1,17 +1,15 @@
 import { masterIsBehind, type ClusterScope } from '../model/goal.js';
 import type { Intent, Review, ReviewedChange, Verdict } from '../model/plan.js';
-import type { Policy } from '../model/policy.js';
+import { currentScope, isFinished, masterMayMove } from '../model/status.js';
 import { minorsAhead } from '../model/version.js';
-import { masterMayMove } from '../roll/next.js';
-import { currentScope, isFinished, isUnderWay } from '../roll/status.js';
-import { fitsWindow } from '../roll/timing.js';
-import { scopeOf, scopesOf, timeLeft, type State } from '../step/state.js';
+import { fitsWindow } from '../model/window.js';
+import { scopeOf, type PlanContext } from './context.js';
 import { findPerpetual } from './noise.js';
 import { isUpgrade } from './review.js';
 
-export function judge(review: Review, state: State, policy: Policy): Verdict {
+export function judge(review: Review, context: PlanContext): Verdict {
   const real = review.changes.filter((change) => !change.noise);
-  const perpetual = findPerpetual(real, state.progress.terraform);
+  const perpetual = findPerpetual(real, context.terraform);
   const settled = new Set(perpetual);
   const pending = real.filter((change) => !settled.has(change));
   const reachOf = ({ addresses }: Intent) =>
@@ -20,7 +18,7 @@ export function judge(review: Review, state: State, policy: Policy): Verdict {
   // Noise runs only with something that depends on it, or with a plan that cannot be split.
   const due = new Set(pending.map(({ address }) => address));
   const runs = (intent: Intent) =>
-    state.cannotTarget ? due.size > 0 : reachOf(intent).some((one) => due.has(one));
+    context.cannotTarget ? due.size > 0 : reachOf(intent).some((one) => due.has(one));
   const upgrades = review.intents
     .filter(isUpgrade)
     .filter((intent) => !intent.onlyByApply || runs(intent));
@@ -35,11 +33,11 @@ export function judge(review: Review, state: State, policy: Policy): Verdict {
     );
   };
   for (const intent of upgrades) {
-    const scope = scopeOf(state, policy, intent.clusterId);
+    const scope = scopeOf(intent.clusterId, context);
     if (!scope) foreign.push(intent);
-    else if (intent.onlyByApply ? awaitsNewPool(intent, held) : mustHold(intent, scope, state))
+    else if (intent.onlyByApply ? awaitsNewPool(intent, held) : mustHold(intent, scope, context))
       held.push(intent);
-    else if (intent.onlyByApply && !mayStart(scope, state)) postponed.push(intent);
+    else if (intent.onlyByApply && !mayStart(context)) postponed.push(intent);
   }
   const kept = [...held, ...foreign, ...postponed];
   const released = upgrades.filter((intent) => !kept.includes(intent));
@@ -47,7 +45,7 @@ export function judge(review: Review, state: State, policy: Policy): Verdict {
   const waitingWith = (intents: readonly Intent[]) => {
     const waiting = new Set(intents.flatMap(reachOf));
     return ({ address, type }: ReviewedChange) =>
-      waiting.size > 0 && (waiting.has(address) || type === 'output' || state.cannotTarget);
+      waiting.size > 0 && (waiting.has(address) || type === 'output' || context.cannotTarget);
   };
 
   // The provider's loop goes last, straight after a fresh read. While it waited its turn in a
@@ -57,10 +55,10 @@ export function judge(review: Review, state: State, policy: Policy): Verdict {
   const withLoops = waitingWith([...kept, ...loops, ...swaps]);
   const waits = pending.every(withLoops) ? waitingWith(kept) : withLoops;
   const apply = pending.filter((change) => !waits(change));
-  // A platform's noise is costly to apply, such as a whole run of RKE.
+  // Noise in a cluster or a pool can be costly to apply: a provider may visit every node for it.
   const leavesOut =
     perpetual.length > 0 || review.changes.some(({ noise, traits }) => noise && traits);
-  const isPartial = pending.some(waits) || (leavesOut && !state.cannotTarget);
+  const isPartial = pending.some(waits) || (leavesOut && !context.cannotTarget);
 
   const targets = apply.filter(({ type }) => type !== 'output').map(({ address }) => address);
   return {
@@ -77,43 +75,30 @@ export function judge(review: Review, state: State, policy: Policy): Verdict {
   };
 }
 
-/** Whether there is a roll to get on with while these applies wait. */
-export function othersRoll(postponed: readonly Intent[], state: State, policy: Policy): boolean {
-  return scopesOf(state, policy).some((scope) => {
-    if (scope.view.pacedBy === 'terraform') return false;
-    const waitsToo = postponed.some(({ clusterId }) => clusterId === scope.roll.cluster.id);
-    return waitsToo ? isUnderWay(scope) : !isFinished(scope);
-  });
-}
-
-/** A postponed apply goes before its cluster's roll, as it may delete or mend a pool in the way. */
-export function postponedApplyIsDue(state: State, policy: Policy): boolean {
-  const scope = currentScope(scopesOf(state, policy));
-  return scope?.roll.awaitsApply === true && !isUnderWay(scope) && mayStart(scope, state);
-}
-
-function mustHold(intent: Intent, scope: ClusterScope, state: State): boolean {
-  if (masterIsBehind(scope)) return intent.providerRolls || !providerMayMove(intent, scope, state);
+function mustHold(intent: Intent, scope: ClusterScope, context: PlanContext): boolean {
+  if (masterIsBehind(scope))
+    return intent.providerRolls || !providerMayMove(intent, scope, context);
   return intent.providerRolls && !providerWouldRest(scope);
 }
 
-function mayStart({ policy }: ClusterScope, { stopRequest, now }: State): boolean {
-  return stopRequest !== 'pause' && fitsWindow(1, policy, now);
+/** Whether an apply that takes nodes down may start. */
+export function mayStart({ isPaused, policy, now }: PlanContext): boolean {
+  return !isPaused && fitsWindow(1, policy.window, now);
 }
 
 /** Terraform may move one master by one minor, if its turn has come and its timeout fits. */
-function providerMayMove(intent: Intent, scope: ClusterScope, state: State): boolean {
-  const scopes = scopesOf(state, scope.policy);
+function providerMayMove(intent: Intent, scope: ClusterScope, context: PlanContext): boolean {
+  const { scopes, isPaused, policy, facts, now } = context;
   const isItsTurn =
     currentScope(scopes)?.roll === scope.roll && scopes.filter(masterIsBehind).length === 1;
   return (
     isItsTurn &&
-    state.stopRequest !== 'pause' &&
+    !isPaused &&
     masterMayMove(scope) &&
     scope.roll.masterCancelledSince === undefined &&
-    fitsWindow(scope.view.usual.master, scope.policy, state.now) &&
+    fitsWindow(scope.view.usual.master, policy.window, now) &&
     minorsAhead(intent.master ?? [], scope.view.master.version) === 1 &&
-    intent.masterTimeout <= timeLeft(state)
+    intent.masterTimeout <= facts.deadline - now
   );
 }
 

@@ -1,29 +1,28 @@
 import type { ClusterRef } from '../model/cluster.js';
 import { masterIsBehind, settingsDue } from '../model/goal.js';
 import type { Change, Pin, Review, Verdict } from '../model/plan.js';
-import { newRoll, type Roll } from '../model/progress.js';
-import { count, duration, listOf } from '../model/text.js';
-import { spendApproval } from '../plan/approval.js';
+import { needsRollback, newRoll, type Roll, type RollDraft } from '../model/progress.js';
+import { isFinished } from '../model/status.js';
+import { count, duration, listOf, union } from '../model/text.js';
 import { findDestructive, objectIdOf } from '../plan/destroy.js';
 import { changeKeysOf, describeChange } from '../plan/noise.js';
-import { othersRoll } from '../plan/verdict.js';
 import { findWithheld } from '../plan/withheld.js';
-import { DRAIN_TRIES } from '../roll/schedule.js';
-import { isFinished } from '../roll/status.js';
-import { recordApproval, recordIgnoredEdits } from './advance-approval.js';
+import { DRAIN_TRIES, rollback } from '../strategies/index.js';
+import { recordApproval, recordIgnoredEdits, spendApproval } from './advance-approval.js';
 import { USUAL_CREATION_TIME } from './credentials.js';
-import type { Draft } from './draft.js';
-import type { ApplyEffect, Discovery, Effect, Result } from './moves.js';
-import { scopeOf, scopesOf, timeLeft } from './state.js';
+import { clusterDraftOf, type Draft } from './draft.js';
+import type { ApplyEffect, Discovery, Result } from './effects.js';
+import { othersRoll } from './guards.js';
+import { scopesOf } from './state.js';
 
 const MAX_APPLIES = 8;
 
 export function discovered({ clusters, outputs, pins }: Discovery, draft: Draft): void {
   const { state } = draft;
   const isLeftOut = ({ cluster }: Roll) => !clusters.some(({ id }) => id === cluster.id);
-  const grown = state.progress.rolls.find((roll) => roll.surges.length > 0 && isLeftOut(roll));
-  if (grown) {
-    const message = `This run leaves out ${grown.cluster.name}, which is in the middle of a surge. Run the workflow again to go on without it.`;
+  const changed = state.progress.rolls.find((roll) => needsRollback(roll) && isLeftOut(roll));
+  if (changed) {
+    const message = rollback.MESSAGES.leftOut(changed.cluster.name);
     return draft.journal.fail({ reason: 'invalid-input', message });
   }
   state.discovered = true;
@@ -34,7 +33,7 @@ export function discovered({ clusters, outputs, pins }: Discovery, draft: Draft)
 }
 
 /** Of two pins for one pool, the later holds. */
-function pinsOf({ cluster }: Roll, pins: readonly Pin[]): Roll['goal']['pins'] {
+function pinsOf({ cluster }: Roll, pins: readonly Pin[]): RollDraft['goal']['pins'] {
   const own = pins.filter(({ clusterId }) => clusterId === cluster.id);
   return [...new Map(own.map(({ pool, version }) => [pool, { pool, version }])).values()];
 }
@@ -54,7 +53,7 @@ export function planned(review: Review, clusters: readonly ClusterRef[], draft: 
   keepRollsOf(clusters, draft);
   for (const roll of state.progress.rolls) {
     const intent = review.intents.find(({ clusterId }) => clusterId === roll.cluster.id);
-    if (intent?.patches && !roll.goal.patches) roll.floors = [];
+    if (intent?.patches && !roll.goal.patches) roll.minimumVersions = [];
     // A setting stays a goal after Terraform has written it, as the cloud may be slow to show it.
     const settings = [...roll.goal.settings, ...(intent?.settings ?? [])];
     const edit = terraform.apiEdits?.find((one) => one.master && one.clusterId === roll.cluster.id);
@@ -66,13 +65,13 @@ export function planned(review: Review, clusters: readonly ClusterRef[], draft: 
     };
     const pools = state.views.get(roll.cluster.id)?.pools ?? [];
     const added = (intent?.zones ?? []).filter((zone) => !pools.some((pool) => zone in pool.sizes));
-    roll.newZones = [...new Set([...roll.newZones, ...added])];
+    roll.newZones = union(roll.newZones, added);
   }
   // A change that its apply made go away may return as a real one. Two that undo each other may not.
   const planned = new Set(review.changes.flatMap(changeKeysOf));
   if (terraform.applies < MAX_APPLIES)
-    terraform.covered = terraform.covered.filter((mark) => planned.has(mark));
-  // Whatever a resource still wants straight after it was built, building it did not settle.
+    terraform.covered = terraform.covered.filter((key) => planned.has(key));
+  // A change that a resource shows straight after it was created is perpetual.
   const built = new Set(terraform.justBuilt);
   cover(
     review.changes.filter(({ address, traits }) => built.has(address) && !traits),
@@ -86,13 +85,12 @@ export function planned(review: Review, clusters: readonly ClusterRef[], draft: 
   const real = review.changes.filter((change) => !change.noise);
   const noise = review.changes.length - real.length;
   const summary = real.length > 0 ? listOf(real.map(describeChange), 20) : 'no changes';
-  journal.note(`Plan: ${summary}${noise > 0 ? `; ${count(noise, 'change')} of noise` : ''}.`);
-  if (!state.firstPlan) state.sawChanges ||= real.length + review.apiEdits.length > 0;
+  journal.info(`Plan: ${summary}${noise > 0 ? `; ${count(noise, 'change')} of noise` : ''}.`);
+  if (real.length + review.apiEdits.length > 0) journal.report({ kind: 'planned-changes' });
 }
 
-export function verdictReached(effect: Extract<Effect, { verdict: Verdict }>, draft: Draft): void {
-  const { state, policy, journal } = draft;
-  const { review, verdict } = effect;
+function recordVerdict(review: Review, verdict: Verdict, draft: Draft): void {
+  const { state, journal } = draft;
   const { terraform } = state.progress;
   if (!terraform.editsAreKnown) recordIgnoredEdits(review, draft);
   if (review.plan.isTargeted) terraform.isTargeted = true;
@@ -100,47 +98,51 @@ export function verdictReached(effect: Extract<Effect, { verdict: Verdict }>, dr
   else if (!state.facts.branchMoved) {
     // This plan has passed, so it is what a step on a moved branch compares with.
     const passed = [...verdict.apply, ...verdict.deferred].flatMap((one) => one.fingerprints);
-    terraform.approved = [...new Set([...terraform.approved, ...passed])];
+    terraform.approved = union(terraform.approved, passed);
   }
-  state.firstPlan ??= { review, verdict };
+  journal.report({ kind: 'judged', review, verdict });
   state.review = undefined;
-  if (effect.kind === 'apply') return applyStarted(effect, draft);
-
-  for (const { clusterId } of verdict.held) {
-    const scope = scopeOf(state, policy, clusterId);
-    if (!scope || !isFinished(scope)) continue;
-    journal.note(`The provider would still upgrade workers of ${scope.view.name}; doing it first.`);
-    Object.assign(scope.roll, { chasedStragglers: true, floors: [] });
-    scope.roll.goal.patches = true;
-  }
-  terraform.interruptions = 0;
-  settle(verdict, draft);
 }
 
-/** Terraform rests: for good, or until the roll is over. */
-function settle(verdict: Verdict, { state, policy, journal }: Draft): void {
+export function planSetAside(review: Review, verdict: Verdict, draft: Draft): void {
+  recordVerdict(review, verdict, draft);
+  for (const { clusterId } of verdict.held) {
+    const cluster = clusterDraftOf(clusterId, draft);
+    if (!cluster || !isFinished(cluster)) continue;
+    const { roll, view, journal } = cluster;
+    journal.info(`The provider would still upgrade workers of ${view.name}; doing it first.`);
+    roll.chasedStragglers = roll.goal.patches = true;
+    roll.minimumVersions = [];
+  }
+  draft.state.progress.terraform.interruptions = 0;
+  scheduleNextPlan(verdict, draft);
+}
+
+/** Decides when Terraform runs next: never, after the roll, or now. */
+function scheduleNextPlan(verdict: Verdict, draft: Draft): void {
+  const { state, journal } = draft;
   const { terraform } = state.progress;
   const { held, foreign, postponed, deferred, perpetual } = verdict;
-  const rollRemains = held.length > 0 || !scopesOf(state, policy).every(isFinished);
+  const rollRemains = held.length > 0 || !scopesOf(state).every(isFinished);
   terraform.next = rollRemains ? 'after-roll' : 'never';
-  if (postponed.length > 0 && held.length === 0 && !othersRoll(postponed, state, policy))
+  if (postponed.length > 0 && held.length === 0 && !othersRoll(postponed, state))
     terraform.next = 'now';
   for (const roll of state.progress.rolls)
     roll.awaitsApply = postponed.some(({ clusterId }) => clusterId === roll.cluster.id);
   // Until the edits are made, a roll of workers must not take the rollout over and drop them.
   const editsRemain = terraform.apiEdits?.some(({ clusterId }) => {
-    const scope = scopeOf(state, policy, clusterId);
+    const scope = clusterDraftOf(clusterId, draft);
     return scope && (masterIsBehind(scope) || settingsDue(scope).length > 0);
   });
   terraform.applied = deferred.length === 0 && verdict.apply.length === 0 && !editsRemain;
   terraform.freshBudget = false;
-  terraform.withheld = findWithheld(verdict, scopesOf(state, policy));
+  terraform.withheld = findWithheld(verdict, scopesOf(state));
 
   const addresses = listOf(deferred.map((change) => change.address));
   if (held.length > 0) {
-    if (addresses) journal.note(`Holding back until the roll is over: ${addresses}.`);
+    if (addresses) journal.info(`Holding back until the roll is over: ${addresses}.`);
   } else if (postponed.length > 0)
-    journal.note(`Holding back until upgrades may start: ${addresses}.`);
+    journal.info(`Holding back until upgrades may start: ${addresses}.`);
   else if (foreign.length > 0) {
     journal.warn(`Not applied, as they upgrade or need clusters outside "clusters": ${addresses}.`);
   }
@@ -150,44 +152,50 @@ function settle(verdict: Verdict, { state, policy, journal }: Draft): void {
   );
 }
 
-function applyStarted({ verdict, uninterruptible }: ApplyEffect, draft: Draft): void {
-  const { state, policy, journal } = draft;
-  const { progress } = state;
+export function applyStarted(
+  { review, verdict, uninterruptible }: ApplyEffect,
+  draft: Draft,
+): void {
+  const { state, journal } = draft;
+  const { progress, facts, now } = state;
+  const timeLeft = facts.deadline - now;
+  recordVerdict(review, verdict, draft);
   state.didWork = true;
   for (const change of findDestructive(verdict.apply)) {
     progress.terraform.destroyed[change.address] = objectIdOf(change);
   }
   const { moving } = verdict;
-  const roll = moving && scopeOf(state, policy, moving.clusterId)?.roll;
-  if (roll && moving.master) {
+  const roll = clusterDraftOf(moving?.clusterId, draft)?.roll;
+  if (roll && moving?.master) {
+    journal.report({ kind: 'master-moving', clusterId: moving.clusterId, at: now });
     progress.began = true;
-    roll.masterRequest = { answer: 'sending', at: state.now, seen: false, version: moving.master };
+    roll.masterRequest = { answer: 'sending', at: now, seen: false, version: moving.master };
   }
-  journal.note(
+  journal.info(
     verdict.apply.length > 0
       ? `Applying ${count(verdict.apply.length, 'change')}.`
       : 'Recording the new version in the Terraform state.',
   );
-  if (uninterruptible && timeLeft(state) < USUAL_CREATION_TIME.cluster) {
+  if (uninterruptible && timeLeft < USUAL_CREATION_TIME.cluster) {
     journal.warn(
-      `This apply cannot safely be stopped and often takes ${duration(USUAL_CREATION_TIME.cluster)}, but only ${duration(timeLeft(state))} of the budget is left. It will run past the deadline if it must, so make sure that the job's timeout-minutes allows for that.`,
+      `This apply cannot safely be stopped and often takes ${duration(USUAL_CREATION_TIME.cluster)}, but only ${duration(timeLeft)} of the budget is left. It will run past the deadline if it must, so make sure that the job's timeout-minutes allows for that.`,
     );
   }
 }
 
 export function applyEnded(effect: ApplyEffect, result: Result, draft: Draft): void {
-  const { state, policy, journal } = draft;
+  const { state, journal } = draft;
   const { terraform } = state.progress;
   const { verdict } = effect;
-  const roll = verdict.moving && scopeOf(state, policy, verdict.moving.clusterId)?.roll;
+  const roll = clusterDraftOf(verdict.moving?.clusterId, draft)?.roll;
   const finished = result.kind === 'applied' && result.result.kind === 'finished';
-  if (roll?.masterRequest) {
-    Object.assign(roll.masterRequest, { answer: finished ? 'accepted' : 'unknown', at: state.now });
-  }
+  const answer = finished ? 'accepted' : 'unknown';
+  if (roll?.masterRequest) roll.masterRequest = { ...roll.masterRequest, answer, at: state.now };
 
   if (result.kind === 'untargetable') {
-    journal.note(`A part of the plan cannot be applied alone: ${result.why}`);
-    Object.assign(state, { review: effect.review, cannotTarget: true });
+    journal.info(`A part of the plan cannot be applied alone: ${result.why}`);
+    state.review = effect.review;
+    state.cannotTarget = true;
     delete roll?.masterRequest;
   }
   if (result.kind !== 'applied') return;
@@ -200,14 +208,14 @@ export function applyEnded(effect: ApplyEffect, result: Result, draft: Draft): v
         return journal.fail(problem);
       terraform.retry = 'due';
       state.applyProblem = problem;
-      return journal.note(problem.message);
+      return journal.info(problem.message);
     }
     return journal.warn(
       `The provider stopped waiting for the master of ${listOf(masters)}, so the cloud will be asked how it went. If this commit edits other arguments of it, check that they took effect.`,
     );
   }
 
-  journal.advance('Terraform has finished applying.');
+  journal.progress('Terraform has finished applying.');
   terraform.applies++;
   spendApproval(terraform, result.changes);
   // It may have made room for the pods that blocked a drain.
@@ -221,10 +229,10 @@ export function applyEnded(effect: ApplyEffect, result: Result, draft: Draft): v
     .map(({ address }) => address);
   terraform.interruptions = 0;
   if (result.discovery) discovered(result.discovery, draft);
-  if (verdict.apply.length === 0) settle(verdict, draft);
+  if (verdict.apply.length === 0) scheduleNextPlan(verdict, draft);
 }
 
 function cover(changes: readonly Change[], { state: { progress } }: Draft): void {
   const { terraform } = progress;
-  terraform.covered = [...new Set([...terraform.covered, ...changes.flatMap(changeKeysOf)])];
+  terraform.covered = union(terraform.covered, changes.flatMap(changeKeysOf));
 }

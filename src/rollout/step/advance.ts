@@ -1,103 +1,179 @@
-import { waitsOf, type Policy } from '../model/policy.js';
-import { duration } from '../model/text.js';
+import type { ClusterRef } from '../model/cluster.js';
+import type { Problem } from '../model/failure.js';
+import type { Note } from '../model/journal.js';
+import type { Inspection } from '../model/kubernetes.js';
+import type { CloudResponse } from '../model/views.js';
+import { rollback } from '../strategies/index.js';
 import { recordApproval } from './advance-approval.js';
-import { choreEnded, choreStarted, inspected } from './advance-chores.js';
-import { claimEnded } from './advance-claims.js';
-import { actionStarted, orderAnswered } from './advance-orders.js';
-import { observed } from './advance-readings.js';
-import { closingBegan } from './advance-surges.js';
-import { applyEnded, discovered, planned, verdictReached } from './advance-terraform.js';
-import { draftOf, type Draft } from './draft.js';
-import { isAction, type Effect, type Event, type Result } from './moves.js';
+import { claimAnswered } from './advance-claims.js';
+import { observed } from './advance-observation.js';
+import {
+  applyEnded,
+  applyStarted,
+  discovered,
+  planned,
+  planSetAside,
+} from './advance-terraform.js';
+import { clusterDraftOf, draftOf, tellStrategy, type Draft } from './draft.js';
+import { runsTerraform, type Effect, type Result, type TaskEffect } from './effects.js';
+import type { Event } from './events.js';
 import { mustPersist, type State } from './state.js';
 
 const MAX_INTERRUPTIONS = 3;
 
-/** The state after these events. The given state is left as it is. */
+/** The reducer: the state after these events, and what there is to tell. `state` is left as it is. */
 export function advance(
   state: State,
   events: readonly Event[],
-  policy: Policy,
   now: number,
-): State {
-  if (events.length === 0) return { ...state, now, notes: [] };
-  const draft = draftOf(state, policy, now);
-  for (const event of events) {
-    if (event.kind === 'observed') {
-      draft.state.cancelled = event.cancelled;
-      draft.state.timeIsUp = event.timeIsUp;
-      observed(event.observation, draft);
-    } else if (event.kind === 'started') started(event.effect, draft);
-    else if (event.kind === 'ended') ended(event.effect, event.result, draft);
-    else waited(event.reason, draft);
-  }
-  if (draft.state.notes.length > 0) draft.state.spokeAt = now;
-  return draft.state;
+): { state: State; notes: readonly Note[] } {
+  if (events.length === 0) return { state: { ...state, now }, notes: [] };
+  const draft = draftOf(state, now);
+  for (const event of events) reduce(event, draft);
+  return draft;
 }
 
-function waited(reason: string, { state, policy, journal }: Draft): void {
-  const { now, waitingFor, waitingSince = now, spokeAt = now } = state;
-  if (reason !== waitingFor) {
-    Object.assign(state, { waitingFor: reason, waitingSince: now });
-    journal.note(`Waiting for ${reason}.`);
-  } else if (now - spokeAt >= waitsOf(policy).heartbeat) {
-    journal.note(`Still waiting, after ${duration(now - waitingSince)}, for ${reason}.`);
+function reduce(event: Event, draft: Draft): void {
+  const { state } = draft;
+  switch (event.kind) {
+    case 'observed':
+      state.cancelled = event.cancelled;
+      state.timeIsUp = event.timeIsUp;
+      return observed(event.observation, draft);
+    case 'started':
+      state.running = [...state.running, event.effect];
+      return started(event.effect, draft);
+    case 'ended':
+      state.running = state.running.filter((other) => other !== event.effect);
+      return ended(event.effect, event.result, draft);
+    case 'acted':
+      state.progress.began = true;
+      return tellStrategy(event.cluster, event.action, draft);
+    case 'approved':
+      return recordApproval(event.review, draft);
+    case 'set-aside':
+      planSetAside(event.review, event.verdict, draft);
+      return;
+    case 'apply-retried':
+      state.progress.terraform.retry = 'spent';
+      state.applyProblem = undefined;
+      return;
+    case 'rollback-began':
+      return rollbackBegan(event.problem, draft);
   }
 }
 
 function started(effect: Effect, draft: Draft): void {
-  const { state } = draft;
-  state.running = [...state.running, effect];
-  if (isAction(effect)) actionStarted(effect, draft);
-  if (effect.kind === 'approve') recordApproval(effect.review, draft);
-  if (effect.kind === 'close') closingBegan(effect.problem, draft);
-  if (effect.kind === 'chore') choreStarted(effect, draft);
-  if (effect.kind === 'retry-apply') {
-    state.progress.terraform.retry = 'spent';
-    state.applyProblem = undefined;
-  }
-  if (effect.kind === 'apply' || effect.kind === 'shelve') verdictReached(effect, draft);
-  if (effect.kind === 'apply') {
-    const moved = state.progress.rolls.find(
-      (roll) => roll.cluster.id === effect.verdict.moving?.clusterId,
-    );
-    if (moved) moved.masterMovingSince ??= state.now;
-  }
+  const { state, journal } = draft;
   if (effect.kind === 'plan') state.progress.terraform.next = 'now';
+  if (effect.kind === 'apply') applyStarted(effect, draft);
+  if (effect.kind === 'send') {
+    state.progress.began = state.didWork = true;
+    tellStrategy(effect.cluster, { kind: 'sent', request: effect.request }, draft);
+  }
+  if (effect.kind !== 'task') return;
+  const { name, unit } = effect.task;
+  if (name === 'health-check' || (name === 'drain' && !unit.node)) return;
+  state.didWork = true;
+  if (name === 'drain') journal.info(`Draining node ${unit.node ?? ''} of worker ${unit.id}.`);
+  else if (name !== 'cordon') journal.info(`Running ${name} for worker ${unit.id}.`);
 }
 
 function ended(effect: Effect, result: Result, draft: Draft): void {
   const { state, journal } = draft;
-  state.running = state.running.filter((other) => other !== effect);
+  const retryAt = state.now + state.policy.pollInterval;
   if (result.kind === 'failed' && effect.kind !== 'send') journal.fail(result.problem);
-  if (result.kind === 'surveyed') discovered(result.discovery, draft);
-  if (result.kind === 'planned') planned(result.review, result.clusters, draft);
-  if (result.kind === 'consulted') state.stopRequest = result.stopRequest ?? state.stopRequest;
-  if (effect.kind === 'consult') {
-    state.stopCheckedAt = state.now;
-    if (effect.checksQueue) state.queueCheckedAt = state.now;
+  if (result.kind === 'postponed') journal.info(result.why);
+  if (result.kind === 'interrupted' && runsTerraform(effect)) terraformInterrupted(draft);
+  switch (effect.kind) {
+    case 'discover':
+      if (result.kind === 'discovered') discovered(result.discovery, draft);
+      return;
+    case 'plan':
+      if (result.kind === 'planned') planned(result.review, result.clusters, draft);
+      return;
+    case 'apply':
+      return applyEnded(effect, result, draft);
+    case 'check-dispatch':
+      state.dispatchChecked = result.kind === 'done';
+      return;
+    case 'check-for-stop':
+      if (result.kind === 'stop-checked')
+        state.stopRequest = result.stopRequest ?? state.stopRequest;
+      state.stopCheckedAt = state.now;
+      if (effect.checksQueue) state.queueCheckedAt = state.now;
+      return;
+    case 'save':
+      if (result.kind === 'done') state.saved = mustPersist(effect.progress);
+      return;
+    case 'claim':
+      if (result.kind === 'claimed') claimAnswered(effect.cluster, result.claim, draft);
+      if (result.kind === 'failed') state.claimAfter = Infinity;
+      return;
+    case 'inspect':
+      if (result.kind === 'inspected') inspected(effect.cluster, result.inspection, draft);
+      if (result.kind === 'postponed') state.inspectAfter = retryAt;
+      return;
+    case 'uncordon':
+      if (result.kind === 'done') journal.info(`Lifted the cordon of node ${effect.node}.`);
+      if (result.kind === 'postponed') state.uncordonAfter = retryAt;
+      return;
+    case 'send':
+      return tellStrategy(
+        effect.cluster,
+        { kind: 'answered', request: effect.request, ...responseIn(result) },
+        draft,
+      );
+    case 'task':
+      return taskEnded(effect, result, draft);
   }
-  if (effect.kind === 'save' && result.kind === 'done') state.saved = mustPersist(effect.progress);
-  if (effect.kind === 'claim') claimEnded(effect, result, draft);
-  if (effect.kind === 'check-dispatch') state.dispatchChecked = result.kind === 'done';
-  if (effect.kind === 'send') orderAnswered(effect.cluster.id, effect.order, result, draft);
-  if (effect.kind === 'chore') choreEnded(effect, result, draft);
-  if (effect.kind === 'inspect' && result.kind === 'inspected')
-    inspected(effect.cluster.id, result.inspection, draft);
-  if (effect.kind === 'uncordon' && result.kind === 'done')
-    journal.note(`Lifted the cordon of node ${effect.unit.node ?? ''}.`);
-  if (result.kind === 'postponed') {
-    state[effect.kind === 'inspect' ? 'inspectAfter' : 'uncordonAfter'] =
-      state.now + draft.policy.pollInterval;
-    journal.note(result.why);
-  }
-  if (effect.kind === 'apply') applyEnded(effect, result, draft);
+}
 
-  const wasTerraform = ['survey', 'plan', 'apply'].includes(effect.kind);
-  if (!wasTerraform || result.kind !== 'interrupted' || state.cancelled) return;
-  if (++state.progress.terraform.interruptions < MAX_INTERRUPTIONS) return;
+function responseIn(result: Result): CloudResponse & { problem?: Problem } {
+  if (result.kind === 'answered') return result.response;
+  if (result.kind === 'failed') return { answer: 'declined', detail: '', problem: result.problem };
+  return { answer: 'unknown', detail: 'it was cut short' };
+}
+
+/** A task that was interrupted runs again in the next step, with what is left of its timeout. */
+function taskEnded({ cluster, task }: TaskEffect, result: Result, draft: Draft): void {
+  const { roll, now = 0 } = clusterDraftOf(cluster.id, draft) ?? {};
+  if (!roll?.upgrades.some(({ unit }) => unit === task.upgrade)) return;
+  const key = `${task.name} ${task.upgrade}`;
+  const { [key]: spent = 0, ...others } = roll.timeSpent ?? {};
+  roll.timeSpent =
+    result.kind === 'interrupted' ? { ...others, [key]: spent + now - task.since } : others;
+  if (result.kind === 'task-done')
+    tellStrategy(cluster, { ...result, kind: 'task-ended', task }, draft);
+}
+
+function inspected(cluster: ClusterRef, inspection: Inspection, draft: Draft): void {
+  const { state, journal } = draft;
+  state.inspections = new Map(state.inspections).set(cluster.id, inspection);
+  const view = state.views.get(cluster.id);
+  if (!view || !state.facts.approves) return;
+  for (const hazard of inspection.hazards) journal.warn(`In ${view.name}: ${hazard}`);
+  tellStrategy(cluster, { kind: 'inspected' }, draft);
+}
+
+function terraformInterrupted({ state, journal }: Draft): void {
+  if (state.cancelled || ++state.progress.terraform.interruptions < MAX_INTERRUPTIONS) return;
   journal.fail({
     reason: 'stalled',
     message: `Terraform was stopped at the deadline in ${MAX_INTERRUPTIONS} steps in a row. Raise time-budget, and the job's timeout-minutes with it, then run the workflow again.`,
   });
+}
+
+function rollbackBegan(problem: Problem | undefined, { state, journal }: Draft): void {
+  const { progress } = state;
+  progress.rollback = { problem };
+  state.problem = state.review = undefined;
+  for (const roll of progress.rolls) {
+    rollback.begin(roll, problem);
+    roll.misses = roll.retryAt = 0;
+    roll.blocked = {};
+  }
+  journal.progress(
+    `${problem?.message ?? 'The rollout is abandoned.'}\n${rollback.MESSAGES.begins}`,
+  );
 }

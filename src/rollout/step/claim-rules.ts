@@ -1,17 +1,17 @@
 import { waitsOf } from '../model/policy.js';
-import type { Rule } from './decide.js';
+import type { Rule } from './events.js';
 import { fail, waitFor } from './guards.js';
 import { findUnclaimed } from './state.js';
 
-/** Comes before every rule that ends a step, since only the holder may lift cordons or undo a wave. */
+/** Comes before the rules that fail a step, since only the holder may lift cordons or roll back. */
 export const claimClusters: Rule = (state) => {
   const roll = findUnclaimed(state);
   if (!roll || state.now < state.claimAfter) return undefined;
-  return { start: [{ kind: 'claim', cluster: roll.cluster, claimedAt: roll.claimedAt }] };
+  return { effects: [{ kind: 'claim', cluster: roll.cluster, claimedAt: roll.claimedAt }] };
 };
 
-export const awaitClusters: Rule = (state, policy) => {
-  const { blocker, facts, now } = state;
+export const awaitClusters: Rule = (state) => {
+  const { blocker, facts, policy, now } = state;
   const roll = findUnclaimed(state);
   if (!roll) return undefined;
   if (blocker?.clusterId !== roll.cluster.id)
@@ -20,7 +20,7 @@ export const awaitClusters: Rule = (state, policy) => {
   const why = `It is waiting for ${wait}.`;
   if (blocker.state === 'waiting') {
     if (facts.hasSchedule || policy.continueBy !== 'dispatch')
-      return { end: { status: 'unfinished', why, standsBack: true } };
+      return { end: { status: 'unfinished', why, followsSchedule: true } };
     return fail({
       reason: 'preflight-failed',
       message: `${roll.cluster.name} belongs to ${blocker.name}, which is waiting for its next run. Finish or abandon that rollout, then run this workflow again. If no run visits it for a day, it loses the cluster.`,
@@ -29,5 +29,5 @@ export const awaitClusters: Rule = (state, policy) => {
   // Its follow-up may be queued behind this very run.
   const isInItsWay =
     blocker.state === 'between-steps' && now - blocker.since >= waitsOf(policy).lease;
-  return isInItsWay ? { end: { status: 'unfinished', why } } : waitFor(wait, state, policy);
+  return isInItsWay ? { end: { status: 'unfinished', why } } : waitFor(wait, state);
 };

@@ -1,8 +1,8 @@
 import type { Problem } from '../model/failure.js';
 import type { ReviewedChange } from '../model/plan.js';
 import { duration } from '../model/text.js';
+import type { Decision } from './events.js';
 import { fail } from './guards.js';
-import type { Decision } from './moves.js';
 import type { State } from './state.js';
 
 /** Credentials that last less than this give a step no time to get anything done. */
@@ -35,7 +35,7 @@ export function findShortCredentials(state: State): Problem | undefined {
 
 /** Credentials that worked and then stopped have probably expired, and a new run gets fresh ones. */
 export function handOverOnExpiry(state: State): Decision | undefined {
-  const { problem, views, facts, hasWaited = false } = state;
+  const { problem, views, facts, hasWaited } = state;
   const mayHaveWorked = views.size > 0 || hasWaited;
   if (!problem?.isExpiry || !mayHaveWorked || facts.mode === 'preview') return undefined;
   const why = `The credentials stopped working, and the next run may have fresh ones. ${problem.message}`;

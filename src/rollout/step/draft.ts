@@ -1,30 +1,45 @@
-import type { Policy } from '../model/policy.js';
-import type { Journal } from '../roll/requests.js';
+import type { ClusterRef } from '../model/cluster.js';
+import type { Journal, Note } from '../model/journal.js';
+import type { ProgressDraft } from '../model/progress.js';
+import { strategyOf, type ClusterDraft, type StrategyEvent } from '../strategies/index.js';
 import type { State } from './state.js';
 
-/** A copy of the state that `advance` is free to change. */
+/** A copy of the state that the reducer is free to change. */
 export interface Draft {
-  readonly state: State;
-  readonly policy: Policy;
+  readonly state: { -readonly [K in keyof State]: K extends 'progress' ? ProgressDraft : State[K] };
   readonly journal: Journal;
+  readonly notes: Note[];
 }
 
-export function draftOf(original: State, policy: Policy, now: number): Draft {
-  const state: State = {
-    ...original,
-    progress: structuredClone(original.progress),
-    now,
-    notes: [],
-  };
-  const note = (text: string) => void state.notes.push({ level: 'info', text });
+export function draftOf(original: State, now: number): Draft {
+  const progress = structuredClone(original.progress) as ProgressDraft;
+  const state = { ...original, progress, now };
+  const notes: Note[] = [];
   const journal: Journal = {
-    note,
-    advance(text) {
-      delete state.progress.idleSince;
-      note(text);
+    info: (text) => void notes.push({ kind: 'info', text }),
+    progress(text) {
+      delete progress.idleSince;
+      journal.info(text);
     },
-    warn: (text) => void state.notes.push({ level: 'warn', text }),
+    warn: (text) => void notes.push({ kind: 'warn', text }),
+    report: (note) => void notes.push(note),
     fail: (problem) => void (state.problem ??= problem),
   };
-  return { state, policy, journal };
+  return { state, journal, notes };
+}
+
+/** The part of the draft that a strategy gets. Undefined for a cluster that has not been read. */
+export function clusterDraftOf(
+  id: string | undefined,
+  { state, journal }: Draft,
+): ClusterDraft | undefined {
+  const { progress, policy, now, views } = state;
+  const roll = progress.rolls.find(({ cluster }) => cluster.id === id);
+  const view = roll && views.get(roll.cluster.id);
+  return view && { roll, view, policy, progress, now, journal };
+}
+
+export function tellStrategy({ id }: ClusterRef, event: StrategyEvent, draft: Draft): void {
+  const cluster = clusterDraftOf(id, draft);
+  if (cluster) strategyOf(cluster).record(event, cluster);
 }

@@ -1,91 +1,114 @@
 import type { Problem } from '../model/failure.js';
 import type { ClusterScope } from '../model/goal.js';
-import { waitsOf, type Policy } from '../model/policy.js';
-import type { Progress, Surge } from '../model/progress.js';
-import { findObstacle } from '../roll/obstacles.js';
-import { hasWork } from '../roll/status.js';
-import { findUnplannedStorage } from '../roll/storage.js';
-import { findWindowFault } from '../roll/timing.js';
-import { namesItsWorkers } from '../surge/ownership.js';
-import type { Decision, Effect } from './moves.js';
-import { mustPersist, scopesOf, type State } from './state.js';
+import type { Intent } from '../model/plan.js';
+import { waitsOf } from '../model/policy.js';
+import type { Progress } from '../model/progress.js';
+import { isFinished, isUnderWay } from '../model/status.js';
+import { rollback, strategyOf, type Obstacle } from '../strategies/index.js';
+import type { Effect } from './effects.js';
+import type { Decision, Rule } from './events.js';
+import { hasSettled, mustPersist, scopesOf, type State } from './state.js';
+
+export const ABANDONED: Decision = { end: { status: 'abandoned', why: 'It was abandoned.' } };
+
+export const SETTLING: Decision = {
+  waitFor: 'the settle-time, in case an earlier run left requests that do not show yet',
+};
 
 export function fail(problem: Problem): Decision {
   return { end: { status: 'failed', problem } };
 }
 
+export function paused({ rolls }: Progress): Decision {
+  const roll = rolls.find(({ pausedIn }) => pausedIn);
+  const why = roll?.pausedIn
+    ? `Work on ${roll.cluster.name} was paused in ${roll.pausedIn}. Run command: resume, there or here, to go on.`
+    : 'The rollout is paused.';
+  return { end: { status: 'paused', why } };
+}
+
+export function startAll(effects: readonly Effect[]): Decision | undefined {
+  return effects.length > 0 ? { effects } : undefined;
+}
+
 /** Waits, except that a scheduled rollout leaves its waiting to the next run. */
-export function waitFor(reason: string, state: State, policy: Policy): Decision {
-  const { now, running, readAt = now, progress } = state;
-  const awaitsNewWorkers = (surge: Surge) =>
-    !namesItsWorkers(surge) && now - (surge.grownAt ?? 0) < policy.settleTime;
-  const isFree =
+export function waitFor(reason: string, state: State): Decision {
+  const { now, running, readAt = now, progress, policy } = state;
+  const mayLeave =
     running.length === 0 &&
     readAt >= progress.settleUntil &&
-    !progress.rolls.some(({ surges }) => surges.some(awaitsNewWorkers));
-  return policy.continueBy === 'schedule' && isFree && !state.progress.closing
+    !progress.rollback &&
+    !progress.rolls.some((roll) => rollback.isIncomplete(roll, policy, now));
+  return policy.continueBy === 'schedule' && mayLeave
     ? { end: { status: 'unfinished', why: `It is waiting for ${reason}.` } }
     : { waitFor: reason };
 }
 
-/** What would break the rollout later, in any of its clusters. */
-export function findFaults(scope: ClusterScope, state: State): Problem[] {
-  const inspection = state.inspections.get(scope.roll.cluster.id);
-  return [
-    findObstacle(scope, state.progress.began),
-    findWindowFault(scope, state.now),
-    findUnplannedStorage(scope, inspection),
-  ].filter((problem) => problem !== undefined);
+export function hasStalled({ now, progress }: State, timeout: number): boolean {
+  return now - (progress.idleSince ?? now) > timeout;
 }
 
-export function inspectWorkloads(state: State, policy: Policy): Decision | undefined {
-  const start = scopesOf(state, policy)
-    .filter(({ view }) => view.pacedBy === 'action' && view.units.some((unit) => unit.node))
-    .filter((scope) => hasWork(scope) && !state.inspections.has(scope.roll.cluster.id))
-    .map(({ roll }): Effect => ({ kind: 'inspect', cluster: roll.cluster }));
-  return start.length > 0 ? { start } : undefined;
-}
-
-export function preflight(state: State, policy: Policy): Decision | undefined {
-  const [problem] = scopesOf(state, policy).flatMap((scope) => findFaults(scope, state));
-  if (problem) return fail(problem);
-  if (state.now < state.inspectAfter) return { waitFor: 'the Kubernetes API' };
-  return inspectWorkloads(state, policy) ?? checkDispatch(state, policy);
-}
-
-export function checkDispatch(state: State, policy: Policy): Decision | undefined {
-  return policy.continueBy === 'dispatch' && !state.dispatchChecked
-    ? { start: [{ kind: 'check-dispatch' }] }
-    : undefined;
-}
-
-export function isReadFresh({ now, readAt = -Infinity }: State, policy: Policy): boolean {
+export function isReadFresh({ now, readAt = -Infinity, policy }: State): boolean {
   return now - readAt <= waitsOf(policy).freshness;
 }
 
-export const SETTLING =
-  'the settle-time, in case an earlier run left requests that do not show yet';
-
-export function saveIfDue({ progress, saved }: State): Decision | undefined {
-  return saved.rest === mustPersist(progress).rest
-    ? undefined
-    : { start: [{ kind: 'save', progress }] };
+export function obstaclesOf(
+  scope: ClusterScope,
+  state: State,
+  rebuilt?: readonly string[],
+): Obstacle[] {
+  const { now, progress, inspections } = state;
+  const inspection = inspections.get(scope.roll.cluster.id);
+  return strategyOf(scope).findObstacles(scope, {
+    now,
+    began: progress.began,
+    inspection,
+    rebuilt,
+  });
 }
+
+export const inspectWorkloads: Rule = (state) =>
+  startAll(
+    scopesOf(state)
+      .filter(
+        (scope) =>
+          !state.inspections.has(scope.roll.cluster.id) && strategyOf(scope).needs(scope).pods,
+      )
+      .map(({ roll }) => ({ kind: 'inspect', cluster: roll.cluster })),
+  );
+
+/** Finds what would break the rollout later, in any of its clusters. */
+export const preflight: Rule = (state) => {
+  const [first] = scopesOf(state).flatMap((scope) => obstaclesOf(scope, state));
+  if (first) return fail(first.problem);
+  if (state.now < state.inspectAfter) return { waitFor: 'the Kubernetes API' };
+  return inspectWorkloads(state) ?? checkDispatch(state);
+};
+
+export const checkDispatch: Rule = ({ policy, dispatchChecked }) =>
+  policy.continueBy === 'dispatch' && !dispatchChecked
+    ? { effects: [{ kind: 'check-dispatch' }] }
+    : undefined;
+
+export const saveIfDue: Rule = ({ progress, saved }) =>
+  saved.rest === mustPersist(progress).rest ? undefined : { effects: [{ kind: 'save', progress }] };
 
 /** What must come before a master or a worker is touched. */
-export function beforeDisruption(state: State, policy: Policy): Decision | undefined {
-  const { now, progress, stopCheckedAt, readAt = -Infinity } = state;
-  const unready = preflight(state, policy) ?? saveIfDue(state);
+export const beforeDisruption: Rule = (state) => {
+  const unready = preflight(state) ?? saveIfDue(state);
   if (unready) return unready;
-  if (readAt < progress.settleUntil) return { waitFor: SETTLING };
-  if (!isReadFresh(state, policy)) return { waitFor: 'a prompt answer from the cloud' };
-  const mayBePaused = now - stopCheckedAt > waitsOf(policy).freshness;
-  return mayBePaused ? { start: [{ kind: 'consult', checksQueue: false }] } : undefined;
-}
+  if (!hasSettled(state)) return SETTLING;
+  if (!isReadFresh(state)) return { waitFor: 'a prompt answer from the cloud' };
+  const mayBePaused = state.now - state.stopCheckedAt > waitsOf(state.policy).freshness;
+  return mayBePaused ? { effects: [{ kind: 'check-for-stop', checksQueue: false }] } : undefined;
+};
 
-export function describePause({ rolls }: Progress): string {
-  const roll = rolls.find(({ pausedIn }) => pausedIn);
-  return roll?.pausedIn
-    ? `Work on ${roll.cluster.name} was paused in ${roll.pausedIn}. Run command: resume, there or here, to go on.`
-    : 'The rollout is paused.';
+/** Whether there is a roll to get on with while these applies wait. */
+export function othersRoll(postponed: readonly Intent[], state: State): boolean {
+  return scopesOf(state).some((scope) => {
+    const waitsToo = postponed.some(({ clusterId }) => clusterId === scope.roll.cluster.id);
+    return waitsToo
+      ? isUnderWay(scope)
+      : !isFinished(scope) && !strategyOf(scope).needs(scope).apply;
+  });
 }

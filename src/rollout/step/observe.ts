@@ -2,20 +2,15 @@ import type { ClusterView } from '../model/cluster.js';
 import { messageOf, Outage, toProblem } from '../model/failure.js';
 import type { KubeNode } from '../model/kubernetes.js';
 import { platformOf } from '../model/platform.js';
-import type { Policy } from '../model/policy.js';
 import type { Ports } from '../model/ports.js';
 import type { Roll } from '../model/progress.js';
-import { hasWork } from '../roll/status.js';
-import type { Event, Observation } from './moves.js';
-import { findUnclaimed, terraformIsRunning, type NodeAccess, type State } from './state.js';
+import { strategyOf } from '../strategies/index.js';
+import { runsTerraform } from './effects.js';
+import type { Event, Observation } from './events.js';
+import { findUnclaimed, type NodeAccess, type State } from './state.js';
 
-export async function observe(
-  state: State,
-  policy: Policy,
-  ports: Ports,
-  signal: AbortSignal,
-): Promise<Event> {
-  const observation = await read(state, policy, ports, signal);
+export async function observe(state: State, ports: Ports, signal: AbortSignal): Promise<Event> {
+  const observation = await read(state, ports, signal);
   return {
     kind: 'observed',
     observation,
@@ -24,22 +19,18 @@ export async function observe(
   };
 }
 
-async function read(
-  state: State,
-  policy: Policy,
-  ports: Ports,
-  signal: AbortSignal,
-): Promise<Observation> {
+async function read(state: State, ports: Ports, signal: AbortSignal): Promise<Observation> {
   // Nothing starts beside Terraform, and it may be deleting what would be read.
-  const isOver = state.problem ?? (state.stopRequest === 'abandon' && !state.progress.closing);
-  if (terraformIsRunning(state) || isOver || findUnclaimed(state)) return { kind: 'skipped' };
+  const isOver = state.problem ?? (state.stopRequest === 'abandon' && !state.progress.rollback);
+  if (state.running.some(runsTerraform) || isOver || findUnclaimed(state))
+    return { kind: 'skipped' };
   const since = ports.clock.now();
   const views = new Map<string, ClusterView>();
   const access = new Map<string, NodeAccess>();
   const reads = await Promise.allSettled(
     state.progress.rolls.map(async (roll) => {
       const { id } = roll.cluster;
-      const result = await readCluster(roll, state.nodeAccess.get(id), policy, ports, signal);
+      const result = await readCluster(roll, state, ports, signal);
       if (result.view) views.set(id, result.view);
       access.set(id, result.access);
     }),
@@ -47,18 +38,17 @@ async function read(
   if (signal.aborted) return { kind: 'skipped' };
   const failed = reads.find((outcome) => outcome.status === 'rejected');
   if (!failed) return { kind: 'read', since, views, access };
-  const mayPass = failed.reason instanceof Outage;
-  return { kind: 'unreadable', problem: toProblem(failed.reason), mayPass };
+  const isTemporary = failed.reason instanceof Outage;
+  return { kind: 'unreadable', problem: toProblem(failed.reason), isTemporary };
 }
 
 /**
- * Nodes add evidence wherever they can be read. They are indispensable for draining, for a cluster
- * that has no other source, and once they have been read; otherwise they are tried only now and then.
+ * Nodes add evidence wherever they can be read. They are required when the strategy needs them,
+ * and once they have been read. Otherwise they are tried only now and then.
  */
 async function readCluster(
   roll: Roll,
-  last: NodeAccess | undefined,
-  policy: Policy,
+  { policy, nodeAccess }: State,
   ports: Ports,
   signal: AbortSignal,
 ) {
@@ -66,7 +56,7 @@ async function readCluster(
   const kube = ports.kubernetes(cluster);
   const now = ports.clock.now();
   let nodes: KubeNode[] | undefined;
-  let access: NodeAccess = last ?? { wasReached: false, retryAt: 0 };
+  let access: NodeAccess = nodeAccess.get(cluster.id) ?? { wasReached: false, retryAt: 0 };
   if (now >= access.retryAt) {
     try {
       nodes = await kube.nodes(signal);
@@ -83,9 +73,8 @@ async function readCluster(
   const view = await platformOf(cluster, ports.platforms).observe(cluster, sources, signal);
   if (!view || nodes) return { view, access };
 
-  const drains = sources.drains && view.pacedBy === 'action';
-  const hasUse = drains && (roll.flights.length > 0 || hasWork({ roll, view, policy }));
-  if (!hasUse && !access.wasReached && view.pacedBy !== 'terraform') {
+  const scope = { roll, view, policy };
+  if (!access.wasReached && !strategyOf(scope).needs(scope).nodes) {
     const isShort = view.caveat && view.units.length > 0;
     const caveat = isShort ? `${view.caveat} ${access.problem ?? ''}` : view.caveat;
     return { view: { ...view, caveat }, access };

@@ -1,92 +1,78 @@
+import { encodeProgress } from '../model/codec.js';
 import { CredentialsRefused, Failure } from '../model/failure.js';
 import type { Change, Plan } from '../model/plan.js';
 import { platformOf } from '../model/platform.js';
-import type { Policy } from '../model/policy.js';
 import type { Ports } from '../model/ports.js';
-import { describeChange, changeKeysOf } from '../plan/noise.js';
+import { changeKeysOf, describeChange } from '../plan/noise.js';
 import { findPins, reviewPlan } from '../plan/review.js';
 import { checkSelection, selectClusters } from '../plan/selection.js';
-import type { ApplyEffect, Effect, Result, Discovery } from './moves.js';
-import { performChore, tolerantly } from './perform-chores.js';
+import type { ApplyEffect, Discovery, Effect, Result } from './effects.js';
+import { performTask, postponeOnOutage, type EffectContext } from './perform-task.js';
 
-/** The effects of a move. What they mean for the rollout is `advance`'s business. */
+/** Does the work of an effect. What its result means for the rollout is for `advance` to say. */
 export async function perform(
   effect: Effect,
-  policy: Policy,
-  ports: Ports,
+  context: EffectContext,
   signal: AbortSignal,
 ): Promise<Result> {
+  const { log, store, policy } = context;
   switch (effect.kind) {
-    case 'survey':
-      return ports.log.group('Find the clusters', async () => ({
-        kind: 'surveyed',
-        discovery: await discovery(effect.standsAlone, policy, ports, signal),
+    case 'discover':
+      return log.group('Find the clusters', async () => ({
+        kind: 'discovered',
+        discovery: await discover(effect.standsAlone, context, signal),
       }));
     case 'plan':
-      return ports.log.group('Terraform plan', async () => ({
+      return log.group('Terraform plan', async () => ({
         kind: 'planned',
-        ...(await reviewPlan(effect, policy, ports, signal)),
+        ...(await reviewPlan(effect, policy, context, signal)),
       }));
     case 'apply':
-      return ports.log.group('Terraform apply', () => apply(effect, policy, ports, signal));
-    case 'shelve':
-    case 'retry-apply':
-    case 'begin':
-    case 'withdraw':
-    case 'surge':
-    case 'call-off':
-    case 'empty':
-    case 'approve':
-    case 'close':
+      return log.group('Terraform apply', () => apply(effect, context, signal));
+    case 'check-dispatch':
+      await context.dispatcher.checkDispatch(signal);
       return { kind: 'done' };
+    case 'check-for-stop':
+      return {
+        kind: 'stop-checked',
+        stopRequest: await store.findStopRequest(effect.checksQueue, signal),
+      };
     case 'save':
-      await ports.dispatcher.save(effect.progress, signal);
+      await store.save(encodeProgress(effect.progress, context.timelines), signal);
       return { kind: 'done' };
-    case 'claim': {
-      const claim = await ports.dispatcher.claimCluster(
-        effect.cluster.id,
-        effect.claimedAt,
-        signal,
-      );
-      return { kind: 'claimed', claim };
-    }
-    case 'chore':
-      return performChore(effect, policy, ports, signal);
+    case 'claim':
+      return {
+        kind: 'claimed',
+        claim: await store.claimCluster(effect.cluster.id, effect.claimedAt, signal),
+      };
     case 'inspect': {
-      const inspecting = ports.kubernetes(effect.cluster).inspect(policy.drain, signal);
-      return tolerantly(inspecting.then((inspection) => ({ kind: 'inspected', inspection })));
+      const inspecting = context.kubernetes(effect.cluster).inspect(policy.drain, signal);
+      return postponeOnOutage(inspecting.then((inspection) => ({ kind: 'inspected', inspection })));
     }
     case 'uncordon': {
-      const lifting = ports.kubernetes(effect.cluster).uncordon(effect.unit.node ?? '', signal);
-      return tolerantly(lifting.then(() => ({ kind: 'done' })));
+      const lifting = context.kubernetes(effect.cluster).uncordon(effect.node, signal);
+      return postponeOnOutage(lifting.then(() => ({ kind: 'done' })));
     }
-    case 'check-dispatch':
-      await ports.dispatcher.checkDispatch(signal);
-      return { kind: 'done' };
-    case 'consult':
-      return {
-        kind: 'consulted',
-        stopRequest: await ports.dispatcher.findStopRequest(effect.checksQueue, signal),
-      };
     case 'send': {
-      const platform = platformOf(effect.cluster, ports.platforms);
-      if (!platform.send) throw new Error(`${platform.name} takes no orders`);
+      const platform = platformOf(effect.cluster, context.platforms);
+      if (!platform.send) throw new Error(`${platform.name} takes no requests`);
       return {
         kind: 'answered',
-        response: await platform.send(effect.cluster, effect.order, signal),
+        response: await platform.send(effect.cluster, effect.request, signal),
       };
     }
+    case 'task':
+      return performTask(effect, context, signal);
   }
 }
 
-async function discovery(
+async function discover(
   standsAlone: boolean,
-  policy: Policy,
-  ports: Ports,
+  ports: EffectContext,
   signal: AbortSignal,
 ): Promise<Discovery> {
   const { terraform, platforms } = ports;
-  const entries = policy.clusters;
+  const entries = ports.policy.clusters;
   // Rolling workers of clusters that are named in full takes no Terraform at all.
   const isLocated = (entry: string) => platforms.some((platform) => platform.locate?.(entry));
   const { resources, outputs } =
@@ -101,8 +87,7 @@ async function discovery(
 
 async function apply(
   effect: ApplyEffect,
-  policy: Policy,
-  ports: Ports,
+  ports: EffectContext,
   signal: AbortSignal,
 ): Promise<Result> {
   const plan = await narrow(effect, ports, signal);
@@ -111,7 +96,7 @@ async function apply(
   const applied = { kind: 'applied', result, changes: plan.changes } as const;
   if (result.kind === 'failed' || signal.aborted) return applied;
   // The apply counts even if this read is cut short; the next plan then finds the clusters.
-  const after = await discovery(false, policy, ports, signal).catch((error: unknown) => {
+  const after = await discover(false, ports, signal).catch((error: unknown) => {
     if (!signal.aborted) throw error;
     return undefined;
   });
@@ -144,7 +129,7 @@ async function narrow(
       change.type !== 'output' &&
       (deferred.has(change.address) ||
         hasOtherValues(change) ||
-        changeKeysOf(change).some((mark) => !judged.has(mark))),
+        changeKeysOf(change).some((key) => !judged.has(key))),
   );
   return stray ? `it would also ${describeChange(stray)}` : plan;
 }

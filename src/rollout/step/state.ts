@@ -1,48 +1,72 @@
+import type { Holder } from '../model/claims.js';
 import type { ClusterView } from '../model/cluster.js';
 import type { Problem } from '../model/failure.js';
 import type { ClusterScope } from '../model/goal.js';
 import type { Inspection } from '../model/kubernetes.js';
-import type { Review, Verdict } from '../model/plan.js';
+import type { Review } from '../model/plan.js';
 import type { Policy } from '../model/policy.js';
-import type { Holder, StopRequest } from '../model/ports.js';
+import type { StopRequest } from '../model/ports.js';
 import type { Progress, Roll } from '../model/progress.js';
-import type { Expiry } from '../model/run.js';
-import { namesItsWorkers } from '../surge/ownership.js';
-import type { Effect } from './moves.js';
+import type { StepFacts } from '../model/run.js';
+import type { PlanContext } from '../plan/context.js';
+import { rollback } from '../strategies/index.js';
+import type { Effect } from './effects.js';
 
-/** What is fixed for the length of one step. */
-export interface StepFacts {
-  /** `workers` never applies Terraform; `preview` changes nothing. */
-  readonly mode: 'apply' | 'workers' | 'preview';
-  /** This run was started for its commit, so Terraform's quick changes go in even when paused. */
-  readonly approves: boolean;
-  /** The checked-out commit, or an input that shapes the plan, is not the approved one. */
-  readonly branchMoved: boolean;
-  /** The last step died, so upgrades under way are probably its work. */
-  readonly recovering: boolean;
-  /** A person's `resume` or `abandon`, which ends a pause whatever name it was made under. */
-  readonly liftsPause?: boolean;
-  /** The approval was of one plan, and not only of a commit. */
-  readonly isExact?: boolean;
-  readonly hasSchedule?: boolean;
-  /** The first credentials to expire, and the first of Terraform's, where that is known. */
-  readonly expiry?: Expiry;
-  readonly terraformExpiry?: Expiry;
-  readonly budget: number;
-  /** When work stops and closing begins. */
-  readonly deadline: number;
+/** All that `decide` knows. Only `progress` outlives the step. */
+export interface State {
+  readonly facts: StepFacts;
+  readonly policy: Policy;
+  readonly progress: Progress;
+  readonly openedAt: number;
+  readonly now: number;
+  readonly cancelled: boolean;
+  readonly timeIsUp: boolean;
+  readonly stopRequest?: StopRequest;
+  readonly problem?: Problem;
+  readonly running: readonly Effect[];
+  /** The step has applied, drained or sent something, so it counts against `max-steps`. */
+  readonly didWork: boolean;
+  /** The `mustPersist` of the progress as it was last saved. */
+  readonly saved: ReturnType<typeof mustPersist>;
+
+  /** The last read of each cluster that exists, by id. */
+  readonly views: ReadonlyMap<string, ClusterView>;
+  /** When that read began. Absent once anything may have made it out of date. */
+  readonly readAt?: number;
+  /** The last read began within the settle-time. */
+  readonly wasSettling: boolean;
+  readonly nodeAccess: ReadonlyMap<string, NodeAccess>;
+  readonly inspections: ReadonlyMap<string, Inspection>;
+  /** When to try again after the Kubernetes API did not answer. */
+  readonly inspectAfter: number;
+  readonly uncordonAfter: number;
+
+  readonly discovered: boolean;
+  /** The step has shown a plan, whatever became of it. */
+  readonly hasPlanned: boolean;
+  /** A plan that waits for its verdict. */
+  readonly review?: Review;
+  /** A plan of only some targets failed, or pulled in more than it should. */
+  readonly cannotTarget: boolean;
+  /** The error of an apply that gets one more try if its new zone is the cause. */
+  readonly applyProblem?: Problem;
+
+  /** The ids of the clusters that this step holds. */
+  readonly claimed: ReadonlySet<string>;
+  readonly claimAfter: number;
+  readonly blocker?: Blocker;
+  /** Another run or rollout has kept this step waiting. */
+  readonly hasWaited: boolean;
+  readonly dispatchChecked: boolean;
+  readonly stopCheckedAt: number;
+  readonly queueCheckedAt: number;
 }
 
-/** Another rollout that stands in this step's way. */
+/** Another rollout that holds a cluster which this step needs. */
 export interface Blocker extends Holder {
   readonly clusterId: string;
   /** Since when it has been in this state. */
   readonly since: number;
-}
-
-export interface Note {
-  readonly level: 'info' | 'warn';
-  readonly text: string;
 }
 
 /** How reading a cluster's nodes has gone in this step. */
@@ -52,104 +76,46 @@ export interface NodeAccess {
   readonly problem?: string;
 }
 
-export interface State {
-  readonly facts: StepFacts;
-  /** The only part that outlives the step. */
-  progress: Progress;
-  now: number;
-  cancelled: boolean;
-  timeIsUp: boolean;
-  /** The last read of each cluster that exists, by id. */
-  views: ReadonlyMap<string, ClusterView>;
-  /** When that read began. Absent once anything may have overtaken it. */
-  readAt?: number;
-  /** The last read began within the settle-time. */
-  wasSettling?: boolean;
-  discovered: boolean;
-  /** The step has shown a plan, whatever became of it. */
-  hasPlanned?: boolean;
-  /** A plan that waits for its verdict. */
-  review?: Review;
-  /** The step's first plan and what became of it, for the report. */
-  firstPlan?: { readonly review: Review; readonly verdict: Verdict };
-  /** A plan of only some targets failed, or pulled in more than it should. */
-  cannotTarget: boolean;
-  dispatchChecked: boolean;
-  /** The `mustPersist` the progress as it was last saved. */
-  saved: ReturnType<typeof mustPersist>;
-  readonly openedAt: number;
-  /** The ids of the clusters that this step holds. */
-  claimed: ReadonlySet<string>;
-  blocker?: Blocker;
-  /** Another run or rollout has kept this step waiting. */
-  hasWaited?: boolean;
-  claimAfter: number;
-  nodeAccess: ReadonlyMap<string, NodeAccess>;
-  inspections: ReadonlyMap<string, Inspection>;
-  /** When to try again after the Kubernetes API did not answer. */
-  inspectAfter: number;
-  uncordonAfter: number;
-  /** The error of an apply that gets one more try if its new zone is the cause. */
-  applyProblem?: Problem;
-  stopCheckedAt: number;
-  queueCheckedAt: number;
-  stopRequest?: StopRequest;
-  running: readonly Effect[];
-  didWork: boolean;
-  sawChanges: boolean;
-  waitingFor?: string;
-  waitingSince?: number;
-  /** When the log last got a line. */
-  spokeAt?: number;
-  problem?: Problem;
-  /** What the last `advance` has to tell. */
-  notes: Note[];
-}
-
 export function initialState(
   facts: StepFacts,
+  policy: Policy,
   progress: Progress,
   now: number,
-  stopRequest?: StopRequest,
 ): State {
   return {
     facts,
+    policy,
     progress,
+    openedAt: now,
     now,
-    stopRequest,
     cancelled: false,
     timeIsUp: false,
-    views: new Map(),
-    discovered: false,
-    cannotTarget: false,
-    dispatchChecked: false,
+    running: [],
+    didWork: false,
     saved: mustPersist(progress),
-    openedAt: now,
-    claimed: new Set(),
-    claimAfter: 0,
+    views: new Map(),
+    wasSettling: false,
     nodeAccess: new Map(),
     inspections: new Map(),
     inspectAfter: 0,
     uncordonAfter: 0,
+    discovered: false,
+    hasPlanned: false,
+    cannotTarget: false,
+    claimed: new Set(),
+    claimAfter: 0,
+    hasWaited: false,
+    dispatchChecked: false,
     stopCheckedAt: now,
     queueCheckedAt: now,
-    running: [],
-    didWork: false,
-    sawChanges: false,
-    notes: [],
   };
 }
 
-/** What no later step could learn from the cloud: where our cordons are, the approval, the waves. */
-export function mustPersist({ rolls, terraform }: Progress) {
-  const waves = rolls.flatMap(({ surges }) =>
-    surges.map((surge) => [surge.key, surge.originals, namesItsWorkers(surge), surge.undo]),
-  );
-  const clusters = rolls.map(({ cluster, claimedAt }) => [cluster.id, claimedAt]);
-  return {
-    waves: JSON.stringify(waves),
-    rest: JSON.stringify([clusters, terraform.approved !== undefined]),
-  };
+/** What no later step could learn from the cloud: how to roll back, the clusters and the approval. */
+export function mustPersist(progress: Progress) {
+  const clusters = progress.rolls.map(({ cluster, claimedAt }) => [cluster.id, claimedAt]);
+  const rest = JSON.stringify([clusters, progress.terraform.approved !== undefined]);
+  return { rollback: rollback.recordOf(progress), rest };
 }
 
 /** In one order for every rollout, so that two do not each wait for a cluster that the other has. */
@@ -160,21 +126,28 @@ export function findUnclaimed({ facts, progress, claimed }: State): Roll | undef
     .sort((a, b) => (a.cluster.id < b.cluster.id ? -1 : 1))[0];
 }
 
-export function timeLeft(state: State): number {
-  return state.facts.deadline - state.now;
+/** The last read began after any request of an earlier step must have shown. */
+export function hasSettled({ readAt = 0, progress }: State): boolean {
+  return readAt >= progress.settleUntil;
 }
 
-export function scopesOf({ progress, views }: State, policy: Policy): ClusterScope[] {
+export function scopesOf({ progress, views, policy }: State): ClusterScope[] {
   return progress.rolls.flatMap((roll) => {
     const view = views.get(roll.cluster.id);
     return view ? [{ roll, view, policy }] : [];
   });
 }
 
-export function scopeOf(state: State, policy: Policy, clusterId: string): ClusterScope | undefined {
-  return scopesOf(state, policy).find(({ roll }) => roll.cluster.id === clusterId);
-}
-
-export function terraformIsRunning({ running }: State): boolean {
-  return running.some(({ kind }) => ['survey', 'plan', 'apply'].includes(kind));
+export function planContextOf(state: State): PlanContext {
+  const { facts, policy, progress, now, cannotTarget, stopRequest } = state;
+  const isPaused = stopRequest === 'pause';
+  return {
+    facts,
+    policy,
+    now,
+    cannotTarget,
+    isPaused,
+    terraform: progress.terraform,
+    scopes: scopesOf(state),
+  };
 }

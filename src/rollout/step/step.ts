@@ -1,53 +1,51 @@
-import type { Policy } from '../model/policy.js';
 import type { Ports } from '../model/ports.js';
 import { advance } from './advance.js';
 import { decide } from './decide.js';
-import type { Ending, Event } from './moves.js';
+import { EffectRunner } from './effect-runner.js';
+import type { Ending, Event } from './events.js';
 import { observe } from './observe.js';
 import { perform } from './perform.js';
+import type { StepReport } from './report.js';
 import type { State } from './state.js';
-import { Tasks } from './tasks.js';
 
-/** Works on a rollout until it ends or the time is up. */
+/** Works on a rollout until it ends or the time is up: observe, advance, decide, start, wait. */
 export async function runStep(
   initial: State,
-  policy: Policy,
   ports: Ports,
-  onTurn?: (state: State) => void,
+  report: StepReport,
 ): Promise<{ state: State; ending: Ending }> {
-  const tasks = new Tasks(ports, initial.facts.deadline, (effect, signal) =>
-    perform(effect, policy, ports, signal),
+  const { policy, facts } = initial;
+  const effects = new EffectRunner(ports, facts.deadline, (effect, signal) =>
+    perform(effect, { ...ports, policy, timelines: report.timelines }, signal),
   );
   let state = initial;
   const record = (events: readonly Event[]) => {
-    state = advance(state, events, policy, ports.clock.now());
-    for (const { level, text } of state.notes) ports.log[level](text);
+    const advanced = advance(state, events, ports.clock.now());
+    state = advanced.state;
+    report.add(advanced.notes, state.now);
   };
 
   try {
     for (;;) {
-      record(tasks.collect());
-      record([await observe(state, policy, ports, tasks.timeIsUp)]);
-      const decision = decide(state, policy);
-      if ('end' in decision) {
-        record(await tasks.stop());
-        return { state, ending: lastWord(decision.end, state) };
+      record(effects.collect());
+      record([await observe(state, ports, effects.timeIsUp)]);
+      const decision = decide(state);
+      if (decision.end) {
+        record(await effects.stop());
+        return { state, ending: finalEnding(decision.end, state) };
       }
-      record('start' in decision ? tasks.start(decision.start) : [waiting(decision.waitFor)]);
-      onTurn?.(state);
-      await tasks.nextEvent(policy.pollInterval);
+      record([...(decision.events ?? []), ...effects.start(decision.effects ?? [])]);
+      report.endTurn(state, decision.waitFor);
+      if (!decision.events?.length || decision.effects?.length)
+        await effects.nextEvent(policy.pollInterval);
     }
   } finally {
-    await tasks.stop();
+    await effects.stop();
   }
 }
 
-function waiting(reason: string): Event {
-  return { kind: 'waiting', reason };
-}
-
-/** A task that failed while it was being stopped outranks a plain hand-over. */
-function lastWord(ending: Ending, { problem }: State): Ending {
-  const outranks = problem && !problem.isExpiry && ending.status === 'unfinished';
-  return outranks ? { status: 'failed', problem } : ending;
+/** An effect that failed while it was being stopped turns a hand-over into a failure. */
+function finalEnding(ending: Ending, { problem }: State): Ending {
+  const hasFailed = problem && !problem.isExpiry && ending.status === 'unfinished';
+  return hasFailed ? { status: 'failed', problem } : ending;
 }

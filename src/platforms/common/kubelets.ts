@@ -1,0 +1,84 @@
+import type { Unit } from '../../rollout/model/cluster.js';
+import type { KubeNode } from '../../rollout/model/kubernetes.js';
+import { compareVersions, type Version } from '../../rollout/model/version.js';
+import type { PoolUnit } from '../../rollout/model/views.js';
+
+// Evidence for a cloud that paces the nodes of a pool. Such a pool may show its new version from the
+// start of an upgrade, and after a failed one, so only its kubelets prove that it is done.
+
+/** How a cloud's nodes name their pool and their version. */
+export interface NodeDialect {
+  readonly poolLabel: string;
+  readonly parseVersion: (kubelet: string) => Version | undefined;
+}
+
+/** How many nodes a pool has, and how many of them run less than `version`. */
+export function countKubelets(
+  pool: string,
+  version: Version,
+  nodes: readonly KubeNode[],
+  { poolLabel, parseVersion }: NodeDialect,
+) {
+  const own = nodes.filter(({ labels }) => labels[poolLabel] === pool);
+  const old = own.filter(
+    ({ kubelet }) => compareVersions(parseVersion(kubelet) ?? [], version) < 0,
+  );
+  return { total: own.length, old: old.length };
+}
+
+/** The nodes of another cluster would show that no pool has an old node left. */
+export function areOfAnotherCluster(
+  nodes: readonly KubeNode[],
+  pools: readonly { name: string }[],
+  { poolLabel }: NodeDialect,
+): boolean {
+  return (
+    nodes.length > 0 &&
+    !nodes.some(({ labels }) => pools.some(({ name }) => name === labels[poolLabel]))
+  );
+}
+
+/** For the view's `caveat`. `gap` is what the cloud's own records leave open. */
+export function describeUnreadKubelets(
+  cluster: string,
+  gap: string | false,
+  wereOfAnotherCluster: boolean,
+): string {
+  const sentences = [
+    `The kubelets of ${cluster} could not be read, so its pools are judged by their versions and operations alone.`,
+    gap,
+    wereOfAnotherCluster && 'None of the nodes that the kubeconfig shows is in one of its pools.',
+  ];
+  return sentences.filter(Boolean).join(' ');
+}
+
+/** What the cloud says of a pool on which no operation is running. */
+interface PoolRecord {
+  readonly version: string;
+  readonly status: string;
+  readonly isHealthy: boolean;
+  /** Why its last upgrade did not succeed, and how many nodes that left. */
+  readonly failure?: string;
+  readonly nodesLeft?: number;
+}
+
+/** `old` is undefined where the kubelets could not be read. */
+export function judgeIdlePool(
+  total: number,
+  old: number | undefined,
+  record: PoolRecord,
+): Partial<PoolUnit> & Pick<Unit, 'condition' | 'detail'> {
+  const { version, status, isHealthy, nodesLeft } = record;
+  const failure = record.failure ?? (isHealthy || old === 0 ? undefined : status);
+  const done = Math.max(0, total - (old || nodesLeft || total));
+  const unfinished = { version: undefined, mayHaveOldNodes: true, nodes: { total, done } };
+  if (failure) return { ...unfinished, condition: 'failed', detail: failure };
+  // Not yet a failure: the nodes may have been read just before the upgrade ended.
+  if (old)
+    return {
+      ...unfinished,
+      condition: 'up',
+      detail: `${old} of its ${total} nodes do not run ${version}`,
+    };
+  return { condition: isHealthy ? 'up' : 'sick', detail: status };
+}

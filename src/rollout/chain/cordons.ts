@@ -1,0 +1,71 @@
+import { messageOf } from '../model/failure.js';
+import type { Status } from '../model/outcome.js';
+import type { Ports } from '../model/ports.js';
+import type { Roll } from '../model/progress.js';
+import { listOf } from '../model/text.js';
+import type { State } from '../step/state.js';
+import { strategyOf } from '../strategies/index.js';
+
+const LIFTED_AT_ONCE = 10;
+
+/** The clusters that may have our cordons, when no follow-up is coming to lift them. */
+export function findCordoned(state: State, status: Status): Roll[] {
+  if (status === 'complete' || status === 'in-progress') return [];
+  const { progress, policy, facts, views, claimed } = state;
+  return progress.rolls.filter((roll) => {
+    const view = views.get(roll.cluster.id);
+    const scope = view && { roll, view, policy };
+    const cordons = scope ? strategyOf(scope).needs(scope).cordons : [];
+    const mayHaveDrained =
+      policy.drain !== 'off' && (roll.upgrades.length > 0 || progress.began || facts.recovering);
+    // The cordons of a cluster that another rollout has are that rollout's.
+    return claimed.has(roll.cluster.id) && cordons && (cordons.length > 0 || mayHaveDrained);
+  });
+}
+
+/**
+ * Lifts as many as it can by `until`. A worker whose upgrade has been requested keeps its cordon
+ * through a pause, since pods that moved back would be killed.
+ */
+export async function releaseCordons(
+  rolls: readonly Roll[],
+  status: Status,
+  until: number,
+  ports: Ports,
+): Promise<void> {
+  if (rolls.length === 0) return;
+  const { clock, log } = ports;
+  const timer = new AbortController();
+  const { signal } = timer;
+  void clock.sleep(until - clock.now(), signal).then(() => timer.abort());
+  const isFinal = status === 'failed' || status === 'abandoned';
+  for (const { cluster, upgrades } of rolls) {
+    const requested = upgrades.map(
+      (one) => one.kind !== 'pool' && ['upgrade', 'delete'].includes(one.stage) && one.node,
+    );
+    const kube = ports.kubernetes(cluster);
+    const cordoned = new Set<string>();
+    try {
+      for (const { name, isMarked } of await kube.nodes(signal))
+        if (isMarked && (isFinal || !requested.includes(name))) cordoned.add(name);
+      const queue = [...cordoned].values();
+      const lift = async () => {
+        for (const name of queue) {
+          // A signal for each, since Node.js warns of more than ten listeners on one.
+          await kube.uncordon(name, AbortSignal.any([signal]));
+          cordoned.delete(name);
+          log.info(`Lifted the cordon of node ${name}.`);
+        }
+      };
+      const lifts = await Promise.allSettled(Array.from({ length: LIFTED_AT_ONCE }, lift));
+      for (const one of lifts) if (one.status === 'rejected') throw one.reason;
+    } catch (error) {
+      const cause = signal.aborted ? 'The time budget is used up.' : messageOf(error);
+      const names = cordoned.size > 0 ? `: ${listOf([...cordoned])}` : '';
+      log.warn(
+        `Nodes of ${cluster.name} may be left cordoned until the next run${names}. ${cause}`,
+      );
+    }
+  }
+  timer.abort();
+}

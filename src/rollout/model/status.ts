@@ -1,0 +1,132 @@
+import type { ClusterView, Unit } from './cluster.js';
+import {
+  exemptionOf,
+  isBehind,
+  masterIsBehind,
+  settingsDue,
+  unitsDue,
+  type ClusterScope,
+} from './goal.js';
+import { groupsOf, idsUnderWay, inGroup, subjectOf, type Cordonable } from './groups.js';
+import { needsRollback } from './progress.js';
+import type { GroupTally } from './summary.js';
+import { sum } from './text.js';
+import type { PoolUnit } from './views.js';
+
+/** Whether the action has anything to send, as opposed to something to wait for. */
+export function hasWork(scope: ClusterScope): boolean {
+  return (
+    masterIsBehind(scope) ||
+    settingsDue(scope).length > 0 ||
+    scope.view.units.some((unit) => isBehind(unit, scope))
+  );
+}
+
+/** Something that the action has begun has neither ended nor failed. */
+export function isUnderWay({ roll }: ClusterScope): boolean {
+  return (
+    Boolean(roll.masterRequest ?? roll.poolRequest) ||
+    needsRollback(roll) ||
+    roll.upgrades.some(({ failure }) => !failure)
+  );
+}
+
+/** The master is at the goal and every unit is done. */
+export function isFinished(scope: ClusterScope): boolean {
+  const { view } = scope;
+  return (
+    view.master.state === 'ready' &&
+    !view.nodesProblem &&
+    !hasWork(scope) &&
+    !isUnderWay(scope) &&
+    unfinishedUnits(scope).length === 0 &&
+    tallyByGroup(scope).every(({ remaining }) => remaining === 0) &&
+    [...awaitedDeletions(scope), ...zonesWithoutIngress(scope)].length === 0
+  );
+}
+
+/** Clusters roll one after another, but one that is only unhealthy does not hold up the rest. */
+export function currentScope(scopes: readonly ClusterScope[]): ClusterScope | undefined {
+  const open = scopes.filter((scope) => !isFinished(scope));
+  return (
+    open.find(isUnderWay) ??
+    open.find(({ roll }) => roll.upgraded > 0 || roll.upgrades.length > 0) ??
+    open.find(hasWork) ??
+    open[0]
+  );
+}
+
+/** A failed master may be tried again. A worker that is being rebuilt could come back too old. */
+export function masterMayMove(scope: ClusterScope): boolean {
+  const { roll, view } = scope;
+  return (
+    masterIsBehind(scope) &&
+    ['ready', 'failed'].includes(view.master.state) &&
+    !view.master.awaits &&
+    !needsRollback(roll) &&
+    roll.upgrades.every(({ failure }) => failure) &&
+    unitsDue(scope).length === 0
+  );
+}
+
+/** Counts the nodes of every pool that the rollout upgrades. */
+export function tallyByGroup(scope: ClusterScope): GroupTally[] {
+  const unfinished = new Set(unfinishedUnits(scope));
+  return groupsOf(scope)
+    .filter(({ pool }) => !exemptionOf(pool, scope))
+    .map(({ pool, zone, present, missing }) => {
+      const upgrades = scope.roll.upgrades.filter(inGroup({ pool, zone }));
+      const failed = upgrades.filter(({ failure }) => failure).length;
+      const absent = missing + upgrades.filter((one) => !subjectOf(one, scope.view)).length;
+      const total = absent + sum(present, ({ nodes }) => nodes.total);
+      const remaining = absent + nodesLeftIn(present.filter((unit) => unfinished.has(unit)));
+      return { pool, zone, total, remaining, failed, underWay: upgrades.length - failed };
+    });
+}
+
+export function nodesLeftIn(units: readonly Unit[]): number {
+  return sum(units, ({ nodes }) => nodes.total - nodes.done);
+}
+
+function unfinishedUnits(scope: ClusterScope): Unit[] {
+  const underWay = idsUnderWay(scope.roll);
+  return scope.view.units.filter(
+    (unit: Cordonable) =>
+      unit.condition !== 'leaving' &&
+      !exemptionOf(unit.pool, scope) &&
+      (unit.condition !== 'up' ||
+        unit.cordon === 'ours' ||
+        underWay.has(unit.id) ||
+        isBehind(unit, scope)),
+  );
+}
+
+/** Old units that are leaving a pool that stays, or that the provider's loop would still upgrade. */
+export function awaitedDeletions(scope: ClusterScope): Unit[] {
+  const { roll, view } = scope;
+  const stays = ({ pool, zone }: Unit) =>
+    view.pools.some(({ name, sizes }) => name === pool && zone in sizes);
+  return view.units.filter(
+    (unit) =>
+      unit.condition === 'leaving' &&
+      ((roll.goal.patches && unit.providerWouldRoll) ||
+        (stays(unit) && isBehind({ ...unit, condition: 'up' }, scope))),
+  );
+}
+
+/** New zones that lack a kind of load balancer which the other zones have. */
+export function zonesWithoutIngress({ roll, view }: ClusterScope): string[] {
+  const zonal = (view.loadBalancers ?? []).filter(({ zone }) => zone !== undefined);
+  return roll.newZones.filter(
+    (zone) =>
+      view.pools.some((pool) => zone in pool.sizes) &&
+      zonal.some(({ kind }) => !zonal.some((other) => other.kind === kind && other.zone === zone)),
+  );
+}
+
+/** The end of a pause that the cloud makes on purpose, for the master or for a pool. */
+export function soakEndOf(scope: ClusterScope<ClusterView<Unit & Partial<PoolUnit>>>, now: number) {
+  const { until = 0 } = scope.view.master.soak ?? {};
+  if (until > now && hasWork(scope)) return until;
+  return scope.view.units.find(({ soaksUntil = 0 }) => soaksUntil > now)?.soaksUntil;
+}

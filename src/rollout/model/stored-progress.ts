@@ -1,0 +1,263 @@
+import { z } from 'zod';
+import { FAILURE_REASONS } from './failure.js';
+import { ACTIONS } from './plan.js';
+
+// Format 1. Its keys and values never change; `codec.ts` maps them to the types that the code uses.
+
+const version = z.array(z.number()).readonly();
+const time = z.number();
+const texts = z.array(z.string());
+
+/** A write to the cloud, from the decision to send it until the cloud shows its result. */
+const request = z.object({
+  answer: z.enum(['sending', 'accepted', 'unknown']),
+  /** When it was last known to be under way: a request may take effect until it is answered. */
+  at: time,
+  /** The cloud has shown that it acts on the request. */
+  seen: z.boolean(),
+});
+
+const settings = z.record(z.string(), z.string());
+const poolVersions = z.array(z.object({ pool: z.string(), version }));
+
+/** `upgrades.ts` describes the fields. */
+const upgrade = request.extend({
+  unit: z.string(),
+  pool: z.string(),
+  zone: z.string(),
+  node: z.string().optional(),
+  stage: z.enum([
+    'cordon',
+    'queued',
+    'before-worker',
+    'drain',
+    'ready',
+    'upgrade',
+    'after-worker',
+    'verify',
+  ]),
+  role: z.enum(['canary', 'regular', 'repair', 'adopted', 'added', 'retiring']),
+  from: z.string(),
+  to: version,
+  settings,
+  successor: z.string().optional(),
+  surplusSince: time.optional(),
+  since: time,
+  isWatched: z.boolean().optional(),
+  movedAt: time.optional(),
+  lastDetail: z.string().optional(),
+  isQueued: z.boolean().optional(),
+  wrongSince: time.optional(),
+  upAt: time.optional(),
+  check: z.object({ at: time, fault: z.string().optional() }).optional(),
+  healthySince: time.optional(),
+  sawIngress: z.boolean().optional(),
+  brokenIngress: texts.readonly().optional(),
+  mustPass: z.boolean().optional(),
+  isRevived: z.boolean().optional(),
+  owesCheck: z.enum(['own', 'inherited']).optional(),
+  skipsSoak: z.boolean().optional(),
+  failure: z
+    .object({ reason: z.enum(['worker-failed', 'unhealthy']), text: z.string() })
+    .optional(),
+});
+
+/** One wave of extra workers in a pool, from before it grows until it has shrunk again. */
+const surge = z.object({
+  pool: z.string(),
+  key: z.string(),
+  /** The original size and the grown one, for each zone. */
+  base: z.number(),
+  size: z.number(),
+  stage: z.enum(['growing', 'grown', 'shrinking']),
+  request: request.extend({ size: z.number() }).optional(),
+  openedAt: time.optional(),
+  grownAt: time.optional(),
+  /** Since when the wave has waited for something other than its own workers' turns. */
+  heldSince: time.optional(),
+  originals: texts,
+  added: texts,
+  /** The workers that the shrink was expected to spare. */
+  keepers: texts,
+  /** The workers that an undo has asked the cloud to delete. */
+  removed: texts.optional(),
+  /** The pool has been seen at its original size again, so any growth is somebody else's. */
+  isBack: z.boolean().optional(),
+  /** The wave is being undone: `back` to the old workers, or `forward` for those that are empty. */
+  undo: z.enum(['back', 'forward']).optional(),
+});
+
+const span = z.object({ label: z.string(), from: time, to: time });
+
+export const problemSchema = z.object({ reason: z.enum(FAILURE_REASONS), message: z.string() });
+
+const roll = z.object({
+  cluster: z.object({
+    platform: z.string(),
+    id: z.string(),
+    name: z.string(),
+    address: z.string().optional(),
+    locator: z.record(z.string(), z.string()),
+  }),
+  goal: z.object({
+    master: version.optional(),
+    patches: z.boolean(),
+    /** Pools whose version the configuration sets. The others follow the master. */
+    pins: poolVersions,
+    settings: z.array(
+      z.object({
+        pool: z.string(),
+        name: z.string(),
+        value: z.string(),
+        request: z.string(),
+        pace: z.object({ atOnce: z.number(), extra: z.number() }).optional(),
+      }),
+    ),
+  }),
+  /** Zones that Terraform adds, which are complete only with their load balancers. */
+  newZones: texts,
+  /** The versions on offer when the roll began, so that a new patch cannot restart it. */
+  floors: poolVersions,
+  /** The provider still wanted to upgrade workers after the roll, and they got one more. */
+  chasedStragglers: z.boolean(),
+  /** An apply that takes its nodes down waits for the window, or for the end of a pause. */
+  awaitsApply: z.boolean().optional(),
+  masterRequest: request.extend({ version }).optional(),
+  /** Since when the cloud has been cancelling the master's upgrade, for a temporary reason. */
+  masterCancelledSince: time.optional(),
+  /** No pod could be read, so nothing rules out storage that keeps its data on the workers. */
+  storageIsUnchecked: z.boolean().optional(),
+  poolRequest: request.extend({ pool: z.string(), name: z.string(), value: z.string() }).optional(),
+  flights: z.array(upgrade),
+  surges: z.array(surge),
+  /** By pool, the size that it last had outside a wave. It is used only for a warning. */
+  lastBases: z.record(z.string(), z.number()).optional(),
+  /** Pools that a wave may have left larger than they were, and whose size the action keeps. */
+  mayBeGrown: texts.optional(),
+  /** When this rollout took the cluster. Of two records of a cluster, the later one counts. */
+  claimedAt: time.optional(),
+  /** The other rollout whose pause came with the cluster. */
+  pausedIn: z.string().optional(),
+  /** Workers whose upgrade failed in an earlier run, and is sent again before any other. */
+  failedWorkers: texts.optional(),
+  /** Workers that a step without a record may have upgraded, and that have yet to be looked at. */
+  unproven: texts.optional(),
+  /** By task and worker, how long a hook or a drain ran before a step's end cut it short. */
+  timeSpent: z.record(z.string(), z.number()).optional(),
+  /** Pools whose surge did not work, and which roll instead. */
+  unsurgeable: texts,
+  /** Workers that cannot become a successor: they were there before, or are one already. */
+  accounted: texts,
+  /** Workers that need no more hooks or gates. Absent until the cluster has been read. */
+  cleared: texts.optional(),
+  downSince: z.record(z.string(), time),
+  /** Workers whose drain was blocked. */
+  blocked: z.record(z.string(), z.object({ tries: z.number(), why: z.string() })),
+  /** Load balancers that have been seen healthy, and so must be healthy again. */
+  ingress: texts,
+  /** Requests in a row that had no effect, and when the next may go. */
+  misses: z.number(),
+  retryAt: time,
+  /** Failed upgrades that were sent again. */
+  retries: z.number(),
+  /** How many upgrades the rollout has begun and finished. */
+  upgraded: z.number(),
+  /** What has been measured, for the forecast. */
+  pace: z.object({
+    /** Of the latest upgrades, without their waits for each other. */
+    timings: z.array(z.number()),
+    /** When a worker last came back. */
+    backAt: time.optional(),
+    /** Ingress recovers only with the last worker, so those that start together end together. */
+    isInBatches: z.boolean().optional(),
+    /** From the last new worker of a wave to the end of its shrink. */
+    retirement: z.number().optional(),
+  }),
+  /** The canary: how many upgrades have passed on the present version and settings. */
+  proof: z.object({ of: z.string(), passed: z.number() }),
+  bars: z.array(span),
+  masterMovingSince: time.optional(),
+});
+
+const terraform = z.object({
+  /** When the next plan is made. */
+  next: z.enum(['now', 'after-roll', 'never']),
+  applied: z.boolean(),
+  /** Fingerprints of the changes planned at the approved commit; absent before the first plan. */
+  approved: texts.optional(),
+  /** By address, what the approved plan does besides known updates, and what it left unknown. */
+  approvedChanges: z
+    .record(
+      z.string(),
+      z.object({ action: z.enum(ACTIONS), unknownPaths: texts, shrinksBy: z.number().optional() }),
+    )
+    .optional(),
+  /** The plan that went with the approval is not on record, so a later one may remove nothing. */
+  approvalIsLost: z.boolean().optional(),
+  /** Changes that wait only because they depend on held edits, and those edits. */
+  withheld: z.object({ addresses: texts, edits: texts, awaitsMaster: z.boolean() }).optional(),
+  digest: z.string().optional(),
+  /** The `plan-digest` input of the run that approved, which the first plan must match. */
+  wantedDigest: z.string().optional(),
+  /** The user's own `-target` or `-exclude` has narrowed a plan. */
+  isTargeted: z.boolean().optional(),
+  /** A plan has had every value that could hide an ignored edit, so the next two fields are final. */
+  editsAreKnown: z.boolean().optional(),
+  /** Edits that Terraform ignores and the action does not make. */
+  ignoredEdits: z.array(z.object({ address: z.string(), attribute: z.string() })).optional(),
+  /** Addresses whose configuration could not be read, so that they may have such edits too. */
+  uncheckedAddresses: z.array(z.string()).optional(),
+  /** Ignored edits that the action makes itself. The approval's first plan fixes them. */
+  apiEdits: z
+    .array(
+      z.object({
+        address: z.string(),
+        fingerprint: z.string(),
+        clusterId: z.string(),
+        master: version.optional(),
+      }),
+    )
+    .optional(),
+  /** `address:attribute` of the changes that a finished apply covered, while plans still show them. */
+  covered: texts,
+  /** Addresses that the last apply built anew. */
+  justBuilt: texts,
+  applies: z.number(),
+  interruptions: z.number(),
+  /** An apply failed while a zone was being added, and gets one more try. */
+  retry: z.enum(['due', 'spent']).optional(),
+  /** The last step ended early so that this one could give Terraform a whole budget. */
+  freshBudget: z.boolean(),
+  /** By address, the object on which `allow-destroy` was spent. */
+  destroyed: z.record(z.string(), z.string()),
+  outputs: z.record(z.string(), z.unknown()),
+});
+
+export const progressSchema = z.object({
+  /** Something has been written to a cloud. */
+  began: z.boolean(),
+  /** Since when nothing has been under way or has moved. */
+  idleSince: time.optional(),
+  /** Until then, requests of a step that died may still show. */
+  settleUntil: time,
+  unreadableSince: time.optional(),
+  /** A step that left no record may have grown a pool. */
+  sizesInDoubt: z.boolean().optional(),
+  /** A step that left no record may have upgraded workers, which may have failed. */
+  workersInDoubt: z.boolean().optional(),
+  /** The other rollout that had a cluster when this one last asked for it. */
+  heldBy: z.string().optional(),
+  awaitedCluster: z.string().optional(),
+  /** Steps in a row whose credentials stopped working soon after they began. */
+  earlyExpiries: z.number().optional(),
+  /** The rollback: the rollout has failed or was abandoned, and goes on only to undo its surges. */
+  closing: z.object({ problem: problemSchema.optional() }).optional(),
+  terraform,
+  rolls: z.array(roll),
+});
+
+export type StoredProgress = z.infer<typeof progressSchema>;
+export type StoredRoll = z.infer<typeof roll>;
+export type StoredUpgrade = z.infer<typeof upgrade>;
+export type TimelineSpan = z.infer<typeof span>;
+export type PendingRequest = Readonly<z.infer<typeof request>>;

@@ -1,0 +1,135 @@
+import type { ClusterView } from '../model/cluster.js';
+import type { ClusterScope } from '../model/goal.js';
+import { groupsOf } from '../model/groups.js';
+import { inputsInUse, waitsOf } from '../model/policy.js';
+import { needsRollback, type Roll } from '../model/progress.js';
+import { soakEndOf } from '../model/status.js';
+import { duration } from '../model/text.js';
+import { isVerifying } from '../model/upgrades.js';
+import { compareVersions } from '../model/version.js';
+import { strategyOf } from '../strategies/index.js';
+import { clusterDraftOf, type Draft } from './draft.js';
+import type { Observation } from './events.js';
+import { hasSettled, scopesOf, type State } from './state.js';
+
+export function observed(observation: Observation, draft: Draft): void {
+  const { state } = draft;
+  const { progress, facts, views: before } = state;
+  state.readAt = undefined;
+  if (observation.kind === 'skipped') return;
+  if (observation.kind === 'unreadable') return unreadable(observation, draft);
+
+  if (before.size === 0 && facts.approves) warnOfIdleInputs([...observation.views.values()], draft);
+  for (const [id, { master, busyWith }] of observation.views) {
+    const last = before.get(id);
+    // A plan that met a moving master would send its upgrade a second time.
+    const hasMoved =
+      last !== undefined && compareVersions(last.master.version, master.version) !== 0;
+    if ((hasMoved || master.state === 'busy' || busyWith) && facts.mode !== 'preview')
+      state.review = undefined;
+    if (last?.busyWith && busyWith && last.busyWith !== busyWith) delete progress.idleSince;
+    const isNew = last ? last.master.warning !== master.warning : facts.approves;
+    if (master.warning && isNew) draft.journal.warn(master.warning);
+  }
+  state.views = observation.views;
+  state.nodeAccess = observation.access;
+  state.readAt = observation.since;
+  delete progress.unreadableSince;
+  trackClusters(before, draft);
+}
+
+/** Works the last read into the progress. `before` is the read that came before it. */
+export function trackClusters(before: State['views'], draft: Draft): void {
+  const { state } = draft;
+  const { progress, facts, wasSettling, readAt: now = state.now } = state;
+  const { terraform } = progress;
+  const knowsGoal = terraform.next !== 'now';
+  const known = {
+    facts,
+    now,
+    wasSettling,
+    knowsGoal,
+    knowsPins: knowsGoal || state.review !== undefined,
+  };
+  for (const roll of progress.rolls) {
+    const { id, address } = roll.cluster;
+    const cluster = clusterDraftOf(id, draft);
+    if (!cluster) {
+      failIfMissed(roll, draft);
+      continue;
+    }
+    strategyOf(cluster).track({
+      ...cluster,
+      ...known,
+      previous: before.get(id),
+      inspection: state.inspections.get(id),
+    });
+    // The provider takes a cancelled upgrade for a finished one, so its apply settled nothing.
+    if (address && roll.masterCancelledSince !== undefined)
+      terraform.covered = terraform.covered.filter((key) => !key.startsWith(`${address}:`));
+  }
+  state.wasSettling = !hasSettled(state);
+
+  const scopes = scopesOf(state);
+  if (knowsGoal && hasSettled(state)) {
+    delete progress.sizesInDoubt;
+    // The successor of a worker that a step without a record replaced may not be listed yet.
+    const lacksUnits = (scope: ClusterScope) => groupsOf(scope).some(({ missing }) => missing > 0);
+    if (progress.workersInDoubt && !scopes.some(lacksUnits)) delete progress.workersInDoubt;
+  }
+  if (state.running.length > 0 || scopes.some((scope) => isMoving(scope, state.now)))
+    delete progress.idleSince;
+  else progress.idleSince ??= state.now;
+}
+
+/** Whether something is under way that has a timeout of its own. A worker that is only ready has none. */
+function isMoving(scope: ClusterScope, now: number): boolean {
+  const { masterRequest, upgrades } = scope.roll;
+  return (
+    masterRequest !== undefined ||
+    soakEndOf(scope, now) !== undefined ||
+    upgrades.some((one) => !one.failure && (one.stage === 'upgrade' || isVerifying(one)))
+  );
+}
+
+/** A cluster may be absent if the next plan is going to create it again, or to leave it out. */
+function failIfMissed(roll: Roll, { state, journal }: Draft): void {
+  const { name, address } = roll.cluster;
+  const mayBeCreated = address && state.facts.mode !== 'workers' && !state.review;
+  const mayBeLeftOut = !state.discovered && !needsRollback(roll);
+  if (state.progress.terraform.next === 'now' && (mayBeCreated || mayBeLeftOut)) return;
+  journal.fail({
+    reason: address ? 'cloud-error' : 'invalid-input',
+    message: `The cloud has no cluster ${name}. Check the clusters input, and that the credentials belong to its account.`,
+  });
+}
+
+function warnOfIdleInputs(views: readonly ClusterView[], { state, journal }: Draft): void {
+  const [first] = views;
+  for (const input of inputsInUse(state.policy)) {
+    const substitute = first?.substitutes?.[input];
+    if (substitute && views.every((view) => view.substitutes?.[input]))
+      journal.warn(
+        `${input} has no effect on ${first.name}, whose workers the action does not pace. ${substitute}`,
+      );
+  }
+}
+
+function unreadable(
+  { problem, isTemporary }: Extract<Observation, { kind: 'unreadable' }>,
+  { state, journal }: Draft,
+): void {
+  const { progress, policy, now } = state;
+  const timeout = waitsOf(policy).outage;
+  if (!isTemporary || (!progress.began && state.views.size === 0 && state.facts.approves)) {
+    journal.fail(problem);
+  } else if (progress.unreadableSince === undefined) {
+    progress.unreadableSince = now;
+    journal.warn(`${problem.message} Nothing starts until the cloud answers.`);
+  } else if (now - progress.unreadableSince > timeout) {
+    journal.fail({
+      ...problem,
+      message: `The cloud has not answered for ${duration(timeout)}. ${problem.message}`,
+    });
+  }
+}

@@ -1,0 +1,48 @@
+import { whyLeftBehind } from '../model/goal.js';
+import { listOf } from '../model/text.js';
+import type { Decision } from './events.js';
+import { SETTLING } from './guards.js';
+import { hasSettled, scopesOf, type State } from './state.js';
+
+/** No rule has anything left to do. Says what `complete` leaves out. */
+export function finish(state: State): Decision {
+  const { terraform, workersInDoubt } = state.progress;
+  const scopes = scopesOf(state);
+  const caveats = scopes.flatMap(({ view }) => view.caveat ?? []);
+  // On thin evidence, a request that does not show yet would look like a finished upgrade.
+  // So would an unrecorded replace in an autoscaled pool, while neither worker is listed.
+  const hasAutoscaler = scopes.some(({ view }) => view.pools.some((pool) => pool.isAutoscaled));
+  if ((caveats.length > 0 || (hasAutoscaler && workersInDoubt)) && !hasSettled(state))
+    return SETTLING;
+
+  const leftOut = scopes.flatMap((scope) =>
+    scope.view.pools.flatMap(({ name }) => {
+      const why = whyLeftBehind(name, scope.view.master.version, 0, scope);
+      return why ? `Pool ${name} of ${scope.view.name} is ${why}.` : [];
+    }),
+  );
+  const workers = `every ${leftOut.length > 0 ? 'other ' : ''}worker is done`;
+  const edits = (terraform.ignoredEdits ?? []).map(
+    ({ address, attribute }) => `${attribute} of ${address}`,
+  );
+  const doubts = [
+    edits.length > 0 && `The edit to ${listOf(edits)} was not made, as Terraform ignores it.`,
+    terraform.uncheckedAddresses &&
+      `Edits to ${listOf(terraform.uncheckedAddresses)} could not be checked.`,
+    terraform.isTargeted && 'Only what TF_CLI_ARGS selects was planned.',
+  ].filter(Boolean);
+  const done =
+    doubts.length > 0
+      ? `${doubts.join(' ')} Apart from that, ${workers}.`
+      : `Every master is at its goal and ${workers}.`;
+  const soaks = scopes.flatMap(({ view: { master } }) =>
+    master.soak ? `The cloud has yet to finish ${master.soak.detail}.` : [],
+  );
+  const why = [
+    ...soaks,
+    ...leftOut,
+    scopes.length > 0 ? done : 'There is no cluster to roll.',
+    ...caveats,
+  ];
+  return { end: { status: 'complete', why: why.join(' ') } };
+}

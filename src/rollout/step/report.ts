@@ -1,0 +1,65 @@
+import type { Timelines } from '../model/codec.js';
+import type { Log } from '../model/environment.js';
+import type { Note } from '../model/journal.js';
+import type { Outcome } from '../model/outcome.js';
+import { waitsOf } from '../model/policy.js';
+import { duration } from '../model/text.js';
+import { MASTER_LABEL, withSpan, type Timeline } from '../model/timeline.js';
+import { formatVersion, minorOf } from '../model/version.js';
+import type { State } from './state.js';
+
+/** Logs the reducer's notes, and keeps what only the reports need. No decision depends on it. */
+export class StepReport {
+  /** The step's first plan, and what became of it. */
+  firstPlan?: Outcome['plan'];
+  sawChanges = false;
+  waitingFor?: string;
+  readonly timelines: Map<string, Timeline>;
+  private waitingSince = 0;
+  private loggedAt = 0;
+
+  constructor(
+    private readonly log: Log,
+    timelines: Timelines = new Map(),
+    private readonly onTurn?: (state: State, report: StepReport) => void,
+  ) {
+    this.timelines = new Map(timelines);
+  }
+
+  add(notes: readonly Note[], now: number): void {
+    for (const note of notes) {
+      if ('text' in note) {
+        this.log[note.kind](note.text);
+        this.loggedAt = now;
+      } else if ('clusterId' in note) {
+        this.timelines.set(note.clusterId, extendTimeline(this.timelineOf(note.clusterId), note));
+      } else if (note.kind === 'judged') this.firstPlan ??= note;
+      else if (note.kind === 'changes' || !this.firstPlan) this.sawChanges = true;
+    }
+  }
+
+  timelineOf(clusterId: string): Timeline {
+    return this.timelines.get(clusterId) ?? { spans: [] };
+  }
+
+  /** Logs a wait as it begins, and again whenever the log has been silent for long. */
+  endTurn(state: State, waitFor: string | undefined): void {
+    const { now, policy } = state;
+    const say = (text: string) => this.add([{ kind: 'info', text }], now);
+    if (waitFor && waitFor !== this.waitingFor) {
+      [this.waitingFor, this.waitingSince] = [waitFor, now];
+      say(`Waiting for ${waitFor}.`);
+    } else if (waitFor && now - this.loggedAt >= waitsOf(policy).heartbeat) {
+      say(`Still waiting, after ${duration(now - this.waitingSince)}, for ${waitFor}.`);
+    }
+    this.onTurn?.(state, this);
+  }
+}
+
+function extendTimeline(timeline: Timeline, note: Extract<Note, { clusterId: string }>): Timeline {
+  const { spans, masterMovingSince: from } = timeline;
+  if (note.kind === 'upgraded') return { ...timeline, spans: withSpan(spans, note.span) };
+  if (note.kind === 'master-moving') return { spans, masterMovingSince: from ?? note.at };
+  const label = `${MASTER_LABEL} (${formatVersion(minorOf(note.version))})`;
+  return from === undefined ? timeline : { spans: withSpan(spans, { label, from, to: note.at }) };
+}

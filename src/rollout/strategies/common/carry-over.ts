@@ -1,0 +1,41 @@
+import { needsRollback, type Roll, type RollDraft } from '../../model/progress.js';
+import { isOfResize, isPreparing, isVerifying } from '../../model/upgrades.js';
+
+export function hasLeftovers(roll: Roll): boolean {
+  const { upgrades, failedWorkers = [], unproven = [] } = roll;
+  return needsRollback(roll) || upgrades.length + failedWorkers.length + unproven.length > 0;
+}
+
+/** A unit that failed gets another chance, and has to pass before another goes. */
+export function reviveFailures(roll: RollDraft): void {
+  // A patch that has come out since may be the remedy.
+  if (roll.upgrades.some(({ failure }) => failure)) roll.minimumVersions = [];
+  const revived = { failure: undefined, check: undefined, isRevived: true, mustPass: true };
+  roll.upgrades = roll.upgrades.map((one) => (one.failure ? { ...one, ...revived } : one));
+  roll.misses = roll.retries = 0;
+  roll.blocked = {};
+  roll.ingress = [];
+  delete roll.masterRequest;
+}
+
+/**
+ * After a time in which no step watched, each timeout starts again. A unit may have been failing all
+ * along, so no other goes until it has passed.
+ */
+export function restartTimeouts(roll: RollDraft, now: number): void {
+  delete roll.timeSpent;
+  roll.upgrades = roll.upgrades.map((upgrade) => ({
+    ...upgrade,
+    at: now,
+    movedAt: undefined,
+    ...(isVerifying(upgrade) && { upAt: now }),
+    ...(!isPreparing(upgrade) && !isOfResize(upgrade) && { mustPass: true }),
+  }));
+}
+
+/** Passes the failed health checks of this rollout on to another, or with `undefined` waives them. */
+export function setOwedChecks(roll: RollDraft, owesCheck: 'inherited' | undefined): void {
+  roll.upgrades = roll.upgrades.map((one) =>
+    one.owesCheck === 'own' ? { ...one, owesCheck } : one,
+  );
+}

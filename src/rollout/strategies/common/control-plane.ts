@@ -1,0 +1,158 @@
+import {
+  currentOffer,
+  masterIsBehind,
+  nextMasterVersion,
+  settingsDue,
+  showVersion,
+  type ClusterScope,
+} from '../../model/goal.js';
+import { waitsOf } from '../../model/policy.js';
+import { needsRollback } from '../../model/progress.js';
+import { masterMayMove } from '../../model/status.js';
+import { duration } from '../../model/text.js';
+import { isPreparing } from '../../model/upgrades.js';
+import { compareVersions, minorsAhead } from '../../model/version.js';
+import type { ControlPlaneRequest } from '../../model/views.js';
+import { countMiss, neverShowed, pendingAfter, recordAnswer } from './requests.js';
+import type { Action, ClusterDraft, RequestEvent } from './strategy.js';
+
+/** Spread over the time that a master is given. */
+const MASTER_RETRIES = 12;
+
+function trackMaster(draft: ClusterDraft): void {
+  const { roll, view, now, policy, journal } = draft;
+  const request = roll.masterRequest;
+  if (!masterIsBehind(draft)) delete roll.masterCancelledSince;
+  if (!request || request.answer === 'sending') return;
+  const { master, name } = view;
+  const target = showVersion(request.version, view);
+  const fail = (what: string) =>
+    journal.fail({
+      reason: 'master-failed',
+      message: `The upgrade of the master of ${name} to ${target} ${what}. The cloud says: ${master.detail}. Remove the cause, then run the workflow again.`,
+    });
+
+  if (master.state === 'busy') {
+    request.seen = true;
+    roll.misses = 0;
+    const limit = waitsOf(policy).master;
+    if (now - request.at > limit) fail(`has not finished in ${duration(limit)}`);
+  } else if (master.state !== 'failed' && compareVersions(master.version, request.version) >= 0) {
+    delete roll.masterRequest;
+    delete roll.masterCancelledSince;
+    journal.progress(`The master of ${name} is now on ${showVersion(master.version, view)}.`);
+  } else if (master.wasPostponed && (request.seen || neverShowed(request, draft))) {
+    const { master: limit } = waitsOf(policy);
+    const pause = limit / MASTER_RETRIES;
+    roll.masterCancelledSince ??= now;
+    delete roll.masterRequest;
+    if (now - roll.masterCancelledSince > limit) {
+      delete roll.masterCancelledSince;
+      return fail(`has been cancelled for ${duration(limit)}`);
+    }
+    roll.retryAt = now + pause;
+    journal.info(
+      `The cloud cancelled the upgrade of the master of ${name}: ${master.detail}. It will be sent again in ${duration(pause)}.`,
+    );
+  } else if (master.state === 'failed' && request.seen) {
+    fail('failed');
+  } else if (request.seen) {
+    // A master can read as ready between the request and the work, so give it time again.
+    Object.assign(request, { seen: false, at: now });
+  } else if (neverShowed(request, draft)) {
+    // A failure from an earlier attempt still shows until the cloud acts on the new request.
+    if (master.state === 'failed') return fail('failed');
+    if (request.answer === 'accepted') return fail('was accepted, but did not happen');
+    delete roll.masterRequest;
+    countMiss(`The request to upgrade the master of ${name} did not arrive`, draft);
+  }
+}
+
+function trackPoolSetting(draft: ClusterDraft): void {
+  const { roll, view, journal } = draft;
+  const request = roll.poolRequest;
+  if (!request) return;
+  const pool = view.pools.find(({ name }) => name === request.pool);
+  if (!pool || pool.settings[request.name] === request.value) {
+    delete roll.poolRequest;
+    roll.misses = 0;
+    journal.progress(`Pool ${request.pool} of ${view.name} now has ${request.value}.`);
+  } else if (!view.busyWith && neverShowed(request, draft)) {
+    delete roll.poolRequest;
+    countMiss(`The new ${request.name} of pool ${request.pool} does not show`, draft);
+  }
+}
+
+/** A minimum follows the offer until the first unit starts, so that a new patch cannot restart the roll. */
+function trackMinimumVersions(draft: ClusterDraft): void {
+  const { roll, view } = draft;
+  const hasBegun =
+    (roll.upgraded + roll.upgrades.length > 0 || needsRollback(roll)) && !masterIsBehind(draft);
+  roll.minimumVersions = roll.minimumVersions.filter(
+    ({ version }) => hasBegun && minorsAhead(version, view.master.version) === 0,
+  );
+  for (const unit of view.units) {
+    const version = currentOffer(unit, view);
+    if (version && !roll.minimumVersions.some(({ pool }) => pool === unit.pool))
+      roll.minimumVersions.push({ pool: unit.pool, version });
+  }
+}
+
+export function trackControlPlane(draft: ClusterDraft): void {
+  const { roll, view, now: at, journal } = draft;
+  const { version, state } = view.master;
+  trackMaster(draft);
+  const kind = roll.masterRequest || state === 'busy' ? 'master-moving' : 'master-ready';
+  journal.report({ kind, clusterId: roll.cluster.id, at, version });
+  trackPoolSetting(draft);
+  trackMinimumVersions(draft);
+}
+
+export function recordControlPlaneRequest(
+  event: RequestEvent,
+  request: ControlPlaneRequest,
+  draft: ClusterDraft,
+): void {
+  const { roll, view, now, journal } = draft;
+  const pending = pendingAfter(event, now);
+  if (request.kind === 'upgrade-master') {
+    const { version } = request;
+    const move = `from ${showVersion(view.master.version, view)} to ${showVersion(version, view)}`;
+    roll.masterRequest = pending && { seen: false, ...pending, version };
+    if (event.kind === 'sent') journal.info(`Upgrading the master of ${view.name} ${move}.`);
+    return recordAnswer(event, 'the master', draft);
+  }
+  const { pool, name, value } = request.setting;
+  // A read may have shown the new value before the answer came.
+  if (event.kind === 'sent' || roll.poolRequest)
+    roll.poolRequest = pending && { seen: false, ...pending, pool, name, value };
+  if (event.kind === 'sent') journal.info(`Setting the ${name} of pool ${pool} to ${value}.`);
+  recordAnswer(event, 'the pool', draft);
+}
+
+/** No request of any kind may be sent now. */
+export function takesNoRequests({ roll, view }: ClusterScope, now: number): boolean {
+  const pending = roll.masterRequest ?? roll.poolRequest;
+  return (
+    Boolean(pending ?? view.busyWith ?? view.nodesProblem ?? view.master.soak) || now < roll.retryAt
+  );
+}
+
+/** The master comes first, then the pools' settings. Undefined when it is the units' turn. */
+export function nextControlPlaneActions(
+  scope: ClusterScope,
+): Action<ControlPlaneRequest, never>[] | undefined {
+  const { roll, view } = scope;
+  if (masterMayMove(scope)) {
+    const request = { kind: 'upgrade-master', version: nextMasterVersion(scope) } as const;
+    return [{ kind: 'send', request, needs: view.usual.master }];
+  }
+  if (view.master.state !== 'ready') return [];
+  if (view.master.blocksWorkers) {
+    const why = 'the cloud would refuse to upgrade it';
+    return roll.upgrades.filter(isPreparing).map(({ unit }) => ({ kind: 'withdraw', unit, why }));
+  }
+  // A setting that only paces an upgrade must be in force for a roll between two minors too.
+  const setting = settingsDue(scope).find(({ pace }) => pace ?? !masterIsBehind(scope));
+  return setting && [{ kind: 'send', request: { kind: 'set-pool', setting } }];
+}

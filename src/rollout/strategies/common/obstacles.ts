@@ -1,0 +1,89 @@
+import type { ClusterView, Unit } from '../../model/cluster.js';
+import type { FailureReason } from '../../model/failure.js';
+import {
+  isBehind,
+  masterIsBehind,
+  showVersion,
+  unitsDue,
+  unitsTooOldFor,
+  whyLeftBehind,
+  type ClusterScope,
+} from '../../model/goal.js';
+import type { Policy } from '../../model/policy.js';
+import { hasWork } from '../../model/status.js';
+import { count, duration, union } from '../../model/text.js';
+import { firstFit } from '../../model/window.js';
+import type { Obstacle, ObstacleCheck } from './strategy.js';
+
+export function obstacle(
+  stops: Obstacle['stops'],
+  message: string,
+  reason: FailureReason = 'preflight-failed',
+): Obstacle {
+  return { stops, problem: { reason, message } };
+}
+
+export function findMasterObstacle(
+  scope: ClusterScope,
+  { began, rebuilt = [] }: ObstacleCheck,
+): Obstacle[] {
+  const { master, name } = scope.view;
+  if (master.state === 'failed' && !scope.roll.masterRequest && !masterIsBehind(scope)) {
+    const message = `The last update of the master of ${name} did not succeed. The cloud says: ${master.detail}. Repair the master, then run the workflow again.`;
+    return [obstacle('roll', message, 'master-failed')];
+  }
+  // Once work has begun these are waited out, as the cloud may be slow to clear them after an upgrade.
+  if (began) return [];
+  if (master.state === 'unhealthy' && hasWork(scope)) {
+    const message = `The master of ${name} is not healthy. The cloud says: ${master.detail}. Run the workflow again once it has recovered.`;
+    return [obstacle('roll', message)];
+  }
+  const { blocksWorkers } = master;
+  return blocksWorkers &&
+    master.state === 'ready' &&
+    unitsDue(scope).some(({ pool }) => !rebuilt.includes(pool))
+    ? [obstacle('apply', blocksWorkers)]
+    : [];
+}
+
+/** A pool that the rollout leaves behind can make the master's goal unreachable. */
+export function findSkewObstacles(scope: ClusterScope): Obstacle[] {
+  const { view, roll } = scope;
+  const goal = roll.goal.master;
+  // An apply that waits for the window comes first, and may delete that pool.
+  if (!goal || !masterIsBehind(scope) || roll.awaitsApply) return [];
+  return union(unitsTooOldFor(goal, view).map(({ pool }) => pool)).flatMap((pool) => {
+    const why = whyLeftBehind(pool, goal, view.skew, scope);
+    const risk = `would trail a master on ${showVersion(goal, view)} by more than ${count(view.skew, 'minor')}`;
+    return why
+      ? obstacle(
+          'roll',
+          `Pool ${pool} of ${view.name} is ${why}, and ${risk}. Upgrade that pool too, or choose a lower version.`,
+        )
+      : [];
+  });
+}
+
+/** An opening of exactly this length would need a run to start on the very millisecond. */
+export function neverFits(length: number, { window, pollInterval }: Policy, now: number): boolean {
+  return firstFit(length + pollInterval, window, now) === undefined;
+}
+
+/** `timeFor` says how much of the maintenance window a unit needs. */
+export function findWindowObstacle<U extends Unit>(
+  scope: ClusterScope<ClusterView<U>>,
+  timeFor: (unit: U) => number,
+  now: number,
+): Obstacle[] {
+  const { view, policy } = scope;
+  if (policy.window.length === 0) return [];
+  const behind = view.units.filter((unit) => isBehind(unit, scope));
+  const pools = [...new Map(behind.map((unit) => [unit.pool, unit])).values()];
+  const misfit = [
+    ...pools.map((unit) => ({ what: 'a worker', length: timeFor(unit) })),
+    ...(masterIsBehind(scope) ? [{ what: 'the master', length: view.usual.master }] : []),
+  ].find(({ length }) => neverFits(length, policy, now));
+  if (!misfit) return [];
+  const message = `window: ${misfit.what} of ${view.name} is forecast to take ${duration(misfit.length)}, and the window is never open for longer than that. Widen it.`;
+  return [obstacle('requests', message, 'invalid-input')];
+}

@@ -1,0 +1,51 @@
+import type { Policy } from '../../model/policy.js';
+import type { PendingRequest } from '../../model/stored-progress.js';
+import type { ClusterDraft, RequestEvent } from './strategy.js';
+
+const MAX_MISSES = 6;
+
+/** The cloud has had the settle-time to show the request, and has not. */
+export function neverShowed(
+  { answer, at, seen }: Pick<PendingRequest, 'answer' | 'at'> & { readonly seen?: boolean },
+  { policy, now }: { readonly policy: Pick<Policy, 'settleTime'>; readonly now: number },
+): boolean {
+  return answer !== 'sending' && !seen && now - at >= policy.settleTime;
+}
+
+/** Backs off after a request that had no effect, and gives up after several in a row. */
+export function countMiss(what: string, { roll, policy, now, journal }: ClusterDraft): void {
+  // Requests that were sent together count as one miss.
+  if (now >= roll.retryAt) {
+    roll.retryAt = now + policy.pollInterval * 2 ** roll.misses;
+    roll.misses++;
+  }
+  if (roll.misses < MAX_MISSES) return journal.info(`${what}. It will be sent again.`);
+  journal.fail({
+    reason: 'cloud-error',
+    message: `${what}. That makes ${MAX_MISSES} tries in a row without effect on ${roll.cluster.name}. Check the cloud's status, then run the workflow again.`,
+  });
+}
+
+/** The record of a request after this event. Undefined once it is known to have had no effect. */
+export function pendingAfter(event: RequestEvent, now: number) {
+  if (event.kind === 'sent') return { answer: 'sending', at: now, seen: false } as const;
+  const { answer } = event;
+  return answer === 'accepted' || answer === 'unknown' ? { answer, at: now } : undefined;
+}
+
+/** What an answer means for the roll, whatever the request was about. */
+export function recordAnswer(event: RequestEvent, subject: string, draft: ClusterDraft): void {
+  if (event.kind === 'sent') return;
+  const { roll, progress, policy, now, journal } = draft;
+  const { answer, detail, problem } = event;
+  const postponed = `The cloud put off the request for ${subject}: ${detail}`;
+  if (problem) journal.fail(problem);
+  else if (answer === 'accepted') delete progress.idleSince;
+  else if (answer === 'unknown')
+    journal.info(`The request for ${subject} got no clear answer: ${detail}. Watching for it.`);
+  else if (answer === 'declined') countMiss(postponed, draft);
+  else {
+    roll.retryAt = now + 4 * policy.pollInterval;
+    journal.info(`${postponed}.`);
+  }
+}

@@ -1,0 +1,138 @@
+import type { ClusterView, Unit } from '../../model/cluster.js';
+import { hasSettings } from '../../model/goal.js';
+import { poolPolicy, type Policy, type PoolPolicy } from '../../model/policy.js';
+import { duration } from '../../model/text.js';
+import type { Requested, UpgradeFields, Verifying } from '../../model/upgrades.js';
+import { compareVersions } from '../../model/version.js';
+import { neverShowed } from './requests.js';
+import type { TaskEnded } from './strategy.js';
+
+// The two stages that the upgrade of a worker and that of a pool have in common: `upgrade`, in which
+// the cloud does the work, and `verify`, in which the unit has to pass the gates.
+
+/** What one read shows of the unit that an upgrade concerns. */
+export interface UnitRead {
+  readonly kind: 'read';
+  readonly unit?: Unit;
+  /** Its version and settings, as text. */
+  readonly revision: string;
+  /** It is busy, and the cloud has not begun the work. */
+  readonly isQueued?: boolean;
+  /** It is gone, and its pool wants no other in its place. */
+  readonly isSurplus: boolean;
+  /** Why it does not count as healthy, apart from the health check and the soak. */
+  readonly closedGate?: string;
+  /** The read has all the evidence that is needed to call it upgraded. */
+  readonly isConclusive: boolean;
+  readonly policy: PoolPolicy & Pick<Policy, 'settleTime'>;
+}
+
+/** `back`: the unit has its upgrade. `lost`: the request had no effect. `passed`: the slot is free. */
+export interface Transition<U, Outcome = never> {
+  readonly upgrade: U;
+  readonly outcome?: Outcome;
+}
+
+export function followRequest<U extends UpgradeFields & Requested>(
+  before: U,
+  read: UnitRead,
+  now: number,
+  { isUnderWay = read.unit?.condition === 'busy', pauses = 0 } = {},
+): Transition<U, 'back' | 'lost'> {
+  const { unit, revision, isQueued, policy } = read;
+  const hasChanged = unit !== undefined && revision !== before.from;
+  const seen = before.seen || unit?.id !== before.unit || hasChanged || isUnderWay;
+  const isBack = seen && unit?.condition === 'up';
+  const isRight =
+    isBack &&
+    hasChanged &&
+    compareVersions(unit.version ?? [], before.to) >= 0 &&
+    hasSettings(unit, before.settings);
+  // The parts of one read are not of one moment, so a wrong version counts only if it lasts.
+  const wrongSince = isBack && !isRight ? (before.wrongSince ?? now) : undefined;
+  const movedAt =
+    before.isQueued && !isQueued ? Math.max(now, before.movedAt ?? 0) : before.movedAt;
+  const upgrade = { ...before, seen, isQueued, wrongSince, movedAt };
+  const fail = (text: string) => ({ upgrade: failed(upgrade, 'worker-failed', text) });
+
+  if (isRight) return { upgrade, outcome: read.isConclusive ? 'back' : undefined };
+  if (isBack && now - (wrongSince ?? now) >= policy.settleTime)
+    return fail(
+      `${unit.id} came back on ${revision}${unit.mayHaveOldNodes ? `: ${unit.detail}` : ''}`,
+    );
+  if (
+    upgrade.answer === 'unknown' &&
+    unit?.condition !== 'busy' &&
+    neverShowed(upgrade, { policy, now })
+  )
+    return { upgrade, outcome: 'lost' };
+  if (unit?.condition === 'failed' && (seen || now - upgrade.at >= policy.settleTime))
+    return fail(`${unit.id} reads "${unit.detail}"`);
+  if (now - (movedAt ?? upgrade.at) <= policy.workerTimeout + pauses) return { upgrade };
+  const state = unit
+    ? `${unit.id} reads "${unit.detail}" and runs ${revision}`
+    : 'no replacement has appeared';
+  return fail(`after the worker-timeout of ${duration(policy.workerTimeout)}, ${state}`);
+}
+
+/** The gates must be open, and the health check must pass, from the start of the soak to its end. */
+export function passGates<U extends UpgradeFields & Verifying<string>>(
+  before: U,
+  { closedGate, policy: { hooks, workerTimeout } }: UnitRead,
+  soak: number,
+  now: number,
+): Transition<U, 'passed'> {
+  const check = closedGate ? undefined : before.check;
+  if (before.owesCheck && !hooks['health-check']) {
+    const text =
+      'it failed a health-check earlier, and this run has none. Give this workflow a health-check';
+    return { upgrade: failed({ ...before, check }, 'unhealthy', text) };
+  }
+  const owesCheck = check ? (check.fault ? 'own' : undefined) : before.owesCheck;
+  const upgrade = { ...before, check, owesCheck };
+  const fault = closedGate ?? check?.fault;
+  if (fault) {
+    const unhealthy = { ...upgrade, healthySince: undefined };
+    const isOverdue = now - Math.max(upgrade.upAt, upgrade.movedAt ?? 0) > workerTimeout + soak;
+    const text = `after the worker-timeout of ${duration(workerTimeout)}, ${fault}`;
+    return { upgrade: isOverdue ? failed(unhealthy, 'unhealthy', text) : unhealthy };
+  }
+  if (upgrade.stage !== 'verify' || (hooks['health-check'] && !check)) return { upgrade };
+  const healthyAt = check?.at ?? now;
+  const { healthySince = healthyAt } = upgrade;
+  return {
+    upgrade: { ...upgrade, healthySince },
+    outcome: healthyAt >= healthySince + soak ? 'passed' : undefined,
+  };
+}
+
+/** The health check runs until it passes, and once more at the end of the soak. */
+export function healthCheckIsDue(
+  upgrade: UpgradeFields & Verifying,
+  soak: number,
+  policy: Policy,
+  now: number,
+): boolean {
+  const { healthySince, check } = upgrade;
+  if (!poolPolicy(policy, upgrade.pool).hooks['health-check']) return false;
+  if (healthySince === undefined) return !check || now >= check.at + policy.pollInterval;
+  return now >= healthySince + soak && (check?.at ?? 0) < healthySince + soak;
+}
+
+export function checkOf({ startedAt, fault }: TaskEnded): Verifying['check'] {
+  return { at: startedAt, fault: fault && `health-check ${fault}` };
+}
+
+/** The gates that every unit has. */
+export function findClosedGate(unit: Unit | undefined, view: ClusterView): string | undefined {
+  if (!unit) return 'its worker is gone';
+  return unit.condition === 'up' ? view.nodesProblem : `${unit.id} reads "${unit.detail}"`;
+}
+
+function failed<U extends UpgradeFields>(
+  upgrade: U,
+  reason: 'worker-failed' | 'unhealthy',
+  text: string,
+): U {
+  return { ...upgrade, failure: upgrade.failure ?? { reason, text } };
+}

@@ -1,0 +1,94 @@
+import type { Unit } from '../../model/cluster.js';
+import { currentOffer, masterIsBehind, unitsDue, type ClusterScope } from '../../model/goal.js';
+import { waitsOf } from '../../model/policy.js';
+import { awaitedDeletions, hasWork, soakEndOf, zonesWithoutIngress } from '../../model/status.js';
+import { duration, listOf } from '../../model/text.js';
+import type { Upgrade } from '../../model/upgrades.js';
+import { describeOthersDown, isHeldByFailures } from './failures.js';
+import type { Wait } from './strategy.js';
+
+/** The reasons to wait that only one strategy knows. */
+interface OwnReasons {
+  readonly underWay?: string;
+  readonly outage?: string;
+  readonly last?: string;
+}
+
+/** Why nothing starts on this cluster, and for how long that may last. */
+export function describeWait(scope: ClusterScope, now: number, own: OwnReasons): Wait {
+  const { view, policy } = scope;
+  const reason = findReason(scope, now, own);
+  const isForMaster = view.master.state === 'busy' || (view.busyWith ?? describeMasterWait(scope));
+  const timeout = isForMaster ? waitsOf(policy).master : policy.workerTimeout;
+  const mayBeBudget =
+    !isForMaster && hasWork(scope) && !view.master.blocksWorkers && !isHeldByFailures(scope);
+  const message =
+    own.outage && !isForMaster
+      ? `The action has waited ${duration(timeout)} for ${reason}. It replaces no worker in an outage. Find the cause, or replace workers yourself, then run the workflow again.`
+      : `Nothing has moved for ${duration(timeout)} while waiting for ${reason}. Repair that, ${mayBeBudget ? 'or raise max-unavailable if it only uses up the budget, ' : ''}then run the workflow again.`;
+  return { reason, timeout, problem: { reason: 'stalled', message } };
+}
+
+/** Names each upgrade, with what keeps it at the gates. */
+export function describeUpgrades<U extends Upgrade>(
+  upgrades: readonly U[],
+  closedGateOf: (upgrade: U) => string | undefined,
+) {
+  const names = upgrades.map((upgrade) => {
+    const gate =
+      upgrade.stage === 'verify' && (closedGateOf(upgrade) ?? upgrade.check?.fault?.split('\n')[0]);
+    return gate ? `${upgrade.unit}: ${gate}` : upgrade.unit;
+  });
+  return listOf(names) || undefined;
+}
+
+export function describeUnits(what: string, units: readonly Unit[]): string | undefined {
+  return listed(
+    what,
+    units.map(({ id, detail }) => `${id} (${detail})`),
+  );
+}
+
+function listed(what: string, items: readonly string[]): string | undefined {
+  return items.length > 0 ? `${what} ${listOf(items)}` : undefined;
+}
+
+function findReason(scope: ClusterScope, now: number, own: OwnReasons): string {
+  const { roll, view } = scope;
+  const { master, name, busyWith } = view;
+  const soakEnd = soakEndOf(scope, now);
+  if (roll.masterRequest || master.state === 'busy') return `the master of ${name}`;
+  if (master.state !== 'ready') return `the master of ${name} (${master.detail})`;
+  if (view.nodesProblem) return `the nodes of ${name} (${view.nodesProblem})`;
+  if (master.soak && hasWork(scope)) return master.soak.detail;
+  if (soakEnd) return `the soak in ${name}, which ends at ${new Date(soakEnd).toISOString()}`;
+  return (
+    own.underWay ??
+    describeMasterWait(scope) ??
+    (master.blocksWorkers && hasWork(scope)
+      ? `a newer master (${master.blocksWorkers})`
+      : undefined) ??
+    (busyWith && `${name} to finish ${busyWith}`) ??
+    own.outage ??
+    listed(
+      'workers whose upgrade failed earlier:',
+      (isHeldByFailures(scope) && roll.failedWorkers) || [],
+    ) ??
+    listed(`workers of ${name} that are down:`, describeOthersDown(scope)) ??
+    describeUnits('the deletion of', awaitedDeletions(scope)) ??
+    listed('the load balancers of the new zone', zonesWithoutIngress(scope)) ??
+    own.last ??
+    (unitsDue(scope).some((unit) => !currentOffer(unit, view))
+      ? `the cloud to offer the master's version to the workers of ${name}`
+      : `the cloud to take requests for ${name}`)
+  );
+}
+
+/** What keeps a master from moving when its workers are ready for that. */
+function describeMasterWait(scope: ClusterScope): string | undefined {
+  const { roll, view } = scope;
+  const { awaits, wasPostponed } = view.master;
+  const isRetrying = wasPostponed && roll.masterCancelledSince !== undefined;
+  const wait = awaits ?? (isRetrying ? `another try at the master of ${view.name}` : undefined);
+  return wait && masterIsBehind(scope) && unitsDue(scope).length === 0 ? wait : undefined;
+}

@@ -1,0 +1,150 @@
+import { targetOf, unitsDue } from '../../model/goal.js';
+import { isServing, subjectOf } from '../../model/groups.js';
+import { isPreparing, isVerifying, type Upgrade } from '../../model/upgrades.js';
+import type { Worker } from '../../model/views.js';
+import { nextControlPlaneActions, takesNoRequests } from '../common/control-plane.js';
+import { isHeldByFailures, withdrawIfHeld } from '../common/failures.js';
+import type { Withdrawal } from '../common/strategy.js';
+import { candidatesOf, whileWindowIsOpen, whyNotDue } from '../common/upgrades.js';
+import { headroomOf, isOverBudget, type Headroom } from './budget.js';
+import { describeOutage } from './outage.js';
+import { usesSurge } from './surge/pools.js';
+import { openWaves, waveActions } from './surge/wave.js';
+import { estimator } from './worker/estimate.js';
+import { findBrokenIngress } from './worker/gates.js';
+import { isDownAlready } from './worker/node-upgrade.js';
+import { DRAIN_TRIES, drainTriesOf } from './worker/tasks.js';
+import type { NodesAction, NodesEvent, NodesScope } from './worker/types.js';
+
+// Which worker starts next, and every reason why one does not.
+
+type Begin = Extract<NodesEvent, { kind: 'begin' }>;
+
+const OVER_BUDGET = 'other workers have gone down meanwhile';
+
+/** The master comes first, then the pools' settings, then surges, then the workers that roll. */
+export function nextWorkerActions(scope: NodesScope, now: number): NodesAction[] {
+  const { roll, view } = scope;
+  const urgent = findWithdrawal(scope);
+  if (urgent) return [urgent];
+  if (takesNoRequests(scope, now)) return [];
+  if (roll.surges.length > 0) return view.master.state === 'busy' ? [] : waveActions(scope);
+  const controlPlane = nextControlPlaneActions(scope);
+  if (controlPlane) return controlPlane;
+  const waves = isHeldByFailures(scope) ? [] : openWaves(scope);
+  if (waves.length > 0) return waves;
+
+  const ready = requestReadyWorkers(scope);
+  // One at a time, since each withdrawal makes room for the others.
+  const withdrawal = ready.findLast(({ kind }) => kind === 'withdraw');
+  if (withdrawal) return [withdrawal];
+  const estimate = estimator(scope);
+  return [
+    ...ready,
+    ...chooseWorkers(scope, now).map((begin) => ({ ...begin, needs: estimate(begin.worker) })),
+  ];
+}
+
+/** A worker that has been chosen, and must not be cordoned, drained or upgraded after all. */
+export function findWithdrawal(scope: NodesScope): Withdrawal | undefined {
+  const chosen = scope.roll.upgrades.filter((one) => one.kind === 'node').filter(isPreparing);
+  const sick = chosen.find(
+    (one) => one.role === 'repair' || subjectOf(one, scope.view)?.condition === 'sick',
+  );
+  if (sick && describeOutage(scope))
+    return { kind: 'withdraw', unit: sick.unit, why: 'so many are sick that it is an outage' };
+  const held = withdrawIfHeld(chosen, scope);
+  const draining = chosen.filter(({ stage }) => stage === 'drain');
+  if (held || draining.length === 0) return held;
+  // A hook, a hand-over or an outage may have come between a worker's choice and its cordon.
+  const headroom = headroomOf(scope);
+  const excess = draining.findLast((upgrade) => isOverBudget(upgrade, headroom));
+  return excess && { kind: 'withdraw', unit: excess.unit, why: OVER_BUDGET };
+}
+
+function requestReadyWorkers(scope: NodesScope): NodesAction[] {
+  const ready = scope.roll.upgrades.filter(({ stage }) => stage === 'ready');
+  if (ready.length === 0) return [];
+  const [due, headroom] = [new Set(unitsDue(scope)), headroomOf(scope)];
+  return ready.map((upgrade) => {
+    const unit = subjectOf(upgrade, scope.view);
+    const why = whyNotDue(unit, due, scope);
+    if (!unit || why || isOverBudget(upgrade, headroom))
+      return { kind: 'withdraw', unit: upgrade.unit, why: why ?? OVER_BUDGET };
+    const request = { kind: 'upgrade-worker', unit, version: targetOf(unit, scope) } as const;
+    return { kind: 'send', request, ...whileWindowIsOpen(unit.id) };
+  });
+}
+
+/** The workers that may start now, in order. */
+export function chooseWorkers(scope: NodesScope, now: number): Begin[] {
+  const { roll, view, policy } = scope;
+  const active = roll.upgrades.filter(({ failure }) => !failure);
+  // A repair goes alone.
+  if (active.some((one) => one.kind === 'node' && one.role === 'repair')) return [];
+  // More workers could keep the load balancers down for as long as the roll lasts.
+  if (active.some(isVerifying) && findBrokenIngress(scope).length > 0) return [];
+
+  const headroom = headroomOf(scope);
+  const due = candidatesOf(scope, ({ pool }) => headroom.pools.get(pool)?.size ?? 0);
+  // A worker whose drain was blocked comes again only when all the others are through.
+  const fresh = due.filter(({ id }) => drainTriesOf(id, scope) === 0);
+  const candidates =
+    fresh.length > 0 || active.length > 0
+      ? fresh
+      : due.filter(({ id }) => drainTriesOf(id, scope) < DRAIN_TRIES);
+
+  const broken = candidates.find(isDownAlready);
+  if (broken) {
+    // Workers read sick for a moment after a master upgrade, so the fault has to last.
+    const hasLasted = now - (roll.downSince[broken.id] ?? now) >= policy.settleTime;
+    const mayRepair = hasLasted && active.length === 0 && !describeOutage(scope);
+    return mayRepair ? [{ kind: 'begin', worker: broken, role: 'repair' }] : [];
+  }
+  const surging = view.pools.filter(({ name }) => usesSurge(name, scope)).map(({ name }) => name);
+  const rolling = candidates.filter(
+    ({ id, pool }) => !surging.includes(pool) || roll.failedWorkers?.includes(id),
+  );
+  return fillSlots(rolling, active, headroom, scope);
+}
+
+/** Takes workers while the canary, max-unavailable, one-zone-at-a-time and the cloud's queues allow. */
+function fillSlots(
+  candidates: readonly Worker[],
+  active: readonly Upgrade[],
+  headroom: Headroom,
+  scope: NodesScope,
+): Begin[] {
+  const { roll, policy } = scope;
+  const isCanary = roll.canary.passed < policy.canary;
+  const slots = isCanary ? Math.min(headroom.cluster, 1 - active.length) : headroom.cluster;
+  const pools = new Map([...headroom.pools].map(([name, { free }]) => [name, free]));
+  const queues = roomInQueues(scope);
+  const zones = new Set(active.map(({ zone }) => zone));
+  const chosen: Begin[] = [];
+  for (const worker of candidates) {
+    if (chosen.length >= slots) break;
+    const { pool, zone, queues: passes = [] } = worker;
+    const free = pools.get(pool) ?? 0;
+    const zoneIsFree = !policy.oneZoneAtATime || [...zones].every((other) => other === zone);
+    const wouldQueue = passes.some((name) => (queues.get(name) ?? Infinity) <= 0);
+    if (!isServing(worker) || free <= 0 || !zoneIsFree || wouldQueue) continue;
+    pools.set(pool, free - 1);
+    for (const name of passes) queues.set(name, (queues.get(name) ?? Infinity) - 1);
+    zones.add(zone);
+    chosen.push({ kind: 'begin', worker, role: isCanary ? 'canary' : 'regular' });
+  }
+  return chosen;
+}
+
+/** A worker that is drained and then waits in the cloud's queue is out of service for nothing. */
+function roomInQueues({ roll, view }: NodesScope): Map<string, number> {
+  const waiting = new Set(roll.upgrades.flatMap((one) => (isVerifying(one) ? [] : one.unit)));
+  const taken = view.units.filter(({ id, condition }) => waiting.has(id) || condition === 'busy');
+  return new Map(
+    (view.queues ?? []).map(({ name, limit }) => [
+      name,
+      limit - taken.filter(({ queues }) => queues?.includes(name)).length,
+    ]),
+  );
+}

@@ -1,0 +1,155 @@
+import { exemptionOf, unitsDue } from '../../../model/goal.js';
+import { subjectOf } from '../../../model/groups.js';
+import { poolPolicy } from '../../../model/policy.js';
+import type { Surge, SurgeDraft } from '../../../model/progress.js';
+import { duration, listOf, perZone } from '../../../model/text.js';
+import { minorOf } from '../../../model/version.js';
+import { isSettling } from '../../common/recovery.js';
+import { countMiss, neverShowed } from '../../common/requests.js';
+import { adopt } from '../../common/upgrades.js';
+import { findBrokenIngress } from '../worker/gates.js';
+import { applyToRetirement } from '../worker/retirement.js';
+import { needsDrain, recordBlockedDrain } from '../worker/tasks.js';
+import type { NodesRead, NodesScope } from '../worker/types.js';
+import { closeWave, stopSurging, undoWave } from './events.js';
+import { findOutsideChange, namesItsWorkers, recordOutsideChange } from './ownership.js';
+import { resizingOf, zonesOf } from './pools.js';
+import { retiringIn } from './retire.js';
+import { describeWaveWait, planShrink } from './wave.js';
+
+/**
+ * The pool's live size tells how far a wave has come, whatever a step that died got done. Returns
+ * `lost-workers` if a wave was given up before the record named the workers that it added.
+ */
+export function trackSurges(read: NodesRead): 'lost-workers' | undefined {
+  const { roll } = read;
+  const unnamed = roll.surges.filter((surge) => !namesItsWorkers(surge));
+  const over = roll.surges.filter((surge) => followWave(surge, read) === 'ended');
+  for (const { pool } of over) closeWave(pool, roll);
+  const isLost = unnamed.some(
+    (surge) => over.includes(surge) && roll.mayBeGrown?.includes(surge.pool),
+  );
+  return isLost ? 'lost-workers' : undefined;
+}
+
+function followWave(surge: SurgeDraft, read: NodesRead): 'ended' | undefined {
+  const { pool, base } = surge;
+  const { size, key } = resizingOf(pool, read) ?? {};
+  if (size === undefined || key !== surge.key) return 'ended';
+  const change = findOutsideChange(surge, read);
+  if (change) {
+    recordOutsideChange(change, surge, read);
+    return 'ended';
+  }
+  trackResize(surge, size, read);
+  if (size > base) {
+    if (!surge.request) surge.stage = 'grown';
+    if (exemptionOf(pool, read)) undoWave(surge, 'back', read.roll);
+    followNewWorkers(surge, read);
+    trackRetirements(surge, read);
+    failIfHeldTooLong(surge, read);
+    return undefined;
+  }
+  if (surge.stage === 'growing') return undefined;
+  surge.stage = 'shrinking';
+  surge.isBack = true;
+  // A step that died may have sent more requests.
+  if (isSettling(read) || !hasShrunk(surge, read)) return undefined;
+  recordShrink(surge, read);
+  return 'ended';
+}
+
+function trackResize(surge: SurgeDraft, size: number, read: NodesRead): void {
+  const { request, pool } = surge;
+  if (!request || request.answer === 'sending') return;
+  if (request.size === size) {
+    delete surge.request;
+    read.roll.misses = 0;
+  } else if (neverShowed(request, read)) {
+    delete surge.request;
+    countMiss(`The new size of pool ${pool} does not show`, read);
+  }
+}
+
+function followNewWorkers(surge: SurgeDraft, { roll, view, now, policy }: NodesRead): void {
+  const { pool, grownAt } = surge;
+  const known = new Set([...surge.originals, ...surge.added]);
+  const { settings = {} } = view.pools.find(({ name }) => name === pool) ?? {};
+  for (const worker of view.units) {
+    if (worker.pool !== pool || worker.condition === 'leaving' || known.has(worker.id)) continue;
+    surge.added.push(worker.id);
+    if (surge.undo) continue;
+    roll.upgrades.push({
+      ...adopt(worker, now),
+      kind: 'node',
+      role: 'added',
+      mustPass: undefined,
+      to: minorOf(view.master.version),
+      settings,
+      since: grownAt ?? now,
+      isWatched: policy.continueBy === 'dispatch' && grownAt !== undefined,
+    });
+  }
+}
+
+function trackRetirements({ pool, request }: Surge, read: NodesRead): void {
+  for (const retirement of retiringIn(pool, read)) {
+    if (request || retirement.stage !== 'delete' || !neverShowed(retirement, read)) continue;
+    applyToRetirement(retirement, { kind: 'not-deleted' }, read);
+    countMiss(`The removal of worker ${retirement.unit} does not show`, read);
+  }
+  // A drained worker waits for the other zones, and without its cordon it fills again. That counts
+  // as a blocked drain, so that whatever lifts cordons cannot keep a wave going for ever.
+  for (const retirement of retiringIn(pool, read)) {
+    const worker = subjectOf(retirement, read.view);
+    if (retirement.stage !== 'ready' || !worker?.isSchedulable || !needsDrain(worker, read))
+      continue;
+    const why = 'Its node was open to pods again before the worker could be deleted.';
+    recordBlockedDrain(retirement, why, read);
+    read.journal.warn(`Worker ${worker.id} has to be drained again. ${why}`);
+  }
+}
+
+/** Every step drains the waiting workers again, which the rollout's own timer takes for progress. */
+function failIfHeldTooLong(surge: SurgeDraft, read: NodesRead): void {
+  const { roll, view, now, policy, journal } = read;
+  // New workers have a timeout of their own, and health means little while the master is busy.
+  const isBuilding = roll.upgrades.some(
+    (one) => one.pool === surge.pool && one.kind === 'node' && one.role === 'added',
+  );
+  const isExcused = surge.undo ?? (isBuilding || isSettling(read) || view.master.state === 'busy');
+  const isHeld =
+    !isExcused && (!planShrink(surge, read).isCovered || findBrokenIngress(read).length > 0);
+  surge.heldSince = isHeld ? (surge.heldSince ?? now) : undefined;
+  const { workerTimeout } = poolPolicy(policy, surge.pool);
+  if (now - (surge.heldSince ?? now) <= workerTimeout) return;
+  journal.fail({
+    reason: 'stalled',
+    message: `A surge has waited ${duration(workerTimeout)} for ${describeWaveWait(read) ?? `pool ${surge.pool}`}. Repair that, then run the workflow again.`,
+  });
+}
+
+function hasShrunk({ pool, base }: Surge, scope: NodesScope): boolean {
+  return (
+    zonesOf(pool, scope).every(({ present }) => present.length <= base) &&
+    !scope.view.units.some((worker) => worker.pool === pool && worker.condition === 'leaving')
+  );
+}
+
+function recordShrink({ pool, base, keepers, added, undo }: Surge, read: NodesRead): void {
+  const { roll, view, now, journal } = read;
+  journal.progress(`Pool ${pool} of ${view.name} is back at ${perZone(base)}.`);
+  if (roll.measured.backAt !== undefined) roll.measured.retirement = now - roll.measured.backAt;
+  const listed = new Set(view.units.map(({ id }) => id));
+  const due = new Set(unitsDue(read).map(({ id }) => id));
+  const lost = keepers.filter((id) => !listed.has(id));
+  if (lost.length > 0) {
+    roll.unsurgeable.push(pool);
+    journal.warn(
+      `The cloud removed ${listOf(lost)} from pool ${pool}, instead of the workers that had been drained. The rest of that pool is rolled without surge.`,
+    );
+  } else if (!undo && keepers.length > 0 && added.every((id) => !listed.has(id) || due.has(id))) {
+    // The shrink took the new workers, or they came outdated. Every later wave would do the same.
+    stopSurging(pool, 'a wave left it no newer than it was', read);
+  }
+}

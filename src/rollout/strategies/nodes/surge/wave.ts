@@ -1,0 +1,140 @@
+import { currentOffer, unitsDue } from '../../../model/goal.js';
+import { isServing } from '../../../model/groups.js';
+import { limitOf, poolPolicy } from '../../../model/policy.js';
+import type { Surge } from '../../../model/progress.js';
+import { count, listOf, perZone } from '../../../model/text.js';
+import type { Worker } from '../../../model/views.js';
+import { estimator } from '../worker/estimate.js';
+import { findBrokenIngress } from '../worker/gates.js';
+import type { NodesAction, NodesScope, Wave } from '../worker/types.js';
+import { resizingOf, usesSurge, zonesOf } from './pools.js';
+import { cordonAll, drainNextZone, isEmptied, resize, retiringIn, spareOthers } from './retire.js';
+import { undoActions } from './undo.js';
+
+/** The next wave of every pool that surges and has outdated workers. */
+export function wavesDue(scope: NodesScope): Wave[] {
+  const pools = scope.view.pools.map(({ name }) => name).filter((name) => usesSurge(name, scope));
+  if (pools.length === 0) return [];
+  const due = unitsDue(scope).filter((worker) => currentOffer(worker, scope.view));
+  const dueSet = new Set(due);
+  return pools
+    .filter((pool) => due.some((worker) => worker.pool === pool))
+    .map((pool) => planWave(pool, dueSet, scope));
+}
+
+/** As wide as max-surge allows, and as the zone with the most to do needs. */
+function planWave(pool: string, due: ReadonlySet<Worker>, scope: NodesScope): Wave {
+  const zones = removalOrdersOf(pool, scope);
+  const limit = limitOf(
+    poolPolicy(scope.policy, pool).maxSurge,
+    resizingOf(pool, scope)?.size ?? 0,
+  );
+  const reachOf = (zone: readonly Worker[]) =>
+    zone.slice(0, limit).findLastIndex((worker) => due.has(worker)) + 1;
+  const extra = Math.max(0, ...zones.map(reachOf));
+  return { pool, extra, retiring: zones.flatMap((zone) => zone.slice(0, extra)) };
+}
+
+/** The workers of each zone, in the order in which a shrink would delete them. */
+function removalOrdersOf(pool: string, scope: NodesScope): Worker[][] {
+  const places = new Map(resizingOf(pool, scope)?.removalOrder.map((id, place) => [id, place]));
+  const placeOf = ({ id }: Worker) => places.get(id) ?? places.size;
+  return zonesOf(pool, scope).map(({ present }) =>
+    present.toSorted((a, b) => placeOf(a) - placeOf(b)),
+  );
+}
+
+/** Pools grow together, and only when nothing is under way, so one save covers a whole wave. */
+export function openWaves(scope: NodesScope): NodesAction[] {
+  if (scope.roll.upgrades.some(({ failure }) => !failure)) return [];
+  const waves = wavesDue(scope).filter(({ pool }) => isSteady(pool, scope));
+  const useless = waves.filter(({ extra }) => extra === 0);
+  const why = 'a shrink would remove none of its outdated workers';
+  if (useless.length > 0) return useless.map(({ pool }) => ({ kind: 'cancel-wave', pool, why }));
+  const [first] = waves;
+  return first ? [{ kind: 'open-waves', waves, needs: estimator(scope)(first) }] : [];
+}
+
+function isSteady(pool: string, scope: NodesScope): boolean {
+  return (
+    !scope.view.units.some((worker) => worker.pool === pool && worker.condition === 'leaving') &&
+    zonesOf(pool, scope).every(({ down, present, wanted }) => !down && present.length === wanted)
+  );
+}
+
+/** What carries the open waves forward. Once a pool has grown, the window no longer applies. */
+export function waveActions(scope: NodesScope): NodesAction[] {
+  const surges = scope.roll.surges.filter(({ request }) => !request);
+  if (scope.roll.surges.some(({ undo }) => undo))
+    return undoActions(
+      surges.filter(({ undo }) => undo),
+      scope,
+    );
+  const growing = surges.filter(({ stage }) => stage === 'growing');
+  if (growing.length > 0) {
+    const waves = wavesDue(scope);
+    return growing.map((surge) => grow(surge, waves, scope));
+  }
+
+  const grown = surges
+    .filter(({ stage }) => stage === 'grown')
+    .map((surge) => ({ ...surge, ...planShrink(surge, scope) }));
+  const spared = grown.flatMap(({ pool, retiring }) => spareOthers(pool, retiring, scope));
+  if (spared.length > 0 || findBrokenIngress(scope).length > 0) return spared;
+
+  const covered = grown.filter(({ isCovered }) => isCovered);
+  const cordons = covered.flatMap(({ pool, retiring }) => cordonAll(pool, retiring, scope));
+  if (cordons.length > 0) return cordons;
+  const drained = covered.filter(({ pool, retiring }) => {
+    const emptied = new Set(
+      retiringIn(pool, scope)
+        .filter(isEmptied)
+        .map(({ unit }) => unit),
+    );
+    return retiring.every(({ id }) => emptied.has(id));
+  });
+  return [...drained.map(({ pool, base }) => resize(pool, base)), ...drainNextZone(covered, scope)];
+}
+
+/** The record may be older than the pool, so the wave is planned again before the pool grows. */
+function grow({ pool, size }: Surge, waves: readonly Wave[], scope: NodesScope): NodesAction {
+  const planned =
+    (resizingOf(pool, scope)?.size ?? 0) + (waves.find((one) => one.pool === pool)?.extra ?? 0);
+  const cancel = { kind: 'cancel-wave', pool } as const;
+  return planned === size && isSteady(pool, scope)
+    ? { ...resize(pool, size), needs: 1, otherwise: cancel }
+    : cancel;
+}
+
+/**
+ * The workers that a shrink would delete now. They are covered when every new worker has passed its
+ * gates, and those that stay are as many as the pool had, all serving.
+ */
+export function planShrink({ pool, base, size, added }: Surge, scope: NodesScope) {
+  const zones = removalOrdersOf(pool, scope);
+  const retiring = zones.flatMap((zone) => zone.slice(0, Math.max(0, zone.length - base)));
+  const isCovered =
+    zones.every((zone) => zone.length === size && zone.slice(-base).every(isServing)) &&
+    !retiring.some(({ id, condition }) => condition !== 'up' && added.includes(id)) &&
+    !scope.roll.upgrades.some((upgrade) => upgrade.pool === pool && upgrade.kind !== 'retirement');
+  return { retiring, isCovered };
+}
+
+/** What an open wave waits for when none of its workers is being worked on. */
+export function describeWaveWait(scope: NodesScope): string | undefined {
+  const waits = scope.roll.surges.flatMap(({ pool, stage, size, base }) => {
+    if (stage === 'shrinking') return `pool ${pool} to shrink to ${perZone(base)}`;
+    const zones = zonesOf(pool, scope);
+    if (zones.some(({ present }) => present.length < size))
+      return `pool ${pool} to grow to ${perZone(size)}`;
+    const down = zones
+      .flatMap(({ present }) => present)
+      .filter(({ condition, cordon }) => condition !== 'up' || cordon === 'theirs')
+      .map(({ id, cordon, detail }) => `${id} (${cordon === 'theirs' ? 'cordoned' : detail})`);
+    if (down.length > 0)
+      return `${count(down.length, 'worker')} of pool ${pool} to be healthy: ${listOf(down, 3)}`;
+    const ingress = findBrokenIngress(scope);
+    return ingress.length > 0 ? `ingress to recover: ${listOf(ingress)}` : [];
+  });
+  return listOf(waits) || undefined;
+}

@@ -1,0 +1,30 @@
+import type { ClusterScope } from '../../../model/goal.js';
+import type { NodesRequest, NodesView, Worker } from '../../../model/views.js';
+import type { Action, ClusterDraft, ClusterRead } from '../../common/strategy.js';
+
+export type NodesScope = ClusterScope<NodesView>;
+export type NodesDraft = ClusterDraft<NodesView>;
+export type NodesRead = ClusterRead<NodesView>;
+export type NodesAction = Action<NodesRequest, NodesEvent>;
+
+/** The decisions of this strategy that change only the record. */
+export type NodesEvent =
+  | {
+      readonly kind: 'begin';
+      readonly worker: Worker;
+      readonly role: 'canary' | 'regular' | 'repair';
+    }
+  /** Puts waves on record. Their pools grow once that has been saved. */
+  | { readonly kind: 'open-waves'; readonly waves: readonly Wave[] }
+  /** Drops the wave of a pool that has not grown. With a reason, the pool rolls from then on. */
+  | { readonly kind: 'cancel-wave'; readonly pool: string; readonly why?: string }
+  | { readonly kind: 'retire'; readonly worker: Worker }
+  | { readonly kind: 'start-drain'; readonly unit: string };
+
+export interface Wave {
+  readonly pool: string;
+  /** Workers added to each zone. */
+  readonly extra: number;
+  /** The workers that they replace. */
+  readonly retiring: readonly Worker[];
+}

@@ -1,0 +1,34 @@
+import { unitsDue } from '../../model/goal.js';
+import { hasWork, tallyByGroup } from '../../model/status.js';
+import type { VerifyView } from '../../model/views.js';
+import type { Strategy } from '../common/strategy.js';
+import { describeUnits, describeWait } from '../common/waits.js';
+
+/** Terraform's apply upgrades the nodes. The action sends nothing, and checks the kubelets. */
+export const verifyStrategy: Strategy<VerifyView, never, never> = {
+  track(read) {
+    if (hasWork(read)) read.journal.report({ kind: 'changes' });
+  },
+  record: () => undefined,
+  findObstacles: () => [],
+  findFailure: () => undefined,
+  tasksDue: () => [],
+  nextActions: () => [],
+
+  describeWait(scope, now) {
+    const { view, policy } = scope;
+    const wait = describeWait(scope, now, {
+      last: describeUnits('an upgrade of', unitsDue(scope)),
+    });
+    if (!hasWork(scope) && !view.nodesProblem) return wait;
+    // Terraform has finished, so a longer wait would upgrade nothing.
+    const remedy = view.nodesProblem ? 'Put that right, then run the workflow again.' : view.remedy;
+    const message = `Terraform has nothing left to do, but ${view.name} is still waiting for ${wait.reason}. ${remedy}`;
+    const reason = view.nodesProblem ? 'cloud-error' : 'worker-failed';
+    return { ...wait, timeout: policy.settleTime, problem: { reason, message } };
+  },
+
+  needs: () => ({ nodes: true, apply: true }),
+  summarize: (scope) => ({ groups: tallyByGroup(scope), vacancies: 0 }),
+  playForward: (after) => ({ stages: [], duration: 0, nodesUpgraded: 0, after }),
+};
