@@ -6,7 +6,7 @@ import type { CloudResponse } from '../model/views.js';
 import { rollback } from '../strategies/index.js';
 import { recordApproval } from './advance-approval.js';
 import { claimAnswered } from './advance-claims.js';
-import { observed } from './advance-observation.js';
+import { observed, trackClusters } from './advance-observation.js';
 import {
   applyEnded,
   applyStarted,
@@ -53,7 +53,8 @@ function reduce(event: Event, draft: Draft): void {
       return recordApproval(event.review, draft);
     case 'set-aside':
       planSetAside(event.review, event.verdict, draft);
-      return;
+      // The goal is final only now, and the read has yet to be compared with it.
+      return trackClusters(state.views, draft);
     case 'apply-retried':
       state.progress.terraform.retry = 'spent';
       state.applyProblem = undefined;

@@ -8,6 +8,9 @@ import { perform } from './perform.js';
 import type { StepReport } from './report.js';
 import type { State } from './state.js';
 
+/** Decisions that change only the record share one read. This bound keeps a faulty rule from spinning. */
+const MAX_DECISIONS_A_READ = 10;
+
 /** Works on a rollout until it ends or the time is up: observe, advance, decide, start, wait. */
 export async function runStep(
   initial: State,
@@ -26,9 +29,11 @@ export async function runStep(
   };
 
   try {
-    for (;;) {
-      record(effects.collect());
-      record([await observe(state, ports, effects.timeIsUp)]);
+    for (let shared = 0; ;) {
+      if (shared === 0 || state.readAt === undefined) {
+        record(effects.collect());
+        record([await observe(state, ports, effects.timeIsUp)]);
+      }
       const decision = decide(state);
       if (decision.end) {
         record(await effects.stop());
@@ -36,8 +41,9 @@ export async function runStep(
       }
       record([...(decision.events ?? []), ...effects.start(decision.effects ?? [])]);
       report.endTurn(state, decision.waitFor);
-      if (!decision.events?.length || decision.effects?.length)
-        await effects.nextEvent(policy.pollInterval);
+      const onlyRecorded = decision.events?.length && !decision.effects?.length;
+      shared = onlyRecorded ? (shared + 1) % MAX_DECISIONS_A_READ : 0;
+      if (shared === 0) await effects.nextEvent(policy.pollInterval);
     }
   } finally {
     await effects.stop();
