@@ -20,11 +20,23 @@ const { policy } = readInputs({ 'INPUT_GITHUB-TOKEN': 'token' });
 function reportOf(status, { size = 12, pools, words = 'plain', many = 1 }) {
   const view = { ...largeView(size, pools), name: words };
   const roll = newRoll({ id: 'large' });
-  const spans = view.pools.map(({ name }) => ({ label: `Pool ${name}`, from: NOW - HOUR, to: NOW }));
+  const spans = view.pools.map(({ name }) => ({
+    label: `Pool ${name}`,
+    from: NOW - HOUR,
+    to: NOW,
+  }));
   const facts = { mode: status === 'planned' ? 'preview' : 'apply' };
   const progress = { rolls: [roll], terraform: {} };
   const report = new StepReport(console, new Map([['large', { spans }]]));
-const state = { facts, policy, progress, views: new Map([['large', view]]), nodeAccess: new Map() };
+  const state = {
+    facts,
+    policy,
+    progress,
+    now: NOW,
+    views: new Map([['large', view]]),
+    inspections: new Map(),
+    nodeAccess: new Map(),
+  };
   const times = (make) => Array.from({ length: many }, (_, index) => make(index));
   const changes = times((index) => ({
     ...{ address: `${words}${index}`, action: 'update', noise: index % 2 === 1 },

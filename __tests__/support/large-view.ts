@@ -19,7 +19,7 @@ export function largeView(size, names = ['default', 'edge', 'batch', 'storage'])
         offer: NEW,
         settings,
         providerWouldRoll: true,
-nodes: { total: 1, done: 0 },
+        nodes: { total: 1, done: 0 },
       },
     }));
   const pools = names.map((name) => ({

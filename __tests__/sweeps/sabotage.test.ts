@@ -10,7 +10,7 @@ const SABOTAGE = {
       'step/advance': ({ advance }) => ({
         advance(...given) {
           const { state, notes } = advance(...given);
-return { notes, state: { ...state, progress: { ...state.progress, settleUntil: 0 } } };
+          return { notes, state: { ...state, progress: { ...state.progress, settleUntil: 0 } } };
         },
       }),
     },
@@ -24,7 +24,6 @@ return { notes, state: { ...state, progress: { ...state.progress, settleUntil: 0
     modules: {
       'strategies/nodes/budget': ({ headroomOf }) => ({
         headroomOf: (scope) => ({ ...headroomOf(scope), cluster: Infinity }),
-        
       }),
     },
     symptom: /down in the cluster/,

@@ -118,7 +118,7 @@ function isWaitingByDesign(ending: Unfinished, state: State): boolean {
   return (
     state.policy.continueBy !== 'dispatch' ||
     awaitsSchedule(ending) ||
-    scopesOf(state).some((scope) => soakEndOf(scope, state.now))
+    scopesOf(state).some((scope) => soakEndOf(scope))
   );
 }
 

@@ -3,7 +3,7 @@ import type { Status } from '../model/outcome.js';
 import type { Ports } from '../model/ports.js';
 import type { Roll } from '../model/progress.js';
 import { listOf } from '../model/text.js';
-import type { State } from '../step/state.js';
+import { scopesOf, type State } from '../step/state.js';
 import { strategyOf } from '../strategies/index.js';
 
 const LIFTED_AT_ONCE = 10;
@@ -11,10 +11,9 @@ const LIFTED_AT_ONCE = 10;
 /** The clusters that may have our cordons, when no follow-up is coming to lift them. */
 export function findCordoned(state: State, status: Status): Roll[] {
   if (status === 'complete' || status === 'in-progress') return [];
-  const { progress, policy, facts, views, claimed } = state;
+  const { progress, policy, facts, claimed } = state;
   return progress.rolls.filter((roll) => {
-    const view = views.get(roll.cluster.id);
-    const scope = view && { roll, view, policy };
+    const scope = scopesOf(state).find((one) => one.roll === roll);
     const cordons = scope ? strategyOf(scope).needs(scope).cordons : [];
     const mayHaveDrained =
       policy.drain !== 'off' && (roll.upgrades.length > 0 || progress.began || facts.recovering);

@@ -37,7 +37,7 @@ export async function preview({ policy, ports, timeBudget, deadline }: Job): Pro
     const message = 'The plan did not finish inside time-budget. Raise it, and try again.';
     return failedWith({ reason: 'stalled', message });
   }
-  for (const { problem } of scopesOf(state).flatMap((scope) => obstaclesOf(scope, state)))
+  for (const { problem } of scopesOf(state).flatMap((scope) => obstaclesOf(scope)))
     ports.log.warn(`The upgrade would not start. ${problem.message}`);
   const { digest, outputs, applied } = state.progress.terraform;
   const measured = measure(state, report, ports.clock.now());

@@ -9,6 +9,7 @@ import {
   showVersion,
   type ClusterScope,
 } from '../model/goal.js';
+import { tallyByGroup } from '../model/status.js';
 import type { ClusterSummary, VersionLine } from '../model/summary.js';
 import { sum } from '../model/text.js';
 import { showTimeline } from '../model/timeline.js';
@@ -24,15 +25,15 @@ export function measure(state: State, report: StepReport, now: number) {
   if (scopes.length < state.progress.rolls.length) return {};
   const clusters = scopes.map((scope): ClusterSummary => {
     const timeline = report.timelineOf(scope.roll.cluster.id);
-    const present = forecast(scope, timeline.masterMovingSince, now);
+    const present = forecast(scope, timeline.masterMovingSince);
     return {
       name: scope.view.name,
       versions: versionsOf(scope),
       caveat: scope.view.caveat,
-      ...strategyOf(scope).summarize(scope),
+      ...(strategyOf(scope).summarize?.(scope) ?? { groups: tallyByGroup(scope), vacancies: 0 }),
       spans: showTimeline(timeline, scope.roll.upgrades, now),
       forecast: present,
-      fasterWays: state.facts.mode === 'preview' ? findFasterWays(scope, present, now) : [],
+      fasterWays: state.facts.mode === 'preview' ? findFasterWays(scope, present) : [],
     };
   });
   const groups = clusters.flatMap((cluster) => cluster.groups);

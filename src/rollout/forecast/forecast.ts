@@ -7,51 +7,46 @@ import {
 } from '../model/goal.js';
 import { hasWork } from '../model/status.js';
 import { remainderOf, type Alternative, type Forecast, type Stage } from '../model/summary.js';
+import { sum } from '../model/text.js';
 import { minorsAhead } from '../model/version.js';
 import { strategyOf } from '../strategies/index.js';
 
 /** Plays the strategy forward, one minor of the master at a time, supposing that every upgrade succeeds. */
-export function forecast(
-  scope: ClusterScope,
-  masterMovingSince: number | undefined,
-  now: number,
-): Forecast {
+export function forecast(scope: ClusterScope, masterMovingSince: number | undefined): Forecast {
+  const { now } = scope;
   const stages: Stage[] = [];
-  const upgrades = { masters: 0, workers: 0 };
   let [mostDown, extraWorkers] = [0, 0];
   let duration = hasWork(scope) ? Math.max(0, (scope.view.master.soak?.until ?? now) - now) : 0;
-  for (let future = scope; ; upgrades.masters++) {
-    const played = strategyOf(future).playForward(future, now);
+  for (let future = scope, masters = 0; ; masters++) {
+    const played = strategyOf(future).playForward(future);
     stages.push(...played.stages.map((stage) => ({ ...stage, after: duration + stage.after })));
     duration += played.duration;
-    upgrades.workers += played.nodesUpgraded;
     mostDown = Math.max(mostDown, played.mostDown ?? 0);
     extraWorkers = Math.max(extraWorkers, played.extraWorkers ?? 0);
 
     const { after } = played;
     const { roll, view } = after;
     const isInReach = Number.isFinite(minorsAhead(roll.goal.master ?? [], view.master.version));
-    if (!masterIsBehind(after) || !isInReach || unitsDue(after).length > 0)
+    if (!masterIsBehind(after) || !isInReach || unitsDue(after).length > 0) {
+      const upgrades = { masters, workers: sum(stages, ({ nodes }) => nodes) };
       return { stages, upgrades, duration, mostDown, extraWorkers };
+    }
     const version = nextMasterVersion(after);
-    stages.push({
-      after: duration,
-      what: `the master, to ${showVersion(version, view)}`,
-      workers: [],
-    });
+    const what = `the master, to ${showVersion(version, view)}`;
+    stages.push({ after: duration, what, workers: [], nodes: 0 });
     duration += remainderOf(
       view.usual.master,
-      upgrades.masters === 0 ? now - (masterMovingSince ?? now) : 0,
+      masters === 0 ? now - (masterMovingSince ?? now) : 0,
     );
     future = { ...after, view: { ...view, master: { ...view.master, version } } };
   }
 }
 
 /** Other inputs that would save at least a twentieth of the time. */
-export function findFasterWays(scope: ClusterScope, present: Forecast, now: number): Alternative[] {
+export function findFasterWays(scope: ClusterScope, present: Forecast): Alternative[] {
   const ways: Alternative[] = [];
   for (const { inputs, changes, buildsOnLast } of strategyOf(scope).alternatives ?? []) {
-    const other = forecast({ ...scope, policy: { ...scope.policy, ...changes } }, undefined, now);
+    const other = forecast({ ...scope, policy: { ...scope.policy, ...changes } }, undefined);
     const best = (buildsOnLast && ways.at(-1)) || present;
     if (other.duration < 0.95 * best.duration) ways.push({ ...other, inputs });
   }

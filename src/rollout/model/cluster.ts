@@ -114,3 +114,14 @@ export interface LoadBalancer {
   readonly zone?: string;
   readonly state: 'healthy' | 'unhealthy' | 'disabled';
 }
+
+export function idsOf(items: readonly { readonly id: string }[]): string[] {
+  return items.map(({ id }) => id);
+}
+
+export function poolOf<P extends Pool>(
+  name: string,
+  { pools }: ClusterView<Unit, P>,
+): P | undefined {
+  return pools.find((pool) => pool.name === name);
+}

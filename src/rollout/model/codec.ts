@@ -32,12 +32,12 @@ export function encodeProgress(progress: Progress, timelines: Timelines): Stored
 export function decodeRoll(stored: StoredRoll): RollDraft {
   const { flights, floors, proof, pace, bars, masterMovingSince, ...rest } =
     structuredClone(stored);
-  const upgrades = flights.map(decodeUpgrade);
+  const upgrades = flights.flatMap((one) => decodeUpgrade(one) ?? []);
   return { ...rest, upgrades, minimumVersions: floors, canary: proof, measured: pace };
 }
 
 /** Format 1 has one record for all three kinds. A pool's is the one whose unit is its pool. */
-function decodeUpgrade({ role, stage, ...rest }: StoredUpgrade): Upgrade {
+function decodeUpgrade({ role, stage, ...rest }: StoredUpgrade): Upgrade | undefined {
   const upAt = rest.upAt ?? rest.at;
   if (role === 'retiring') {
     const retirement = { ...rest, kind: 'retirement' } as const;
@@ -48,7 +48,8 @@ function decodeUpgrade({ role, stage, ...rest }: StoredUpgrade): Upgrade {
   if (rest.unit === rest.pool) {
     const pool = { ...rest, kind: 'pool', role: role === 'adopted' ? role : 'regular' } as const;
     if (stage === 'verify') return { ...pool, stage, upAt };
-    return { ...pool, stage: stage === 'upgrade' ? stage : 'ready' };
+    // The first release also stored a pool that was only chosen. It is chosen again.
+    return stage === 'upgrade' ? { ...pool, stage } : undefined;
   }
   const node = { ...rest, kind: 'node', role } as const;
   if (stage === 'after-worker' || stage === 'verify') return { ...node, stage, upAt };

@@ -1,6 +1,14 @@
-import type { ClusterView, PoolSetting, PoolSettings, Unit } from './cluster.js';
+import {
+  poolOf,
+  type ClusterView,
+  type PoolSetting,
+  type PoolSettings,
+  type Unit,
+} from './cluster.js';
+import type { Inspection } from './kubernetes.js';
 import type { Policy } from './policy.js';
-import type { Roll } from './progress.js';
+import type { Progress, Roll } from './progress.js';
+import type { StepFacts } from './run.js';
 import {
   compareVersions,
   formatVersion,
@@ -10,11 +18,15 @@ import {
   type Version,
 } from './version.js';
 
-/** A cluster as last read, with the rollout's record of it. */
+/** A cluster as last read, with the rollout's record of it and what else a decision about it needs. */
 export interface ClusterScope<View extends ClusterView = ClusterView> {
   readonly roll: Roll;
   readonly view: View;
+  readonly inspection?: Inspection;
   readonly policy: Policy;
+  readonly facts: StepFacts;
+  readonly progress: Progress;
+  readonly now: number;
 }
 
 export function showVersion(version: Version, view: ClusterView): string {
@@ -52,8 +64,7 @@ export function exemptionOf(pool: string, scope: ClusterScope): string | undefin
 /** The cloud would take this pool to its master's version some day. */
 function followsAutoUpgrade(pool: string, { roll, view }: ClusterScope): boolean {
   return (
-    view.pools.some((live) => live.name === pool && live.upgradesItself) &&
-    !roll.goal.pins.some((pin) => pin.pool === pool)
+    poolOf(pool, view)?.upgradesItself === true && !roll.goal.pins.some((pin) => pin.pool === pool)
   );
 }
 
@@ -89,7 +100,7 @@ function wantedSetting(
   { roll, view }: ClusterScope,
 ): string | undefined {
   const goal = roll.goal.settings.find((one) => one.pool === pool && one.name === name);
-  return goal?.value ?? view.pools.find((live) => live.name === pool)?.settings[name];
+  return goal?.value ?? poolOf(pool, view)?.settings[name];
 }
 
 function lacksSetting({ pool, settings }: Unit, scope: ClusterScope): boolean {

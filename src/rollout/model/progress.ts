@@ -85,3 +85,8 @@ export function leftoversOf(roll: RollDraft) {
 export function needsRollback({ surges }: Pick<Roll, 'surges'>): boolean {
   return surges.length > 0;
 }
+
+/** No plan is due that could change which units are behind. */
+export function knowsGoal({ terraform }: Progress): boolean {
+  return terraform.next !== 'now';
+}

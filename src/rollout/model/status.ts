@@ -1,4 +1,4 @@
-import type { ClusterView, Unit } from './cluster.js';
+import { poolOf, type ClusterView, type Unit } from './cluster.js';
 import {
   exemptionOf,
   isBehind,
@@ -8,9 +8,10 @@ import {
   type ClusterScope,
 } from './goal.js';
 import { groupsOf, idsUnderWay, inGroup, subjectOf, type Cordonable } from './groups.js';
-import { needsRollback } from './progress.js';
+import { needsRollback, type Roll } from './progress.js';
 import type { GroupTally } from './summary.js';
 import { sum } from './text.js';
+import type { Upgrade } from './upgrades.js';
 import type { PoolUnit } from './views.js';
 
 /** Whether the action has anything to send, as opposed to something to wait for. */
@@ -27,7 +28,7 @@ export function isUnderWay({ roll }: ClusterScope): boolean {
   return (
     Boolean(roll.masterRequest ?? roll.poolRequest) ||
     needsRollback(roll) ||
-    roll.upgrades.some(({ failure }) => !failure)
+    activeUpgrades(roll).length > 0
   );
 }
 
@@ -64,7 +65,7 @@ export function masterMayMove(scope: ClusterScope): boolean {
     ['ready', 'failed'].includes(view.master.state) &&
     !view.master.awaits &&
     !needsRollback(roll) &&
-    roll.upgrades.every(({ failure }) => failure) &&
+    activeUpgrades(roll).length === 0 &&
     unitsDue(scope).length === 0
   );
 }
@@ -104,8 +105,7 @@ function unfinishedUnits(scope: ClusterScope): Unit[] {
 /** Old units that are leaving a pool that stays, or that the provider's loop would still upgrade. */
 export function awaitedDeletions(scope: ClusterScope): Unit[] {
   const { roll, view } = scope;
-  const stays = ({ pool, zone }: Unit) =>
-    view.pools.some(({ name, sizes }) => name === pool && zone in sizes);
+  const stays = ({ pool, zone }: Unit) => zone in (poolOf(pool, view)?.sizes ?? {});
   return view.units.filter(
     (unit) =>
       unit.condition === 'leaving' &&
@@ -125,8 +125,13 @@ export function zonesWithoutIngress({ roll, view }: ClusterScope): string[] {
 }
 
 /** The end of a pause that the cloud makes on purpose, for the master or for a pool. */
-export function soakEndOf(scope: ClusterScope<ClusterView<Unit & Partial<PoolUnit>>>, now: number) {
-  const { until = 0 } = scope.view.master.soak ?? {};
+export function soakEndOf(scope: ClusterScope<ClusterView<Unit & Partial<PoolUnit>>>) {
+  const { view, now } = scope;
+  const { until = 0 } = view.master.soak ?? {};
   if (until > now && hasWork(scope)) return until;
-  return scope.view.units.find(({ soaksUntil = 0 }) => soaksUntil > now)?.soaksUntil;
+  return view.units.find(({ soaksUntil = 0 }) => soaksUntil > now)?.soaksUntil;
+}
+
+export function activeUpgrades({ upgrades }: Roll): Upgrade[] {
+  return upgrades.filter(({ failure }) => !failure);
 }

@@ -40,6 +40,8 @@ export interface Stage {
   readonly after: number;
   readonly what: string;
   readonly workers: readonly string[];
+  /** How many nodes it upgrades. */
+  readonly nodes: number;
 }
 
 export interface Forecast {

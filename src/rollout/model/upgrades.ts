@@ -7,7 +7,7 @@ export type NodeUpgrade = NodeFields &
   (Preparing | Requested | Verifying<'after-worker'> | Verifying);
 
 /** One pool's upgrade, whose nodes the cloud paces. `strategies/pools/pool-upgrade.ts` has the transitions. */
-export type PoolUpgrade = PoolFields & ({ readonly stage: 'ready' } | Requested | Verifying);
+export type PoolUpgrade = PoolFields & (Requested | Verifying);
 
 /** A worker that goes without a successor. `strategies/nodes/worker/retirement.ts` has the transitions. */
 export type Retirement = Common & { readonly kind: 'retirement'; readonly node?: string } & (
@@ -55,7 +55,6 @@ interface NodeFields extends UpgradeFields {
   readonly node?: string;
   /** The worker that took its place, where the cloud replaces rather than reloads. */
   readonly successor?: string;
-
   /** Steps have followed it without a break, so its duration can be used in forecasts. */
   readonly isWatched?: boolean;
   /** It was found in service, so only its health check is in question. */

@@ -2,7 +2,7 @@ import type { ClusterView } from '../model/cluster.js';
 import type { ClusterScope } from '../model/goal.js';
 import { groupsOf } from '../model/groups.js';
 import { inputsInUse, waitsOf } from '../model/policy.js';
-import { needsRollback, type Roll } from '../model/progress.js';
+import { knowsGoal, needsRollback, type Roll } from '../model/progress.js';
 import { soakEndOf } from '../model/status.js';
 import { duration } from '../model/text.js';
 import { isVerifying } from '../model/upgrades.js';
@@ -41,16 +41,9 @@ export function observed(observation: Observation, draft: Draft): void {
 /** Works the last read into the progress. `before` is the read that came before it. */
 export function trackClusters(before: State['views'], draft: Draft): void {
   const { state } = draft;
-  const { progress, facts, wasSettling, readAt: now = state.now } = state;
+  const { progress, wasSettling, readAt: now = state.now } = state;
   const { terraform } = progress;
-  const knowsGoal = terraform.next !== 'now';
-  const known = {
-    facts,
-    now,
-    wasSettling,
-    knowsGoal,
-    knowsPins: knowsGoal || state.review !== undefined,
-  };
+  const knowsPins = knowsGoal(progress) || state.review !== undefined;
   for (const roll of progress.rolls) {
     const { id, address } = roll.cluster;
     const cluster = clusterDraftOf(id, draft);
@@ -60,9 +53,10 @@ export function trackClusters(before: State['views'], draft: Draft): void {
     }
     strategyOf(cluster).track({
       ...cluster,
-      ...known,
+      now,
+      wasSettling,
+      knowsPins,
       previous: before.get(id),
-      inspection: state.inspections.get(id),
     });
     // The provider takes a cancelled upgrade for a finished one, so its apply settled nothing.
     if (address && roll.masterCancelledSince !== undefined)
@@ -71,23 +65,22 @@ export function trackClusters(before: State['views'], draft: Draft): void {
   state.wasSettling = !hasSettled(state);
 
   const scopes = scopesOf(state);
-  if (knowsGoal && hasSettled(state)) {
+  if (knowsGoal(progress) && hasSettled(state)) {
     delete progress.sizesInDoubt;
     // The successor of a worker that a step without a record replaced may not be listed yet.
     const lacksUnits = (scope: ClusterScope) => groupsOf(scope).some(({ missing }) => missing > 0);
     if (progress.workersInDoubt && !scopes.some(lacksUnits)) delete progress.workersInDoubt;
   }
-  if (state.running.length > 0 || scopes.some((scope) => isMoving(scope, state.now)))
-    delete progress.idleSince;
+  if (state.running.length > 0 || scopes.some(isMoving)) delete progress.idleSince;
   else progress.idleSince ??= state.now;
 }
 
 /** Whether something is under way that has a timeout of its own. A worker that is only ready has none. */
-function isMoving(scope: ClusterScope, now: number): boolean {
+function isMoving(scope: ClusterScope): boolean {
   const { masterRequest, upgrades } = scope.roll;
   return (
     masterRequest !== undefined ||
-    soakEndOf(scope, now) !== undefined ||
+    soakEndOf(scope) !== undefined ||
     upgrades.some((one) => !one.failure && (one.stage === 'upgrade' || isVerifying(one)))
   );
 }

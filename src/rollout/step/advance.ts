@@ -70,7 +70,7 @@ function started(effect: Effect, draft: Draft): void {
   if (effect.kind === 'apply') applyStarted(effect, draft);
   if (effect.kind === 'send') {
     state.progress.began = state.didWork = true;
-    tellStrategy(effect.cluster, { kind: 'sent', request: effect.request }, draft);
+    tellStrategy(effect.cluster, { ...effect.request, answer: 'sending' }, draft);
   }
   if (effect.kind !== 'task') return;
   const { name, unit } = effect.task;
@@ -120,11 +120,7 @@ function ended(effect: Effect, result: Result, draft: Draft): void {
       if (result.kind === 'postponed') state.uncordonAfter = retryAt;
       return;
     case 'send':
-      return tellStrategy(
-        effect.cluster,
-        { kind: 'answered', request: effect.request, ...responseIn(result) },
-        draft,
-      );
+      return tellStrategy(effect.cluster, { ...effect.request, ...responseIn(result) }, draft);
     case 'task':
       return taskEnded(effect, result, draft);
   }

@@ -2,7 +2,7 @@ import type { ClusterRef } from '../model/cluster.js';
 import type { Journal, Note } from '../model/journal.js';
 import type { ProgressDraft } from '../model/progress.js';
 import { strategyOf, type ClusterDraft, type StrategyEvent } from '../strategies/index.js';
-import type { State } from './state.js';
+import { scopesOf, type State } from './state.js';
 
 /** A copy of the state that the reducer is free to change. */
 export interface Draft {
@@ -33,10 +33,10 @@ export function clusterDraftOf(
   id: string | undefined,
   { state, journal }: Draft,
 ): ClusterDraft | undefined {
-  const { progress, policy, now, views } = state;
+  const { progress } = state;
   const roll = progress.rolls.find(({ cluster }) => cluster.id === id);
-  const view = roll && views.get(roll.cluster.id);
-  return view && { roll, view, policy, progress, now, journal };
+  const scope = scopesOf(state).find((one) => one.roll === roll);
+  return scope && roll && { ...scope, roll, progress, journal };
 }
 
 export function tellStrategy({ id }: ClusterRef, event: StrategyEvent, draft: Draft): void {

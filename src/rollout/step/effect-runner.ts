@@ -12,7 +12,6 @@ export class EffectRunner {
   private readonly running = new Map<Effect, { ended: Promise<void>; own: AbortController }>();
   private readonly clock: Clock;
   private readonly cancelled: AbortSignal;
-
   private ended: Event[] = [];
   private wake = new AbortController();
 

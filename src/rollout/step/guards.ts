@@ -52,34 +52,20 @@ export function isReadFresh({ now, readAt = -Infinity, policy }: State): boolean
   return now - readAt <= waitsOf(policy).freshness;
 }
 
-export function obstaclesOf(
-  scope: ClusterScope,
-  state: State,
-  rebuilt?: readonly string[],
-): Obstacle[] {
-  const { now, progress, inspections } = state;
-  const inspection = inspections.get(scope.roll.cluster.id);
-  return strategyOf(scope).findObstacles(scope, {
-    now,
-    began: progress.began,
-    inspection,
-    rebuilt,
-  });
+export function obstaclesOf(scope: ClusterScope, rebuilt: readonly string[] = []): Obstacle[] {
+  return strategyOf(scope).findObstacles(scope, rebuilt);
 }
 
 export const inspectWorkloads: Rule = (state) =>
   startAll(
     scopesOf(state)
-      .filter(
-        (scope) =>
-          !state.inspections.has(scope.roll.cluster.id) && strategyOf(scope).needs(scope).pods,
-      )
+      .filter((scope) => !scope.inspection && strategyOf(scope).needs(scope).pods)
       .map(({ roll }) => ({ kind: 'inspect', cluster: roll.cluster })),
   );
 
 /** Finds what would break the rollout later, in any of its clusters. */
 export const preflight: Rule = (state) => {
-  const [first] = scopesOf(state).flatMap((scope) => obstaclesOf(scope, state));
+  const [first] = scopesOf(state).flatMap((scope) => obstaclesOf(scope));
   if (first) return fail(first.problem);
   if (state.now < state.inspectAfter) return { waitFor: 'the Kubernetes API' };
   return inspectWorkloads(state) ?? checkDispatch(state);

@@ -46,12 +46,8 @@ async function read(state: State, ports: Ports, signal: AbortSignal): Promise<Ob
  * Nodes add evidence wherever they can be read. They are required when the strategy needs them,
  * and once they have been read. Otherwise they are tried only now and then.
  */
-async function readCluster(
-  roll: Roll,
-  { policy, nodeAccess }: State,
-  ports: Ports,
-  signal: AbortSignal,
-) {
+async function readCluster(roll: Roll, state: State, ports: Ports, signal: AbortSignal) {
+  const { policy, nodeAccess } = state;
   const { cluster } = roll;
   const kube = ports.kubernetes(cluster);
   const now = ports.clock.now();
@@ -73,7 +69,7 @@ async function readCluster(
   const view = await platformOf(cluster, ports.platforms).observe(cluster, sources, signal);
   if (!view || nodes) return { view, access };
 
-  const scope = { roll, view, policy };
+  const scope = { ...state, roll, view };
   if (!access.wasReached && !strategyOf(scope).needs(scope).nodes) {
     const isShort = view.caveat && view.units.length > 0;
     const caveat = isShort ? `${view.caveat} ${access.problem ?? ''}` : view.caveat;

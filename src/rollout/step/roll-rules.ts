@@ -1,11 +1,11 @@
 import { closest } from 'fastest-levenshtein';
 import type { ClusterScope } from '../model/goal.js';
 import { isHook } from '../model/policy.js';
-import { currentScope, isUnderWay } from '../model/status.js';
+import { activeUpgrades, currentScope, isUnderWay } from '../model/status.js';
 import { firstFit, fitsWindow } from '../model/window.js';
 import { strategyOf, type RollAction } from '../strategies/index.js';
-import type { Effect, TaskEffect } from './effects.js';
-import type { Decision, Rule } from './events.js';
+import type { Effect, Interrupt, TaskEffect } from './effects.js';
+import type { Decision, Event, Rule } from './events.js';
 import {
   beforeDisruption,
   fail,
@@ -64,22 +64,20 @@ export const liftCordons: Rule = (state) => {
 };
 
 export const stopOnFailedUpgrades: Rule = (state) => {
-  const [problem] = scopesOf(state).flatMap(
-    (scope) => strategyOf(scope).findFailure(scope, state.now) ?? [],
-  );
+  const [problem] = scopesOf(state).flatMap((scope) => strategyOf(scope).findFailure(scope) ?? []);
   return problem && fail(problem);
 };
 
 export const startTasks: Rule = (state) => {
   const busy = new Set(runningTasks(state).map(({ task }) => task.upgrade));
   // A step that died may have drained the worker and sent its request already.
-  const check = { now: state.now, busy, mayDisrupt: hasSettled(state) && isReadFresh(state) };
+  const mayDisrupt = hasSettled(state) && isReadFresh(state);
   return startAll(
-    scopesOf(state).flatMap((scope) =>
-      strategyOf(scope)
-        .tasksDue(scope, check)
-        .map((task) => ({ kind: 'task', cluster: scope.roll.cluster, task })),
-    ),
+    scopesOf(state).flatMap((scope) => {
+      const idle = activeUpgrades(scope.roll).filter(({ unit }) => !busy.has(unit));
+      const tasks = strategyOf(scope).tasksDue(scope, idle, mayDisrupt);
+      return tasks.map((task) => ({ kind: 'task', cluster: scope.roll.cluster, task }));
+    }),
   );
 };
 
@@ -88,11 +86,11 @@ export const roll: Rule = (state) => {
   const { now, policy } = state;
   const scope = currentScope(scopesOf(state));
   if (!scope) return undefined;
-  const obstacle = obstaclesOf(scope, state).find(({ stops }) => stops !== 'requests');
+  const obstacle = obstaclesOf(scope).find(({ stops }) => stops !== 'requests');
   if (obstacle) return fail(obstacle.problem);
 
   const strategy = strategyOf(scope);
-  const wanted = strategy.nextActions(scope, now);
+  const wanted = strategy.nextActions(scope);
   const fits = ({ needs }: RollAction) =>
     needs === undefined || fitsWindow(needs, policy.window, now);
   const actions = wanted.flatMap((action) => (fits(action) ? action : (action.otherwise ?? [])));
@@ -103,30 +101,25 @@ export const roll: Rule = (state) => {
   const [first] = actions.length > 0 || isUnderWay(scope) ? [] : wanted;
   if (first) return preflight(state) ?? waitForWindow(first.needs ?? 0, state);
 
-  const { reason, timeout, problem } = strategy.describeWait(scope, now);
+  const { reason, timeout, problem } = strategy.describeWait(scope);
   if (hasStalled(state, timeout)) return fail(problem);
   return actions.length > 0 ? beforeDisruption(state) : waitFor(reason, state);
 };
 
 /** A request is an effect, and every other action an event. A withdrawal also stops its unit's task. */
-export function take(
-  actions: readonly RollAction[],
-  { roll: { cluster } }: ClusterScope,
-  state: State,
-): Decision {
-  const withdrawn = actions.flatMap((action) => (action.kind === 'withdraw' ? action.unit : []));
-  const stopped = runningTasks(state).filter(({ task }) => withdrawn.includes(task.upgrade));
-  return {
-    events: actions.flatMap((action) =>
-      action.kind === 'send' ? [] : { kind: 'acted', cluster, action },
-    ),
-    effects: [
-      ...actions.flatMap((action): Effect[] =>
-        action.kind === 'send' ? [{ kind: 'send', cluster, request: action.request }] : [],
-      ),
-      ...stopped.map((effect) => ({ kind: 'interrupt', effect }) as const),
-    ],
-  };
+export function take(actions: readonly RollAction[], scope: ClusterScope, state: State): Decision {
+  const { cluster } = scope.roll;
+  const events: Event[] = [];
+  const effects: (Effect | Interrupt)[] = [];
+  for (const action of actions) {
+    if (action.kind === 'send') effects.push({ kind: 'send', cluster, request: action.request });
+    else events.push({ kind: 'acted', cluster, action });
+    const effect =
+      action.kind === 'withdraw' &&
+      runningTasks(state).find(({ task }) => task.upgrade === action.unit);
+    if (effect) effects.push({ kind: 'interrupt', effect });
+  }
+  return { events, effects };
 }
 
 function waitForWindow(length: number, { policy, now }: State): Decision {

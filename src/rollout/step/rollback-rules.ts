@@ -34,16 +34,16 @@ export const endOnceRolledBack: Rule = ({ progress }) => {
 
 /** Like `roll`, but no window or pause holds it up. */
 export function rollBack(state: State): Decision {
-  const { now, policy } = state;
+  const { policy } = state;
   const scope = scopesOf(state).find(({ roll }) => needsRollback(roll));
   if (!scope) return fail({ reason: 'cloud-error', message: 'Its cluster is gone.' });
   const block = Object.entries(scope.roll.blocked).find(([, { tries }]) => tries >= DRAIN_TRIES);
   if (block) return fail({ reason: 'drain-blocked', message: `${block[0]}: ${block[1].why}` });
 
   if (!hasSettled(state)) return SETTLING;
-  const actions = strategyOf(scope).nextActions(scope, now);
+  const actions = strategyOf(scope).nextActions(scope);
   if (actions.length > 0 && isReadFresh(state)) return take(actions, scope, state);
-  const { reason } = strategyOf(scope).describeWait(scope, now);
+  const { reason } = strategyOf(scope).describeWait(scope);
   if (!hasStalled(state, policy.workerTimeout)) return { waitFor: reason };
   const message = `Nothing has moved for ${duration(policy.workerTimeout)} while waiting for ${reason}.`;
   return fail({ reason: 'stalled', message });

@@ -131,10 +131,14 @@ export function hasSettled({ readAt = 0, progress }: State): boolean {
   return readAt >= progress.settleUntil;
 }
 
-export function scopesOf({ progress, views, policy }: State): ClusterScope[] {
+export function scopesOf(state: State): ClusterScope[] {
+  const { progress, policy, facts, now } = state;
   return progress.rolls.flatMap((roll) => {
-    const view = views.get(roll.cluster.id);
-    return view ? [{ roll, view, policy }] : [];
+    const [view, inspection] = [
+      state.views.get(roll.cluster.id),
+      state.inspections.get(roll.cluster.id),
+    ];
+    return view ? [{ roll, view, inspection, policy, facts, progress, now }] : [];
   });
 }
 

@@ -61,7 +61,7 @@ export const planWhenDue: Rule = (state) => {
     return requireTime(SHARE_FOR_ANY, state) ?? { effects: [plan] };
   }
   const timeout = waitsOf(policy).master;
-  const wait = strategyOf(busy).describeWait(busy, state.now).reason;
+  const wait = strategyOf(busy).describeWait(busy).reason;
   if (!hasStalled(state, timeout)) return waitFor(wait, state);
   return fail({
     reason: 'stalled',
@@ -108,11 +108,8 @@ export const actOnPlan: Rule = (state) => {
   return startApply(review, { ...verdict, targets }, state);
 };
 
-/** A preview refuses nothing for a strategy, and neither does a plan whose digest a person has approved. */
-const askStrategies: Check = (review, { facts, terraform, scopes }) =>
-  facts.mode === 'preview' || terraform.wantedDigest
-    ? undefined
-    : scopes.flatMap((scope) => strategyOf(scope).refusePlan?.(review, scope) ?? [])[0];
+const askStrategies: Check = (review, { scopes }) =>
+  scopes.flatMap((scope) => strategyOf(scope).refusePlan?.(review, scope) ?? [])[0];
 
 /** A postponed apply goes before its cluster's roll, as it may delete or repair a pool in the way. */
 function postponedApplyIsDue(state: State): boolean {
@@ -170,7 +167,7 @@ function checkRoll({ apply }: Verdict, state: State): Decision | undefined {
   const pools = rebuilt.flatMap(({ traits }) => traits?.pools ?? []);
   const lasting = scopesOf(state)
     .filter(({ roll }) => !rebuilt.some(({ address }) => address === roll.cluster.address))
-    .flatMap((scope) => obstaclesOf(scope, state, pools))
+    .flatMap((scope) => obstaclesOf(scope, pools))
     .find(({ stops }) => stops === 'apply');
   return lasting && !state.progress.began ? fail(lasting.problem) : checkDispatch(state);
 }

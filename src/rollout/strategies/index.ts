@@ -3,24 +3,23 @@ import type { ClusterScope } from '../model/goal.js';
 import type { CloudRequest } from '../model/views.js';
 import type { Action, RollEvent, Strategy } from './common/strategy.js';
 import { nodesStrategy } from './nodes/index.js';
-import type { NodesEvent } from './nodes/worker/types.js';
+import type { NodesEvent } from './nodes/worker/events.js';
 import { poolsStrategy } from './pools/index.js';
-import type { PoolsEvent } from './pools/reducer.js';
 import { verifyStrategy } from './verify/index.js';
 
 /** The only place that chooses a strategy. */
 const STRATEGIES = { nodes: nodesStrategy, pools: poolsStrategy, verify: verifyStrategy };
 
-type OwnEvent = NodesEvent | PoolsEvent;
+export type RollAction = Action<CloudRequest, NodesEvent>;
+export type StrategyEvent = RollEvent<CloudRequest, NodesEvent>;
 
-export type RollAction = Action<CloudRequest, OwnEvent>;
-export type StrategyEvent = RollEvent<CloudRequest, OwnEvent>;
-
-export function strategyOf({ view }: ClusterScope): Strategy<ClusterView, CloudRequest, OwnEvent> {
+export function strategyOf({
+  view,
+}: ClusterScope): Strategy<ClusterView, CloudRequest, NodesEvent> {
   return STRATEGIES[view.strategy];
 }
 
-export type { ClusterDraft, NodeTask, Obstacle, Playback } from './common/strategy.js';
+export type { ClusterDraft, NodeTask, Obstacle } from './common/strategy.js';
 
 // These work on a record alone, as a step opens, closes or takes a cluster over. They leave the
 // records of other strategies as they are.
@@ -31,4 +30,4 @@ export {
   reviveFailures,
   setOwedChecks,
 } from './common/carry-over.js';
-export * as rollback from './nodes/surge/rollback.js';
+export { rollback } from './nodes/index.js';

@@ -1,3 +1,4 @@
+import { poolOf } from '../../model/cluster.js';
 import {
   currentOffer,
   masterIsBehind,
@@ -10,11 +11,10 @@ import { waitsOf } from '../../model/policy.js';
 import { needsRollback } from '../../model/progress.js';
 import { masterMayMove } from '../../model/status.js';
 import { duration } from '../../model/text.js';
-import { isPreparing } from '../../model/upgrades.js';
 import { compareVersions, minorsAhead } from '../../model/version.js';
 import type { ControlPlaneRequest } from '../../model/views.js';
-import { countMiss, neverShowed, pendingAfter, recordAnswer } from './requests.js';
-import type { Action, ClusterDraft, RequestEvent } from './strategy.js';
+import { countMiss, neverShowed, recordRequest } from './requests.js';
+import type { ClusterDraft, RequestEvent } from './strategy.js';
 
 /** Spread over the time that a master is given. */
 const MASTER_RETRIES = 12;
@@ -58,7 +58,7 @@ function trackMaster(draft: ClusterDraft): void {
     fail('failed');
   } else if (request.seen) {
     // A master can read as ready between the request and the work, so give it time again.
-    Object.assign(request, { seen: false, at: now });
+    roll.masterRequest = { ...request, seen: false, at: now };
   } else if (neverShowed(request, draft)) {
     // A failure from an earlier attempt still shows until the cloud acts on the new request.
     if (master.state === 'failed') return fail('failed');
@@ -72,7 +72,7 @@ function trackPoolSetting(draft: ClusterDraft): void {
   const { roll, view, journal } = draft;
   const request = roll.poolRequest;
   if (!request) return;
-  const pool = view.pools.find(({ name }) => name === request.pool);
+  const pool = poolOf(request.pool, view);
   if (!pool || pool.settings[request.name] === request.value) {
     delete roll.poolRequest;
     roll.misses = 0;
@@ -108,30 +108,8 @@ export function trackControlPlane(draft: ClusterDraft): void {
   trackMinimumVersions(draft);
 }
 
-export function recordControlPlaneRequest(
-  event: RequestEvent,
-  request: ControlPlaneRequest,
-  draft: ClusterDraft,
-): void {
-  const { roll, view, now, journal } = draft;
-  const pending = pendingAfter(event, now);
-  if (request.kind === 'upgrade-master') {
-    const { version } = request;
-    const move = `from ${showVersion(view.master.version, view)} to ${showVersion(version, view)}`;
-    roll.masterRequest = pending && { seen: false, ...pending, version };
-    if (event.kind === 'sent') journal.info(`Upgrading the master of ${view.name} ${move}.`);
-    return recordAnswer(event, 'the master', draft);
-  }
-  const { pool, name, value } = request.setting;
-  // A read may have shown the new value before the answer came.
-  if (event.kind === 'sent' || roll.poolRequest)
-    roll.poolRequest = pending && { seen: false, ...pending, pool, name, value };
-  if (event.kind === 'sent') journal.info(`Setting the ${name} of pool ${pool} to ${value}.`);
-  recordAnswer(event, 'the pool', draft);
-}
-
 /** No request of any kind may be sent now. */
-export function takesNoRequests({ roll, view }: ClusterScope, now: number): boolean {
+export function takesNoRequests({ roll, view, now }: ClusterScope): boolean {
   const pending = roll.masterRequest ?? roll.poolRequest;
   return (
     Boolean(pending ?? view.busyWith ?? view.nodesProblem ?? view.master.soak) || now < roll.retryAt
@@ -139,20 +117,33 @@ export function takesNoRequests({ roll, view }: ClusterScope, now: number): bool
 }
 
 /** The master comes first, then the pools' settings. Undefined when it is the units' turn. */
-export function nextControlPlaneActions(
-  scope: ClusterScope,
-): Action<ControlPlaneRequest, never>[] | undefined {
-  const { roll, view } = scope;
+export function nextControlPlaneActions(scope: ClusterScope) {
+  const { view } = scope;
   if (masterMayMove(scope)) {
     const request = { kind: 'upgrade-master', version: nextMasterVersion(scope) } as const;
-    return [{ kind: 'send', request, needs: view.usual.master }];
+    return [{ kind: 'send', request, needs: view.usual.master } as const];
   }
-  if (view.master.state !== 'ready') return [];
-  if (view.master.blocksWorkers) {
-    const why = 'the cloud would refuse to upgrade it';
-    return roll.upgrades.filter(isPreparing).map(({ unit }) => ({ kind: 'withdraw', unit, why }));
-  }
+  if (view.master.state !== 'ready' || view.master.blocksWorkers) return [];
   // A setting that only paces an upgrade must be in force for a roll between two minors too.
   const setting = settingsDue(scope).find(({ pace }) => pace ?? !masterIsBehind(scope));
-  return setting && [{ kind: 'send', request: { kind: 'set-pool', setting } }];
+  return setting && [{ kind: 'send', request: { kind: 'set-pool', setting } } as const];
+}
+
+export function recordControlPlane(event: RequestEvent<ControlPlaneRequest>, draft: ClusterDraft) {
+  const { roll, view, journal } = draft;
+  const isSending = event.answer === 'sending';
+  if (event.kind === 'upgrade-master') {
+    const { version } = event;
+    const pending = recordRequest(event, 'the master', draft);
+    const move = `from ${showVersion(view.master.version, view)} to ${showVersion(version, view)}`;
+    roll.masterRequest = pending && { ...pending, version };
+    if (isSending) journal.info(`Upgrading the master of ${view.name} ${move}.`);
+    return;
+  }
+  const { pool, name, value } = event.setting;
+  const pending = recordRequest(event, 'the pool', draft);
+  // A read may have shown the new value before the answer came.
+  if (isSending || roll.poolRequest)
+    roll.poolRequest = pending && { ...pending, pool, name, value };
+  if (isSending) journal.info(`Setting the ${name} of pool ${pool} to ${value}.`);
 }

@@ -4,27 +4,13 @@ import type { ClusterScope } from '../../model/goal.js';
 import { groupsOf, idsUnderWay, isServing, type Cordonable } from '../../model/groups.js';
 import { isUnderWay } from '../../model/status.js';
 import { count, listOf, union } from '../../model/text.js';
-import { successorOf, type Upgrade } from '../../model/upgrades.js';
-import type { Withdrawal } from './strategy.js';
+import { successorOf } from '../../model/upgrades.js';
 
 /** More units have failed, or may have, than `max-failures` allows. Only they may be touched. */
 export function isHeldByFailures({ roll, policy }: ClusterScope): boolean {
-  const failed = roll.upgrades.filter(({ failure, mustPass }) => failure ?? mustPass);
-  const units = union(
-    failed.map(({ unit }) => unit),
-    roll.failedWorkers,
-    roll.unproven,
-  );
+  const failed = roll.upgrades.flatMap((one) => ((one.failure ?? one.mustPass) ? one.unit : []));
+  const units = union(failed, roll.failedWorkers, roll.unproven);
   return units.length > policy.maxFailures;
-}
-
-export function withdrawIfHeld(
-  chosen: readonly Upgrade[],
-  scope: ClusterScope,
-): Withdrawal | undefined {
-  const other = chosen.find(({ mustPass }) => !mustPass);
-  const why = 'earlier upgrades have yet to prove healthy';
-  return other && isHeldByFailures(scope) ? { kind: 'withdraw', unit: other.unit, why } : undefined;
 }
 
 /** Fails the rollout once more upgrades have failed than `max-failures` allows, or nothing else can go. */
@@ -53,12 +39,8 @@ export function describeFailures(
 }
 
 /** Nothing is going to change by itself. The units in `except` are known to be down. */
-export function hasNothingToWaitFor(
-  scope: ClusterScope,
-  now: number,
-  except: readonly string[] = [],
-): boolean {
-  const { roll, view } = scope;
+export function hasNothingToWaitFor(scope: ClusterScope, except: readonly string[] = []): boolean {
+  const { roll, view, now } = scope;
   return (
     !isUnderWay(scope) &&
     view.master.state === 'ready' &&

@@ -9,11 +9,10 @@ import {
   whyLeftBehind,
   type ClusterScope,
 } from '../../model/goal.js';
-import type { Policy } from '../../model/policy.js';
 import { hasWork } from '../../model/status.js';
 import { count, duration, union } from '../../model/text.js';
 import { firstFit } from '../../model/window.js';
-import type { Obstacle, ObstacleCheck } from './strategy.js';
+import type { Obstacle } from './strategy.js';
 
 export function obstacle(
   stops: Obstacle['stops'],
@@ -23,17 +22,14 @@ export function obstacle(
   return { stops, problem: { reason, message } };
 }
 
-export function findMasterObstacle(
-  scope: ClusterScope,
-  { began, rebuilt = [] }: ObstacleCheck,
-): Obstacle[] {
+export function findMasterObstacle(scope: ClusterScope, rebuilt: readonly string[]): Obstacle[] {
   const { master, name } = scope.view;
   if (master.state === 'failed' && !scope.roll.masterRequest && !masterIsBehind(scope)) {
     const message = `The last update of the master of ${name} did not succeed. The cloud says: ${master.detail}. Repair the master, then run the workflow again.`;
     return [obstacle('roll', message, 'master-failed')];
   }
   // Once work has begun these are waited out, as the cloud may be slow to clear them after an upgrade.
-  if (began) return [];
+  if (scope.progress.began) return [];
   if (master.state === 'unhealthy' && hasWork(scope)) {
     const message = `The master of ${name} is not healthy. The cloud says: ${master.detail}. Run the workflow again once it has recovered.`;
     return [obstacle('roll', message)];
@@ -65,15 +61,14 @@ export function findSkewObstacles(scope: ClusterScope): Obstacle[] {
 }
 
 /** An opening of exactly this length would need a run to start on the very millisecond. */
-export function neverFits(length: number, { window, pollInterval }: Policy, now: number): boolean {
-  return firstFit(length + pollInterval, window, now) === undefined;
+export function neverFits(length: number, { policy, now }: ClusterScope): boolean {
+  return firstFit(length + policy.pollInterval, policy.window, now) === undefined;
 }
 
 /** `timeFor` says how much of the maintenance window a unit needs. */
 export function findWindowObstacle<U extends Unit>(
   scope: ClusterScope<ClusterView<U>>,
   timeFor: (unit: U) => number,
-  now: number,
 ): Obstacle[] {
   const { view, policy } = scope;
   if (policy.window.length === 0) return [];
@@ -82,7 +77,7 @@ export function findWindowObstacle<U extends Unit>(
   const misfit = [
     ...pools.map((unit) => ({ what: 'a worker', length: timeFor(unit) })),
     ...(masterIsBehind(scope) ? [{ what: 'the master', length: view.usual.master }] : []),
-  ].find(({ length }) => neverFits(length, policy, now));
+  ].find(({ length }) => neverFits(length, scope));
   if (!misfit) return [];
   const message = `window: ${misfit.what} of ${view.name} is forecast to take ${duration(misfit.length)}, and the window is never open for longer than that. Widen it.`;
   return [obstacle('requests', message, 'invalid-input')];

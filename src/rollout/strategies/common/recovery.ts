@@ -1,33 +1,23 @@
-import type { ClusterView, Unit } from '../../model/cluster.js';
+import { idsOf, type Unit } from '../../model/cluster.js';
 import { exemptionOf, isBehind, unitsDue, type ClusterScope } from '../../model/goal.js';
 import { idsUnderWay, subjectOf } from '../../model/groups.js';
 import { poolPolicy } from '../../model/policy.js';
+import { knowsGoal } from '../../model/progress.js';
 import { union } from '../../model/text.js';
-import {
-  isPreparing,
-  isVerifying,
-  type Requested,
-  type UpgradeFields,
-  type Verifying,
-} from '../../model/upgrades.js';
+import { isPreparing, isVerifying } from '../../model/upgrades.js';
 import type { ClusterDraft, ClusterRead } from './strategy.js';
-import { adopt, dropUpgrades, type Noun } from './upgrades.js';
+import { dropUpgrades, excludeAsSuccessors, nameOf } from './upgrades.js';
 
-// Upgrades that have no record of this step: those of a step that died, and those that failed in an
+// Upgrades that this step has no record of: those of a step that died, and those that failed in an
 // earlier run. Each has to pass its gates before another unit is taken down.
 
 /** A hook runs for each of them. */
 const MAX_CHECKED_AT_ONCE = 20;
 
-export type Adopted = UpgradeFields & { readonly role: 'adopted' } & (
-    Requested | (Verifying & { readonly skipsSoak: true })
-  );
-
-/** Adds an upgrade that was found, rather than begun, to the record. */
-type Follow<U> = (upgrade: Adopted, unit: U) => void;
+type Kind = 'node' | 'pool';
 
 /** Requests of a step that left no record may still show. */
-export function isSettling({ now, progress }: ClusterDraft): boolean {
+export function isSettling({ now, progress }: ClusterScope): boolean {
   return now < progress.settleUntil;
 }
 
@@ -44,38 +34,46 @@ export function hasGates(pool: string, { policy }: ClusterScope): boolean {
 
 /** A step that died has upgraded the unit, which has still to pass its hooks and gates. */
 export function wasUpgradedUnseen(unit: Unit, read: ClusterRead): boolean {
-  return (
-    read.facts.recovering &&
-    looksForRequests(read) &&
-    unit.condition === 'up' &&
-    hasGates(unit.pool, read) &&
-    !isBehind(unit, read) &&
-    read.roll.cleared?.includes(unit.id) === false
-  );
+  const isDone = unit.condition === 'up' && hasGates(unit.pool, read) && !isBehind(unit, read);
+  const isUncleared = () => read.roll.cleared?.includes(unit.id) === false;
+  return read.facts.recovering && looksForRequests(read) && isDone && isUncleared();
 }
 
-export function adoptUpgrades<U extends Unit>(
-  units: readonly U[],
-  noun: Noun,
-  follow: Follow<U>,
+/** The record of an upgrade that is found under way. Nothing tells how long it has been failing. */
+export function foundUnderWay({ id, pool, zone }: Unit, now: number) {
+  const request = { stage: 'upgrade', answer: 'accepted', at: now, seen: true } as const;
+  const unknown = { from: '', to: [], settings: {}, mustPass: true };
+  return { ...request, ...unknown, role: 'adopted', unit: id, pool, zone, since: now } as const;
+}
+
+/** With `onlyChecks`, a unit that is up needs only its gates. */
+function adopt(
+  kind: Kind,
+  unit: Unit,
   read: ClusterRead,
-): void {
+  { onlyChecks = false, isRevived = false },
+) {
+  const { roll, view, now } = read;
+  const found = { ...foundUnderWay(unit, now), kind, isRevived: isRevived || undefined };
+  const isUp = onlyChecks && unit.condition === 'up';
+  roll.upgrades.push(isUp ? { ...found, stage: 'verify', upAt: now, skipsSoak: true } : found);
+  const settled = view.units.filter(({ condition }) => condition !== 'busy');
+  excludeAsSuccessors(unit, settled, roll);
+  return nameOf(found);
+}
+
+export function adoptUpgrades(kind: Kind, units: readonly Unit[], read: ClusterRead): void {
   const underWay = idsUnderWay(read.roll);
-  for (const unit of units) {
-    if (underWay.has(unit.id) || exemptionOf(unit.pool, read)) continue;
-    follow(adopt(unit, read.now), unit);
-    read.journal.info(`Following an upgrade of ${noun} ${unit.id} that began earlier.`);
-  }
+  for (const unit of units.filter(({ id, pool }) => !underWay.has(id) && !exemptionOf(pool, read)))
+    read.journal.info(`Following an upgrade of ${adopt(kind, unit, read, {})} that began earlier.`);
 }
 
 /** Any unit that the record has not cleared may be a failed upgrade of a step that left none. */
 export function suspectUncleared({ roll, view, progress }: ClusterDraft): void {
   if (!progress.workersInDoubt) return;
   const cleared = new Set(roll.cleared);
-  roll.unproven = union(
-    roll.unproven,
-    view.units.map(({ id }) => id).filter((id) => !cleared.has(id)),
-  );
+  const uncleared = idsOf(view.units).filter((id) => !cleared.has(id));
+  roll.unproven = union(roll.unproven, uncleared);
 }
 
 export function recordCleared(draft: ClusterDraft): void {
@@ -87,44 +85,28 @@ export function recordCleared(draft: ClusterDraft): void {
     .map(({ id }) => id);
 }
 
-/** An upgrade that asks nothing of the cloud, and ends when its unit has passed the gates. */
-function recheck(unit: Unit, now: number): Adopted {
-  const upgrade = adopt(unit, now);
-  return unit.condition === 'up'
-    ? { ...upgrade, stage: 'verify', upAt: now, skipsSoak: true }
-    : upgrade;
-}
-
 /**
  * Checks the suspects among `units` that have their upgrade. Returns those that the cloud gave up
  * on: they show no new version, and would look like units that are only due.
  */
-export function checkSuspects<U extends Unit>(
-  mayCheck: (unit: U) => boolean,
-  noun: Noun,
-  follow: Follow<U>,
-  read: ClusterRead<ClusterView<U>>,
-): U[] {
-  const { roll, view, policy, journal } = read;
-  if (!roll.unproven || !read.knowsGoal) return [];
-  const [due, unproven, underWay] = [
-    new Set(unitsDue(read)),
-    new Set(roll.unproven),
-    idsUnderWay(roll),
-  ];
-  const unwatched = view.units
+export function checkSuspects(kind: Kind, units: readonly Unit[], read: ClusterRead): Unit[] {
+  const { roll, policy, journal } = read;
+  if (!roll.unproven || !knowsGoal(read.progress)) return [];
+  const [due, unproven] = [new Set(unitsDue(read)), new Set(roll.unproven)];
+  const underWay = idsUnderWay(roll);
+  const unwatched = units
     .filter(({ id, condition }) => due.size > 0 && unproven.has(id) && condition !== 'leaving')
-    .filter((unit) => !underWay.has(unit.id) && !exemptionOf(unit.pool, read) && mayCheck(unit));
+    .filter(({ id, pool }) => !underWay.has(id) && !exemptionOf(pool, read));
   const suspects = unwatched.filter((unit) => {
     const hasCheck = poolPolicy(policy, unit.pool).hooks['health-check'] !== undefined;
     return unit.condition === 'busy' || (!due.has(unit) && (unit.condition !== 'up' || hasCheck));
   });
   const room = isSettling(read) ? 0 : Math.max(0, MAX_CHECKED_AT_ONCE - roll.upgrades.length);
   for (const unit of suspects.splice(0, room)) {
-    follow(recheck(unit, read.now), unit);
-    journal.info(`Checking ${noun} ${unit.id} first, as no checkpoint tells how its upgrade went.`);
+    const name = adopt(kind, unit, read, { onlyChecks: true });
+    journal.info(`Checking ${name} first, as no checkpoint tells how its upgrade went.`);
   }
-  roll.unproven = suspects.length > 0 ? suspects.map(({ id }) => id) : undefined;
+  roll.unproven = suspects.length > 0 ? idsOf(suspects) : undefined;
   return unwatched.filter((unit) => unit.condition === 'failed' && due.has(unit));
 }
 
@@ -132,39 +114,35 @@ export function checkSuspects<U extends Unit>(
  * A unit that failed in an earlier run is upgraded again if it still lacks something and `mayRetry`,
  * and is otherwise watched again. Which of the two holds can change with each plan.
  */
-export function trackEarlierFailures<U extends Unit>(
-  mayRetry: (unit: U) => boolean,
-  follow: Follow<U>,
-  read: ClusterRead<ClusterView<U>>,
-): void {
-  const { roll, view, policy, now } = read;
+export function trackEarlierFailures(
+  kind: Kind,
+  read: ClusterRead,
+  mayRetry: (unit: Unit) => boolean,
+) {
+  const { roll, view, policy } = read;
   if (!roll.failedWorkers && !roll.upgrades.some(({ isRevived }) => isRevived)) return;
-  const due = new Set(unitsDue(read));
-  const isSkipped = (unit: U) => exemptionOf(unit.pool, read) !== undefined;
-  const isDue = (unit: U) => due.has(unit) && unit.condition !== 'busy';
-  const retried = new Map(
-    roll.upgrades.flatMap((upgrade) => {
-      const unit = upgrade.isRevived && !upgrade.failure && subjectOf(upgrade, view);
-      if (!unit) return [];
-      // Another upgrade would forget the failed check, and this run could not repeat it.
-      const keepsCheck = upgrade.owesCheck && !poolPolicy(policy, unit.pool).hooks['health-check'];
-      const staysAtGates = keepsCheck || (isVerifying(upgrade) && !mayRetry(unit));
-      return isSkipped(unit) || (isDue(unit) && !staysAtGates) ? [[upgrade, unit.id]] : [];
-    }),
-  );
-  dropUpgrades(roll, (upgrade) => retried.has(upgrade));
+  const due = new Set(unitsDue(read).filter(({ condition }) => condition !== 'busy'));
+  const failed = new Set(roll.failedWorkers);
+  for (const upgrade of roll.upgrades.filter(({ isRevived, failure }) => isRevived && !failure)) {
+    const unit = subjectOf(upgrade, view);
+    if (!unit) continue;
+    // Another upgrade would forget the failed check, and this run could not repeat it.
+    const keepsCheck = upgrade.owesCheck && !poolPolicy(policy, unit.pool).hooks['health-check'];
+    const staysAtGates = keepsCheck || (isVerifying(upgrade) && !mayRetry(unit));
+    if (!exemptionOf(unit.pool, read) && (staysAtGates || !due.has(unit))) continue;
+    failed.add(unit.id);
+    dropUpgrades(roll, (other) => other === upgrade);
+  }
 
-  const failed = new Set(union(roll.failedWorkers, retried.values()));
-  const upgrades = new Map(roll.upgrades.map((upgrade) => [upgrade.unit, upgrade]));
   const left: string[] = [];
   for (const unit of view.units.filter(({ id }) => failed.has(id))) {
-    const upgrade = upgrades.get(unit.id);
+    const upgrade = roll.upgrades.findLast((one) => one.unit === unit.id);
     if (upgrade) {
       if (isPreparing(upgrade)) left.push(unit.id);
-    } else if (isSkipped(unit)) {
+    } else if (exemptionOf(unit.pool, read)) {
       if (unit.condition !== 'up') left.push(unit.id);
-    } else if (isDue(unit) && mayRetry(unit)) left.push(unit.id);
-    else follow({ ...(isDue(unit) ? recheck : adopt)(unit, now), isRevived: true }, unit);
+    } else if (due.has(unit) && mayRetry(unit)) left.push(unit.id);
+    else adopt(kind, unit, read, { onlyChecks: due.has(unit), isRevived: true });
   }
   roll.failedWorkers = left.length > 0 ? left : undefined;
 }

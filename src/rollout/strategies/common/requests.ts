@@ -26,26 +26,21 @@ export function countMiss(what: string, { roll, policy, now, journal }: ClusterD
   });
 }
 
-/** The record of a request after this event. Undefined once it is known to have had no effect. */
-export function pendingAfter(event: RequestEvent, now: number) {
-  if (event.kind === 'sent') return { answer: 'sending', at: now, seen: false } as const;
-  const { answer } = event;
-  return answer === 'accepted' || answer === 'unknown' ? { answer, at: now } : undefined;
-}
-
-/** What an answer means for the roll, whatever the request was about. */
-export function recordAnswer(event: RequestEvent, subject: string, draft: ClusterDraft): void {
-  if (event.kind === 'sent') return;
+/** Takes in a request as it is sent, and again with its answer. Returns its new record, if it has one. */
+export function recordRequest(event: RequestEvent, subject: string, draft: ClusterDraft) {
   const { roll, progress, policy, now, journal } = draft;
-  const { answer, detail, problem } = event;
+  const { answer, detail = '', problem } = event;
+  if (answer === 'accepted') delete progress.idleSince;
+  if (answer === 'unknown')
+    journal.info(`The request for ${subject} got no clear answer: ${detail}. Watching for it.`);
+  if (answer !== 'declined' && answer !== 'busy') return { answer, at: now, seen: false };
+
   const postponed = `The cloud put off the request for ${subject}: ${detail}`;
   if (problem) journal.fail(problem);
-  else if (answer === 'accepted') delete progress.idleSince;
-  else if (answer === 'unknown')
-    journal.info(`The request for ${subject} got no clear answer: ${detail}. Watching for it.`);
   else if (answer === 'declined') countMiss(postponed, draft);
   else {
     roll.retryAt = now + 4 * policy.pollInterval;
     journal.info(`${postponed}.`);
   }
+  return undefined;
 }

@@ -1,11 +1,13 @@
-import type { ClusterView, Unit } from '../../model/cluster.js';
-import { hasSettings } from '../../model/goal.js';
+import type { Unit } from '../../model/cluster.js';
+import { hasSettings, revisionOf, type ClusterScope } from '../../model/goal.js';
+import { groupsOf, inGroup, subjectOf } from '../../model/groups.js';
 import { poolPolicy, type Policy, type PoolPolicy } from '../../model/policy.js';
 import { duration } from '../../model/text.js';
-import type { Requested, UpgradeFields, Verifying } from '../../model/upgrades.js';
+import type { Requested, Upgrade, UpgradeFields, Verifying } from '../../model/upgrades.js';
 import { compareVersions } from '../../model/version.js';
 import { neverShowed } from './requests.js';
-import type { TaskEnded } from './strategy.js';
+import type { NodeTask, TaskEnded } from './strategy.js';
+import { newTask } from './upgrades.js';
 
 // The two stages that the upgrade of a worker and that of a pool have in common: `upgrade`, in which
 // the cloud does the work, and `verify`, in which the unit has to pass the gates.
@@ -27,12 +29,13 @@ export interface UnitRead {
   readonly policy: PoolPolicy & Pick<Policy, 'settleTime'>;
 }
 
-/** `back`: the unit has its upgrade. `lost`: the request had no effect. `passed`: the slot is free. */
+/** An upgrade after an event, and what has come of it, if anything. */
 export interface Transition<U, Outcome = never> {
   readonly upgrade: U;
   readonly outcome?: Outcome;
 }
 
+/** `back`: the unit is up with its upgrade. `lost`: the request had no effect. */
 export function followRequest<U extends UpgradeFields & Requested>(
   before: U,
   read: UnitRead,
@@ -55,7 +58,8 @@ export function followRequest<U extends UpgradeFields & Requested>(
   const upgrade = { ...before, seen, isQueued, wrongSince, movedAt };
   const fail = (text: string) => ({ upgrade: failed(upgrade, 'worker-failed', text) });
 
-  if (isRight) return { upgrade, outcome: read.isConclusive ? 'back' : undefined };
+  if (isRight && !read.isConclusive) return { upgrade };
+  if (isRight) return { upgrade: { ...upgrade, failure: undefined }, outcome: 'back' };
   if (isBack && now - (wrongSince ?? now) >= policy.settleTime)
     return fail(
       `${unit.id} came back on ${revision}${unit.mayHaveOldNodes ? `: ${unit.detail}` : ''}`,
@@ -107,16 +111,22 @@ export function passGates<U extends UpgradeFields & Verifying<string>>(
 }
 
 /** The health check runs until it passes, and once more at the end of the soak. */
-export function healthCheckIsDue(
-  upgrade: UpgradeFields & Verifying,
+export function healthCheckOf(
+  upgrade: Upgrade,
   soak: number,
-  policy: Policy,
-  now: number,
-): boolean {
+  scope: ClusterScope,
+): NodeTask | undefined {
+  const { policy, now } = scope;
+  if (upgrade.stage !== 'verify' || !poolPolicy(policy, upgrade.pool).hooks['health-check'])
+    return undefined;
   const { healthySince, check } = upgrade;
-  if (!poolPolicy(policy, upgrade.pool).hooks['health-check']) return false;
-  if (healthySince === undefined) return !check || now >= check.at + policy.pollInterval;
-  return now >= healthySince + soak && (check?.at ?? 0) < healthySince + soak;
+  const isDue =
+    healthySince === undefined
+      ? !check || now >= check.at + policy.pollInterval
+      : now >= healthySince + soak && (check?.at ?? 0) < healthySince + soak;
+  return isDue && !findClosedGate(upgrade, scope)
+    ? newTask('health-check', upgrade, now, scope)
+    : undefined;
 }
 
 export function checkOf({ startedAt, fault }: TaskEnded): Verifying['check'] {
@@ -124,7 +134,8 @@ export function checkOf({ startedAt, fault }: TaskEnded): Verifying['check'] {
 }
 
 /** The gates that every unit has. */
-export function findClosedGate(unit: Unit | undefined, view: ClusterView): string | undefined {
+export function findClosedGate(upgrade: Upgrade, { view }: ClusterScope): string | undefined {
+  const unit = subjectOf(upgrade, view);
   if (!unit) return 'its worker is gone';
   return unit.condition === 'up' ? view.nodesProblem : `${unit.id} reads "${unit.detail}"`;
 }
@@ -135,4 +146,28 @@ function failed<U extends UpgradeFields>(
   text: string,
 ): U {
   return { ...upgrade, failure: upgrade.failure ?? { reason, text } };
+}
+
+/** The unit is gone and nothing is to take its place, so no timeout runs. That has to last. */
+export function whileSurplus<U extends UpgradeFields>(upgrade: U, read: UnitRead, now: number) {
+  const { surplusSince = now } = upgrade;
+  const hasLasted = now - surplusSince >= read.policy.settleTime;
+  return {
+    upgrade: { ...upgrade, surplusSince },
+    outcome: hasLasted ? 'surplus' : undefined,
+  } as const;
+}
+
+export function readUnit(upgrade: Upgrade, scope: ClusterScope): UnitRead {
+  const { view, policy } = scope;
+  const unit = subjectOf(upgrade, view);
+  const group = unit ? undefined : groupsOf(scope).find(inGroup(upgrade));
+  return {
+    kind: 'read',
+    revision: unit ? revisionOf(unit, view) : '',
+    isSurplus: !unit && (!group || group.present.length >= group.wanted),
+    closedGate: findClosedGate(upgrade, scope),
+    isConclusive: !view.nodesProblem,
+    policy: { ...poolPolicy(policy, upgrade.pool), settleTime: policy.settleTime },
+  };
 }

@@ -2,39 +2,40 @@ import type { ClusterView, Unit } from '../../model/cluster.js';
 import type { Problem } from '../../model/failure.js';
 import type { ClusterScope } from '../../model/goal.js';
 import type { Journal } from '../../model/journal.js';
-import type { Inspection } from '../../model/kubernetes.js';
 import type { Review } from '../../model/plan.js';
 import type { HookName, Policy } from '../../model/policy.js';
 import type { ProgressDraft, RollDraft } from '../../model/progress.js';
-import type { StepFacts } from '../../model/run.js';
 import type { ClusterSummary, Stage } from '../../model/summary.js';
+import type { Upgrade } from '../../model/upgrades.js';
 import type { CloudRequest, CloudResponse, Worker } from '../../model/views.js';
 
 /**
  * How the nodes of a cluster are upgraded. `track` and `record` are parts of the reducer, and write
  * to the draft that they are given. Every other method only reads.
  */
-export interface Strategy<View extends ClusterView, Request, OwnEvent> {
+export interface Strategy<View extends ClusterView, Request, OwnEvent = never> {
   /** Brings the record up to date with one read of the cluster. */
   track(read: ClusterRead<View>): void;
   /** Takes in one of its own actions, or what came of a request or a task. */
   record(event: RollEvent<Request, OwnEvent>, draft: ClusterDraft<View>): void;
 
-  /** What forbids work on the cluster, the most serious first. */
-  findObstacles(scope: ClusterScope<View>, check: ObstacleCheck): Obstacle[];
+  /** What forbids work on the cluster. The next apply replaces or deletes the `rebuilt` pools. */
+  findObstacles(scope: ClusterScope<View>, rebuilt: readonly string[]): Obstacle[];
   /** Why a plan must not be applied to the cluster as it is now. */
   refusePlan?(review: Review, scope: ClusterScope<View>): Problem | undefined;
   /** Why the upgrades that have failed end the rollout. */
-  findFailure(scope: ClusterScope<View>, now: number): Problem | undefined;
-  tasksDue(scope: ClusterScope<View>, check: TaskCheck): NodeTask[];
-  nextActions(scope: ClusterScope<View>, now: number): Action<Request, OwnEvent>[];
+  findFailure(scope: ClusterScope<View>): Problem | undefined;
+  /** For the `idle` upgrades, which have none running. Unless `mayDisrupt`, no node may be taken down. */
+  tasksDue(scope: ClusterScope<View>, idle: readonly Upgrade[], mayDisrupt: boolean): NodeTask[];
+  nextActions(scope: ClusterScope<View>): Action<Request, OwnEvent>[];
   /** Why there is no next action. */
-  describeWait(scope: ClusterScope<View>, now: number): Wait;
+  describeWait(scope: ClusterScope<View>): Wait;
   needs(scope: ClusterScope<View>): Needs;
 
-  summarize(scope: ClusterScope<View>): Pick<ClusterSummary, 'groups' | 'vacancies'>;
+  /** For a strategy whose counts differ from those of `tallyByGroup`. */
+  summarize?(scope: ClusterScope<View>): Pick<ClusterSummary, 'groups' | 'vacancies'>;
   /** The roll at the master's present version, supposing that every upgrade succeeds. */
-  playForward(scope: ClusterScope<View>, now: number): Playback<View>;
+  playForward(scope: ClusterScope<View>): Playback<View>;
   /** Other inputs that may be faster. One that `buildsOnLast` must beat the one before it. */
   readonly alternatives?: readonly {
     inputs: string[];
@@ -46,54 +47,42 @@ export interface Strategy<View extends ClusterView, Request, OwnEvent> {
 export interface ClusterDraft<View extends ClusterView = ClusterView> extends ClusterScope<View> {
   readonly roll: RollDraft;
   readonly progress: ProgressDraft;
-  readonly now: number;
   readonly journal: Journal;
 }
 
 /** `now` is when the read began. */
 export interface ClusterRead<View extends ClusterView = ClusterView> extends ClusterDraft<View> {
-  readonly facts: StepFacts;
   readonly previous?: View;
-  readonly inspection?: Inspection;
-  /** No plan is due that could change which units are behind. */
-  readonly knowsGoal: boolean;
   /** A plan has shown which pools the configuration pins. */
   readonly knowsPins: boolean;
   /** The read before this one began within the settle-time. */
   readonly wasSettling: boolean;
 }
 
-export type Action<Request, OwnEvent> = (
-  { readonly kind: 'send'; readonly request: Request } | Withdrawal | OwnEvent
+export type Action<Request, OwnEvent = never> = (
+  { readonly kind: 'send'; readonly request: Request } | OwnEvent
 ) & {
   /** For how long the maintenance window must stay open. Without it, the window does not apply. */
   readonly needs?: number;
   /** What to do instead if the window has no room. */
-  readonly otherwise?: Withdrawal | OwnEvent;
+  readonly otherwise?: OwnEvent;
 };
 
-/** Gives up a unit that was chosen, before the cloud has been asked for anything. */
-export interface Withdrawal {
-  readonly kind: 'withdraw';
-  readonly unit: string;
-  readonly why: string;
-}
+export type RollEvent<Request, OwnEvent = never> =
+  OwnEvent | RequestEvent<Request> | TaskEnded | { readonly kind: 'inspected' };
 
-export type RollEvent<Request, OwnEvent> =
-  OwnEvent | Withdrawal | RequestEvent<Request> | TaskEnded | { readonly kind: 'inspected' };
+/** A request as it is sent, and again with its answer. With a `problem`, it is refused for good. */
+export type RequestEvent<Request = CloudRequest> = Request & {
+  readonly answer: 'sending' | CloudResponse['answer'];
+  readonly detail?: string;
+  readonly problem?: Problem;
+};
 
-export type RequestEvent<Request = CloudRequest> =
-  | { readonly kind: 'sent'; readonly request: Request }
-  /** With a `problem`, the cloud has refused it for good. */
-  | ({
-      readonly kind: 'answered';
-      readonly request: Request;
-      readonly problem?: Problem;
-    } & CloudResponse);
+export type TaskName = 'cordon' | 'drain' | HookName;
 
 /** A cordon, a drain or a hook. It runs beside the step loop. */
 export interface NodeTask {
-  readonly name: 'cordon' | 'drain' | HookName;
+  readonly name: TaskName;
   /** The id of the unit that its upgrade began with. */
   readonly upgrade: string;
   readonly unit: Unit & Pick<Worker, 'node'>;
@@ -106,23 +95,6 @@ export interface TaskEnded {
   readonly task: NodeTask;
   readonly startedAt: number;
   readonly fault?: string;
-}
-
-export interface TaskCheck {
-  readonly now: number;
-  /** The upgrades that have a task running. */
-  readonly busy: ReadonlySet<string>;
-  /** The read is recent and complete enough to take a node out of service. */
-  readonly mayDisrupt: boolean;
-}
-
-export interface ObstacleCheck {
-  readonly now: number;
-  /** The rollout has sent a request. */
-  readonly began: boolean;
-  readonly inspection?: Inspection;
-  /** Pools that the next apply replaces or deletes. */
-  readonly rebuilt?: readonly string[];
 }
 
 export interface Obstacle {
@@ -160,7 +132,6 @@ export interface Cordon {
 export interface Playback<View extends ClusterView = ClusterView> {
   readonly stages: readonly Stage[];
   readonly duration: number;
-  readonly nodesUpgraded: number;
   readonly mostDown?: number;
   readonly extraWorkers?: number;
   /** The cluster afterwards. */

@@ -1,10 +1,17 @@
 import type { Unit } from '../../model/cluster.js';
 import { currentOffer, masterIsBehind, unitsDue, type ClusterScope } from '../../model/goal.js';
 import { waitsOf } from '../../model/policy.js';
-import { awaitedDeletions, hasWork, soakEndOf, zonesWithoutIngress } from '../../model/status.js';
+import {
+  activeUpgrades,
+  awaitedDeletions,
+  hasWork,
+  soakEndOf,
+  zonesWithoutIngress,
+} from '../../model/status.js';
 import { duration, listOf } from '../../model/text.js';
 import type { Upgrade } from '../../model/upgrades.js';
 import { describeOthersDown, isHeldByFailures } from './failures.js';
+import { findClosedGate } from './stages.js';
 import type { Wait } from './strategy.js';
 
 /** The reasons to wait that only one strategy knows. */
@@ -15,9 +22,9 @@ interface OwnReasons {
 }
 
 /** Why nothing starts on this cluster, and for how long that may last. */
-export function describeWait(scope: ClusterScope, now: number, own: OwnReasons): Wait {
+export function describeWait(scope: ClusterScope, own: OwnReasons): Wait {
   const { view, policy } = scope;
-  const reason = findReason(scope, now, own);
+  const reason = findReason(scope, own);
   const isForMaster = view.master.state === 'busy' || (view.busyWith ?? describeMasterWait(scope));
   const timeout = isForMaster ? waitsOf(policy).master : policy.workerTimeout;
   const mayBeBudget =
@@ -30,11 +37,11 @@ export function describeWait(scope: ClusterScope, now: number, own: OwnReasons):
 }
 
 /** Names each upgrade, with what keeps it at the gates. */
-export function describeUpgrades<U extends Upgrade>(
-  upgrades: readonly U[],
-  closedGateOf: (upgrade: U) => string | undefined,
+export function describeUpgrades(
+  scope: ClusterScope,
+  closedGateOf = (one: Upgrade) => findClosedGate(one, scope),
 ) {
-  const names = upgrades.map((upgrade) => {
+  const names = activeUpgrades(scope.roll).map((upgrade) => {
     const gate =
       upgrade.stage === 'verify' && (closedGateOf(upgrade) ?? upgrade.check?.fault?.split('\n')[0]);
     return gate ? `${upgrade.unit}: ${gate}` : upgrade.unit;
@@ -53,10 +60,10 @@ function listed(what: string, items: readonly string[]): string | undefined {
   return items.length > 0 ? `${what} ${listOf(items)}` : undefined;
 }
 
-function findReason(scope: ClusterScope, now: number, own: OwnReasons): string {
+function findReason(scope: ClusterScope, own: OwnReasons): string {
   const { roll, view } = scope;
   const { master, name, busyWith } = view;
-  const soakEnd = soakEndOf(scope, now);
+  const soakEnd = soakEndOf(scope);
   if (roll.masterRequest || master.state === 'busy') return `the master of ${name}`;
   if (master.state !== 'ready') return `the master of ${name} (${master.detail})`;
   if (view.nodesProblem) return `the nodes of ${name} (${view.nodesProblem})`;

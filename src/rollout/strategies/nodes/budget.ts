@@ -2,7 +2,7 @@ import { groupsOf } from '../../model/groups.js';
 import { limitOf, poolPolicy } from '../../model/policy.js';
 import { sum, union } from '../../model/text.js';
 import type { Upgrade } from '../../model/upgrades.js';
-import type { NodesScope } from './worker/types.js';
+import type { NodesScope } from './worker/events.js';
 
 /** How many more workers `max-unavailable` lets go down. Below zero, too many are down already. */
 export interface Headroom {

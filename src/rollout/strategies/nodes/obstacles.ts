@@ -11,37 +11,32 @@ import {
   findWindowObstacle,
   obstacle,
 } from '../common/obstacles.js';
-import type { Obstacle, ObstacleCheck } from '../common/strategy.js';
+import type { Obstacle } from '../common/strategy.js';
 import { nextWorkerActions } from './schedule.js';
 import { findUnplannedStorage } from './storage.js';
 import { findPoolsWithNoRoom } from './surge/pools.js';
 import { estimator } from './worker/estimate.js';
+import type { NodesScope } from './worker/events.js';
 import { DRAIN_TRIES, drainTriesOf } from './worker/tasks.js';
-import type { NodesScope } from './worker/types.js';
 
-export function findWorkerObstacles(scope: NodesScope, check: ObstacleCheck): Obstacle[] {
-  const { roll, view } = scope;
-  const cannotDrain =
-    view.nodesProblem && !check.began && view.master.state !== 'busy' && hasWork(scope);
-  const noAccess = `The workers of ${view.name} could not be drained. ${view.nodesProblem ?? ''} A drain needs kubectl, a working kubeconfig and a route from the runner to the cluster's API server. Run the workflow again once it has them.`;
-  const isUndoing = roll.surges.some(({ undo }) => undo);
-  return [
-    ...findMasterObstacle(scope, check),
-    ...(cannotDrain ? [obstacle('roll', noAccess)] : []),
-    ...(isUndoing
-      ? []
-      : [
-          ...findOwnObstacles(scope, check),
-          ...findSkewObstacles(scope),
-          ...findPoolsWithNoRoom(scope),
-        ]),
-    ...findWindowObstacle(scope, estimator(scope), check.now),
-    ...findUnplannedStorage(scope, check.inspection),
-  ];
+export function findWorkerObstacles(scope: NodesScope, rebuilt: readonly string[]): Obstacle[] {
+  const { roll, view, progress } = scope;
+  const found = findMasterObstacle(scope, rebuilt);
+  if (view.nodesProblem && !progress.began && view.master.state !== 'busy' && hasWork(scope)) {
+    const message = `The workers of ${view.name} could not be drained. ${view.nodesProblem} A drain needs kubectl, a working kubeconfig and a route from the runner to the cluster's API server. Run the workflow again once it has them.`;
+    found.push(obstacle('roll', message));
+  }
+  if (!roll.surges.some(({ undo }) => undo))
+    found.push(
+      ...findOwnObstacles(scope, rebuilt),
+      ...findSkewObstacles(scope),
+      ...findPoolsWithNoRoom(scope),
+    );
+  return [...found, ...findWindowObstacle(scope, estimator(scope)), ...findUnplannedStorage(scope)];
 }
 
 /** What the platform says against upgrading a worker, once for each cause. */
-function findOwnObstacles(scope: NodesScope, { rebuilt = [] }: ObstacleCheck): Obstacle[] {
+function findOwnObstacles(scope: NodesScope, rebuilt: readonly string[]): Obstacle[] {
   const goals = [scope.view.master.version, scope.roll.goal.master ?? []];
   const found = new Map<string, Obstacle>();
   for (const worker of scope.view.units) {
@@ -58,7 +53,7 @@ function findOwnObstacles(scope: NodesScope, { rebuilt = [] }: ObstacleCheck): O
 }
 
 /** Fails when too many workers have, or when only failed or blocked ones are left. */
-export function findWorkerFailure(scope: NodesScope, now: number): Problem | undefined {
+export function findWorkerFailure(scope: NodesScope): Problem | undefined {
   const { roll, view } = scope;
   const isSurging = roll.surges.length > 0;
   const spent = Object.keys(roll.blocked).filter((id) => drainTriesOf(id, scope) >= DRAIN_TRIES);
@@ -72,8 +67,8 @@ export function findWorkerFailure(scope: NodesScope, now: number): Problem | und
     ? roll.upgrades.some((upgrade) => upgrade.failure && isOfResize(upgrade)) ||
       (blocked.length > 0 &&
         roll.upgrades.every(({ failure, stage }) => failure ?? stage === 'ready'))
-    : hasNothingToWaitFor(scope, now, blocked.length > 0 ? spent : []) &&
-      nextWorkerActions(scope, now).length === 0;
+    : hasNothingToWaitFor(scope, blocked.length > 0 ? spent : []) &&
+      nextWorkerActions(scope).length === 0;
   const message = `${count(blocked.length, 'worker')} of ${view.name} could not be drained in ${DRAIN_TRIES} tries, and stayed untouched.\n${blocked.slice(0, 5).join('\n')}\nThen run the workflow again.`;
   return (
     describeFailures(scope, isStuck) ?? (isStuck ? { reason: 'drain-blocked', message } : undefined)

@@ -2,7 +2,7 @@ import { idsUnderWay } from '../../model/groups.js';
 import { count } from '../../model/text.js';
 import { isPreparing } from '../../model/upgrades.js';
 import type { Worker } from '../../model/views.js';
-import type { NodesScope } from './worker/types.js';
+import type { NodesScope } from './worker/events.js';
 
 /**
  * Where most workers are sick together, the cause is unlikely to be in them. Replacing one would

@@ -1,19 +1,21 @@
+import { idsOf } from '../../model/cluster.js';
 import { currentOffer, unitsDue, withUpgraded } from '../../model/goal.js';
 import { idsUnderWay, subjectOf } from '../../model/groups.js';
+import { activeUpgrades } from '../../model/status.js';
 import { remainderOf, type Stage } from '../../model/summary.js';
 import { count, listOf, sum, union } from '../../model/text.js';
 import { isOfResize, isVerifying, type Upgrade } from '../../model/upgrades.js';
 import type { NodesView, Worker } from '../../model/views.js';
 import type { Playback } from '../common/strategy.js';
-import { canaryOf } from './reducer.js';
 import { chooseWorkers } from './schedule.js';
 import { surgeOf } from './surge/pools.js';
 import { retiringIn } from './surge/retire.js';
 import { wavesDue } from './surge/wave.js';
+import { canaryOf } from './track.js';
 import { estimator } from './worker/estimate.js';
+import type { NodesScope } from './worker/events.js';
 import { soakOf } from './worker/gates.js';
-import { beginUpgrade } from './worker/track.js';
-import type { NodesScope } from './worker/types.js';
+import { beginUpgrade } from './worker/tasks.js';
 
 /** Playing each of thousands of stages would take too long, so beyond these their rate is kept. */
 const EXACT_STAGES = 60;
@@ -36,8 +38,8 @@ export const FASTER_INPUTS = [
   { inputs: ['max-surge: 100%'], changes: { maxSurge: { percent: 100 } } },
 ];
 
-export function playWorkersForward(scope: NodesScope, now: number): Playback<NodesView> {
-  const play = new Play(scope, now);
+export function playWorkersForward(scope: NodesScope): Playback<NodesView> {
+  const play = new Play(scope);
   while (play.extrapolate() || play.surge() || play.roll());
   return play;
 }
@@ -53,9 +55,7 @@ interface Running {
 /** Each public method plays one stage, and returns false if it has none to play. */
 class Play implements Playback<NodesView> {
   readonly stages: Stage[] = [];
-
   duration = 0;
-  nodesUpgraded = 0;
   mostDown = 0;
   extraWorkers = 0;
   after: NodesScope;
@@ -64,7 +64,8 @@ class Play implements Playback<NodesView> {
   private headStart: number;
   private readonly estimate;
 
-  constructor(scope: NodesScope, now: number) {
+  constructor(scope: NodesScope) {
+    const { now } = scope;
     const wave = scope.roll.surges.find(({ stage }) => stage !== 'shrinking');
     this.after = assumeHealthy(scope);
     this.estimate = estimator(scope);
@@ -94,26 +95,20 @@ class Play implements Playback<NodesView> {
       this.headStart,
     );
     this.headStart = 0;
-    this.finish(workers.map(({ id }) => id));
+    this.finish(idsOf(workers));
     return true;
   }
 
   roll(): boolean {
-    const chosen = chooseWorkers(this.after, Infinity);
+    const chosen = chooseWorkers(this.after);
     const workers = chosen.map(({ worker }) => worker);
     if (workers.length > 0) this.announce(describeWorkers(workers), workers);
-    const begun = chosen.map(({ worker, role }) => beginUpgrade(worker, role, this.after, 0));
+    const begun = chosen.map(({ worker, role }) => beginUpgrade(worker, role, this.after));
     for (const [index, upgrade] of begun.entries()) {
-      const [whole, soak] = [
-        this.estimate(upgrade, rankOf(index, begun.length)),
-        soakOf(upgrade, this.after),
-      ];
-      this.running.push({
-        ids: [upgrade.unit],
-        end: this.duration + Math.max(0, whole - soak),
-        soak,
-        grain: whole * GRAIN,
-      });
+      const whole = this.estimate(upgrade, rankOf(index, begun.length));
+      const soak = soakOf(upgrade, this.after);
+      const end = this.duration + Math.max(0, whole - soak);
+      this.running.push({ ids: [upgrade.unit], end, soak, grain: whole * GRAIN });
     }
     this.mostDown = Math.max(this.mostDown, this.running.length);
     const [first] = this.running.sort((a, b) => a.end - b.end);
@@ -147,18 +142,22 @@ class Play implements Playback<NodesView> {
     this.announce(`${count(rest.length, 'more worker')}, in the same way`, rest);
     this.duration +=
       (rest.length * (to.after - from.after)) / sum(recent, ({ workers }) => workers.length);
-    this.finish(rest.map(({ id }) => id));
+    this.finish(idsOf(rest));
     return true;
   }
 
   private announce(what: string, workers: readonly Worker[]): void {
-    this.nodesUpgraded += workers.length;
-    this.stages.push({ after: this.duration, what, workers: workers.map(({ id }) => id) });
+    this.stages.push({
+      after: this.duration,
+      what,
+      workers: idsOf(workers),
+      nodes: workers.length,
+    });
   }
 
   /** `done` has the ids of workers, and those that their upgrades began with. */
   private finish(done: readonly string[]): void {
-    const { roll, view, policy } = this.after;
+    const { roll, view } = this.after;
     const ids = new Set(done);
     const upgrades = roll.upgrades.filter(({ unit }) => !ids.has(unit));
     const passed =
@@ -173,7 +172,7 @@ class Play implements Playback<NodesView> {
       },
     }));
     this.after = {
-      policy,
+      ...this.after,
       roll: { ...roll, upgrades, canary: { ...roll.canary, passed } },
       view: { ...view, pools, units: withUpgraded(ids, this.after) },
     };
@@ -182,7 +181,7 @@ class Play implements Playback<NodesView> {
 
 /** The cluster with nothing missing, sick or blocked, and with no wave half done. */
 function assumeHealthy(scope: NodesScope): NodesScope {
-  const { roll, view, policy } = scope;
+  const { roll, view } = scope;
   const extra = new Set(
     roll.surges.flatMap(({ pool, stage, added }) =>
       stage === 'shrinking' ? retiringIn(pool, scope).map(({ unit }) => unit) : added,
@@ -199,12 +198,12 @@ function assumeHealthy(scope: NodesScope): NodesScope {
     sizes: {},
     resizing: resizing && { ...resizing, size: surgeOf(pool.name, roll)?.base ?? resizing.size },
   }));
-  const upgrades = roll.upgrades
-    .filter((upgrade) => !upgrade.failure && !isOfResize(upgrade))
+  const upgrades = activeUpgrades(roll)
+    .filter((upgrade) => !isOfResize(upgrade))
     .map((upgrade) => ({ ...upgrade, mustPass: false }));
   const untroubled = { surges: [], blocked: {}, ingress: [], failedWorkers: [], unproven: [] };
   return {
-    policy,
+    ...scope,
     roll: { ...roll, ...untroubled, upgrades, canary: canaryOf(scope) },
     view: { ...view, units, pools },
   };

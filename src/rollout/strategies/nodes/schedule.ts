@@ -1,20 +1,20 @@
-import { targetOf, unitsDue } from '../../model/goal.js';
+import { isBehind, targetOf, unitsDue } from '../../model/goal.js';
 import { isServing, subjectOf } from '../../model/groups.js';
-import { isPreparing, isVerifying, type Upgrade } from '../../model/upgrades.js';
+import { activeUpgrades } from '../../model/status.js';
+import { isPreparing, isVerifying } from '../../model/upgrades.js';
 import type { Worker } from '../../model/views.js';
 import { nextControlPlaneActions, takesNoRequests } from '../common/control-plane.js';
-import { isHeldByFailures, withdrawIfHeld } from '../common/failures.js';
-import type { Withdrawal } from '../common/strategy.js';
-import { candidatesOf, whileWindowIsOpen, whyNotDue } from '../common/upgrades.js';
+import { isHeldByFailures } from '../common/failures.js';
+import { candidatesOf } from '../common/upgrades.js';
 import { headroomOf, isOverBudget, type Headroom } from './budget.js';
 import { describeOutage } from './outage.js';
 import { usesSurge } from './surge/pools.js';
 import { openWaves, waveActions } from './surge/wave.js';
 import { estimator } from './worker/estimate.js';
+import { withdraw, type NodesAction, type NodesEvent, type NodesScope } from './worker/events.js';
 import { findBrokenIngress } from './worker/gates.js';
 import { isDownAlready } from './worker/node-upgrade.js';
 import { DRAIN_TRIES, drainTriesOf } from './worker/tasks.js';
-import type { NodesAction, NodesEvent, NodesScope } from './worker/types.js';
 
 // Which worker starts next, and every reason why one does not.
 
@@ -23,12 +23,17 @@ type Begin = Extract<NodesEvent, { kind: 'begin' }>;
 const OVER_BUDGET = 'other workers have gone down meanwhile';
 
 /** The master comes first, then the pools' settings, then surges, then the workers that roll. */
-export function nextWorkerActions(scope: NodesScope, now: number): NodesAction[] {
+export function nextWorkerActions(scope: NodesScope): NodesAction[] {
   const { roll, view } = scope;
   const urgent = findWithdrawal(scope);
   if (urgent) return [urgent];
-  if (takesNoRequests(scope, now)) return [];
+  if (takesNoRequests(scope)) return [];
   if (roll.surges.length > 0) return view.master.state === 'busy' ? [] : waveActions(scope);
+  if (view.master.state === 'ready' && view.master.blocksWorkers) {
+    const chosen = roll.upgrades.filter(isPreparing);
+    if (chosen.length > 0)
+      return chosen.map((one) => withdraw(one, 'the cloud would refuse to upgrade it'));
+  }
   const controlPlane = nextControlPlaneActions(scope);
   if (controlPlane) return controlPlane;
   const waves = isHeldByFailures(scope) ? [] : openWaves(scope);
@@ -41,45 +46,52 @@ export function nextWorkerActions(scope: NodesScope, now: number): NodesAction[]
   const estimate = estimator(scope);
   return [
     ...ready,
-    ...chooseWorkers(scope, now).map((begin) => ({ ...begin, needs: estimate(begin.worker) })),
+    ...chooseWorkers(scope).map((begin) => ({ ...begin, needs: estimate(begin.worker) })),
   ];
 }
 
 /** A worker that has been chosen, and must not be cordoned, drained or upgraded after all. */
-export function findWithdrawal(scope: NodesScope): Withdrawal | undefined {
+export function findWithdrawal(scope: NodesScope): NodesEvent | undefined {
   const chosen = scope.roll.upgrades.filter((one) => one.kind === 'node').filter(isPreparing);
   const sick = chosen.find(
     (one) => one.role === 'repair' || subjectOf(one, scope.view)?.condition === 'sick',
   );
-  if (sick && describeOutage(scope))
-    return { kind: 'withdraw', unit: sick.unit, why: 'so many are sick that it is an outage' };
-  const held = withdrawIfHeld(chosen, scope);
+  if (sick && describeOutage(scope)) return withdraw(sick, 'so many are sick that it is an outage');
+  const other = chosen.find(({ mustPass }) => !mustPass);
+  if (other && isHeldByFailures(scope))
+    return withdraw(other, 'earlier upgrades have yet to prove healthy');
   const draining = chosen.filter(({ stage }) => stage === 'drain');
-  if (held || draining.length === 0) return held;
+  if (draining.length === 0) return undefined;
   // A hook, a hand-over or an outage may have come between a worker's choice and its cordon.
   const headroom = headroomOf(scope);
   const excess = draining.findLast((upgrade) => isOverBudget(upgrade, headroom));
-  return excess && { kind: 'withdraw', unit: excess.unit, why: OVER_BUDGET };
+  return excess && withdraw(excess, OVER_BUDGET);
 }
 
+/** Much may have happened during a drain, so each worker is checked once more. */
 function requestReadyWorkers(scope: NodesScope): NodesAction[] {
   const ready = scope.roll.upgrades.filter(({ stage }) => stage === 'ready');
   if (ready.length === 0) return [];
   const [due, headroom] = [new Set(unitsDue(scope)), headroomOf(scope)];
   return ready.map((upgrade) => {
     const unit = subjectOf(upgrade, scope.view);
-    const why = whyNotDue(unit, due, scope);
-    if (!unit || why || isOverBudget(upgrade, headroom))
-      return { kind: 'withdraw', unit: upgrade.unit, why: why ?? OVER_BUDGET };
+    if (!unit || !isBehind(unit, scope)) return withdraw(upgrade, 'it no longer needs an upgrade');
+    if (!due.has(unit)) return withdraw(upgrade, 'the master goes first');
+    if (isOverBudget(upgrade, headroom)) return withdraw(upgrade, OVER_BUDGET);
     const request = { kind: 'upgrade-worker', unit, version: targetOf(unit, scope) } as const;
-    return { kind: 'send', request, ...whileWindowIsOpen(unit.id) };
+    return {
+      kind: 'send',
+      request,
+      needs: 1,
+      otherwise: withdraw(upgrade, 'the window has closed'),
+    };
   });
 }
 
 /** The workers that may start now, in order. */
-export function chooseWorkers(scope: NodesScope, now: number): Begin[] {
-  const { roll, view, policy } = scope;
-  const active = roll.upgrades.filter(({ failure }) => !failure);
+export function chooseWorkers(scope: NodesScope): Begin[] {
+  const { roll, view, policy, now } = scope;
+  const active = activeUpgrades(roll);
   // A repair goes alone.
   if (active.some((one) => one.kind === 'node' && one.role === 'repair')) return [];
   // More workers could keep the load balancers down for as long as the roll lasts.
@@ -105,17 +117,13 @@ export function chooseWorkers(scope: NodesScope, now: number): Begin[] {
   const rolling = candidates.filter(
     ({ id, pool }) => !surging.includes(pool) || roll.failedWorkers?.includes(id),
   );
-  return fillSlots(rolling, active, headroom, scope);
+  return fillSlots(rolling, headroom, scope);
 }
 
 /** Takes workers while the canary, max-unavailable, one-zone-at-a-time and the cloud's queues allow. */
-function fillSlots(
-  candidates: readonly Worker[],
-  active: readonly Upgrade[],
-  headroom: Headroom,
-  scope: NodesScope,
-): Begin[] {
+function fillSlots(candidates: readonly Worker[], headroom: Headroom, scope: NodesScope): Begin[] {
   const { roll, policy } = scope;
+  const active = activeUpgrades(roll);
   const isCanary = roll.canary.passed < policy.canary;
   const slots = isCanary ? Math.min(headroom.cluster, 1 - active.length) : headroom.cluster;
   const pools = new Map([...headroom.pools].map(([name, { free }]) => [name, free]));

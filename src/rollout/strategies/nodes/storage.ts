@@ -1,15 +1,14 @@
 import { isBehind } from '../../model/goal.js';
-import type { Inspection } from '../../model/kubernetes.js';
 import type { Worker } from '../../model/views.js';
 import { obstacle } from '../common/obstacles.js';
 import type { Obstacle } from '../common/strategy.js';
 import { usesSurge } from './surge/pools.js';
-import type { NodesRead, NodesScope } from './worker/types.js';
+import type { NodesRead, NodesScope } from './worker/events.js';
 
 /** Such storage loses data unless its workers go one at a time, with steps of their own. */
-export function findUnplannedStorage(scope: NodesScope, inspection?: Inspection): Obstacle[] {
-  const { storage } = inspection ?? {};
-  const addOn = podsAreUnreadable(scope, inspection) ? scope.view.storageAddOn : undefined;
+export function findUnplannedStorage(scope: NodesScope): Obstacle[] {
+  const { storage } = scope.inspection ?? {};
+  const addOn = podsAreUnreadable(scope) ? scope.view.storageAddOn : undefined;
   const systemOn = ({ node }: Worker) => addOn ?? (node && storage?.[node]);
   const unit = scope.view.units.find((one) => systemOn(one) && isUnplanned(one, scope));
   if (!unit) return [];
@@ -24,7 +23,7 @@ export function findUnplannedStorage(scope: NodesScope, inspection?: Inspection)
 export function warnOfUncheckedStorage(read: NodesRead): void {
   const { roll, view, inspection, journal } = read;
   if (inspection?.storage) delete roll.storageIsUnchecked;
-  if (roll.storageIsUnchecked || view.storageAddOn || !podsAreUnreadable(read, inspection)) return;
+  if (roll.storageIsUnchecked || view.storageAddOn || !podsAreUnreadable(read)) return;
   if (!view.units.some((unit) => isUnplanned(unit, read))) return;
   roll.storageIsUnchecked = true;
   journal.warn(
@@ -33,7 +32,7 @@ export function warnOfUncheckedStorage(read: NodesRead): void {
 }
 
 /** A rollout that drains has failed already if it cannot read the pods. */
-function podsAreUnreadable({ view, policy }: NodesScope, inspection?: Inspection): boolean {
+function podsAreUnreadable({ view, policy, inspection }: NodesScope): boolean {
   if (policy.drain !== 'off') return false;
   return inspection ? !inspection.storage : !view.units.some(({ node }) => node);
 }

@@ -1,6 +1,7 @@
+import { poolOf } from '../../model/cluster.js';
 import { settingsDue, withUpgraded, type ClusterScope } from '../../model/goal.js';
 import { subjectOf } from '../../model/groups.js';
-import { nodesLeftIn } from '../../model/status.js';
+import { activeUpgrades, nodesLeftIn } from '../../model/status.js';
 import type { Stage } from '../../model/summary.js';
 import { count, duration } from '../../model/text.js';
 import type { Upgrade } from '../../model/upgrades.js';
@@ -10,7 +11,7 @@ import { choosePool, estimatePool } from './schedule.js';
 
 export function playPoolsForward(scope: ClusterScope<PoolsView>): Playback<PoolsView> {
   const { roll, view } = scope;
-  const running = roll.upgrades.filter(({ failure }) => !failure);
+  const running = activeUpgrades(roll);
   const units = view.units
     .filter(({ condition }) => condition !== 'leaving')
     .map((unit): PoolUnit => ({
@@ -34,20 +35,23 @@ export function playPoolsForward(scope: ClusterScope<PoolsView>): Playback<Pools
   let duration = Math.max(0, ...running.map(timeLeftOf));
   upgrade(running.map(({ unit }) => unit));
   const stages: Stage[] = [];
-  let nodesUpgraded = 0;
   for (let unit = choosePool(after); unit; unit = choosePool(after)) {
-    stages.push({ after: duration, what: describePool(unit, scope), workers: [] });
+    stages.push({
+      after: duration,
+      what: describePool(unit, scope),
+      workers: [],
+      nodes: nodesLeftIn([unit]),
+    });
     duration += estimatePool(unit, scope);
-    nodesUpgraded += nodesLeftIn([unit]);
     upgrade([unit.id]);
   }
-  return { stages, duration, nodesUpgraded, after };
+  return { stages, duration, after };
 }
 
 /** With the settings that pace it, and what the goal's settings save. */
 function describePool(unit: PoolUnit, scope: ClusterScope<PoolsView>): string {
   const { roll, view } = scope;
-  const live = view.pools.find(({ name }) => name === unit.pool)?.settings ?? {};
+  const live = poolOf(unit.pool, view)?.settings ?? {};
   const goals = settingsDue(scope).filter(({ pool }) => pool === unit.pool);
   const settings = {
     ...live,

@@ -1,98 +1,59 @@
-import type { PoolUpgrade, Requested } from '../../model/upgrades.js';
-import type { PoolsRequest, PoolUnit } from '../../model/views.js';
-import { pendingAfter } from '../common/requests.js';
+import type { PoolUpgrade } from '../../model/upgrades.js';
+import type { PoolUnit } from '../../model/views.js';
 import {
   checkOf,
   followRequest,
   passGates,
+  whileSurplus,
   type Transition,
   type UnitRead,
 } from '../common/stages.js';
-import type { RequestEvent, TaskEnded } from '../common/strategy.js';
-import { ADOPTED } from '../common/upgrades.js';
+import type { TaskEnded } from '../common/strategy.js';
 
-// The state machine of one pool's upgrade: ready, upgrade, verify.
-
-export type PoolEvent =
-  RequestEvent<Extract<PoolsRequest, { kind: 'upgrade-pool' }>> | TaskEnded | PoolRead;
+// The state machine of one pool's upgrade, which begins with its request:
+//
+//   upgrade > verify
 
 export interface PoolRead extends UnitRead {
   readonly unit?: PoolUnit;
 }
 
-/** `adopted`, `back` and `progressed` go on. `passed`, `surplus` and `not-an-upgrade` end it. */
-type Outcome = 'adopted' | 'progressed' | 'lost' | 'back' | 'passed' | 'surplus' | 'not-an-upgrade';
+/** `lost`, `passed` and `surplus` end the upgrade. After `lost`, the pool is chosen again. */
+type Result = Transition<PoolUpgrade, 'progressed' | 'back' | 'lost' | 'passed' | 'surplus'>;
 
 export function transitionPool(
   upgrade: PoolUpgrade,
-  event: PoolEvent,
+  event: PoolRead | TaskEnded,
   now: number,
-): Transition<PoolUpgrade, Outcome> {
-  if (event.kind === 'read') return afterRead(upgrade, event, now);
+): Result {
   if (event.kind === 'task-ended')
     return {
       upgrade: upgrade.stage === 'verify' ? { ...upgrade, check: checkOf(event) } : upgrade,
     };
-  const pending = pendingAfter(event, now);
-  const to = event.request.version;
-  return {
-    upgrade: pending
-      ? { ...upgrade, seen: false, ...pending, stage: 'upgrade', to }
-      : { ...upgrade, stage: 'ready' },
-  };
-}
-
-function afterRead(
-  upgrade: PoolUpgrade,
-  read: PoolRead,
-  now: number,
-): Transition<PoolUpgrade, Outcome> {
-  const { unit, revision } = read;
-  if (upgrade.stage === 'ready') {
-    const isUntouched = unit && unit.condition !== 'busy' && revision === upgrade.from;
-    // A step that died may have sent the request after the checkpoint was saved.
-    return isUntouched
-      ? { upgrade }
-      : { upgrade: { ...upgrade, ...ADOPTED, at: now, seen: false }, outcome: 'adopted' };
-  }
   if (upgrade.stage === 'upgrade' && upgrade.answer === 'sending') return { upgrade };
-  if (read.isSurplus) {
-    const { surplusSince = now } = upgrade;
-    const hasLasted = now - surplusSince >= read.policy.settleTime;
-    return { upgrade: { ...upgrade, surplusSince }, outcome: hasLasted ? 'surplus' : undefined };
-  }
-  return upgrade.stage === 'verify'
-    ? passGates(upgrade, read, 0, now)
-    : whileUpgrading(upgrade, read, now);
-}
+  if (event.isSurplus) return whileSurplus(upgrade, event, now);
+  if (upgrade.stage === 'verify') return passGates(upgrade, event, 0, now);
 
-function whileUpgrading(
-  before: PoolUpgrade & Requested,
-  read: PoolRead,
-  now: number,
-): Transition<PoolUpgrade, Outcome> {
-  const { unit } = read;
+  const { unit } = event;
   const isBusy = unit?.condition === 'busy';
   // The timeout counts from the last node that finished, or from the end of a soak.
-  const hasProgressed = isBusy && unit.detail !== before.lastDetail;
-  const { soaksUntil = 0 } = unit ?? {};
-  const movedAt = soaksUntil > now ? soaksUntil : before.movedAt;
-  const moved = hasProgressed
-    ? { ...before, lastDetail: unit.detail, movedAt: Math.max(now, movedAt ?? 0) }
-    : { ...before, movedAt };
-  // Only the answer to the action's own request shows that a busy pool without counts is upgrading.
-  const isConfirmed = before.role !== 'adopted' && before.answer !== 'unknown';
-  const isUnderWay = isBusy && (isConfirmed || !unit.mayBeOtherWork);
-  // A cloud does not announce every pause that a pool's settings ask for.
-  const { upgrade, outcome } = followRequest(moved, read, now, {
-    isUnderWay,
-    pauses: unit?.pace.extra,
-  });
-
-  if (outcome === 'back')
-    return { upgrade: { ...upgrade, stage: 'verify', upAt: now, failure: undefined }, outcome };
-  if (outcome === 'lost') return { upgrade: { ...upgrade, stage: 'ready' }, outcome };
-  if (upgrade.role === 'adopted' && !upgrade.seen && unit?.condition === 'up')
-    return { upgrade, outcome: 'not-an-upgrade' };
-  return { upgrade, outcome: hasProgressed ? 'progressed' : undefined };
+  const hasProgressed = isBusy && unit.detail !== upgrade.lastDetail;
+  const progress = hasProgressed && {
+    lastDetail: unit.detail,
+    movedAt: Math.max(now, upgrade.movedAt ?? 0),
+  };
+  const soak = (unit?.soaksUntil ?? 0) > now && { movedAt: unit?.soaksUntil };
+  const { upgrade: next, outcome } = followRequest(
+    { ...upgrade, ...progress, ...soak },
+    event,
+    now,
+    {
+      // A busy pool without counts is upgrading only if the cloud has accepted the request.
+      isUnderWay: isBusy && (upgrade.answer === 'accepted' || !unit.mayBeOtherWork),
+      // A cloud does not announce every pause that a pool's settings ask for.
+      pauses: unit?.pace.extra,
+    },
+  );
+  if (outcome === 'back') return { upgrade: { ...next, stage: 'verify', upAt: now }, outcome };
+  return { upgrade: next, outcome: hasProgressed ? 'progressed' : outcome };
 }

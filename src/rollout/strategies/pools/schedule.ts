@@ -1,42 +1,22 @@
-import { targetOf, unitsDue, type ClusterScope } from '../../model/goal.js';
-import { subjectOf } from '../../model/groups.js';
-import { nodesLeftIn } from '../../model/status.js';
-import { isPreparing, type Upgrade } from '../../model/upgrades.js';
+import { targetOf, type ClusterScope } from '../../model/goal.js';
+import { activeUpgrades, nodesLeftIn } from '../../model/status.js';
 import type { PoolsRequest, PoolsView, PoolUnit } from '../../model/views.js';
 import { nextControlPlaneActions, takesNoRequests } from '../common/control-plane.js';
-import { withdrawIfHeld } from '../common/failures.js';
 import { neverFits } from '../common/obstacles.js';
 import type { Action } from '../common/strategy.js';
-import { candidatesOf, whileWindowIsOpen, whyNotDue } from '../common/upgrades.js';
-import type { PoolsEvent } from './reducer.js';
+import { candidatesOf } from '../common/upgrades.js';
 
 type PoolsScope = ClusterScope<PoolsView>;
-type PoolsAction = Action<PoolsRequest, PoolsEvent>;
 
 /** One pool goes at a time, after the master and the pools' settings. */
-export function nextPoolActions(scope: PoolsScope, now: number): PoolsAction[] {
-  const { roll } = scope;
-  const chosen = roll.upgrades.filter(isPreparing);
-  const withdrawal = withdrawIfHeld(chosen, scope);
-  if (withdrawal) return [withdrawal];
-  if (takesNoRequests(scope, now)) return [];
+export function nextPoolActions(scope: PoolsScope): Action<PoolsRequest>[] {
+  if (takesNoRequests(scope)) return [];
   const controlPlane = nextControlPlaneActions(scope);
   if (controlPlane) return controlPlane;
-  if (chosen.length > 0) return chosen.map((upgrade) => request(upgrade, scope));
-  const unit = roll.upgrades.every(({ failure }) => failure) && choosePool(scope);
-  return unit ? [{ kind: 'begin-pool', unit, needs: windowTimeFor(unit, scope, now) }] : [];
-}
-
-function request(upgrade: Upgrade, scope: PoolsScope): PoolsAction {
-  const unit = subjectOf(upgrade, scope.view);
-  const why = whyNotDue(unit, new Set(unitsDue(scope)), scope);
-  if (!unit || why) return { kind: 'withdraw', unit: upgrade.unit, why: why ?? '' };
-  const version = targetOf(unit, scope);
-  return {
-    kind: 'send',
-    request: { kind: 'upgrade-pool', unit, version },
-    ...whileWindowIsOpen(unit.id),
-  };
+  const unit = activeUpgrades(scope.roll).length === 0 && choosePool(scope);
+  if (!unit) return [];
+  const request = { kind: 'upgrade-pool', unit, version: targetOf(unit, scope) } as const;
+  return [{ kind: 'send', request, needs: windowTimeFor(unit, scope) }];
 }
 
 /** A pool whose upgrade failed goes first, and otherwise the largest. */
@@ -54,7 +34,7 @@ export function estimatePool(unit: PoolUnit, { roll, view }: PoolsScope): number
 }
 
 /** A pool that no opening could hold has to start some time, so it needs room for one node. */
-export function windowTimeFor(unit: PoolUnit, scope: PoolsScope, now: number): number {
+export function windowTimeFor(unit: PoolUnit, scope: PoolsScope): number {
   const whole = estimatePool(unit, scope);
-  return neverFits(whole, scope.policy, now) ? scope.view.usual.worker : whole;
+  return neverFits(whole, scope) ? scope.view.usual.worker : whole;
 }

@@ -1,11 +1,11 @@
 import { unitsDue } from '../../model/goal.js';
-import { hasWork, tallyByGroup } from '../../model/status.js';
+import { hasWork } from '../../model/status.js';
 import type { VerifyView } from '../../model/views.js';
 import type { Strategy } from '../common/strategy.js';
 import { describeUnits, describeWait } from '../common/waits.js';
 
 /** Terraform's apply upgrades the nodes. The action sends nothing, and checks the kubelets. */
-export const verifyStrategy: Strategy<VerifyView, never, never> = {
+export const verifyStrategy: Strategy<VerifyView, never> = {
   track(read) {
     if (hasWork(read)) read.journal.report({ kind: 'changes' });
   },
@@ -15,9 +15,9 @@ export const verifyStrategy: Strategy<VerifyView, never, never> = {
   tasksDue: () => [],
   nextActions: () => [],
 
-  describeWait(scope, now) {
+  describeWait(scope) {
     const { view, policy } = scope;
-    const wait = describeWait(scope, now, {
+    const wait = describeWait(scope, {
       last: describeUnits('an upgrade of', unitsDue(scope)),
     });
     if (!hasWork(scope) && !view.nodesProblem) return wait;
@@ -29,6 +29,6 @@ export const verifyStrategy: Strategy<VerifyView, never, never> = {
   },
 
   needs: () => ({ nodes: true, apply: true }),
-  summarize: (scope) => ({ groups: tallyByGroup(scope), vacancies: 0 }),
-  playForward: (after) => ({ stages: [], duration: 0, nodesUpgraded: 0, after }),
+
+  playForward: (after) => ({ stages: [], duration: 0, after }),
 };

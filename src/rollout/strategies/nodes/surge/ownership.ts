@@ -1,13 +1,14 @@
+import { idsOf } from '../../../model/cluster.js';
 import type { Problem } from '../../../model/failure.js';
 import { isBehind, unitsDue } from '../../../model/goal.js';
 import type { Review } from '../../../model/plan.js';
-import type { RollDraft, Surge } from '../../../model/progress.js';
+import { knowsGoal, type RollDraft, type Surge } from '../../../model/progress.js';
 import { perZone, sentence, union } from '../../../model/text.js';
 import { compareVersions } from '../../../model/version.js';
 import type { Worker } from '../../../model/views.js';
 import { isSettling } from '../../common/recovery.js';
 import { neverShowed } from '../../common/requests.js';
-import type { NodesRead, NodesScope } from '../worker/types.js';
+import type { NodesRead, NodesScope } from '../worker/events.js';
 import { resizingOf, surgeOf, vacanciesOf, wantsSurge, zonesOf } from './pools.js';
 
 const zoneCountOf = ({ originals, base }: Surge) => originals.length / base;
@@ -83,7 +84,7 @@ function wasRefilled(surge: Surge, read: NodesRead): boolean {
   if (isBack || (hasShrunk && neverShowed(request, read))) return true;
   if (stage === 'growing' && !request) return true;
 
-  const present = zonesOf(pool, read).flatMap((zone) => zone.present.map(({ id }) => id));
+  const present = zonesOf(pool, read).flatMap((zone) => idsOf(zone.present));
   const recorded = [...originals, ...added];
   const zones = zoneCountOf(surge);
   if (new Set([...recorded, ...present]).size >= (size + 1) * zones) return true;
@@ -102,7 +103,7 @@ export function keepSize(pool: string, roll: RollDraft): void {
 /** What a step without a record did can be seen once its requests show, and the goal is known. */
 export function trackSizes(read: NodesRead): void {
   const { roll, view, progress } = read;
-  if (progress.sizesInDoubt && (isSettling(read) || !read.knowsGoal)) return;
+  if (progress.sizesInDoubt && (isSettling(read) || !knowsGoal(progress))) return;
   if (progress.sizesInDoubt) warnOfUnrecordedWaves(read);
   for (const { name, resizing } of view.pools)
     if (resizing && !surgeOf(name, roll)) (roll.lastBases ??= {})[name] = resizing.size;
@@ -113,7 +114,9 @@ export function refuseUndrainedShrink(
   { changes, grownOutside }: Review,
   scope: NodesScope,
 ): Problem | undefined {
-  const { roll, view } = scope;
+  const { roll, view, facts, progress } = scope;
+  // A plan whose digest a person has approved may shrink what it likes.
+  if (facts.mode === 'preview' || progress.terraform.wantedDigest) return undefined;
   for (const { address, traits, before } of changes) {
     const { growth = 0, pools: [pool = ''] = [] } = traits ?? {};
     if (growth >= 0 || !grownOutside.includes(address)) continue;

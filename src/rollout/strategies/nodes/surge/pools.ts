@@ -1,3 +1,4 @@
+import { poolOf, type Unit } from '../../../model/cluster.js';
 import { isBehind } from '../../../model/goal.js';
 import { groupsOf, type Group } from '../../../model/groups.js';
 import { isZero, poolPolicy } from '../../../model/policy.js';
@@ -7,17 +8,18 @@ import { sum } from '../../../model/text.js';
 import type { Resizing, Worker } from '../../../model/views.js';
 import { obstacle } from '../../common/obstacles.js';
 import type { Obstacle } from '../../common/strategy.js';
-import type { NodesScope } from '../worker/types.js';
+import type { NodesScope } from '../worker/events.js';
 
 export function resizingOf(pool: string, { view }: NodesScope): Resizing | undefined {
-  return view.pools.find(({ name }) => name === pool)?.resizing;
+  return poolOf(pool, view)?.resizing;
 }
 
-export function zonesOf(pool: string, { roll, view, policy }: NodesScope): Group<Worker>[] {
+export function zonesOf(pool: string, scope: NodesScope): Group<Worker>[] {
+  const { roll, view } = scope;
   const isOwn = (item: { pool: string }) => item.pool === pool;
   const pools = view.pools.filter(({ name }) => name === pool);
   return groupsOf({
-    policy,
+    ...scope,
     roll: { ...roll, upgrades: roll.upgrades.filter(isOwn) },
     view: { ...view, pools, units: view.units.filter(isOwn) },
   });
@@ -31,7 +33,7 @@ export function surgeOf<S extends Surge>(
 }
 
 export function vacanciesOf(pool: string, { view }: NodesScope): number {
-  return sum(Object.values(view.pools.find(({ name }) => name === pool)?.vacancies ?? {}), Number);
+  return sum(Object.values(poolOf(pool, view)?.vacancies ?? {}), Number);
 }
 
 /** A pool's vacancies, unless they may be those that its surge leaves for a while. */
@@ -52,7 +54,7 @@ export function usesSurge(pool: string, scope: NodesScope): boolean {
 
 /** A resize gives every zone the pool's size, which would undo what somebody did on purpose. */
 function whyNoSurge(pool: string, scope: NodesScope): string | undefined {
-  const { sizes = {}, resizing } = scope.view.pools.find(({ name }) => name === pool) ?? {};
+  const { sizes = {}, resizing } = poolOf(pool, scope.view) ?? {};
   if (!resizing || resizing.obstacle || surgeOf(pool, scope.roll)) return resizing?.obstacle;
   if (vacanciesOf(pool, scope) > 0)
     return 'a resize would bring back the workers that were removed by hand';
@@ -66,7 +68,7 @@ function mayNotRoll(pool: string, { policy }: NodesScope): boolean {
 }
 
 /** With `max-unavailable: 0`, a worker that serves may go down only after another has been added. */
-export function onlySurgeCanReplace({ pool, condition }: Worker, scope: NodesScope): boolean {
+export function onlySurgeCanReplace({ pool, condition }: Unit, scope: NodesScope): boolean {
   return condition === 'up' && mayNotRoll(pool, scope) && usesSurge(pool, scope);
 }
 

@@ -1,9 +1,10 @@
+import { idsOf } from '../../../model/cluster.js';
 import type { ClusterScope } from '../../../model/goal.js';
 import type { Surge } from '../../../model/progress.js';
 import type { Retirement } from '../../../model/upgrades.js';
 import type { Worker } from '../../../model/views.js';
+import { withdraw, type NodesAction, type NodesScope } from '../worker/events.js';
 import { DRAIN_TRIES, drainTriesOf } from '../worker/tasks.js';
-import type { NodesAction, NodesScope } from '../worker/types.js';
 
 export function retiringIn(pool: string, { roll }: ClusterScope): Retirement[] {
   return roll.upgrades
@@ -21,10 +22,10 @@ export function spareOthers(
   chosen: readonly Worker[],
   scope: NodesScope,
 ): NodesAction[] {
-  const going = new Set(chosen.map(({ id }) => id));
+  const going = new Set(idsOf(chosen));
   return retiringIn(pool, scope)
     .filter(({ unit, stage }) => !going.has(unit) && stage !== 'delete')
-    .map(({ unit }) => ({ kind: 'withdraw', unit, why: 'another worker goes instead' }));
+    .map((retirement) => withdraw(retirement, 'another worker goes instead'));
 }
 
 /** Cordons all of `chosen`, so that no pod moves from one to another. Blocked ones come last. */

@@ -6,8 +6,8 @@ import { leftoversOf, type Progress, type Roll, type RollDraft } from '../../../
 import { perZone } from '../../../model/text.js';
 import { isOfResize } from '../../../model/upgrades.js';
 import { dropUpgrades } from '../../common/upgrades.js';
-import { undoWave } from './events.js';
 import { keepSize, namesItsWorkers } from './ownership.js';
+import { undoWave } from './record.js';
 
 // How a wave outlives the step that opened it, and how it is undone. The rest of the rollout knows
 // only that a roll may need a rollback.

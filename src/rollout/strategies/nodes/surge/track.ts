@@ -1,19 +1,19 @@
+import { idsOf, poolOf } from '../../../model/cluster.js';
 import { exemptionOf, unitsDue } from '../../../model/goal.js';
 import { subjectOf } from '../../../model/groups.js';
 import { poolPolicy } from '../../../model/policy.js';
 import type { Surge, SurgeDraft } from '../../../model/progress.js';
 import { duration, listOf, perZone } from '../../../model/text.js';
 import { minorOf } from '../../../model/version.js';
-import { isSettling } from '../../common/recovery.js';
+import { foundUnderWay, isSettling } from '../../common/recovery.js';
 import { countMiss, neverShowed } from '../../common/requests.js';
-import { adopt } from '../../common/upgrades.js';
+import type { NodesRead, NodesScope } from '../worker/events.js';
 import { findBrokenIngress } from '../worker/gates.js';
 import { applyToRetirement } from '../worker/retirement.js';
 import { needsDrain, recordBlockedDrain } from '../worker/tasks.js';
-import type { NodesRead, NodesScope } from '../worker/types.js';
-import { closeWave, stopSurging, undoWave } from './events.js';
 import { findOutsideChange, namesItsWorkers, recordOutsideChange } from './ownership.js';
 import { resizingOf, zonesOf } from './pools.js';
+import { closeWave, stopSurging, undoWave } from './record.js';
 import { retiringIn } from './retire.js';
 import { describeWaveWait, planShrink } from './wave.js';
 
@@ -74,13 +74,13 @@ function trackResize(surge: SurgeDraft, size: number, read: NodesRead): void {
 function followNewWorkers(surge: SurgeDraft, { roll, view, now, policy }: NodesRead): void {
   const { pool, grownAt } = surge;
   const known = new Set([...surge.originals, ...surge.added]);
-  const { settings = {} } = view.pools.find(({ name }) => name === pool) ?? {};
+  const { settings = {} } = poolOf(pool, view) ?? {};
   for (const worker of view.units) {
     if (worker.pool !== pool || worker.condition === 'leaving' || known.has(worker.id)) continue;
     surge.added.push(worker.id);
     if (surge.undo) continue;
     roll.upgrades.push({
-      ...adopt(worker, now),
+      ...foundUnderWay(worker, now),
       kind: 'node',
       role: 'added',
       mustPass: undefined,
@@ -95,7 +95,7 @@ function followNewWorkers(surge: SurgeDraft, { roll, view, now, policy }: NodesR
 function trackRetirements({ pool, request }: Surge, read: NodesRead): void {
   for (const retirement of retiringIn(pool, read)) {
     if (request || retirement.stage !== 'delete' || !neverShowed(retirement, read)) continue;
-    applyToRetirement(retirement, { kind: 'not-deleted' }, read);
+    applyToRetirement(retirement, { kind: 'declined' }, read);
     countMiss(`The removal of worker ${retirement.unit} does not show`, read);
   }
   // A drained worker waits for the other zones, and without its cordon it fills again. That counts
@@ -140,7 +140,7 @@ function recordShrink({ pool, base, keepers, added, undo }: Surge, read: NodesRe
   const { roll, view, now, journal } = read;
   journal.progress(`Pool ${pool} of ${view.name} is back at ${perZone(base)}.`);
   if (roll.measured.backAt !== undefined) roll.measured.retirement = now - roll.measured.backAt;
-  const listed = new Set(view.units.map(({ id }) => id));
+  const listed = new Set(idsOf(view.units));
   const due = new Set(unitsDue(read).map(({ id }) => id));
   const lost = keepers.filter((id) => !listed.has(id));
   if (lost.length > 0) {

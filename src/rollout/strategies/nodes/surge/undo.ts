@@ -1,7 +1,7 @@
 import type { Surge } from '../../../model/progress.js';
 import type { Retirement } from '../../../model/upgrades.js';
 import type { Worker } from '../../../model/views.js';
-import type { NodesAction, NodesScope } from '../worker/types.js';
+import type { NodesAction, NodesScope } from '../worker/events.js';
 import { zonesOf } from './pools.js';
 import { cordonAll, drainNextZone, isEmptied, resize, retiringIn, spareOthers } from './retire.js';
 

@@ -2,11 +2,12 @@ import { currentOffer, unitsDue } from '../../../model/goal.js';
 import { isServing } from '../../../model/groups.js';
 import { limitOf, poolPolicy } from '../../../model/policy.js';
 import type { Surge } from '../../../model/progress.js';
+import { activeUpgrades } from '../../../model/status.js';
 import { count, listOf, perZone } from '../../../model/text.js';
 import type { Worker } from '../../../model/views.js';
 import { estimator } from '../worker/estimate.js';
+import type { NodesAction, NodesScope, Wave } from '../worker/events.js';
 import { findBrokenIngress } from '../worker/gates.js';
-import type { NodesAction, NodesScope, Wave } from '../worker/types.js';
 import { resizingOf, usesSurge, zonesOf } from './pools.js';
 import { cordonAll, drainNextZone, isEmptied, resize, retiringIn, spareOthers } from './retire.js';
 import { undoActions } from './undo.js';
@@ -46,7 +47,7 @@ function removalOrdersOf(pool: string, scope: NodesScope): Worker[][] {
 
 /** Pools grow together, and only when nothing is under way, so one save covers a whole wave. */
 export function openWaves(scope: NodesScope): NodesAction[] {
-  if (scope.roll.upgrades.some(({ failure }) => !failure)) return [];
+  if (activeUpgrades(scope.roll).length > 0) return [];
   const waves = wavesDue(scope).filter(({ pool }) => isSteady(pool, scope));
   const useless = waves.filter(({ extra }) => extra === 0);
   const why = 'a shrink would remove none of its outdated workers';

@@ -1,7 +1,7 @@
 import type { Unit } from '../../../model/cluster.js';
 import { poolPolicy } from '../../../model/policy.js';
 import type { NodeUpgrade } from '../../../model/upgrades.js';
-import type { NodesDraft, NodesScope } from './types.js';
+import type { NodesDraft, NodesScope } from './events.js';
 
 const TIMINGS_KEPT = 200;
 

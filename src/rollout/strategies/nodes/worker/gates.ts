@@ -1,9 +1,9 @@
 import { subjectOf } from '../../../model/groups.js';
 import { poolPolicy } from '../../../model/policy.js';
 import { listOf } from '../../../model/text.js';
-import type { NodeUpgrade } from '../../../model/upgrades.js';
+import type { NodeUpgrade, Upgrade } from '../../../model/upgrades.js';
 import { findClosedGate } from '../../common/stages.js';
-import type { NodesScope } from './types.js';
+import type { NodesScope } from './events.js';
 
 /** Only those that have been seen healthy count: the rest were broken before the roll. */
 export function findBrokenIngress(
@@ -17,10 +17,10 @@ export function findBrokenIngress(
 }
 
 /** What keeps an upgraded worker's slot taken, apart from the health check and the soak. */
-export function findClosedWorkerGate(upgrade: NodeUpgrade, scope: NodesScope): string | undefined {
+export function findClosedWorkerGate(upgrade: Upgrade, scope: NodesScope): string | undefined {
   const worker = subjectOf(upgrade, scope.view);
-  const closed = findClosedGate(worker, scope.view);
-  if (closed) return closed;
+  const closed = findClosedGate(upgrade, scope);
+  if (closed || upgrade.kind !== 'node') return closed;
   if (worker?.cordon === 'ours') return `${worker.id} is still cordoned`;
   // Once ingress has been back, a later failure of it belongs to a worker that went down later.
   const isOthersTurn =

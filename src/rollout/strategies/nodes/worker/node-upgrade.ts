@@ -1,21 +1,16 @@
-import type { PoolPolicy } from '../../../model/policy.js';
-import {
-  isVerifying,
-  type NodeUpgrade,
-  type Preparing,
-  type Requested,
-} from '../../../model/upgrades.js';
-import type { NodesRequest, Worker } from '../../../model/views.js';
-import { pendingAfter } from '../../common/requests.js';
+import type { PendingRequest } from '../../../model/stored-progress.js';
+import { isVerifying, type NodeUpgrade, type Requested } from '../../../model/upgrades.js';
+import type { Version } from '../../../model/version.js';
+import type { Worker } from '../../../model/views.js';
 import {
   checkOf,
   followRequest,
   passGates,
+  whileSurplus,
   type Transition,
   type UnitRead,
 } from '../../common/stages.js';
-import type { RequestEvent, TaskEnded } from '../../common/strategy.js';
-import { ADOPTED } from '../../common/upgrades.js';
+import type { TaskEnded } from '../../common/strategy.js';
 
 // The state machine of one worker's upgrade. docs/architecture.md draws it.
 //
@@ -24,13 +19,17 @@ import { ADOPTED } from '../../common/upgrades.js';
 // A stage with nothing to do is skipped. Until the request is sent, the worker can be withdrawn.
 
 export type NodeEvent =
-  /** The request to the cloud was sent or answered. */
-  | RequestEvent<Extract<NodesRequest, { kind: 'upgrade-worker' }>>
-  /** A hook or the drain has ended. */
-  | (TaskEnded & { readonly needsDrain: boolean })
+  | TaskResult
+  /** The request is being sent, or the cloud has or may have accepted it. */
+  | (PendingRequest & { readonly kind: 'requested'; readonly to: Version; readonly node?: string })
+  /** The request had no effect. */
+  | { readonly kind: 'declined' }
   | WorkerRead
   /** A new step has taken the upgrade over. */
   | { readonly kind: 'resumed' };
+
+/** A hook or the drain has ended. */
+export type TaskResult = TaskEnded & { readonly needsDrain: boolean };
 
 export interface WorkerRead extends UnitRead {
   readonly unit?: Worker;
@@ -53,40 +52,24 @@ export type NodeOutcome =
 
 type Result = Transition<NodeUpgrade, NodeOutcome>;
 
-/** The first stage of a worker whose turn has come. */
-export function firstStageOf(hooks: PoolPolicy['hooks'], needsDrain: boolean): Preparing['stage'] {
-  if (hooks['before-worker']) return 'before-worker';
-  return needsDrain ? 'drain' : 'ready';
-}
-
 export function transitionNode(upgrade: NodeUpgrade, event: NodeEvent, now: number): Result {
   switch (event.kind) {
     case 'task-ended':
       return afterTask(upgrade, event, now);
-    case 'sent':
-    case 'answered': {
-      const pending = pendingAfter(event, now);
-      if (!pending) return { upgrade: { ...upgrade, stage: 'ready' } };
-      const { version: to, unit } = event.request;
-      return {
-        upgrade: { ...upgrade, seen: false, ...pending, stage: 'upgrade', to, node: unit.node },
-      };
-    }
+    case 'requested':
+      return { upgrade: { ...upgrade, ...event, kind: 'node', stage: 'upgrade' } };
+    case 'declined':
+      return { upgrade: { ...upgrade, stage: 'ready' } };
     case 'read':
       return afterRead(upgrade, event, now);
     case 'resumed':
       // Pods may have come back since the drain, and draining an empty node takes no time.
-      return {
-        upgrade: upgrade.stage === 'ready' ? { ...upgrade, stage: 'drain', at: now } : upgrade,
-      };
+      if (upgrade.stage !== 'ready') return { upgrade };
+      return { upgrade: { ...upgrade, stage: 'drain', at: now } };
   }
 }
 
-function afterTask(
-  upgrade: NodeUpgrade,
-  event: Extract<NodeEvent, TaskEnded>,
-  now: number,
-): Result {
+function afterTask(upgrade: NodeUpgrade, event: TaskResult, now: number): Result {
   const { task, fault, needsDrain } = event;
   if (upgrade.stage === 'verify' && task.name === 'health-check')
     return { upgrade: { ...upgrade, check: checkOf(event) } };
@@ -104,12 +87,7 @@ function afterRead(upgrade: NodeUpgrade, read: WorkerRead, now: number): Result 
   if (upgrade.stage !== 'upgrade' && !isVerifying(upgrade))
     return whilePreparing(upgrade, read, now);
   if (upgrade.stage === 'upgrade' && upgrade.answer === 'sending') return { upgrade };
-  if (read.isSurplus) {
-    // No successor is due, so no timeout runs.
-    const { surplusSince = now } = upgrade;
-    const hasLasted = now - surplusSince >= policy.settleTime;
-    return { upgrade: { ...upgrade, surplusSince }, outcome: hasLasted ? 'surplus' : undefined };
-  }
+  if (read.isSurplus) return whileSurplus(upgrade, read, now);
   const wanted = unit ? upgrade : { ...upgrade, surplusSince: undefined };
   if (wanted.stage === 'upgrade') return whileUpgrading(wanted, read, now);
   const sawIngress = wanted.sawIngress || !read.closedGate || undefined;
@@ -117,8 +95,13 @@ function afterRead(upgrade: NodeUpgrade, read: WorkerRead, now: number): Result 
 }
 
 function whilePreparing(upgrade: NodeUpgrade, { unit, revision }: WorkerRead, now: number): Result {
-  if (!unit || unit.condition === 'busy' || revision !== upgrade.from)
-    return { upgrade: { ...upgrade, ...ADOPTED, at: now, seen: false }, outcome: 'adopted' };
+  if (!unit || unit.condition === 'busy' || revision !== upgrade.from) {
+    const request = { stage: 'upgrade', answer: 'accepted', at: now, seen: false } as const;
+    return {
+      upgrade: { ...upgrade, ...request, role: 'adopted', mustPass: true },
+      outcome: 'adopted',
+    };
+  }
   // A worker that has recovered counts against max-unavailable again.
   const hasRecovered = upgrade.role === 'repair' && !isDownAlready(unit);
   return { upgrade: hasRecovered ? { ...upgrade, role: 'regular' } : upgrade };
@@ -129,7 +112,7 @@ function whileUpgrading(before: NodeUpgrade & Requested, read: WorkerRead, now: 
   if (outcome === 'lost') return { upgrade: { ...upgrade, stage: 'ready' }, outcome };
   if (outcome !== 'back') return { upgrade };
   const stage = read.policy.hooks['after-worker'] ? 'after-worker' : 'verify';
-  return { upgrade: { ...upgrade, stage, upAt: now, failure: undefined }, outcome };
+  return { upgrade: { ...upgrade, stage, upAt: now }, outcome };
 }
 
 export function isDownAlready({ condition, cordon }: Worker): boolean {

@@ -1,8 +1,9 @@
 import type { PendingRequest } from '../../../model/stored-progress.js';
 import type { Preparing, Retirement } from '../../../model/upgrades.js';
 import type { Transition } from '../../common/stages.js';
-import type { ClusterDraft, TaskEnded } from '../../common/strategy.js';
+import type { ClusterDraft } from '../../common/strategy.js';
 import { replaceUpgrade } from '../../common/upgrades.js';
+import type { TaskResult } from './node-upgrade.js';
 
 // The state machine of a worker that a surge retires:
 //
@@ -11,12 +12,16 @@ import { replaceUpgrade } from '../../common/upgrades.js';
 // It ends when the worker is gone or withdrawn, or its drain is blocked.
 
 export type RetirementEvent =
-  | (TaskEnded & { readonly needsDrain: boolean })
+  | TaskResult
   /** Its zone's turn to be drained has come. */
   | { readonly kind: 'drain-started'; readonly stage: Preparing['stage'] }
   /** The request that deletes it, by name or by a shrink, was sent or answered. */
-  | { readonly kind: 'deleting'; readonly answer: PendingRequest['answer']; readonly node?: string }
-  | { readonly kind: 'not-deleted' }
+  | {
+      readonly kind: 'requested';
+      readonly answer: PendingRequest['answer'];
+      readonly node?: string;
+    }
+  | { readonly kind: 'declined' }
   | { readonly kind: 'resumed' };
 
 export function transitionRetirement(
@@ -36,11 +41,9 @@ export function transitionRetirement(
     }
     case 'drain-started':
       return enter(event.stage);
-    case 'deleting':
-      return {
-        upgrade: { ...upgrade, stage: 'delete', answer: event.answer, node: event.node, at: now },
-      };
-    case 'not-deleted':
+    case 'requested':
+      return { upgrade: { ...upgrade, ...event, kind: 'retirement', stage: 'delete', at: now } };
+    case 'declined':
       return { upgrade: { ...upgrade, stage: 'ready' } };
     case 'resumed':
       return upgrade.stage === 'ready' ? enter('drain') : { upgrade };

@@ -1,15 +1,22 @@
 import type { ClusterScope } from '../../../model/goal.js';
 import { idsUnderWay, subjectOf } from '../../../model/groups.js';
+import { poolPolicy } from '../../../model/policy.js';
 import type { RollDraft } from '../../../model/progress.js';
-import { isVerifying, type Upgrade } from '../../../model/upgrades.js';
+import { activeUpgrades } from '../../../model/status.js';
+import {
+  isVerifying,
+  type NodeUpgrade,
+  type Preparing,
+  type Upgrade,
+} from '../../../model/upgrades.js';
 import type { Worker } from '../../../model/views.js';
-import { healthCheckIsDue } from '../../common/stages.js';
+import { healthCheckOf } from '../../common/stages.js';
 import type { Cordon, NodeTask, TaskEnded } from '../../common/strategy.js';
-import { dropUpgrades, newTask, replaceUpgrade } from '../../common/upgrades.js';
+import { dropUpgrades, newTask, newUpgrade, replaceUpgrade } from '../../common/upgrades.js';
+import type { NodesDraft, NodesScope } from './events.js';
 import { findClosedWorkerGate, soakOf } from './gates.js';
 import { transitionNode } from './node-upgrade.js';
 import { transitionRetirement } from './retirement.js';
-import type { NodesDraft, NodesScope } from './types.js';
 
 /** A worker whose drain was blocked gets this many tries in all. */
 export const DRAIN_TRIES = 2;
@@ -23,27 +30,25 @@ export function drainTriesOf(worker: string, { roll }: ClusterScope): number {
 }
 
 /** The task that an upgrade's stage calls for. */
-export function taskOf(upgrade: Upgrade, scope: NodesScope, now: number): NodeTask | undefined {
+export function taskOf(upgrade: Upgrade, scope: NodesScope): NodeTask | undefined {
   const worker = subjectOf(upgrade, scope.view);
-  if (!worker || upgrade.failure || upgrade.kind === 'pool') return undefined;
-  const task = (name: NodeTask['name'], from: number) =>
-    newTask(name, upgrade, worker, from, scope, now);
   switch (upgrade.stage) {
     case 'cordon':
     case 'before-worker':
     case 'drain':
       // A worker whose node is unknown would be taken for one that needs no drain.
-      return scope.view.nodesProblem ? undefined : task(upgrade.stage, upgrade.at);
+      return scope.view.nodesProblem
+        ? undefined
+        : newTask(upgrade.stage, upgrade, upgrade.at, scope);
     case 'after-worker':
-      return worker.condition === 'up' && worker.cordon !== 'ours'
-        ? task(upgrade.stage, upgrade.upAt)
+      return worker?.condition === 'up' && worker.cordon !== 'ours'
+        ? newTask(upgrade.stage, upgrade, upgrade.upAt, scope)
         : undefined;
-    case 'verify': {
-      const isDue = healthCheckIsDue(upgrade, soakOf(upgrade, scope), scope.policy, now);
-      return isDue && !findClosedWorkerGate(upgrade, scope) ? task('health-check', now) : undefined;
+    default: {
+      const check =
+        upgrade.kind === 'node' && healthCheckOf(upgrade, soakOf(upgrade, scope), scope);
+      return check && !findClosedWorkerGate(upgrade, scope) ? check : undefined;
     }
-    default:
-      return undefined;
   }
 }
 
@@ -79,24 +84,31 @@ export function redoDrains(roll: RollDraft, isWatched: boolean, now: number): vo
   roll.upgrades = roll.upgrades.map((upgrade) => {
     if (upgrade.kind === 'pool') return upgrade;
     if (upgrade.kind === 'retirement') return transitionRetirement(upgrade, resumed, now).upgrade;
-    return transitionNode(isWatched ? upgrade : { ...upgrade, isWatched: undefined }, resumed, now)
-      .upgrade;
+    const next = transitionNode(upgrade, resumed, now).upgrade;
+    return isWatched ? next : { ...next, isWatched: undefined };
   });
 }
 
 /** A cordon is needed until the worker is back, and must not be lifted while the cloud works on it. */
 export function cordonsOf({ roll, view }: NodesScope): Cordon[] {
   const underWay = idsUnderWay(roll);
-  const kept = new Set(
-    roll.upgrades.flatMap((one) => (one.failure || isVerifying(one) ? [] : one.unit)),
-  );
-  return view.units
-    .filter(({ cordon }) => cordon === 'ours')
-    .map((worker) => {
-      const isNeeded = kept.has(worker.id) || ['busy', 'leaving'].includes(worker.condition);
-      return {
-        worker,
-        state: isNeeded ? 'needed' : underWay.has(worker.id) ? 'spent' : 'unrecorded',
-      };
-    });
+  const kept = new Set(activeUpgrades(roll).flatMap((one) => (isVerifying(one) ? [] : one.unit)));
+  const stateOf = ({ id, condition }: Worker) => {
+    if (kept.has(id) || condition === 'busy' || condition === 'leaving') return 'needed';
+    return underWay.has(id) ? 'spent' : 'unrecorded';
+  };
+  const cordoned = view.units.filter(({ cordon }) => cordon === 'ours');
+  return cordoned.map((worker) => ({ worker, state: stateOf(worker) }));
+}
+
+/** The first stage of a worker whose turn has come. */
+export function firstStageOf(worker: Worker, scope: NodesScope): Preparing['stage'] {
+  if (poolPolicy(scope.policy, worker.pool).hooks['before-worker']) return 'before-worker';
+  return needsDrain(worker, scope) ? 'drain' : 'ready';
+}
+
+export function beginUpgrade(worker: Worker, role: NodeUpgrade['role'], scope: NodesScope) {
+  const stage = firstStageOf(worker, scope);
+  const isWatched = scope.policy.continueBy === 'dispatch' || undefined;
+  return { ...newUpgrade(worker, scope), kind: 'node', role, stage, isWatched } as const;
 }

@@ -1,58 +1,19 @@
-import { revisionOf } from '../../../model/goal.js';
-import { groupsOf, inGroup, subjectOf } from '../../../model/groups.js';
-import { poolPolicy } from '../../../model/policy.js';
+import { idsOf } from '../../../model/cluster.js';
+import { inGroup, subjectOf } from '../../../model/groups.js';
 import { union } from '../../../model/text.js';
 import { isOfResize, isPreparing, isVerifying, type NodeUpgrade } from '../../../model/upgrades.js';
-import type { Worker } from '../../../model/views.js';
-import {
-  followUpgrades,
-  newUpgrade,
-  recordTransition,
-  replaceUpgrade,
-} from '../../common/upgrades.js';
+import { readUnit } from '../../common/stages.js';
+import { followUpgrades, recordTransition, replaceUpgrade } from '../../common/upgrades.js';
 import { recordTiming } from './estimate.js';
+import type { NodesDraft } from './events.js';
 import { findBrokenIngress, findClosedWorkerGate } from './gates.js';
-import { firstStageOf, transitionNode, type WorkerRead } from './node-upgrade.js';
-import { needsDrain } from './tasks.js';
-import type { NodesDraft, NodesScope } from './types.js';
-
-export function beginUpgrade(
-  worker: Worker,
-  role: NodeUpgrade['role'],
-  scope: NodesScope,
-  now: number,
-): NodeUpgrade {
-  const stage = firstStageOf(
-    poolPolicy(scope.policy, worker.pool).hooks,
-    needsDrain(worker, scope),
-  );
-  const isWatched = scope.policy.continueBy === 'dispatch' || undefined;
-  return { ...newUpgrade(worker, scope, now), kind: 'node', role, stage, isWatched };
-}
-
-/** Notes that neither this worker nor any of `peers` in its zone can be a successor. */
-export function excludeAsSuccessors(
-  worker: Worker,
-  peers: readonly Worker[],
-  { roll }: NodesDraft,
-): void {
-  roll.accounted = union(
-    roll.accounted,
-    [worker.id],
-    peers.filter(inGroup(worker)).map(({ id }) => id),
-  );
-}
+import { transitionNode } from './node-upgrade.js';
 
 /** The cloud links no worker to its predecessor, so any new one in the pool and zone is taken. */
 export function matchSuccessors({ roll, view }: NodesDraft): void {
   for (const upgrade of roll.upgrades) {
-    if (
-      upgrade.kind !== 'node' ||
-      isPreparing(upgrade) ||
-      isOfResize(upgrade) ||
-      subjectOf(upgrade, view)
-    )
-      continue;
+    if (upgrade.kind !== 'node' || isPreparing(upgrade) || isOfResize(upgrade)) continue;
+    if (subjectOf(upgrade, view)) continue;
     const newcomers = view.units
       .filter(inGroup(upgrade))
       .filter(({ id, condition }) => condition !== 'leaving' && !roll.accounted.includes(id));
@@ -70,25 +31,26 @@ export function trackUpgrades(read: NodesDraft): void {
     if (upgrade.kind === 'node') return followWorker(upgrade, read);
     return subjectOf(upgrade, view) ? undefined : 'ended';
   });
-  const listed = new Set(view.units.map(({ id }) => id));
+  const listed = new Set(idsOf(view.units));
   roll.accounted = roll.upgrades.length > 0 ? roll.accounted.filter((id) => listed.has(id)) : [];
 }
 
 function followWorker(before: NodeUpgrade, read: NodesDraft): 'ended' | undefined {
   const { roll, view, now } = read;
-  const event = readWorker(before, read);
+  const unit = subjectOf(before, view);
+  const closedGate = isVerifying(before) ? findClosedWorkerGate(before, read) : undefined;
+  const event = { ...readUnit(before, read), unit, closedGate, isQueued: unit?.isQueued };
   const { upgrade: next, outcome } = transitionNode(before, event, now);
   const upgrade = next.failure && !before.failure ? takeBlameForIngress(next, read) : next;
-  recordTransition(before, { upgrade, outcome }, 'worker', read);
+  recordTransition(before, upgrade, outcome, read);
   switch (outcome) {
-    case 'adopted':
-      if (event.unit) return followWorker(upgrade, read);
+    case 'adopted': {
+      if (unit) return followWorker(upgrade, read);
       // The worker is gone already, and none that is up now can be its successor.
-      roll.accounted = union(
-        roll.accounted,
-        view.units.flatMap(({ id, condition }) => (condition === 'up' ? id : [])),
-      );
+      const up = view.units.filter(({ condition }) => condition === 'up');
+      roll.accounted = union(roll.accounted, idsOf(up));
       return undefined;
+    }
     case 'back':
       recordComeback(upgrade, read);
       return followWorker(upgrade, read);
@@ -98,22 +60,6 @@ function followWorker(before: NodeUpgrade, read: NodesDraft): 'ended' | undefine
     default:
       return outcome === 'surplus' || outcome === 'gone' ? 'ended' : undefined;
   }
-}
-
-function readWorker(upgrade: NodeUpgrade, scope: NodesScope): WorkerRead {
-  const { view, policy } = scope;
-  const unit = subjectOf(upgrade, view);
-  const group = unit ? undefined : groupsOf(scope).find(inGroup(upgrade));
-  return {
-    kind: 'read',
-    unit,
-    revision: unit ? revisionOf(unit, view) : '',
-    isQueued: unit?.isQueued,
-    isSurplus: !unit && (!group || group.present.length >= group.wanted),
-    closedGate: isVerifying(upgrade) ? findClosedWorkerGate(upgrade, scope) : undefined,
-    isConclusive: !view.nodesProblem,
-    policy: { ...poolPolicy(policy, upgrade.pool), settleTime: policy.settleTime },
-  };
 }
 
 /** Load balancers that a failed worker has taken down would otherwise fail every worker after it. */

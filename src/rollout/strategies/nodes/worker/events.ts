@@ -1,4 +1,5 @@
 import type { ClusterScope } from '../../../model/goal.js';
+import type { NodeUpgrade, Upgrade } from '../../../model/upgrades.js';
 import type { NodesRequest, NodesView, Worker } from '../../../model/views.js';
 import type { Action, ClusterDraft, ClusterRead } from '../../common/strategy.js';
 
@@ -9,11 +10,9 @@ export type NodesAction = Action<NodesRequest, NodesEvent>;
 
 /** The decisions of this strategy that change only the record. */
 export type NodesEvent =
-  | {
-      readonly kind: 'begin';
-      readonly worker: Worker;
-      readonly role: 'canary' | 'regular' | 'repair';
-    }
+  | { readonly kind: 'begin'; readonly worker: Worker; readonly role: NodeUpgrade['role'] }
+  /** Gives up a worker that was chosen, before the cloud has been asked for anything. */
+  | { readonly kind: 'withdraw'; readonly unit: string; readonly why: string }
   /** Puts waves on record. Their pools grow once that has been saved. */
   | { readonly kind: 'open-waves'; readonly waves: readonly Wave[] }
   /** Drops the wave of a pool that has not grown. With a reason, the pool rolls from then on. */
@@ -27,4 +26,8 @@ export interface Wave {
   readonly extra: number;
   /** The workers that they replace. */
   readonly retiring: readonly Worker[];
+}
+
+export function withdraw({ unit }: Upgrade, why: string): NodesEvent {
+  return { kind: 'withdraw', unit, why };
 }

@@ -1,0 +1,127 @@
+import { idsOf } from '../../../model/cluster.js';
+import { subjectOf } from '../../../model/groups.js';
+import type { RollDraft, Surge, SurgeDraft } from '../../../model/progress.js';
+import { perZone } from '../../../model/text.js';
+import type { NodesRequest, Worker } from '../../../model/views.js';
+import { recordRequest } from '../../common/requests.js';
+import type { RequestEvent } from '../../common/strategy.js';
+import { dropUpgrades, newUpgrade } from '../../common/upgrades.js';
+import type { NodesDraft, NodesEvent, NodesScope } from '../worker/events.js';
+import { applyToRetirement, type RetirementEvent } from '../worker/retirement.js';
+import { firstStageOf, needsDrain } from '../worker/tasks.js';
+import { resizingOf, surgeOf, zonesOf } from './pools.js';
+import { retiringIn } from './retire.js';
+
+type WaveEvent =
+  | Exclude<NodesEvent, { kind: 'begin' | 'withdraw' }>
+  | RequestEvent<Extract<NodesRequest, { kind: 'resize-pool' | 'delete-worker' }>>;
+
+export function recordWaveEvent(event: WaveEvent, draft: NodesDraft): void {
+  const { roll, view, now } = draft;
+  switch (event.kind) {
+    case 'resize-pool':
+      return recordResize(event, event.pool, event.size, draft);
+    case 'delete-worker':
+      return recordDeletion(event, event.unit, draft);
+    case 'open-waves':
+      for (const { pool, extra } of event.waves) {
+        const { key = '', size: base = 0 } = resizingOf(pool, draft) ?? {};
+        const sizes = { base, size: base + extra, originals: workersOf(pool, draft) };
+        roll.surges.push({
+          pool,
+          key,
+          ...sizes,
+          stage: 'growing',
+          openedAt: now,
+          added: [],
+          keepers: [],
+        });
+      }
+      return;
+    case 'cancel-wave':
+      return cancelWave(event.pool, event.why, draft);
+    case 'retire': {
+      const stage = needsDrain(event.worker, draft) ? 'cordon' : 'cordoned';
+      return void roll.upgrades.push({
+        ...newUpgrade(event.worker, draft),
+        kind: 'retirement',
+        stage,
+      });
+    }
+    case 'start-drain': {
+      const retirement = roll.upgrades.findLast(({ unit }) => unit === event.unit);
+      const worker = retirement && subjectOf(retirement, view);
+      if (retirement?.kind !== 'retirement' || !worker) return;
+      // A worker that never came up holds nothing, and a hook that fails on it would keep it billed.
+      const stage = worker.version ? firstStageOf(worker, draft) : 'ready';
+      return applyToRetirement(retirement, { kind: 'drain-started', stage }, draft);
+    }
+  }
+}
+
+function workersOf(pool: string, scope: NodesScope): string[] {
+  return zonesOf(pool, scope).flatMap(({ present }) => idsOf(present));
+}
+
+function cancelWave(pool: string, why: string | undefined, draft: NodesDraft): void {
+  closeWave(pool, draft.roll);
+  if (why !== undefined) stopSurging(pool, why, draft);
+}
+
+export function stopSurging(pool: string, why: string, { roll, view, journal }: NodesDraft): void {
+  roll.unsurgeable.push(pool);
+  journal.warn(`Pool ${pool} of ${view.name} is rolled without surge: ${why}`.replace(/\.?$/, '.'));
+}
+
+export function closeWave(pool: string, roll: RollDraft): void {
+  roll.surges = roll.surges.filter((surge) => surge.pool !== pool);
+  dropUpgrades(roll, (one) => one.pool === pool && one.kind === 'retirement');
+}
+
+/** From now on the wave is undone, so its new workers need not pass the gates. */
+export function undoWave(
+  surge: SurgeDraft,
+  way: NonNullable<Surge['undo']>,
+  roll: RollDraft,
+): void {
+  surge.undo ??= way;
+  dropUpgrades(
+    roll,
+    (one) => one.pool === surge.pool && one.kind === 'node' && one.role === 'added',
+  );
+}
+
+function recordResize(event: RequestEvent, pool: string, size: number, draft: NodesDraft): void {
+  const { roll, view, now, journal } = draft;
+  const surge = surgeOf(pool, roll);
+  // A growth may be refused for quota. The pool is then as it was, and can still roll.
+  if (surge?.stage === 'growing' && event.problem && !event.problem.isExpiry)
+    return cancelWave(pool, event.problem.message, draft);
+  const pending = recordRequest(event, 'the size', draft);
+  if (surge) surge.request = pending && { ...pending, size };
+  if (!surge || event.answer !== 'sending') return;
+  if (size > surge.base) {
+    surge.grownAt = now;
+    return journal.info(`Growing pool ${pool} from ${surge.base} to ${perZone(size)}.`);
+  }
+  const going = retiringIn(pool, draft);
+  for (const retirement of going) {
+    const { node } = subjectOf(retirement, view) ?? {};
+    applyToRetirement(retirement, { kind: 'requested', answer: 'accepted', node }, draft);
+  }
+  const gone = new Set(going.map(({ unit }) => unit));
+  surge.stage = 'shrinking';
+  surge.keepers = workersOf(pool, draft).filter((id) => !gone.has(id));
+  journal.info(`Shrinking pool ${pool} back to ${perZone(size)}.`);
+}
+
+function recordDeletion(event: RequestEvent, { id, pool, node }: Worker, draft: NodesDraft): void {
+  const { answer } = recordRequest(event, `worker ${id}`, draft) ?? {};
+  const next: RetirementEvent = answer ? { kind: 'requested', answer, node } : { kind: 'declined' };
+  for (const one of retiringIn(pool, draft))
+    if (one.unit === id) applyToRetirement(one, next, draft);
+  if (answer !== 'sending') return;
+  const surge = surgeOf(pool, draft.roll);
+  if (surge) surge.removed = [...(surge.removed ?? []), id];
+  draft.journal.info(`Deleting the surplus worker ${id}.`);
+}

@@ -1,0 +1,97 @@
+import { subjectOf } from '../../model/groups.js';
+import type { RollDraft } from '../../model/progress.js';
+import { hasWork } from '../../model/status.js';
+import { union } from '../../model/text.js';
+import type { PoolUpgrade, Upgrade } from '../../model/upgrades.js';
+import type { PoolsRequest, PoolsView } from '../../model/views.js';
+import { recordControlPlane, trackControlPlane } from '../common/control-plane.js';
+import {
+  adoptUpgrades,
+  checkSuspects,
+  recordCleared,
+  suspectUncleared,
+  trackEarlierFailures,
+  wasUpgradedUnseen,
+} from '../common/recovery.js';
+import { recordRequest } from '../common/requests.js';
+import { readUnit } from '../common/stages.js';
+import type { ClusterDraft, ClusterRead, RollEvent } from '../common/strategy.js';
+import {
+  dropUpgrades,
+  followUpgrades,
+  newUpgrade,
+  recordTransition,
+  replaceUpgrade,
+} from '../common/upgrades.js';
+import { transitionPool, type PoolRead } from './pool-upgrade.js';
+
+export function trackPools(read: ClusterRead<PoolsView>): void {
+  const { roll, view } = read;
+  suspectUncleared(read);
+  trackControlPlane(read);
+  // The cloud runs one upgrade at a time, so one that is running is followed whoever began it.
+  const running = view.units.filter((unit) => unit.condition === 'busy' && !unit.mayBeOtherWork);
+  const idle = view.units.filter(({ condition }) => condition !== 'busy');
+  adoptUpgrades(
+    'pool',
+    [...running, ...idle.filter((unit) => wasUpgradedUnseen(unit, read))],
+    read,
+  );
+  checkSuspects('pool', idle, read);
+  trackEarlierFailures('pool', read, () => true);
+  followUpgrades(roll, (upgrade) => upgrade.kind === 'pool' && followPool(upgrade, read));
+  recordCleared(read);
+  if (read.knowsPins && hasWork(read)) read.journal.report({ kind: 'changes' });
+}
+
+function followPool(before: PoolUpgrade, read: ClusterRead<PoolsView>): 'ended' | undefined {
+  const { roll, view, policy, now, journal } = read;
+  const unit = subjectOf(before, view);
+  const event: PoolRead = {
+    ...readUnit(before, read),
+    unit,
+    isQueued: unit?.mayBeOtherWork,
+    // A pool shows its new version before its operation shows, so without kubelets that needs time.
+    isConclusive: !view.nodesProblem && (!view.caveat || now - before.at >= policy.settleTime),
+  };
+  const { upgrade, outcome } = transitionPool(before, event, now);
+  recordTransition(before, upgrade, outcome, read);
+  if (outcome === 'progressed') journal.progress(`Pool ${upgrade.unit}: ${unit?.detail ?? ''}.`);
+  if (outcome === 'back') return followPool(upgrade, read);
+  if (outcome === 'lost') rememberFailure(upgrade, roll);
+  if (outcome === 'lost' || outcome === 'passed' || outcome === 'surplus') return 'ended';
+  // An upgrade goes on from where it failed, so the pool is chosen again while max-failures allows.
+  if (upgrade.failure?.reason !== 'worker-failed' || roll.retries >= policy.maxFailures)
+    return undefined;
+  roll.retries++;
+  return 'ended';
+}
+
+/** The request had no effect, so a pool that failed in an earlier run still has to go first. */
+function rememberFailure({ unit, mustPass }: Upgrade, roll: RollDraft): void {
+  if (mustPass) roll.failedWorkers = union(roll.failedWorkers, [unit]);
+}
+
+export function recordPoolEvent(
+  event: RollEvent<PoolsRequest>,
+  draft: ClusterDraft<PoolsView>,
+): void {
+  const { roll, view, now, journal } = draft;
+  if (event.kind === 'upgrade-master' || event.kind === 'set-pool')
+    return recordControlPlane(event, draft);
+  if (event.kind === 'inspected') return;
+  const { unit } = event.kind === 'task-ended' ? event.task : event;
+  const known = roll.upgrades
+    .filter((one) => one.kind === 'pool')
+    .find((one) => one.unit === unit.id);
+  if (event.kind === 'task-ended') {
+    if (known) replaceUpgrade(roll, known, transitionPool(known, event, now).upgrade);
+    return;
+  }
+  const upgrade = known ?? ({ ...newUpgrade(unit, draft), kind: 'pool', role: 'regular' } as const);
+  const pending = recordRequest(event, `pool ${unit.id}`, draft);
+  dropUpgrades(roll, (other) => other === known);
+  if (pending) roll.upgrades.push({ ...upgrade, ...pending, stage: 'upgrade' });
+  else if (known) rememberFailure(known, roll);
+  if (event.answer === 'sending') journal.info(`Upgrading pool ${unit.id} of ${view.name}.`);
+}
