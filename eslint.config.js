@@ -5,6 +5,8 @@ import typescript from 'typescript-eslint';
 import imports from './.ci/import-rules.js';
 
 const MODEL = 'rollout/model';
+const STRATEGIES = 'rollout/strategies/index.ts';
+const STRATEGY = [MODEL, 'rollout/strategies/common'];
 const PLATFORM = [MODEL, 'platforms/common', 'http'];
 const PROGRAM = [MODEL, 'process', 'http'];
 const ADAPTERS = ['platforms', 'terraform', 'kubernetes', 'hooks', 'inputs', 'report'];
@@ -16,9 +18,15 @@ const HOST = ['action', 'clean-up', 'credentials', 'host', 'main', 'post', 'repo
 /** For each place in src/, the others that it may import. */
 const LAYERS = {
   [MODEL]: [],
-  rollout: [],
-  'rollout/step': [MODEL, 'rollout/roll', 'rollout/surge', 'rollout/plan'],
-  'rollout/forecast': [MODEL, 'rollout/roll', 'rollout/surge'],
+  'rollout/strategies/common': [MODEL],
+  'rollout/strategies/nodes': STRATEGY,
+  'rollout/strategies/pools': STRATEGY,
+  'rollout/strategies/verify': STRATEGY,
+  [STRATEGIES]: [MODEL, 'rollout/strategies'],
+  'rollout/plan': [MODEL],
+  'rollout/forecast': [MODEL, STRATEGIES],
+  'rollout/step': [MODEL, STRATEGIES, 'rollout/plan'],
+  'rollout/chain': [MODEL, STRATEGIES, 'rollout/plan', 'rollout/forecast', 'rollout/step'],
   'platforms/common': [MODEL, 'http'],
   'platforms/gke': PLATFORM,
   'platforms/ibm': PLATFORM,
@@ -33,6 +41,13 @@ const LAYERS = {
   github: [MODEL, 'report', 'http'],
   ...Object.fromEntries(HOST.map((file) => [file, [...ALL_BUT_GITHUB, 'github', ...HOST]])),
 };
+
+const UNCHECKED_WRITE = {
+  object: 'Object',
+  property: 'assign',
+  message: 'Its types go unchecked.',
+};
+const PACING = { property: 'strategy', message: 'Ask the strategy, through strategyOf.' };
 
 const forbid = (files, patterns) => ({
   files,
@@ -51,6 +66,9 @@ export default defineConfig(
     plugins: { imports },
     rules: {
       'imports/layers': ['error', LAYERS],
+      'imports/no-circles': 'error',
+      'no-restricted-properties': ['error', UNCHECKED_WRITE],
+      '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true }],
       '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
       '@typescript-eslint/no-confusing-void-expression': [
         'error',
@@ -61,6 +79,11 @@ export default defineConfig(
         { considerDefaultExhaustiveForUnions: true },
       ],
     },
+  },
+  {
+    files: ['src/**/*.ts'],
+    ignores: [`src/${STRATEGIES}`, 'src/platforms/**'],
+    rules: { 'no-restricted-properties': ['error', UNCHECKED_WRITE, PACING] },
   },
   forbid(
     ['src/rollout/**'],
