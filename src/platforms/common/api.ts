@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import type { z } from 'zod';
 import { NoAnswer, parseJson, SlowDown, type Http, type Reply } from '../../http/client.js';
 import { CredentialsRefused, Failure, Outage } from '../../rollout/model/failure.js';
@@ -19,11 +20,10 @@ export interface Dialect {
   postpones(reply: Reply): 'busy' | 'declined' | undefined;
 }
 
-export interface Address {
+export interface Endpoint {
+  /** Without a final slash. Paths follow it, but one that begins with a slash starts at the host. */
   readonly url: string;
   readonly headers: Readonly<Record<string, string>>;
-  /** For a write that takes more than the usual permissions. */
-  readonly permissionAdvice?: string;
 }
 
 /** A refusal of the token, which comes before any effect. */
@@ -31,27 +31,30 @@ class Unauthorised extends SlowDown {}
 
 const mayPass = (error: unknown) => error instanceof SlowDown || error instanceof NoAnswer;
 
+/** Calls to one endpoint, until `signal` aborts. It keeps no state, so each task makes its own. */
 export class CloudApi {
   constructor(
     private readonly dialect: Dialect,
+    private readonly endpoint: Endpoint,
     private readonly tokens: Tokens,
-    private readonly http: Http,
+    readonly http: Http,
+    readonly signal: AbortSignal,
   ) {}
 
-  token(signal: AbortSignal, need?: 'fresh'): Promise<string> {
+  token(need?: 'fresh'): Promise<string> {
     if (need === 'fresh') this.tokens.discard();
-    return this.retry('for a token', () => this.tokens.get(signal), signal);
+    return this.retry('for a token', () => this.tokens.get(this.signal));
   }
 
   /**
    * Retries with backoff. Resolves to undefined when the cluster does not exist, and for an
    * `optional` part of it also when that is absent or forbidden.
    */
-  read<T>(address: Address, schema: z.ZodType<T>, signal: AbortSignal, need?: 'optional') {
+  read<T>(path: string, schema: z.ZodType<T>, need?: 'optional') {
     const { dialect } = this;
-    const { pathname } = new URL(address.url);
-    const attempt = async () => {
-      const reply = await this.call(address, {}, await this.tokens.get(signal), signal);
+    const { pathname } = this.urlOf(path);
+    return this.retry(pathname, async () => {
+      const reply = await this.call(path, await this.tokens.get(this.signal), 'GET');
       const { status, headers, text } = reply;
       const parsed = status < 300 ? schema.safeParse(parseJson(text)).data : undefined;
       // A long reply is never an error, so it is not parsed a second time.
@@ -64,24 +67,22 @@ export class CloudApi {
       // Gateways answer in HTML, and a read can meet a passing 400.
       if (parsed === undefined) throw new SlowDown(this.describe(reply), headers);
       return parsed;
-    };
-    return this.retry(pathname, attempt, signal);
+    });
   }
 
   /** Sends the request once, and never retries it. */
   async write(
     what: string,
     method: string,
-    address: Address,
-    body: object | undefined,
-    signal: AbortSignal,
+    path: string,
+    body?: object,
+    { accept, permissionAdvice }: { accept?: string; permissionAdvice?: string } = {},
   ): Promise<CloudResponse & { readonly text?: string }> {
     let token: string | undefined;
     try {
-      token = await this.tokens.get(signal);
-      const init = { method, body: JSON.stringify(body) };
-      const reply = await this.call(address, init, token, signal);
-      return { ...this.receiptOf(what, reply, address), text: reply.text };
+      token = await this.tokens.get(this.signal);
+      const reply = await this.call(path, token, method, body, accept);
+      return { ...this.responseOf(what, reply, permissionAdvice), text: reply.text };
     } catch (error) {
       if (!mayPass(error)) throw error;
       const mayHaveArrived = token !== undefined && error instanceof NoAnswer;
@@ -89,10 +90,15 @@ export class CloudApi {
     }
   }
 
-  private async retry<T>(what: string, attempt: () => Promise<T>, signal: AbortSignal): Promise<T> {
+  refused(what: string, detail: string): Failure {
+    const message = `${this.dialect.cloud} refused to ${what}: ${detail}. Remove the cause, then run the workflow again.`;
+    return new Failure('cloud-error', message);
+  }
+
+  private async retry<T>(what: string, attempt: () => Promise<T>): Promise<T> {
     const { cloud, credentialsAdvice } = this.dialect;
     try {
-      return await this.http.retry(attempt, mayPass, signal);
+      return await this.http.retry(attempt, mayPass, this.signal);
     } catch (error) {
       if (!mayPass(error)) throw error;
       const message = `${cloud} did not answer ${what}: ${error.message}.`;
@@ -105,25 +111,25 @@ export class CloudApi {
     }
   }
 
-  private async call(
-    { url, headers: own }: Address,
-    init: RequestInit,
-    token: string,
-    signal: AbortSignal,
-  ): Promise<Reply> {
+  private urlOf(path: string): URL {
+    return new URL(path, `${this.endpoint.url}/`);
+  }
+
+  private async call(path: string, token: string, method: string, body?: object, accept?: string) {
     const headers = {
       authorization: `Bearer ${token}`,
-      accept: 'application/json',
-      ...(init.body ? { 'content-type': 'application/json' } : {}),
-      ...own,
+      accept: accept ?? 'application/json',
+      ...(body && { 'content-type': 'application/json' }),
+      ...this.endpoint.headers,
     };
-    const reply = await this.http.send(url, { ...init, headers }, signal);
+    const init = { method, headers, body: JSON.stringify(body) };
+    const reply = await this.http.send(this.urlOf(path).href, init, this.signal);
     if (reply.status !== 401) return reply;
     this.tokens.discard(token);
     throw new Unauthorised(this.describe(reply));
   }
 
-  private receiptOf(what: string, reply: Reply, { permissionAdvice }: Address): CloudResponse {
+  private responseOf(what: string, reply: Reply, permissionAdvice?: string): CloudResponse {
     const { dialect } = this;
     const { status } = reply;
     const detail = this.describe(reply);
@@ -134,21 +140,26 @@ export class CloudApi {
     const isUnclear = status >= 500 || status === 408 || status === 409 || !dialect.errorOf(reply);
     if (isUnclear) return { answer: 'unknown', detail };
     if (status === 403) throw this.forbidden(what, reply, permissionAdvice);
-    const message = `${dialect.cloud} refused to ${what}: ${detail}. Remove the cause, then run the workflow again.`;
-    throw new Failure('cloud-error', message);
+    throw this.refused(what, detail);
   }
 
   private forbidden(what: string, reply: Reply, advice = this.dialect.permissionAdvice): Failure {
-    const { cloud } = this.dialect;
-    return new Failure(
-      'cloud-error',
-      `${cloud} forbade the action to ${what}: ${this.describe(reply)}. ${advice}`,
-    );
+    const message = `${this.dialect.cloud} forbade the action to ${what}: ${this.describe(reply)}. ${advice}`;
+    return new Failure('cloud-error', message);
   }
 
   private describe(reply: Reply): string {
     const error = this.dialect.errorOf(reply)?.replace(/\.$/, '');
     if (error) return `${reply.status} ${error}`;
     return reply.status < 300 ? `${reply.status} with an unexpected body` : `HTTP ${reply.status}`;
+  }
+}
+
+/** For a file of credentials or endpoints. Undefined if it cannot be read or is not JSON. */
+export function readJsonFile(path: string): unknown {
+  try {
+    return JSON.parse(readFileSync(path, 'utf8').trim());
+  } catch {
+    return undefined;
   }
 }

@@ -39,12 +39,8 @@ export async function readConfiguredPools(
   return resources.map((resource) => {
     const [first, second] = [together.get(resource.address), alone.get(resource.address)];
     const configured = first ?? second;
-    if (configured)
-      return {
-        ...resource,
-        configured,
-        followsMaster: Boolean(first && second && versionIn(second)),
-      };
+    const followsMaster = Boolean(first && second && versionIn(second));
+    if (configured) return { ...resource, configured, followsMaster };
     const message = `The action could not tell whether the configuration sets a version for ${resource.address}. Run "terraform plan -replace" on it to see why, and correct that.`;
     throw new Failure('terraform-failed', message);
   });

@@ -10,7 +10,7 @@ export interface CloudContext {
 }
 
 /** Obtains a token, and says for how many milliseconds it lives. */
-export type TokenSource = (signal: AbortSignal) => Promise<{ token: string; life: number }>;
+type TokenSource = (signal: AbortSignal) => Promise<{ token: string; life: number }>;
 
 /** Access tokens, renewed at four fifths of their life. */
 export class Tokens {

@@ -1,4 +1,4 @@
-import type { Change, Values } from '../../rollout/model/plan.js';
+import type { Change, Intent, Values } from '../../rollout/model/plan.js';
 
 export function textOf(values: Values, key: string): string {
   const value = values[key];
@@ -20,4 +20,25 @@ export function growthOf({ action, attributes }: Change, isSize: RegExp): number
       : [],
   );
   return action === 'update' && growths.length > 0 ? Math.min(...growths) : undefined;
+}
+
+/** Null, zero, false, or an empty string, list or map. */
+export function isBlank(value: unknown): boolean {
+  return !value || (typeof value === 'object' && Object.keys(value).length === 0);
+}
+
+export function refuseUnknown({ address }: Change, path: string): string {
+  return `The ${path} of ${address} is not known until apply, so the action cannot tell what it would upgrade. Give it a value that is known at plan time.`;
+}
+
+/** An intent that asks for nothing. */
+export function emptyIntent(clusterId: string, addresses: readonly string[]): Intent {
+  return {
+    clusterId,
+    addresses,
+    masterTimeout: Infinity,
+    providerRolls: false,
+    patches: false,
+    settings: [],
+  };
 }

@@ -1,9 +1,8 @@
 import { parseJson } from '../../http/client.js';
 import type { ClusterRef } from '../../rollout/model/cluster.js';
 import type { Clock } from '../../rollout/model/environment.js';
-import type { Google } from './api.js';
+import type { CloudApi } from '../common/api.js';
 import { isRunning, newestFirst, operationsOn } from './operations.js';
-import type { Evidence } from './pool.js';
 import * as replies from './replies.js';
 
 const LONGEST_BETWEEN_LISTS = 10 * 60_000;
@@ -28,7 +27,6 @@ export class Activity {
 
   constructor(
     private readonly ref: ClusterRef,
-    private readonly google: Google,
     private readonly clock: Clock,
   ) {}
 
@@ -40,12 +38,8 @@ export class Activity {
   }
 
   /** Resolves to undefined when the location does not exist. */
-  async read(
-    cluster: replies.GkeCluster,
-    pools: readonly replies.GkePool[],
-    signal: AbortSignal,
-  ): Promise<Pick<Evidence, 'operations' | 'history'> | undefined> {
-    await this.follow(signal);
+  async read(api: CloudApi, cluster: replies.GkeCluster, pools: readonly replies.GkePool[]) {
+    await this.follow(api);
     const [now, signature] = [this.clock.now(), signatureOf(cluster)];
     if (signature !== this.signature) {
       this.signature = signature;
@@ -55,10 +49,13 @@ export class Activity {
     const isDue = now - this.listedAt >= this.pause();
     for (const { name } of pools) {
       const isOpen = this.history.get(name)?.some(({ state }) => state === 'RUNNING');
-      if (isDue || isOpen) await this.readHistory(name, signal);
+      if (!isDue && !isOpen) continue;
+      const path = `${this.ref.id}/nodePools/${name}:fetchNodePoolUpgradeInfo`;
+      const info = await api.read(path, replies.upgradeInfoReply, 'optional');
+      this.history.set(name, info?.upgradeDetails ?? []);
     }
     if (isDue) {
-      if (!(await this.list(signal))) return undefined;
+      if (!(await this.list(api))) return undefined;
       this.listedAt = now;
     }
     return {
@@ -77,31 +74,22 @@ export class Activity {
   }
 
   /** Reads the running operations by id. If one has ended or is gone, the next read lists all. */
-  private async follow(signal: AbortSignal): Promise<void> {
-    const { api, at } = this.google;
+  private async follow(api: CloudApi): Promise<void> {
     for (const { name } of [...this.operations.values()].filter(isRunning)) {
-      const address = at(`${this.ref.locator.parent ?? ''}/operations/${name}`);
-      const operation = await api.read(address, replies.operationReply, signal, 'optional');
+      const path = `${this.ref.locator.parent ?? ''}/operations/${name}`;
+      const operation = await api.read(path, replies.operationReply, 'optional');
       if (operation) this.operations.set(name, operation);
       else this.operations.delete(name);
       if (!operation || !isRunning(operation)) this.signature = undefined;
     }
   }
 
-  private async list(signal: AbortSignal): Promise<boolean> {
-    const { api, at } = this.google;
-    const address = at(`${this.ref.locator.parent ?? ''}/operations`);
-    const listed = await api.read(address, replies.operationsReply, signal);
+  private async list(api: CloudApi): Promise<boolean> {
+    const path = `${this.ref.locator.parent ?? ''}/operations`;
+    const listed = await api.read(path, replies.operationsReply);
     // What has just been read by id is at least as new as the list.
     for (const operation of operationsOn(this.ref.name, listed?.operations ?? []))
       if (!this.operations.has(operation.name)) this.operations.set(operation.name, operation);
     return listed !== undefined;
-  }
-
-  private async readHistory(pool: string, signal: AbortSignal): Promise<void> {
-    const { api, at } = this.google;
-    const address = at(`${this.ref.id}/nodePools/${pool}:fetchNodePoolUpgradeInfo`);
-    const info = await api.read(address, replies.upgradeInfoReply, signal, 'optional');
-    this.history.set(pool, info?.upgradeDetails ?? []);
   }
 }

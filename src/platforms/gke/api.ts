@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { parseJson, type Reply } from '../../http/client.js';
-import { CloudApi, type Address, type Dialect } from '../common/api.js';
+import { CloudApi, type Dialect, type Endpoint } from '../common/api.js';
 import { Tokens, type CloudContext } from '../common/tokens.js';
 import { obtainToken } from './credentials.js';
 
@@ -29,20 +29,17 @@ const DIALECT: Dialect = {
   },
 };
 
-export type Google = ReturnType<typeof connectToGoogle>;
-
+/** Its paths are resource names, such as `projects/p/locations/l/operations`. */
 export function connectToGoogle(context: CloudContext) {
   const { env, http } = context;
   const base =
     env.GOOGLE_CONTAINER_CUSTOM_ENDPOINT?.trim() || 'https://container.googleapis.com/v1/';
   const billed =
     env.USER_PROJECT_OVERRIDE === 'true' ? env.GOOGLE_BILLING_PROJECT?.trim() : undefined;
-  return {
-    api: new CloudApi(DIALECT, new Tokens((signal) => obtainToken(context, signal), context), http),
-    /** `name` is a resource name, such as `projects/p/locations/l/operations`. */
-    at: (name: string): Address => ({
-      url: `${base.replace(/\/+$/, '')}/${name}`,
-      headers: billed ? { 'x-goog-user-project': billed } : {},
-    }),
+  const endpoint: Endpoint = {
+    url: base.replace(/\/+$/, ''),
+    headers: billed ? { 'x-goog-user-project': billed } : {},
   };
+  const tokens = new Tokens((signal) => obtainToken(context, signal), context);
+  return (signal: AbortSignal) => new CloudApi(DIALECT, endpoint, tokens, http, signal);
 }

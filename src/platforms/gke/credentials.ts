@@ -1,9 +1,10 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { z } from 'zod';
 import { NoAnswer, parseJson, SlowDown } from '../../http/client.js';
 import type { Environment } from '../../rollout/model/environment.js';
 import { Failure } from '../../rollout/model/failure.js';
+import { readJsonFile } from '../common/api.js';
 import type { CloudContext } from '../common/tokens.js';
 import { keyFile, trade, type Key } from './token-exchange.js';
 
@@ -54,20 +55,12 @@ function readKey(env: Environment): Key | undefined {
   const path = resolve(env.GITHUB_WORKSPACE ?? '', value);
   const isFile = !value.startsWith('{') && existsSync(path);
   if (!name && !isFile) return undefined;
-  const key = keyFile.safeParse(parseJson(isFile ? readText(path) : value)).data;
+  const key = keyFile.safeParse(isFile ? readJsonFile(path) : parseJson(value)).data;
   if (key) return key;
   throw new Failure(
     'preflight-failed',
     `${name ?? gcloud} is neither Google credentials in JSON nor the path of such a file.`,
   );
-}
-
-function readText(path: string): string {
-  try {
-    return readFileSync(path, 'utf8').trim();
-  } catch {
-    return '';
-  }
 }
 
 /** The last resort, for a runner inside Google Cloud. Its token may be close to its end. */

@@ -1,11 +1,11 @@
 import type { ClusterRef, PoolSetting } from '../../rollout/model/cluster.js';
-import type { Change, Intent, Pin } from '../../rollout/model/plan.js';
+import type { Change, Intent, Pin, Values } from '../../rollout/model/plan.js';
 import { compareVersions } from '../../rollout/model/version.js';
 import { sparePools } from '../common/pins.js';
-import { edits, textOf } from '../common/values.js';
+import { edits, emptyIntent, textOf } from '../common/values.js';
 import { offersOf } from './offers.js';
 import { refuseAutopilotClimb, refuseMaster, refusePool, refuseTwoSteps } from './refusals.js';
-import type { GkeCluster, ServerConfig } from './replies.js';
+import type { GkeCluster, GkePool, ServerConfig } from './replies.js';
 import { classify, CLUSTER_TYPE, POOL_TYPE, poolsIn } from './resources.js';
 import { describeSettings, paceOf, settingsFromPlan, UPGRADE_SETTINGS } from './settings.js';
 import { isWellFormed, matches, parseVersion, show, SKEW } from './version.js';
@@ -44,65 +44,65 @@ export function toIntent(
     for (const { values, prefix } of poolsIn(change.type, change.after)) {
       const pool = cluster.nodePools.find(({ name }) => name === values.name);
       if (!pool) continue;
-      const newSettings = edits(change, prefix + UPGRADE_SETTINGS)
-        ? settingsFromPlan(values[UPGRADE_SETTINGS], pool.upgradeSettings)
-        : undefined;
-      if (newSettings) {
-        const zones = pool.locations.length || 1;
-        const nodes = Number(values.node_count ?? 1) * zones;
-        const [value, request] = [describeSettings(newSettings), JSON.stringify(newSettings)];
-        settings.push({
-          pool: pool.name,
-          name: UPGRADE_SETTINGS,
-          value,
-          request,
-          pace: paceOf(newSettings, nodes, zones),
-        });
+      const setting = edits(change, prefix + UPGRADE_SETTINGS) && toSetting(values, pool);
+      if (setting) {
+        settings.push(setting);
         addresses.add(change.address);
       }
       if (!classify(change)?.versioned || !edits(change, `${prefix}version`)) continue;
-      if (!isWellFormed(textOf(values, 'version')))
+      const wanted = textOf(values, 'version');
+      const subject = `Pool ${pool.name} in ${change.address}`;
+      if (!isWellFormed(wanted))
         refusals.push(
-          `Pool ${pool.name} in ${change.address} has "${textOf(values, 'version')}" as its version, which GKE cannot read. Write a minor, or a whole version such as ${show(reached)}.`,
+          `${subject} has "${wanted}" as its version, which GKE cannot read. Write a minor, or a whole version such as ${show(reached)}.`,
         );
       // `latest` and `-` can mean no more than the master's version, and so can any other alias.
-      const alias = parseVersion(textOf(values, 'version')) ?? [];
+      const alias = parseVersion(wanted) ?? [];
       const version = matches(reached, alias) ? reached : offers.resolve(alias, 'node');
-      const subject = `Pool ${pool.name} in ${change.address} asks for ${textOf(values, 'version')}`;
       const fault = refusePool(ref, pool, version ?? alias, reached);
-      if (fault) refusals.push(`${subject}, ${fault}`);
+      if (fault) refusals.push(`${subject} asks for ${wanted}, ${fault}`);
       const isSentAgain = change.attributes.some(
         ({ path }) => !/(^|[._])version$|upgrade_settings/.test(path) || change === own,
       );
       if (version && alias.length < version.length && isSentAgain)
         warnings.push(
-          `Pool ${pool.name} in ${change.address} has the alias "${textOf(values, 'version')}" as its version. The provider sends it again with the resource's other changes, which GKE may refuse. Write ${show(version)}.`,
+          `${subject} has the alias "${wanted}" as its version. The provider sends it again with the resource's other changes, which GKE may refuse. Write ${show(version)}.`,
         );
       if (version) pins.push({ clusterId, pool: pool.name, version });
       else
         refusals.push(
-          `${subject}, which ${offers.where} does not offer. The master's version, ${show(reached)}, would do.`,
+          `${subject} asks for ${wanted}, which ${offers.where} does not offer. The master's version, ${show(reached)}, would do.`,
         );
     }
   }
   return {
-    ...{ clusterId, master, pins, settings, addresses: [...addresses] },
+    ...emptyIntent(clusterId, [...addresses]),
+    master,
+    pins,
+    settings,
     spared: sparePools(findGoing(clusterId, changes, cluster), reached, SKEW),
     // The provider would upgrade inline pools before the master, and pools before their settings.
-    masterTimeout: Infinity,
     providerRolls: isUpgrade,
-    patches: false,
     refusal: refusals.find(Boolean),
     warning: warnings.join(' ') || undefined,
   };
 }
 
+function toSetting(values: Values, pool: GkePool): PoolSetting | undefined {
+  const planned = settingsFromPlan(values[UPGRADE_SETTINGS], pool.upgradeSettings);
+  if (!planned) return undefined;
+  const zones = pool.locations.length || 1;
+  return {
+    pool: pool.name,
+    name: UPGRADE_SETTINGS,
+    value: describeSettings(planned),
+    request: JSON.stringify(planned),
+    pace: paceOf(planned, Number(values.node_count ?? 1) * zones, zones),
+  };
+}
+
 /** The pools that the plan deletes or replaces, at their live versions. */
-function findGoing(
-  clusterId: string,
-  changes: readonly Change[],
-  { nodePools }: GkeCluster,
-): Pin[] {
+function findGoing(clusterId: string, changes: readonly Change[], { nodePools }: GkeCluster) {
   const going = changes
     .filter(({ type, action }) => type === POOL_TYPE && ['delete', 'replace'].includes(action))
     .map(({ before }) => before.name);

@@ -15,7 +15,9 @@ export function serverOf({ endpoint, controlPlaneEndpointsConfig, masterAuth }: 
 
 export function toKubeconfig(name: string, cluster: object, token: string): string {
   return JSON.stringify({
-    ...{ apiVersion: 'v1', kind: 'Config', 'current-context': name },
+    apiVersion: 'v1',
+    kind: 'Config',
+    'current-context': name,
     clusters: [{ name, cluster }],
     contexts: [{ name, context: { cluster: name, user: name } }],
     users: [{ name, user: { token } }],

@@ -6,21 +6,17 @@ import { matches, parseVersion } from './version.js';
 const CHANNELS = ['RAPID', 'REGULAR', 'STABLE', 'EXTENDED'];
 
 /** The versions that one cluster may have. */
-export interface Offers {
-  /** The version that GKE would take `alias` for, as a master's or as a pool's. */
-  resolve(alias: Version, part: 'master' | 'node'): Version | undefined;
-  readonly where: string;
-}
+export type Offers = ReturnType<typeof offersOf>;
 
 function newestFirst(texts: readonly string[]): Version[] {
-  return texts.flatMap((text) => [parseVersion(text) ?? []]).sort((a, b) => compareVersions(b, a));
+  return texts.map((text) => parseVersion(text) ?? []).sort((a, b) => compareVersions(b, a));
 }
 
 /**
  * A release channel narrows the offer. It also takes a newer channel's patch of a minor that it
  * has itself, but only by its whole version.
  */
-export function offersOf({ releaseChannel }: GkeCluster, config: ServerConfig): Offers {
+export function offersOf({ releaseChannel }: GkeCluster, config: ServerConfig) {
   const own = config.channels.find(({ channel }) => channel === releaseChannel.channel);
   const listed = {
     master: newestFirst(own?.validVersions ?? config.validMasterVersions),
@@ -31,7 +27,8 @@ export function offersOf({ releaseChannel }: GkeCluster, config: ServerConfig): 
     config.channels.flatMap((one) => (newer.includes(one.channel) ? one.validVersions : [])),
   ).filter((patch) => listed.master.some((version) => matches(version, patch.slice(0, 2))));
   return {
-    resolve: (alias, part) =>
+    /** The version that GKE would take `alias` for, as a master's or as a pool's. */
+    resolve: (alias: Version, part: 'master' | 'node') =>
       listed[part].find((version) => matches(version, alias)) ??
       patches.find((patch) => patch.length === alias.length && matches(patch, alias)),
     where: own ? `the ${own.channel} channel` : 'this location',

@@ -1,5 +1,5 @@
 import type { ClusterRef } from '../../rollout/model/cluster.js';
-import type { Pin, Resource } from '../../rollout/model/plan.js';
+import type { Pin, Resource, Values } from '../../rollout/model/plan.js';
 import type { ReadConfigured } from '../../rollout/model/platform.js';
 import { pinnedVersion, readConfiguredPools, type ConfiguredPool } from '../common/pins.js';
 import { textOf } from '../common/values.js';
@@ -21,12 +21,8 @@ export async function findPins(
   // Following the master differs from setting no version only where auto-upgrade would get the pool.
   const upgradesItself = ({ type, values }: Resource) =>
     type === POOL_TYPE && blocksOf(values.management)[0]?.auto_upgrade === true;
-  const pools = await readConfiguredPools(
-    owned,
-    readConfigured,
-    ({ version }) => version,
-    upgradesItself,
-  );
+  const versionIn = ({ version }: Values) => version;
+  const pools = await readConfiguredPools(owned, readConfigured, versionIn, upgradesItself);
   return pools.flatMap(pinsIn);
 }
 

@@ -8,6 +8,7 @@ import type { GkeCluster, GkePool, Operation, UpgradeRecord } from './replies.js
 import { drainWaitOf, paceOf } from './settings.js';
 import { parseVersion } from './version.js';
 
+export const ALL_ZONES = 'all zones';
 export const GKE_NODES: NodeDialect = { poolLabel: 'cloud.google.com/gke-nodepool', parseVersion };
 
 export interface Evidence {
@@ -29,8 +30,10 @@ export function toUnit(pool: GkePool, { cluster, operations, history, nodes }: E
   const counts = upgrades.map(nodeCountsOf).find(Boolean);
   const total = kubelets?.total ?? Math.max(counts?.total ?? 0, pool.initialNodeCount * zones);
   const unit = {
-    ...{ id: pool.name, pool: pool.name, zone: 'all zones', settings: {} },
-
+    id: pool.name,
+    pool: pool.name,
+    zone: ALL_ZONES,
+    settings: {},
     offer: parseVersion(cluster.currentMasterVersion),
     version: shown,
     nodes: { total, done: 0 },
@@ -42,11 +45,8 @@ export function toUnit(pool: GkePool, { cluster, operations, history, nodes }: E
   const isChanging = ['RECONCILING', 'PROVISIONING'].includes(pool.status);
   if (running || record?.state === 'RUNNING' || isChanging) {
     const progress = progressOf(pool, running, kubelets?.old);
-    return {
-      ...unit,
-      ...progress,
-      pace: paceOf(pool.upgradeSettings, progress.nodes?.total ?? total, zones),
-    };
+    const pace = paceOf(pool.upgradeSettings, progress.nodes?.total ?? total, zones);
+    return { ...unit, ...progress, pace };
   }
 
   const isHealthy = pool.status === 'RUNNING';

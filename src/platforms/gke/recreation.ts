@@ -1,4 +1,5 @@
 import type { AttributeChange, Change, Intent } from '../../rollout/model/plan.js';
+import { emptyIntent, isBlank } from '../common/values.js';
 import { clusterIdOf } from './resources.js';
 
 /** How a pool's nodes are built. An attribute that is new to these blocks counts too. */
@@ -9,13 +10,9 @@ const IN_PLACE = /node_config\.0\.(labels|taint|effective_taints|tags)(\.|$)/;
 const OF_CLUSTER =
   /^(enable_shielded_nodes|enable_intranode_visibility|network_policy|node_pool_defaults|node_pool_auto_config\.0\.(node_kubelet_config|linux_node_config)|addons_config\.0\.(dns_cache_config|network_policy_config))(\.|$)/;
 
-/** Beside a real edit, a plan can turn an attribute from null into an empty value. */
-function isEmpty(value: unknown): boolean {
-  return !value || (typeof value === 'object' && Object.keys(value).length === 0);
-}
-
 function needsNewNodes({ path, before, after, unknown }: AttributeChange): boolean {
-  if (!unknown && isEmpty(before) && isEmpty(after)) return false;
+  // Beside a real edit, a plan can turn an attribute from null into an empty value.
+  if (!unknown && isBlank(before) && isBlank(after)) return false;
   return OF_CLUSTER.test(path) || (OF_NODES.test(path) && !IN_PLACE.test(path));
 }
 
@@ -28,15 +25,9 @@ function takesNodesDown({ action, attributes }: Change): boolean {
 export function findRecreations(changes: readonly Change[]): Intent[] {
   const disruptive = changes.filter(takesNodesDown);
   const ids = new Set(disruptive.flatMap(({ before }) => clusterIdOf(before) ?? []));
-  return [...ids].map((clusterId) => ({
-    clusterId,
-    addresses: disruptive
-      .filter(({ before }) => clusterIdOf(before) === clusterId)
-      .map(({ address }) => address),
-    masterTimeout: Infinity,
-    providerRolls: false,
-    onlyByApply: true,
-    patches: false,
-    settings: [],
-  }));
+  return [...ids].map((clusterId) => {
+    const own = disruptive.filter(({ before }) => clusterIdOf(before) === clusterId);
+    const addresses = own.map(({ address }) => address);
+    return { ...emptyIntent(clusterId, addresses), onlyByApply: true };
+  });
 }

@@ -1,31 +1,28 @@
 import type { ClusterRef } from '../../rollout/model/cluster.js';
 import { compareVersions } from '../../rollout/model/version.js';
 import type { PoolsRequest } from '../../rollout/model/views.js';
+import type { CloudApi } from '../common/api.js';
 import type { GkeCluster } from './replies.js';
 import { matches, parseVersion, show } from './version.js';
 
-/** A `PUT` of `body` to the resource `name`. */
-interface UpdateRequest {
-  readonly what: string;
-  readonly name: string;
-  readonly body: object;
-}
-
-export function toRequest(
+export function sendRequest(
+  api: CloudApi,
   ref: ClusterRef,
   request: PoolsRequest,
   cluster?: GkeCluster,
-): UpdateRequest {
+) {
   if (request.kind === 'upgrade-master') {
     const desiredMasterVersion = show(request.version);
     const what = `upgrade the master of ${ref.name} to ${desiredMasterVersion}`;
-    return { what, name: ref.id, body: { update: { desiredMasterVersion } } };
+    return api.write(what, 'PUT', ref.id, { update: { desiredMasterVersion } });
   }
   const { pool } = request.kind === 'set-pool' ? request.setting : request.unit;
-  const name = `${ref.id}/nodePools/${pool}`;
+  const path = `${ref.id}/nodePools/${pool}`;
   if (request.kind === 'set-pool') {
     const upgradeSettings: unknown = JSON.parse(request.setting.request);
-    return { what: `change the upgrade settings of pool ${pool}`, name, body: { upgradeSettings } };
+    return api.write(`change the upgrade settings of pool ${pool}`, 'PUT', path, {
+      upgradeSettings,
+    });
   }
   const master = parseVersion(cluster?.currentMasterVersion ?? '') ?? [];
   const shown =
@@ -33,9 +30,6 @@ export function toRequest(
   // An alias could resolve to something ahead of the master, and a pool is never sent back.
   const wanted = matches(master, request.version) ? master : request.version;
   const nodeVersion = show(compareVersions(wanted, shown) < 0 ? shown : wanted);
-  return {
-    what: `upgrade pool ${pool} to ${nodeVersion}`,
-    name,
-    body: { nodePoolId: pool, nodeVersion },
-  };
+  const what = `upgrade pool ${pool} to ${nodeVersion}`;
+  return api.write(what, 'PUT', path, { nodePoolId: pool, nodeVersion });
 }

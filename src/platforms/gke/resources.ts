@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { ClusterRef } from '../../rollout/model/cluster.js';
-import type { Change, Resource, ChangeTraits, Values } from '../../rollout/model/plan.js';
-import { growthOf, textOf } from '../common/values.js';
+import type { Change, ChangeTraits, Resource, Values } from '../../rollout/model/plan.js';
+import { growthOf, refuseUnknown, textOf } from '../common/values.js';
 import { isWellFormed, matches, parseVersion } from './version.js';
 
 export const PLATFORM = 'gke';
@@ -52,14 +52,8 @@ export function blocksOf(value: unknown): Values[] {
   return blocks.parse(value);
 }
 
-/** A pool as one resource declares it: a pool resource itself, or a block of a cluster. */
-export interface Declared {
-  readonly values: Values;
-  /** What its attributes' paths begin with. */
-  readonly prefix: string;
-}
-
-export function poolsIn(type: string, values: Values): Declared[] {
+/** The pools that a resource declares, each with what its attributes' paths begin with. */
+export function poolsIn(type: string, values: Values): { values: Values; prefix: string }[] {
   if (type === POOL_TYPE) return [{ values, prefix: '' }];
   const inline = blocksOf(values.node_pool).map((pool, index) => ({
     values: pool,
@@ -81,7 +75,7 @@ function isSatisfiedAlias(before: unknown, after: unknown): boolean {
 }
 
 export function classify(change: Change): ChangeTraits | undefined {
-  const { address, type, action, attributes } = change;
+  const { type, action, attributes } = change;
   if (type !== CLUSTER_TYPE && type !== POOL_TYPE) return undefined;
   const values = action === 'delete' ? change.before : change.after;
   const pools = poolsIn(type, values);
@@ -106,8 +100,6 @@ export function classify(change: Change): ChangeTraits | undefined {
     // Beside any other edit the alias is sent too, which could upgrade the pool.
     versioned: versions.length > 0 && aliases.length < attributes.length,
     noise: aliases.map(({ path }) => path),
-    refusal:
-      unknown &&
-      `The ${unknown.path} of ${address} is not known until apply, so the action cannot tell what it would upgrade. Give it a value that is known at plan time.`,
+    refusal: unknown && refuseUnknown(change, unknown.path),
   };
 }

@@ -14,14 +14,9 @@ const block = <T>(shape: z.ZodType<T>) =>
     .array(shape)
     .nullish()
     .transform((list) => list?.[0]);
-const number = z
-  .number()
-  .nullish()
-  .transform((value) => value || undefined);
-const text = z
-  .string()
-  .nullish()
-  .transform((value) => value || undefined);
+const unlessBlank = <T extends string | number>(value?: T | null) => value || undefined;
+const number = z.number().nullish().transform(unlessBlank);
+const text = z.string().nullish().transform(unlessBlank);
 
 const planned = block(
   z.object({

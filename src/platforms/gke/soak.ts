@@ -1,6 +1,6 @@
 import type { ClusterRef, Master } from '../../rollout/model/cluster.js';
 import { minorsAhead } from '../../rollout/model/version.js';
-import type { Google } from './api.js';
+import type { CloudApi } from '../common/api.js';
 import { clusterUpgradeInfoReply, type GkeCluster } from './replies.js';
 import { gcloudCommand } from './resources.js';
 import { parseVersion } from './version.js';
@@ -10,16 +10,15 @@ import { parseVersion } from './version.js';
  * refuses the next minor for the master, and the new one for pools.
  */
 export async function readSoak(
-  { api, at }: Google,
+  api: CloudApi,
   ref: ClusterRef,
   { currentEmulatedVersion, currentMasterVersion }: GkeCluster,
-  signal: AbortSignal,
 ): Promise<Master['soak']> {
   const emulated = parseVersion(currentEmulatedVersion);
   if (!emulated || minorsAhead(parseVersion(currentMasterVersion) ?? [], emulated) <= 0)
     return undefined;
-  const address = at(`${ref.id}:fetchClusterUpgradeInfo`);
-  const info = await api.read(address, clusterUpgradeInfoReply, signal, 'optional');
+  const path = `${ref.id}:fetchClusterUpgradeInfo`;
+  const info = await api.read(path, clusterUpgradeInfoReply, 'optional');
   const end = info?.rollbackSafeUpgradeStatus.controlPlaneUpgradeRollbackEndTime ?? '';
   const until = Date.parse(end) || undefined;
   const when = until ? ` until ${new Date(until).toISOString()}` : '';

@@ -3,7 +3,7 @@ import { listOf } from '../../rollout/model/text.js';
 import type { PoolsView } from '../../rollout/model/views.js';
 import { areOfAnotherCluster, describeUnreadKubelets } from '../common/kubelets.js';
 import { describeOperation, errorOf, isRunning } from './operations.js';
-import { GKE_NODES, hasRecord, toUnit, type Evidence } from './pool.js';
+import { ALL_ZONES, GKE_NODES, hasRecord, toUnit, type Evidence } from './pool.js';
 import { describeSettings, UPGRADE_SETTINGS } from './settings.js';
 import { BUILD_SEPARATOR, parseVersion, SKEW } from './version.js';
 
@@ -26,22 +26,20 @@ const SUBSTITUTES = {
 };
 
 export function toView(read: Evidence, soak: Master['soak']): PoolsView {
-  const { cluster, operations } = read;
+  const { cluster, pools, operations } = read;
   const isForeign = areOfAnotherCluster(read.nodes ?? [], cluster.nodePools, GKE_NODES);
   const evidence = isForeign ? { ...read, nodes: undefined } : read;
-  const pools = evidence.pools.map((pool) => ({ pool, unit: toUnit(pool, evidence) }));
   const running = operations.find(isRunning);
   const isChanging = [cluster, ...cluster.nodePools].some(({ status }) => status === 'RECONCILING');
   const unlisted = isChanging ? 'an operation that is not listed yet' : undefined;
   return {
     name: cluster.name,
     master: { ...toMaster(evidence), soak },
-    units: pools.map(({ unit }) => unit),
-    pools: pools.map(({ pool, unit }) => ({
+    units: pools.map((pool) => toUnit(pool, evidence)),
+    pools: pools.map((pool) => ({
       name: pool.name,
-      sizes: { [unit.zone]: 1 },
+      sizes: { [ALL_ZONES]: 1 },
       settings: { [UPGRADE_SETTINGS]: describeSettings(pool.upgradeSettings) },
-
       upgradesItself: pool.management.autoUpgrade,
     })),
     strategy: 'pools',

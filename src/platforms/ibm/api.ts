@@ -1,15 +1,13 @@
 import { z } from 'zod';
-import { parseJson, type Reply } from '../../http/client.js';
+import { parseJson, type Http, type Reply } from '../../http/client.js';
 import type { ClusterRef } from '../../rollout/model/cluster.js';
-import { Failure, Outage } from '../../rollout/model/failure.js';
+import type { Version } from '../../rollout/model/version.js';
 import type { CloudResponse } from '../../rollout/model/views.js';
-import { CloudApi, type Address, type Dialect } from '../common/api.js';
-import { Tokens } from '../common/tokens.js';
-import type { IbmContext } from './context.js';
-import { obtainToken } from './credentials.js';
-import { Endpoints } from './endpoints.js';
-
-type Place = ClusterRef['locator'];
+import { CloudApi, type Dialect } from '../common/api.js';
+import type { Tokens } from '../common/tokens.js';
+import type { Endpoints } from './endpoints.js';
+import { isOpenShift, isPending } from './version.js';
+import * as replies from './replies.js';
 
 const errorReply = z.object({ code: z.string(), description: z.string().default('') });
 const parseError = ({ text }: Reply) => errorReply.safeParse(parseJson(text)).data;
@@ -31,95 +29,70 @@ const DIALECT: Dialect = {
     OVERTAKEN.includes(parseError(reply)?.code ?? '') ? 'declined' : undefined,
 };
 
-const graphQlReply = z.object({
-  errors: z.array(
-    z.object({
-      message: z.string(),
-      extensions: z.object({ code: z.string() }).partial().nullish(),
-    }),
-  ),
-});
+/** The container service's HTTP API, for one cluster. */
+export class ClusterApi extends CloudApi {
+  readonly query: string;
+  readonly v1Path: string;
 
-/** The container service's HTTP API. */
-export class ContainerApi {
-  readonly endpoints: Endpoints;
-  private readonly api: CloudApi;
-
-  constructor(private readonly context: IbmContext) {
-    this.endpoints = new Endpoints(context);
-    const tokens = new Tokens(
-      (signal) => obtainToken(this.endpoints.iam(), context, signal),
-      context,
-    );
-    this.api = new CloudApi(DIALECT, tokens, context.http);
-  }
-
-  read<T>(
-    path: string,
-    place: Place,
-    schema: z.ZodType<T>,
-    signal: AbortSignal,
-    need?: 'optional',
-  ) {
-    return this.api.read(this.address(path, place), schema, signal, need);
-  }
-
-  /** IBM takes this read as a POST, which is safe to repeat. */
-  readKubeconfig(what: string, path: string, body: object, place: Place, signal: AbortSignal) {
-    const { url, headers } = this.address(path, place);
-    const permissionAdvice = 'It takes the Administrator role; or set the kubeconfig input.';
-    const address = { url, headers: { ...headers, accept: 'text/yaml' }, permissionAdvice };
-    const attempt = async () => {
-      const {
-        answer,
-        detail,
-        text = '',
-      } = await this.api.write(what, 'POST', address, body, signal);
-      if (answer === 'accepted') return text;
-      throw new Outage(
-        'cloud-error',
-        `IBM Cloud did not answer the request to ${what}: ${detail}.`,
-      );
-    };
-    return this.context.http.retry(attempt, (error) => error instanceof Outage, signal);
-  }
-
-  write(
-    what: string,
-    request: { method: string; path: string; body?: object },
-    place: Place,
+  constructor(
+    readonly ref: ClusterRef,
+    endpoints: Endpoints,
+    tokens: Tokens,
+    http: Http,
     signal: AbortSignal,
   ) {
-    const { method, path, body } = request;
-    return this.api.write(what, method, this.address(path, place), body, signal);
-  }
-
-  /** GraphQL is served at the host's root, and refuses under status 200. */
-  async mutate(
-    what: string,
-    body: object,
-    place: Place,
-    signal: AbortSignal,
-  ): Promise<CloudResponse> {
-    const { url, headers } = this.address('', place);
-    const address = { url: new URL('/graphql', url).href, headers };
-    const { text = '', ...response } = await this.api.write(what, 'POST', address, body, signal);
-    const [error] = graphQlReply.safeParse(parseJson(text)).data?.errors ?? [];
-    if (!error || response.answer !== 'accepted') return response;
-    const code = error.extensions?.code ?? '';
-    const detail = `${code} ${error.message}`.trim().replace(/\.$/, '');
-    if (OVERTAKEN.includes(code)) return { answer: 'declined', detail };
-    const message = `IBM Cloud refused to ${what}: ${detail}. Remove the cause, then run the workflow again.`;
-    throw new Failure('cloud-error', message);
-  }
-
-  private address(path: string, { region, resourceGroup }: Place): Address {
+    const { region, resourceGroup } = ref.locator;
     const headers = {
       // IBM translates statuses, and they are recognised by their words. Node would send `*`.
       'accept-language': 'en',
       ...(region ? { 'x-region': region } : {}),
       ...(resourceGroup ? { 'x-auth-resource-group': resourceGroup } : {}),
     };
-    return { url: this.endpoints.containers(region) + path, headers };
+    super(DIALECT, { url: endpoints.containers(region), headers }, tokens, http, signal);
+    this.query = `cluster=${encodeURIComponent(ref.id)}`;
+    this.v1Path = `v1/clusters/${encodeURIComponent(ref.id)}`;
   }
+
+  cluster() {
+    return this.read(`v2/getCluster?${this.query}`, replies.clusterReply);
+  }
+
+  pools(vpc: boolean) {
+    return this.read(`${listsOf(vpc)}/getWorkerPools?${this.query}`, replies.poolsReply);
+  }
+
+  /** Only the v1 API is known to show that a classic worker waits in IBM's queue. */
+  async workers(vpc: boolean) {
+    const older = vpc ? [] : await this.read(`${this.v1Path}/workers`, replies.workersV1Reply);
+    const queued = new Set(older?.filter((w) => isPending(w.kubeVersion)).map((w) => w.id));
+    const path = `${listsOf(vpc)}/getWorkers?${this.query}&showDeleted=false`;
+    const workers = await this.read(path, replies.workersReply);
+    for (const { id, lifecycle } of workers ?? []) {
+      if (queued.has(id)) lifecycle.pendingOperation ||= 'update';
+    }
+    return workers;
+  }
+
+  /** The minors that IBM offers to a cluster that runs `live`. */
+  async offeredMinors(live: string): Promise<Version[]> {
+    const versions = await this.read('v1/versions', replies.versionsReply);
+    const family = isOpenShift(live) ? 'openshift' : 'kubernetes';
+    return (versions?.[family] ?? []).map(({ major, minor }) => [major, minor]);
+  }
+
+  /** GraphQL is served at the host's root, and refuses under status 200. */
+  async mutate(what: string, body: object): Promise<CloudResponse> {
+    const { text = '', ...response } = await this.write(what, 'POST', '/graphql', body);
+    const [error] = replies.graphQlReply.safeParse(parseJson(text)).data?.errors ?? [];
+    if (!error || response.answer !== 'accepted') return response;
+    const code = error.extensions?.code ?? '';
+    const detail = `${code} ${error.message}`.trim().replace(/\.$/, '');
+    if (OVERTAKEN.includes(code)) return { answer: 'declined', detail };
+    throw this.refused(what, detail);
+  }
+}
+
+/** The plain paths serve any cluster, but for VPC only these are known from real replies. */
+function listsOf(vpc: boolean): string {
+  return vpc ? 'v2/vpc' : 'v2';
 }

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { parseJson, SlowDown } from '../../http/client.js';
+import { parseJson, SlowDown, type Reply } from '../../http/client.js';
 import { expiryOfJwt } from '../../http/jwt.js';
 import type { Environment } from '../../rollout/model/environment.js';
 import { CredentialsRefused, Failure } from '../../rollout/model/failure.js';
@@ -23,28 +23,21 @@ const tokenReply = z.object({ access_token: z.string().min(1), expires_in: z.num
 const errorReply = z.object({ errorCode: z.string(), errorMessage: z.string().default('') });
 
 export async function obtainToken(iam: string, context: CloudContext, signal: AbortSignal) {
-  const { env } = context;
+  const { env, http, clock, secrets } = context;
   const apikey = apiKeyOf(env);
-  if (!apikey) return { token: givenToken(env, context.http.clock.now()), life: Infinity };
-  let reply = await exchange(
-    iam,
-    'apikey',
-    { apikey, response_type: 'cloud_iam' },
-    context,
-    signal,
-  );
+  if (!apikey) return { token: givenToken(env, clock.now()), life: Infinity };
+
+  const exchange = async (grant: string, fields: Record<string, string>) => {
+    const grantType = `urn:ibm:params:oauth:grant-type:${grant}`;
+    const body = new URLSearchParams({ grant_type: grantType, ...fields });
+    const init = { method: 'POST', headers: { accept: 'application/json' }, body };
+    return tokenIn(await http.send(`${iam}/identity/token`, init, signal));
+  };
+  const own = await exchange('apikey', { apikey, response_type: 'cloud_iam' });
   const profile = profileOf(env);
-  if (profile) {
-    context.secrets.addCredential(reply.access_token);
-    reply = await exchange(
-      iam,
-      'assume',
-      { access_token: reply.access_token, ...profile },
-      context,
-      signal,
-    );
-  }
-  return { token: reply.access_token, life: reply.expires_in * 1000 };
+  if (!profile) return own;
+  secrets.addCredential(own.token);
+  return exchange('assume', { access_token: own.token, ...profile });
 }
 
 function givenToken(env: Environment, now: number): string {
@@ -68,22 +61,9 @@ function profileOf(env: Environment): Record<string, string> | undefined {
   return name ? { profile_name: name, account: ibmVariable(env, 'ACCOUNT_ID') ?? '' } : undefined;
 }
 
-async function exchange(
-  iam: string,
-  grant: string,
-  fields: Record<string, string>,
-  { http }: CloudContext,
-  signal: AbortSignal,
-) {
-  const body = new URLSearchParams({
-    grant_type: `urn:ibm:params:oauth:grant-type:${grant}`,
-    ...fields,
-  });
-  const init = { method: 'POST', headers: { accept: 'application/json' }, body };
-  const { status, headers, text } = await http.send(`${iam}/identity/token`, init, signal);
-
-  const token = tokenReply.safeParse(parseJson(text)).data;
-  if (token) return token;
+function tokenIn({ status, headers, text }: Reply) {
+  const issued = tokenReply.safeParse(parseJson(text)).data;
+  if (issued) return { token: issued.access_token, life: issued.expires_in * 1000 };
   const error = errorReply.safeParse(parseJson(text)).data;
   if (!error || status >= 500 || status === 429)
     throw new SlowDown(`IAM answered ${status}`, headers);

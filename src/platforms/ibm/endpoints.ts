@@ -1,11 +1,15 @@
-import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { z } from 'zod';
-import { parseJson } from '../../http/client.js';
 import { Failure } from '../../rollout/model/failure.js';
-import type { IbmContext } from './context.js';
+import { readJsonFile } from '../common/api.js';
+import type { CloudContext } from '../common/tokens.js';
 import { ibmVariable } from './credentials.js';
 import type { IbmCluster } from './replies.js';
+
+export interface IbmContext extends CloudContext {
+  /** Where Terraform runs. The provider takes relative paths from there. */
+  readonly directory: string;
+}
 
 const VISIBILITIES = ['public', 'private', 'public-and-private'] as const;
 const PRIVATE_IAM_REGIONS = ['us-south', 'us-east'];
@@ -37,7 +41,7 @@ export class Endpoints {
     const { region = '' } = this;
     const host = PRIVATE_IAM_REGIONS.includes(region) ? `private.${region}.iam` : 'private.iam';
     const usual = `https://${this.isPrivate ? host : 'iam'}.cloud.ibm.com`;
-    return this.override('IBMCLOUD_IAM_API_ENDPOINT', this.region) ?? usual;
+    return this.override('IBMCLOUD_IAM_API_ENDPOINT') ?? usual;
   }
 
   /** The cluster's region stands in for one that only the provider block names. */
@@ -46,7 +50,7 @@ export class Endpoints {
     const isPrivate =
       this.visibility === 'private' || (this.isPrivate && PRIVATE_API_REGIONS.includes(region));
     const usual = `https://${isPrivate ? `private.${region}.` : ''}containers.cloud.ibm.com/global`;
-    return this.override('IBMCLOUD_CS_API_ENDPOINT', this.region, clusterRegion) ?? usual;
+    return this.override('IBMCLOUD_CS_API_ENDPOINT', clusterRegion) ?? usual;
   }
 
   /** The cluster's own endpoint for a runner on the private network, if it has one. */
@@ -71,8 +75,8 @@ export class Endpoints {
   }
 
   /** Where no variable names the provider's region, a file with only one region tells it. */
-  private override(name: keyof EndpointsFile, region?: string, clusterRegion?: string) {
-    const { visibility } = this;
+  private override(name: keyof EndpointsFile, clusterRegion?: string) {
+    const { visibility, region } = this;
     const listed =
       visibility === 'public-and-private' ? {} : (this.readFile()[name]?.[visibility] ?? {});
     const [only, second] = Object.keys(listed);
@@ -89,15 +93,9 @@ export class Endpoints {
     // For this one variable, the provider prefers the longer name.
     const path = env.IBMCLOUD_ENDPOINTS_FILE_PATH?.trim() || env.IC_ENDPOINTS_FILE_PATH?.trim();
     if (!path) return {};
-    try {
-      return (this.file ??= endpointsFile.parse(
-        parseJson(readFileSync(resolve(directory, path), 'utf8').trim()),
-      ));
-    } catch {
-      throw new Failure(
-        'preflight-failed',
-        `The endpoints file ${path} cannot be read as JSON that gives URLs by service, visibility and region. A relative path starts in Terraform's directory. Correct the file or IBMCLOUD_ENDPOINTS_FILE_PATH.`,
-      );
-    }
+    this.file ??= endpointsFile.safeParse(readJsonFile(resolve(directory, path))).data;
+    if (this.file) return this.file;
+    const message = `The endpoints file ${path} cannot be read as JSON that gives URLs by service, visibility and region. A relative path starts in Terraform's directory. Correct the file or IBMCLOUD_ENDPOINTS_FILE_PATH.`;
+    throw new Failure('preflight-failed', message);
   }
 }

@@ -2,22 +2,20 @@ import type { ClusterRef } from '../../rollout/model/cluster.js';
 import type { IgnoredEdit, Plan, Resource, Values } from '../../rollout/model/plan.js';
 import type { ReadConfigured } from '../../rollout/model/platform.js';
 import { sentence } from '../../rollout/model/text.js';
-import { minorOf, minorsAhead, type Version } from '../../rollout/model/version.js';
+import { minorOf, minorsAhead } from '../../rollout/model/version.js';
 import { edits, textOf } from '../common/values.js';
+import type { ClusterApi } from './api.js';
 import { refuseVersion, systemSetting } from './intent.js';
 import type { IbmPool } from './replies.js';
-import { belongsTo, CLASSIC_CLUSTER, isPool } from './resources.js';
+import { belongsTo, CLASSIC_CLUSTER, isPool, VPC_CLUSTER } from './resources.js';
 import { parseVersion } from './version.js';
 import { canonicalSystem } from './view.js';
-
-/** An edit, before it is known where in the configuration it is. */
-type Finding = Omit<IgnoredEdit, 'address'>;
 
 const REBUILD =
   'As a last resort, replace_triggered_by and allow-destroy rebuild the cluster, which deletes all that is on it.';
 
 /** The pool resources of a cluster that the plan neither replaces nor takes out of the state. */
-export function poolsThatStay(cluster: ClusterRef, plan: Plan): Resource[] {
+function poolsThatStay(cluster: ClusterRef, plan: Plan): Resource[] {
   return plan.resources.filter(
     (pool) =>
       isPool(pool) && belongsTo(pool.values, cluster) && plannedValues(pool.address, plan).id,
@@ -42,13 +40,25 @@ export async function readConfiguration(
   return new Map([...together, ...apart].map((resource) => [resource.address, resource]));
 }
 
-/** A newer `kube_version` that `ignore_changes` keeps out of the plan. An older one does not count. */
-export async function findIgnoredVersion(
-  cluster: ClusterRef,
-  { address, values }: Resource,
+export async function findIgnoredEditsOf(
+  api: ClusterApi,
+  configuration: ReadonlyMap<string, Resource>,
   plan: Plan,
-  offeredMinors: (live: string) => Promise<Version[]>,
 ): Promise<IgnoredEdit[]> {
+  const cluster = api.ref;
+  const own = configuration.get(cluster.address ?? '');
+  const pools = (await api.pools(own?.type === VPC_CLUSTER)) ?? [];
+  return [
+    ...(own ? await findIgnoredVersion(api, own, plan) : []),
+    ...(own ? findIgnoredDefaultPoolEdits(cluster, own, plan, pools) : []),
+    ...poolsThatStay(cluster, plan)
+      .flatMap(({ address }) => configuration.get(address) ?? [])
+      .flatMap((pool) => findIgnoredPoolSystem(cluster, pool, plan, pools)),
+  ];
+}
+
+/** A newer `kube_version` that `ignore_changes` keeps out of the plan. An older one does not count. */
+async function findIgnoredVersion(api: ClusterApi, { address, values }: Resource, plan: Plan) {
   const configured = textOf(values, 'kube_version');
   const live = textOf(plannedValues(address, plan), 'kube_version');
   const [wanted, current] = [parseVersion(configured), parseVersion(live)];
@@ -59,80 +69,74 @@ export async function findIgnoredVersion(
   }
   if (wanted && wanted[0] === current[0] && minorsAhead(wanted, current) <= 0) return [];
 
-  const refusal = refuseVersion(address, live, configured, await offeredMinors(live));
+  const refusal = refuseVersion(address, live, configured, await api.offeredMinors(live));
   const master = wanted && !refusal ? minorOf(wanted) : undefined;
-  const goal = { clusterId: cluster.id, master, refusal };
+  const goal = { clusterId: api.ref.id, master, refusal };
   const remedy =
     "Set on-unapplied-edit: apply, and the action makes the upgrade through IBM's API. Or take kube_version out of ignore_changes. In the terraform-ibm-base-ocp-vpc module, enable_openshift_version_upgrade does that, but it changes the cluster's address: without a moved block in the same commit, Terraform plans to delete the cluster.";
   return [{ ...edit, goal, remedy: refusal ?? remedy }];
 }
 
 /** The provider reads the default pool's arguments on a cluster resource only to create it. */
-export function findIgnoredDefaultPoolEdits(
+function findIgnoredDefaultPoolEdits(
   cluster: ClusterRef,
-  { address, type, values }: Resource,
+  resource: Resource,
   plan: Plan,
   pools: readonly IbmPool[],
 ): IgnoredEdit[] {
   const pool = pools.find(({ poolName }) => poolName === 'default');
   if (!pool || isManagedApart(cluster, plan)) return [];
+  const { address, type, values } = resource;
   const isClassic = type === CLASSIC_CLUSTER;
-  const resource = isClassic ? 'ibm_container_worker_pool' : 'ibm_container_vpc_worker_pool';
-  const adopt = `manage the default pool as an ${resource} with import_on_create = true, and edit it there.`;
+  const poolType = isClassic ? 'ibm_container_worker_pool' : 'ibm_container_vpc_worker_pool';
+  const adopt = `manage the default pool as an ${poolType} with import_on_create = true, and edit it there.`;
 
   const compare = (
     attribute: string,
     live: string,
     remedy: string,
     normalize = (text: string) => text,
-  ): Finding[] => {
+  ) => {
     const configured = textOf(values, attribute);
-    return configured && live && normalize(configured) !== normalize(live)
-      ? [{ attribute, configured, live, remedy }]
-      : [];
+    const differs = normalize(configured) !== normalize(live);
+    return configured && live && differs ? [{ address, attribute, configured, live, remedy }] : [];
   };
+  const baseFlavor = (text: string) => text.replace(/\.encrypted$/, '');
+  const flavor = isClassic ? 'machine_type' : 'flavor';
+  const size = isClassic ? 'default_pool_size' : 'worker_count';
   return [
-    ...compareSystem(cluster, values, pool, resource, `Or ${adopt} ${REBUILD}`),
-    ...compare(
-      isClassic ? 'machine_type' : 'flavor',
-      pool.flavor,
-      `${takesNewPool(resource)} ${REBUILD}`,
-      (flavor) => flavor.replace(/\.encrypted$/, ''),
-    ),
-    ...compare(
-      isClassic ? 'default_pool_size' : 'worker_count',
-      pool.autoscaleEnabled ? '' : String(pool.workerCount),
-      sentence(adopt),
-    ),
-  ].map((finding) => ({ address, ...finding }));
+    ...compareSystem(cluster, resource, pool, poolType, `Or ${adopt} ${REBUILD}`),
+    ...compare(flavor, pool.flavor, `${takesNewPool(poolType)} ${REBUILD}`, baseFlavor),
+    ...(pool.autoscaleEnabled ? [] : compare(size, String(pool.workerCount), sentence(adopt))),
+  ];
 }
 
 /** An `operating_system` that `ignore_changes` keeps out of the plan of a pool resource. */
-export function findIgnoredPoolSystem(
+function findIgnoredPoolSystem(
   cluster: ClusterRef,
-  { address, type, values }: Resource,
+  resource: Resource,
   plan: Plan,
   pools: readonly IbmPool[],
 ): IgnoredEdit[] {
-  const change = plan.changes.find((one) => one.address === address);
-  const name = textOf(plannedValues(address, plan), 'worker_pool_name');
+  const change = plan.changes.find((one) => one.address === resource.address);
+  const name = textOf(plannedValues(resource.address, plan), 'worker_pool_name');
   const pool = pools.find(({ poolName }) => poolName === name);
   if (!pool || (change && edits(change, 'operating_system'))) return [];
   const otherwise = 'Or take operating_system out of ignore_changes.';
-  return compareSystem(cluster, values, pool, type, otherwise).map((one) => ({ address, ...one }));
+  return compareSystem(cluster, resource, pool, resource.type, otherwise);
 }
 
 /** Only a later release of the same system is a goal. The configuration may just be out of date. */
 function compareSystem(
   cluster: ClusterRef,
-  values: Values,
+  { address, values }: Resource,
   { poolName, operatingSystem: live }: IbmPool,
   poolType: string,
   otherwise: string,
-): Finding[] {
+): IgnoredEdit[] {
   const configured = textOf(values, 'operating_system').trim();
   if (!configured || !live || canonicalSystem(configured) === canonicalSystem(live)) return [];
-  const edit = { attribute: 'operating_system', configured, live };
+  const edit = { address, attribute: 'operating_system', configured, live };
   const [from, to] = [releaseOf(live), releaseOf(configured)];
   const keep = `To keep the pool as it is, set it to ${live}.`;
   if (!from || to?.family !== from.family) {

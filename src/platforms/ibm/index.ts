@@ -1,42 +1,53 @@
 import type { ClusterRef } from '../../rollout/model/cluster.js';
+import { Failure } from '../../rollout/model/failure.js';
+import type { KubeApi } from '../../rollout/model/kubernetes.js';
 import type { IgnoredEdit, Intent, Plan, Resource } from '../../rollout/model/plan.js';
 import type { Platform, ReadConfigured, ViewSources } from '../../rollout/model/platform.js';
 import type { CloudResponse, NodesRequest } from '../../rollout/model/views.js';
+import { Tokens } from '../common/tokens.js';
 import { edits, textOf } from '../common/values.js';
-import { ContainerApi } from './api.js';
-import type { IbmContext } from './context.js';
-import { apiKeyOf, ibmVariable } from './credentials.js';
-import {
-  findIgnoredDefaultPoolEdits,
-  findIgnoredPoolSystem,
-  findIgnoredVersion,
-  poolsThatStay,
-  readConfiguration,
-} from './ignored-edits.js';
+import { ClusterApi } from './api.js';
+import { apiKeyOf, ibmVariable, obtainToken } from './credentials.js';
+import { Endpoints, type IbmContext } from './endpoints.js';
+import { findIgnoredEditsOf, readConfiguration } from './ignored-edits.js';
+import { readLoadBalancers } from './ingress.js';
 import { comparesWithMaster, poolIntentOf, toIntent } from './intent.js';
-import { ClusterReader } from './reader.js';
+import { fetchKubeconfig } from './kubeconfig.js';
+import { toMaster } from './master.js';
+import { UPDATE_RULES, withNodes } from './nodes.js';
+import { addOnsReply, type IbmCluster } from './replies.js';
 import { sendRequest } from './requests.js';
-import { classify, isCluster, locateCrn, PLATFORM, toCluster, VPC_CLUSTER } from './resources.js';
-import { isOpenShift } from './version.js';
+import { classify, isCluster, locateCrn, PLATFORM, toCluster } from './resources.js';
+import { isVpc, runsOpenShift, toView } from './view.js';
+
+/** What is remembered of a cluster for the length of a step. */
+interface ClusterCache {
+  /** Requests are built from it. */
+  lastRead?: IbmCluster;
+  kubeconfig?: string;
+  addOns?: readonly string[];
+  updateRules?: Readonly<Record<string, string>>;
+}
 
 /** IBM Cloud Kubernetes Service and Red Hat OpenShift on IBM Cloud, classic and VPC. */
 export class IbmPlatform implements Platform {
   readonly name = PLATFORM;
   readonly classify = classify;
   readonly locate = locateCrn;
-  private readonly api: ContainerApi;
-  private readonly reader: ClusterReader;
+  private readonly endpoints: Endpoints;
+  private readonly tokens: Tokens;
+  private readonly caches = new Map<string, ClusterCache>();
+  private providerComparesWithMaster = false;
 
-  constructor(context: IbmContext) {
+  constructor(private readonly context: IbmContext) {
     const { env, secrets } = context;
-    const credentials = [
-      apiKeyOf(env),
-      ibmVariable(env, 'IAM_TOKEN'),
-      ibmVariable(env, 'IAM_REFRESH_TOKEN'),
-    ];
-    for (const credential of credentials) if (credential) secrets.addCredential(credential);
-    this.api = new ContainerApi(context);
-    this.reader = new ClusterReader(this.api);
+    const given = ['IAM_TOKEN', 'IAM_REFRESH_TOKEN'].map((name) => ibmVariable(env, name));
+    for (const secret of [apiKeyOf(env), ...given]) if (secret) secrets.addCredential(secret);
+    this.endpoints = new Endpoints(context);
+    this.tokens = new Tokens(
+      (signal) => obtainToken(this.endpoints.iam(), context, signal),
+      context,
+    );
   }
 
   discover(resources: readonly Resource[]): ClusterRef[] {
@@ -44,14 +55,14 @@ export class IbmPlatform implements Platform {
   }
 
   async interpret(plan: Plan, signal: AbortSignal): Promise<Intent[]> {
-    this.reader.providerComparesWithMaster = comparesWithMaster(plan);
+    this.providerComparesWithMaster = comparesWithMaster(plan);
     const intents: Intent[] = [];
     for (const cluster of this.discover(plan.resources)) {
       const change = plan.changes.find(({ address }) => address === cluster.address);
       const pools = poolIntentOf(cluster, plan);
       if (change && classify(change)?.versioned) {
         const offered = edits(change, 'kube_version')
-          ? await this.offeredMinors(cluster, textOf(change.before, 'kube_version'), signal)
+          ? await this.api(cluster, signal).offeredMinors(textOf(change.before, 'kube_version'))
           : [];
         intents.push(toIntent(change, pools, plan, offered));
       } else intents.push(pools);
@@ -67,38 +78,79 @@ export class IbmPlatform implements Platform {
   ): Promise<IgnoredEdit[]> {
     const found: IgnoredEdit[] = [];
     const configuration = await readConfiguration(clusters, plan, readConfigured);
-    for (const cluster of clusters) {
-      const own = configuration.get(cluster.address ?? '');
-      const pools = (await this.reader.pools(cluster, own?.type === VPC_CLUSTER, signal)) ?? [];
-      if (own) {
-        const offered = (live: string) => this.offeredMinors(cluster, live, signal);
-        found.push(
-          ...(await findIgnoredVersion(cluster, own, plan, offered)),
-          ...findIgnoredDefaultPoolEdits(cluster, own, plan, pools),
-        );
-      }
-      for (const { address } of poolsThatStay(cluster, plan)) {
-        const pool = configuration.get(address);
-        if (pool) found.push(...findIgnoredPoolSystem(cluster, pool, plan, pools));
-      }
-    }
+    for (const cluster of clusters)
+      found.push(...(await findIgnoredEditsOf(this.api(cluster, signal), configuration, plan)));
     return found;
   }
 
-  private offeredMinors(cluster: ClusterRef, live: string, signal: AbortSignal) {
-    const family = isOpenShift(live) ? 'openshift' : 'kubernetes';
-    return this.reader.offeredMinors(cluster, family, signal);
+  async kubeconfig(ref: ClusterRef, signal: AbortSignal): Promise<string> {
+    const cache = this.cacheOf(ref);
+    cache.kubeconfig ??= await fetchKubeconfig(this.api(ref, signal), this.endpoints);
+    return cache.kubeconfig;
   }
 
-  kubeconfig(ref: ClusterRef, signal: AbortSignal): Promise<string> {
-    return this.reader.kubeconfig(ref, signal);
-  }
+  async observe(ref: ClusterRef, sources: ViewSources, signal: AbortSignal) {
+    const { nodes, kube, drains, ingress } = sources;
+    const api = this.api(ref, signal);
+    const cache = this.cacheOf(ref);
+    const cluster = await api.cluster();
+    if (!cluster) return undefined;
+    if (cluster.provider === 'satellite') {
+      const message = `${cluster.name} is a Satellite cluster, which the action cannot upgrade. Leave it out of clusters.`;
+      throw new Failure('preflight-failed', message);
+    }
 
-  observe(ref: ClusterRef, sources: ViewSources, signal: AbortSignal) {
-    return this.reader.view(ref, sources, signal);
+    const loadBalancers = ingress ? await readLoadBalancers(api, cluster) : undefined;
+    const rules =
+      nodes && drains && !isVpc(cluster) ? await readUpdateRules(kube, cache, signal) : undefined;
+    const isOpenShift = runsOpenShift(cluster);
+    const storageAddOn = isOpenShift && !drains ? await findStorageAddOn(api, cache) : undefined;
+    const operatorsAreProgressing =
+      isOpenShift && nodes
+        ? await kube.operatorsAreProgressing(signal).catch(() => undefined)
+        : undefined;
+    const pools = await api.pools(isVpc(cluster));
+    // Workers are read last, so that max-unavailable is checked against the freshest data.
+    const workers = pools && (await api.workers(isVpc(cluster)));
+    if (!pools || !workers) return undefined;
+
+    cache.lastRead = cluster;
+    const view = {
+      ...toView(cluster, pools, workers, this.providerComparesWithMaster),
+      master: toMaster(cluster, operatorsAreProgressing),
+      loadBalancers,
+      storageAddOn,
+    };
+    return nodes ? withNodes(view, nodes, rules) : view;
   }
 
   send(ref: ClusterRef, request: NodesRequest, signal: AbortSignal): Promise<CloudResponse> {
-    return sendRequest(this.api, this.reader, ref, request, signal);
+    const { lastRead } = this.cacheOf(ref);
+    if (!lastRead) throw new Error(`${ref.name} was not read before a request`);
+    return sendRequest(this.api(ref, signal), lastRead, request);
   }
+
+  private api(ref: ClusterRef, signal: AbortSignal): ClusterApi {
+    return new ClusterApi(ref, this.endpoints, this.tokens, this.context.http, signal);
+  }
+
+  private cacheOf({ id }: ClusterRef): ClusterCache {
+    const cache = this.caches.get(id) ?? {};
+    this.caches.set(id, cache);
+    return cache;
+  }
+}
+
+/** Where the ConfigMap cannot be read, IBM's default is assumed. */
+async function readUpdateRules(kube: KubeApi, cache: ClusterCache, signal: AbortSignal) {
+  const { namespace, name } = UPDATE_RULES;
+  cache.updateRules ??= (await kube.configMap(namespace, name, signal).catch(() => ({}))) ?? {};
+  return cache.updateRules;
+}
+
+/** Portworx is not an IBM add-on, so it can be found only by its pods. */
+async function findStorageAddOn(api: ClusterApi, cache: ClusterCache) {
+  cache.addOns ??= (await api.read(`${api.v1Path}/addons`, addOnsReply, 'optional')) ?? [];
+  const hasStorage = cache.addOns.includes('openshift-data-foundation');
+  return hasStorage ? 'OpenShift Data Foundation' : undefined;
 }

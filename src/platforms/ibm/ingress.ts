@@ -1,59 +1,44 @@
 import { z } from 'zod';
 import type { LoadBalancer } from '../../rollout/model/cluster.js';
-import type { IbmCluster } from './replies.js';
+import type { ClusterApi } from './api.js';
+import { arrayOf, flag, text, type IbmCluster } from './replies.js';
 import { isVpc, runsOpenShift } from './view.js';
 
-const albs = z
-  .object({
-    alb: z
-      .array(
-        z.object({
-          albID: z.string(),
-          albType: z.string(),
-          enable: z.boolean().nullish(),
-          status: z.string().nullish(),
-          zone: z.string().nullish(),
-        }),
-      )
-      .nullish(),
-  })
-  .transform(({ alb }) =>
-    (alb ?? []).map(({ albID, albType, enable, status, zone }): LoadBalancer => ({
-      id: albID,
-      kind: albType,
-      zone: zone || undefined,
-      state: enable ? stateOf([status ?? '']) : 'disabled',
-    })),
-  );
+const alb = z.object({
+  albID: z.string(),
+  albType: z.string(),
+  enable: flag,
+  status: text,
+  zone: text,
+});
+const albsReply = z.object({ alb: arrayOf(alb) }).transform((reply) =>
+  reply.alb.map(({ albID, albType, enable, status, zone }): LoadBalancer => ({
+    id: albID,
+    kind: albType,
+    zone: zone || undefined,
+    state: enable ? stateOf([status]) : 'disabled',
+  })),
+);
 
-const routers = z
-  .object({
-    routerStatus: z
-      .array(z.object({ component: z.string(), status: z.array(z.string()).nullish() }))
-      .nullish(),
-  })
-  .transform(({ routerStatus }) =>
-    (routerStatus ?? []).map(({ component, status }): LoadBalancer => ({
-      id: component,
-      kind: 'router',
-      state: stateOf(status ?? []),
-    })),
-  );
+const router = z.object({ component: z.string(), status: arrayOf(z.string()) });
+const routersReply = z.object({ routerStatus: arrayOf(router) }).transform((reply) =>
+  reply.routerStatus.map(({ component, status }): LoadBalancer => ({
+    id: component,
+    kind: 'router',
+    state: stateOf(status),
+  })),
+);
 
 function stateOf(statuses: readonly string[]): LoadBalancer['state'] {
   if (statuses.some((status) => /^disabled/i.test(status))) return 'disabled';
   return statuses.every((status) => /^healthy/i.test(status)) ? 'healthy' : 'unhealthy';
 }
 
-/** Where to read a cluster's load balancers. OpenShift has routers in place of ALBs. */
-export function ingressSourceOf(cluster: IbmCluster): {
-  path: string;
-  schema: z.ZodType<LoadBalancer[]>;
-} {
+/** OpenShift has routers in place of ALBs. */
+export function readLoadBalancers(api: ClusterApi, cluster: IbmCluster) {
   const id = encodeURIComponent(cluster.id);
-  if (runsOpenShift(cluster)) return { path: `/v2/alb/getStatus?cluster=${id}`, schema: routers };
-  return {
-    path: isVpc(cluster) ? `/v2/alb/getClusterAlbs?cluster=${id}` : `/v1/alb/clusters/${id}`,
-    schema: albs,
-  };
+  if (runsOpenShift(cluster))
+    return api.read(`v2/alb/getStatus?cluster=${id}`, routersReply, 'optional');
+  const path = isVpc(cluster) ? `v2/alb/getClusterAlbs?cluster=${id}` : `v1/alb/clusters/${id}`;
+  return api.read(path, albsReply, 'optional');
 }

@@ -10,7 +10,7 @@ import {
   nextMinor,
   type Version,
 } from '../../rollout/model/version.js';
-import { edits, textOf } from '../common/values.js';
+import { edits, emptyIntent, textOf } from '../common/values.js';
 import {
   belongsTo,
   CLASSIC_CLUSTER,
@@ -45,16 +45,13 @@ export function poolIntentOf(cluster: ClusterRef, plan: Plan): Intent {
       edits(pool, 'operating_system') &&
       textOf(pool.after, 'operating_system'),
   );
+  const addresses = pools.map((pool) => pool.address);
   const zonesOf = ({ type, after }: Change) =>
     type === ZONE_ATTACHMENT
       ? [textOf(after, 'zone')]
       : zoneBlocks.parse(after.zones).map(({ name }) => name);
   return {
-    clusterId: cluster.id,
-    addresses: pools.map((pool) => pool.address),
-    masterTimeout: Infinity,
-    providerRolls: false,
-    patches: false,
+    ...emptyIntent(cluster.id, addresses),
     zones: own.flatMap(zonesOf),
     settings: pools.map(({ before, after }) =>
       systemSetting(textOf(before, 'worker_pool_name'), textOf(after, 'operating_system')),
@@ -76,12 +73,11 @@ export function toIntent(
   const wanted = edits(change, 'kube_version') ? textOf(change.after, 'kube_version') : '';
   const current = textOf(change.before, 'kube_version');
   const parsed = parseVersion(wanted);
-  const master = parsed && minorOf(parsed);
   const providerRolls = startsWorkerLoop(change);
   return {
     ...pools,
     addresses: [change.address, ...pools.addresses],
-    master,
+    master: parsed && minorOf(parsed),
     masterTimeout: masterTimeoutOf(change, wanted),
     providerRolls,
     // A loop that is still planned after the roll wants every worker on the newest patch.

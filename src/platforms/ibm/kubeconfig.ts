@@ -1,48 +1,38 @@
 import { parseDocument } from 'yaml';
 import { z } from 'zod';
-import type { ClusterRef } from '../../rollout/model/cluster.js';
-import { Failure } from '../../rollout/model/failure.js';
-import type { ContainerApi } from './api.js';
-import { clusterReply } from './replies.js';
+import { Failure, Outage } from '../../rollout/model/failure.js';
+import type { ClusterApi } from './api.js';
+import type { Endpoints } from './endpoints.js';
 
 const kubeconfigReply = z.looseObject({ clusters: z.array(z.unknown()).min(1) });
 
 /** The admin kubeconfig, for the endpoint that the runner can be expected to reach. */
-export async function fetchKubeconfig(
-  api: ContainerApi,
-  ref: ClusterRef,
-  signal: AbortSignal,
-): Promise<string> {
-  const query = `cluster=${encodeURIComponent(ref.id)}`;
-  const cluster = api.endpoints.isPrivate
-    ? await api.read(`/v2/getCluster?${query}`, ref.locator, clusterReply, signal)
-    : undefined;
-  const endpointType = cluster && api.endpoints.privateTypeOf(cluster);
-  const path = `/v2/getKubeconfig?${query}&admin=true&format=json`;
+export async function fetchKubeconfig(api: ClusterApi, endpoints: Endpoints): Promise<string> {
+  const cluster = endpoints.isPrivate ? await api.cluster() : undefined;
+  const endpointType = cluster && endpoints.privateTypeOf(cluster);
+  const path = `v2/getKubeconfig?${api.query}&admin=true&format=json`;
   const reply = endpointType
-    ? await fetchFor(endpointType, api, ref, signal)
-    : await api.read(path, ref.locator, kubeconfigReply, signal, 'optional');
+    ? await fetchFor(endpointType, api)
+    : await api.read(path, kubeconfigReply, 'optional');
   if (reply) return JSON.stringify(reply);
-  const message = `IBM Cloud gives no admin kubeconfig for ${ref.name}, which takes the Administrator role; or set the kubeconfig input.`;
+  const message = `IBM Cloud gives no admin kubeconfig for ${api.ref.name}, which takes the Administrator role; or set the kubeconfig input.`;
   throw new Failure('preflight-failed', message);
 }
 
-/** Only this call is known to take an endpoint type. */
-async function fetchFor(
-  endpointType: string,
-  api: ContainerApi,
-  ref: ClusterRef,
-  signal: AbortSignal,
-) {
-  const what = `fetch the admin kubeconfig for the ${endpointType} endpoint of ${ref.name}`;
-  const body = { cluster: ref.id, admin: true, format: 'yaml', endpointType };
-  const text = await api.readKubeconfig(
-    what,
-    '/v2/applyRBACAndGetKubeconfig',
-    body,
-    ref.locator,
-    signal,
-  );
+/** Only this call is known to take an endpoint type. It is a POST, but safe to repeat. */
+async function fetchFor(endpointType: string, api: ClusterApi) {
+  const what = `fetch the admin kubeconfig for the ${endpointType} endpoint of ${api.ref.name}`;
+  const body = { cluster: api.ref.id, admin: true, format: 'yaml', endpointType };
+  const attempt = async () => {
+    const response = await api.write(what, 'POST', 'v2/applyRBACAndGetKubeconfig', body, {
+      accept: 'text/yaml',
+      permissionAdvice: 'It takes the Administrator role; or set the kubeconfig input.',
+    });
+    if (response.answer === 'accepted') return response.text ?? '';
+    const message = `IBM Cloud did not answer the request to ${what}: ${response.detail}.`;
+    throw new Outage('cloud-error', message);
+  };
+  const text = await api.http.retry(attempt, (error) => error instanceof Outage, api.signal);
   // An exception from the parser would quote the text, which holds a key.
   const document = parseDocument(text);
   return document.errors.length > 0 ? undefined : kubeconfigReply.safeParse(document.toJS()).data;

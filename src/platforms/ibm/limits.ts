@@ -1,7 +1,11 @@
 import { perZone } from '../../rollout/model/text.js';
 import type { Worker } from '../../rollout/model/views.js';
-import { isBareMetal } from './flavors.js';
 import type { IbmCluster, IbmPool, IbmWorker } from './replies.js';
+
+/** Classic's are `mb4c`, `me4c`, `mg4c` and the like. `m3c` and VPC's `mx2` are virtual. */
+export function isBareMetal(flavor: string): boolean {
+  return /\bmetal\b|^m[a-z]\dc\./.test(flavor);
+}
 
 /** Why a VPC worker must not be replaced, or can take only a patch. */
 export function limitsOf(
@@ -16,7 +20,7 @@ export function limitsOf(
       patchesOnly: `Pool ${subject} is bare metal, which a reload brings only to the latest patch. A new minor or operating system takes a replacement, which gives up the machine and its disks. Give the pool "skip: true" in pools, and replace its workers yourself once the master has moved.`,
     };
   }
-  const zone = pool?.zones?.find(({ id }) => id === worker.location);
+  const zone = pool?.zones.find(({ id }) => id === worker.location);
   if (!pool || zone?.autobalanceEnabled !== false) return {};
   return {
     obstacle: `Auto-rebalancing is off for pool ${subject} in ${zone.id}, so IBM would delete a worker and create none. ${adviseRebalancing(pool, cluster, workers)} Then run the workflow again.`,
@@ -29,7 +33,7 @@ function adviseRebalancing(pool: IbmPool, cluster: IbmCluster, workers: readonly
   const countIn = (zone: string) =>
     workers.filter(({ poolID, location }) => poolID === pool.id && location === zone).length;
   // A rebalance would delete what an autoscaler has added, with nobody drained.
-  const size = Math.max(pool.workerCount, ...(pool.zones ?? []).map(({ id }) => countIn(id)));
+  const size = Math.max(pool.workerCount, ...pool.zones.map(({ id }) => countIn(id)));
   const command =
     pool.autoscaleEnabled && size > pool.workerCount
       ? `"ibmcloud ks worker-pool resize ${target} --size-per-zone ${size}", which gives it ${perZone(size)}`

@@ -1,12 +1,19 @@
 import { z } from 'zod';
 
 /** IBM leaves a field out, null or empty, as it pleases. */
-const text = z
+export const text = z
   .string()
   .nullish()
   .transform((value) => value ?? '');
+export const arrayOf = <T>(item: z.ZodType<T>) =>
+  z
+    .array(item)
+    .nullish()
+    .transform((list) => list ?? []);
+export const flag = z.boolean().nullish();
+const amount = z.number().default(0);
 
-const endpointFields = { privateServiceEndpointEnabled: z.boolean().nullish() };
+const endpointFields = { privateServiceEndpointEnabled: flag };
 const masterFields = { masterState: text, masterStatus: text, masterHealth: text };
 
 /** A classic cluster may have its master's fields at the top, a VPC one has them in `lifecycle`. */
@@ -31,19 +38,11 @@ export const poolsReply = z.array(
     poolName: z.string(),
     flavor: text,
     /** For each zone. */
-    workerCount: z.number().default(0),
-    autoscaleEnabled: z.boolean().nullish(),
+    workerCount: amount,
+    autoscaleEnabled: flag,
     operatingSystem: text,
     lifecycle: z.object({ desiredState: text }).nullish(),
-    zones: z
-      .array(
-        z.object({
-          id: z.string(),
-          workerCount: z.number().default(0),
-          autobalanceEnabled: z.boolean().nullish(),
-        }),
-      )
-      .nullish(),
+    zones: arrayOf(z.object({ id: z.string(), workerCount: amount, autobalanceEnabled: flag })),
   }),
 );
 
@@ -75,6 +74,12 @@ export const addOnsReply = z
 
 const minors = z.array(z.object({ major: z.number(), minor: z.number() })).default([]);
 export const versionsReply = z.object({ kubernetes: minors, openshift: minors });
+
+const graphQlError = z.object({
+  message: z.string(),
+  extensions: z.object({ code: z.string() }).partial().nullish(),
+});
+export const graphQlReply = z.object({ errors: z.array(graphQlError) });
 
 export type IbmCluster = z.infer<typeof clusterReply>;
 export type IbmPool = z.infer<typeof poolsReply>[number];

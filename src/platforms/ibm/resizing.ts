@@ -1,6 +1,6 @@
 import { compareVersions } from '../../rollout/model/version.js';
 import type { Resizing, Worker } from '../../rollout/model/views.js';
-import { isBareMetal } from './flavors.js';
+import { isBareMetal } from './limits.js';
 import type { IbmPool } from './replies.js';
 
 const CONDITIONS: readonly Worker['condition'][] = ['failed', 'leaving', 'busy', 'sick', 'up'];

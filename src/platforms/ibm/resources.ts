@@ -1,6 +1,6 @@
 import type { ClusterRef } from '../../rollout/model/cluster.js';
-import type { Change, Resource, ChangeTraits, Values } from '../../rollout/model/plan.js';
-import { edits, growthOf, textOf } from '../common/values.js';
+import type { Change, ChangeTraits, Resource, Values } from '../../rollout/model/plan.js';
+import { edits, growthOf, refuseUnknown, textOf } from '../common/values.js';
 
 export const PLATFORM = 'ibm';
 export const CLASSIC_CLUSTER = 'ibm_container_cluster';
@@ -22,7 +22,7 @@ export function belongsTo(pool: Values, cluster: { id: string; name: string }): 
   return [cluster.id, cluster.name].includes(textOf(pool, 'cluster'));
 }
 
-export function toCluster({ address, values }: Omit<Resource, 'type'>): ClusterRef {
+export function toCluster({ address, values }: Resource): ClusterRef {
   const region = locateCrn(textOf(values, 'crn'))?.locator.region ?? textOf(values, 'region');
   const locator = { region, resourceGroup: textOf(values, 'resource_group_id') };
   return {
@@ -43,11 +43,10 @@ export function locateCrn(crn: string): ClusterRef | undefined {
 
 function editsPatch(change: Change): boolean {
   // The provider sees no change between null and the zero value.
-  const isSet = (value: unknown) => Boolean(value);
   return change.attributes.some(
     ({ path, before, after, unknown }) =>
       ['patch_version', 'retry_patch_version'].includes(path) &&
-      (unknown || isSet(before) || isSet(after)),
+      Boolean(unknown || before || after),
   );
 }
 
@@ -88,10 +87,7 @@ export function classify(change: Change): ChangeTraits | undefined {
       identity: textOf(values, 'name'),
       pools: builds ? ['default'] : [],
       versioned: isUpdate && (edits(change, 'kube_version') || startsWorkerLoop(change)),
-      refusal:
-        isUpdate && isUnknown
-          ? `The kube_version of ${address} is not known until apply, so the action cannot tell what it would upgrade. Give it a value that is known at plan time.`
-          : undefined,
+      refusal: isUpdate && isUnknown ? refuseUnknown(change, 'kube_version') : undefined,
     };
   }
   if (isPool(change) || type === ZONE_ATTACHMENT) {

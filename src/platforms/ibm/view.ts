@@ -85,7 +85,7 @@ function toPool(cluster: IbmCluster, pool: IbmPool, units: readonly Worker[]): W
     const leaving = inZone(id).length - staying(id).length;
     return workerCount - leaving > pool.workerCount ? workerCount : pool.workerCount;
   };
-  const zones = isGoing ? [] : (pool.zones ?? []);
+  const zones = isGoing ? [] : pool.zones;
   // Classic may leave this field out. Its upgrades delete no worker, so one that is missing was removed by hand.
   const unbalanced = zones.filter(
     ({ autobalanceEnabled }) => !(autobalanceEnabled ?? (isVpc(cluster) || pool.autoscaleEnabled)),

@@ -4,6 +4,7 @@ import type { KubeNode } from '../../rollout/model/kubernetes.js';
 import type { Intent, Pin, Plan, Resource, StateSnapshot } from '../../rollout/model/plan.js';
 import type { Platform, ViewSources } from '../../rollout/model/platform.js';
 import type { VerifyView } from '../../rollout/model/views.js';
+import { emptyIntent } from '../common/values.js';
 import { classify, CLUSTER_TYPE, nameOf, parseVersion } from './resources.js';
 
 const POOL = 'nodes';
@@ -54,16 +55,8 @@ export class RkePlatform implements Platform {
   interpret({ changes }: Plan): Promise<Intent[]> {
     const intents = changes
       .filter(({ type, action }) => type === CLUSTER_TYPE && action === 'update')
-      .map(({ address, before }) => ({
-        clusterId: String(before.id),
-        addresses: [address],
-        masterTimeout: Infinity,
-        providerRolls: false,
-        onlyByApply: true,
-        patches: false,
-        settings: [],
-      }));
-    return Promise.resolve(intents);
+      .map(({ address, before }) => emptyIntent(String(before.id), [address]));
+    return Promise.resolve(intents.map((intent) => ({ ...intent, onlyByApply: true })));
   }
 
   /** Every kubelet must reach the version in the state, patch included. */

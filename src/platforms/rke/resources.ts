@@ -1,5 +1,6 @@
 import type { AttributeChange, Change, ChangeTraits, Values } from '../../rollout/model/plan.js';
 import { compareVersions, type Version } from '../../rollout/model/version.js';
+import { isBlank } from '../common/values.js';
 
 export const CLUSTER_TYPE = 'rke_cluster';
 
@@ -25,10 +26,8 @@ export function nameOf({ cluster_name: name }: Values): string {
 export function classify(change: Change): ChangeTraits | undefined {
   const { address, type, action, before, after, attributes } = change;
   if (type !== CLUSTER_TYPE) return undefined;
-  const [from, to] = [
-    parseVersion(before.kubernetes_version),
-    parseVersion(after.kubernetes_version),
-  ];
+  const from = parseVersion(before.kubernetes_version);
+  const to = parseVersion(after.kubernetes_version);
   const goesBack = action === 'update' && from && to && compareVersions(to, from) < 0;
   return {
     kind: 'cluster',
@@ -51,10 +50,6 @@ function isNoise({ path, before, after, unknown }: AttributeChange): boolean {
   if (unknown) return COMPUTED.includes(path.split('.')[0] ?? '');
   if (before !== undefined && after !== undefined) return isEmpty(before) && isBlank(after);
   return after === undefined && /\.\d+$/.test(path) && isEmptyBlock(before);
-}
-
-function isBlank(value: unknown): boolean {
-  return typeof value === 'object' && value !== null ? Object.keys(value).length === 0 : !value;
 }
 
 function isEmpty(value: unknown): boolean {
