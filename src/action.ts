@@ -16,6 +16,7 @@ import { connectToClusters } from './kubernetes/clusters.js';
 import { GkePlatform } from './platforms/gke/index.js';
 import { IbmPlatform } from './platforms/ibm/index.js';
 import { RkePlatform } from './platforms/rke/index.js';
+import { RKE_PROVIDER } from './platforms/rke/provider.js';
 import { Scratch } from './process/scratch.js';
 import { Redactor } from './report/redactor.js';
 import { Reporter } from './reporter.js';
@@ -58,7 +59,8 @@ async function act(
 
   const workspace = resolve(env.GITHUB_WORKSPACE ?? '');
   const directory = resolve(workspace, inputs.terraform.path);
-  const cleanup = prepareCleanUp(host, directory);
+  const providerFacts = [RKE_PROVIDER];
+  const cleanup = prepareCleanUp(host, directory, providerFacts);
   const scratch = new Scratch(env.RUNNER_TEMP ?? tmpdir(), (folder) => cleanup.note({ folder }));
   const http = new Http(host.fetch, clock, pollInterval / 10);
   const context = {
@@ -76,6 +78,7 @@ async function act(
   const terraform = new TerraformCli(inputs.terraform, {
     ...context,
     directory,
+    providerFacts,
     onProcess: (process) => cleanup.note({ process }),
   });
   const platforms = [

@@ -7,6 +7,7 @@ import type { Host } from './host.js';
 import { isStillRunning, type KnownProcess } from './process/processes.js';
 import { finishCleanup, PostStepCleanup } from './terraform/cleanup.js';
 import { tryParse } from './terraform/json.js';
+import type { ProviderFacts } from './terraform/session.js';
 
 /** Enough to save a checkpoint, and well inside the five minutes that a cancelled job has left. */
 const MAIN_GRACE = 60_000;
@@ -23,11 +24,13 @@ type PostHost = Pick<Host, 'env' | 'clock' | 'processes'> & {
 };
 
 /** Tells the post step which process the main step is, and where it will keep its notes. */
-export function prepareCleanUp({ env, pid, processes, runner }: Host, directory: string) {
+export function prepareCleanUp(host: Host, directory: string, providers: readonly ProviderFacts[]) {
+  const { env, pid, processes, runner } = host;
   const notesFile = join(env.RUNNER_TEMP ?? tmpdir(), `rolling-upgrade-${randomUUID()}.jsonl`);
   const main = { pid, startTime: processes.startTimeOf(pid), notesFile };
   runner.saveState('main', JSON.stringify(main));
-  return new PostStepCleanup(directory, notesFile, processes);
+  const tempFolderPrefixes = providers.map((provider) => provider.tempFolderPrefix);
+  return new PostStepCleanup({ directory, tempFolderPrefixes }, notesFile, processes);
 }
 
 /** The post step, for when the main one has not cleaned up: it was killed, or is still working. */

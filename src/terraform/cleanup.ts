@@ -7,14 +7,14 @@ import type { Clock, Environment, Log } from '../rollout/model/environment.js';
 import { tryParse } from './json.js';
 import { readPush } from './rescue.js';
 
-/** RKE's provider keeps the cluster's private keys in such folders, and leaves them if it dies. */
-const PROVIDER_TEMP_PREFIX = 'terraform-provider-rke-tmp-';
 const CHECK_INTERVAL = 250;
 
 export const ERRORED_STATE = 'errored.tfstate';
 
 const notesSchema = z.object({
   directory: z.string(),
+  /** Of the folders that providers leave in `directory`. */
+  tempFolderPrefixes: z.array(z.string()),
   /** The action's own folder, with plans and output. */
   folder: z.string().optional(),
   process: z
@@ -36,15 +36,11 @@ export type LiveProcess = NonNullable<Notes['process']>;
  * go to a file, as the runner reads a step's state only once, and the action may work on after that.
  */
 export class PostStepCleanup {
-  private notes: Notes;
-
   constructor(
-    directory: string,
+    private notes: Notes,
     private readonly file: string,
     private readonly processes: Processes,
-  ) {
-    this.notes = { directory };
-  }
+  ) {}
 
   note(news: Partial<Notes>): void {
     this.notes = { ...this.notes, ...news };
@@ -102,11 +98,11 @@ export function describeRescue(file: string, wasPushed: boolean): string {
     : `The backend is out of date, and pushing ${file} failed too. That file holds secrets and is the only current state: recover it from the runner if you can and run "terraform state push", or else import what this apply created.`;
 }
 
-function removeFiles({ directory, folder }: Notes, file: string): void {
+function removeFiles({ directory, tempFolderPrefixes, folder }: Notes, file: string): void {
   if (!folder) return;
   const entries = existsSync(directory) ? readdirSync(directory) : [];
   const paths = entries
-    .filter((name) => name.startsWith(PROVIDER_TEMP_PREFIX))
+    .filter((name) => tempFolderPrefixes.some((prefix) => name.startsWith(prefix)))
     .map((name) => join(directory, name));
   for (const path of [folder, ...paths, file]) rmSync(path, { recursive: true, force: true });
 }

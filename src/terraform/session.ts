@@ -27,7 +27,16 @@ export interface TerraformOptions {
   readonly readOnly: boolean;
 }
 
+export interface ProviderFacts {
+  readonly name: string;
+  /** Names a file to which the provider writes its progress, which the log then shows. */
+  readonly logFileVariable: string;
+  /** Of the folders that it leaves in the root module, which the action removes. */
+  readonly tempFolderPrefix: string;
+}
+
 export interface TerraformContext extends CliContext {
+  readonly providerFacts: readonly ProviderFacts[];
   readonly log: Log;
   readonly secrets: Secrets;
 }

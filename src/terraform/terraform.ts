@@ -64,22 +64,22 @@ export class TerraformCli implements Terraform {
   async apply(plan: Plan, signal: AbortSignal): Promise<ApplyResult> {
     const session = await this.open(signal);
     const args = ['-input=false', '-json', session.locking, plan.file];
-    const { log, scratch, env } = this.context;
-    // RKE's provider prints its progress only if it fails, but can write it to a file as it goes.
-    const rkeLog =
-      'rke' in session.providers && !env.RKE_LOG_FILE ? scratch.file('rke.log') : undefined;
-    const rkeTail = rkeLog && new Tail(rkeLog);
+    const { log, scratch, providerFacts } = this.context;
+    const env = { ...this.variablesOfPlans.get(plan.file) };
+    const providerLogs: Tail[] = [];
+    for (const { name, logFileVariable } of providerFacts) {
+      if (!(name in session.providers) || this.context.env[logFileVariable]) continue;
+      env[logFileVariable] = scratch.file(`${name}.log`);
+      providerLogs.push(new Tail(env[logFileVariable]));
+    }
     const follow = (lines: string[]) => {
-      if (rkeTail) for (const line of rkeTail.read()) log.info(line);
+      for (const line of providerLogs.flatMap((tail) => tail.read())) log.info(line);
       for (const event of parseEvents(lines)) {
         if (PROGRESS_EVENTS.test(event.type)) log.info(event['@message']);
       }
     };
     session.prepareRescue();
-    const exit = await session.attempt('apply', args, signal, {
-      follow,
-      env: { ...this.variablesOfPlans.get(plan.file), ...(rkeLog && { RKE_LOG_FILE: rkeLog }) },
-    });
+    const exit = await session.attempt('apply', args, signal, { follow, env });
     rmSync(plan.file, { force: true });
     const rescue = exit.code === 0 ? undefined : await session.rescueState(exit);
     // Secrets that the apply generated are in the state, and may be in its diagnostics too.

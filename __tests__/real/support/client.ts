@@ -33,6 +33,7 @@ export function realClient(program, files, { env = {}, ...settings } = {}) {
     {
       env: { PATH: process.env.PATH, HOME: home, ...root.env, ...env },
       directory: root.path,
+      providerFacts: [],
       processes: systemProcesses,
       clock: systemClock,
       scratch: new Scratch(home, (folder) => (scratch.folder = folder)),
