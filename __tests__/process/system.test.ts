@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
@@ -47,6 +47,26 @@ test('a hook that is tried again and again logs a limited amount in all', async 
   for (let tries = 0; tries < 7; tries++) expect(await run(print(3))).toBeUndefined();
   expect(logged.at(-1)).toMatch(/^Hooks have logged 16 MiB/);
   expect(logged.slice(0, -1).join('').length).toBeLessThanOrEqual(16 * MEBIBYTE);
+});
+
+function runScript(name, script, args = []) {
+  const cwd = realpathSync(temporaryFolder());
+  const command = join(cwd, name);
+  writeFileSync(command, `#!/bin/sh\n${script}\n`, { mode: 0o700 });
+  return { cwd, output: systemProcesses.run({ command, args, cwd, env: { GIVEN: 'yes' } }) };
+}
+
+test.each(['plain', 'with two  spaces', 'with "quotes"', 'back\\slash'])(
+  'a short command named %s gets its arguments, its folder and only the given variables',
+  async (name) => {
+    const script = 'echo "$1|$GIVEN|$HOME"; pwd >&2; exit 3';
+    const { cwd, output } = runScript(name, script, ['a "b"']);
+    expect(await output).toEqual({ code: 3, stdout: 'a "b"|yes|\n', stderr: `${cwd}\n` });
+  },
+);
+
+test('a short command that a signal ends has failed', async () => {
+  expect(await runScript('killed', 'kill -KILL $$').output).toMatchObject({ code: 128 });
 });
 
 test.each([

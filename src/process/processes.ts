@@ -1,9 +1,11 @@
-export interface Launch {
+export interface Invocation {
   readonly command: string;
   readonly args: readonly string[];
   readonly cwd: string;
   readonly env: Readonly<Record<string, string | undefined>>;
-  /** Output goes to files: a pipe would break, and take the child with it, if the action died. */
+}
+
+export interface Launch extends Invocation {
   readonly stdoutPath: string;
   readonly stderrPath: string;
   /** About how many bytes each of those files may take on disk. See `trimWhileRunning`. */
@@ -16,10 +18,22 @@ export interface Child {
   readonly exited: Promise<number>;
 }
 
+export interface Output {
+  readonly code: number;
+  readonly stdout: string;
+  readonly stderr: string;
+}
+
 export interface Processes {
   /** Resolves a command's name or path to an executable file. */
   find(command: string): Promise<string | undefined>;
-  /** Starts the child in a process group of its own. */
+  /** For a short command that never gets a signal. */
+  run(invocation: Invocation): Promise<Output>;
+  /**
+   * Starts the child in a process group of its own. Terraform's long commands cannot go through
+   * `@actions/exec`, which gives no process id to signal, and whose pipes would break and end
+   * Terraform with its state unsaved if the runner killed the action.
+   */
   start(launch: Launch): Promise<Child>;
   /** A negative `pid` names the whole process group. Does nothing if it has ended. */
   signal(pid: number, signal: 'SIGINT' | 'SIGTERM' | 'SIGKILL'): void;

@@ -1,3 +1,4 @@
+import { getExecOutput } from '@actions/exec';
 import { which } from '@actions/io';
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
@@ -11,6 +12,19 @@ export const systemProcesses: Processes = {
   async find(command) {
     const path = await which(command);
     return path ? resolve(path) : undefined;
+  },
+
+  async run({ command, args, cwd, env }) {
+    // The library parses its first argument as a command line.
+    const quoted = `"${command.replaceAll('"', '\\"')}"`;
+    const { exitCode, stdout, stderr } = await getExecOutput(quoted, [...args], {
+      cwd,
+      env: env as Record<string, string>,
+      silent: true,
+      ignoreReturnCode: true,
+    });
+    // Despite its type, the exit code is null after a signal.
+    return { code: Number.isInteger(exitCode) ? exitCode : 128, stdout, stderr };
   },
 
   async start({ command, args, cwd, env, stdoutPath, stderrPath, outputLimit }) {

@@ -1,5 +1,4 @@
 import { appendFileSync, existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
-import { devNull } from 'node:os';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { isStillRunning, type Processes } from '../process/processes.js';
@@ -82,14 +81,12 @@ export async function finishCleanup(file: string, services: Services): Promise<v
 async function rescueState(command: string, { directory, folder }: Notes, services: Services) {
   const file = join(directory, ERRORED_STATE);
   if (!folder || !existsSync(file)) return;
-  const { exited } = await services.processes.start({
+  const { code } = await services.processes.run({
     command,
     ...readPush(folder, services.env),
     cwd: directory,
-    stdoutPath: devNull,
-    stderrPath: devNull,
   });
-  services.log.warn(describeRescue(file, (await exited) === 0));
+  services.log.warn(describeRescue(file, code === 0));
 }
 
 export function describeRescue(file: string, wasPushed: boolean): string {

@@ -1,3 +1,4 @@
+import { environmentForChildren } from '../process/environment.js';
 import type { Environment } from '../rollout/model/environment.js';
 import { Failure } from '../rollout/model/failure.js';
 import type { Command } from './release.js';
@@ -35,8 +36,15 @@ const TAKEN_BY: readonly (readonly [RegExp, readonly Command[]])[] = [
 /** The commands whose own variable, such as `TF_CLI_ARGS_init`, may hold more than variables. */
 const CONFIGURABLE: readonly Command[] = ['init', 'plan', 'apply'];
 
-export function withoutCliArgs(env: Environment): Environment {
-  return Object.fromEntries(Object.entries(env).filter(([name]) => !/^TF_CLI_ARGS/.test(name)));
+/** The job's environment without `TF_CLI_ARGS`, plus `added`. Terraform must never prompt. */
+export function environmentForTerraform(env: Environment, added: Environment = {}): Environment {
+  const inherited = Object.entries(environmentForChildren(env));
+  return {
+    ...Object.fromEntries(inherited.filter(([name]) => !name.startsWith('TF_CLI_ARGS'))),
+    ...added,
+    TF_IN_AUTOMATION: 'true',
+    TF_INPUT: 'false',
+  };
 }
 
 /**

@@ -1,12 +1,11 @@
 import { readFileSync, rmSync, statSync } from 'node:fs';
-import { environmentForChildren } from '../process/environment.js';
-import type { Processes } from '../process/processes.js';
+import type { Output, Processes } from '../process/processes.js';
 import type { Scratch } from '../process/scratch.js';
 import { Tail } from '../process/tail.js';
 import type { Clock, Environment } from '../rollout/model/environment.js';
 import { Failure, Interrupted } from '../rollout/model/failure.js';
 import type { LiveProcess } from './cleanup.js';
-import { withoutCliArgs } from './cli-args.js';
+import { environmentForTerraform } from './cli-args.js';
 
 /** Reading a plan takes about five times its size in memory. */
 const MAX_DOCUMENT_BYTES = 256 * 2 ** 20;
@@ -26,11 +25,8 @@ export interface CliContext {
   onProcess(process: LiveProcess | undefined): void;
 }
 
-export interface Exit {
-  readonly code: number;
-  readonly interrupted: boolean;
-  readonly stdout: string;
-  readonly stderr: string;
+export interface Exit extends Output {
+  readonly interrupted?: boolean;
 }
 
 export interface RunOptions {
@@ -59,12 +55,7 @@ export class Cli {
       command: this.binary,
       args,
       cwd: directory,
-      env: {
-        ...withoutCliArgs(environmentForChildren(env)),
-        ...more,
-        TF_IN_AUTOMATION: 'true',
-        TF_INPUT: 'false',
-      },
+      env: environmentForTerraform(env, more),
       stdoutPath,
       stderrPath,
     });

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import type { Scratch } from '../process/scratch.js';
 import type { Environment } from '../rollout/model/environment.js';
-import { withoutCliArgs } from './cli-args.js';
+import { environmentForTerraform } from './cli-args.js';
 
 const PUSH_FILE = 'push.json';
 
@@ -18,5 +18,5 @@ export function writePush(scratch: Scratch, push: { args: string[]; env: Environ
 export function readPush(folder: string, inherited: Environment) {
   const file = readdirSync(folder).find((name) => name.endsWith(PUSH_FILE)) ?? PUSH_FILE;
   const { args, env } = pushSchema.parse(JSON.parse(readFileSync(join(folder, file), 'utf8')));
-  return { args, env: { ...withoutCliArgs(inherited), ...env } };
+  return { args, env: environmentForTerraform(inherited, env) };
 }

@@ -5,7 +5,7 @@ import type { Environment, Log, Secrets } from '../rollout/model/environment.js'
 import { Failure, Interrupted } from '../rollout/model/failure.js';
 import { findBinary } from './binary.js';
 import { describeRescue, ERRORED_STATE } from './cleanup.js';
-import { CliArgs } from './cli-args.js';
+import { CliArgs, environmentForTerraform } from './cli-args.js';
 import { Cli, type CliContext, type Exit, type RunOptions } from './cli.js';
 import { DiagnosticReporter } from './diagnostic-reporter.js';
 import { confirmLocalExecution, findRemoteBackend, probeFlags } from './execution-mode.js';
@@ -84,7 +84,13 @@ export class Session {
     const session = new Session(cli, await readRelease(cli, signal), settings, context);
     for (const warning of session.cliArgs.warnings) context.log.warn(warning);
     await session.initialise(workspace, signal);
-    const exit = await cli.run(['version', '-json'], signal);
+    if (signal.aborted) throw new Interrupted();
+    const exit = await context.processes.run({
+      command: cli.binary,
+      args: ['version', '-json'],
+      cwd: context.directory,
+      env: environmentForTerraform(context.env),
+    });
     const version = tryParse(session.diagnostics.outputOf(exit, 'version'), versionSchema);
     const selections = Object.entries(version?.provider_selections ?? {});
     session.diagnostics.providers = Object.fromEntries(
@@ -186,6 +192,7 @@ export class Session {
   }
 }
 
+/** It can be interrupted, as a version manager may download Terraform during this first call. */
 async function readRelease(cli: Cli, signal: AbortSignal): Promise<Release> {
   const { code, interrupted, stdout, stderr } = await cli.run(['version'], signal);
   if (interrupted) throw new Interrupted();

@@ -1,3 +1,4 @@
+import { devNull } from 'node:os';
 import { basename } from 'node:path';
 import { artifactLibrary } from '../github/library.js';
 import { formatCommand } from './commands.js';
@@ -37,6 +38,7 @@ export function createHost({ step, env, cancelled, ...world }) {
     artifacts: { upload: later(upload), download: later(download) },
     processes: {
       find: later((command) => table.find(command)),
+      run: later((invocation) => runProcess(world, invocation)),
       start: later((launch) => {
         const { pid, exited } = startProcess(world, launch);
         return { pid, exited: settle(exited) };
@@ -74,6 +76,18 @@ function startProcess({ table, effect }, launch) {
   const child = table.start(launch, (code) => effect('exit', `exit ${code} ${name}`));
   effect('start', `start ${name}`);
   return child;
+}
+
+async function runProcess(world, invocation) {
+  const output = { stdout: '', stderr: '' };
+  const { exited } = startProcess(world, {
+    ...invocation,
+    stdoutPath: devNull,
+    stderrPath: devNull,
+    onOutput: (stream, text) => (output[stream] += text),
+  });
+  const code = await exited;
+  return { code, ...output };
 }
 
 function runnerPorts({ job, transcript }, step) {

@@ -21,13 +21,15 @@ export class ProcessTable {
   }
 
   /** `onExit` is not called for a child that `killAll` ended. */
-  start({ command, args, cwd, env, stdoutPath, stderrPath }, onExit) {
+  start({ command, args, cwd, env, stdoutPath, stderrPath, onOutput = undefined }, onExit) {
     const program = this.#program(command);
     if (!program) throw Object.assign(new Error(`spawn ${command} ENOENT`), { code: 'ENOENT' });
     const pid = this.#nextPid();
     const files = [stdoutPath, stderrPath].map((path) => openSync(path, 'a'));
-    const [stdout, stderr] = files.map((file) => (text) => {
-      if (this.isRunning(pid)) writeSync(file, text);
+    const [stdout, stderr] = ['stdout', 'stderr'].map((stream, index) => (text) => {
+      if (!this.isRunning(pid)) return;
+      writeSync(files[index], text);
+      onOutput?.(stream, text);
     });
     const entry = { files, startTime: `${++this.#started}` };
     this.#running.set(pid, entry);
