@@ -2,26 +2,22 @@ import { randomUUID } from 'node:crypto';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { z } from 'zod';
-import type { Runner } from './github/runner.js';
 import type { Host } from './host.js';
-import { isStillRunning, type KnownProcess } from './process/processes.js';
-import { finishCleanup, PostStepCleanup } from './terraform/cleanup.js';
-import { tryParse } from './terraform/json.js';
-import type { ProviderFacts } from './terraform/session.js';
+import { parseJson } from './http/client.js';
+import {
+  EXIT_CHECK_INTERVAL,
+  finishCleanup,
+  isStillRunning,
+  knownProcess,
+  PostStepCleanup,
+  type PostContext,
+} from './terraform/cleanup.js';
+import type { ProviderFacts } from './terraform/cli.js';
 
 /** Enough to save a checkpoint, and well inside the five minutes that a cancelled job has left. */
 const MAIN_GRACE = 60_000;
-const CHECK_INTERVAL = 250;
 
-const mainSchema = z.object({
-  pid: z.number().positive(),
-  startTime: z.string().optional(),
-  notesFile: z.string(),
-});
-
-type PostHost = Pick<Host, 'env' | 'clock' | 'processes'> & {
-  readonly runner: Pick<Runner, 'info' | 'warning'>;
-};
+const mainSchema = knownProcess.extend({ notesFile: z.string() });
 
 /** Tells the post step which process the main step is, and where it will keep its notes. */
 export function prepareCleanUp(host: Host, directory: string, providers: readonly ProviderFacts[]) {
@@ -30,24 +26,19 @@ export function prepareCleanUp(host: Host, directory: string, providers: readonl
   const main = { pid, startTime: processes.startTimeOf(pid), notesFile };
   runner.saveState('main', JSON.stringify(main));
   const tempFolderPrefixes = providers.map((provider) => provider.tempFolderPrefix);
-  return new PostStepCleanup({ directory, tempFolderPrefixes }, notesFile, processes);
+  return new PostStepCleanup({ directory, tempFolderPrefixes }, notesFile);
 }
 
 /** The post step, for when the main one has not cleaned up: it was killed, or is still working. */
-export async function cleanUp(host: PostHost): Promise<void> {
-  const { env, clock, processes, runner } = host;
-  const main = tryParse(env.STATE_main ?? '', mainSchema);
+export async function cleanUp(context: PostContext): Promise<void> {
+  const main = mainSchema.safeParse(parseJson(context.env.STATE_main ?? '')).data;
   if (!main) return;
-  await stop(main, host);
-  const log = {
-    info: (text: string) => runner.info(text),
-    warn: (text: string) => runner.warning(text),
-  };
-  await finishCleanup(main.notesFile, { env, clock, processes, log });
+  await stop(main, context);
+  await finishCleanup(main.notesFile, context);
 }
 
 /** In a container job the runner signals `docker exec`, which passes nothing on to the action. */
-async function stop(main: KnownProcess, { clock, processes, runner }: PostHost): Promise<void> {
+async function stop(main: z.infer<typeof mainSchema>, { clock, processes, runner }: PostContext) {
   if (!isStillRunning(main, processes)) return;
   runner.info('The action is still running, although its step has ended. Stopping it.');
   processes.signal(main.pid, 'SIGINT');
@@ -55,6 +46,6 @@ async function stop(main: KnownProcess, { clock, processes, runner }: PostHost):
   while (isStillRunning(main, processes)) {
     // Terraform has a process group and output files of its own, so it survives this.
     if (clock.now() >= killAt) processes.signal(main.pid, 'SIGKILL');
-    await clock.sleep(CHECK_INTERVAL);
+    await clock.sleep(EXIT_CHECK_INTERVAL);
   }
 }

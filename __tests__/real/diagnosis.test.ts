@@ -1,5 +1,6 @@
 import { dirname } from 'node:path';
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
+import { Kubeconfig } from '../../src/kubernetes/kubeconfig.js';
 import { Kubectl } from '../../src/kubernetes/kubectl.js';
 import { systemClock } from '../../src/process/clock.js';
 import { Scratch } from '../../src/process/scratch.js';
@@ -24,11 +25,13 @@ beforeAll(async () => {
   plane = await startControlPlane();
   kubelets = await followCloud(plane, cluster);
   const workspace = dirname(plane.kubeconfigPath);
-  kubectl = new Kubectl(async () => JSON.stringify(plane.kubeconfig), {
+  const context = {
     ...{ workspace, env: {}, pollInterval: 200, clock: systemClock, processes: systemProcesses },
     scratch: new Scratch(workspace, () => {}),
     secrets: { addSensitive() {} },
-  });
+  };
+  const kubeconfig = new Kubeconfig(async () => JSON.stringify(plane.kubeconfig), context);
+  kubectl = new Kubectl(kubeconfig, context);
 });
 
 afterAll(async () => {

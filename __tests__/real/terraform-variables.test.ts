@@ -1,5 +1,4 @@
 import { describe, expect, test } from 'vitest';
-import { readPush } from '../../src/terraform/rescue.js';
 import { realClient, signal } from './support/client.js';
 import { PROGRAMS } from './support/terraform.js';
 
@@ -54,7 +53,7 @@ test.each([
     varFiles: ['prod.tfvars'],
     workspace: 'default',
   };
-  const { root, client, scratch, planAndApply } = realClient(program, files, settings);
+  const { root, client, notes, planAndApply } = realClient(program, files, settings);
 
   expect(await planAndApply()).toEqual({ name: 'from-file' });
 
@@ -65,7 +64,7 @@ test.each([
     { values: { input: 'from-file' } },
   ]);
 
-  const { args } = readPush(scratch.folder, {});
+  const { args } = notes.rescue;
   const variables = args.filter((arg) => arg.startsWith('-var-file'));
   root.write('errored.tfstate', await root.run('state', 'pull', ...variables));
   const push = await root.attempt(...args);

@@ -1,8 +1,7 @@
 import { devNull } from 'node:os';
-import { runBounded, type ProcessContext } from '../process/bounded.js';
-import { environmentForChildren } from '../process/environment.js';
-import { MEBIBYTE } from '../process/output.js';
-import type { Environment, Log, Secrets } from '../rollout/model/environment.js';
+import { runBounded } from '../process/bounded.js';
+import type { ProgramContext } from '../process/context.js';
+import { MEBIBYTE } from '../process/processes.js';
 import type { HookName } from '../rollout/model/policy.js';
 import type { Hooks, HookSubject } from '../rollout/model/ports.js';
 
@@ -14,19 +13,11 @@ const COMMAND_FILES = Object.fromEntries(
   ['ENV', 'OUTPUT', 'PATH', 'STEP_SUMMARY'].map((name) => [`GITHUB_${name}`, devNull]),
 );
 
-export interface HookContext extends ProcessContext {
-  readonly env: Environment;
-  readonly log: Log;
-  readonly secrets: Secrets;
-  readonly workspace: string;
-  readonly pollInterval: number;
-}
-
 /** The user's shell commands. What they are about reaches them only through the environment. */
 export class ShellHooks implements Hooks {
   private room = MAX_LOGGED_MIB * MEBIBYTE;
 
-  constructor(private readonly context: HookContext) {}
+  constructor(private readonly context: ProgramContext) {}
 
   async run(
     name: HookName,
@@ -35,33 +26,28 @@ export class ShellHooks implements Hooks {
     until: number,
     signal: AbortSignal,
   ) {
-    const { env, secrets, workspace, pollInterval, processes } = this.context;
+    const { secrets, processes } = this.context;
     const command = await processes.find('bash');
     if (!command) return 'could not run, as bash is not on PATH.';
-    const launch = {
-      command,
-      args: ['--noprofile', '--norc', '-eo', 'pipefail', '-c', script],
-      cwd: workspace,
-      env: {
-        ...environmentForChildren(env),
-        ...COMMAND_FILES,
-        ROLLOUT_CLUSTER: subject.cluster,
-        ROLLOUT_CLUSTER_ID: subject.clusterId,
-        ROLLOUT_POOL: subject.pool,
-        ROLLOUT_ZONE: subject.zone,
-        ROLLOUT_WORKER: subject.worker,
-        ROLLOUT_NODE: subject.node,
-        KUBECONFIG: subject.kubeconfig ?? env.KUBECONFIG,
-      },
+    const args = ['--noprofile', '--norc', '-eo', 'pipefail', '-c', script];
+    const env = {
+      ...COMMAND_FILES,
+      ROLLOUT_CLUSTER: subject.cluster,
+      ROLLOUT_CLUSTER_ID: subject.clusterId,
+      ROLLOUT_POOL: subject.pool,
+      ROLLOUT_ZONE: subject.zone,
+      ROLLOUT_WORKER: subject.worker,
+      ROLLOUT_NODE: subject.node,
+      KUBECONFIG: subject.kubeconfig ?? this.context.env.KUBECONFIG,
     };
-    const onLine = (line: string) => {
+    const follow = (line: string) => {
       // If this command were escaped like the others, the log would show the secret.
       const [, secret] = MASK.exec(line) ?? [];
       if (secret === undefined) this.show(`[${name} ${subject.worker}] ${line}`);
       else secrets.addSensitive(secret);
     };
-    const follow = { interval: pollInterval, onLine };
-    const { code, timedOut } = await runBounded(launch, { until, signal, follow }, this.context);
+    const hook = { command, args, env, until, follow };
+    const { code, timedOut } = await runBounded(hook, this.context, signal);
     if (code === 0 && !timedOut) return undefined;
     const what = timedOut ? 'did not end within worker-timeout' : `exited with code ${code}`;
     // Output is not quoted: this text goes into the checkpoint, where the runner masks no secret.

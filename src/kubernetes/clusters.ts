@@ -1,30 +1,32 @@
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import type { ClusterRef } from '../rollout/model/cluster.js';
 import { Failure } from '../rollout/model/failure.js';
 import { platformOf, type Platform } from '../rollout/model/platform.js';
-import { Kubectl, type KubectlContext } from './kubectl.js';
+import { Kubeconfig, type KubeContext } from './kubeconfig.js';
+import { Kubectl } from './kubectl.js';
 
 /** Gives each cluster its own `kubectl`, which fetches nothing until it is used. */
-export function connectToClusters(platforms: readonly Platform[], given: KubectlContext) {
+export function connectToClusters(platforms: readonly Platform[], given: KubeContext) {
   const context = { ...given, kubeconfig: locateKubeconfig(given) };
   const known = new Map<string, Kubectl>();
   return (cluster: ClusterRef): Kubectl => {
     const fetchKubeconfig = (signal: AbortSignal, token?: 'fresh') =>
       platformOf(cluster, platforms).kubeconfig(cluster, signal, token);
-    const kubectl = known.get(cluster.id) ?? new Kubectl(fetchKubeconfig, context);
+    const kubectl =
+      known.get(cluster.id) ?? new Kubectl(new Kubeconfig(fetchKubeconfig, context), context);
     known.set(cluster.id, kubectl);
     return kubectl;
   };
 }
 
-function locateKubeconfig({ kubeconfig, workspace, env }: KubectlContext): string | undefined {
+function locateKubeconfig({ kubeconfig, workspace, env }: KubeContext): string | undefined {
   if (!kubeconfig) return undefined;
   // An input does not pass through a shell, so the home folder is expanded here.
   const expanded = kubeconfig.replace(/^(~|\$HOME|\$\{HOME\})(?=\/)/, () => env.HOME ?? homedir());
   const path = resolve(workspace, expanded);
-  if (isFile(path)) return path;
+  if (existsSync(path) && statSync(path).isFile()) return path;
   // A file's content in place of its path must not be echoed.
   const given = /^[\w./~$ -]{1,200}$/.test(kubeconfig)
     ? `there is no file "${kubeconfig}"`
@@ -33,12 +35,4 @@ function locateKubeconfig({ kubeconfig, workspace, env }: KubectlContext): strin
     'invalid-input',
     `kubeconfig: ${given}. Give the path of a file, or leave it out.`,
   );
-}
-
-function isFile(path: string): boolean {
-  try {
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
 }

@@ -1,6 +1,6 @@
 import type { DrainMode, Inspection } from '../rollout/model/kubernetes.js';
 import { listOf } from '../rollout/model/text.js';
-import { covers, type Budget, type Pod } from './objects.js';
+import { covers, type Pod, type PodDisruptionBudget } from './objects.js';
 
 /** Storage whose data lives on the workers, by the label that its makers' guides select pods with. */
 const STORAGE = [
@@ -8,7 +8,7 @@ const STORAGE = [
   { system: 'Portworx', label: 'name', value: 'portworx' },
 ];
 
-const nameOf = ({ metadata }: Budget) => `${metadata.namespace}/${metadata.name}`;
+const nameOf = ({ metadata }: PodDisruptionBudget) => `${metadata.namespace}/${metadata.name}`;
 const namesOf = (pods: readonly Pod[]) =>
   listOf(
     pods.map((pod) => pod.name),
@@ -16,13 +16,13 @@ const namesOf = (pods: readonly Pod[]) =>
   );
 
 /** It wants as many pods healthy as there are, so that not even a healthy workload can spare one. */
-function neverAllows({ status }: Budget): boolean {
+function neverAllows({ status }: PodDisruptionBudget): boolean {
   return status.desiredHealthy >= status.expectedPods;
 }
 
 export function inspectWorkloads(
   pods: readonly Pod[],
-  budgets: readonly Budget[],
+  pdbs: readonly PodDisruptionBudget[],
   drain: DrainMode,
 ): Inspection {
   const evictable = pods.filter((pod) => pod.needsEviction && pod.node && !pod.isTerminating);
@@ -32,8 +32,8 @@ export function inspectWorkloads(
     ),
   );
   const hazards = [
-    ...describeBudgets(evictable, budgets.filter(neverAllows)),
-    ...describeOverlap(evictable, budgets),
+    ...describePdbs(evictable, pdbs.filter(neverAllows)),
+    ...describeOverlap(evictable, pdbs),
     ...describeBarePods(evictable, drain),
   ];
   return { hazards: drain === 'off' ? [] : hazards, storage: Object.fromEntries(storage) };
@@ -42,18 +42,18 @@ export function inspectWorkloads(
 /** kubectl's own messages leave out the budget's name. `pods` are those still on the node. */
 export function explainBlock(
   pods: readonly Pod[],
-  budgets: readonly Budget[],
+  pdbs: readonly PodDisruptionBudget[],
   drain: DrainMode,
 ): string {
   const staying = pods.filter((pod) => pod.needsEviction && !pod.isTerminating);
   const terminating = pods.filter((pod) => pod.isTerminating);
   return [
     ...describeBarePods(staying, drain),
-    ...describeBudgets(
+    ...describePdbs(
       staying,
-      budgets.filter(({ status }) => status.disruptionsAllowed === 0),
+      pdbs.filter(({ status }) => status.disruptionsAllowed === 0),
     ),
-    ...describeOverlap(staying, budgets),
+    ...describeOverlap(staying, pdbs),
     terminating.length > 0 &&
       `${namesOf(terminating)} did not finish terminating. Look at finalizers, or raise drain-timeout.`,
   ]
@@ -61,16 +61,16 @@ export function explainBlock(
     .join(' ');
 }
 
-function describeBudgets(pods: readonly Pod[], budgets: readonly Budget[]): string[] {
-  return budgets.flatMap((budget) => {
-    const held = pods.filter((pod) => covers(budget, pod));
+function describePdbs(pods: readonly Pod[], pdbs: readonly PodDisruptionBudget[]): string[] {
+  return pdbs.flatMap((pdb) => {
+    const held = pods.filter((pod) => covers(pdb, pod));
     if (held.length === 0) return [];
-    const { desiredHealthy, currentHealthy, expectedPods } = budget.status;
-    const subject = `PodDisruptionBudget ${nameOf(budget)}`;
+    const { desiredHealthy, currentHealthy, expectedPods } = pdb.status;
+    const subject = `PodDisruptionBudget ${nameOf(pdb)}`;
     if (expectedPods === 0) {
       return `${subject} can never allow the eviction of ${namesOf(held)}, as no controller tells it how many pods to expect. Give it minAvailable as a whole number, or narrow its selector.`;
     }
-    if (neverAllows(budget)) {
+    if (neverAllows(pdb)) {
       return `${subject} can never allow the eviction of ${namesOf(held)}, as it wants ${desiredHealthy} of ${expectedPods} pods healthy. Add a replica, or relax the budget.`;
     }
     const remedy = held.some((pod) => !pod.isReady)
@@ -80,10 +80,10 @@ function describeBudgets(pods: readonly Pod[], budgets: readonly Budget[]): stri
   });
 }
 
-function describeOverlap(pods: readonly Pod[], budgets: readonly Budget[]): string[] {
-  const overlapped = pods.filter((pod) => budgets.filter((one) => covers(one, pod)).length > 1);
+function describeOverlap(pods: readonly Pod[], pdbs: readonly PodDisruptionBudget[]): string[] {
+  const overlapped = pods.filter((pod) => pdbs.filter((one) => covers(one, pod)).length > 1);
   if (overlapped.length === 0) return [];
-  const involved = budgets.filter((budget) => overlapped.some((pod) => covers(budget, pod)));
+  const involved = pdbs.filter((pdb) => overlapped.some((pod) => covers(pdb, pod)));
   return [
     `More than one PodDisruptionBudget selects ${namesOf(overlapped)}, which makes eviction impossible. Leave each pod only one of ${listOf(involved.map(nameOf), 5)}.`,
   ];
@@ -91,9 +91,8 @@ function describeOverlap(pods: readonly Pod[], budgets: readonly Budget[]): stri
 
 function describeBarePods(pods: readonly Pod[], drain: DrainMode): string[] {
   const bare = drain === 'force' ? [] : pods.filter((pod) => !pod.controller);
-  return bare.length > 0
-    ? [
-        `Nothing would bring back ${namesOf(bare)}, for lack of a controller. Delete such pods, or set drain: force.`,
-      ]
-    : [];
+  if (bare.length === 0) return [];
+  return [
+    `Nothing would bring back ${namesOf(bare)}, for lack of a controller. Delete such pods, or set drain: force.`,
+  ];
 }

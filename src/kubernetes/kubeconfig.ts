@@ -1,16 +1,13 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import type { Scratch } from '../process/scratch.js';
-import type { Secrets } from '../rollout/model/environment.js';
+import type { ProgramContext } from '../process/context.js';
 import { Failure } from '../rollout/model/failure.js';
 import { chooseContext, type ContextChoice } from './contexts.js';
 
 const CREDENTIAL = /(?:key-data|token|password|client-secret)"?: *["']?([^\s"',}]+)/g;
 
-interface KubeconfigContext {
-  readonly scratch: Scratch;
-  readonly secrets: Secrets;
-  /** The path of the user's own file. */
+export interface KubeContext extends ProgramContext {
+  /** The `kubeconfig` input: the path of the user's own file. */
   readonly kubeconfig?: string;
 }
 
@@ -26,7 +23,7 @@ export class Kubeconfig {
   /** `fetchText` is asked every time, since a token in it may have been renewed. */
   constructor(
     private readonly fetchText: (signal: AbortSignal, token?: 'fresh') => Promise<string>,
-    private readonly context: KubeconfigContext,
+    private readonly context: KubeContext,
   ) {
     if (context.kubeconfig) this.hideCredentials(readIfAllowed(context.kubeconfig) ?? '');
   }

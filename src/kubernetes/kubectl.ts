@@ -1,19 +1,12 @@
 import type { z } from 'zod';
-import { runBounded, type Finished, type ProcessContext } from '../process/bounded.js';
-import { environmentForChildren } from '../process/environment.js';
-import type { Environment, Secrets } from '../rollout/model/environment.js';
+import { parseJson } from '../http/client.js';
+import { runBounded, type Finished } from '../process/bounded.js';
+import type { ProgramContext } from '../process/context.js';
 import { Failure, Outage } from '../rollout/model/failure.js';
 import type { DrainMode, KubeApi } from '../rollout/model/kubernetes.js';
 import { explainBlock, inspectWorkloads } from './diagnosis.js';
-import { Kubeconfig } from './kubeconfig.js';
-import {
-  budgetList,
-  clusterVersion,
-  configMap,
-  CORDON_MARK,
-  nodeList,
-  podList,
-} from './objects.js';
+import type { Kubeconfig } from './kubeconfig.js';
+import { configMap, CORDON_MARK, isProgressing, nodeList, pdbList, podList } from './objects.js';
 
 const REQUEST_TIMEOUT = '--request-timeout=15s';
 /** A list of all pods takes many requests. */
@@ -32,28 +25,16 @@ const DRAIN_NEEDS = [
   ['create', 'pods', '--subresource=eviction', '--all-namespaces'],
 ];
 
-export interface KubectlContext extends ProcessContext {
-  readonly env: Environment;
-  readonly secrets: Secrets;
-  readonly workspace: string;
-  readonly pollInterval: number;
-  /** The `kubeconfig` input. */
-  readonly kubeconfig?: string;
-}
-
 /** One cluster, through the real `kubectl`. */
 export class Kubectl implements KubeApi {
   private command?: string;
   private cacheFolder?: string;
   private failedInspections = 0;
-  private readonly kubeconfig: Kubeconfig;
 
   constructor(
-    fetchKubeconfig: (signal: AbortSignal, token?: 'fresh') => Promise<string>,
-    private readonly context: KubectlContext,
-  ) {
-    this.kubeconfig = new Kubeconfig(fetchKubeconfig, context);
-  }
+    private readonly kubeconfig: Kubeconfig,
+    private readonly context: ProgramContext,
+  ) {}
 
   kubeconfigPath(signal: AbortSignal): Promise<string> {
     return this.kubeconfig.lend(signal);
@@ -68,8 +49,8 @@ export class Kubectl implements KubeApi {
     return (await this.get(args, configMap, signal)).data;
   }
 
-  async operatorsAreProgressing(signal: AbortSignal): Promise<boolean> {
-    return (await this.get(['clusterversion', 'version'], clusterVersion, signal)).isProgressing;
+  operatorsAreProgressing(signal: AbortSignal): Promise<boolean> {
+    return this.get(['clusterversion', 'version'], isProgressing, signal);
   }
 
   async inspect(drain: DrainMode, signal: AbortSignal) {
@@ -84,7 +65,7 @@ export class Kubectl implements KubeApi {
         throw new Failure('preflight-failed', message);
       },
     );
-    return pods ? inspectWorkloads(pods, await this.budgets(signal), drain) : { hazards: [] };
+    return pods ? inspectWorkloads(pods, await this.pdbs(signal), drain) : { hazards: [] };
   }
 
   async drain(node: string, drain: DrainMode, until: number, signal: AbortSignal) {
@@ -115,7 +96,7 @@ export class Kubectl implements KubeApi {
 
     const onNode = ['pods', '--all-namespaces', `--field-selector=spec.nodeName=${node}`];
     const pods = await this.get(onNode, podList, signal).catch(() => []);
-    const explanation = explainBlock(pods, await this.budgets(signal), drain);
+    const explanation = explainBlock(pods, await this.pdbs(signal), drain);
     signal.throwIfAborted();
     return explanation || trouble.trim();
   }
@@ -146,20 +127,14 @@ export class Kubectl implements KubeApi {
       metadata: { annotations: { [CORDON_MARK]: mark } },
       spec: { unschedulable: mark ? true : null },
     };
-    const args = [
-      'patch',
-      'node',
-      node,
-      '--type=merge',
-      `--patch=${JSON.stringify(body)}`,
-      REQUEST_TIMEOUT,
-    ];
+    const patch = `--patch=${JSON.stringify(body)}`;
+    const args = ['patch', 'node', node, '--type=merge', patch, REQUEST_TIMEOUT];
     const result = await this.run(args, LONGEST_WRITE, signal);
     if (result.code !== 0 && !result.stderr.includes('(NotFound)'))
       throw outage(`patch node ${node}`, result);
   }
 
-  /** `--timeout` is soft: a stale budget can stretch it by minutes, so the timer is ours. */
+  /** `--timeout` is soft: a stale PDB can stretch it by minutes, so the timer is ours. */
   private evict(node: string, drain: DrainMode, until: number, signal: AbortSignal) {
     const left = until - this.context.clock.now();
     const args = [
@@ -172,10 +147,8 @@ export class Kubectl implements KubeApi {
   }
 
   /** They only improve a message, and the least that a drain needs does not include them. */
-  private budgets(signal: AbortSignal) {
-    return this.get(['poddisruptionbudgets', '--all-namespaces'], budgetList, signal).catch(
-      () => [],
-    );
+  private pdbs(signal: AbortSignal) {
+    return this.get(['poddisruptionbudgets', '--all-namespaces'], pdbList, signal).catch(() => []);
   }
 
   private async get<T>(
@@ -183,25 +156,17 @@ export class Kubectl implements KubeApi {
     schema: z.ZodType<T>,
     signal: AbortSignal,
   ): Promise<T> {
-    const result = await this.run(
-      ['get', ...args, '--output=json', REQUEST_TIMEOUT],
-      LONGEST_READ,
-      signal,
-    );
+    const command = ['get', ...args, '--output=json', REQUEST_TIMEOUT];
+    const result = await this.run(command, LONGEST_READ, signal);
     const what = `get ${args[0] ?? ''}`;
     if (result.code !== 0) throw outage(what, result);
-    try {
-      return schema.parse(JSON.parse(result.stdout || '{}'));
-    } catch {
-      throw new Outage(
-        'cloud-error',
-        `kubectl ${what} printed no JSON list, or over 256 MiB of it.`,
-      );
-    }
+    const parsed = schema.safeParse(parseJson(result.stdout || '{}'));
+    if (parsed.success) return parsed.data;
+    throw new Outage('cloud-error', `kubectl ${what} printed no JSON list, or over 256 MiB of it.`);
   }
 
   private async run(args: readonly string[], limit: number, signal: AbortSignal) {
-    const { processes, env, workspace, clock, scratch } = this.context;
+    const { processes, clock, scratch } = this.context;
     this.command ??= await processes.find('kubectl');
     if (!this.command) {
       throw new Failure(
@@ -211,13 +176,12 @@ export class Kubectl implements KubeApi {
     }
     const path = await this.kubeconfig.path(signal);
     this.cacheFolder ??= scratch.file('kubectl-cache');
-    const launch = {
+    const kubectl = {
       command: this.command,
       args: [...args, `--kubeconfig=${path}`, `--cache-dir=${this.cacheFolder}`],
-      cwd: workspace,
-      env: environmentForChildren(env),
+      until: clock.now() + limit,
     };
-    return runBounded(launch, { until: clock.now() + limit, signal }, this.context);
+    return runBounded(kubectl, this.context, signal);
   }
 }
 

@@ -85,7 +85,7 @@ const selector = z.object({
 
 const amount = z.number().default(0);
 
-export const budgetList = arrayOf(
+export const pdbList = arrayOf(
   z.object({
     metadata,
     spec: z.object({ selector: selector.nullish() }),
@@ -102,23 +102,21 @@ export const budgetList = arrayOf(
 
 export const configMap = z.object({ data: texts });
 
-export const clusterVersion = z
+/** Of OpenShift's ClusterVersion. */
+export const isProgressing = z
   .object({ status: z.object({ conditions }).prefault({}) })
-  .transform(({ status }) => ({ isProgressing: holds('Progressing', status.conditions) }));
+  .transform(({ status }) => holds('Progressing', status.conditions));
 
 export type Pod = z.infer<typeof podList>[number];
-export type Budget = z.infer<typeof budgetList>[number];
+export type PodDisruptionBudget = z.infer<typeof pdbList>[number];
 
-export function covers(
-  { metadata: { namespace }, spec }: Budget,
-  { labels, ...pod }: Pod,
-): boolean {
-  if (!spec.selector || namespace !== pod.namespace) return false;
+export function covers({ metadata, spec }: PodDisruptionBudget, pod: Pod): boolean {
+  if (!spec.selector || metadata.namespace !== pod.namespace) return false;
   const { matchLabels, matchExpressions } = spec.selector;
   return (
-    Object.entries(matchLabels).every(([key, value]) => labels[key] === value) &&
+    Object.entries(matchLabels).every(([key, value]) => pod.labels[key] === value) &&
     matchExpressions.every(({ key, operator, values }) => {
-      const value = labels[key];
+      const value = pod.labels[key];
       const has = value !== undefined && (operator.endsWith('In') ? values.includes(value) : true);
       return has === ['In', 'Exists'].includes(operator);
     })

@@ -1,3 +1,5 @@
+export const MEBIBYTE = 2 ** 20;
+
 export interface Invocation {
   readonly command: string;
   readonly args: readonly string[];
@@ -8,7 +10,7 @@ export interface Invocation {
 export interface Launch extends Invocation {
   readonly stdoutPath: string;
   readonly stderrPath: string;
-  /** About how many bytes each of those files may take on disk. See `trimWhileRunning`. */
+  /** Each of those files is cut back to this many bytes whenever it has grown past them. */
   readonly outputLimit?: number;
 }
 
@@ -41,14 +43,4 @@ export interface Processes {
   isRunning(pid: number): boolean;
   /** Tells a process from a later one with the same id. Undefined once it has ended. */
   startTimeOf(pid: number): string | undefined;
-}
-
-/** A process as another step can find it again, although ids are reused. */
-export interface KnownProcess {
-  readonly pid: number;
-  readonly startTime?: string;
-}
-
-export function isStillRunning({ pid, startTime }: KnownProcess, processes: Processes): boolean {
-  return startTime !== undefined && processes.startTimeOf(pid) === startTime;
 }

@@ -2,11 +2,12 @@ import { getExecOutput } from '@actions/exec';
 import { which } from '@actions/io';
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { closeSync, openSync, readFileSync } from 'node:fs';
+import { closeSync, openSync, readFileSync, statSync, truncateSync } from 'node:fs';
 import { constants } from 'node:os';
 import { resolve } from 'node:path';
-import { trimWhileRunning } from './output.js';
 import type { Processes } from './processes.js';
+
+const TRIM_INTERVAL = 20;
 
 export const systemProcesses: Processes = {
   async find(command) {
@@ -28,7 +29,8 @@ export const systemProcesses: Processes = {
   },
 
   async start({ command, args, cwd, env, stdoutPath, stderrPath, outputLimit }) {
-    const files = [stdoutPath, stderrPath].map((path) => openSync(path, 'a', 0o600));
+    const paths = [stdoutPath, stderrPath];
+    const files = paths.map((path) => openSync(path, 'a', 0o600));
     try {
       const child = spawn(command, args, { cwd, env, detached: true, stdio: ['ignore', ...files] });
       const exited = new Promise<number>((done) => {
@@ -37,7 +39,10 @@ export const systemProcesses: Processes = {
         );
       });
       await once(child, 'spawn');
-      if (outputLimit) trimWhileRunning([stdoutPath, stderrPath], outputLimit, exited);
+      if (outputLimit) {
+        const timer = setInterval(trim, TRIM_INTERVAL, paths, outputLimit).unref();
+        child.on('exit', () => clearInterval(timer));
+      }
       return { pid: child.pid ?? NaN, exited };
     } finally {
       files.forEach(closeSync);
@@ -48,6 +53,17 @@ export const systemProcesses: Processes = {
   isRunning: (pid) => reaches(pid, 0) && !isZombie(pid),
   startTimeOf: process.platform === 'darwin' ? startTimeFromPs : startTimeFromProc,
 };
+
+/** The writer notices nothing, whereas a closed pipe or a file size limit would kill it. */
+function trim(paths: readonly string[], limit: number): void {
+  for (const path of paths) {
+    try {
+      if (statSync(path).size > limit) truncateSync(path, limit);
+    } catch {
+      // The program has removed the file.
+    }
+  }
+}
 
 function reaches(pid: number, signal: NodeJS.Signals | 0): boolean {
   try {

@@ -1,6 +1,5 @@
 import { basename, dirname, join, resolve } from 'node:path';
-import type { Processes } from '../process/processes.js';
-import type { Environment } from '../rollout/model/environment.js';
+import type { ProgramContext } from '../process/context.js';
 import { Failure } from '../rollout/model/failure.js';
 
 /** Where the setup actions keep the real program, by the name of their wrapper. */
@@ -15,8 +14,7 @@ const WRAPPED = new Map([
  */
 export async function findBinary(
   wanted: string | undefined,
-  env: Environment,
-  processes: Processes,
+  { env, processes }: ProgramContext,
 ): Promise<string> {
   for (const command of wanted ? [wanted] : WRAPPED.keys()) {
     const found = await processes.find(command);
@@ -26,13 +24,12 @@ export async function findBinary(
     const isWrapper = folder && (command === name || resolve(folder) === dirname(found));
     return (isWrapper ? await processes.find(join(folder, `${name}-bin`)) : undefined) ?? found;
   }
-  throw wanted
-    ? new Failure(
-        'invalid-input',
-        `terraform-binary: "${wanted}" is not an executable file and is not on PATH. Install it in an earlier step, or correct the name.`,
-      )
-    : new Failure(
-        'preflight-failed',
-        'Neither terraform nor tofu is on PATH. Add a step that installs one, such as hashicorp/setup-terraform, before this one.',
-      );
+  if (wanted) {
+    const message = `terraform-binary: "${wanted}" is not an executable file and is not on PATH. Install it in an earlier step, or correct the name.`;
+    throw new Failure('invalid-input', message);
+  }
+  throw new Failure(
+    'preflight-failed',
+    'Neither terraform nor tofu is on PATH. Add a step that installs one, such as hashicorp/setup-terraform, before this one.',
+  );
 }

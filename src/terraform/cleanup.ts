@@ -1,14 +1,26 @@
 import { appendFileSync, existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { isStillRunning, type Processes } from '../process/processes.js';
-import type { Clock, Environment, Log } from '../rollout/model/environment.js';
-import { tryParse } from './json.js';
-import { readPush } from './rescue.js';
-
-const CHECK_INTERVAL = 250;
+import { parseJson } from '../http/client.js';
+import type { ProgramContext } from '../process/context.js';
+import type { Processes } from '../process/processes.js';
+import { environmentForTerraform } from './cli-args.js';
 
 export const ERRORED_STATE = 'errored.tfstate';
+export const EXIT_CHECK_INTERVAL = 250;
+
+/** A process as another step can find it again, although ids are reused. */
+export const knownProcess = z.object({
+  pid: z.number().positive(),
+  startTime: z.string().optional(),
+});
+
+/** The `state push` for a state that an apply could not save. It may hold secrets. */
+const rescueSchema = z.object({
+  command: z.string(),
+  args: z.array(z.string()),
+  env: z.record(z.string(), z.string().optional()),
+});
 
 const notesSchema = z.object({
   directory: z.string(),
@@ -16,14 +28,8 @@ const notesSchema = z.object({
   tempFolderPrefixes: z.array(z.string()),
   /** The action's own folder, with plans and output. */
   folder: z.string().optional(),
-  process: z
-    .object({
-      pid: z.number(),
-      startTime: z.string().optional(),
-      binary: z.string(),
-      command: z.string(),
-      signalled: z.boolean(),
-    })
+  process: knownProcess
+    .extend({ signalled: z.boolean(), rescue: rescueSchema.optional() })
     .optional(),
 });
 
@@ -38,15 +44,10 @@ export class PostStepCleanup {
   constructor(
     private notes: Notes,
     private readonly file: string,
-    private readonly processes: Processes,
   ) {}
 
   note(news: Partial<Notes>): void {
     this.notes = { ...this.notes, ...news };
-    const { process } = news;
-    if (process) {
-      this.notes.process = { ...process, startTime: this.processes.startTimeOf(process.pid) };
-    }
     // Appended, so that a kill in the middle of a write leaves the earlier notes whole.
     appendFileSync(this.file, `${JSON.stringify(this.notes)}\n`, { mode: 0o600 });
   }
@@ -56,37 +57,36 @@ export class PostStepCleanup {
   }
 }
 
-interface Services {
-  readonly env: Environment;
-  readonly clock: Clock;
-  readonly processes: Processes;
-  readonly log: Pick<Log, 'info' | 'warn'>;
+export interface PostContext extends Pick<ProgramContext, 'env' | 'clock' | 'processes'> {
+  readonly runner: { info(message: string): void; warning(message: string): void };
 }
 
-export async function finishCleanup(file: string, services: Services): Promise<void> {
+export async function finishCleanup(file: string, context: PostContext): Promise<void> {
   if (!existsSync(file)) return;
-  const notes = tryParse(readFileSync(file, 'utf8').split('\n').at(-2) ?? '', notesSchema);
+  const lastLine = readFileSync(file, 'utf8').split('\n').at(-2) ?? '';
+  const notes = notesSchema.safeParse(parseJson(lastLine)).data;
   if (!notes) return;
-  const { clock, processes, log } = services;
-  const { process } = notes;
+  const { processes, runner } = context;
+  const { process, directory } = notes;
   if (process && isStillRunning(process, processes)) {
-    log.info('Waiting for Terraform to stop, so that it saves its state and releases its lock.');
+    runner.info('Waiting for Terraform to stop, so that it saves its state and releases its lock.');
     if (!process.signalled) processes.signal(process.pid, 'SIGINT');
-    while (isStillRunning(process, processes)) await clock.sleep(CHECK_INTERVAL);
+    while (isStillRunning(process, processes)) await context.clock.sleep(EXIT_CHECK_INTERVAL);
   }
-  if (process?.command === 'apply') await rescueState(process.binary, notes, services);
+  const erroredState = join(directory, ERRORED_STATE);
+  if (process?.rescue && existsSync(erroredState)) {
+    const env = environmentForTerraform(context.env, process.rescue.env);
+    const { code } = await processes.run({ ...process.rescue, env, cwd: directory });
+    runner.warning(describeRescue(erroredState, code === 0));
+  }
   removeFiles(notes, file);
 }
 
-async function rescueState(command: string, { directory, folder }: Notes, services: Services) {
-  const file = join(directory, ERRORED_STATE);
-  if (!folder || !existsSync(file)) return;
-  const { code } = await services.processes.run({
-    command,
-    ...readPush(folder, services.env),
-    cwd: directory,
-  });
-  services.log.warn(describeRescue(file, code === 0));
+export function isStillRunning(
+  { pid, startTime }: z.infer<typeof knownProcess>,
+  processes: Processes,
+): boolean {
+  return startTime !== undefined && processes.startTimeOf(pid) === startTime;
 }
 
 export function describeRescue(file: string, wasPushed: boolean): string {

@@ -1,4 +1,4 @@
-import { environmentForChildren } from '../process/environment.js';
+import { environmentForChildren } from '../process/context.js';
 import type { Environment } from '../rollout/model/environment.js';
 import { Failure } from '../rollout/model/failure.js';
 import type { Command } from './release.js';

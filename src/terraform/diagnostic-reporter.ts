@@ -21,12 +21,12 @@ import {
 /** Turns what the commands in one root module report into annotations and failures. */
 export class DiagnosticReporter {
   /** The installed versions, by name. They are known once `init` has run. */
-  providers: Readonly<Record<string, string>> = {};
+  readonly providers: Record<string, string> = {};
   private readonly warned = new Set<string>();
 
   constructor(
     private readonly binary: string,
-    private readonly settings: { readonly path: string; readonly workspace?: string },
+    private readonly inputs: { readonly path: string; readonly workspace?: string },
     private readonly variablesFile: string | undefined,
     private readonly log: Log,
   ) {}
@@ -50,17 +50,14 @@ export class DiagnosticReporter {
     const errors = errorsOf(exit).map((error) => this.describe(error));
     const text = errors.length > 0 ? errors.slice(0, 10).join('\n') : this.errorText(exit);
     const program = basename(this.binary).replace(/-bin$/, '');
-    const { path, workspace } = this.settings;
+    const { path, workspace } = this.inputs;
     // Each workspace has a lock of its own.
     const selection = workspace ? `TF_WORKSPACE=${workspace} ` : '';
     const lock = describeLock(text, `${selection}${program} -chdir=${path}`);
     if (exit.interrupted && (errors.length === 0 || lock)) throw new Interrupted();
-    return (
-      lock ?? {
-        reason: 'terraform-failed',
-        message: `${program} ${command} failed in ${path} with exit code ${exit.code}. ${text}\nCorrect that, then run the workflow again.`,
-      }
-    );
+    if (lock) return { reason: 'state-locked', message: lock };
+    const message = `${program} ${command} failed in ${path} with exit code ${exit.code}. ${text}\nCorrect that, then run the workflow again.`;
+    return { reason: 'terraform-failed', message };
   }
 
   /** Shows each diagnostic once, on its file and line. */
@@ -99,6 +96,6 @@ export class DiagnosticReporter {
   /** The `variables` input reaches Terraform as a file that is not in the repository. */
   private locate({ range }: Diagnostic): SourceLocation | undefined {
     if (!range || isAbsolute(range.filename)) return undefined;
-    return { file: posix.join(this.settings.path, range.filename), line: range.start.line };
+    return { file: posix.join(this.inputs.path, range.filename), line: range.start.line };
   }
 }

@@ -1,7 +1,6 @@
 import { z } from 'zod';
-import type { Problem } from '../rollout/model/failure.js';
+import { parseJson } from '../http/client.js';
 import type { Exit } from './cli.js';
-import { tryParse } from './json.js';
 
 const diagnosticSchema = z.object({
   severity: z.string(),
@@ -22,7 +21,7 @@ export type Diagnostic = z.infer<typeof diagnosticSchema>;
 
 /** Reads lines of `-json` output, passing over any that are not. */
 export function parseEvents(lines: readonly string[]): z.infer<typeof eventSchema>[] {
-  return lines.flatMap((line) => tryParse(line, eventSchema) ?? []);
+  return lines.flatMap((line) => eventSchema.safeParse(parseJson(line)).data ?? []);
 }
 
 export function diagnosticsOf({ stdout }: Exit): Diagnostic[] {
@@ -98,15 +97,14 @@ export function describeDiagnostic(
 }
 
 /** `unlock` is the command line up to the subcommand. */
-export function describeLock(text: string, unlock: string): Problem | undefined {
+export function describeLock(text: string, unlock: string): string | undefined {
   if (!text.includes('Error acquiring the state lock')) return undefined;
   const field = (name: string) =>
     new RegExp(`^[\\s│]*${name}:[ \\t]+(\\S.*)$`, 'm').exec(text)?.[1];
   // HCP Terraform does not name the holder: its "Lock Info" describes the attempt that failed.
   const workspace = /workspace already locked \(lock ID:\s+"([^"]+)"\)/.exec(text)?.[1];
   if (workspace) {
-    const message = `The workspace ${workspace} is locked, and its page in HCP Terraform shows by whom. If you are sure that their work has ended, run: ${unlock} force-unlock ${workspace}\nThen run the workflow again.`;
-    return { reason: 'state-locked', message };
+    return `The workspace ${workspace} is locked, and its page in HCP Terraform shows by whom. If you are sure that their work has ended, run: ${unlock} force-unlock ${workspace}\nThen run the workflow again.`;
   }
   // So does that of the http backend in older versions.
   const shown = field('ID')?.trim();
@@ -115,10 +113,9 @@ export function describeLock(text: string, unlock: string): Problem | undefined 
     id === shown
       ? `${field('Who') ?? 'someone'} for ${field('Operation') ?? 'an operation'} since ${field('Created') ?? 'an unknown time'}`
       : 'another operation';
-  const message = id
+  return id
     ? `The Terraform state is locked by ${holder}. If you are sure that it has ended, run: ${unlock} force-unlock ${id}\nThen run the workflow again.`
     : `The Terraform state could not be locked. ${text.trim()}\nRun the workflow again once it can.`;
-  return { reason: 'state-locked', message };
 }
 
 /** The words of Google's and IBM's providers, and of the s3 and http backends. */

@@ -1,8 +1,9 @@
 import type { AttributeChange } from '../rollout/model/plan.js';
 import { isObject, member } from './json.js';
+import { joinPath } from './unknowns.js';
 
 /** Each mirrors the shape of the values, with `true` where it applies. */
-export interface Masks {
+interface Masks {
   readonly unknown: unknown;
   readonly sensitive: readonly unknown[];
 }
@@ -17,22 +18,24 @@ export function diffValues(before: unknown, after: unknown, masks: Masks, path =
   const keys = new Set([...Object.keys(before), ...Object.keys(after), ...unknown]);
   const changes: AttributeChange[] = [];
   for (const key of keys) {
-    const [was, will] = [member(before, key), member(after, key)];
+    const was = member(before, key);
+    const will = member(after, key);
     const inner = {
       unknown: member(masks.unknown, key),
       sensitive: masks.sensitive.map((mask) => mask === true || member(mask, key)),
     };
-    const place = path === '' ? key : `${path}.${key}`;
+    const place = joinPath(path, key);
     const found: AttributeChange[] = diffValues(was, will, inner, place);
     // An object in a list is a block, whose keys come from the provider's schema.
     const isMap = isObject(will) && !Array.isArray(will) && !Array.isArray(after);
     if (isMap && found.length > 0 && inner.sensitive.includes(true)) {
-      changes.push({ path: place, before: was, after: will, unknown: found.every(isUnknown) });
+      changes.push({
+        path: place,
+        before: was,
+        after: will,
+        unknown: found.every((one) => one.unknown),
+      });
     } else for (const change of found) changes.push(change);
   }
   return changes;
-}
-
-function isUnknown({ unknown }: AttributeChange): boolean {
-  return unknown;
 }

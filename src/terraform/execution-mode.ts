@@ -1,18 +1,17 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { z } from 'zod';
+import { parseJson } from '../http/client.js';
 import type { Environment } from '../rollout/model/environment.js';
 import { Failure } from '../rollout/model/failure.js';
 import type { Exit } from './cli.js';
-import { tryParse } from './json.js';
-
-const backendSchema = z.object({ backend: z.object({ type: z.string() }) });
+import { member } from './json.js';
 
 /** The file in which `init` recorded the backend, if that backend can run plans elsewhere. */
 export function findRemoteBackend(directory: string, env: Environment): string | undefined {
   const file = resolve(directory, env.TF_DATA_DIR?.trim() || '.terraform', 'terraform.tfstate');
-  const record = existsSync(file) ? tryParse(readFileSync(file, 'utf8'), backendSchema) : undefined;
-  return ['cloud', 'remote'].includes(record?.backend.type ?? '') ? file : undefined;
+  if (!existsSync(file)) return undefined;
+  const type = member(member(parseJson(readFileSync(file, 'utf8')), 'backend'), 'type');
+  return type === 'cloud' || type === 'remote' ? file : undefined;
 }
 
 /**

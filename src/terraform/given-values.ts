@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { z } from 'zod';
+import { parseJson } from '../http/client.js';
 import type { Environment } from '../rollout/model/environment.js';
-import { member, tryParse } from './json.js';
+import { member } from './json.js';
 import { collectAll } from './sensitive.js';
 
 interface ValueSources {
@@ -31,13 +31,12 @@ export function findGivenValues(
   // The variable's type decides whether such a text is a string as it stands, or an expression.
   const values = texts.flatMap((text) => [text, ...literalsOf(name, `${name} = ${text}`)]);
   const loaded = readdirSync(directory).filter((file) => LOADS_BY_ITSELF.test(file));
+  const paths = [...loaded, ...files].map((file) => resolve(directory, file));
   // Terraform passes over a link that leads nowhere.
-  for (const file of [...loaded, ...files]
-    .map((one) => resolve(directory, one))
-    .filter(existsSync)) {
+  for (const file of paths.filter(existsSync)) {
     const text = new TextDecoder().decode(readFileSync(file));
     if (!file.endsWith('.json')) values.push(...literalsOf(name, text));
-    else collectAll(member(tryParse(text, z.unknown()), name), (value) => values.push(value));
+    else collectAll(member(parseJson(text), name), (value) => values.push(value));
   }
   return values;
 }
@@ -46,7 +45,8 @@ export function findGivenValues(
 function literalsOf(name: string, text: string): string[] {
   const tokens = [...text.matchAll(TOKEN)].filter(({ groups }) => !groups?.comment);
   const literals: string[] = [];
-  let [depth, isOurs] = [0, false];
+  let depth = 0;
+  let isOurs = false;
   for (const [index, { 0: token, groups: { heredoc, quoted } = {} }] of tokens.entries()) {
     if (/^[[{(]$/.test(token)) depth++;
     else if (/^[\]})]$/.test(token)) depth--;
@@ -61,5 +61,6 @@ function literalsOf(name: string, text: string): string[] {
 }
 
 function unescape(quoted: string): string {
-  return tryParse(quoted.replaceAll('\t', '\\t'), z.string()) ?? quoted.slice(1, -1);
+  const parsed = parseJson(quoted.replaceAll('\t', '\\t'));
+  return typeof parsed === 'string' ? parsed : quoted.slice(1, -1);
 }

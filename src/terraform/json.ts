@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import { parseJson } from '../http/client.js';
 import { Failure } from '../rollout/model/failure.js';
 import type { Values } from '../rollout/model/plan.js';
 
@@ -11,17 +12,9 @@ export function member(value: unknown, key: string): unknown {
   return isObject(value) && Object.hasOwn(value, key) ? value[key] : undefined;
 }
 
-export function tryParse<T>(text: string, schema: z.ZodType<T>): T | undefined {
-  try {
-    return schema.parse(JSON.parse(text));
-  } catch {
-    return undefined;
-  }
-}
-
 /** Neither the text nor the parser's message, which quotes it, may be shown: it holds secrets. */
 export function parseDocument<T>(text: string, schema: z.ZodType<T>, command: string): T {
-  const document = tryParse(text, schema);
+  const document = schema.safeParse(parseJson(text)).data;
   if (document !== undefined) return document;
   throw new Failure(
     'terraform-failed',

@@ -1,6 +1,6 @@
 import { createHash, createHmac } from 'node:crypto';
 import { z } from 'zod';
-import type { AttributeChange, Change, Plan, Values } from '../rollout/model/plan.js';
+import type { AttributeChange, Change, Values } from '../rollout/model/plan.js';
 import { diffValues } from './diff.js';
 import { isObject, member, parseDocument } from './json.js';
 import { collectAll, collectMasked, type Collect } from './sensitive.js';
@@ -49,14 +49,7 @@ const FORCED_REPLACEMENTS: readonly ResourceChange['action_reason'][] = [
  * Reads the output of `show -json`. Fingerprints end up in checkpoints, so they are keyed with
  * the state's lineage: without it, a weak password cannot be guessed from its fingerprint.
  */
-export function parsePlan(
-  text: string,
-  lineage: string,
-  collect: Collect,
-): Omit<Plan, 'file' | 'providers' | 'isTargeted'> & {
-  variables: Values;
-  unshownSecrets: string[];
-} {
+export function parsePlan(text: string, lineage: string, collect: Collect) {
   const plan = parseDocument(text, planSchema, 'show -json');
   collectSecrets(plan, collect);
   const managed = (plan.resource_changes ?? []).filter(({ mode }) => mode === 'managed');
@@ -113,7 +106,8 @@ function toChange(entry: ResourceChange, lineage: string): Change | undefined {
   const action = actionOf(entry);
   if (!action) return undefined;
   const { address, type, change } = entry;
-  const [before, after] = [asValues(change.before), asValues(change.after)];
+  const before = asValues(change.before);
+  const after = asValues(change.after);
   const isEdit = action === 'update' || action === 'replace';
   const sensitive = [change.before_sensitive, change.after_sensitive];
   const masks = { unknown: change.after_unknown, sensitive };
@@ -134,7 +128,13 @@ function toChange(entry: ResourceChange, lineage: string): Change | undefined {
     return parts.map((part) => fingerprint([address, asAction, part], lineage));
   };
   return {
-    ...{ address, type, action, before, after, attributes, fingerprintsAs },
+    address,
+    type,
+    action,
+    before,
+    after,
+    attributes,
+    fingerprintsAs,
     hasOtherCause: movesOrImports(entry) || FORCED_REPLACEMENTS.includes(entry.action_reason),
     cause: causeOf(entry, attributes),
     fingerprints: fingerprintsAs(action, []),

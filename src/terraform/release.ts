@@ -24,6 +24,7 @@ const TAKES_VARIABLES: Record<Command, Partial<Record<Product, string>>> = {
 /** Which program is installed, and what that version can do. */
 export class Release {
   private constructor(
+    readonly binary: string,
     readonly product: Product,
     private readonly version: string,
   ) {}
@@ -35,7 +36,7 @@ export class Release {
       const message = `"${binary} version" names neither Terraform nor OpenTofu. If a wrapper script stands in for the program, turn it off, or set terraform-binary to the real one.`;
       throw new Failure('terraform-failed', message);
     }
-    const release = new Release(product, version);
+    const release = new Release(binary, product, version);
     if (release.reaches(LEAST)) return release;
     const message = `${binary} is ${release.name}, and the action needs ${product} ${LEAST[product]} or later. Install a newer one in an earlier step.`;
     throw new Failure('preflight-failed', message);

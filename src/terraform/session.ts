@@ -1,18 +1,17 @@
 import { existsSync, statSync, writeFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { z } from 'zod';
-import type { Environment, Log, Secrets } from '../rollout/model/environment.js';
+import { parseJson } from '../http/client.js';
+import type { Environment } from '../rollout/model/environment.js';
 import { Failure, Interrupted } from '../rollout/model/failure.js';
 import { findBinary } from './binary.js';
 import { describeRescue, ERRORED_STATE } from './cleanup.js';
 import { CliArgs, environmentForTerraform } from './cli-args.js';
-import { Cli, type CliContext, type Exit, type RunOptions } from './cli.js';
+import { runTerraform, type Exit, type TerraformContext, type TerraformRun } from './cli.js';
 import { DiagnosticReporter } from './diagnostic-reporter.js';
 import { confirmLocalExecution, findRemoteBackend, probeFlags } from './execution-mode.js';
 import { findGivenValues } from './given-values.js';
-import { tryParse } from './json.js';
 import { Release, type Command } from './release.js';
-import { writePush } from './rescue.js';
 
 export interface TerraformOptions {
   /** The root module, relative to the workspace. */
@@ -27,26 +26,12 @@ export interface TerraformOptions {
   readonly readOnly: boolean;
 }
 
-export interface ProviderFacts {
-  readonly name: string;
-  /** Names a file to which the provider writes its progress, which the log then shows. */
-  readonly logFileVariable: string;
-  /** Of the folders that it leaves in the root module, which the action removes. */
-  readonly tempFolderPrefix: string;
-}
-
-export interface TerraformContext extends CliContext {
-  readonly providerFacts: readonly ProviderFacts[];
-  readonly log: Log;
-  readonly secrets: Secrets;
-}
-
 const versionSchema = z.object({ provider_selections: z.record(z.string(), z.string()).nullish() });
 
 /** `init` stops on this where a backend has no default workspace, as with `cloud` tags. */
 const NEEDS_SELECTION = /Currently selected workspace ".*" does not exist/;
 
-interface CommandOptions extends RunOptions {
+interface CommandOptions extends Omit<TerraformRun, 'command' | 'args'> {
   /** The names of flags in `TF_CLI_ARGS` that this command must not get. */
   readonly omit?: readonly string[];
 }
@@ -60,52 +45,46 @@ export class Session {
   private runsLocally = false;
 
   private constructor(
-    private readonly cli: Cli,
     readonly release: Release,
-    private readonly settings: TerraformOptions,
+    private readonly inputs: TerraformOptions,
     private readonly context: TerraformContext,
   ) {
     let ownFile: string | undefined;
-    if (settings.variables) {
+    if (inputs.variables) {
       // A file keeps the values out of the process list.
       ownFile = context.scratch.file('variables.tfvars');
-      writeFileSync(ownFile, `${settings.variables}\n`, { mode: 0o600 });
+      writeFileSync(ownFile, `${inputs.variables}\n`, { mode: 0o600 });
     }
-    this.varFiles = settings.varFiles.concat(ownFile ?? []);
-    this.diagnostics = new DiagnosticReporter(cli.binary, settings, ownFile, context.log);
-    this.locking = settings.readOnly ? '-lock=false' : `-lock-timeout=${settings.lockTimeout}ms`;
+    this.varFiles = inputs.varFiles.concat(ownFile ?? []);
+    this.diagnostics = new DiagnosticReporter(release.binary, inputs, ownFile, context.log);
+    this.locking = inputs.readOnly ? '-lock=false' : `-lock-timeout=${inputs.lockTimeout}ms`;
     this.cliArgs = new CliArgs(context.env);
   }
 
-  static async open(settings: TerraformOptions, context: TerraformContext, signal: AbortSignal) {
-    checkPaths(settings, context.directory);
-    const workspace = workspaceToSelect(settings, context.env);
-    const cli = new Cli(await findBinary(settings.binary, context.env, context.processes), context);
-    const session = new Session(cli, await readRelease(cli, signal), settings, context);
+  static async open(inputs: TerraformOptions, context: TerraformContext, signal: AbortSignal) {
+    checkPaths(inputs, context.directory);
+    const workspace = workspaceToSelect(inputs, context.env);
+    const command = await findBinary(inputs.binary, context);
+    const session = new Session(await readRelease(command, context, signal), inputs, context);
     for (const warning of session.cliArgs.warnings) context.log.warn(warning);
     await session.initialise(workspace, signal);
     if (signal.aborted) throw new Interrupted();
     const exit = await context.processes.run({
-      command: cli.binary,
+      command,
       args: ['version', '-json'],
       cwd: context.directory,
       env: environmentForTerraform(context.env),
     });
-    const version = tryParse(session.diagnostics.outputOf(exit, 'version'), versionSchema);
-    const selections = Object.entries(version?.provider_selections ?? {});
-    session.diagnostics.providers = Object.fromEntries(
-      selections.map(([name, v]) => [basename(name), v]),
-    );
+    const version = parseJson(session.diagnostics.outputOf(exit, 'version'));
+    const selections = versionSchema.safeParse(version).data?.provider_selections ?? {};
+    for (const [source, selected] of Object.entries(selections))
+      session.diagnostics.providers[basename(source)] = selected;
     return session;
-  }
-
-  get providers(): Readonly<Record<string, string>> {
-    return this.diagnostics.providers;
   }
 
   /** Selecting, unlike TF_WORKSPACE, refuses a misspelt name instead of starting an empty state. */
   private async initialise(workspace: string | undefined, signal: AbortSignal): Promise<void> {
-    const { path, backendConfig } = this.settings;
+    const { path, backendConfig } = this.inputs;
     const args = ['-input=false', ...backendConfig.map((entry) => `-backend-config=${entry}`)];
     this.context.log.info(`Initialising ${path}.`);
     let exit = await this.attempt('init', args, signal);
@@ -129,7 +108,7 @@ export class Session {
       const exit = await this.attempt('plan', ['-input=false', ...probeFlags(record)], signal, {
         omit: ['replace', 'parallelism'],
       });
-      if (!confirmLocalExecution(exit, this.settings.path))
+      if (!confirmLocalExecution(exit, this.inputs.path))
         throw this.diagnostics.failure(exit, 'plan');
     }
     this.runsLocally = true;
@@ -151,11 +130,12 @@ export class Session {
   attempt(
     command: Command,
     args: readonly string[],
-    signal?: AbortSignal,
+    signal: AbortSignal,
     { omit, ...options }: CommandOptions = {},
   ): Promise<Exit> {
     const line = this.compose(command, args, omit);
-    return this.cli.run(line.args, signal, { ...options, env: { ...line.env, ...options.env } });
+    const env = { ...line.env, ...options.env };
+    return runTerraform({ ...options, ...line, env }, this.context, signal);
   }
 
   /** Runs a command that must succeed, and resolves to its output. */
@@ -167,6 +147,7 @@ export class Session {
   private compose(command: Command, args: readonly string[], omit: readonly string[] = []) {
     const takesVariables = this.release.takesVariables(command);
     return {
+      command: this.release.binary,
       args: [
         ...command.split(' '),
         '-no-color',
@@ -177,9 +158,9 @@ export class Session {
     };
   }
 
-  /** Lets the post step do what `rescueState` does, should the action be killed first. */
-  prepareRescue(): void {
-    writePush(this.context.scratch, this.compose('state push', [this.locking, ERRORED_STATE]));
+  /** Should the action be killed during an apply, the post step runs this in its place. */
+  get rescue() {
+    return this.compose('state push', [this.locking, ERRORED_STATE]);
   }
 
   /** That file is the only record of what an apply did, so it is never deleted. */
@@ -187,17 +168,17 @@ export class Session {
     const file = join(this.context.directory, ERRORED_STATE);
     if (!existsSync(file) || !(apply.stdout + apply.stderr).includes(ERRORED_STATE))
       return undefined;
-    const { code } = await this.attempt('state push', [this.locking, ERRORED_STATE]);
+    const { code } = await runTerraform(this.rescue, this.context);
     return describeRescue(file, code === 0);
   }
 }
 
 /** It can be interrupted, as a version manager may download Terraform during this first call. */
-async function readRelease(cli: Cli, signal: AbortSignal): Promise<Release> {
-  const { code, interrupted, stdout, stderr } = await cli.run(['version'], signal);
-  if (interrupted) throw new Interrupted();
-  if (code === 0) return Release.check(stdout, cli.binary);
-  const message = `"${cli.binary} version" failed with exit code ${code}. ${stderr.trim()}\nCorrect that, then run the workflow again.`;
+async function readRelease(command: string, context: TerraformContext, signal: AbortSignal) {
+  const exit = await runTerraform({ command, args: ['version'] }, context, signal);
+  if (exit.interrupted) throw new Interrupted();
+  if (exit.code === 0) return Release.check(exit.stdout, command);
+  const message = `"${command} version" failed with exit code ${exit.code}. ${exit.stderr.trim()}\nCorrect that, then run the workflow again.`;
   throw new Failure('terraform-failed', message);
 }
 

@@ -30,13 +30,8 @@ const stateSchema = z.object({
     .nullish(),
 });
 
-export interface StoredState extends StateSnapshot {
-  /** Known only to those who can read the state. Empty while it has no resources. */
-  readonly lineage: string;
-}
-
 /** Reads the output of `state pull`, which unlike `show` works across provider upgrades. */
-export function parseState(text: string, collect: Collect): StoredState {
+export function parseState(text: string, collect: Collect): StateSnapshot & { lineage: string } {
   const state = parseDocument(text.trim() || '{}', stateSchema, 'state pull');
   const outputs = Object.entries(state.outputs ?? {});
   for (const [, { value, sensitive }] of outputs) if (sensitive) collectAll(value, collect);
@@ -52,6 +47,7 @@ export function parseState(text: string, collect: Collect): StoredState {
   );
   return {
     resources,
+    // Known only to those who can read the state.
     lineage: resources.length > 0 ? state.lineage : '',
     outputs: Object.fromEntries(
       outputs.filter(([, { sensitive }]) => !sensitive).map(([name, { value }]) => [name, value]),

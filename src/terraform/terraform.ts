@@ -2,10 +2,11 @@ import { existsSync, rmSync } from 'node:fs';
 import { Tail } from '../process/tail.js';
 import type { Environment } from '../rollout/model/environment.js';
 import { Failure, Interrupted } from '../rollout/model/failure.js';
-import type { Change, Plan, Resource, StateSnapshot } from '../rollout/model/plan.js';
+import type { Plan, Resource, StateSnapshot } from '../rollout/model/plan.js';
 import type { ApplyResult, Terraform } from '../rollout/model/ports.js';
 import { listOf } from '../rollout/model/text.js';
 import { TARGETING } from './cli-args.js';
+import type { TerraformContext } from './cli.js';
 import {
   diagnosticsOf,
   errorsOf,
@@ -15,7 +16,7 @@ import {
 } from './diagnostics.js';
 import { findDependents } from './graph.js';
 import { digestOf, parsePlan, variablesAsEnvironment } from './plan.js';
-import { Session, type TerraformContext, type TerraformOptions } from './session.js';
+import { Session, type TerraformOptions } from './session.js';
 import { parseState } from './state.js';
 
 const PROGRESS_EVENTS = /^(apply_(start|progress|complete|errored)|provision_(start|complete))$/;
@@ -25,6 +26,7 @@ const MAX_TARGET_CHARACTERS = 500_000;
 
 /** Terraform or OpenTofu. Nothing runs, not even `init`, until something is asked of it. */
 export class TerraformCli implements Terraform {
+  readonly digest = digestOf;
   private session?: Session;
   private lineage = '';
   /** By plan file, the `TF_VAR_` values with which it has to be applied. */
@@ -32,7 +34,7 @@ export class TerraformCli implements Terraform {
   private readonly collect = (secret: string) => this.context.secrets.addSensitive(secret);
 
   constructor(
-    private readonly settings: TerraformOptions,
+    private readonly inputs: TerraformOptions,
     private readonly context: TerraformContext,
   ) {}
 
@@ -68,7 +70,7 @@ export class TerraformCli implements Terraform {
     const env = { ...this.variablesOfPlans.get(plan.file) };
     const providerLogs: Tail[] = [];
     for (const { name, logFileVariable } of providerFacts) {
-      if (!(name in session.providers) || this.context.env[logFileVariable]) continue;
+      if (!(name in session.diagnostics.providers) || this.context.env[logFileVariable]) continue;
       env[logFileVariable] = scratch.file(`${name}.log`);
       providerLogs.push(new Tail(env[logFileVariable]));
     }
@@ -78,10 +80,13 @@ export class TerraformCli implements Terraform {
         if (PROGRESS_EVENTS.test(event.type)) log.info(event['@message']);
       }
     };
-    session.prepareRescue();
-    const exit = await session.attempt('apply', args, signal, { follow, env });
+    const exit = await session.attempt('apply', args, signal, {
+      follow,
+      env,
+      rescue: session.rescue,
+    });
     rmSync(plan.file, { force: true });
-    const rescue = exit.code === 0 ? undefined : await session.rescueState(exit);
+    const rescued = exit.code === 0 ? undefined : await session.rescueState(exit);
     // Secrets that the apply generated are in the state, and may be in its diagnostics too.
     const hasNews = exit.code !== 0 || diagnosticsOf(exit).length > 0;
     if (hasNews && !signal.aborted) await this.readState(signal).catch(() => undefined);
@@ -95,13 +100,9 @@ export class TerraformCli implements Terraform {
     const { reason, message } = session.diagnostics.explain(exit, 'apply');
     return {
       kind: 'failed',
-      problem: { reason, message: rescue ? `${rescue}\n${message}` : message },
+      problem: { reason, message: rescued ? `${rescued}\n${message}` : message },
       gaveUpWaitingFor: gaveUp ? errors.map((error) => error.address ?? '') : undefined,
     };
-  }
-
-  digest(changes: readonly Change[]): string {
-    return digestOf(changes);
   }
 
   async findDependents(
@@ -175,15 +176,15 @@ export class TerraformCli implements Terraform {
       for (const name of unshownSecrets) session.findGivenValues(name).forEach(this.collect);
       if (session.appliesWithEnvironment && !discard)
         this.variablesOfPlans.set(file, variablesAsEnvironment(variables));
-      const { providers, cliArgs } = session;
-      return { exit, plan: { ...parsed, file, providers, isTargeted: cliArgs.hasTargets } };
+      const { providers } = session.diagnostics;
+      return { exit, plan: { ...parsed, file, providers, isTargeted: session.cliArgs.hasTargets } };
     } finally {
       if (discard) rmSync(file, { force: true });
     }
   }
 
   private async open(signal: AbortSignal): Promise<Session> {
-    return (this.session ??= await Session.open(this.settings, this.context, signal));
+    return (this.session ??= await Session.open(this.inputs, this.context, signal));
   }
 }
 

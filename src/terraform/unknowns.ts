@@ -1,12 +1,12 @@
 import { isObject, member } from './json.js';
 
-const join = (path: string, key: string) => (path === '' ? key : `${path}.${key}`);
+export const joinPath = (path: string, key: string) => (path === '' ? key : `${path}.${key}`);
 
 /** The places that `after_unknown` marks, short of naming a key of a sensitive map. */
 export function findUnknownPaths(unknown: unknown, sensitive: unknown, path = ''): string[] {
   if (!isObject(unknown)) return unknown === true ? [path] : [];
   const paths = Object.entries(unknown).flatMap(([key, inner]) =>
-    findUnknownPaths(inner, member(sensitive, key), join(path, key)),
+    findUnknownPaths(inner, member(sensitive, key), joinPath(path, key)),
   );
   return sensitive === true && paths.length > 0 ? [path] : paths;
 }
@@ -20,7 +20,7 @@ export function withoutPaths(value: unknown, paths: readonly string[], path = ''
   const inside = paths.filter((one) => path === '' || one.startsWith(`${path}.`));
   if (inside.length === 0 || !isObject(value)) return value;
   const members = Object.entries(value).map(([key, inner]) => {
-    const place = join(path, key);
+    const place = joinPath(path, key);
     return [key, inside.includes(place) ? undefined : withoutPaths(inner, inside, place)] as const;
   });
   return Array.isArray(value) ? members.map(([, inner]) => inner) : Object.fromEntries(members);

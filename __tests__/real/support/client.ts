@@ -17,7 +17,7 @@ export function realClient(program, files, { env = {}, ...settings } = {}) {
   onTestFinished(root.remove);
   for (const [name, text] of Object.entries(files)) root.write(name, text);
   const home = dirname(root.path);
-  const scratch = { folder: undefined };
+  const notes = { rescue: undefined };
   const [lines, secrets] = [[], []];
   const keep = (text, at) => lines.push(at ? `${at.file} line ${at.line}: ${text}` : text);
   const client = new TerraformCli(
@@ -36,11 +36,11 @@ export function realClient(program, files, { env = {}, ...settings } = {}) {
       providerFacts: [],
       processes: systemProcesses,
       clock: systemClock,
-      scratch: new Scratch(home, (folder) => (scratch.folder = folder)),
+      scratch: new Scratch(home, () => {}),
       pollInterval: 100,
       log: { info: keep, warn: keep, error: keep },
       secrets: { addSensitive: (secret) => secrets.push(secret) },
-      onProcess() {},
+      onProcess: (live) => (notes.rescue ??= live?.rescue),
     },
   );
 
@@ -50,5 +50,5 @@ export function realClient(program, files, { env = {}, ...settings } = {}) {
     if (result.kind !== 'finished') throw new Error(result.problem.message);
     return (await client.readState(signal)).outputs;
   }
-  return { root, client, scratch, lines, secrets, planAndApply };
+  return { root, client, notes, lines, secrets, planAndApply };
 }
