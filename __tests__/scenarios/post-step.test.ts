@@ -1,4 +1,7 @@
-import { describe, expect, test } from 'vitest';
+import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { MINUTE } from '../sim/clock.js';
 import { statusesOf } from '../support/expectations.js';
 import { lagging } from '../support/upgrading.js';
@@ -41,6 +44,24 @@ describe.each([false, true])('a cancel, with container: %s', (container) => {
     expect(world.terraform.stored('slow.thing')).toBeDefined();
   });
 });
+
+test.each([
+  [1, /has pushed/, true],
+  [2, /only current state/, false],
+])(
+  'the post step pushes errored.tfstate, with %i refused writes',
+  async (refusals, message, isSaved) => {
+    const workspace = mkdtempSync(join(tmpdir(), 'workspace-'));
+    onTestFinished(() => rmSync(workspace, { recursive: true }));
+    mkdirSync(join(workspace, 'infra'));
+    const world = new World({ jobs: [{ workspace }] });
+    world.terraform.failStateWrites(refusals);
+    const [job] = await cancelDuringApply(world, 3 * MINUTE);
+    expect(job.log).toContain('Waiting for Terraform to stop');
+    expect(job.log).toMatch(message);
+    expect(world.terraform.stored('slow.thing') !== undefined).toBe(isSaved);
+  },
+);
 
 test.each(['the action', 'Terraform'])(
   'the post step leaves alone a process that has inherited the id of %s',
