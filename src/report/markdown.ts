@@ -29,6 +29,13 @@ export class Markdown {
     return { type: 'inlineCode', value: this.clean(text, 300).replace(/\s/g, ' ') || ' ' };
   }
 
+  /** The first few names, and how many more there are. */
+  names(texts: readonly string[], most: number, show = (text: string) => text): Inline[] {
+    const names = texts.slice(0, most).map((text) => this.name(show(text)));
+    const hidden = texts.length - names.length;
+    return [...separated(names, ' '), hidden > 0 ? ` and ${hidden} more` : ''];
+  }
+
   strong(text: string): PhrasingContent {
     return { type: 'strong', children: this.phrase(text) };
   }

@@ -1,24 +1,23 @@
+import type { Outcome } from '../rollout/model/outcome.js';
 import type { ClusterSummary, Forecast } from '../rollout/model/summary.js';
 import { count, listOf, sum } from '../rollout/model/text.js';
 import { roughly } from './lines.js';
 import { separated, type Block, type Markdown } from './markdown.js';
-import type { Report } from './summary.js';
 
 const NAMES_A_STAGE = 3;
 
 /** A longer order is folded away. */
 const OPEN_STAGES = 8;
 
-export function previewOpening(report: Report, page: Markdown): Block[] {
-  const { clusters = [], expectedRuns } = report;
+export function previewOpening(outcome: Outcome, page: Markdown): Block[] {
+  const { clusters = [], expectedRuns } = outcome;
   const forecasts = clusters.map(({ forecast }) => forecast);
   const length = sum(forecasts, ({ duration }) => duration);
-  const byApply = describeUpgradesByApply(report);
-  if (length === 0) return [page.paragraph(page.strong(byApply ?? describeIdleness(report)))];
+  const byApply = describeUpgradesByApply(outcome);
+  if (length === 0) return [page.paragraph(page.strong(byApply ?? describeIdleness(outcome)))];
   const runs = expectedRuns ? `over ${count(expectedRuns, 'run')}` : 'plus the waits between runs';
-  const gist = `Applying this ${describeUpgrades(report)} in about ${roughly(length)}, ${runs}.`;
-  const most = (key: 'mostDown' | 'extraWorkers') =>
-    Math.max(...forecasts.map((one) => one[key] ?? 0));
+  const gist = `Applying this ${describeUpgrades(outcome)} in about ${roughly(length)}, ${runs}.`;
+  const most = (key: 'mostDown' | 'extraWorkers') => Math.max(...forecasts.map((one) => one[key]));
   const costs = [
     byApply,
     most('mostDown') > 0 && `The most workers down at once: ${most('mostDown')}.`,
@@ -28,7 +27,7 @@ export function previewOpening(report: Report, page: Markdown): Block[] {
   return [page.paragraph(page.strong(gist), ...costs.map((cost) => (cost ? ` ${cost}` : '')))];
 }
 
-function describeIdleness({ changes, omissions }: Report): string {
+function describeIdleness({ changes, omissions }: Outcome): string {
   if (changes) return 'Terraform has changes to apply, and the action has no worker to roll.';
   if (omissions?.hasUncheckedEdits && !omissions.ignoredEdits)
     return 'Terraform plans no change, but the action could not check for edits that it ignores.';
@@ -37,7 +36,7 @@ function describeIdleness({ changes, omissions }: Report): string {
     : 'There is nothing to do.';
 }
 
-function describeUpgrades({ clusters = [], workers }: Report): string {
+function describeUpgrades({ clusters = [], workers }: Outcome): string {
   const masters = clusters.filter(({ versions }) => versions[0]?.goal).length;
   const { remaining = 0 } = workers ?? {};
   const times = (key: keyof Forecast['upgrades']) =>
@@ -54,7 +53,7 @@ function describeUpgrades({ clusters = [], workers }: Report): string {
 }
 
 /** The forecast knows nothing of nodes that only Terraform's apply can renew. */
-function describeUpgradesByApply({ plan }: Report): string | undefined {
+function describeUpgradesByApply({ plan }: Outcome): string | undefined {
   if (!plan) return undefined;
   const { apply, deferred, postponed, foreign } = plan.verdict;
   const due = new Set([...apply, ...deferred].map(({ address }) => address));
@@ -79,19 +78,12 @@ export function previewOfCluster(cluster: ClusterSummary, page: Markdown): Block
 }
 
 function order({ stages }: Forecast, page: Markdown): Block[] {
-  const table = page.table(
-    ['Starts after', 'Upgrade of', 'Workers'],
-    stages,
-    ({ after, what, workers }) => {
-      const names = workers.slice(0, NAMES_A_STAGE).map((id) => page.name(shorten(page.clean(id))));
-      const hidden = workers.length - names.length;
-      return [
-        after > 0 ? roughly(after) : 'at once',
-        what,
-        [...separated(names, ' '), hidden > 0 ? ` and ${hidden} more` : ''],
-      ];
-    },
-  );
+  const head = ['Starts after', 'Upgrade of', 'Workers'];
+  const table = page.table(head, stages, ({ after, what, workers }) => [
+    after > 0 ? roughly(after) : 'at once',
+    what,
+    page.names(workers, NAMES_A_STAGE, (id) => shorten(page.clean(id))),
+  ]);
   if (stages.length > OPEN_STAGES)
     return page.folded(`The order, in ${stages.length} stages`, table);
   return stages.length > 0 ? [page.heading(4, 'The order'), ...table] : [];
@@ -104,7 +96,7 @@ function shorten(id: string): string {
 
 function fasterWays({ forecast, fasterWays: ways }: ClusterSummary, page: Markdown): Block[] {
   const head = ['With', 'Duration', 'Speed-up', 'Most down', 'Extra workers billed'];
-  const table = page.table(head, ways, ({ inputs, duration, mostDown = 0, extraWorkers }) => [
+  const table = page.table(head, ways, ({ inputs, duration, mostDown, extraWorkers }) => [
     separated(
       inputs.map((input) => page.name(input)),
       ' and ',

@@ -1,21 +1,21 @@
+import type { Outcome, Status } from '../rollout/model/outcome.js';
 import type { ClusterSummary } from '../rollout/model/summary.js';
 import { clockTime, expectedEnd, roughly } from './lines.js';
-import { separated, type Block, type Inline, type Markdown } from './markdown.js';
-import type { Report } from './summary.js';
+import type { Block, Markdown } from './markdown.js';
 
 const BAR_WIDTH = 24;
 
-export function progressOpening(report: Report, page: Markdown): Block[] {
-  const need = needOf(report);
+export function progressOpening(outcome: Outcome, now: number, page: Markdown): Block[] {
+  const need = needOf(outcome);
   return [
     ...(need ? [page.paragraph(page.strong(need))] : []),
-    ...page.message(report.why),
-    ...progressBar(report, page),
+    ...page.message(outcome.why),
+    ...progressBar(outcome, now, page),
   ];
 }
 
-function needOf({ status, isScheduled }: Report): string | undefined {
-  const needs: Partial<Record<Report['status'], string>> = {
+function needOf({ status, isScheduled }: Outcome): string | undefined {
+  const needs: Partial<Record<Status, string>> = {
     'in-progress': 'Not finished yet, and nobody is needed.',
     // The workflow's file shows that there is a schedule, but not what its runs do.
     waiting: isScheduled
@@ -27,37 +27,22 @@ function needOf({ status, isScheduled }: Report): string | undefined {
   return needs[status];
 }
 
-function progressBar(report: Report, page: Markdown): Block[] {
-  const { workers } = report;
+function progressBar(outcome: Outcome, now: number, page: Markdown): Block[] {
+  const { workers } = outcome;
   if (!workers?.total) return [];
   const done = workers.total - workers.remaining;
   // Rounded down, so that only a finished roll shows a full bar.
   const filled = Math.floor((BAR_WIDTH * done) / workers.total);
   const bar = page.name('█'.repeat(filled) + '░'.repeat(BAR_WIDTH - filled));
-  return [
-    page.paragraph(bar, ' ', page.strong(`${done} of ${workers.total} workers`), outlook(report)),
-  ];
+  const tally = page.strong(`${done} of ${workers.total} workers`);
+  return [page.paragraph(bar, ' ', tally, outlook(outcome, now))];
 }
 
-function outlook(report: Report): string {
-  const { status, eta = 0, now } = report;
-  const end = expectedEnd(report, now);
+function outlook(outcome: Outcome, now: number): string {
+  const { status, eta = 0 } = outcome;
+  const end = expectedEnd(outcome, now);
   if (end) return ` · about ${roughly(end - now)} to go, until ${clockTime(end)}`;
   return status === 'waiting' && eta > now ? ` · about ${roughly(eta - now)} of work to go` : '';
-}
-
-export function links(report: Report, page: Markdown): Block[] {
-  const { step, runs = [], runId, runsUrl, nextRunUrl, now } = report;
-  if (!runId) return [];
-  const previous = runs.findLast(({ id }) => id !== runId);
-  const parts: Inline[] = [
-    ...(step ? [`Step ${step}`] : []),
-    ...(previous ? [page.link('Previous run', `${runsUrl}${previous.id}`)] : []),
-    page.link('This run', `${runsUrl}${runId}`),
-    ...(nextRunUrl ? [page.link('Next run', nextRunUrl)] : []),
-    `As of ${clockTime(now)}`,
-  ];
-  return [page.paragraph(...separated(parts, ' · '))];
 }
 
 export function progressOfCluster({ versions, groups }: ClusterSummary, page: Markdown): Block[] {

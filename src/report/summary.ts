@@ -1,8 +1,8 @@
 import type { Outcome, Status } from '../rollout/model/outcome.js';
-import { omissionsOf, stateOf, withOmissions } from './lines.js';
-import { Markdown, type Block } from './markdown.js';
+import { clockTime, omissionsOf, stateOf, withOmissions } from './lines.js';
+import { Markdown, separated, type Block, type Inline } from './markdown.js';
 import { previewOfCluster, previewOpening } from './preview.js';
-import { links, progressOfCluster, progressOpening } from './progress.js';
+import { progressOfCluster, progressOpening } from './progress.js';
 import { terraformSection } from './terraform.js';
 import { timeline } from './timeline.js';
 
@@ -62,9 +62,23 @@ function opening(report: Report, page: Markdown): Block[] {
   const icon = status === 'complete' && omissionsOf(report).length > 0 ? '⚠️' : ICONS[status];
   return [
     page.heading(2, `${icon} Rolling upgrade`, ...subject, `: ${state}`),
-    ...(isPreview ? previewOpening : progressOpening)(report, page),
+    ...(isPreview ? previewOpening(report, page) : progressOpening(report, report.now, page)),
     ...links(report, page),
   ];
+}
+
+function links(report: Report, page: Markdown): Block[] {
+  const { step, runs = [], runId, runsUrl, nextRunUrl, now } = report;
+  if (!runId) return [];
+  const previous = runs.findLast(({ id }) => id !== runId);
+  const parts: Inline[] = [
+    ...(step ? [`Step ${step}`] : []),
+    ...(previous ? [page.link('Previous run', `${runsUrl}${previous.id}`)] : []),
+    page.link('This run', `${runsUrl}${runId}`),
+    ...(nextRunUrl ? [page.link('Next run', nextRunUrl)] : []),
+    `As of ${clockTime(now)}`,
+  ];
+  return [page.paragraph(...separated(parts, ' · '))];
 }
 
 function details(report: Report, page: Markdown): Block[] {
@@ -74,7 +88,7 @@ function details(report: Report, page: Markdown): Block[] {
   return [
     ...(warnings.length > 0 ? [page.heading(3, '⚠️ Warnings')] : []),
     ...page.list(warnings, (warning) => page.message(warning)),
-    ...(isPreview ? terraformSection(report, page) : timeline(report, page)),
+    ...(isPreview ? terraformSection(report, page) : timeline(report, report.now, page)),
     ...clusters
       .slice(0, page.limit)
       .flatMap((cluster) => [

@@ -1,3 +1,4 @@
+import type { Outcome } from '../rollout/model/outcome.js';
 import {
   changedPaths,
   type Intent,
@@ -5,16 +6,15 @@ import {
   type Verdict,
 } from '../rollout/model/plan.js';
 import { count } from '../rollout/model/text.js';
-import { separated, type Block, type Cell, type Markdown } from './markdown.js';
-import type { Report } from './summary.js';
+import type { Block, Cell, Markdown } from './markdown.js';
 
 const ATTRIBUTES_A_CHANGE = 5;
 
-export function terraformSection(report: Report, page: Markdown): Block[] {
-  return [...apiEdits(report, page), ...plannedChanges(report, page)];
+export function terraformSection(outcome: Outcome, page: Markdown): Block[] {
+  return [...apiEdits(outcome, page), ...plannedChanges(outcome, page)];
 }
 
-function apiEdits({ plan }: Report, page: Markdown): Block[] {
+function apiEdits({ plan }: Outcome, page: Markdown): Block[] {
   const edits = plan?.review.apiEdits ?? [];
   if (edits.length === 0) return [];
   return [
@@ -26,19 +26,14 @@ function apiEdits({ plan }: Report, page: Markdown): Block[] {
 }
 
 /** The step's first plan. Only the names of attributes are shown, never their values. */
-function plannedChanges({ plan }: Report, page: Markdown): Block[] {
+function plannedChanges({ plan }: Outcome, page: Markdown): Block[] {
   if (!plan || plan.review.changes.length === 0) return [];
   const { changes } = plan.review;
   const handling = handlingOf(plan.verdict);
   const cells = (change: ReviewedChange): Cell[] => {
-    const { address, action, type } = change;
-    const paths = type === 'output' ? [] : changedPaths(change);
-    const names = paths.slice(0, ATTRIBUTES_A_CHANGE).map((path) => page.name(path));
-    const hidden = paths.length - names.length;
-    return [
-      page.name(address),
-      [`${action} `, ...separated(names, ' '), hidden > 0 ? ` and ${hidden} more` : ''],
-    ];
+    const paths = change.type === 'output' ? [] : changedPaths(change);
+    const names = page.names(paths, ATTRIBUTES_A_CHANGE);
+    return [page.name(change.address), [`${change.action} `, ...names]];
   };
   // What matters most comes first, in case the table is cut short.
   const weightOf = ({ traits, action }: ReviewedChange) =>
@@ -58,13 +53,7 @@ function plannedChanges({ plan }: Report, page: Markdown): Block[] {
   ];
 }
 
-function handlingOf({
-  held,
-  foreign,
-  postponed,
-  deferred,
-  perpetual,
-}: Verdict): Map<string, string> {
+function handlingOf({ held, foreign, postponed, deferred, perpetual }: Verdict) {
   const each = (intents: readonly Intent[], describe: (intent: Intent) => string) =>
     intents.flatMap((intent) =>
       intent.addresses.map((address) => [address, describe(intent)] as const),

@@ -1,7 +1,7 @@
+import type { Outcome } from '../rollout/model/outcome.js';
 import type { ShownSpan } from '../rollout/model/timeline.js';
 import { expectedEnd, roughly } from './lines.js';
 import type { Block, Markdown } from './markdown.js';
-import type { Report } from './summary.js';
 
 interface Bar extends Omit<ShownSpan, 'state'> {
   readonly state?: ShownSpan['state'];
@@ -14,9 +14,9 @@ const TAGS = { done: 'done, ', active: 'active, ', failed: 'crit, ' };
 const MOST = { lanes: 30, bars: 10, labelLength: 40, numberedRuns: 25 };
 
 /** A Mermaid chart of the rollout so far, with a lane for its runs and for each pool and zone. */
-export function timeline(report: Report, page: Markdown): Block[] {
-  const { runs = [], clusters = [], now } = report;
-  const eta = expectedEnd(report, now);
+export function timeline(outcome: Outcome, now: number, page: Markdown): Block[] {
+  const { runs = [], clusters = [] } = outcome;
+  const eta = expectedEnd(outcome, now);
   const work = clusters.flatMap(({ name, spans }) =>
     spans.map((bar) => (clusters.length > 1 ? { ...bar, label: `${bar.label} of ${name}` } : bar)),
   );
