@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { inputSchema, readInputs } from '../../src/inputs/inputs.js';
+import { readInputs } from '../../src/inputs/inputs.js';
+import { inputSchema } from '../../src/inputs/schema.js';
 
 const action = parse(readFileSync(new URL('../../action.yml', import.meta.url), 'utf8'));
 

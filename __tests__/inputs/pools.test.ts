@@ -10,7 +10,13 @@ const GENERAL = {
   workerTimeout: 5_400_000,
   hooks: { 'before-worker': 'usual' },
 };
-const read = (text) => Object.fromEntries(parsePools(text, GENERAL));
+const INPUTS = {
+  'max-unavailable': { percent: 20 },
+  soak: 0,
+  'worker-timeout': 5_400_000,
+  'before-worker': 'usual',
+};
+const read = (text) => Object.fromEntries(parsePools(text, INPUTS));
 
 test.each([undefined, '', '# none yet\n', '{}'])('%j names no pool', (text) => {
   expect(read(text)).toEqual({});

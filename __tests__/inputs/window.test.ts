@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { windows } from '../../src/inputs/window.js';
+import { windows } from '../../src/inputs/schema.js';
 import { nextFit, spansOf } from '../../src/rollout/model/window.js';
 import { HOUR, MINUTE } from '../sim/clock.js';
 

@@ -1,27 +1,26 @@
-import { approvalSchema, type Approval } from '../rollout/model/approval.js';
+import type { Approval } from '../rollout/model/approval.js';
 import type { Checkpoint } from '../rollout/model/checkpoint.js';
-import type { Policy, PoolPolicy } from '../rollout/model/policy.js';
+import type { Environment } from '../rollout/model/environment.js';
+import { approvedSettingsSchema, type Policy, type PoolPolicy } from '../rollout/model/policy.js';
 import { digest } from './identity.js';
-import type { Values } from './inputs.js';
+import type { Values } from './schema.js';
 
-export type ApprovalSource = Pick<Approval, 'workflow' | 'definition'>;
-
-interface Place extends ApprovalSource {
+export interface ApprovalSource extends Pick<Approval, 'workflow' | 'definition'> {
   /** The job has an environment, whose reviewers approve it. */
-  readonly isReviewed: boolean;
-  /** Values that differ from run to run, and that a workflow may put into a command. */
-  readonly runValues: readonly (string | undefined)[];
+  readonly hasEnvironment: boolean;
 }
 
 /** The part of a policy that is stored with the rollout. Of a command, that is only a digest. */
-export function toApproval(policy: Policy, { isReviewed, runValues, ...source }: Place): Approval {
+export function toApproval(
+  policy: Policy,
+  { hasEnvironment, ...source }: ApprovalSource,
+  githubToken: string,
+  env: Environment,
+): Approval {
+  // These differ from run to run, and a workflow may put them into a command.
+  const runValues = [githubToken, env.GITHUB_RUN_ID ?? '', env.GITHUB_SHA ?? ''];
   const digestOf = (script: string) =>
-    digest(
-      runValues.reduce<string>(
-        (text, value) => (value ? text.replaceAll(value, '') : text),
-        script,
-      ),
-    );
+    digest(runValues.reduce((text, value) => text.replaceAll(value, ''), script));
   const toStored = <T extends PoolPolicy>(pool: T) => ({
     ...pool,
     hooks: Object.fromEntries(
@@ -31,12 +30,10 @@ export function toApproval(policy: Policy, { isReviewed, runValues, ...source }:
     ),
   });
   const pools = [...policy.pools].map(([name, pool]) => ({ name, ...toStored(pool) }));
-  const settings = approvalSchema.shape.settings.parse({ ...toStored(policy), pools });
-  return withDigest({
-    ...source,
-    settings,
-    isExact: isReviewed || policy.planDigest !== undefined,
-  });
+  const settings = approvedSettingsSchema.parse({ ...toStored(policy), pools });
+  const isReviewed = hasEnvironment || Boolean(env.ROLLOUT_ENVIRONMENT?.trim());
+  const isExact = isReviewed || policy.planDigest !== undefined;
+  return withDigest({ ...source, settings, isExact });
 }
 
 /** A follow-up's commands may be spelled otherwise, so the token only shows which there are. */

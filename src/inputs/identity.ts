@@ -1,15 +1,10 @@
 import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
 import type { Environment } from '../rollout/model/environment.js';
+import type { Values } from './schema.js';
 import { isBackendSecret } from './secrets.js';
 
-interface Naming {
-  readonly path: string;
-  readonly workspace?: string;
-  readonly 'backend-config': readonly string[];
-  readonly clusters: readonly string[];
-  readonly 'rollout-name'?: string;
-}
+type Naming = Pick<Values, 'path' | 'workspace' | 'backend-config' | 'clusters' | 'rollout-name'>;
 
 /** Which state and clusters the inputs mean, however they are spelled. */
 export function identify(values: Naming, env: Environment) {

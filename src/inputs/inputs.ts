@@ -5,78 +5,13 @@ import type { Checkpoint } from '../rollout/model/checkpoint.js';
 import type { Environment } from '../rollout/model/environment.js';
 import { Failure } from '../rollout/model/failure.js';
 import type { Policy } from '../rollout/model/policy.js';
-import { COMMANDS } from '../rollout/model/run.js';
 import { digestOfInputs, recallApproval, toApproval, type ApprovalSource } from './approval.js';
 import { digest, identify } from './identity.js';
-import { parsePools, refuseStandstill } from './pools.js';
+import { parsePools, refuseStandstill, toPoolPolicy } from './pools.js';
+import { inputSchema, type Values } from './schema.js';
 import { findSecrets } from './secrets.js';
-import {
-  allowance,
-  choice,
-  duration,
-  flag,
-  lines,
-  positiveDuration,
-  wholeNumber,
-} from './values.js';
-import { windows } from './window.js';
 
 const MAX_INPUT_LENGTH = 100_000;
-const text = z.string().optional();
-const list = lines.prefault('');
-
-/** An empty input means its default, so that a workflow can pass on values that nobody gave. */
-export const inputSchema = z.object({
-  command: choice(COMMANDS).prefault('apply'),
-  path: z.string().prefault('.'),
-  workspace: text,
-  variables: text,
-  'var-file': list,
-  'backend-config': list,
-  'terraform-binary': text,
-  'lock-timeout': duration.prefault('5m'),
-  'allow-destroy': list,
-  'plan-digest': z
-    .string()
-    .toLowerCase()
-    .regex(/^[0-9a-f]{64}$/, 'the plan-digest output of command: plan, which is 64 hex digits')
-    .optional(),
-  'ignore-diffs': list.refine(
-    (patterns) => patterns.every((pattern) => /^[^!].*:./.test(pattern)),
-    'lines of the form address:attribute, such as helm_release.app:metadata or module.dns.*:tags',
-  ),
-  'on-unapplied-edit': choice(['warn', 'fail', 'apply']).prefault('warn'),
-  clusters: list,
-  'worker-updates': choice(['minor', 'all']).prefault('minor'),
-  'auto-upgrade-pools': choice(['leave', 'roll']).prefault('leave'),
-  'max-unavailable': allowance.prefault('20%'),
-  'max-surge': allowance.prefault('0'),
-  'one-zone-at-a-time': flag.prefault('true'),
-  canary: wholeNumber.prefault('1'),
-  'worker-timeout': positiveDuration.prefault('90m'),
-  'max-failures': wholeNumber.prefault('0'),
-  soak: duration.prefault('0s'),
-  drain: choice(['safe', 'force', 'off']).prefault('safe'),
-  'drain-timeout': positiveDuration.prefault('30m'),
-  kubeconfig: text,
-  'wait-for-ingress': flag.prefault('true'),
-  'health-check': text,
-  'before-worker': text,
-  'after-worker': text,
-  pools: text,
-  window: windows.prefault(''),
-  'time-budget': positiveDuration.prefault('5h30m'),
-  'continue-by': choice(['dispatch', 'schedule', 'manual']).prefault('dispatch'),
-  'max-steps': wholeNumber.refine((steps) => steps > 0, 'at least 1').prefault('100'),
-  'rollout-name': text,
-  'poll-interval': positiveDuration.prefault('15s'),
-  'settle-time': duration.prefault('3m'),
-  comment: flag.prefault('true'),
-  'github-token': z.string("a token; leave the input out to use the job's own"),
-  'job-id': z.string().regex(/^\d+$/, 'left out').transform(Number).optional(),
-});
-
-export type Values = z.infer<typeof inputSchema>;
 
 const basicSchema = inputSchema
   .pick({
@@ -108,20 +43,17 @@ export function readInputs(env: Environment) {
   // The reusable workflow puts its own inputs there, since they are part of what is approved.
   const surroundings = env.ROLLOUT_SETTINGS ?? '';
   const policy = toPolicy(values);
-  const runValues = [githubToken, env.GITHUB_RUN_ID, env.GITHUB_SHA];
-  const isReviewed = Boolean(env.ROLLOUT_ENVIRONMENT?.trim());
+  const given = { values, identity, surroundings };
   return {
     command,
     githubToken,
     jobId,
     rolloutName,
     title,
-    approvalOf: ({ hasEnvironment, ...source }: ApprovalSource & { hasEnvironment: boolean }) =>
-      toApproval(policy, { ...source, runValues, isReviewed: isReviewed || hasEnvironment }),
-    recallApproval: (stored: Checkpoint, own: Approval) =>
-      recallApproval(stored, own, { values, identity, surroundings }),
+    approvalOf: (source: ApprovalSource) => toApproval(policy, source, githubToken, env),
+    recallApproval: (stored: Checkpoint, own: Approval) => recallApproval(stored, own, given),
     settings: {
-      all: digestOfInputs({ values, identity, surroundings }),
+      all: digestOfInputs(given),
       terraform: digest([values.variables, values['var-file'], identity, surroundings]),
     },
     // These two never reach a cluster, and often run in a job that has no such file.
@@ -163,19 +95,9 @@ function parse<Shape extends z.ZodRawShape>(env: Environment, schema: z.ZodObjec
 }
 
 function toPolicy(values: Values): Policy {
-  const general = {
-    maxUnavailable: values['max-unavailable'],
-    maxSurge: values['max-surge'],
-    soak: values.soak,
-    workerTimeout: values['worker-timeout'],
-    hooks: {
-      'before-worker': values['before-worker'],
-      'after-worker': values['after-worker'],
-      'health-check': values['health-check'],
-    },
-  };
+  const general = toPoolPolicy(values);
   const defaults: Record<string, unknown> = inputSchema.parse({ 'github-token': '' });
-  const pools = parsePools(values.pools, general);
+  const pools = parsePools(values.pools, values);
   refuseStandstill(general, pools);
   return {
     ...general,

@@ -2,8 +2,8 @@ import { closest } from 'fastest-levenshtein';
 import { isAlias, isMap, parseDocument, visit, type Document } from 'yaml';
 import { z } from 'zod';
 import { Failure, messageOf } from '../rollout/model/failure.js';
-import { isZero, type Policy, type PoolPolicy } from '../rollout/model/policy.js';
-import { allowance, duration, flag, positiveDuration } from './values.js';
+import { HOOK_NAMES, isZero, type Policy, type PoolPolicy } from '../rollout/model/policy.js';
+import { allowance, duration, flag, positiveDuration, type Values } from './schema.js';
 
 const script = z.string('a shell command, in quotes if it begins with [ or {').optional();
 const poolSchema = z.object({
@@ -23,8 +23,21 @@ const skip = z
   .transform(() => ({ skip: 'true' }));
 const outline = z.record(z.string(), z.union([skip, z.record(z.string(), z.unknown())]));
 
+type PoolValues = Pick<Values, Exclude<keyof typeof poolSchema.shape, 'skip'>>;
+
+/** An empty command switches a hook off. */
+export function toPoolPolicy(values: PoolValues): PoolPolicy {
+  return {
+    maxUnavailable: values['max-unavailable'],
+    maxSurge: values['max-surge'],
+    soak: values.soak,
+    workerTimeout: values['worker-timeout'],
+    hooks: Object.fromEntries(HOOK_NAMES.map((name) => [name, values[name] || undefined])),
+  };
+}
+
 /** Reads the `pools` input. What a pool does not set, it takes from `general`. */
-export function parsePools(text: string | undefined, general: PoolPolicy): Policy['pools'] {
+export function parsePools(text: string | undefined, general: PoolValues): Policy['pools'] {
   // The failsafe schema reads every value as text, just as the action's own inputs arrive.
   const document = parseDocument(text ?? '', { schema: 'failsafe', uniqueKeys: false });
   const [error] = document.errors;
@@ -70,7 +83,7 @@ function refuseRepeats(keys: readonly string[]): void {
   }
 }
 
-function parsePool(name: string, given: Record<string, unknown>, general: PoolPolicy) {
+function parsePool(name: string, given: Record<string, unknown>, general: PoolValues) {
   const keys = Object.keys(poolSchema.shape);
   const entries = Object.entries(given).map(
     ([key, value]) =>
@@ -90,19 +103,7 @@ function parsePool(name: string, given: Record<string, unknown>, general: PoolPo
         .join('; '),
     );
   }
-  const hook = (key: keyof PoolPolicy['hooks']) => (values[key] ?? general.hooks[key]) || undefined;
-  return {
-    skip: values.skip ?? false,
-    maxUnavailable: values['max-unavailable'] ?? general.maxUnavailable,
-    maxSurge: values['max-surge'] ?? general.maxSurge,
-    soak: values.soak ?? general.soak,
-    workerTimeout: values['worker-timeout'] ?? general.workerTimeout,
-    hooks: {
-      'before-worker': hook('before-worker'),
-      'after-worker': hook('after-worker'),
-      'health-check': hook('health-check'),
-    },
-  };
+  return { skip: values.skip ?? false, ...toPoolPolicy({ ...general, ...values }) };
 }
 
 /** The general `max-unavailable` caps the whole cluster, so at 0 no pool can roll. */

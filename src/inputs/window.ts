@@ -1,32 +1,20 @@
 import { IANAZone } from 'luxon';
 import type { WeeklyWindow } from '../rollout/model/window.js';
-import { lines } from './values.js';
 
 const DAYS = ['monday', 'tuesday', 'wednesday', 'thursday', 'friday', 'saturday', 'sunday'];
 const DAY_SETS = { daily: 'mon-sun', weekdays: 'mon-fri', weekends: 'sat-sun' };
 const WINDOW =
   /^(?<days>[a-z,& -]*?) *(?<from>\d\d?:\d\d) *(?:-|to) *(?<to>\d\d?:\d\d)(?:,? +\(?(?<zone>[^\s()]+)\)?)?$/i;
-const EXAMPLE = 'days, times and a time zone, such as Mon-Fri 22:00-04:00 Europe/Berlin';
 
-/** One window a line. Without days it is daily, and without a zone it is in UTC. */
-export const windows = lines.transform((all, context) => {
-  const limited = all.filter((line) => line.toLowerCase() !== 'always');
-  const parsed = limited.flatMap((line) => {
-    const window = parseWindow(line);
-    if (typeof window !== 'string') return window;
-    context.addIssue({ code: 'custom', message: `${EXAMPLE}${window}` });
-    return [];
-  });
-  return limited.length < all.length ? [] : parsed;
-});
-
-function parseWindow(line: string): WeeklyWindow | string {
+/** The window, or else what to add to the message that refuses it. */
+export function parseWindow(line: string): WeeklyWindow | string {
   const plain = line.replace(/[–—]/g, '-').replace(/\s+/g, ' ').replace(/ #.*/, '');
   const parts = WINDOW.exec(plain)?.groups;
   if (!parts) return '';
   const { zone = 'UTC' } = parts;
   const days = parseDays(parts.days ?? '');
-  const [from, to] = [minutesOf(parts.from), minutesOf(parts.to)];
+  const from = minutesOf(parts.from);
+  const to = minutesOf(parts.to);
   if (!days) return '; its days are not understood';
   if (from === undefined || to === undefined) return '; times go from 00:00 to 24:00';
   if (from === to || from - to === 24 * 60) return '; for a whole day, write 00:00-24:00';

@@ -1,4 +1,4 @@
-import { windows } from '../../../src/inputs/window.js';
+import { windows } from '../../../src/inputs/schema.js';
 import { spansOf } from '../../../src/rollout/model/window.js';
 import { actsOf, GRACE } from './acts.js';
 import { approvedInputsOf } from './approvals.js';

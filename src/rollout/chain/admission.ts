@@ -1,7 +1,8 @@
 import { hasEnded, type Checkpoint } from '../model/checkpoint.js';
 import type { Problem } from '../model/failure.js';
+import { failedWith } from '../model/outcome.js';
 import type { StopRequest } from '../model/ports.js';
-import { isPaused, type StoredRollout, type RunIdentity } from '../model/run.js';
+import { isPaused, type RunIdentity, type StoredRollout } from '../model/run.js';
 
 export interface Refusal {
   readonly kind: 'leave';
@@ -18,15 +19,15 @@ export interface Entry {
 
 export type Admission = Refusal | Entry | { readonly kind: 'wait' };
 
+type RecordedRollout = StoredRollout & { readonly checkpoint: Checkpoint };
+
 /** Decides whether a run may work on the rollout. */
 export function admit(identity: RunIdentity, stored: StoredRollout): Admission {
   const { checkpoint } = stored;
   if (!checkpoint) return admitWithoutRecord(identity, stored);
-  const conflict = findConflict(identity, checkpoint, stored);
-  if (conflict) return conflict;
-  return approvesNothing(identity)
-    ? admitFollower(identity, checkpoint, stored)
-    : admitPerson(identity, checkpoint, stored);
+  const recorded = { ...stored, checkpoint };
+  const admitRun = approvesNothing(identity) ? admitFollower : admitPerson;
+  return findConflict(identity, recorded) ?? admitRun(identity, recorded);
 }
 
 export function approvesNothing({ command, token }: RunIdentity): boolean {
@@ -38,13 +39,10 @@ function isAbandoning({ checkpoint, control }: StoredRollout): boolean {
 }
 
 const leave = (status: Refusal['status'], why: string): Refusal => ({ kind: 'leave', status, why });
+const fail = (problem: Problem): Refusal => ({ kind: 'leave', ...failedWith(problem) });
 const FINISHED = leave('complete', 'This rollout has finished already.');
 const NOTHING_OPEN = leave('idle', 'No rollout is open.');
 const PAUSED = leave('paused', 'The rollout is paused. Run command: resume to go on.');
-
-function fail(problem: Problem): Refusal {
-  return { ...leave('failed', problem.message), problem };
-}
 
 /** The follow-up of a watchdog's step may have any command, and carries on what that step did. */
 export function followsUp({ token, owner }: RunIdentity, checkpoint: Checkpoint): boolean {
@@ -52,16 +50,13 @@ export function followsUp({ token, owner }: RunIdentity, checkpoint: Checkpoint)
   return isNextLink && owner.workflow === checkpoint.owner.workflow;
 }
 
-function findConflict(identity: RunIdentity, checkpoint: Checkpoint, stored: StoredRollout) {
+function findConflict(identity: RunIdentity, { checkpoint, liveness }: RecordedRollout) {
   const { command, owner, settings } = identity;
   if (hasEnded(checkpoint) || command === 'abandon') return undefined;
   const last = checkpoint.owner;
   const isSibling =
     last.runId === owner.runId && last.attempt === owner.attempt && last.jobId !== owner.jobId;
-  if (
-    isSibling &&
-    (stored.liveness === 'alive' || checkpoint.settings.terraform !== settings.terraform)
-  ) {
+  if (isSibling && (liveness === 'alive' || checkpoint.settings.terraform !== settings.terraform)) {
     const message =
       'Another job of this run works on a rollout of the same name. If the two are about different states, give each its own rollout-name.';
     return fail({ reason: 'invalid-input', message });
@@ -82,10 +77,8 @@ function admitWithoutRecord(identity: RunIdentity, stored: StoredRollout): Admis
   const paused = isPaused(stored);
   if (command === 'abandon') return NOTHING_OPEN;
   if (stored.commitIsOld) {
-    return leave(
-      'superseded',
-      'This is a re-run, and the branch has moved on. Start a new run instead.',
-    );
+    const why = 'This is a re-run, and the branch has moved on. Start a new run instead.';
+    return leave('superseded', why);
   }
   if (approvesNothing(identity) && paused) return PAUSED;
   if (command === 'continue' && token) {
@@ -97,40 +90,31 @@ function admitWithoutRecord(identity: RunIdentity, stored: StoredRollout): Admis
   return { kind: 'start', stopRequest: paused && command !== 'resume' ? 'pause' : undefined };
 }
 
-function admitPerson(
-  identity: RunIdentity,
-  checkpoint: Checkpoint,
-  stored: StoredRollout,
-): Admission {
-  const { command, owner } = identity;
+function admitPerson({ command, owner }: RunIdentity, stored: RecordedRollout): Admission {
+  const { checkpoint, liveness } = stored;
   const ended = hasEnded(checkpoint);
   if (command !== 'abandon' && stored.commitIsOld) {
     return leave('superseded', `A later commit, ${checkpoint.commit}, has been approved since.`);
   }
   const isReplay = checkpoint.chain.startsWith(`${owner.runId}.`) && checkpoint.link > 1;
-  if (isReplay && (stored.liveness === 'followed' || stored.liveness === 'alive')) {
+  if (isReplay && (liveness === 'followed' || liveness === 'alive')) {
     return leave('superseded', 'Later steps of this rollout are under way.');
   }
   if (ended && (command === 'resume' || command === 'abandon')) return NOTHING_OPEN;
-  if (stored.liveness === 'alive') return { kind: 'wait' };
+  if (liveness === 'alive') return { kind: 'wait' };
   if (command === 'abandon') return { kind: 'adopt', stopRequest: 'abandon' };
   if (ended || isAbandoning(stored)) return { kind: 'start' };
-  return {
-    kind: 'adopt',
-    stopRequest: isPaused(stored) && command !== 'resume' ? 'pause' : undefined,
-  };
+  const staysPaused = isPaused(stored) && command !== 'resume';
+  return { kind: 'adopt', stopRequest: staysPaused ? 'pause' : undefined };
 }
 
-function admitFollower(
-  identity: RunIdentity,
-  checkpoint: Checkpoint,
-  stored: StoredRollout,
-): Admission {
+function admitFollower(identity: RunIdentity, stored: RecordedRollout): Admission {
   const { command, token } = identity;
+  const { checkpoint, liveness } = stored;
   const { status, problem } = checkpoint;
   // A later job of that chain may be gated on this answer, with a rollout of its own half done.
   if (token && checkpoint.completedChains.includes(token.chain)) return FINISHED;
-  if (isOvertaken(identity, checkpoint, stored)) {
+  if (isOvertaken(identity, stored)) {
     return leave('superseded', 'Another run has already taken this step, or a later one.');
   }
   // A later job of a workflow first meets its rollout in the middle of a chain.
@@ -149,18 +133,15 @@ function admitFollower(
     return fail({ ...problem, message });
   }
   if (isPaused(stored)) return PAUSED;
-  if (!token && (stored.liveness === 'alive' || stored.liveness === 'followed')) {
+  if (!token && (liveness === 'alive' || liveness === 'followed')) {
     return leave('idle', 'The rollout is going on by itself.');
   }
-  if (stored.liveness === 'alive') return { kind: 'wait' };
+  if (liveness === 'alive') return { kind: 'wait' };
   return { kind: 'adopt', stopRequest: isAbandoning(stored) ? 'abandon' : undefined };
 }
 
-function isOvertaken(
-  { token, owner }: RunIdentity,
-  checkpoint: Checkpoint,
-  stored: StoredRollout,
-): boolean {
+function isOvertaken({ token, owner }: RunIdentity, stored: RecordedRollout): boolean {
+  const { checkpoint, liveness } = stored;
   if (!token) return false;
   if (token.chain !== checkpoint.chain) {
     return checkpoint.retiredChains.includes(token.chain) || stored.commitIsOld;
@@ -168,8 +149,8 @@ function isOvertaken(
   if (token.link !== checkpoint.link) return token.link < checkpoint.link;
   const isSameJobAgain =
     checkpoint.owner.runId === owner.runId && checkpoint.owner.attempt === owner.attempt;
-  const isOwnEnding = checkpoint.owner.runId === owner.runId && stored.liveness !== 'followed';
+  const isOwnEnding = checkpoint.owner.runId === owner.runId && liveness !== 'followed';
   // A follow-up that cannot be recognised passes for dead, and each duplicate would start another.
-  const isUnfinished = stored.liveness === 'died' && checkpoint.status !== 'in-progress';
+  const isUnfinished = liveness === 'died' && checkpoint.status !== 'in-progress';
   return !isSameJobAgain && !isOwnEnding && !isUnfinished;
 }

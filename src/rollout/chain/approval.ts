@@ -1,13 +1,13 @@
-import type { Approval, ApprovedSettings } from '../model/approval.js';
+import type { Approval } from '../model/approval.js';
 import type { Checkpoint } from '../model/checkpoint.js';
 import type { Problem } from '../model/failure.js';
 import { HOOK_NAMES, type HookName } from '../model/policy.js';
 import { needsRollback } from '../model/progress.js';
 import type { RunIdentity } from '../model/run.js';
 import { listOf } from '../model/text.js';
-import { markOf } from './marks.js';
+import { markOf } from '../model/token.js';
 
-export interface ApprovalTerms {
+interface ApprovalTerms {
   readonly approval: Approval;
   /** The run's commit becomes the approved one, and so does the next plan. */
   readonly approvesPlan: boolean;
@@ -22,7 +22,7 @@ export function findApprovalTerms(
   identity: RunIdentity,
   adopted: Checkpoint | undefined,
 ): ApprovalTerms | Problem {
-  const { command, token } = identity;
+  const { command, token, approval: own } = identity;
   const mark = markOf(identity);
   const approvesCommit = token
     ? command !== 'continue' && token.chain !== adopted?.chain && token.commit !== adopted?.commit
@@ -32,8 +32,8 @@ export function findApprovalTerms(
   // Nobody chose to start it, or knew that another workflow's rollout was open.
   const approvesSettings = approvesCommit && (isSameWorkflow || !identity.isScheduled);
   if (!adopted || approvesSettings || (mark && mark.digest !== adopted.approval?.digest)) {
-    if (mark && mark.digest !== identity.approval.digest) return LOST_SETTINGS;
-    return { approval: identity.approval, approvesPlan: !adopted || approvesCommit, isOwn: true };
+    if (mark && mark.digest !== own.digest) return refuse(LOST_SETTINGS);
+    return { approval: own, approvesPlan: !adopted || approvesCommit, isOwn: true };
   }
 
   // An `abandon` touches no worker, except in a rollback.
@@ -42,81 +42,69 @@ export function findApprovalTerms(
   const { definition } = adopted.approval ?? {};
   const isSameDefinition =
     isSameWorkflow &&
-    ((definition !== undefined && definition === identity.approval.definition) ||
+    ((definition !== undefined && definition === own.definition) ||
       (token?.chain === adopted.chain && identity.sha === adopted.commit));
   const recalled = adopted.approval ?? identity.recallApproval(adopted);
-  if (!recalled && needsHooks && !isSameDefinition) return unknownSettings(adopted);
-  const approval = recalled ?? identity.approval;
-  const missing = findMissingHooks(
-    approval.settings,
-    identity.approval.settings,
-    isSameDefinition,
-  ).filter((hook) => command !== 'abandon' || hook.startsWith('before-worker'));
-  if (needsHooks && missing.length > 0) return otherHooks(missing, approval);
+  if (!recalled && needsHooks && !isSameDefinition) {
+    return refuse(
+      `An earlier release of the action began this rollout, and stored only a digest of its inputs. This run's differ, so nothing was changed. Carry it on with the inputs that it was approved with; its last step ran in ${adopted.owner.workflow}.`,
+    );
+  }
+  const approval = recalled ?? own;
+  const missing = findMissingHooks(approval, own, isSameDefinition).filter(
+    (hook) => command !== 'abandon' || hook.startsWith('before-worker'),
+  );
+  if (needsHooks && missing.length > 0) {
+    return refuse(
+      `This rollout was approved in ${approval.workflow} with commands that this run does not have: ${listOf(missing)}. The action stores no command, so nothing was changed. Give this workflow the same ones, or carry the rollout on in ${approval.workflow}.`,
+    );
+  }
 
   // A schedule's plan never replaces one that a digest or an environment's reviewers approved.
   const approvesPlan = approvesCommit
-    ? command === 'workers' || identity.approval.isExact || !approval.isExact
-    : command === 'resume' && !token && resumeApproves(identity, adopted, approval);
-  const isExact = approval.isExact || (approvesPlan && identity.approval.isExact);
-  const own = identity.approval.settings;
+    ? command === 'workers' || own.isExact || !approval.isExact
+    : command === 'resume' && !token && resumeApproves(identity, adopted, approval.isExact);
+  const isExact = approval.isExact || (approvesPlan && own.isExact);
   const allowDestroy = approval.settings.allowDestroy.filter(
-    (address) => !approvesCommit || own.allowDestroy.includes(address),
+    (address) => !approvesCommit || own.settings.allowDestroy.includes(address),
   );
   return {
     approval: { ...approval, isExact, settings: { ...approval.settings, allowDestroy } },
     approvesPlan,
     isOwn: false,
-    otherCommands: needsHooks && !token ? findMissingHooks(approval.settings, own, false) : [],
+    otherCommands: needsHooks && !token ? findMissingHooks(approval, own, false) : [],
   };
 }
 
 /** A `resume` approves a newer commit, but an exact approval only by another exact one. */
-function resumeApproves(
-  identity: RunIdentity,
-  adopted: Checkpoint,
-  { isExact }: Approval,
-): boolean {
+function resumeApproves(identity: RunIdentity, adopted: Checkpoint, isExact: boolean): boolean {
   const { planDigest, sha, settings, approval } = identity;
   if (planDigest) return planDigest !== adopted.progress.terraform.wantedDigest;
   const hasMoved = sha !== adopted.commit || settings.terraform !== adopted.settings.terraform;
   return hasMoved && (approval.isExact || !isExact);
 }
 
-function findMissingHooks(approved: ApprovedSettings, own: ApprovedSettings, mayDiffer: boolean) {
-  const hooksOf = (all: ApprovedSettings, pool?: string) =>
-    (all.pools.find(({ name }) => name === pool) ?? all).hooks;
+function findMissingHooks(approved: Approval, own: Approval, mayDiffer: boolean) {
+  const hooksOf = ({ settings }: Approval, pool?: string) =>
+    (settings.pools.find(({ name }) => name === pool) ?? settings).hooks;
   const lacks = (hook: HookName, pool?: string) => {
-    const [wanted, given] = [hooksOf(approved, pool)[hook], hooksOf(own, pool)[hook]];
+    const wanted = hooksOf(approved, pool)[hook];
+    const given = hooksOf(own, pool)[hook];
     return wanted !== undefined && (mayDiffer ? given === undefined : given !== wanted);
   };
   return HOOK_NAMES.flatMap((hook) =>
     lacks(hook)
       ? hook
-      : approved.pools
+      : approved.settings.pools
           .filter(({ name, skip }) => !skip && lacks(hook, name))
           .map(({ name }) => `${hook} of ${name} in pools`),
   );
 }
 
-const APPROVE_ANEW =
-  "To approve this run's inputs instead, start it by hand with command: apply or workers.";
-
-const LOST_SETTINGS: Problem = {
-  reason: 'invalid-input',
-  message: `The checkpoint that holds this rollout's settings is gone, and this run has other inputs than those that were approved. Nothing was changed. Start the workflow that began the rollout, which picks up from the live cluster. ${APPROVE_ANEW}`,
-};
-
-function unknownSettings({ owner }: Checkpoint): Problem {
-  return {
-    reason: 'invalid-input',
-    message: `An earlier release of the action began this rollout, and stored only a digest of its inputs. This run's differ, so nothing was changed. Carry it on with the inputs that it was approved with; its last step ran in ${owner.workflow}. ${APPROVE_ANEW}`,
-  };
+function refuse(why: string): Problem {
+  const message = `${why} To approve this run's inputs instead, start it by hand with command: apply or workers.`;
+  return { reason: 'invalid-input', message };
 }
 
-function otherHooks(missing: readonly string[], { workflow }: Approval): Problem {
-  return {
-    reason: 'invalid-input',
-    message: `This rollout was approved in ${workflow} with commands that this run does not have: ${listOf(missing)}. The action stores no command, so nothing was changed. Give this workflow the same ones, or carry the rollout on in ${workflow}. ${APPROVE_ANEW}`,
-  };
-}
+const LOST_SETTINGS =
+  "The checkpoint that holds this rollout's settings is gone, and this run has other inputs than those that were approved. Nothing was changed. Start the workflow that began the rollout, which picks up from the live cluster.";

@@ -1,9 +1,10 @@
-import { approvalSchema, type ApprovedSettings } from '../model/approval.js';
 import {
+  approvedSettingsSchema,
   isZero,
   limitOf,
   poolPolicy,
   type Allowance,
+  type ApprovedSettings,
   type Policy,
   type PoolPolicy,
 } from '../model/policy.js';
@@ -42,16 +43,15 @@ function isLower(one: Allowance, other: Allowance): boolean {
 }
 
 /** The names of the inputs whose approved values take the place of the run's own. */
-export function findOverriddenInputs(own: Policy, applied: Policy, approved: ApprovedSettings) {
-  const keysOfPool = Object.keys(approvalSchema.shape.settings.shape.pools.element.shape);
+export function findOverriddenInputs(own: Policy, applied: Policy): string[] {
+  const keysOfPool = Object.keys(approvedSettingsSchema.shape.pools.element.shape);
   const describePools = ({ pools }: Policy) =>
     [...pools]
       .map(([name, pool]) => JSON.stringify({ ...pool, name }, [...keysOfPool, 'count', 'percent']))
       .sort();
   const textOf = (policy: Policy, key: keyof ApprovedSettings) =>
     JSON.stringify(key === 'pools' ? describePools(policy) : policy[key]);
-  const keys = Object.keys(approved) as (keyof ApprovedSettings)[];
-  return keys
+  return (Object.keys(approvedSettingsSchema.shape) as (keyof ApprovedSettings)[])
     .filter((key) => textOf(own, key) !== textOf(applied, key))
     .map((key) => key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`));
 }

@@ -1,12 +1,18 @@
 import type { Checkpoint } from '../model/checkpoint.js';
 import { encodeProgress } from '../model/codec.js';
 import { messageOf, toProblem, type Problem } from '../model/failure.js';
-import { failedWith, figuresOf, signalled, type Outcome } from '../model/outcome.js';
+import {
+  failedWith,
+  figuresOf,
+  signalled,
+  type ClosedStatus,
+  type Outcome,
+} from '../model/outcome.js';
 import { closingTime, type Policy } from '../model/policy.js';
 import { needsRollback } from '../model/progress.js';
 import { soakEndOf } from '../model/status.js';
 import { count } from '../model/text.js';
-import { nextToken } from '../model/token.js';
+import { nextMarks, nextToken } from '../model/token.js';
 import { describeWithheld } from '../plan/withheld.js';
 import { closeProgress } from '../step/advance-checkpoint.js';
 import { findShortCredentials } from '../step/credentials.js';
@@ -16,9 +22,10 @@ import { scopesOf, type State } from '../step/state.js';
 import { rollback } from '../strategies/index.js';
 import { findCordoned, releaseCordons } from './cordons.js';
 import type { Job } from './job.js';
-import { nextMarks } from './marks.js';
 import { runsUntil } from './progress-updates.js';
 import { measure } from './summary.js';
+
+type Conclusion = Pick<Outcome, 'why' | 'problem'> & { readonly status: ClosedStatus };
 
 /** Saves the step's result, and dispatches its follow-up. */
 export async function close(
@@ -39,42 +46,40 @@ export async function close(
     !state.didWork &&
     (sharesPause || (ending.status === 'unfinished' && isWaitingByDesign(ending, state)));
   const steps = isFree ? opened.steps - 1 : opened.steps;
-  const verdict = mentionLeftovers(conclude(ending, steps, state, job), state);
+  const conclusion = mentionLeftovers(conclude(ending, steps, state, job), state);
+  const { status, problem } = conclusion;
   const measured = measure(state, report, now);
-  const progress = closeProgress(state, ending, verdict.status);
-  const cordoned = findCordoned(state, verdict.status);
+  const progress = closeProgress(state, ending, status);
+  const cordoned = findCordoned(state, status);
   const reserve = closingTime(job.timeBudget);
   // The rest of the reserve is for the reports. Terraform may have kept the step past its deadline.
   const busyUntil = Math.max(job.deadline + reserve / 2, now + reserve / 4);
-  if (verdict.status === 'waiting' && ending.status === 'unfinished') warnIfNeverWoken(ending, job);
-  if (verdict.status === 'abandoned' && progress.sizesInDoubt && rollback.isPossible(policy))
+  if (status === 'waiting' && ending.status === 'unfinished') warnIfNeverWoken(ending, job);
+  if (status === 'abandoned' && progress.sizesInDoubt && rollback.isPossible(policy))
     ports.log.warn(rollback.MESSAGES.lostStep);
 
   const checkpoint: Checkpoint = {
     ...opened,
     steps,
     progress: encodeProgress(progress, report.timelines),
-    status: sharesPause ? 'waiting' : verdict.status,
+    status: sharesPause ? 'waiting' : status,
     busyUntil: cordoned.length > 0 ? busyUntil : undefined,
-    problem: verdict.problem && {
-      reason: verdict.problem.reason,
-      message: ports.redact(verdict.problem.message),
-    },
+    problem: problem && { reason: problem.reason, message: ports.redact(problem.message) },
     signalled: state.cancelled,
     savedAt: now,
     runs: runsUntil(now, opened),
     workers: measured.workers ?? opened.workers,
     omissions: measured.omissions ?? opened.omissions,
-    eta: ['in-progress', 'waiting'].includes(verdict.status) ? measured.eta : undefined,
+    eta: ['in-progress', 'waiting'].includes(status) ? measured.eta : undefined,
   };
   // The next step can work from the open marker, so the chain goes on if this fails.
   await ports.store.close(checkpoint).catch((error: unknown) => {
     ports.log.warn(`${messageOf(error)} The next step will pick up from the live cluster.`);
   });
-  await releaseCordons(cordoned, verdict.status, busyUntil, ports);
+  await releaseCordons(cordoned, status, busyUntil, ports);
   const outcome: Outcome = {
     ...figuresOf(checkpoint),
-    ...verdict,
+    ...conclusion,
     step: opened.steps,
     changes: report.sawChanges || (ending.status === 'unfinished' && !progress.terraform.applied),
     plan: report.firstPlan,
@@ -83,7 +88,7 @@ export async function close(
     isRepeat: isFree && isUneventfulVisit(opened, checkpoint, job),
     isScheduled: ports.dispatcher.schedule === 'runs',
   };
-  if (verdict.status !== 'in-progress') return outcome;
+  if (status !== 'in-progress') return outcome;
   if (ports.cancelled.aborted) return { ...outcome, ...signalled(job.identity, ports.clock.now()) };
   const token = { ...nextToken(checkpoint), marks: nextMarks(job.identity, checkpoint) };
   try {
@@ -94,16 +99,12 @@ export async function close(
 }
 
 /** Wherever the chain stops, a person has to hear of billed workers and of withheld changes. */
-function mentionLeftovers<T extends Pick<Outcome, 'status' | 'why' | 'problem'>>(
-  verdict: T,
-  { progress }: State,
-): T {
-  if (verdict.status === 'in-progress') return verdict;
-  const withheld = verdict.problem
-    ? describeWithheld(progress.terraform.withheld, verdict.problem)
-    : [];
-  const why = [verdict.why, ...withheld, ...rollback.describe(progress)].join('\n');
-  return { ...verdict, why, problem: verdict.problem && { ...verdict.problem, message: why } };
+function mentionLeftovers(conclusion: Conclusion, { progress }: State): Conclusion {
+  const { status, problem } = conclusion;
+  if (status === 'in-progress') return conclusion;
+  const withheld = problem ? describeWithheld(progress.terraform.withheld, problem) : [];
+  const why = [conclusion.why, ...withheld, ...rollback.describe(progress)].join('\n');
+  return { status, why, problem: problem && { ...problem, message: why } };
 }
 
 function isUneventfulVisit(opened: Checkpoint, closed: Checkpoint, { identity }: Job): boolean {
@@ -142,23 +143,18 @@ on:
   schedule:
     - cron: '17 * * * *'`;
 
-function conclude(
-  ending: Ending,
-  steps: number,
-  state: State,
-  { policy, identity }: Job,
-): Pick<Outcome, 'why' | 'problem'> & { status: Exclude<Checkpoint['status'], 'running'> } {
-  if (ending.status === 'failed') return { ...failedWith(ending.problem), status: 'failed' };
+function conclude(ending: Ending, steps: number, state: State, job: Job): Conclusion {
+  const { policy, identity } = job;
+  if (ending.status === 'failed') return failedWith(ending.problem);
   if (state.cancelled) return signalled(identity, state.now);
   if (ending.status !== 'unfinished') {
     return { status: ending.status === 'planned' ? 'complete' : ending.status, why: ending.why };
   }
   const shortCredentials = findShortCredentials(state);
-  if (shortCredentials) return { ...failedWith(shortCredentials), status: 'failed' };
+  if (shortCredentials) return failedWith(shortCredentials);
   // A rollback gets one step more.
   const limit = policy.maxSteps + Number(state.progress.rolls.some(needsRollback));
-  if (steps >= limit)
-    return { ...failedWith(tooManySteps(policy, state.progress.heldBy)), status: 'failed' };
+  if (steps >= limit) return failedWith(tooManySteps(policy, state.progress.heldBy));
   return (policy.continueBy === 'dispatch' && !awaitsSchedule(ending)) ||
     state.stopRequest === 'take-over'
     ? { status: 'in-progress', why: `${ending.why} Another run carries on.` }
@@ -169,8 +165,6 @@ export function tooManySteps({ maxSteps }: Policy, heldBy?: string): Problem {
   const remedy = heldBy
     ? `It is still waiting for ${heldBy}. Run the workflow again once that has ended.`
     : 'Raise max-steps or time-budget, then run the workflow again.';
-  return {
-    reason: 'stalled',
-    message: `The rollout is still unfinished after ${count(maxSteps, 'step')}, the limit in max-steps. ${remedy}`,
-  };
+  const message = `The rollout is still unfinished after ${count(maxSteps, 'step')}, the limit in max-steps. ${remedy}`;
+  return { reason: 'stalled', message };
 }

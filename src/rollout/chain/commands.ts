@@ -79,23 +79,20 @@ async function pause({ ports: { store, log } }: Job): Promise<Outcome> {
 }
 
 async function abandon(job: Job): Promise<Outcome> {
-  const stored = await job.ports.store.read();
+  const { store, log } = job.ports;
+  const stored = await store.read();
   const { checkpoint } = stored;
   if (!checkpoint && !isPaused(stored)) {
-    if (rollback.isPossible(job.policy)) job.ports.log.warn(rollback.MESSAGES.noRecord);
+    if (rollback.isPossible(job.policy)) log.warn(rollback.MESSAGES.noRecord);
     return { status: 'idle', why: rollback.MESSAGES.noRecord };
   }
   if (checkpoint && hasEnded(checkpoint)) return work(job);
   // This tells a step that is working now, and outlives this run if it should die.
-  await job.ports.store.post({
-    format: FORMAT,
-    request: 'abandon',
-    rollout: checkpoint?.rollout ?? '',
-  });
+  await store.post({ format: FORMAT, request: 'abandon', rollout: checkpoint?.rollout ?? '' });
   const outcome = await work(job);
   if (outcome.status !== 'idle') return outcome;
   // The step that was working may have completed the rollout instead, or still be at it.
-  const latest = (await job.ports.store.read()).checkpoint;
+  const latest = (await store.read()).checkpoint;
   return latest && latest.status !== 'abandoned'
     ? outcome
     : { ...outcome, status: 'abandoned', why: 'The rollout is closed.', commits: latest?.commits };

@@ -1,12 +1,11 @@
 import type { Approval } from '../model/approval.js';
 import { FORMAT, type Checkpoint } from '../model/checkpoint.js';
 import { decodeTimelines, encodeProgress } from '../model/codec.js';
-import { isResume, type RunIdentity } from '../model/run.js';
+import { isResume } from '../model/run.js';
 import { union } from '../model/text.js';
-import type { Token } from '../model/token.js';
+import { countStepsInChain, type Token } from '../model/token.js';
 import { openProgress, type Opening } from '../step/advance-checkpoint.js';
 import { followsUp } from './admission.js';
-import { countStepsInChain } from './marks.js';
 
 const REMEMBERED_CHAINS = 50;
 const REMEMBERED_RUNS = 200;
@@ -20,7 +19,6 @@ export function openingCheckpoint(opening: Opening, approval: Approval, now: num
   const timelines = adopted ? decodeTimelines(adopted.progress) : new Map();
   const retired = last && last.chain !== token.chain ? [last.chain] : [];
   const thisRun = { id: identity.owner.runId, from: now, to: now };
-  const commits = commitsOf(adopted, token, scope, identity);
   return {
     format: FORMAT,
     rollout: adopted?.rollout ?? `${identity.owner.runId}.${identity.owner.attempt}`,
@@ -36,10 +34,9 @@ export function openingCheckpoint(opening: Opening, approval: Approval, now: num
     settings: digestsOf(opening),
     approval,
     workflows: union(last?.workflows, last && [last.owner.workflow]),
-    steps: stepsOf(adopted, token, identity),
+    steps: stepsOf(opening, token),
     runs: [...(adopted?.runs ?? []), thisRun].slice(-REMEMBERED_RUNS),
-    // The first commit began the rollout, so it is always kept.
-    commits: commits.toSpliced(1, Math.max(0, commits.length - REMEMBERED_COMMITS)),
+    commits: commitsOf(opening, token, scope),
     owner: identity.owner,
     savedAt: now,
     workers: adopted?.workers ?? { total: 0, remaining: 0 },
@@ -75,21 +72,18 @@ function modeOf({ identity, adopted, approvesPlan }: Opening) {
   return adopted && (!approvesPlan || command === 'resume') ? adopted.scope : 'apply';
 }
 
-/** Those whose status follows the rollout. A roll of workers must not mark unapplied changes as done. */
-function commitsOf(
-  adopted: Checkpoint | undefined,
-  { commit }: Token,
-  scope: Checkpoint['scope'],
-  { isPush }: RunIdentity,
-): string[] {
+/** Those whose status follows the rollout. A roll of workers must not show unapplied changes as done. */
+function commitsOf({ identity, adopted }: Opening, { commit }: Token, scope: Checkpoint['scope']) {
   const dropsChanges =
     scope === 'workers' && adopted?.scope === 'apply' && !adopted.progress.terraform.applied;
   const earlier = dropsChanges ? [] : (adopted?.commits ?? []);
-  return union(earlier, scope === 'apply' || isPush ? [commit] : []);
+  const commits = union(earlier, scope === 'apply' || identity.isPush ? [commit] : []);
+  // The first commit began the rollout, so it is always kept.
+  return commits.toSpliced(1, Math.max(0, commits.length - REMEMBERED_COMMITS));
 }
 
 /** Links whose checkpoints were lost still count, so that losing them cannot prolong a chain. */
-function stepsOf(adopted: Checkpoint | undefined, token: Token, identity: RunIdentity): number {
+function stepsOf({ identity, adopted }: Opening, token: Token): number {
   if (!adopted) return countStepsInChain(identity);
   if (adopted.status === 'failed') return 1;
   return adopted.steps + (adopted.chain === token.chain ? token.link - adopted.link : 1);

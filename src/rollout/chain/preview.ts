@@ -11,7 +11,6 @@ import { measure } from './summary.js';
 
 /** Plans and reads as a first step would, and stops before anything is changed. */
 export async function preview({ policy, ports, timeBudget, deadline }: Job): Promise<Outcome> {
-  const now = ports.clock.now();
   const progress = {
     ...newProgress({}),
     terraform: { ...newTerraformProgress({}), wantedDigest: policy.planDigest },
@@ -25,11 +24,8 @@ export async function preview({ policy, ports, timeBudget, deadline }: Job): Pro
     deadline,
   } as const;
   const report = new StepReport(ports.log);
-  const { state, ending } = await runStep(
-    initialState(facts, policy, progress, now),
-    ports,
-    report,
-  );
+  const initial = initialState(facts, policy, progress, ports.clock.now());
+  const { state, ending } = await runStep(initial, ports, report);
   if (ending.status === 'failed')
     return { ...failedWith(ending.problem), changes: report.sawChanges };
   if (ending.status === 'paused') return { status: 'idle', why: ending.why };

@@ -5,6 +5,7 @@ import { failedWith, figuresOf, type Outcome } from '../model/outcome.js';
 import { waitsOf } from '../model/policy.js';
 import { isPaused, isResume, type StepFacts, type StoredRollout } from '../model/run.js';
 import { listOf } from '../model/text.js';
+import { markOf } from '../model/token.js';
 import type { EarlierSteps } from '../step/advance-checkpoint.js';
 import { StepReport } from '../step/report.js';
 import { initialState, type State } from '../step/state.js';
@@ -15,55 +16,29 @@ import { findApprovalTerms } from './approval.js';
 import { applySettings, findOverriddenInputs } from './approved-policy.js';
 import { close, tooManySteps } from './closing.js';
 import type { Job } from './job.js';
-import { markOf } from './marks.js';
 import { openingCheckpoint } from './opening.js';
 import { startProgressUpdates } from './progress-updates.js';
 
-interface Opened {
-  readonly checkpoint: Checkpoint;
-  readonly state: State;
-  /** With the approved settings in place of the run's own. */
-  readonly job: Job;
-}
-
-/** One step of a rollout: open, work, close. */
-export async function work(given: Job): Promise<Outcome> {
-  const opened = await open(given);
-  if (!('checkpoint' in opened)) return opened;
-  const { checkpoint, job } = opened;
-  job.ports.log.info(`Step ${checkpoint.steps} of the rollout of commit ${checkpoint.commit}.`);
-  const timelines = decodeTimelines(checkpoint.progress);
-  const report = new StepReport(job.ports.log, timelines, startProgressUpdates(checkpoint, job));
-  try {
-    const { state, ending } = await runStep(opened.state, job.ports, report);
-    return await close(checkpoint, state, ending, report, job);
-  } catch (error) {
-    // People have been told that the rollout goes on, so they must hear of this too.
-    const { commits } = checkpoint;
-    return { ...figuresOf(checkpoint), ...failedWith(toProblem(error)), commits };
-  }
-}
-
-async function open(job: Job): Promise<Opened | Outcome> {
+/** One step of a rollout: wait for its turn, open, work, close. */
+export async function work(job: Job): Promise<Outcome> {
   const { identity, policy, ports } = job;
   const { clock, log, store, cancelled } = ports;
-  for (let hasRequestedHandover = false; !cancelled.aborted; hasRequestedHandover = true) {
+  for (let hasWaited = false; !cancelled.aborted; hasWaited = true) {
     const stored = await store.read();
     const admission = admit(identity, stored);
     await recordPause(stored, job);
     if (admission.kind === 'leave') return refusedOutcome(admission, stored.checkpoint, job);
 
-    const opened = admission.kind === 'wait' ? undefined : await enter(admission, stored, job);
-    if (opened && 'state' in opened)
-      return { ...opened, state: { ...opened.state, hasWaited: hasRequestedHandover } };
-    if (opened) return opened;
+    const outcome =
+      admission.kind !== 'wait' && (await takeStep(admission, stored, hasWaited, job));
+    if (outcome) return outcome;
     if (clock.now() >= job.deadline) {
       throw new Failure(
         'preflight-failed',
         'Another run held this rollout for the whole time budget, so this one did nothing. Run the workflow again, and give it a concurrency group so that runs queue instead.',
       );
     }
-    if (!hasRequestedHandover) {
+    if (!hasWaited) {
       log.info('Another run is working on this rollout. Asking it to hand over.');
       await store.requestHandover();
     }
@@ -73,15 +48,16 @@ async function open(job: Job): Promise<Opened | Outcome> {
 }
 
 /** Resolves to undefined if another run got there first. */
-async function enter(
-  entry: Entry,
+async function takeStep(
+  { kind, stopRequest }: Entry,
   stored: StoredRollout,
+  hasWaited: boolean,
   own: Job,
-): Promise<Opened | Outcome | undefined> {
+): Promise<Outcome | undefined> {
   const { identity } = own;
   const { clock, log, store, dispatcher } = own.ports;
   const last = stored.checkpoint;
-  const adopted = entry.kind === 'adopt' ? last : undefined;
+  const adopted = kind === 'adopt' ? last : undefined;
   const { token } = identity;
   // A follow-up has no more say than the run that began its chain.
   const isNewcomer = token && adopted && token.chain !== adopted.chain;
@@ -89,12 +65,11 @@ async function enter(
   const terms = findApprovalTerms({ ...identity, isScheduled }, adopted);
   if ('reason' in terms) {
     // A schedule would say the same on the commit every hour.
-    const commits = identity.token && (last?.commits ?? [identity.token.commit]);
+    const commits = token && (last?.commits ?? [token.commit]);
     const message = [terms.message, ...(last ? rollback.describe(last.progress) : [])].join('\n');
     return { ...figuresOf(last), ...failedWith({ ...terms, message }), commits };
   }
-  const { settings } = terms.approval;
-  const policy = terms.isOwn ? own.policy : applySettings(settings, own.policy);
+  const policy = terms.isOwn ? own.policy : applySettings(terms.approval.settings, own.policy);
   const job = { ...own, policy };
   const earlier = await findEarlierSteps(stored, job);
   const opening = { identity, policy, last, adopted, earlier, approvesPlan: terms.approvesPlan };
@@ -104,7 +79,7 @@ async function enter(
   if (isResume(identity) && stored.control?.request === 'pause') {
     await store.post({ ...stored.control, request: 'resume' });
   }
-  const overridden = findOverriddenInputs(own.policy, policy, settings);
+  const overridden = findOverriddenInputs(own.policy, policy);
   if (overridden.length > 0 && identity.command !== 'abandon') {
     log.warn(
       `This run uses the settings that the rollout was approved with, in place of its own ${overridden.join(', ')}. To approve its own, start command: apply or workers by hand.`,
@@ -117,12 +92,25 @@ async function enter(
   }
   const recovering = last !== undefined && (earlier.died || earlier.lacksRecord);
   const facts = factsOf(checkpoint, recovering, job);
-  const { stopRequest } = entry;
   // This catches the chains that `close` cannot: those whose steps die or lose their checkpoints.
   const problem =
     !stopRequest && checkpoint.steps > policy.maxSteps ? tooManySteps(policy) : undefined;
   const state = initialState(facts, policy, decodeProgress(checkpoint.progress), clock.now());
-  return { checkpoint, job, state: { ...state, stopRequest, problem } };
+  return runAndClose(checkpoint, { ...state, stopRequest, problem, hasWaited }, job);
+}
+
+async function runAndClose(checkpoint: Checkpoint, initial: State, job: Job): Promise<Outcome> {
+  job.ports.log.info(`Step ${checkpoint.steps} of the rollout of commit ${checkpoint.commit}.`);
+  const timelines = decodeTimelines(checkpoint.progress);
+  const report = new StepReport(job.ports.log, timelines, startProgressUpdates(checkpoint, job));
+  try {
+    const { state, ending } = await runStep(initial, job.ports, report);
+    return await close(checkpoint, state, ending, report, job);
+  } catch (error) {
+    // People have been told that the rollout goes on, so they must hear of this too.
+    const { commits } = checkpoint;
+    return { ...figuresOf(checkpoint), ...failedWith(toProblem(error)), commits };
+  }
 }
 
 async function findEarlierSteps(
@@ -146,38 +134,25 @@ async function findEarlierSteps(
   };
 }
 
-function refusedOutcome(
-  refusal: Refusal,
-  last: Checkpoint | undefined,
-  { identity }: Job,
-): Outcome {
+function refusedOutcome(refusal: Refusal, last: Checkpoint | undefined, job: Job): Outcome {
   const { status, why, problem } = refusal;
+  const outcome = { ...figuresOf(last), status, why, problem };
+  if (!job.identity.token || status !== 'paused' || last?.status !== 'in-progress') return outcome;
   // The step before this one has told everybody that the rollout goes on.
-  const endsChain = identity.token && status === 'paused' && last?.status === 'in-progress';
-  return {
-    ...figuresOf(last),
-    status,
-    why: [why, ...(endsChain ? rollback.describe(last.progress) : [])].join('\n'),
-    problem,
-    commits: endsChain ? last.commits : undefined,
-  };
+  const lines = [why, ...rollback.describe(last.progress)];
+  return { ...outcome, why: lines.join('\n'), commits: last.commits };
 }
 
 /** Only a checkpoint or a run's conclusion tells of a cancel, and later runs overwrite both. */
-async function recordPause(
-  stored: StoredRollout,
-  { identity, ports: { store }, announce }: Job,
-): Promise<void> {
+async function recordPause(stored: StoredRollout, { identity, ports, announce }: Job) {
   const { checkpoint, control } = stored;
   const isOnRecord = control?.rollout === checkpoint?.rollout && control?.request !== 'resume';
-  const isLifted = isResume(identity);
-  if (!checkpoint || !isPaused(stored) || isOnRecord || isLifted) return;
-  await store.post({ format: FORMAT, request: 'pause', rollout: checkpoint.rollout });
+  if (!checkpoint || !isPaused(stored) || isOnRecord || isResume(identity)) return;
+  await ports.store.post({ format: FORMAT, request: 'pause', rollout: checkpoint.rollout });
   // A run that was cancelled in the queue, or killed before it closed, has told nobody.
   if (checkpoint.status === 'paused') return;
-  const { commits } = checkpoint;
   const why = 'A run of this rollout was cancelled.';
-  announce({ ...figuresOf(checkpoint), status: 'paused', why, commits });
+  announce({ ...figuresOf(checkpoint), status: 'paused', why, commits: checkpoint.commits });
 }
 
 function factsOf(checkpoint: Checkpoint, recovering: boolean, job: Job): StepFacts {

@@ -15,7 +15,7 @@ export const ownerSchema = z.object({
 });
 
 /** What a rollout leaves out or cannot see, which every headline has to name. */
-export const omissionsSchema = z.object({
+const omissionsSchema = z.object({
   /** Edits that Terraform ignores, and that the action does not make. */
   ignoredEdits: z.number(),
   /** The configuration could not be read, so there may be more such edits. */

@@ -4,16 +4,10 @@ import type { Review, Values, Verdict } from './plan.js';
 import type { RunIdentity } from './run.js';
 import type { ClusterSummary } from './summary.js';
 
-export type Status =
-  | 'planned'
-  | 'complete'
-  | 'in-progress'
-  | 'waiting'
-  | 'superseded'
-  | 'idle'
-  | 'paused'
-  | 'abandoned'
-  | 'failed';
+/** How a step can leave a rollout. */
+export type ClosedStatus = Exclude<Checkpoint['status'], 'running'>;
+
+export type Status = ClosedStatus | 'planned' | 'superseded' | 'idle';
 
 /** All that a run has to report. */
 export interface Outcome {
@@ -45,8 +39,8 @@ export interface Outcome {
   readonly isScheduled?: boolean;
 }
 
-export function failedWith(problem: Problem): Outcome {
-  return { status: 'failed', why: problem.message, problem };
+export function failedWith(problem: Problem) {
+  return { status: 'failed', why: problem.message, problem } as const;
 }
 
 /** A rollout that has stopped keeps its last forecast in the checkpoint, and it no longer holds. */

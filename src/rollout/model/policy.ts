@@ -1,7 +1,9 @@
-import type { DrainMode } from './kubernetes.js';
-import type { WeeklyWindow } from './window.js';
+import { z } from 'zod';
+import { windowSchema } from './window.js';
 
-export type Allowance = { readonly count: number } | { readonly percent: number };
+const allowance = z.union([z.object({ count: z.number() }), z.object({ percent: z.number() })]);
+
+export type Allowance = Readonly<z.infer<typeof allowance>>;
 
 export function limitOf(allowance: Allowance, size: number): number {
   return 'count' in allowance ? allowance.count : Math.ceil((allowance.percent * size) / 100);
@@ -16,39 +18,51 @@ export const HOOK_NAMES = ['before-worker', 'after-worker', 'health-check'] as c
 export type HookName = (typeof HOOK_NAMES)[number];
 
 /** The choices that a pool can make for itself. */
-export interface PoolPolicy {
-  readonly maxUnavailable: Allowance;
-  readonly maxSurge: Allowance;
-  readonly soak: number;
-  readonly workerTimeout: number;
-  readonly hooks: Readonly<Partial<Record<HookName, string>>>;
-}
+const poolPolicySchema = z.object({
+  maxUnavailable: allowance,
+  maxSurge: allowance,
+  soak: z.number(),
+  workerTimeout: z.number(),
+  /** The commands. They are never stored, so an approval has their digests instead. */
+  hooks: z.partialRecord(z.enum(HOOK_NAMES), z.string().optional()),
+});
 
-/** The user's choices. Durations are milliseconds. */
-export interface Policy extends PoolPolicy {
-  readonly clusters: readonly string[];
-  readonly allowDestroy: readonly string[];
-  readonly planDigest?: string;
-  readonly ignoreDiffs: readonly string[];
-  readonly onUnappliedEdit: 'warn' | 'fail' | 'apply';
-  readonly autoUpgradePools: 'leave' | 'roll';
-  readonly workerUpdates: 'minor' | 'all';
-  readonly oneZoneAtATime: boolean;
-  readonly canary: number;
-  readonly maxFailures: number;
-  readonly drain: DrainMode;
-  readonly drainTimeout: number;
-  readonly waitForIngress: boolean;
-  readonly pools: ReadonlyMap<string, PoolPolicy & { readonly skip: boolean }>;
+export type PoolPolicy = Readonly<z.infer<typeof poolPolicySchema>>;
+
+const texts = z.array(z.string()).readonly();
+
+/** The inputs that say what may happen to a cluster. Their digest depends on the order of the keys. */
+export const approvedSettingsSchema = poolPolicySchema.extend({
+  pools: z.array(poolPolicySchema.extend({ name: z.string(), skip: z.boolean() })),
   /** Always open when empty. */
-  readonly window: readonly WeeklyWindow[];
+  window: z.array(windowSchema).readonly(),
+  clusters: texts,
+  allowDestroy: texts,
+  ignoreDiffs: texts,
+  onUnappliedEdit: z.enum(['warn', 'fail', 'apply']),
+  autoUpgradePools: z.enum(['leave', 'roll']),
+  workerUpdates: z.enum(['minor', 'all']),
+  oneZoneAtATime: z.boolean(),
+  canary: z.number(),
+  maxFailures: z.number(),
+  drain: z.enum(['safe', 'force', 'off']),
+  drainTimeout: z.number(),
+  waitForIngress: z.boolean(),
+  maxSteps: z.number(),
+  settleTime: z.number(),
+});
+
+export type ApprovedSettings = Readonly<z.infer<typeof approvedSettingsSchema>>;
+
+/** The user's choices: those that are approved, and each run's own. Durations are milliseconds. */
+export interface Policy extends Omit<ApprovedSettings, 'pools'> {
+  readonly pools: ReadonlyMap<string, PoolPolicy & { readonly skip: boolean }>;
+  readonly planDigest?: string;
   /** The names of the inputs that differ from their defaults. */
   readonly chosen: readonly string[];
   readonly timeBudget: number;
   readonly continueBy: 'dispatch' | 'schedule' | 'manual';
-  readonly maxSteps: number;
   readonly pollInterval: number;
-  readonly settleTime: number;
 }
 
 export function poolPolicy(policy: Policy, pool: string): PoolPolicy {

@@ -1,16 +1,19 @@
 import { DateTime, IANAZone } from 'luxon';
+import { z } from 'zod';
 
 /** Such as `Mon-Fri 22:00-04:00 Europe/Berlin`. The days are those on which it opens. */
-export interface WeeklyWindow {
+export const windowSchema = z.object({
   /** 1 is Monday. */
-  readonly days: readonly number[];
+  days: z.array(z.number()).readonly(),
   /** Minutes after midnight, by the wall clock. */
-  readonly from: number;
-  readonly to: number;
-  readonly zone: string;
-}
+  from: z.number(),
+  to: z.number(),
+  zone: z.string(),
+});
 
-export interface Span {
+export type WeeklyWindow = Readonly<z.infer<typeof windowSchema>>;
+
+interface Span {
   readonly from: number;
   readonly to: number;
 }

@@ -15,9 +15,6 @@ export interface PlanContext {
   readonly cannotTarget: boolean;
 }
 
-export function scopeOf(
-  clusterId: string,
-  { scopes }: Pick<PlanContext, 'scopes'>,
-): ClusterScope | undefined {
+export function scopeOf(clusterId: string, { scopes }: Pick<PlanContext, 'scopes'>) {
   return scopes.find(({ roll }) => roll.cluster.id === clusterId);
 }

@@ -3,18 +3,11 @@ import type { ApiEdit, Change, IgnoredEdit, Intent, Plan, Review } from '../mode
 import type { ReadConfigured } from '../model/platform.js';
 import type { Policy } from '../model/policy.js';
 import type { Ports } from '../model/ports.js';
-import { listOf } from '../model/text.js';
+import { listOf, union } from '../model/text.js';
 import { formatVersion } from '../model/version.js';
-import { askPlatforms } from './platforms.js';
+import { askPlatforms } from './selection.js';
 
-export type EditReview = Pick<Review, 'ignoredEdits' | 'apiEdits' | 'unread' | 'lacksValues'>;
-
-export const NO_EDITS: EditReview = {
-  ignoredEdits: [],
-  apiEdits: [],
-  unread: [],
-  lacksValues: false,
-};
+export const NO_EDITS = { ignoredEdits: [], apiEdits: [], unread: [], lacksValues: false };
 
 /** Compares the configuration with the clusters. */
 export async function reviewEdits(
@@ -23,8 +16,9 @@ export async function reviewEdits(
   { onUnappliedEdit }: Policy,
   { terraform, platforms }: Ports,
   signal: AbortSignal,
-): Promise<EditReview> {
-  const [asked, answered] = [new Set<string>(), new Set<string>()];
+): Promise<Pick<Review, keyof typeof NO_EDITS>> {
+  const asked = new Set<string>();
+  const answered = new Set<string>();
   const readConfigured: ReadConfigured = async (addresses) => {
     const configured = await terraform.readConfigured(addresses, signal);
     for (const address of addresses) asked.add(address);
@@ -57,7 +51,7 @@ export function withEdits(intent: Intent, edits: readonly ApiEdit[]): Intent {
         ...merged,
         // No apply would move this master, however much time it had.
         ...(master && { master, masterTimeout: Infinity }),
-        addresses: [...new Set([...merged.addresses, address])],
+        addresses: union(merged.addresses, [address]),
         settings: [...merged.settings, ...(setting ? [setting] : [])],
         refusal: merged.refusal ?? refusal,
       }),

@@ -1,5 +1,5 @@
 import type { Unit } from '../model/cluster.js';
-import type { Problem } from '../model/failure.js';
+import type { FailureReason, Problem } from '../model/failure.js';
 import { masterIsBehind } from '../model/goal.js';
 import type { Review } from '../model/plan.js';
 import { listOf } from '../model/text.js';
@@ -17,52 +17,55 @@ import { describeChange, findPerpetual } from './noise.js';
 
 export type Check = (review: Review, context: PlanContext) => Problem | undefined;
 
+/** What to tell the user, if the plan has that fault. */
+type Explanation = (review: Review, context: PlanContext) => string | undefined;
+
 /** Why nothing of this plan may be applied or acted on. `ofStrategies` is their own check. */
 export function findRefusal(
   review: Review,
   context: PlanContext,
   ofStrategies: Check,
 ): Problem | undefined {
-  const ofApproval = [differsFromDigest, isUnapproved, hasUnapprovedEdits, destroys];
-  const ofGoal = [isImpossible, wouldRollSkippedPool, hasIgnoredEdits, versionIsPlannedAgain];
-  for (const check of [...ofApproval, ofStrategies, ...ofGoal]) {
-    const problem = check(review, context);
-    if (problem) return problem;
-  }
-  return undefined;
+  const { policy, terraform } = context;
+  const refuse = (reason: FailureReason, explain: Explanation) => {
+    const message = explain(review, context);
+    return message ? { reason, message } : undefined;
+  };
+  return (
+    refuse('plan-changed', otherDigest) ??
+    refuse('plan-changed', unapprovedChanges) ??
+    refuse('plan-changed', unapprovedEdits) ??
+    refuseDestruction(review.changes, policy.allowDestroy, terraform.destroyed) ??
+    ofStrategies(review, context) ??
+    refuse('preflight-failed', impossibleGoal) ??
+    refuse('preflight-failed', rollOfSkippedPool) ??
+    refuse('unapplied-edit', unappliedEdits) ??
+    refuse('terraform-failed', versionPlannedAgain)
+  );
 }
 
-const differsFromDigest: Check = (review, { terraform }) => {
+const otherDigest: Explanation = (review, { terraform }) => {
   const { approved, wantedDigest: planDigest } = terraform;
   if (!planDigest || approved !== undefined || planDigest === review.digest) return undefined;
-  return {
-    reason: 'plan-changed',
-    message: `The plan's digest is ${review.digest}, but plan-digest is ${planDigest}. Nothing was changed. Preview again with command: plan, and pass the new digest.`,
-  };
+  return `The plan's digest is ${review.digest}, but plan-digest is ${planDigest}. Nothing was changed. Preview again with command: plan, and pass the new digest.`;
 };
 
-const isUnapproved: Check = (review, context) => {
+const unapprovedChanges: Explanation = (review, context) => {
   const unapproved = findUnapproved(review, context);
   if (unapproved.length === 0) return undefined;
   const changes = listOf(unapproved.map(describeChange));
   if (context.facts.branchMoved) {
-    return {
-      reason: 'plan-changed',
-      message: `The branch has moved since this rollout was approved, or this run has other Terraform inputs, and the plan now has changes that nobody started a run for: ${changes}. They were not applied. Start the workflow on the new commit to approve them and finish the rollout.`,
-    };
+    return `The branch has moved since this rollout was approved, or this run has other Terraform inputs, and the plan now has changes that nobody started a run for: ${changes}. They were not applied. Start the workflow on the new commit to approve them and finish the rollout.`;
   }
   const cause =
     context.terraform.approved === undefined
       ? 'No approved plan is on record, as an earlier step ended before it saved one or its checkpoint was lost, and the plan would delete or replace something'
       : 'Something outside the repository has changed since this rollout was approved, and the plan now has changes that the approved one did not';
-  return {
-    reason: 'plan-changed',
-    message: `${cause}: ${changes}. This plan was not applied. Preview it with command: plan, then start the workflow with command: apply to approve it and finish the rollout.`,
-  };
+  return `${cause}: ${changes}. This plan was not applied. Preview it with command: plan, then start the workflow with command: apply to approve it and finish the rollout.`;
 };
 
 /** A value can also change on an unmoved branch, as when it follows the cloud's default version. */
-const hasUnapprovedEdits: Check = (review, { terraform, facts }) => {
+const unapprovedEdits: Explanation = (review, { terraform, facts }) => {
   const { approved, apiEdits = [] } = terraform;
   if (approved === undefined && !facts.branchMoved) return undefined;
   const known = new Set(apiEdits.map(({ fingerprint }) => fingerprint));
@@ -71,32 +74,25 @@ const hasUnapprovedEdits: Check = (review, { terraform, facts }) => {
   const cause = facts.branchMoved
     ? 'The branch has moved since this rollout was approved, or this run has other Terraform inputs, and the'
     : 'Since this rollout was approved, a value has changed or become known, and the';
-  return {
-    reason: 'plan-changed',
-    message: `${cause} configuration now has edits that Terraform ignores and that nobody started a run for: ${listOf(unapproved.map(describeApiEdit))}. They were not made. Preview them with command: plan, then start the workflow to approve them and finish the rollout.`,
-  };
+  return `${cause} configuration now has edits that Terraform ignores and that nobody started a run for: ${listOf(unapproved.map(describeApiEdit))}. They were not made. Preview them with command: plan, then start the workflow to approve them and finish the rollout.`;
 };
 
-const destroys: Check = (review, { terraform, policy }) =>
-  refuseDestruction(review.changes, policy.allowDestroy, terraform.destroyed);
-
-const isImpossible: Check = (review, context) => {
+const impossibleGoal: Explanation = (review, context) => {
   const downgrades = review.intents.map(({ clusterId, master, addresses }) => {
     const { master: { version: live } = {}, pools = [] } = scopeOf(clusterId, context)?.view ?? {};
     if (!master || !live || minorsAhead(master, live) >= 0) return undefined;
     const skips = pools.map(({ name }) => `\n  ${name}: skip`).join('');
     return `${addresses.join(', ')} asks for ${formatVersion(master)}, but its master runs ${formatVersion(live)} and cannot go back. Nothing of this plan was applied. Set the version to the one that it runs, or to a later one. To stop the upgrade here and still apply the other changes, set it to ${formatVersion(minorOf(live))} and give the action:\npools: |${skips}`;
   });
-  const message = [
+  return [
     ...downgrades,
     ...review.intents.map((intent) => intent.refusal),
     ...review.changes.map((change) => change.traits?.refusal),
   ].find(Boolean);
-  return message ? { reason: 'preflight-failed', message } : undefined;
 };
 
 /** The hold could never lift, since the provider knows nothing of `skip`. */
-const wouldRollSkippedPool: Check = (review, context) => {
+const rollOfSkippedPool: Explanation = (review, context) => {
   for (const { clusterId, addresses, patches, pins = [] } of review.intents) {
     const scope = scopeOf(clusterId, context);
     if (!scope) continue;
@@ -105,30 +101,21 @@ const wouldRollSkippedPool: Check = (review, context) => {
       (one) => context.policy.pools.get(one.pool)?.skip,
     )?.pool;
     if (pool === undefined) continue;
-    return {
-      reason: 'preflight-failed',
-      message: `Pool ${pool} of ${scope.view.name} is skipped in pools, but applying ${listOf(addresses)} would make the provider upgrade it. Take that edit back, or stop skipping the pool. To roll patches on the other pools, set worker-updates: all.`,
-    };
+    return `Pool ${pool} of ${scope.view.name} is skipped in pools, but applying ${listOf(addresses)} would make the provider upgrade it. Take that edit back, or stop skipping the pool. To roll patches on the other pools, set worker-updates: all.`;
   }
   return undefined;
 };
 
-const hasIgnoredEdits: Check = ({ ignoredEdits, unread }, { policy: { onUnappliedEdit } }) => {
+const unappliedEdits: Explanation = ({ ignoredEdits, unread }, { policy: { onUnappliedEdit } }) => {
   const lines = ignoredEdits.map(describeIgnoredEdit);
   // What could not be read may be the very upgrade that this run is for.
   if (unread.length > 0 && onUnappliedEdit === 'apply') lines.push(describeUnread(unread));
-  return onUnappliedEdit !== 'warn' && lines.length > 0
-    ? { reason: 'unapplied-edit', message: lines.join('\n') }
-    : undefined;
+  return onUnappliedEdit === 'warn' ? undefined : lines.join('\n');
 };
 
-const versionIsPlannedAgain: Check = (review, { terraform }) => {
+const versionPlannedAgain: Explanation = (review, { terraform }) => {
   const versioned = review.changes.filter((change) => change.traits?.versioned);
   const [survivor] = findPerpetual(versioned, terraform);
-  return (
-    survivor && {
-      reason: 'terraform-failed',
-      message: `Terraform applied "${describeChange(survivor)}" and now plans it again, so the upgrade did not take. Look at the cluster, then run the workflow again.`,
-    }
-  );
+  if (!survivor) return undefined;
+  return `Terraform applied "${describeChange(survivor)}" and now plans it again, so the upgrade did not take. Look at the cluster, then run the workflow again.`;
 };

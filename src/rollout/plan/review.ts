@@ -6,8 +6,7 @@ import type { Ports } from '../model/ports.js';
 import { findDestructive } from './destroy.js';
 import { asChange, NO_EDITS, reviewEdits, withEdits } from './ignored-edits.js';
 import { isNoise } from './noise.js';
-import { askPlatforms } from './platforms.js';
-import { checkSelection, selectClusters } from './selection.js';
+import { askPlatforms, checkSelection, selectClusters } from './selection.js';
 
 /** Whether the provider would move a master or a worker, rather than only edit a pool. */
 export function isUpgrade({ master, providerRolls, onlyByApply = false }: Intent): boolean {

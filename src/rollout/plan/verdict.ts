@@ -69,9 +69,9 @@ export function judge(review: Review, context: PlanContext): Verdict {
     perpetual,
     deferred: pending.filter(waits),
     targets: isPartial ? targets : undefined,
-    moving: released.find(({ master, addresses }) => {
-      return master && addresses.some((address) => targets.includes(address));
-    }),
+    moving: released.find(
+      ({ master, addresses }) => master && addresses.some((address) => targets.includes(address)),
+    ),
   };
 }
 
