@@ -1,4 +1,5 @@
 import { ESLint } from 'eslint';
+import { readdirSync, readFileSync } from 'node:fs';
 import typescript from 'typescript-eslint';
 import { expect, test } from 'vitest';
 
@@ -28,6 +29,9 @@ test.each([
   ['src/rollout/model/x.ts', '../step/state.js'],
   ['src/rollout/step/x.ts', '../../platforms/ibm/index.js'],
   ['src/rollout/step/x.ts', '../chain/job.js'],
+  ['src/rollout/step/x.ts', '../strategies/nodes/index.js'],
+  ['src/rollout/strategies/pools/x.ts', '../nodes/budget.js'],
+  ['src/rollout/plan/x.ts', '../strategies/index.js'],
   ['src/platforms/ibm/x.ts', '../../terraform/cli.js'],
   ['src/platforms/ibm/x.ts', '../rke/index.js'],
   ['src/platforms/ibm/x.ts', '../../rollout/step/state.js'],
@@ -39,4 +43,35 @@ test.each([
 ])('%s may not import even a type from %s', async (file, module) => {
   const code = `import type { A } from '${module}';\nexport type B = A;`;
   expect(await brokenRules(file, code)).toContain('imports/layers');
+});
+
+test.each([
+  ['files', 'src/rollout/model/version.ts', './goal.js'],
+  ['files, by way of a third', 'src/rollout/step/effects.ts', './step.js'],
+  ['folders', 'src/rollout/strategies/nodes/worker/x.ts', '../surge/pools.js'],
+])('a type import that closes a circle of %s is refused', async (_, file, module) => {
+  const code = `import type { A } from '${module}';\nexport type B = A;`;
+  expect(await brokenRules(file, code)).toEqual(['imports/no-circles']);
+});
+
+test.each([
+  ['src/rollout/step/x.ts', "export const f = (view) => view.strategy === 'nodes';"],
+  ['src/rollout/chain/x.ts', 'export const f = ({ strategy }) => strategy;'],
+  ['src/platforms/ibm/x.ts', 'export const f = (one) => Object.assign(one, {});'],
+])('%s may not have: %s', async (file, code) => {
+  expect(await brokenRules(file, code)).toEqual(['no-restricted-properties']);
+});
+
+test("outside its strategy, only stored formats, inputs, reports and IBM's client know of surge", () => {
+  const src = new URL('../src/', import.meta.url);
+  const allowed = [
+    /^(rollout\/strategies\/nodes|inputs|report|platforms\/ibm)\//,
+    /^rollout\/model\/(checkpoint|stored-progress|progress|policy)\.ts$/,
+    // GKE has a surge of its own, and both say what to set in place of the input.
+    /^platforms\/(gke\/|rke\/index\.ts)/,
+  ];
+  const knowing = readdirSync(src, { recursive: true })
+    .filter((file) => file.endsWith('.ts') && !allowed.some((place) => place.test(file)))
+    .filter((file) => /(?<!i)surg|wave/i.test(readFileSync(new URL(file, src), 'utf8')));
+  expect(knowing).toEqual([]);
 });

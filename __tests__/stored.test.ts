@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { parseCheckpoint, parseControl } from '../src/rollout/model/checkpoint.js';
+import { decodeProgress, decodeTimelines, encodeProgress } from '../src/rollout/model/codec.js';
 import { formatInput, parseToken } from '../src/rollout/model/token.js';
 
 // Releases have stored these, so they are never edited. A new format adds its own.
@@ -36,4 +37,16 @@ test.each([
 ])('the released artifact %s opens whole', (name, parse) => {
   const text = readFileSync(new URL(`fixtures/released/${name}.json`, import.meta.url), 'utf8');
   expect(parse(text)).toEqual(JSON.parse(text));
+});
+
+test.each([
+  'checkpoint-1',
+  'released/half-grown-wave',
+  'released/update-before-growing',
+  'released/paused',
+])('the progress in %s loses nothing on its way through the codec', (name) => {
+  const { progress } = parseCheckpoint(
+    readFileSync(new URL(`fixtures/${name}.json`, import.meta.url), 'utf8'),
+  );
+  expect(encodeProgress(decodeProgress(progress), decodeTimelines(progress))).toEqual(progress);
 });

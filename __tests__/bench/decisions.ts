@@ -25,7 +25,7 @@ function time(work, state) {
 
 const observed = (views) => ({
   kind: 'observed',
-  reading: { kind: 'read', since: 0, views, access: new Map() },
+  observation: { kind: 'read', since: 0, views, access: new Map() },
   ...{ cancelled: false, timeIsUp: false },
 });
 
@@ -34,37 +34,33 @@ function measure(size, inputs) {
   const { policy } = readInputs({ 'INPUT_GITHUB-TOKEN': 'x', INPUT_CANARY: '0', ...inputs });
   const progress = { ...newProgress({}), rolls: [newRoll(CLUSTER)] };
   progress.terraform.next = 'never';
-  const facts = { mode: 'workers', approves: false, budget: Infinity, deadline: Infinity };
+  const facts = { mode: 'workers', approves: false, timeBudget: Infinity, deadline: Infinity };
   const views = new Map([[CLUSTER.id, largeView(size)]]);
   let state = {
-    ...initialState(facts, progress, 0),
-    surveyed: true,
+    ...initialState(facts, policy, progress, 0),
+    discovered: true,
     claimed: new Set([CLUSTER.id]),
   };
   const slowest = { decide: 0, advance: 0 };
   for (let turn = 0; turn < MAX_TURNS; turn++) {
-    const poll = (from) =>
-      advance(from, [observed(from.views.size ? from.views : views)], policy, 0);
+    const poll = (from) => advance(from, [observed(from.views.size ? from.views : views)], 0).state;
     state = poll(state);
     slowest.advance = Math.max(slowest.advance, time(poll, state));
-    slowest.decide = Math.max(
-      slowest.decide,
-      time((from) => decide(from, policy), state),
-    );
-    const { start = [], end } = decide(state, policy);
+    slowest.decide = Math.max(slowest.decide, time(decide, state));
+    const { events = [], effects = [], end } = decide(state);
     if (end) throw new Error(JSON.stringify(end));
-    if (start.length === 0) return slowest;
-    const events = start.flatMap((move) => [
-      { kind: 'started', move },
-      { kind: 'ended', move, result: resultOf(move) },
+    if (events.length + effects.length === 0) return slowest;
+    const ends = effects.flatMap((effect) => [
+      { kind: 'started', effect },
+      { kind: 'ended', effect, result: resultOf(effect) },
     ]);
-    state = advance(state, events, policy, 0);
+    state = advance(state, [...events, ...ends], 0).state;
   }
-  throw new Error(`The rules still start ${decide(state, policy).start?.[0].kind}.`);
+  throw new Error(`The rules still have work after ${MAX_TURNS} turns.`);
 }
 
 const resultOf = ({ kind }) =>
-  kind === 'send' ? { kind: 'answered', receipt: { answer: 'accepted' } } : { kind: 'done' };
+  kind === 'send' ? { kind: 'answered', response: { answer: 'accepted' } } : { kind: 'done' };
 
 const rows = Object.keys(LIMITS).flatMap((size) =>
   Object.entries({ rolling: {}, surging: { 'INPUT_MAX-SURGE': '100%' } }).map(([name, inputs]) => ({
