@@ -1,4 +1,5 @@
 import { appendFileSync, existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { devNull } from 'node:os';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { parseJson } from '../http/client.js';
@@ -75,9 +76,15 @@ export async function finishCleanup(file: string, context: PostContext): Promise
   }
   const erroredState = join(directory, ERRORED_STATE);
   if (process?.rescue && existsSync(erroredState)) {
-    const env = environmentForTerraform(context.env, process.rescue.env);
-    const { code } = await processes.run({ ...process.rescue, env, cwd: directory });
-    runner.warning(describeRescue(erroredState, code === 0));
+    // Started like the apply, so that it survives if the runner kills this step too.
+    const { exited } = await processes.start({
+      ...process.rescue,
+      cwd: directory,
+      env: environmentForTerraform(context.env, process.rescue.env),
+      stdoutPath: devNull,
+      stderrPath: devNull,
+    });
+    runner.warning(describeRescue(erroredState, (await exited) === 0));
   }
   removeFiles(notes, file);
 }
