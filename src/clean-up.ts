@@ -1,23 +1,33 @@
 import { randomUUID } from 'node:crypto';
-import { tmpdir } from 'node:os';
+import { existsSync, readFileSync } from 'node:fs';
+import { devNull, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { z } from 'zod';
 import type { Host } from './host.js';
 import { parseJson } from './http/client.js';
+import type { Processes } from './process/processes.js';
 import {
-  EXIT_CHECK_INTERVAL,
-  finishCleanup,
-  isStillRunning,
+  describeRescue,
+  ERRORED_STATE,
   knownProcess,
+  notesSchema,
   PostStepCleanup,
-  type PostContext,
+  type Notes,
 } from './terraform/cleanup.js';
+import { environmentForTerraform } from './terraform/cli-args.js';
 import type { ProviderFacts } from './terraform/cli.js';
 
 /** Enough to save a checkpoint, and well inside the five minutes that a cancelled job has left. */
 const MAIN_GRACE = 60_000;
+const EXIT_CHECK_INTERVAL = 250;
 
 const mainSchema = knownProcess.extend({ notesFile: z.string() });
+
+type KnownProcess = z.infer<typeof knownProcess>;
+
+interface PostContext extends Pick<Host, 'env' | 'clock' | 'processes'> {
+  readonly runner: { info(message: string): void; warning(message: string): void };
+}
 
 /** Tells the post step which process the main step is, and where it will keep its notes. */
 export function prepareCleanUp(host: Host, directory: string, providers: readonly ProviderFacts[]) {
@@ -33,12 +43,17 @@ export function prepareCleanUp(host: Host, directory: string, providers: readonl
 export async function cleanUp(context: PostContext): Promise<void> {
   const main = mainSchema.safeParse(parseJson(context.env.STATE_main ?? '')).data;
   if (!main) return;
-  await stop(main, context);
-  await finishCleanup(main.notesFile, context);
+  await stopMain(main, context);
+  if (!existsSync(main.notesFile)) return;
+  const lastLine = readFileSync(main.notesFile, 'utf8').split('\n').at(-2) ?? '';
+  const notes = notesSchema.safeParse(parseJson(lastLine)).data;
+  if (!notes) return;
+  await finishTerraform(notes, context);
+  new PostStepCleanup(notes, main.notesFile).removeFiles();
 }
 
 /** In a container job the runner signals `docker exec`, which passes nothing on to the action. */
-async function stop(main: z.infer<typeof mainSchema>, { clock, processes, runner }: PostContext) {
+async function stopMain(main: KnownProcess, { clock, processes, runner }: PostContext) {
   if (!isStillRunning(main, processes)) return;
   runner.info('The action is still running, although its step has ended. Stopping it.');
   processes.signal(main.pid, 'SIGINT');
@@ -48,4 +63,28 @@ async function stop(main: z.infer<typeof mainSchema>, { clock, processes, runner
     if (clock.now() >= killAt) processes.signal(main.pid, 'SIGKILL');
     await clock.sleep(EXIT_CHECK_INTERVAL);
   }
+}
+
+async function finishTerraform({ process, directory }: Notes, context: PostContext) {
+  const { clock, processes, runner } = context;
+  if (process && isStillRunning(process, processes)) {
+    runner.info('Waiting for Terraform to stop, so that it saves its state and releases its lock.');
+    if (!process.signalled) processes.signal(process.pid, 'SIGINT');
+    while (isStillRunning(process, processes)) await clock.sleep(EXIT_CHECK_INTERVAL);
+  }
+  const erroredState = join(directory, ERRORED_STATE);
+  if (!process?.rescue || !existsSync(erroredState)) return;
+  // Started like the apply, so that it survives if the runner kills this step too.
+  const { exited } = await processes.start({
+    ...process.rescue,
+    cwd: directory,
+    env: environmentForTerraform(context.env, process.rescue.env),
+    stdoutPath: devNull,
+    stderrPath: devNull,
+  });
+  runner.warning(describeRescue(erroredState, (await exited) === 0));
+}
+
+function isStillRunning({ pid, startTime }: KnownProcess, processes: Processes): boolean {
+  return startTime !== undefined && processes.startTimeOf(pid) === startTime;
 }

@@ -88,7 +88,8 @@ test('a hook that overruns is ended with its children, which get time to clean u
   expectFailure(job, 'hook-failed', 'did not end within worker-timeout');
   expect(job.log).toMatch(/\] cleaned up$/m);
   expect(job.log).not.toContain('went on');
-  expect([systemProcesses.isRunning(Number(note('deaf'))), job.orphans]).toEqual([false, []]);
+  const isRunning = systemProcesses.startTimeOf(Number(note('deaf'))) !== undefined;
+  expect([isRunning, job.orphans]).toEqual([false, []]);
 });
 
 test('what a hook leaves in the background ends with it', async () => {

@@ -1,6 +1,6 @@
 import { readFileSync, rmSync, statSync } from 'node:fs';
 import { environmentForChildren, type ProgramContext } from './context.js';
-import { MEBIBYTE, type Invocation, type Output } from './processes.js';
+import { MEBIBYTE, type CommandLine, type Output } from './processes.js';
 import { Tail } from './tail.js';
 
 /** How long a process has between SIGTERM and SIGKILL. */
@@ -9,11 +9,7 @@ const GRACE_CHECK = 50;
 const MAX_OUTPUT_BYTES = 256 * MEBIBYTE;
 const MAX_FOLLOWED_MIB = 4;
 
-interface BoundedRun {
-  readonly command: string;
-  readonly args: readonly string[];
-  /** Added to the job's environment. */
-  readonly env?: Invocation['env'];
+interface BoundedRun extends CommandLine {
   readonly until: number;
   /** Takes both outputs, line by line as they come. They are then left out of the result. */
   readonly follow?: (line: string) => void;

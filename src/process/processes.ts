@@ -7,17 +7,14 @@ export interface Invocation {
   readonly env: Readonly<Record<string, string | undefined>>;
 }
 
-export interface Launch extends Invocation {
+/** Its `env` is added to the job's environment. */
+export type CommandLine = Pick<Invocation, 'command' | 'args'> & Partial<Pick<Invocation, 'env'>>;
+
+interface Launch extends Invocation {
   readonly stdoutPath: string;
   readonly stderrPath: string;
   /** Each of those files is cut back to this many bytes whenever it has grown past them. */
   readonly outputLimit?: number;
-}
-
-export interface Child {
-  readonly pid: number;
-  /** The exit code, or 128 and more after a signal. */
-  readonly exited: Promise<number>;
 }
 
 export interface Output {
@@ -34,12 +31,13 @@ export interface Processes {
   /**
    * Starts the child in a process group of its own. Terraform's long commands cannot go through
    * `@actions/exec`, which gives no process id to signal, and whose pipes would break and end
-   * Terraform with its state unsaved if the runner killed the action.
+   * Terraform with its state unsaved if the runner killed the action. After a signal, the exit code
+   * is 128 or more.
    */
-  start(launch: Launch): Promise<Child>;
+  start(launch: Launch): Promise<{ pid: number; exited: Promise<number> }>;
   /** A negative `pid` names the whole process group. Does nothing if it has ended. */
   signal(pid: number, signal: 'SIGINT' | 'SIGTERM' | 'SIGKILL'): void;
-  /** For a negative `pid`, whether any process of the group is left. */
+  /** Whether any process is left of the group that a negative `pid` names. */
   isRunning(pid: number): boolean;
   /** Tells a process from a later one with the same id. Undefined once it has ended. */
   startTimeOf(pid: number): string | undefined;

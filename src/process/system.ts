@@ -50,7 +50,7 @@ export const systemProcesses: Processes = {
   },
 
   signal: (pid, signal) => void reaches(pid, signal),
-  isRunning: (pid) => reaches(pid, 0) && !isZombie(pid),
+  isRunning: (pid) => reaches(pid, 0),
   startTimeOf: process.platform === 'darwin' ? startTimeFromPs : startTimeFromProc,
 };
 
@@ -73,16 +73,6 @@ function reaches(pid: number, signal: NodeJS.Signals | 0): boolean {
   }
 }
 
-/** In a container job, nothing reaps an orphan that has ended. */
-function isZombie(pid: number): boolean {
-  return readStat(pid)?.state === 'Z';
-}
-
-function startTimeFromProc(pid: number): string | undefined {
-  const stat = readStat(pid);
-  return stat?.state === 'Z' ? undefined : stat?.startTime;
-}
-
 /** For macOS, which has no /proc. Many container images have no `ps`. */
 export function startTimeFromPs(pid: number): string | undefined {
   const { status, stdout } = spawnSync('/bin/ps', ['-o', 'lstart=', '-p', String(pid)], {
@@ -93,11 +83,12 @@ export function startTimeFromPs(pid: number): string | undefined {
 }
 
 /** Fields 3 and 22 of proc_pid_stat(5). The name before them may hold spaces and brackets. */
-function readStat(pid: number) {
+function startTimeFromProc(pid: number): string | undefined {
   try {
     const text = readFileSync(`/proc/${pid}/stat`, 'utf8');
     const fields = text.slice(text.lastIndexOf(')') + 2).split(' ');
-    return { state: fields[0], startTime: fields[19] };
+    // In a container job, nothing reaps an orphan that has ended.
+    return fields[0] === 'Z' ? undefined : fields[19];
   } catch {
     return undefined;
   }

@@ -1,4 +1,4 @@
-import { closeSync, openSync, readSync } from 'node:fs';
+import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import { StringDecoder } from 'node:string_decoder';
 
 /** Reads a file line by line while another process writes it. */
@@ -19,16 +19,13 @@ export class Tail {
 
   /** The lines finished since the last call; with `isLast`, an unfinished one too. */
   read(isLast = false): string[] {
-    const buffer = Buffer.allocUnsafe(65_536);
     const file = openSync(this.path, 'a+', 0o600);
     try {
-      while (!this.isFull) {
-        const wanted = Math.min(buffer.length, this.limit - this.position);
-        const size = readSync(file, buffer, 0, wanted, this.position);
-        if (size === 0) break;
-        this.position += size;
-        this.unfinished += this.decoder.write(buffer.subarray(0, size));
-      }
+      const end = Math.min(fstatSync(file).size, this.limit);
+      const buffer = Buffer.allocUnsafe(Math.max(0, end - this.position));
+      const size = readSync(file, buffer, { position: this.position });
+      this.position += size;
+      this.unfinished += this.decoder.write(buffer.subarray(0, size));
     } finally {
       closeSync(file);
     }

@@ -1,14 +1,8 @@
-import { appendFileSync, existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
-import { devNull } from 'node:os';
+import { appendFileSync, existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { parseJson } from '../http/client.js';
-import type { ProgramContext } from '../process/context.js';
-import type { Processes } from '../process/processes.js';
-import { environmentForTerraform } from './cli-args.js';
 
 export const ERRORED_STATE = 'errored.tfstate';
-export const EXIT_CHECK_INTERVAL = 250;
 
 /** A process as another step can find it again, although ids are reused. */
 export const knownProcess = z.object({
@@ -23,19 +17,22 @@ const rescueSchema = z.object({
   env: z.record(z.string(), z.string().optional()),
 });
 
-const notesSchema = z.object({
+const liveProcess = knownProcess.extend({
+  signalled: z.boolean(),
+  rescue: rescueSchema.optional(),
+});
+
+export const notesSchema = z.object({
   directory: z.string(),
   /** Of the folders that providers leave in `directory`. */
   tempFolderPrefixes: z.array(z.string()),
   /** The action's own folder, with plans and output. */
   folder: z.string().optional(),
-  process: knownProcess
-    .extend({ signalled: z.boolean(), rescue: rescueSchema.optional() })
-    .optional(),
+  process: liveProcess.optional(),
 });
 
-type Notes = z.infer<typeof notesSchema>;
-export type LiveProcess = NonNullable<Notes['process']>;
+export type LiveProcess = z.infer<typeof liveProcess>;
+export type Notes = z.infer<typeof notesSchema>;
 
 /**
  * Records what the post step would have to finish if the action were killed now. The notes
@@ -54,59 +51,19 @@ export class PostStepCleanup {
   }
 
   removeFiles(): void {
-    removeFiles(this.notes, this.file);
+    const { directory, tempFolderPrefixes, folder } = this.notes;
+    if (!folder) return;
+    const entries = existsSync(directory) ? readdirSync(directory) : [];
+    const paths = entries
+      .filter((name) => tempFolderPrefixes.some((prefix) => name.startsWith(prefix)))
+      .map((name) => join(directory, name));
+    for (const path of [folder, ...paths, this.file])
+      rmSync(path, { recursive: true, force: true });
   }
-}
-
-export interface PostContext extends Pick<ProgramContext, 'env' | 'clock' | 'processes'> {
-  readonly runner: { info(message: string): void; warning(message: string): void };
-}
-
-export async function finishCleanup(file: string, context: PostContext): Promise<void> {
-  if (!existsSync(file)) return;
-  const lastLine = readFileSync(file, 'utf8').split('\n').at(-2) ?? '';
-  const notes = notesSchema.safeParse(parseJson(lastLine)).data;
-  if (!notes) return;
-  const { processes, runner } = context;
-  const { process, directory } = notes;
-  if (process && isStillRunning(process, processes)) {
-    runner.info('Waiting for Terraform to stop, so that it saves its state and releases its lock.');
-    if (!process.signalled) processes.signal(process.pid, 'SIGINT');
-    while (isStillRunning(process, processes)) await context.clock.sleep(EXIT_CHECK_INTERVAL);
-  }
-  const erroredState = join(directory, ERRORED_STATE);
-  if (process?.rescue && existsSync(erroredState)) {
-    // Started like the apply, so that it survives if the runner kills this step too.
-    const { exited } = await processes.start({
-      ...process.rescue,
-      cwd: directory,
-      env: environmentForTerraform(context.env, process.rescue.env),
-      stdoutPath: devNull,
-      stderrPath: devNull,
-    });
-    runner.warning(describeRescue(erroredState, (await exited) === 0));
-  }
-  removeFiles(notes, file);
-}
-
-export function isStillRunning(
-  { pid, startTime }: z.infer<typeof knownProcess>,
-  processes: Processes,
-): boolean {
-  return startTime !== undefined && processes.startTimeOf(pid) === startTime;
 }
 
 export function describeRescue(file: string, wasPushed: boolean): string {
   return wasPushed
     ? `Terraform could not save its state at first, and the action has pushed ${file} to the backend. That file holds secrets; delete it if the runner is kept.`
     : `The backend is out of date, and pushing ${file} failed too. That file holds secrets and is the only current state: recover it from the runner if you can and run "terraform state push", or else import what this apply created.`;
-}
-
-function removeFiles({ directory, tempFolderPrefixes, folder }: Notes, file: string): void {
-  if (!folder) return;
-  const entries = existsSync(directory) ? readdirSync(directory) : [];
-  const paths = entries
-    .filter((name) => tempFolderPrefixes.some((prefix) => name.startsWith(prefix)))
-    .map((name) => join(directory, name));
-  for (const path of [folder, ...paths, file]) rmSync(path, { recursive: true, force: true });
 }

@@ -1,7 +1,10 @@
 import { environmentForChildren } from '../process/context.js';
 import type { Environment } from '../rollout/model/environment.js';
 import { Failure } from '../rollout/model/failure.js';
-import type { Command } from './release.js';
+
+/** The commands that read the configuration. */
+export type Command =
+  'init' | 'workspace select' | 'state pull' | 'state push' | 'plan' | 'show' | 'graph' | 'apply';
 
 interface Flag {
   readonly name: string;
@@ -57,17 +60,13 @@ export class CliArgs {
   private readonly operation: readonly Flag[];
 
   constructor(private readonly env: Environment) {
-    this.general = this.read('TF_CLI_ARGS');
-    this.operation = [...this.ownOf('plan'), ...this.ownOf('apply'), ...this.general];
+    this.general = this.read();
+    this.operation = [...this.read('plan'), ...this.read('apply'), ...this.general];
     const mode = this.operation.find((flag) => MODES.includes(flag.name) && !isOff(flag));
     if (mode) {
       const message = `${mode.source} holds -${mode.name}, and a plan in that mode upgrades nothing. Remove the flag from this step's environment.`;
       throw new Failure('invalid-input', message);
     }
-  }
-
-  get hasVariables(): boolean {
-    return this.operation.some(({ name }) => VARIABLES.includes(name));
   }
 
   get hasTargets(): boolean {
@@ -97,7 +96,7 @@ export class CliArgs {
   environmentFor(command: Command, takesVariables: boolean, omit: readonly string[]): Environment {
     const isShared = ({ name }: Flag) =>
       VARIABLES.includes(name) || (command === 'plan' && PLANNING.includes(name));
-    const own = this.ownOf(command).filter(
+    const own = this.read(command).filter(
       ({ name }) =>
         CONFIGURABLE.includes(command) || VARIABLES.includes(name) || isFor(command, name),
     );
@@ -115,11 +114,9 @@ export class CliArgs {
     return flags.length > 0 ? { [variableOf(command)]: flags.map((f) => f.text).join(' ') } : {};
   }
 
-  private ownOf(command: Command): Flag[] {
-    return this.read(variableOf(command));
-  }
-
-  private read(source: string): Flag[] {
+  /** The flags in the command's own variable, or else in plain `TF_CLI_ARGS`. */
+  private read(command?: Command): Flag[] {
+    const source = command ? variableOf(command) : 'TF_CLI_ARGS';
     const value = this.env[source] ?? '';
     // The value is not quoted in the message, since `-var` may hold a secret.
     const malformed = (fault: string) =>

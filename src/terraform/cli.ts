@@ -1,8 +1,8 @@
 import { readFileSync, rmSync, statSync } from 'node:fs';
 import type { ProgramContext } from '../process/context.js';
-import { MEBIBYTE, type Output } from '../process/processes.js';
+import { MEBIBYTE, type CommandLine, type Output } from '../process/processes.js';
 import { Tail } from '../process/tail.js';
-import type { Environment, Log } from '../rollout/model/environment.js';
+import type { Log } from '../rollout/model/environment.js';
 import { Failure, Interrupted } from '../rollout/model/failure.js';
 import type { LiveProcess } from './cleanup.js';
 import { environmentForTerraform } from './cli-args.js';
@@ -34,11 +34,7 @@ export interface Exit extends Output {
   readonly interrupted?: boolean;
 }
 
-export interface TerraformRun {
-  readonly command: string;
-  readonly args: readonly string[];
-  /** Added to the job's environment. */
-  readonly env?: Environment;
+export interface TerraformRun extends CommandLine {
   /** Called now and then with the new lines of standard output. */
   readonly follow?: (lines: string[]) => void;
   readonly rescue?: LiveProcess['rescue'];

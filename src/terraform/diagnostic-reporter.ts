@@ -1,22 +1,16 @@
 import { basename, isAbsolute, posix } from 'node:path';
 import type { Log, SourceLocation } from '../rollout/model/environment.js';
-import {
-  CredentialsRefused,
-  Failure,
-  Interrupted,
-  type Problem,
-} from '../rollout/model/failure.js';
+import { CredentialsRefused, Failure, Interrupted } from '../rollout/model/failure.js';
 import type { Exit } from './cli.js';
-import {
-  describeDiagnostic,
-  describeLock,
-  diagnosticsOf,
-  errorsOf,
-  parseTextErrors,
-  refusesCredentials,
-  withoutVariableLines,
-  type Diagnostic,
-} from './diagnostics.js';
+import { diagnosticsOf, errorsOf, parseTextErrors, type Diagnostic } from './diagnostics.js';
+
+/** The words of Google's and IBM's providers, and of the s3 and http backends. */
+const REFUSES_CREDENTIALS =
+  /googleapi: Error 401|status code: 401|BXNIM0407E|ExpiredToken|endpoint requires auth/;
+
+/** An error in text form quotes its source lines, which in a file of variables may be secrets. */
+const VARIABLE_LINES =
+  /^( +on (?!.*\.(?:tf|tofu)(?:\.json)? line ).+ line \d+.*:\n)(?: *\d+:.*\n?)+/gm;
 
 /** Turns what the commands in one root module report into annotations and failures. */
 export class DiagnosticReporter {
@@ -40,13 +34,8 @@ export class DiagnosticReporter {
     throw this.failure(exit, command);
   }
 
-  failure(exit: Exit, command: string): Failure {
-    const { reason, message } = this.explain(exit, command);
-    return new (refusesCredentials(message) ? CredentialsRefused : Failure)(reason, message);
-  }
-
   /** Why a command failed. Throws `Interrupted` if our own SIGINT is the only cause. */
-  explain(exit: Exit, command: string): Problem {
+  failure(exit: Exit, command: string): Failure {
     const errors = errorsOf(exit).map((error) => this.describe(error));
     const text = errors.length > 0 ? errors.slice(0, 10).join('\n') : this.errorText(exit);
     const program = basename(this.binary).replace(/-bin$/, '');
@@ -55,9 +44,10 @@ export class DiagnosticReporter {
     const selection = workspace ? `TF_WORKSPACE=${workspace} ` : '';
     const lock = describeLock(text, `${selection}${program} -chdir=${path}`);
     if (exit.interrupted && (errors.length === 0 || lock)) throw new Interrupted();
-    if (lock) return { reason: 'state-locked', message: lock };
-    const message = `${program} ${command} failed in ${path} with exit code ${exit.code}. ${text}\nCorrect that, then run the workflow again.`;
-    return { reason: 'terraform-failed', message };
+    const failed = `${program} ${command} failed in ${path} with exit code ${exit.code}.`;
+    const message = lock ?? `${failed} ${text}\nCorrect that, then run the workflow again.`;
+    const Kind = REFUSES_CREDENTIALS.test(message) ? CredentialsRefused : Failure;
+    return new Kind(lock ? 'state-locked' : 'terraform-failed', message);
   }
 
   /** Shows each diagnostic once, on its file and line. */
@@ -80,17 +70,36 @@ export class DiagnosticReporter {
     const own = parseTextErrors(stderr).filter(
       ({ range }) => range?.filename === this.variablesFile,
     );
-    return (
-      own.map((error) => this.describe(error)).join('\n') || withoutVariableLines(stderr).trim()
-    );
+    if (own.length === 0) return stderr.replace(VARIABLE_LINES, '$1').trim();
+    return own.map((error) => this.describe(error)).join('\n');
   }
 
   private describe(diagnostic: Diagnostic): string {
-    const { range } = diagnostic;
-    const text = describeDiagnostic(diagnostic, this.providers);
+    const { range, address, summary, detail } = diagnostic;
+    const text =
+      [address, summary, detail].filter(Boolean).join(': ') + this.blameProvider(diagnostic);
     return range && range.filename === this.variablesFile
       ? `variables, line ${range.start.line}: ${text}`
       : text;
+  }
+
+  private blameProvider({ summary, snippet }: Diagnostic): string {
+    if (!/^Unsupported (block type|argument)$/.test(summary)) return '';
+    const named = /^(?:resource|data|ephemeral|provider) "([a-z0-9-]+)/.exec(
+      snippet?.context ?? '',
+    )?.[1];
+    // No provider decides what a module call, a variable or a built-in resource takes.
+    if (!named || named === 'terraform') return '';
+
+    const installed = Object.entries(this.providers);
+    const own = installed.filter(([name]) => name === named || name === `${named}-beta`);
+    const suspects = own.length > 0 ? own : installed;
+    if (suspects.length === 0) return '';
+    const versions = suspects.map(([name, version]) => `${name} ${version}`).join(', ');
+    const beta = suspects.some(([name]) => name === 'google')
+      ? ' Some fields exist only in google-beta; for those, set provider = google-beta.'
+      : '';
+    return ` Installed: ${versions}. The field may need another version of the provider.${beta}`;
   }
 
   /** The `variables` input reaches Terraform as a file that is not in the repository. */
@@ -98,4 +107,26 @@ export class DiagnosticReporter {
     if (!range || isAbsolute(range.filename)) return undefined;
     return { file: posix.join(this.inputs.path, range.filename), line: range.start.line };
   }
+}
+
+/** `unlock` is the command line up to the subcommand. */
+function describeLock(text: string, unlock: string): string | undefined {
+  if (!text.includes('Error acquiring the state lock')) return undefined;
+  const field = (name: string) =>
+    new RegExp(`^[\\s│]*${name}:[ \\t]+(\\S.*)$`, 'm').exec(text)?.[1];
+  // HCP Terraform does not name the holder: its "Lock Info" describes the attempt that failed.
+  const workspace = /workspace already locked \(lock ID:\s+"([^"]+)"\)/.exec(text)?.[1];
+  if (workspace) {
+    return `The workspace ${workspace} is locked, and its page in HCP Terraform shows by whom. If you are sure that their work has ended, run: ${unlock} force-unlock ${workspace}\nThen run the workflow again.`;
+  }
+  // So does that of the http backend in older versions.
+  const shown = field('ID')?.trim();
+  const id = /HTTP remote state already locked:\s+ID=(\S+)/.exec(text)?.[1] ?? shown;
+  const holder =
+    id === shown
+      ? `${field('Who') ?? 'someone'} for ${field('Operation') ?? 'an operation'} since ${field('Created') ?? 'an unknown time'}`
+      : 'another operation';
+  return id
+    ? `The Terraform state is locked by ${holder}. If you are sure that it has ended, run: ${unlock} force-unlock ${id}\nThen run the workflow again.`
+    : `The Terraform state could not be locked. ${text.trim()}\nRun the workflow again once it can.`;
 }

@@ -1,10 +1,9 @@
 import { createHash, createHmac } from 'node:crypto';
 import { z } from 'zod';
 import type { AttributeChange, Change, Values } from '../rollout/model/plan.js';
-import { diffValues } from './diff.js';
+import { diffValues, findUnknownPaths, isWithin, withoutPaths } from './diff.js';
 import { isObject, member, parseDocument } from './json.js';
 import { collectAll, collectMasked, type Collect } from './sensitive.js';
-import { findUnknownPaths, isWithin, withoutPaths } from './unknowns.js';
 
 const changeSchema = z.object({
   actions: z.array(z.string()),

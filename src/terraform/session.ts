@@ -4,14 +4,11 @@ import { z } from 'zod';
 import { parseJson } from '../http/client.js';
 import type { Environment } from '../rollout/model/environment.js';
 import { Failure, Interrupted } from '../rollout/model/failure.js';
-import { findBinary } from './binary.js';
 import { describeRescue, ERRORED_STATE } from './cleanup.js';
-import { CliArgs, environmentForTerraform } from './cli-args.js';
+import { CliArgs, environmentForTerraform, type Command } from './cli-args.js';
 import { runTerraform, type Exit, type TerraformContext, type TerraformRun } from './cli.js';
 import { DiagnosticReporter } from './diagnostic-reporter.js';
-import { confirmLocalExecution, findRemoteBackend, probeFlags } from './execution-mode.js';
-import { findGivenValues } from './given-values.js';
-import { Release, type Command } from './release.js';
+import { findRelease, type Release } from './release.js';
 
 export interface TerraformOptions {
   /** The root module, relative to the workspace. */
@@ -42,12 +39,11 @@ export class Session {
   readonly locking: string;
   readonly cliArgs: CliArgs;
   private readonly varFiles: readonly string[];
-  private runsLocally = false;
 
   private constructor(
     readonly release: Release,
-    private readonly inputs: TerraformOptions,
-    private readonly context: TerraformContext,
+    readonly inputs: TerraformOptions,
+    readonly context: TerraformContext,
   ) {
     let ownFile: string | undefined;
     if (inputs.variables) {
@@ -64,13 +60,12 @@ export class Session {
   static async open(inputs: TerraformOptions, context: TerraformContext, signal: AbortSignal) {
     checkPaths(inputs, context.directory);
     const workspace = workspaceToSelect(inputs, context.env);
-    const command = await findBinary(inputs.binary, context);
-    const session = new Session(await readRelease(command, context, signal), inputs, context);
+    const session = new Session(await findRelease(inputs.binary, context, signal), inputs, context);
     for (const warning of session.cliArgs.warnings) context.log.warn(warning);
     await session.initialise(workspace, signal);
     if (signal.aborted) throw new Interrupted();
     const exit = await context.processes.run({
-      command,
+      command: session.release.binary,
       args: ['version', '-json'],
       cwd: context.directory,
       env: environmentForTerraform(context.env),
@@ -100,31 +95,10 @@ export class Session {
     if (workspace) await this.run('workspace select', [workspace], signal);
   }
 
-  /** With remote execution, a saved plan is a run that anyone could confirm, so none is made. */
-  async requireLocalExecution(signal: AbortSignal): Promise<void> {
-    const { directory, env } = this.context;
-    const record = this.runsLocally ? undefined : findRemoteBackend(directory, env);
-    if (record) {
-      const exit = await this.attempt('plan', ['-input=false', ...probeFlags(record)], signal, {
-        omit: ['replace', 'parallelism'],
-      });
-      if (!confirmLocalExecution(exit, this.inputs.path))
-        throw this.diagnostics.failure(exit, 'plan');
-    }
-    this.runsLocally = true;
-  }
-
-  /** OpenTofu before 1.11 needs variables to decrypt a plan, and takes no flag for them then. */
-  get appliesWithEnvironment(): boolean {
-    const { release, varFiles, cliArgs } = this;
-    const hasVariables = varFiles.length > 0 || cliArgs.hasVariables;
-    return hasVariables && release.product === 'OpenTofu' && !release.takesVariables('apply');
-  }
-
-  findGivenValues(variable: string): string[] {
-    const { cliArgs, context } = this;
-    const files = [...this.varFiles, ...cliArgs.valuesOf('var-file')];
-    return findGivenValues(variable, { ...context, files, flags: cliArgs.valuesOf('var') });
+  /** The files and `-var` flags that give values to variables. */
+  get givenVariables() {
+    const files = [...this.varFiles, ...this.cliArgs.valuesOf('var-file')];
+    return { files, flags: this.cliArgs.valuesOf('var') };
   }
 
   attempt(
@@ -171,15 +145,6 @@ export class Session {
     const { code } = await runTerraform(this.rescue, this.context);
     return describeRescue(file, code === 0);
   }
-}
-
-/** It can be interrupted, as a version manager may download Terraform during this first call. */
-async function readRelease(command: string, context: TerraformContext, signal: AbortSignal) {
-  const exit = await runTerraform({ command, args: ['version'] }, context, signal);
-  if (exit.interrupted) throw new Interrupted();
-  if (exit.code === 0) return Release.check(exit.stdout, command);
-  const message = `"${command} version" failed with exit code ${exit.code}. ${exit.stderr.trim()}\nCorrect that, then run the workflow again.`;
-  throw new Failure('terraform-failed', message);
 }
 
 /** While TF_WORKSPACE is set, Terraform refuses to select a workspace, even the same one. */

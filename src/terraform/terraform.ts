@@ -7,19 +7,16 @@ import type { ApplyResult, Terraform } from '../rollout/model/ports.js';
 import { listOf } from '../rollout/model/text.js';
 import { TARGETING } from './cli-args.js';
 import type { TerraformContext } from './cli.js';
-import {
-  diagnosticsOf,
-  errorsOf,
-  isAbandonedWait,
-  parseEvents,
-  preventsDestroyOf,
-} from './diagnostics.js';
+import { diagnosticsOf, errorsOf, parseEvents } from './diagnostics.js';
+import { requireLocalExecution } from './execution-mode.js';
+import { findGivenValues } from './given-values.js';
 import { findDependents } from './graph.js';
 import { digestOf, parsePlan, variablesAsEnvironment } from './plan.js';
 import { Session, type TerraformOptions } from './session.js';
 import { parseState } from './state.js';
 
 const PROGRESS_EVENTS = /^(apply_(start|progress|complete|errored)|provision_(start|complete))$/;
+const ABANDONED_WAIT = /timeout while waiting for|error waiting for cluster .* version/i;
 
 /** Well inside what Linux and macOS allow a command line, with its environment. */
 const MAX_TARGET_CHARACTERS = 500_000;
@@ -29,6 +26,7 @@ export class TerraformCli implements Terraform {
   readonly digest = digestOf;
   private session?: Session;
   private lineage = '';
+  private runsLocally = false;
   /** By plan file, the `TF_VAR_` values with which it has to be applied. */
   private readonly variablesOfPlans = new Map<string, Environment>();
   private readonly collect = (secret: string) => this.context.secrets.addSensitive(secret);
@@ -80,24 +78,19 @@ export class TerraformCli implements Terraform {
         if (PROGRESS_EVENTS.test(event.type)) log.info(event['@message']);
       }
     };
-    const exit = await session.attempt('apply', args, signal, {
-      follow,
-      env,
-      rescue: session.rescue,
-    });
+    const { rescue } = session;
+    const exit = await session.attempt('apply', args, signal, { follow, env, rescue });
     rmSync(plan.file, { force: true });
     const rescued = exit.code === 0 ? undefined : await session.rescueState(exit);
     // Secrets that the apply generated are in the state, and may be in its diagnostics too.
     const hasNews = exit.code !== 0 || diagnosticsOf(exit).length > 0;
     if (hasNews && !signal.aborted) await this.readState(signal).catch(() => undefined);
-    if (exit.code === 0) {
-      session.diagnostics.annotate(exit);
-      return { kind: 'finished' };
-    }
     const errors = errorsOf(exit);
-    const gaveUp = errors.length > 0 && errors.every(isAbandonedWait);
+    const areWaits = errors.every(({ summary }) => ABANDONED_WAIT.test(summary));
+    const gaveUp = exit.code !== 0 && errors.length > 0 && areWaits;
     if (!gaveUp) session.diagnostics.annotate(exit);
-    const { reason, message } = session.diagnostics.explain(exit, 'apply');
+    if (exit.code === 0) return { kind: 'finished' };
+    const { reason, message } = session.diagnostics.failure(exit, 'apply');
     return {
       kind: 'failed',
       problem: { reason, message: rescued ? `${rescued}\n${message}` : message },
@@ -139,7 +132,12 @@ export class TerraformCli implements Terraform {
       .map(({ address, type, after }) => ({ address, type, values: after }));
     const unread = addresses.filter((address) => !configured.some((r) => r.address === address));
     const errors = release.plansPastPreventDestroy ? [] : errorsOf(exit);
-    const hidden = unread.filter((one) => errors.some((error) => preventsDestroyOf(error, one)));
+    // The diagnostic has no `address`, so only its text names the resource.
+    const hidden = unread.filter((one) =>
+      errors.some(({ detail }) =>
+        detail.includes(`Resource ${one} has lifecycle.prevent_destroy set`),
+      ),
+    );
     if (hidden.length > 0) {
       const message = `${release.name} cannot show the action how ${listOf(hidden)} is configured, because it has prevent_destroy. Use Terraform 1.7 or later, or OpenTofu, and keep prevent_destroy.`;
       if (need) throw new Failure('preflight-failed', message);
@@ -157,7 +155,8 @@ export class TerraformCli implements Terraform {
     { omit, discard }: { omit?: readonly string[]; discard?: boolean },
   ) {
     const session = await this.open(signal);
-    await session.requireLocalExecution(signal);
+    if (!this.runsLocally) await requireLocalExecution(session, signal);
+    this.runsLocally = true;
     const file = this.context.scratch.file('plan');
     try {
       const flags = ['-input=false', '-json', `-out=${file}`, ...args];
@@ -173,8 +172,10 @@ export class TerraformCli implements Terraform {
       });
       if (text === undefined) return { exit };
       const { variables, unshownSecrets, ...parsed } = parsePlan(text, this.lineage, this.collect);
-      for (const name of unshownSecrets) session.findGivenValues(name).forEach(this.collect);
-      if (session.appliesWithEnvironment && !discard)
+      const given = { ...this.context, ...session.givenVariables };
+      for (const name of unshownSecrets) findGivenValues(name, given).forEach(this.collect);
+      const hasVariables = given.files.length > 0 || given.flags.length > 0;
+      if (hasVariables && session.release.appliesWithEnvironment && !discard)
         this.variablesOfPlans.set(file, variablesAsEnvironment(variables));
       const { providers } = session.diagnostics;
       return { exit, plan: { ...parsed, file, providers, isTargeted: session.cliArgs.hasTargets } };
