@@ -3,7 +3,7 @@ import type { Checkpoint } from '../rollout/model/checkpoint.js';
 import type { Environment } from '../rollout/model/environment.js';
 import { approvedSettingsSchema, type Policy, type PoolPolicy } from '../rollout/model/policy.js';
 import { digest } from './identity.js';
-import type { Values } from './schema.js';
+import { inputSchema, type Values } from './schema.js';
 
 export interface ApprovalSource extends Pick<Approval, 'workflow' | 'definition'> {
   /** The job has an environment, whose reviewers approve it. */
@@ -78,9 +78,11 @@ export function recallApproval(
   given: Given,
 ): Approval | undefined {
   const { wantedDigest } = stored.progress.terraform;
+  // The digest depends on the order of the keys, and an input that was not given has no key.
+  const inOrder = Object.fromEntries(Object.keys(inputSchema.shape).map((key) => [key, undefined]));
   const candidates = VARIANTS.reduce<Values[]>(
     (all, variants) => all.flatMap((values) => variants.map((one) => ({ ...values, ...one }))),
-    [withPlanDigest(given.values, wantedDigest)],
+    [{ ...inOrder, ...given.values, 'plan-digest': wantedDigest }],
   );
   const match = candidates.find((values) =>
     [given.surroundings, '', REUSABLE_DEFAULTS].some(
@@ -90,14 +92,4 @@ export function recallApproval(
   if (!match) return undefined;
   const settings = { ...own.settings, workerUpdates: match['worker-updates'] };
   return withDigest({ ...own, settings, isExact: own.isExact || wantedDigest !== undefined });
-}
-
-/** The digest depends on the order of the keys, and an input that was not given has no key. */
-function withPlanDigest(values: Values, planDigest: string | undefined): Values {
-  const entries = Object.entries(values)
-    .filter(([name]) => name !== 'plan-digest')
-    .flatMap((entry) =>
-      entry[0] === 'allow-destroy' ? [entry, ['plan-digest', planDigest]] : [entry],
-    );
-  return Object.fromEntries(entries) as Values;
 }

@@ -23,10 +23,8 @@ const skip = z
   .transform(() => ({ skip: 'true' }));
 const outline = z.record(z.string(), z.union([skip, z.record(z.string(), z.unknown())]));
 
-type PoolValues = Pick<Values, Exclude<keyof typeof poolSchema.shape, 'skip'>>;
-
 /** An empty command switches a hook off. */
-export function toPoolPolicy(values: PoolValues): PoolPolicy {
+export function toPoolPolicy(values: Values): PoolPolicy {
   return {
     maxUnavailable: values['max-unavailable'],
     maxSurge: values['max-surge'],
@@ -37,7 +35,7 @@ export function toPoolPolicy(values: PoolValues): PoolPolicy {
 }
 
 /** Reads the `pools` input. What a pool does not set, it takes from `general`. */
-export function parsePools(text: string | undefined, general: PoolValues): Policy['pools'] {
+export function parsePools(text: string | undefined, general: Values): Policy['pools'] {
   // The failsafe schema reads every value as text, just as the action's own inputs arrive.
   const document = parseDocument(text ?? '', { schema: 'failsafe', uniqueKeys: false });
   const [error] = document.errors;
@@ -83,7 +81,7 @@ function refuseRepeats(keys: readonly string[]): void {
   }
 }
 
-function parsePool(name: string, given: Record<string, unknown>, general: PoolValues) {
+function parsePool(name: string, given: Record<string, unknown>, general: Values) {
   const keys = Object.keys(poolSchema.shape);
   const entries = Object.entries(given).map(
     ([key, value]) =>

@@ -4,27 +4,27 @@ import { z } from 'zod';
 import { count } from '../rollout/model/text.js';
 
 const list = <T extends z.ZodType>(item: T) => z.array(item).nullish();
-const file = z.string().nullish();
 
-const kubeconfig = z.looseObject({
-  'current-context': z.string().nullish(),
-  contexts: list(z.looseObject({ name: z.string() })),
-  clusters: list(
-    z.looseObject({ cluster: z.looseObject({ 'certificate-authority': file }).nullish() }),
-  ),
-  users: list(
-    z.looseObject({
-      user: z
-        .looseObject({
-          'client-certificate': file,
-          'client-key': file,
-          tokenFile: file,
-          exec: z.looseObject({ command: file }).nullish(),
-        })
-        .nullish(),
-    }),
-  ),
-});
+/** kubectl takes paths as relative to the file's `folder`, and the amended copy lies elsewhere. */
+function kubeconfigIn(folder: string | undefined) {
+  const anchor = (path: string) => (folder && path ? resolve(folder, path) : path);
+  const file = z.string().transform(anchor).nullish();
+  // A bare command is looked up on PATH.
+  const command = z.string().transform((text) => (text.includes('/') ? anchor(text) : text));
+  const cluster = z.looseObject({ 'certificate-authority': file });
+  const user = z.looseObject({
+    'client-certificate': file,
+    'client-key': file,
+    tokenFile: file,
+    exec: z.looseObject({ command: command.nullish() }).nullish(),
+  });
+  return z.looseObject({
+    'current-context': z.string().nullish(),
+    contexts: list(z.looseObject({ name: z.string() })),
+    clusters: list(z.looseObject({ cluster: cluster.nullish() })),
+    users: list(z.looseObject({ user: user.nullish() })),
+  });
+}
 
 export interface ContextChoice {
   /** The kubeconfig with its only context made current, if none was. */
@@ -39,7 +39,7 @@ export interface ContextChoice {
 export function chooseContext(text: string, folder?: string): ContextChoice {
   const document = parseDocument(text);
   if (document.errors.length > 0) return {};
-  const config = kubeconfig.safeParse(document.toJS() ?? {}).data;
+  const config = kubeconfigIn(folder).safeParse(document.toJS() ?? {}).data;
   if (!config || config['current-context']) return {};
   const names = config.contexts?.map(({ name }) => name) ?? [];
   if (names.length === 0) {
@@ -50,20 +50,5 @@ export function chooseContext(text: string, folder?: string): ContextChoice {
       problem: `The kubeconfig has ${count(names.length, 'context')} (${names.join(', ')}) and no current-context. Choose one with "kubectl config use-context" in an earlier step.`,
     };
   }
-  if (folder) anchorPaths(config, folder);
   return { amended: JSON.stringify({ ...config, 'current-context': names[0] }) };
-}
-
-/** kubectl takes these paths as relative to the file, and the amended copy lies elsewhere. */
-function anchorPaths({ clusters, users }: z.infer<typeof kubeconfig>, folder: string): void {
-  const anchor = (owner: Record<string, unknown> | null | undefined, key: string) => {
-    const path = owner?.[key];
-    if (owner && path && typeof path === 'string') owner[key] = resolve(folder, path);
-  };
-  for (const { cluster } of clusters ?? []) anchor(cluster, 'certificate-authority');
-  for (const { user } of users ?? []) {
-    for (const key of ['client-certificate', 'client-key', 'tokenFile']) anchor(user, key);
-    // A bare command is looked up on PATH.
-    if (user?.exec?.command?.includes('/')) anchor(user.exec, 'command');
-  }
 }

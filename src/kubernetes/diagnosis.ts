@@ -8,12 +8,10 @@ const STORAGE = [
   { system: 'Portworx', label: 'name', value: 'portworx' },
 ];
 
-const nameOf = ({ metadata }: PodDisruptionBudget) => `${metadata.namespace}/${metadata.name}`;
-const namesOf = (pods: readonly Pod[]) =>
-  listOf(
-    pods.map((pod) => pod.name),
-    5,
-  );
+type Named = Pod | PodDisruptionBudget;
+
+const nameOf = ({ metadata }: Named) => `${metadata.namespace}/${metadata.name}`;
+const namesOf = (objects: readonly Named[]) => listOf(objects.map(nameOf), 5);
 
 /** It wants as many pods healthy as there are, so that not even a healthy workload can spare one. */
 function neverAllows({ status }: PodDisruptionBudget): boolean {
@@ -26,7 +24,7 @@ export function inspectWorkloads(
   drain: DrainMode,
 ): Inspection {
   const evictable = pods.filter((pod) => pod.needsEviction && pod.node && !pod.isTerminating);
-  const storage = pods.flatMap(({ node, labels }) =>
+  const storage = pods.flatMap(({ node, metadata: { labels } }) =>
     STORAGE.filter(({ label, value }) => labels[label] === value).map(
       ({ system }) => [node, system] as const,
     ),
@@ -85,7 +83,7 @@ function describeOverlap(pods: readonly Pod[], pdbs: readonly PodDisruptionBudge
   if (overlapped.length === 0) return [];
   const involved = pdbs.filter((pdb) => overlapped.some((pod) => covers(pdb, pod)));
   return [
-    `More than one PodDisruptionBudget selects ${namesOf(overlapped)}, which makes eviction impossible. Leave each pod only one of ${listOf(involved.map(nameOf), 5)}.`,
+    `More than one PodDisruptionBudget selects ${namesOf(overlapped)}, which makes eviction impossible. Leave each pod only one of ${namesOf(involved)}.`,
   ];
 }
 

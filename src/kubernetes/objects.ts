@@ -57,19 +57,17 @@ export const podList = arrayOf(
       spec: z.object({ nodeName: z.string().default('') }),
       status: z.object({ phase: z.string().default(''), conditions }).prefault({}),
     })
-    .transform(({ metadata: meta, spec, status }) => {
-      const controller = meta.ownerReferences.find((owner) => owner.controller)?.kind;
+    .transform(({ metadata, spec, status }) => {
+      const controller = metadata.ownerReferences.find((owner) => owner.controller)?.kind;
       const isLeftAlone =
-        controller === 'DaemonSet' || 'kubernetes.io/config.mirror' in meta.annotations;
+        controller === 'DaemonSet' || 'kubernetes.io/config.mirror' in metadata.annotations;
       return {
-        name: `${meta.namespace}/${meta.name}`,
-        namespace: meta.namespace,
-        labels: meta.labels,
+        metadata,
         node: spec.nodeName,
         controller,
         needsEviction: !isLeftAlone && !['Succeeded', 'Failed'].includes(status.phase),
         isReady: holds('Ready', status.conditions),
-        isTerminating: Boolean(meta.deletionTimestamp),
+        isTerminating: Boolean(metadata.deletionTimestamp),
       };
     }),
 );
@@ -111,12 +109,12 @@ export type Pod = z.infer<typeof podList>[number];
 export type PodDisruptionBudget = z.infer<typeof pdbList>[number];
 
 export function covers({ metadata, spec }: PodDisruptionBudget, pod: Pod): boolean {
-  if (!spec.selector || metadata.namespace !== pod.namespace) return false;
+  if (!spec.selector || metadata.namespace !== pod.metadata.namespace) return false;
   const { matchLabels, matchExpressions } = spec.selector;
   return (
-    Object.entries(matchLabels).every(([key, value]) => pod.labels[key] === value) &&
+    Object.entries(matchLabels).every(([key, value]) => pod.metadata.labels[key] === value) &&
     matchExpressions.every(({ key, operator, values }) => {
-      const value = pod.labels[key];
+      const value = pod.metadata.labels[key];
       const has = value !== undefined && (operator.endsWith('In') ? values.includes(value) : true);
       return has === ['In', 'Exists'].includes(operator);
     })

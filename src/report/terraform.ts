@@ -29,7 +29,6 @@ function apiEdits({ plan }: Outcome, page: Markdown): Block[] {
 function plannedChanges({ plan }: Outcome, page: Markdown): Block[] {
   if (!plan || plan.review.changes.length === 0) return [];
   const { changes } = plan.review;
-  const handling = handlingOf(plan.verdict);
   const cells = (change: ReviewedChange): Cell[] => {
     const paths = change.type === 'output' ? [] : changedPaths(change);
     const names = page.names(paths, ATTRIBUTES_A_CHANGE);
@@ -44,7 +43,7 @@ function plannedChanges({ plan }: Outcome, page: Markdown): Block[] {
     page.heading(3, `Terraform: ${count(real.length, 'change')}`),
     ...page.table(['Address', 'Change', 'Handling'], real, (change) => [
       ...cells(change),
-      handling.get(change.address) ?? 'applied by Terraform',
+      handlingOf(change.address, plan.verdict),
     ]),
     ...page.folded(
       `${count(noise.length, 'change')} of noise, which is no reason to apply`,
@@ -53,18 +52,15 @@ function plannedChanges({ plan }: Outcome, page: Markdown): Block[] {
   ];
 }
 
-function handlingOf({ held, foreign, postponed, deferred, perpetual }: Verdict) {
-  const each = (intents: readonly Intent[], describe: (intent: Intent) => string) =>
-    intents.flatMap((intent) =>
-      intent.addresses.map((address) => [address, describe(intent)] as const),
-    );
-  return new Map([
-    ...deferred.map(({ address }) => [address, 'deferred, as it waits for an upgrade'] as const),
-    ...perpetual.map(({ address }) => [address, 'a perpetual diff, not applied again'] as const),
-    ...each(foreign, () => 'not applied, as clusters leaves this cluster out'),
-    ...each(postponed, () => 'postponed until the window opens or the pause is lifted'),
-    ...each(held, (intent) => `held, and done through the cloud's API: ${whyHeld(intent)}`),
-  ]);
+function handlingOf(address: string, { held, foreign, postponed, deferred, perpetual }: Verdict) {
+  const includesIt = (intent: Intent) => intent.addresses.includes(address);
+  const isIt = (change: ReviewedChange) => change.address === address;
+  const holder = held.findLast(includesIt);
+  if (holder) return `held, and done through the cloud's API: ${whyHeld(holder)}`;
+  if (postponed.some(includesIt)) return 'postponed until the window opens or the pause is lifted';
+  if (foreign.some(includesIt)) return 'not applied, as clusters leaves this cluster out';
+  if (perpetual.some(isIt)) return 'a perpetual diff, not applied again';
+  return deferred.some(isIt) ? 'deferred, as it waits for an upgrade' : 'applied by Terraform';
 }
 
 function whyHeld({ providerRolls }: Intent): string {
