@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import type { z } from 'zod';
 import { NoAnswer, parseJson, SlowDown, type Http, type Reply } from '../../http/client.js';
+import type { ClusterRef } from '../../rollout/model/cluster.js';
 import { CredentialsRefused, Failure, Outage } from '../../rollout/model/failure.js';
 import type { CloudResponse } from '../../rollout/model/views.js';
 import type { Tokens } from './tokens.js';
@@ -31,13 +32,14 @@ class Unauthorised extends SlowDown {}
 
 const mayPass = (error: unknown) => error instanceof SlowDown || error instanceof NoAnswer;
 
-/** Calls to one endpoint, until `signal` aborts. It keeps no state, so each task makes its own. */
+/** Calls about one cluster, until `signal` aborts. It keeps no state, so each task makes its own. */
 export class CloudApi {
   constructor(
     private readonly dialect: Dialect,
     private readonly endpoint: Endpoint,
     private readonly tokens: Tokens,
     readonly http: Http,
+    readonly ref: ClusterRef,
     readonly signal: AbortSignal,
   ) {}
 

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { parseJson, type Reply } from '../../http/client.js';
+import { parseJson } from '../../http/client.js';
+import type { ClusterRef } from '../../rollout/model/cluster.js';
 import { CloudApi, type Dialect, type Endpoint } from '../common/api.js';
 import { Tokens, type CloudContext } from '../common/tokens.js';
 import { obtainToken } from './credentials.js';
@@ -13,7 +14,7 @@ const DIALECT: Dialect = {
   cloud: 'Google Cloud',
   credentialsAdvice: 'Give the action credentials that can be renewed; an access token cannot be.',
   permissionAdvice: 'The credentials need roles/container.clusterAdmin on the project.',
-  errorOf({ text }: Reply) {
+  errorOf({ text }) {
     const { error } = errorReply.safeParse(parseJson(text)).data ?? {};
     return error && `${error.status} ${error.message}`;
   },
@@ -41,5 +42,6 @@ export function connectToGoogle(context: CloudContext) {
     headers: billed ? { 'x-goog-user-project': billed } : {},
   };
   const tokens = new Tokens((signal) => obtainToken(context, signal), context);
-  return (signal: AbortSignal) => new CloudApi(DIALECT, endpoint, tokens, http, signal);
+  return (ref: ClusterRef, signal: AbortSignal) =>
+    new CloudApi(DIALECT, endpoint, tokens, http, ref, signal);
 }

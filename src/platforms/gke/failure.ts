@@ -33,7 +33,8 @@ function isOutdated(record: UpgradeRecord, pool: GkePool, upgrades: readonly Ope
 }
 
 /**
- * Why the last upgrade of a pool did not succeed. An edit must neither hide a failure nor be taken for one. `isProven` says that every kubelet has the version that the pool shows.
+ * Why the last upgrade of a pool did not succeed. An edit must neither hide a failure nor be taken
+ * for one. `isProven` says that every kubelet has the version that the pool shows.
  */
 export function findFailure(
   pool: GkePool,

@@ -21,25 +21,22 @@ export function toIntent(
   const updates = changes.filter(({ action }) => action === 'update');
   const offers = offersOf(cluster, config);
   const live = parseVersion(cluster.currentMasterVersion) ?? [];
-  const refusals: (string | undefined)[] = [];
   const own = updates.find(
     (change) => change.type === CLUSTER_TYPE && edits(change, 'min_master_version'),
   );
   const minimum = own && parseVersion(textOf(own.after, 'min_master_version'));
   // It is only a minimum: a master that has passed it stays where it is.
   const master = minimum && compareVersions(minimum, live) > 0 ? minimum : undefined;
-  if (own) refusals.push(refuseMaster(own, live, offers));
+  let refusal = own && refuseMaster(own, live, offers);
   if (own && master)
-    refusals.push(refuseTwoSteps(ref, own, live, master), refuseAutopilotClimb(cluster, master));
+    refusal ??= refuseTwoSteps(ref, own, live, master) ?? refuseAutopilotClimb(cluster, master);
   const reached = (master && offers.resolve(master, 'master')) ?? live;
 
   const pins: Pin[] = [];
   const warnings: string[] = [];
   const settings: PoolSetting[] = [];
-  const addresses = new Set(
-    updates.filter((change) => classify(change)?.versioned).map(({ address }) => address),
-  );
-  const isUpgrade = addresses.size > 0;
+  const versioned = updates.filter((change) => classify(change)?.versioned);
+  const addresses = new Set(versioned.map(({ address }) => address));
   for (const change of updates) {
     for (const { values, prefix } of poolsIn(change.type, change.after)) {
       const pool = cluster.nodePools.find(({ name }) => name === values.name);
@@ -49,18 +46,16 @@ export function toIntent(
         settings.push(setting);
         addresses.add(change.address);
       }
-      if (!classify(change)?.versioned || !edits(change, `${prefix}version`)) continue;
+      if (!versioned.includes(change) || !edits(change, `${prefix}version`)) continue;
       const wanted = textOf(values, 'version');
       const subject = `Pool ${pool.name} in ${change.address}`;
       if (!isWellFormed(wanted))
-        refusals.push(
-          `${subject} has "${wanted}" as its version, which GKE cannot read. Write a minor, or a whole version such as ${show(reached)}.`,
-        );
+        refusal ??= `${subject} has "${wanted}" as its version, which GKE cannot read. Write a minor, or a whole version such as ${show(reached)}.`;
       // `latest` and `-` can mean no more than the master's version, and so can any other alias.
       const alias = parseVersion(wanted) ?? [];
       const version = matches(reached, alias) ? reached : offers.resolve(alias, 'node');
       const fault = refusePool(ref, pool, version ?? alias, reached);
-      if (fault) refusals.push(`${subject} asks for ${wanted}, ${fault}`);
+      if (fault) refusal ??= `${subject} asks for ${wanted}, ${fault}`;
       const isSentAgain = change.attributes.some(
         ({ path }) => !/(^|[._])version$|upgrade_settings/.test(path) || change === own,
       );
@@ -70,9 +65,7 @@ export function toIntent(
         );
       if (version) pins.push({ clusterId, pool: pool.name, version });
       else
-        refusals.push(
-          `${subject} asks for ${wanted}, which ${offers.where} does not offer. The master's version, ${show(reached)}, would do.`,
-        );
+        refusal ??= `${subject} asks for ${wanted}, which ${offers.where} does not offer. The master's version, ${show(reached)}, would do.`;
     }
   }
   return {
@@ -82,8 +75,8 @@ export function toIntent(
     settings,
     spared: sparePools(findGoing(clusterId, changes, cluster), reached, SKEW),
     // The provider would upgrade inline pools before the master, and pools before their settings.
-    providerRolls: isUpgrade,
-    refusal: refusals.find(Boolean),
+    providerRolls: versioned.length > 0,
+    refusal,
     warning: warnings.join(' ') || undefined,
   };
 }

@@ -1,19 +1,20 @@
 import { isIP } from 'node:net';
+import { Outage } from '../../rollout/model/failure.js';
+import type { CloudApi } from '../common/api.js';
 import type { GkeCluster } from './replies.js';
 
 /**
  * The DNS endpoint goes first where it is open, as no list of authorized networks applies to it.
  * It has a public certificate, which kubectl would reject if it were given the cluster's CA.
  */
-export function serverOf({ endpoint, controlPlaneEndpointsConfig, masterAuth }: GkeCluster) {
-  const dns = controlPlaneEndpointsConfig.dnsEndpointConfig;
-  const host = (dns.allowExternalTraffic && dns.endpoint) || endpoint;
-  if (!host) return undefined;
-  const authority = isIP(host) ? masterAuth.clusterCaCertificate : undefined;
-  return { server: `https://${host}`, 'certificate-authority-data': authority };
-}
-
-export function toKubeconfig(name: string, cluster: object, token: string): string {
+export async function kubeconfigOf(api: CloudApi, live?: GkeCluster, need?: 'fresh') {
+  const { name } = api.ref;
+  const dns = live?.controlPlaneEndpointsConfig.dnsEndpointConfig;
+  const host = (dns?.allowExternalTraffic && dns.endpoint) || live?.endpoint;
+  if (!host) throw new Outage('cloud-error', `${name} has no endpoint.`);
+  const authority = isIP(host) ? live?.masterAuth.clusterCaCertificate : undefined;
+  const cluster = { server: `https://${host}`, 'certificate-authority-data': authority };
+  const token = await api.token(need);
   return JSON.stringify({
     apiVersion: 'v1',
     kind: 'Config',

@@ -1,17 +1,12 @@
-import type { ClusterRef } from '../../rollout/model/cluster.js';
 import type { Pin, Resource, Values } from '../../rollout/model/plan.js';
-import type { ReadConfigured } from '../../rollout/model/platform.js';
+import type { Platform } from '../../rollout/model/platform.js';
 import { pinnedVersion, readConfiguredPools, type ConfiguredPool } from '../common/pins.js';
 import { textOf } from '../common/values.js';
 import { blocksOf, CLUSTER_TYPE, clusterIdOf, POOL_TYPE, poolsIn } from './resources.js';
 import { parseVersion } from './version.js';
 
 /** A pin without numbers says that the configuration itself has the pool follow the master. */
-export async function findPins(
-  clusters: readonly ClusterRef[],
-  resources: readonly Resource[],
-  readConfigured: ReadConfigured,
-): Promise<Pin[]> {
+export const findPins: Platform['findPins'] = async (clusters, resources, readConfigured) => {
   const owned = resources.filter(
     ({ type, values }) =>
       [CLUSTER_TYPE, POOL_TYPE].includes(type) &&
@@ -24,7 +19,7 @@ export async function findPins(
   const versionIn = ({ version }: Values) => version;
   const pools = await readConfiguredPools(owned, readConfigured, versionIn, upgradesItself);
   return pools.flatMap(pinsIn);
-}
+};
 
 function pinsIn({ type, values: stored, configured, followsMaster }: ConfiguredPool): Pin[] {
   const clusterId = clusterIdOf(stored) ?? '';

@@ -5,7 +5,7 @@ import { countKubelets, judgeIdlePool, type NodeDialect } from '../common/kubele
 import { findFailure } from './failure.js';
 import { isRunning, newestFirst, nodeCountsOf, upgradesOf } from './operations.js';
 import type { GkeCluster, GkePool, Operation, UpgradeRecord } from './replies.js';
-import { drainWaitOf, paceOf } from './settings.js';
+import { blueGreenOf, paceOf } from './settings.js';
 import { parseVersion } from './version.js';
 
 export const ALL_ZONES = 'all zones';
@@ -61,15 +61,11 @@ export function toUnit(pool: GkePool, { cluster, operations, history, nodes }: E
   return { ...unit, ...judged };
 }
 
-export function hasRecord({ name }: GkePool, { operations, history }: Evidence): boolean {
-  return upgradesOf(name, operations).some(nodeCountsOf) || Boolean(history.get(name)?.length);
-}
-
 /** The operation's count comes first, since surge and green nodes swell the number of kubelets. */
 function progressOf(pool: GkePool, running: Operation | undefined, oldKubelets = 0) {
   const counts = running && nodeCountsOf(running);
   const { phase = '', bluePoolDeletionStartTime = '' } = pool.updateInfo?.blueGreenInfo ?? {};
-  const drainWait = drainWaitOf(pool.upgradeSettings);
+  const drainWait = (blueGreenOf(pool.upgradeSettings).drainWait ?? 0) * 1000;
   const soakEnds: Record<string, number> = {
     NODE_POOL_SOAKING: Date.parse(bluePoolDeletionStartTime),
     DRAINING_BLUE_POOL: drainWait && Date.parse(running?.startTime ?? '') + drainWait,

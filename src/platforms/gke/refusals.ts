@@ -25,14 +25,9 @@ export function refuseMaster({ address, after }: Change, live: Version, offers: 
   const resends = version.length === 3 && compareVersions(version, live.slice(0, 3)) >= 0;
   if (!resends && compareVersions(version, live) <= 0) return undefined;
 
-  const hops = [version];
-  for (
-    let hop = nextMinor(live);
-    minorsAhead(version, hop) > 0 && hops.length < 100;
-    hop = nextMinor(hop)
-  )
-    hops.push(hop);
-  const missing = hops.find((hop) => !offers.resolve(hop, 'master'));
+  let missing = offers.resolve(version, 'master') ? undefined : version;
+  for (let hop = nextMinor(live); !missing && minorsAhead(version, hop) > 0; hop = nextMinor(hop))
+    if (!offers.resolve(hop, 'master')) missing = hop;
   if (missing)
     return `${subject} cannot be reached, as ${offers.where} does not offer ${show(missing)}. Its newest version is ${newest}.`;
   return resends

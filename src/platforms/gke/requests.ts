@@ -1,16 +1,11 @@
-import type { ClusterRef } from '../../rollout/model/cluster.js';
 import { compareVersions } from '../../rollout/model/version.js';
 import type { PoolsRequest } from '../../rollout/model/views.js';
 import type { CloudApi } from '../common/api.js';
 import type { GkeCluster } from './replies.js';
 import { matches, parseVersion, show } from './version.js';
 
-export function sendRequest(
-  api: CloudApi,
-  ref: ClusterRef,
-  request: PoolsRequest,
-  cluster?: GkeCluster,
-) {
+export function sendRequest(api: CloudApi, request: PoolsRequest, cluster?: GkeCluster) {
+  const { ref } = api;
   if (request.kind === 'upgrade-master') {
     const desiredMasterVersion = show(request.version);
     const what = `upgrade the master of ${ref.name} to ${desiredMasterVersion}`;
@@ -20,9 +15,8 @@ export function sendRequest(
   const path = `${ref.id}/nodePools/${pool}`;
   if (request.kind === 'set-pool') {
     const upgradeSettings: unknown = JSON.parse(request.setting.request);
-    return api.write(`change the upgrade settings of pool ${pool}`, 'PUT', path, {
-      upgradeSettings,
-    });
+    const what = `change the upgrade settings of pool ${pool}`;
+    return api.write(what, 'PUT', path, { upgradeSettings });
   }
   const master = parseVersion(cluster?.currentMasterVersion ?? '') ?? [];
   const shown =

@@ -77,7 +77,7 @@ export function settingsFromPlan(
 const secondsOf = (duration = '0s') => parseFloat(duration) || 0;
 
 /** With Google's defaults filled in, and durations in seconds. */
-function blueGreenOf({ blueGreenSettings = {} }: UpgradeSettings) {
+export function blueGreenOf({ blueGreenSettings = {} }: UpgradeSettings) {
   const { standardRolloutPolicy: standard = {}, autoscaledRolloutPolicy: autoscaled } =
     blueGreenSettings;
   return {
@@ -85,6 +85,7 @@ function blueGreenOf({ blueGreenSettings = {} }: UpgradeSettings) {
     nodeCount: standard.batchNodeCount || 1,
     batchSoak: secondsOf(standard.batchSoakDuration),
     soak: secondsOf(blueGreenSettings.nodePoolSoakDuration ?? DEFAULT_SOAK),
+    // How long an autoscaled upgrade leaves the old nodes to empty by themselves.
     drainWait: autoscaled && secondsOf(autoscaled.waitForDrainDuration ?? DEFAULT_DRAIN_WAIT),
   };
 }
@@ -120,9 +121,4 @@ export function paceOf(settings: UpgradeSettings, nodes: number, zones: number):
     atOnce,
     extra: (Math.ceil(nodes / atOnce) * batchSoak + soak + (drainWait ?? 0)) * 1000,
   };
-}
-
-/** How long an autoscaled blue-green upgrade leaves the old nodes to empty by themselves. */
-export function drainWaitOf(settings: UpgradeSettings): number {
-  return (blueGreenOf(settings).drainWait ?? 0) * 1000;
 }

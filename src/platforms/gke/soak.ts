@@ -1,4 +1,4 @@
-import type { ClusterRef, Master } from '../../rollout/model/cluster.js';
+import type { Master } from '../../rollout/model/cluster.js';
 import { minorsAhead } from '../../rollout/model/version.js';
 import type { CloudApi } from '../common/api.js';
 import { clusterUpgradeInfoReply, type GkeCluster } from './replies.js';
@@ -9,11 +9,9 @@ import { parseVersion } from './version.js';
  * Between the two steps of a two-step upgrade, the master emulates its previous minor. GKE then
  * refuses the next minor for the master, and the new one for pools.
  */
-export async function readSoak(
-  api: CloudApi,
-  ref: ClusterRef,
-  { currentEmulatedVersion, currentMasterVersion }: GkeCluster,
-): Promise<Master['soak']> {
+export async function readSoak(api: CloudApi, cluster: GkeCluster): Promise<Master['soak']> {
+  const { ref } = api;
+  const { currentEmulatedVersion, currentMasterVersion } = cluster;
   const emulated = parseVersion(currentEmulatedVersion);
   if (!emulated || minorsAhead(parseVersion(currentMasterVersion) ?? [], emulated) <= 0)
     return undefined;

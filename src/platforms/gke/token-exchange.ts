@@ -84,7 +84,7 @@ function clientFor(credentials: Key | string, transporter: gaxios.Gaxios): AuthC
   const client = new GoogleAuth({ scopes: SCOPES }).fromJSON(credentials, { transporter });
   if (client instanceof BaseExternalAccountClient) {
     // The library has no option that sets this member.
-    Object.assign(client['stsCredential'], { transporter });
+    client['stsCredential']['transporter'] = transporter;
   }
   return client;
 }

@@ -7,11 +7,8 @@ export const SKEW = 2;
 
 /** Reads `1.32.2-gke.1200`, a kubelet's `v1.32.2-gke.1200`, and the aliases `1.32.2` and `1.32`. */
 export function parseVersion(text: string): Version | undefined {
-  return /^v?(\d+)\.(\d+)(?:\.(\d+)(?:-gke\.(\d+))?)?/
-    .exec(text.trim())
-    ?.slice(1)
-    .filter(Boolean)
-    .map(Number);
+  const match = /^v?(\d+)\.(\d+)(?:\.(\d+)(?:-gke\.(\d+))?)?/.exec(text.trim());
+  return match?.slice(1).filter(Boolean).map(Number);
 }
 
 export function show(version: Version): string {

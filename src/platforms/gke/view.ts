@@ -2,8 +2,8 @@ import type { Master } from '../../rollout/model/cluster.js';
 import { listOf } from '../../rollout/model/text.js';
 import type { PoolsView } from '../../rollout/model/views.js';
 import { areOfAnotherCluster, describeUnreadKubelets } from '../common/kubelets.js';
-import { describeOperation, errorOf, isRunning } from './operations.js';
-import { ALL_ZONES, GKE_NODES, hasRecord, toUnit, type Evidence } from './pool.js';
+import { describeOperation, errorOf, isRunning, nodeCountsOf, upgradesOf } from './operations.js';
+import { ALL_ZONES, GKE_NODES, toUnit, type Evidence } from './pool.js';
 import { describeSettings, UPGRADE_SETTINGS } from './settings.js';
 import { BUILD_SEPARATOR, parseVersion, SKEW } from './version.js';
 
@@ -52,12 +52,13 @@ export function toView(read: Evidence, soak: Master['soak']): PoolsView {
   };
 }
 
-function caveatOf(evidence: Evidence, isForeign: boolean): string | undefined {
-  const { cluster, pools, nodes } = evidence;
+function caveatOf({ cluster, pools, nodes, operations, history }: Evidence, isForeign: boolean) {
   if (cluster.autopilot.enabled)
     return `Google upgrades the nodes of ${cluster.name} in its own time, as it is an Autopilot cluster.`;
   if (nodes || pools.length === 0) return undefined;
-  const unrecorded = pools.filter((pool) => !hasRecord(pool, evidence)).map(({ name }) => name);
+  const hasRecord = (pool: string) =>
+    upgradesOf(pool, operations).some(nodeCountsOf) || history.get(pool)?.length;
+  const unrecorded = pools.map(({ name }) => name).filter((name) => !hasRecord(name));
   const gap =
     unrecorded.length > 0 &&
     `GKE has no upgrade on record for ${listOf(unrecorded)}, so one that failed there long ago would not show.`;

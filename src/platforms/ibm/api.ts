@@ -1,10 +1,11 @@
 import { z } from 'zod';
-import { parseJson, type Http, type Reply } from '../../http/client.js';
+import { parseJson, type Reply } from '../../http/client.js';
 import type { ClusterRef } from '../../rollout/model/cluster.js';
 import type { Version } from '../../rollout/model/version.js';
 import type { CloudResponse } from '../../rollout/model/views.js';
 import { CloudApi, type Dialect } from '../common/api.js';
-import type { Tokens } from '../common/tokens.js';
+import { Tokens, type CloudContext } from '../common/tokens.js';
+import { obtainToken } from './credentials.js';
 import type { Endpoints } from './endpoints.js';
 import { isOpenShift, isPending } from './version.js';
 import * as replies from './replies.js';
@@ -29,18 +30,9 @@ const DIALECT: Dialect = {
     OVERTAKEN.includes(parseError(reply)?.code ?? '') ? 'declined' : undefined,
 };
 
-/** The container service's HTTP API, for one cluster. */
-export class ClusterApi extends CloudApi {
-  readonly query: string;
-  readonly v1Path: string;
-
-  constructor(
-    readonly ref: ClusterRef,
-    endpoints: Endpoints,
-    tokens: Tokens,
-    http: Http,
-    signal: AbortSignal,
-  ) {
+export function connectToIbm(context: CloudContext, endpoints: Endpoints) {
+  const tokens = new Tokens((signal) => obtainToken(endpoints.iam(), context, signal), context);
+  return (ref: ClusterRef, signal: AbortSignal) => {
     const { region, resourceGroup } = ref.locator;
     const headers = {
       // IBM translates statuses, and they are recognised by their words. Node would send `*`.
@@ -48,10 +40,15 @@ export class ClusterApi extends CloudApi {
       ...(region ? { 'x-region': region } : {}),
       ...(resourceGroup ? { 'x-auth-resource-group': resourceGroup } : {}),
     };
-    super(DIALECT, { url: endpoints.containers(region), headers }, tokens, http, signal);
-    this.query = `cluster=${encodeURIComponent(ref.id)}`;
-    this.v1Path = `v1/clusters/${encodeURIComponent(ref.id)}`;
-  }
+    const endpoint = { url: endpoints.containers(region), headers };
+    return new ClusterApi(DIALECT, endpoint, tokens, context.http, ref, signal);
+  };
+}
+
+/** The container service's HTTP API. */
+export class ClusterApi extends CloudApi {
+  readonly query = `cluster=${encodeURIComponent(this.ref.id)}`;
+  readonly v1Path = `v1/clusters/${encodeURIComponent(this.ref.id)}`;
 
   cluster() {
     return this.read(`v2/getCluster?${this.query}`, replies.clusterReply);

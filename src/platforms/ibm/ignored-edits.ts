@@ -7,7 +7,14 @@ import { edits, textOf } from '../common/values.js';
 import type { ClusterApi } from './api.js';
 import { refuseVersion, systemSetting } from './intent.js';
 import type { IbmPool } from './replies.js';
-import { belongsTo, CLASSIC_CLUSTER, isPool, VPC_CLUSTER } from './resources.js';
+import {
+  belongsTo,
+  CLASSIC_CLUSTER,
+  CLASSIC_POOL,
+  isPool,
+  VPC_CLUSTER,
+  VPC_POOL,
+} from './resources.js';
 import { parseVersion } from './version.js';
 import { canonicalSystem } from './view.js';
 
@@ -48,13 +55,22 @@ export async function findIgnoredEditsOf(
   const cluster = api.ref;
   const own = configuration.get(cluster.address ?? '');
   const pools = (await api.pools(own?.type === VPC_CLUSTER)) ?? [];
-  return [
-    ...(own ? await findIgnoredVersion(api, own, plan) : []),
-    ...(own ? findIgnoredDefaultPoolEdits(cluster, own, plan, pools) : []),
-    ...poolsThatStay(cluster, plan)
-      .flatMap(({ address }) => configuration.get(address) ?? [])
-      .flatMap((pool) => findIgnoredPoolSystem(cluster, pool, plan, pools)),
-  ];
+  const poolNamed = (name: string) => pools.find(({ poolName }) => poolName === name);
+  const found: IgnoredEdit[] = own ? await findIgnoredVersion(api, own, plan) : [];
+  const defaultPool = poolNamed('default');
+  if (own && defaultPool && !isManagedApart(cluster, plan))
+    found.push(...compareDefaultPool(cluster, own, defaultPool));
+
+  // An `operating_system` that `ignore_changes` keeps out of the plan of a pool resource.
+  for (const { address } of poolsThatStay(cluster, plan)) {
+    const resource = configuration.get(address);
+    const change = plan.changes.find((one) => one.address === address);
+    const pool = poolNamed(textOf(plannedValues(address, plan), 'worker_pool_name'));
+    if (!resource || !pool || (change && edits(change, 'operating_system'))) continue;
+    const otherwise = 'Or take operating_system out of ignore_changes.';
+    found.push(...compareSystem(cluster, resource, pool, resource.type, otherwise));
+  }
+  return found;
 }
 
 /** A newer `kube_version` that `ignore_changes` keeps out of the plan. An older one does not count. */
@@ -78,52 +94,25 @@ async function findIgnoredVersion(api: ClusterApi, { address, values }: Resource
 }
 
 /** The provider reads the default pool's arguments on a cluster resource only to create it. */
-function findIgnoredDefaultPoolEdits(
-  cluster: ClusterRef,
-  resource: Resource,
-  plan: Plan,
-  pools: readonly IbmPool[],
-): IgnoredEdit[] {
-  const pool = pools.find(({ poolName }) => poolName === 'default');
-  if (!pool || isManagedApart(cluster, plan)) return [];
+function compareDefaultPool(cluster: ClusterRef, resource: Resource, pool: IbmPool): IgnoredEdit[] {
   const { address, type, values } = resource;
   const isClassic = type === CLASSIC_CLUSTER;
-  const poolType = isClassic ? 'ibm_container_worker_pool' : 'ibm_container_vpc_worker_pool';
+  const poolType = isClassic ? CLASSIC_POOL : VPC_POOL;
   const adopt = `manage the default pool as an ${poolType} with import_on_create = true, and edit it there.`;
 
-  const compare = (
-    attribute: string,
-    live: string,
-    remedy: string,
-    normalize = (text: string) => text,
-  ) => {
+  const normalize = (text: string) => text.replace(/\.encrypted$/, '');
+  const compare = (attribute: string, live: string, remedy: string) => {
     const configured = textOf(values, attribute);
     const differs = normalize(configured) !== normalize(live);
     return configured && live && differs ? [{ address, attribute, configured, live, remedy }] : [];
   };
-  const baseFlavor = (text: string) => text.replace(/\.encrypted$/, '');
   const flavor = isClassic ? 'machine_type' : 'flavor';
   const size = isClassic ? 'default_pool_size' : 'worker_count';
   return [
     ...compareSystem(cluster, resource, pool, poolType, `Or ${adopt} ${REBUILD}`),
-    ...compare(flavor, pool.flavor, `${takesNewPool(poolType)} ${REBUILD}`, baseFlavor),
+    ...compare(flavor, pool.flavor, `${takesNewPool(poolType)} ${REBUILD}`),
     ...(pool.autoscaleEnabled ? [] : compare(size, String(pool.workerCount), sentence(adopt))),
   ];
-}
-
-/** An `operating_system` that `ignore_changes` keeps out of the plan of a pool resource. */
-function findIgnoredPoolSystem(
-  cluster: ClusterRef,
-  resource: Resource,
-  plan: Plan,
-  pools: readonly IbmPool[],
-): IgnoredEdit[] {
-  const change = plan.changes.find((one) => one.address === resource.address);
-  const name = textOf(plannedValues(resource.address, plan), 'worker_pool_name');
-  const pool = pools.find(({ poolName }) => poolName === name);
-  if (!pool || (change && edits(change, 'operating_system'))) return [];
-  const otherwise = 'Or take operating_system out of ignore_changes.';
-  return compareSystem(cluster, resource, pool, resource.type, otherwise);
 }
 
 /** Only a later release of the same system is a goal. The configuration may just be out of date. */

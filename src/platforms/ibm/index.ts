@@ -1,23 +1,21 @@
 import type { ClusterRef } from '../../rollout/model/cluster.js';
 import { Failure } from '../../rollout/model/failure.js';
 import type { KubeApi } from '../../rollout/model/kubernetes.js';
-import type { IgnoredEdit, Intent, Plan, Resource } from '../../rollout/model/plan.js';
+import type { IgnoredEdit, Intent, Plan } from '../../rollout/model/plan.js';
 import type { Platform, ReadConfigured, ViewSources } from '../../rollout/model/platform.js';
 import type { CloudResponse, NodesRequest } from '../../rollout/model/views.js';
-import { Tokens } from '../common/tokens.js';
-import { edits, textOf } from '../common/values.js';
-import { ClusterApi } from './api.js';
-import { apiKeyOf, ibmVariable, obtainToken } from './credentials.js';
+import { connectToIbm, type ClusterApi } from './api.js';
+import { apiKeyOf, ibmVariable } from './credentials.js';
 import { Endpoints, type IbmContext } from './endpoints.js';
 import { findIgnoredEditsOf, readConfiguration } from './ignored-edits.js';
 import { readLoadBalancers } from './ingress.js';
-import { comparesWithMaster, poolIntentOf, toIntent } from './intent.js';
+import { comparesWithMaster, toIntent } from './intent.js';
 import { fetchKubeconfig } from './kubeconfig.js';
 import { toMaster } from './master.js';
 import { UPDATE_RULES, withNodes } from './nodes.js';
 import { addOnsReply, type IbmCluster } from './replies.js';
 import { sendRequest } from './requests.js';
-import { classify, isCluster, locateCrn, PLATFORM, toCluster } from './resources.js';
+import { classify, discover, locateCrn, PLATFORM } from './resources.js';
 import { isVpc, runsOpenShift, toView } from './view.js';
 
 /** What is remembered of a cluster for the length of a step. */
@@ -25,7 +23,7 @@ interface ClusterCache {
   /** Requests are built from it. */
   lastRead?: IbmCluster;
   kubeconfig?: string;
-  addOns?: readonly string[];
+  addOns?: readonly { name: string }[];
   updateRules?: Readonly<Record<string, string>>;
 }
 
@@ -33,40 +31,26 @@ interface ClusterCache {
 export class IbmPlatform implements Platform {
   readonly name = PLATFORM;
   readonly classify = classify;
+  readonly discover = discover;
   readonly locate = locateCrn;
   private readonly endpoints: Endpoints;
-  private readonly tokens: Tokens;
+  private readonly connect;
   private readonly caches = new Map<string, ClusterCache>();
   private providerComparesWithMaster = false;
 
-  constructor(private readonly context: IbmContext) {
+  constructor(context: IbmContext) {
     const { env, secrets } = context;
     const given = ['IAM_TOKEN', 'IAM_REFRESH_TOKEN'].map((name) => ibmVariable(env, name));
     for (const secret of [apiKeyOf(env), ...given]) if (secret) secrets.addCredential(secret);
     this.endpoints = new Endpoints(context);
-    this.tokens = new Tokens(
-      (signal) => obtainToken(this.endpoints.iam(), context, signal),
-      context,
-    );
-  }
-
-  discover(resources: readonly Resource[]): ClusterRef[] {
-    return resources.filter(isCluster).map(toCluster);
+    this.connect = connectToIbm(context, this.endpoints);
   }
 
   async interpret(plan: Plan, signal: AbortSignal): Promise<Intent[]> {
     this.providerComparesWithMaster = comparesWithMaster(plan);
     const intents: Intent[] = [];
-    for (const cluster of this.discover(plan.resources)) {
-      const change = plan.changes.find(({ address }) => address === cluster.address);
-      const pools = poolIntentOf(cluster, plan);
-      if (change && classify(change)?.versioned) {
-        const offered = edits(change, 'kube_version')
-          ? await this.api(cluster, signal).offeredMinors(textOf(change.before, 'kube_version'))
-          : [];
-        intents.push(toIntent(change, pools, plan, offered));
-      } else intents.push(pools);
-    }
+    for (const cluster of discover(plan.resources))
+      intents.push(await toIntent(cluster, plan, () => this.connect(cluster, signal)));
     return intents;
   }
 
@@ -79,19 +63,19 @@ export class IbmPlatform implements Platform {
     const found: IgnoredEdit[] = [];
     const configuration = await readConfiguration(clusters, plan, readConfigured);
     for (const cluster of clusters)
-      found.push(...(await findIgnoredEditsOf(this.api(cluster, signal), configuration, plan)));
+      found.push(...(await findIgnoredEditsOf(this.connect(cluster, signal), configuration, plan)));
     return found;
   }
 
   async kubeconfig(ref: ClusterRef, signal: AbortSignal): Promise<string> {
     const cache = this.cacheOf(ref);
-    cache.kubeconfig ??= await fetchKubeconfig(this.api(ref, signal), this.endpoints);
+    cache.kubeconfig ??= await fetchKubeconfig(this.connect(ref, signal), this.endpoints);
     return cache.kubeconfig;
   }
 
   async observe(ref: ClusterRef, sources: ViewSources, signal: AbortSignal) {
     const { nodes, kube, drains, ingress } = sources;
-    const api = this.api(ref, signal);
+    const api = this.connect(ref, signal);
     const cache = this.cacheOf(ref);
     const cluster = await api.cluster();
     if (!cluster) return undefined;
@@ -127,11 +111,7 @@ export class IbmPlatform implements Platform {
   send(ref: ClusterRef, request: NodesRequest, signal: AbortSignal): Promise<CloudResponse> {
     const { lastRead } = this.cacheOf(ref);
     if (!lastRead) throw new Error(`${ref.name} was not read before a request`);
-    return sendRequest(this.api(ref, signal), lastRead, request);
-  }
-
-  private api(ref: ClusterRef, signal: AbortSignal): ClusterApi {
-    return new ClusterApi(ref, this.endpoints, this.tokens, this.context.http, signal);
+    return sendRequest(this.connect(ref, signal), lastRead, request);
   }
 
   private cacheOf({ id }: ClusterRef): ClusterCache {
@@ -151,6 +131,6 @@ async function readUpdateRules(kube: KubeApi, cache: ClusterCache, signal: Abort
 /** Portworx is not an IBM add-on, so it can be found only by its pods. */
 async function findStorageAddOn(api: ClusterApi, cache: ClusterCache) {
   cache.addOns ??= (await api.read(`${api.v1Path}/addons`, addOnsReply, 'optional')) ?? [];
-  const hasStorage = cache.addOns.includes('openshift-data-foundation');
+  const hasStorage = cache.addOns.some(({ name }) => name === 'openshift-data-foundation');
   return hasStorage ? 'OpenShift Data Foundation' : undefined;
 }

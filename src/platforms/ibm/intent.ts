@@ -11,9 +11,11 @@ import {
   type Version,
 } from '../../rollout/model/version.js';
 import { edits, emptyIntent, textOf } from '../common/values.js';
+import type { ClusterApi } from './api.js';
 import {
   belongsTo,
   CLASSIC_CLUSTER,
+  classify,
   isPool,
   loopsAtAnyVersion,
   startsWorkerLoop,
@@ -34,7 +36,7 @@ export function comparesWithMaster(plan: Plan): boolean {
 const zoneBlocks = z.array(z.object({ name: z.string() })).catch([]);
 
 /** What the plan asks of a cluster's pools: new operating systems, and new zones. */
-export function poolIntentOf(cluster: ClusterRef, plan: Plan): Intent {
+function poolIntentOf(cluster: ClusterRef, plan: Plan): Intent {
   const own = plan.changes.filter(
     ({ address, after }) => address === cluster.address || belongsTo(after, cluster),
   );
@@ -63,15 +65,19 @@ export function systemSetting(pool: string, request: string): PoolSetting {
   return { pool, name: SYSTEM, value: canonicalSystem(request), request };
 }
 
-/** Adds what an update of the cluster itself asks for. `offered` lists the minors that IBM has. */
-export function toIntent(
-  change: Change,
-  pools: Intent,
+/** What the plan asks of a cluster and its pools. It connects only for a new `kube_version`. */
+export async function toIntent(
+  cluster: ClusterRef,
   plan: Plan,
-  offered: readonly Version[],
-): Intent {
-  const wanted = edits(change, 'kube_version') ? textOf(change.after, 'kube_version') : '';
+  connect: () => ClusterApi,
+): Promise<Intent> {
+  const pools = poolIntentOf(cluster, plan);
+  const change = plan.changes.find(({ address }) => address === cluster.address);
+  if (!change || !classify(change)?.versioned) return pools;
+  const isEdited = edits(change, 'kube_version');
+  const wanted = isEdited ? textOf(change.after, 'kube_version') : '';
   const current = textOf(change.before, 'kube_version');
+  const offered = isEdited ? await connect().offeredMinors(current) : [];
   const parsed = parseVersion(wanted);
   const providerRolls = startsWorkerLoop(change);
   return {

@@ -24,16 +24,13 @@ export function withNodes(
   rules: Readonly<Record<string, string>> | undefined,
 ): NodesView {
   const byWorker = new Map(nodes.map((node) => [workerOf(node), node]));
-  const up = view.units.filter(({ condition }) => condition === 'up');
-  if (up.length > 0 && !view.units.some(({ id }) => byWorker.has(id))) {
+  const hasWorkerUp = view.units.some(({ condition }) => condition === 'up');
+  if (hasWorkerUp && !view.units.some(({ id }) => byWorker.has(id))) {
     const nodesProblem = `None of the nodes that the kubeconfig shows is a worker of ${view.name}.`;
     return { ...view, nodesProblem };
   }
-  const merged = {
-    ...view,
-    units: view.units.map((unit) => withNode(unit, byWorker.get(unit.id))),
-  };
-  return rules ? withQueues(merged, byWorker, rules) : merged;
+  const units = view.units.map((unit) => withNode(unit, byWorker.get(unit.id)));
+  return rules ? withQueues({ ...view, units }, byWorker, rules) : { ...view, units };
 }
 
 function withNode(unit: Worker, node: KubeNode | undefined): Worker {

@@ -67,10 +67,7 @@ export const workersReply = z.array(
 
 export const workersV1Reply = z.array(z.object({ id: z.string(), kubeVersion: text }));
 
-export const addOnsReply = z
-  .array(z.object({ name: z.string() }))
-  .nullable()
-  .transform((addOns) => (addOns ?? []).map(({ name }) => name));
+export const addOnsReply = z.array(z.object({ name: z.string() })).nullable();
 
 const minors = z.array(z.object({ major: z.number(), minor: z.number() })).default([]);
 export const versionsReply = z.object({ kubernetes: minors, openshift: minors });

@@ -9,15 +9,13 @@ const CONDITIONS: readonly Worker['condition'][] = ['failed', 'leaving', 'busy',
 const rankOf = ({ condition, isQueued }: Worker) => CONDITIONS.indexOf(isQueued ? 'up' : condition);
 
 /** IBM removes by state, then by health, then the oldest version, then in the order of the ids. */
-export function resizingOf(pool: IbmPool, units: readonly Worker[]): Resizing {
-  const ordered = units
-    .filter((unit) => unit.pool === pool.poolName)
-    .sort(
-      (a, b) =>
-        rankOf(a) - rankOf(b) ||
-        compareVersions(a.version ?? [], b.version ?? []) ||
-        Number(a.id > b.id) - Number(a.id < b.id),
-    );
+export function resizingOf(pool: IbmPool, workers: readonly Worker[]): Resizing {
+  const ordered = workers.toSorted(
+    (a, b) =>
+      rankOf(a) - rankOf(b) ||
+      compareVersions(a.version ?? [], b.version ?? []) ||
+      Number(a.id > b.id) - Number(a.id < b.id),
+  );
   return {
     // A pool's id is its cluster's id and seven more digits.
     key: pool.id

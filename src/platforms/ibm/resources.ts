@@ -5,16 +5,16 @@ import { edits, growthOf, refuseUnknown, textOf } from '../common/values.js';
 export const PLATFORM = 'ibm';
 export const CLASSIC_CLUSTER = 'ibm_container_cluster';
 export const VPC_CLUSTER = 'ibm_container_vpc_cluster';
-const CLUSTER_TYPES = [CLASSIC_CLUSTER, VPC_CLUSTER];
-const POOL_TYPES = ['ibm_container_worker_pool', 'ibm_container_vpc_worker_pool'];
+export const CLASSIC_POOL = 'ibm_container_worker_pool';
+export const VPC_POOL = 'ibm_container_vpc_worker_pool';
 export const ZONE_ATTACHMENT = 'ibm_container_worker_pool_zone_attachment';
 
-export function isCluster({ type }: { type: string }): boolean {
-  return CLUSTER_TYPES.includes(type);
+function isCluster({ type }: { type: string }): boolean {
+  return type === CLASSIC_CLUSTER || type === VPC_CLUSTER;
 }
 
 export function isPool({ type }: { type: string }): boolean {
-  return POOL_TYPES.includes(type);
+  return type === CLASSIC_POOL || type === VPC_POOL;
 }
 
 /** A pool names its cluster by id or by name. */
@@ -22,7 +22,11 @@ export function belongsTo(pool: Values, cluster: { id: string; name: string }): 
   return [cluster.id, cluster.name].includes(textOf(pool, 'cluster'));
 }
 
-export function toCluster({ address, values }: Resource): ClusterRef {
+export function discover(resources: readonly Resource[]): ClusterRef[] {
+  return resources.filter(isCluster).map(toCluster);
+}
+
+function toCluster({ address, values }: Resource): ClusterRef {
   const region = locateCrn(textOf(values, 'crn'))?.locator.region ?? textOf(values, 'region');
   const locator = { region, resourceGroup: textOf(values, 'resource_group_id') };
   return {
@@ -41,20 +45,12 @@ export function locateCrn(crn: string): ClusterRef | undefined {
     : undefined;
 }
 
-function editsPatch(change: Change): boolean {
-  // The provider sees no change between null and the zero value.
-  return change.attributes.some(
-    ({ path, before, after, unknown }) =>
-      ['patch_version', 'retry_patch_version'].includes(path) &&
-      Boolean(unknown || before || after),
-  );
+function isUnknown({ attributes }: Change, attribute: string): boolean {
+  return attributes.some(({ path, unknown }) => unknown && path === attribute);
 }
 
-function updatesAllWorkers({ after, attributes }: Change): boolean {
-  return (
-    after.update_all_workers === true ||
-    attributes.some((a) => a.unknown && a.path === 'update_all_workers')
-  );
+function updatesAllWorkers(change: Change): boolean {
+  return change.after.update_all_workers === true || isUnknown(change, 'update_all_workers');
 }
 
 /** Whether applying this update enters the provider's loop over the workers. */
@@ -64,13 +60,12 @@ export function startsWorkerLoop(change: Change): boolean {
 
 /** Whether it enters that loop even once the master has moved, and `kube_version` is no change. */
 export function loopsAtAnyVersion(change: Change): boolean {
-  const { type, attributes } = change;
-  return (
-    editsPatch(change) ||
-    (updatesAllWorkers(change) && edits(change, 'update_all_workers')) ||
-    (type === CLASSIC_CLUSTER &&
-      attributes.some((a) => /^workers_info\b/.test(a.path) && !a.unknown))
-  );
+  if (updatesAllWorkers(change) && edits(change, 'update_all_workers')) return true;
+  return change.attributes.some(({ path, before, after, unknown }) => {
+    if (/^workers_info\b/.test(path)) return change.type === CLASSIC_CLUSTER && !unknown;
+    // The provider sees no change between null and the zero value.
+    return /^(retry_)?patch_version$/.test(path) && Boolean(unknown || before || after);
+  });
 }
 
 export function classify(change: Change): ChangeTraits | undefined {
@@ -80,14 +75,14 @@ export function classify(change: Change): ChangeTraits | undefined {
   const base = { uninterruptible: builds, versioned: false };
   if (isCluster(change)) {
     const isUpdate = action === 'update';
-    const isUnknown = change.attributes.some((a) => a.path === 'kube_version' && a.unknown);
+    const lacksVersion = isUpdate && isUnknown(change, 'kube_version');
     return {
       ...base,
       kind: 'cluster',
       identity: textOf(values, 'name'),
       pools: builds ? ['default'] : [],
       versioned: isUpdate && (edits(change, 'kube_version') || startsWorkerLoop(change)),
-      refusal: isUpdate && isUnknown ? refuseUnknown(change, 'kube_version') : undefined,
+      refusal: lacksVersion ? refuseUnknown(change, 'kube_version') : undefined,
     };
   }
   if (isPool(change) || type === ZONE_ATTACHMENT) {

@@ -75,8 +75,8 @@ function isCordoned({ health }: IbmWorker): boolean {
 
 function toPool(cluster: IbmCluster, pool: IbmPool, units: readonly Worker[]): WorkerPool {
   const isGoing = pool.lifecycle?.desiredState === 'deleted';
-  const inZone = (zone: string) =>
-    units.filter((unit) => unit.pool === pool.poolName && unit.zone === zone);
+  const own = units.filter((unit) => unit.pool === pool.poolName);
+  const inZone = (zone: string) => own.filter((unit) => unit.zone === zone);
   const staying = (zone: string) => inZone(zone).filter(({ condition }) => condition !== 'leaving');
   // A zone's count is what it has, an old worker beside its successor included. An autoscaler sets
   // its own size.
@@ -97,7 +97,7 @@ function toPool(cluster: IbmCluster, pool: IbmPool, units: readonly Worker[]): W
       unbalanced.map((zone) => [zone.id, Math.max(0, sizeOf(zone) - staying(zone.id).length)]),
     ),
     settings: settingsOf(pool.operatingSystem),
-    resizing: isGoing ? undefined : resizingOf(pool, units),
+    resizing: isGoing ? undefined : resizingOf(pool, own),
     isAutoscaled: pool.autoscaleEnabled === true,
   };
 }

@@ -1,10 +1,11 @@
 import { ONE_NODE, type ClusterRef, type Unit } from '../../rollout/model/cluster.js';
 import { Failure } from '../../rollout/model/failure.js';
 import type { KubeNode } from '../../rollout/model/kubernetes.js';
-import type { Intent, Pin, Plan, Resource, StateSnapshot } from '../../rollout/model/plan.js';
+import type { Intent, Pin, Plan, Resource } from '../../rollout/model/plan.js';
 import type { Platform, ViewSources } from '../../rollout/model/platform.js';
+import type { Terraform } from '../../rollout/model/ports.js';
 import type { VerifyView } from '../../rollout/model/views.js';
-import { emptyIntent } from '../common/values.js';
+import { emptyIntent, textOf } from '../common/values.js';
 import { classify, CLUSTER_TYPE, nameOf, parseVersion } from './resources.js';
 
 const POOL = 'nodes';
@@ -33,9 +34,7 @@ export class RkePlatform implements Platform {
   /** By cluster id. They hold keys, so they stay out of the references that checkpoints store. */
   private readonly kubeconfigs = new Map<string, unknown>();
 
-  constructor(
-    private readonly context: { readState(signal: AbortSignal): Promise<StateSnapshot> },
-  ) {}
+  constructor(private readonly terraform: Pick<Terraform, 'readState'>) {}
 
   discover(resources: readonly Resource[]): ClusterRef[] {
     return resources
@@ -44,7 +43,7 @@ export class RkePlatform implements Platform {
         const id = String(values.id);
         this.kubeconfigs.set(id, values.kube_config_yaml);
         const locator = {
-          version: parseVersion(values.kubernetes_version)?.join('.') ?? '',
+          version: parseVersion(textOf(values, 'kubernetes_version'))?.join('.') ?? '',
           nodes: String(Array.isArray(values.nodes) ? values.nodes.length : 0),
         };
         return { platform: this.name, id, name: nameOf(values), address, locator };
@@ -69,7 +68,8 @@ export class RkePlatform implements Platform {
   }
 
   async kubeconfig({ id, address = '' }: ClusterRef, signal: AbortSignal): Promise<string> {
-    if (!this.kubeconfigs.has(id)) this.discover((await this.context.readState(signal)).resources);
+    if (!this.kubeconfigs.has(id))
+      this.discover((await this.terraform.readState(signal)).resources);
     const text = this.kubeconfigs.get(id);
     if (typeof text === 'string' && text !== '') return text;
     throw new Failure(

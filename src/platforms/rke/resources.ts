@@ -1,6 +1,6 @@
 import type { AttributeChange, Change, ChangeTraits, Values } from '../../rollout/model/plan.js';
 import { compareVersions, type Version } from '../../rollout/model/version.js';
-import { isBlank } from '../common/values.js';
+import { isBlank, textOf } from '../common/values.js';
 
 export const CLUSTER_TYPE = 'rke_cluster';
 
@@ -13,21 +13,19 @@ const COMPUTED = [
 ];
 
 /** Three numbers only: semver would rank `v1.18.3-rancher2-2` below its own kubelet, `v1.18.3`. */
-export function parseVersion(text: unknown): Version | undefined {
-  return typeof text === 'string'
-    ? /^v?(\d+)\.(\d+)\.(\d+)/.exec(text)?.slice(1).map(Number)
-    : undefined;
+export function parseVersion(text = ''): Version | undefined {
+  return /^v?(\d+)\.(\d+)\.(\d+)/.exec(text)?.slice(1).map(Number);
 }
 
-export function nameOf({ cluster_name: name }: Values): string {
-  return typeof name === 'string' && name !== '' ? name : 'local';
+export function nameOf(values: Values): string {
+  return textOf(values, 'cluster_name') || 'local';
 }
 
 export function classify(change: Change): ChangeTraits | undefined {
   const { address, type, action, before, after, attributes } = change;
   if (type !== CLUSTER_TYPE) return undefined;
-  const from = parseVersion(before.kubernetes_version);
-  const to = parseVersion(after.kubernetes_version);
+  const from = parseVersion(textOf(before, 'kubernetes_version'));
+  const to = parseVersion(textOf(after, 'kubernetes_version'));
   const goesBack = action === 'update' && from && to && compareVersions(to, from) < 0;
   return {
     kind: 'cluster',

@@ -1,6 +1,4 @@
 import { parseJson } from '../../http/client.js';
-import type { ClusterRef } from '../../rollout/model/cluster.js';
-import type { Clock } from '../../rollout/model/environment.js';
 import type { CloudApi } from '../common/api.js';
 import { isRunning, newestFirst, operationsOn } from './operations.js';
 import * as replies from './replies.js';
@@ -14,10 +12,11 @@ function signatureOf({ status, currentMasterVersion, nodePools }: replies.GkeClu
 }
 
 /**
- * A cluster's operations and its pools' upgrade histories. GKE lists operations only for a whole
- * location, with no filter and no pages, so the running ones are followed by id.
+ * Reads a cluster, its operations and its pools' upgrade histories. GKE lists operations only for a
+ * whole location, with no filter and no pages, so the running ones are followed by id.
  */
-export class Activity {
+export class ClusterReader {
+  lastRead?: replies.GkeCluster;
   private readonly operations = new Map<string, replies.Operation>();
   private readonly history = new Map<string, replies.UpgradeRecord[]>();
   /** Of the last read. Clearing it makes the next read list the operations. */
@@ -25,10 +24,11 @@ export class Activity {
   private changedAt = 0;
   private listedAt = -Infinity;
 
-  constructor(
-    private readonly ref: ClusterRef,
-    private readonly clock: Clock,
-  ) {}
+  async readCluster(api: CloudApi) {
+    const cluster = await api.read(api.ref.id, replies.clusterReply);
+    if (cluster) this.lastRead = cluster;
+    return cluster;
+  }
 
   /** A write without an operation for an answer may have begun one, or met somebody else's. */
   noteWrite(answer = ''): void {
@@ -37,10 +37,17 @@ export class Activity {
     this.signature = undefined;
   }
 
-  /** Resolves to undefined when the location does not exist. */
-  async read(api: CloudApi, cluster: replies.GkeCluster, pools: readonly replies.GkePool[]) {
+  /** Operations are read after the cluster, so that a version is never seen without its upgrade. */
+  async read(api: CloudApi) {
+    const { id, locator } = api.ref;
+    const cluster = await this.readCluster(api);
+    if (!cluster) return undefined;
+    // Google runs the nodes of an Autopilot cluster itself.
+    const pools = (cluster.autopilot.enabled ? [] : cluster.nodePools).filter(
+      ({ name }) => locator.pools?.split(',').includes(name) ?? true,
+    );
     await this.follow(api);
-    const [now, signature] = [this.clock.now(), signatureOf(cluster)];
+    const [now, signature] = [api.http.clock.now(), signatureOf(cluster)];
     if (signature !== this.signature) {
       this.signature = signature;
       this.changedAt = now;
@@ -50,18 +57,20 @@ export class Activity {
     for (const { name } of pools) {
       const isOpen = this.history.get(name)?.some(({ state }) => state === 'RUNNING');
       if (!isDue && !isOpen) continue;
-      const path = `${this.ref.id}/nodePools/${name}:fetchNodePoolUpgradeInfo`;
+      const path = `${id}/nodePools/${name}:fetchNodePoolUpgradeInfo`;
       const info = await api.read(path, replies.upgradeInfoReply, 'optional');
       this.history.set(name, info?.upgradeDetails ?? []);
     }
     if (isDue) {
-      if (!(await this.list(api))) return undefined;
+      const listed = await api.read(`${locator.parent ?? ''}/operations`, replies.operationsReply);
+      if (!listed) return undefined;
+      // What has just been read by id is at least as new as the list.
+      for (const operation of operationsOn(api.ref.name, listed.operations))
+        if (!this.operations.has(operation.name)) this.operations.set(operation.name, operation);
       this.listedAt = now;
     }
-    return {
-      operations: newestFirst([...this.operations.values()]),
-      history: new Map(this.history),
-    };
+    const operations = newestFirst([...this.operations.values()]);
+    return { cluster, pools, operations, history: new Map(this.history) };
   }
 
   /**
@@ -76,20 +85,11 @@ export class Activity {
   /** Reads the running operations by id. If one has ended or is gone, the next read lists all. */
   private async follow(api: CloudApi): Promise<void> {
     for (const { name } of [...this.operations.values()].filter(isRunning)) {
-      const path = `${this.ref.locator.parent ?? ''}/operations/${name}`;
+      const path = `${api.ref.locator.parent ?? ''}/operations/${name}`;
       const operation = await api.read(path, replies.operationReply, 'optional');
       if (operation) this.operations.set(name, operation);
       else this.operations.delete(name);
       if (!operation || !isRunning(operation)) this.signature = undefined;
     }
-  }
-
-  private async list(api: CloudApi): Promise<boolean> {
-    const path = `${this.ref.locator.parent ?? ''}/operations`;
-    const listed = await api.read(path, replies.operationsReply);
-    // What has just been read by id is at least as new as the list.
-    for (const operation of operationsOn(this.ref.name, listed?.operations ?? []))
-      if (!this.operations.has(operation.name)) this.operations.set(operation.name, operation);
-    return listed !== undefined;
   }
 }
