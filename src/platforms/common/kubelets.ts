@@ -1,41 +1,26 @@
 import type { Unit } from '../../rollout/model/cluster.js';
-import type { KubeNode } from '../../rollout/model/kubernetes.js';
 import { compareVersions, type Version } from '../../rollout/model/version.js';
 import type { PoolUnit } from '../../rollout/model/views.js';
 
 // Evidence for a cloud that paces the nodes of a pool. Such a pool may show its new version from the
 // start of an upgrade, and after a failed one, so only its kubelets prove that it is done.
 
-/** How a cloud's nodes name their pool and their version. */
-export interface NodeDialect {
-  readonly poolLabel: string;
-  readonly parseVersion: (kubelet: string) => Version | undefined;
+/** A node's pool and version, which each cloud names in its own way. */
+export interface Kubelet {
+  readonly pool: string;
+  readonly version: Version;
 }
 
-/** How many nodes a pool has, and how many of them run less than `version`. */
-export function countKubelets(
-  pool: string,
-  version: Version,
-  nodes: readonly KubeNode[],
-  { poolLabel, parseVersion }: NodeDialect,
-) {
-  const own = nodes.filter(({ labels }) => labels[poolLabel] === pool);
-  const old = own.filter(
-    ({ kubelet }) => compareVersions(parseVersion(kubelet) ?? [], version) < 0,
-  );
+/** How many nodes a pool has, and how many of them run less than `wanted`. */
+export function countKubelets(kubelets: readonly Kubelet[], pool: string, wanted: Version) {
+  const own = kubelets.filter((kubelet) => kubelet.pool === pool);
+  const old = own.filter(({ version }) => compareVersions(version, wanted) < 0);
   return { total: own.length, old: old.length };
 }
 
 /** The nodes of another cluster would show that no pool has an old node left. */
-export function areOfAnotherCluster(
-  nodes: readonly KubeNode[],
-  pools: readonly { name: string }[],
-  { poolLabel }: NodeDialect,
-): boolean {
-  return (
-    nodes.length > 0 &&
-    !nodes.some(({ labels }) => pools.some(({ name }) => name === labels[poolLabel]))
-  );
+export function areOfAnotherCluster(kubelets: readonly Kubelet[], pools: readonly string[]) {
+  return kubelets.length > 0 && !kubelets.some(({ pool }) => pools.includes(pool));
 }
 
 /** For the view's `caveat`. `gap` is what the cloud's own records leave open. */

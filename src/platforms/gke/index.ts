@@ -13,7 +13,6 @@ import { findRecreations } from './recreation.js';
 import { serverConfigReply } from './replies.js';
 import { sendRequest } from './requests.js';
 import { classify, clusterIdOf, discover, locate, PLATFORM } from './resources.js';
-import { readSoak } from './soak.js';
 import { toView } from './view.js';
 
 /** Google Kubernetes Engine, through the `google` and `google-beta` providers. */
@@ -58,9 +57,8 @@ export class GkePlatform implements Platform {
   }
 
   async observe(ref: ClusterRef, { nodes }: ViewSources, signal: AbortSignal) {
-    const api = this.connect(ref, signal);
-    const read = await this.readerOf(ref).read(api);
-    return read && toView({ ...read, nodes }, await readSoak(api, read.cluster));
+    const read = await this.readerOf(ref).read(this.connect(ref, signal));
+    return read && toView(read, nodes);
   }
 
   async send(ref: ClusterRef, request: PoolsRequest, signal: AbortSignal): Promise<CloudResponse> {

@@ -31,16 +31,12 @@ function metricsOf({ metrics, stages = [] }: Operation['progress']): typeof metr
 
 /** Absent for an edit that replaces no node, which has the same type as an upgrade. */
 export function nodeCountsOf({ progress }: Operation): { total: number; done: number } | undefined {
-  const metric = (...names: string[]) =>
-    names
-      .map((wanted) =>
-        metricsOf(progress).find(({ name }) => name.toUpperCase().replace(' ', '_') === wanted),
-      )
-      .find(Boolean)?.intValue;
+  const metrics = metricsOf(progress);
+  const metric = (wanted: string) =>
+    metrics.find(({ name }) => name.toUpperCase().replace(' ', '_') === wanted)?.intValue;
   const total = metric('NODES_TOTAL');
-  return total === undefined
-    ? undefined
-    : { total, done: Math.min(total, metric('NODES_COMPLETE', 'NODES_DONE') ?? 0) };
+  const done = metric('NODES_COMPLETE') ?? metric('NODES_DONE') ?? 0;
+  return total === undefined ? undefined : { total, done: Math.min(total, done) };
 }
 
 /** DONE includes failed and cancelled, and either field alone may say so. */

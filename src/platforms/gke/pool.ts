@@ -1,7 +1,7 @@
-import type { KubeNode } from '../../rollout/model/kubernetes.js';
+import type { Master } from '../../rollout/model/cluster.js';
 import { count } from '../../rollout/model/text.js';
 import type { PoolUnit } from '../../rollout/model/views.js';
-import { countKubelets, judgeIdlePool, type NodeDialect } from '../common/kubelets.js';
+import { countKubelets, judgeIdlePool, type Kubelet } from '../common/kubelets.js';
 import { findFailure } from './failure.js';
 import { isRunning, newestFirst, nodeCountsOf, upgradesOf } from './operations.js';
 import type { GkeCluster, GkePool, Operation, UpgradeRecord } from './replies.js';
@@ -9,7 +9,6 @@ import { blueGreenOf, paceOf } from './settings.js';
 import { parseVersion } from './version.js';
 
 export const ALL_ZONES = 'all zones';
-export const GKE_NODES: NodeDialect = { poolLabel: 'cloud.google.com/gke-nodepool', parseVersion };
 
 export interface Evidence {
   readonly cluster: GkeCluster;
@@ -18,14 +17,16 @@ export interface Evidence {
   /** This cluster's, newest first. */
   readonly operations: readonly Operation[];
   readonly history: ReadonlyMap<string, readonly UpgradeRecord[]>;
-  readonly nodes?: readonly KubeNode[];
+  readonly soak: Master['soak'];
+  readonly kubelets?: readonly Kubelet[];
 }
 
-export function toUnit(pool: GkePool, { cluster, operations, history, nodes }: Evidence): PoolUnit {
+export function toUnit(pool: GkePool, evidence: Evidence): PoolUnit {
+  const { cluster, operations, history } = evidence;
   const upgrades = upgradesOf(pool.name, operations);
   const [record] = newestFirst(history.get(pool.name) ?? []);
   const shown = parseVersion(pool.version) ?? [];
-  const kubelets = nodes && countKubelets(pool.name, shown, nodes, GKE_NODES);
+  const kubelets = evidence.kubelets && countKubelets(evidence.kubelets, pool.name, shown);
   const zones = pool.locations.length || 1;
   const counts = upgrades.map(nodeCountsOf).find(Boolean);
   const total = kubelets?.total ?? Math.max(counts?.total ?? 0, pool.initialNodeCount * zones);

@@ -1,6 +1,8 @@
 import { parseJson } from '../../http/client.js';
 import type { CloudApi } from '../common/api.js';
 import { isRunning, newestFirst, operationsOn } from './operations.js';
+import type { Evidence } from './pool.js';
+import { readSoak } from './soak.js';
 import * as replies from './replies.js';
 
 const LONGEST_BETWEEN_LISTS = 10 * 60_000;
@@ -38,7 +40,7 @@ export class ClusterReader {
   }
 
   /** Operations are read after the cluster, so that a version is never seen without its upgrade. */
-  async read(api: CloudApi) {
+  async read(api: CloudApi): Promise<Evidence | undefined> {
     const { id, locator } = api.ref;
     const cluster = await this.readCluster(api);
     if (!cluster) return undefined;
@@ -70,7 +72,8 @@ export class ClusterReader {
       this.listedAt = now;
     }
     const operations = newestFirst([...this.operations.values()]);
-    return { cluster, pools, operations, history: new Map(this.history) };
+    const history = new Map(this.history);
+    return { cluster, pools, operations, history, soak: await readSoak(api, cluster) };
   }
 
   /**

@@ -7,7 +7,7 @@ const flag = z.boolean().default(false);
 const arrayOf = <T>(item: z.ZodType<T>) => z.array(item).default([]);
 const conditions = arrayOf(z.object({ message: text }));
 
-export const upgradeSettings = z.object({
+const upgradeSettings = z.object({
   strategy: z.string().optional(),
   maxSurge: z.number().optional(),
   maxUnavailable: z.number().optional(),

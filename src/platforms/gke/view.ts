@@ -1,13 +1,15 @@
 import type { Master } from '../../rollout/model/cluster.js';
+import type { KubeNode } from '../../rollout/model/kubernetes.js';
 import { listOf } from '../../rollout/model/text.js';
 import type { PoolsView } from '../../rollout/model/views.js';
 import { areOfAnotherCluster, describeUnreadKubelets } from '../common/kubelets.js';
 import { describeOperation, errorOf, isRunning, nodeCountsOf, upgradesOf } from './operations.js';
-import { ALL_ZONES, GKE_NODES, toUnit, type Evidence } from './pool.js';
+import { ALL_ZONES, toUnit, type Evidence } from './pool.js';
 import { describeSettings, UPGRADE_SETTINGS } from './settings.js';
 import { BUILD_SEPARATOR, parseVersion, SKEW } from './version.js';
 
 const MINUTE = 60_000;
+const POOL_LABEL = 'cloud.google.com/gke-nodepool';
 const BLUE_GREEN = 'upgrade_settings.blue_green_settings';
 const OWN_DRAIN = `GKE drains by itself, and honours disruption budgets for an hour; ${BLUE_GREEN} gives pods longer.`;
 const NO_HOOKS = `GKE offers no pause between nodes. Use health-check, which runs after each pool, or batch_soak_duration in ${BLUE_GREEN}.`;
@@ -25,16 +27,21 @@ const SUBSTITUTES = {
   'after-worker': NO_HOOKS,
 };
 
-export function toView(read: Evidence, soak: Master['soak']): PoolsView {
+export function toView(read: Evidence, nodes?: readonly KubeNode[]): PoolsView {
   const { cluster, pools, operations } = read;
-  const isForeign = areOfAnotherCluster(read.nodes ?? [], cluster.nodePools, GKE_NODES);
-  const evidence = isForeign ? { ...read, nodes: undefined } : read;
+  const kubelets = nodes?.map(({ labels, kubelet }) => ({
+    pool: labels[POOL_LABEL] ?? '',
+    version: parseVersion(kubelet) ?? [],
+  }));
+  const poolNames = cluster.nodePools.map(({ name }) => name);
+  const isForeign = areOfAnotherCluster(kubelets ?? [], poolNames);
+  const evidence = isForeign ? read : { ...read, kubelets };
   const running = operations.find(isRunning);
   const isChanging = [cluster, ...cluster.nodePools].some(({ status }) => status === 'RECONCILING');
   const unlisted = isChanging ? 'an operation that is not listed yet' : undefined;
   return {
     name: cluster.name,
-    master: { ...toMaster(evidence), soak },
+    master: toMaster(evidence),
     units: pools.map((pool) => toUnit(pool, evidence)),
     pools: pools.map((pool) => ({
       name: pool.name,
@@ -52,10 +59,10 @@ export function toView(read: Evidence, soak: Master['soak']): PoolsView {
   };
 }
 
-function caveatOf({ cluster, pools, nodes, operations, history }: Evidence, isForeign: boolean) {
+function caveatOf({ cluster, pools, kubelets, operations, history }: Evidence, isForeign: boolean) {
   if (cluster.autopilot.enabled)
     return `Google upgrades the nodes of ${cluster.name} in its own time, as it is an Autopilot cluster.`;
-  if (nodes || pools.length === 0) return undefined;
+  if (kubelets || pools.length === 0) return undefined;
   const hasRecord = (pool: string) =>
     upgradesOf(pool, operations).some(nodeCountsOf) || history.get(pool)?.length;
   const unrecorded = pools.map(({ name }) => name).filter((name) => !hasRecord(name));
@@ -65,7 +72,7 @@ function caveatOf({ cluster, pools, nodes, operations, history }: Evidence, isFo
   return describeUnreadKubelets(cluster.name, gap, isForeign);
 }
 
-function toMaster({ cluster, operations }: Evidence): Master {
+function toMaster({ cluster, operations, soak }: Evidence): Master {
   const upgrade = operations.find(({ operationType }) => operationType === 'UPGRADE_MASTER');
   let state: Master['state'] = 'ready';
   if ((upgrade && isRunning(upgrade)) || cluster.status === 'PROVISIONING') state = 'busy';
@@ -77,6 +84,7 @@ function toMaster({ cluster, operations }: Evidence): Master {
   ];
   return {
     state,
+    soak,
     version: parseVersion(cluster.currentMasterVersion) ?? [],
     detail: words.filter(Boolean).join(', ').replace(/\.$/, ''),
   };

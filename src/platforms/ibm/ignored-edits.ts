@@ -7,14 +7,7 @@ import { edits, textOf } from '../common/values.js';
 import type { ClusterApi } from './api.js';
 import { refuseVersion, systemSetting } from './intent.js';
 import type { IbmPool } from './replies.js';
-import {
-  belongsTo,
-  CLASSIC_CLUSTER,
-  CLASSIC_POOL,
-  isPool,
-  VPC_CLUSTER,
-  VPC_POOL,
-} from './resources.js';
+import { belongsTo, CLASSIC_CLUSTER, isPool, VPC_CLUSTER } from './resources.js';
 import { parseVersion } from './version.js';
 import { canonicalSystem } from './view.js';
 
@@ -97,7 +90,7 @@ async function findIgnoredVersion(api: ClusterApi, { address, values }: Resource
 function compareDefaultPool(cluster: ClusterRef, resource: Resource, pool: IbmPool): IgnoredEdit[] {
   const { address, type, values } = resource;
   const isClassic = type === CLASSIC_CLUSTER;
-  const poolType = isClassic ? CLASSIC_POOL : VPC_POOL;
+  const poolType = isClassic ? 'ibm_container_worker_pool' : 'ibm_container_vpc_worker_pool';
   const adopt = `manage the default pool as an ${poolType} with import_on_create = true, and edit it there.`;
 
   const normalize = (text: string) => text.replace(/\.encrypted$/, '');

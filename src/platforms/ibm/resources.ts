@@ -5,8 +5,7 @@ import { edits, growthOf, refuseUnknown, textOf } from '../common/values.js';
 export const PLATFORM = 'ibm';
 export const CLASSIC_CLUSTER = 'ibm_container_cluster';
 export const VPC_CLUSTER = 'ibm_container_vpc_cluster';
-export const CLASSIC_POOL = 'ibm_container_worker_pool';
-export const VPC_POOL = 'ibm_container_vpc_worker_pool';
+const POOL_TYPES = ['ibm_container_worker_pool', 'ibm_container_vpc_worker_pool'];
 export const ZONE_ATTACHMENT = 'ibm_container_worker_pool_zone_attachment';
 
 function isCluster({ type }: { type: string }): boolean {
@@ -14,7 +13,7 @@ function isCluster({ type }: { type: string }): boolean {
 }
 
 export function isPool({ type }: { type: string }): boolean {
-  return type === CLASSIC_POOL || type === VPC_POOL;
+  return POOL_TYPES.includes(type);
 }
 
 /** A pool names its cluster by id or by name. */

@@ -32,7 +32,7 @@ export class RkePlatform implements Platform {
   readonly name = 'rke';
   readonly classify = classify;
   /** By cluster id. They hold keys, so they stay out of the references that checkpoints store. */
-  private readonly kubeconfigs = new Map<string, unknown>();
+  private readonly kubeconfigs = new Map<string, string>();
 
   constructor(private readonly terraform: Pick<Terraform, 'readState'>) {}
 
@@ -41,7 +41,7 @@ export class RkePlatform implements Platform {
       .filter(({ type }) => type === CLUSTER_TYPE)
       .map(({ address, values }) => {
         const id = String(values.id);
-        this.kubeconfigs.set(id, values.kube_config_yaml);
+        this.kubeconfigs.set(id, textOf(values, 'kube_config_yaml'));
         const locator = {
           version: parseVersion(textOf(values, 'kubernetes_version'))?.join('.') ?? '',
           nodes: String(Array.isArray(values.nodes) ? values.nodes.length : 0),
@@ -71,7 +71,7 @@ export class RkePlatform implements Platform {
     if (!this.kubeconfigs.has(id))
       this.discover((await this.terraform.readState(signal)).resources);
     const text = this.kubeconfigs.get(id);
-    if (typeof text === 'string' && text !== '') return text;
+    if (text) return text;
     throw new Failure(
       'cloud-error',
       `The state has no kube_config_yaml for ${address}; set the kubeconfig input.`,
