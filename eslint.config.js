@@ -11,9 +11,8 @@ const PLATFORM = [MODEL, 'platforms/common', 'http'];
 const PROGRAM = [MODEL, 'process', 'http'];
 const ADAPTERS = ['platforms', 'terraform', 'kubernetes', 'hooks', 'inputs', 'report'];
 const ALL_BUT_GITHUB = ['rollout', 'http', 'process', ...ADAPTERS];
-const HOST = ['action', 'clean-up', 'credentials', 'host', 'main', 'post', 'reporter'].map(
-  (name) => `${name}.ts`,
-);
+const ENGINE = ['engine.ts', 'credentials.ts'];
+const HOST = ['action', 'clean-up', 'host', 'main', 'post', 'reporter'].map((name) => `${name}.ts`);
 
 /** For each place in src/, the others that it may import. */
 const LAYERS = {
@@ -39,7 +38,10 @@ const LAYERS = {
   http: [],
   process: [],
   github: [MODEL, 'report', 'http'],
-  ...Object.fromEntries(HOST.map((file) => [file, [...ALL_BUT_GITHUB, 'github', ...HOST]])),
+  ...Object.fromEntries(ENGINE.map((file) => [file, [...ALL_BUT_GITHUB, ...ENGINE]])),
+  ...Object.fromEntries(
+    HOST.map((file) => [file, [...ALL_BUT_GITHUB, ...ENGINE, 'github', ...HOST]]),
+  ),
 };
 
 const UNCHECKED_WRITE = {

@@ -39,6 +39,8 @@ test.each([
   ['src/report/x.ts', '../rollout/chain/job.js'],
   ['src/http/x.ts', '../rollout/model/ports.js'],
   ['src/github/x.ts', '../host.js'],
+  ['src/engine.ts', './github/api.js'],
+  ['src/engine.ts', './host.js'],
   ['src/newcomer/x.ts', '../http/client.js'],
 ])('%s may not import even a type from %s', async (file, module) => {
   const code = `import type { A } from '${module}';\nexport type B = A;`;

@@ -80,7 +80,7 @@ export class GitHubCheckpointStore implements CheckpointStore, Dispatcher {
     return this.retryThroughOutage(() => this.ports.checkpoints.requestHandover());
   }
 
-  async cleanUpArtifacts(): Promise<void> {
+  async cleanUp(): Promise<void> {
     const { api, checkpoints, clusterClaims, clock } = this.ports;
     await this.withdrawHandoverRequest();
     // The rest of the budget is for the reports.

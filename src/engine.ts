@@ -1,0 +1,73 @@
+import { resolve } from 'node:path';
+import { findExpiries } from './credentials.js';
+import { ShellHooks } from './hooks/hooks.js';
+import type { Http } from './http/client.js';
+import { readInputs } from './inputs/inputs.js';
+import { connectToClusters } from './kubernetes/clusters.js';
+import { GkePlatform } from './platforms/gke/index.js';
+import { IbmPlatform } from './platforms/ibm/index.js';
+import { RkePlatform } from './platforms/rke/index.js';
+import type { Processes } from './process/processes.js';
+import { Scratch } from './process/scratch.js';
+import { runCommand } from './rollout/chain/commands.js';
+import type { Job } from './rollout/chain/job.js';
+import type { Environment, Log, Secrets } from './rollout/model/environment.js';
+import type { Outcome } from './rollout/model/outcome.js';
+import type { CheckpointStore, Dispatcher, Ports } from './rollout/model/ports.js';
+import type { Expiry } from './rollout/model/run.js';
+import type { PostStepCleanup } from './terraform/cleanup.js';
+import { TerraformCli } from './terraform/terraform.js';
+
+export type Inputs = ReturnType<typeof readInputs>;
+
+export interface Runtime extends Pick<Ports, 'clock' | 'cancelled' | 'redact'> {
+  readonly env: Environment;
+  readonly http: Http;
+  readonly processes: Processes;
+  readonly log: Log & Secrets;
+  /** Where the repository is checked out. */
+  readonly workspace: string;
+  readonly tempDirectory: string;
+  prepareCleanUp(terraformDirectory: string): PostStepCleanup;
+}
+
+export interface CiSystem extends Pick<Job, 'identity' | 'timeBudget' | 'deadline' | 'announce'> {
+  readonly store: CheckpointStore & { cleanUp(): Promise<void> };
+  readonly dispatcher: Dispatcher;
+}
+
+/** Runs the command on any CI system. `connect` is told when the first credentials expire. */
+export async function runEngine(
+  inputs: Inputs,
+  runtime: Runtime,
+  connect: (expiry: Expiry | undefined) => Promise<CiSystem>,
+): Promise<Outcome> {
+  const { policy } = inputs;
+  const directory = resolve(runtime.workspace, inputs.terraform.path);
+  const cleanup = runtime.prepareCleanUp(directory);
+  const scratch = new Scratch(runtime.tempDirectory, (folder) => cleanup.note({ folder }));
+  const context = { ...runtime, secrets: runtime.log, scratch, pollInterval: policy.pollInterval };
+
+  const terraform = new TerraformCli(inputs.terraform, {
+    ...context,
+    directory,
+    onProcess: (process) => cleanup.note({ process }),
+  });
+  const platforms = [
+    new IbmPlatform({ ...context, directory }),
+    new GkePlatform(context),
+    new RkePlatform(terraform),
+  ];
+  const kubernetes = connectToClusters(platforms, { ...context, kubeconfig: inputs.kubeconfig });
+  const hooks = new ShellHooks(context);
+
+  const expiries = findExpiries(runtime.env, runtime.clock.now());
+  const { store, dispatcher, ...job } = await connect(expiries.expiry);
+  const ports = { ...runtime, terraform, platforms, kubernetes, hooks, store, dispatcher };
+  try {
+    return await runCommand({ ...job, ...expiries, policy, ports });
+  } finally {
+    cleanup.removeFiles();
+    await store.cleanUp();
+  }
+}
