@@ -1,67 +1,94 @@
 import { tmpdir } from 'node:os';
 import { resolve } from 'node:path';
 import { prepareCleanUp } from './clean-up.js';
-import { runEngine, type Runtime } from './engine.js';
+import { runEngine, type Inputs, type Runtime } from './engine.js';
+import { GitHubApi } from './github/api.js';
 import { connect } from './github/connect.js';
 import { checkSystem, readContext, whyNoPreview } from './github/context.js';
 import { RunnerLog } from './github/log.js';
 import { describeHarmfulSecrets } from './github/masks.js';
 import { setOutputs } from './github/outputs.js';
-import { RateLimit } from './github/rate-limit.js';
 import type { Host } from './host.js';
 import { Http } from './http/client.js';
-import { readInputs } from './inputs/inputs.js';
+import { readBasicInputs, readInputs } from './inputs/inputs.js';
 import { Redactor } from './report/redactor.js';
 import { Reporter } from './reporter.js';
 import { toProblem } from './rollout/model/failure.js';
 import { failedWith, signalled, type Outcome } from './rollout/model/outcome.js';
 
+/** The first pause between tries, in a run whose poll-interval cannot be read. */
+const FALLBACK_BACKOFF = 500;
+
 /** The main step. It never throws, and sets every output however it ends. */
 export async function run(host: Host): Promise<void> {
-  const redactor = new Redactor();
-  const log = new RunnerLog(host.runner, redactor);
-  const rateLimit = new RateLimit(host.clock, log);
-  const reporter = new Reporter(host, log, redactor, rateLimit);
-  const outcome = await act(host, log, redactor, rateLimit, (news) =>
-    reporter.announce(news),
-  ).catch((error: unknown) => failedWith(toProblem(error)));
+  const { env } = host;
+  const log = new RunnerLog(host.runner, new Redactor());
+  const inputs = deferError(() => readInputs(env));
+  const backoff = inputs.value ? inputs.value.policy.pollInterval / 10 : FALLBACK_BACKOFF;
+  const http = new Http(host.fetch, host.clock, backoff);
+  // A run whose inputs are invalid is reported too, under the rollout's title.
+  const target = deferError(() => {
+    const basics = inputs.value ? basicsOf(inputs.value) : readBasicInputs(env);
+    return { ...basics, api: new GitHubApi(readContext(env), basics.githubToken, http, log) };
+  });
+  const reporter = new Reporter(host, log, target.value);
+  let outcome: Outcome;
+  try {
+    outcome = await act(inputs.get(), { ...host, http, log }, () => target.get().api, reporter);
+  } catch (error) {
+    outcome = failedWith(toProblem(error));
+  }
   await reporter.conclude(outcome);
 }
 
 async function act(
-  host: Host,
-  log: RunnerLog,
-  redactor: Redactor,
-  rateLimit: RateLimit,
-  announce: (news: Outcome) => void,
+  inputs: Inputs,
+  host: Host & { http: Http; log: RunnerLog },
+  getApi: () => GitHubApi,
+  reporter: Reporter,
 ): Promise<Outcome> {
-  const { env, clock, runner, cancelled } = host;
-  const inputs = readInputs(env);
+  const { env, clock, log, runner, cancelled } = host;
   for (const secret of [inputs.githubToken, ...inputs.secrets]) log.addSensitive(secret);
   checkSystem(env, inputs.command);
-  const skipped = inputs.command === 'plan' && whyNoPreview(readContext(env));
+  const skipped = inputs.command === 'plan' && whyNoPreview(getApi().context);
   if (skipped) {
     log.notice(skipped);
     return { status: 'idle', why: skipped };
   }
   for (const warning of describeHarmfulSecrets(env)) log.warn(warning);
 
-  const http = new Http(host.fetch, clock, inputs.policy.pollInterval / 10);
   const runtime: Runtime = {
     ...host,
-    http,
-    log,
     workspace: resolve(env.GITHUB_WORKSPACE ?? ''),
     tempDirectory: env.RUNNER_TEMP ?? tmpdir(),
-    redact: (data) => redactor.redactData(data),
+    redact: (data) => log.redactor.redactData(data),
     prepareCleanUp: (directory) => prepareCleanUp(host, directory),
   };
   return runEngine(inputs, runtime, async (expiry) => {
-    const job = await connect(inputs, { ...host, http, log, rateLimit, expiry });
+    const job = await connect(getApi(), inputs, { ...host, expiry });
     // The runner kills the action ten seconds after its signal, perhaps while Terraform is stopping.
     cancelled.addEventListener('abort', () =>
       setOutputs(runner, signalled(job.identity, clock.now())),
     );
-    return { ...job, dispatcher: job.store, announce };
+    return { ...job, dispatcher: job.store, announce: (news) => reporter.announce(news) };
   });
+}
+
+/** `chosen` names the inputs that differ from their defaults, and `comment` is on by default. */
+function basicsOf(inputs: Inputs): ReturnType<typeof readBasicInputs> {
+  return { ...inputs, comment: !inputs.policy.chosen.includes('comment') };
+}
+
+/** Reads at once, but throws only from `get`, so that the error can be reported in its turn. */
+function deferError<T>(read: () => T): { value?: T; get(): T } {
+  try {
+    const value = read();
+    return { value, get: () => value };
+  } catch (error) {
+    return {
+      get: () => {
+        throw error;
+      },
+    };
+  }
 }

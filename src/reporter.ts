@@ -1,40 +1,38 @@
-import { GitHubApi } from './github/api.js';
-import { readContext, whyNoPreview } from './github/context.js';
+import type { GitHubApi } from './github/api.js';
+import { whyNoPreview } from './github/context.js';
 import type { RunnerLog } from './github/log.js';
 import { Notifier } from './github/notifier.js';
 import { setOutputs } from './github/outputs.js';
-import type { RateLimit } from './github/rate-limit.js';
 import type { Host } from './host.js';
-import { Http } from './http/client.js';
 import { readBasicInputs } from './inputs/inputs.js';
 import { describeForecast, headline } from './report/lines.js';
-import type { Redactor } from './report/redactor.js';
 import { renderReport, ROOM, type Report } from './report/summary.js';
 import { messageOf } from './rollout/model/failure.js';
 import type { Outcome } from './rollout/model/outcome.js';
 
-const FIRST_BACKOFF = 500;
-
 /** Takes an outcome to everywhere that it shows: outputs, log, summary, comment and status. */
 export class Reporter {
-  private readonly place: ReturnType<typeof findPlace>;
+  private readonly notifier?: Notifier;
 
+  /** There is no `target` if the run or the rollout's name cannot be read. */
   constructor(
     private readonly host: Host,
     private readonly log: RunnerLog,
-    private readonly redactor: Redactor,
-    rateLimit: RateLimit,
+    private readonly target?: ReturnType<typeof readBasicInputs> & { api: GitHubApi },
   ) {
-    this.place = findPlace(host, log, redactor, rateLimit);
+    if (!target?.comment) return;
+    const { api, command, rolloutName } = target;
+    // Such a run's token cannot write, whatever permissions the workflow asks for.
+    const isSkipped = command === 'plan' && whyNoPreview(api.context) !== undefined;
+    if (!isSkipped) this.notifier = new Notifier(api, log, command, rolloutName);
   }
 
   announce(outcome: Outcome): void {
-    void this.place.notifier?.tell(this.reportOf(outcome));
+    void this.notifier?.tell(this.reportOf(outcome));
   }
 
   async conclude(outcome: Outcome): Promise<void> {
-    const { host, log, redactor } = this;
-    const { notifier } = this.place;
+    const { host, log, notifier } = this;
     setOutputs(host.runner, outcome);
     if (outcome.status === 'planned') {
       for (const line of outcome.clusters?.flatMap(describeForecast) ?? []) log.info(line);
@@ -45,41 +43,16 @@ export class Reporter {
 
     const report = this.reportOf(outcome);
     await host.runner
-      .writeSummary(renderReport(report, ROOM.summary, (text) => redactor.redact(text)))
+      .writeSummary(renderReport(report, ROOM.summary, log.redact))
       .catch((error: unknown) => log.warn(`The job summary was not written: ${messageOf(error)}`));
     await notifier?.tell(report);
     notifier?.noticeDenials();
   }
 
   private reportOf(outcome: Outcome): Report {
-    const { title, runId, runsUrl } = this.place;
+    const { runId = 0, runsUrl = '' } = this.target?.api.context ?? {};
+    const title = this.target?.title ?? '';
     const warnings = [...this.log.warnings];
     return { ...outcome, title, runId, runsUrl, warnings, now: this.host.clock.now() };
-  }
-}
-
-/** What cannot be read here fails the run itself, with a better message. */
-function findPlace(
-  { env, fetch, clock }: Host,
-  log: RunnerLog,
-  redactor: Redactor,
-  rateLimit: RateLimit,
-) {
-  try {
-    const context = readContext(env);
-    const { title, comment, githubToken, ...inputs } = readBasicInputs(env);
-    const http = new Http(fetch, clock, FIRST_BACKOFF);
-    const api = new GitHubApi(context, githubToken, http, rateLimit);
-    const setting = { ...inputs, api, context, clock, log, redactor };
-    // Such a run's token cannot write, whatever permissions the workflow asks for.
-    const isSkipped = inputs.command === 'plan' && whyNoPreview(context) !== undefined;
-    return {
-      title,
-      runId: context.runId,
-      runsUrl: `${context.serverUrl}/${context.repository}/actions/runs/`,
-      notifier: comment && !isSkipped ? new Notifier(setting) : undefined,
-    };
-  } catch {
-    return { title: '', runId: 0, runsUrl: '' };
   }
 }

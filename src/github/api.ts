@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import { NoAnswer, parseJson, SlowDown, type Http, type Reply } from '../http/client.js';
+import type { Clock, Log } from '../rollout/model/environment.js';
 import { Failure, Outage } from '../rollout/model/failure.js';
 import type { Context } from './context.js';
-import { throwIfThrottled, type RateLimit } from './rate-limit.js';
+import { RateLimit, throwIfThrottled } from './rate-limit.js';
 
 export const PERMISSIONS = 'permissions:\n  contents: read\n  actions: write';
 
@@ -13,19 +14,25 @@ export const mayPass = (error: unknown) => error instanceof SlowDown || error in
 
 /** The REST API of the run's own repository. */
 export class GitHubApi {
+  readonly clock: Clock;
+  readonly rateLimit: RateLimit;
+
   constructor(
-    private readonly context: Context,
+    readonly context: Context,
     private readonly token: string,
     readonly http: Http,
-    readonly rateLimit: RateLimit,
-  ) {}
+    readonly log: Log,
+  ) {
+    this.clock = http.clock;
+    this.rateLimit = new RateLimit(http.clock, log);
+  }
 
   /** Takes effect at most once: it is sent again only after a refusal. */
   async send(method: string, path: string, body?: object, signal?: AbortSignal): Promise<Reply> {
     for (let tries = 1; ; tries++) {
       const reply = await this.sendPastLimit(method, path, body, signal);
       if (![401, 404].includes(reply.status) || tries === TRIES_PAST_LAG) return reply;
-      await this.http.clock.sleep(this.http.backoff, signal);
+      await this.clock.sleep(this.http.backoff, signal);
     }
   }
 

@@ -1,22 +1,20 @@
-import type { Http } from '../http/client.js';
 import type { Approval } from '../rollout/model/approval.js';
 import type { Checkpoint } from '../rollout/model/checkpoint.js';
-import type { Clock, Environment, Log } from '../rollout/model/environment.js';
+import type { Environment } from '../rollout/model/environment.js';
 import { Outage } from '../rollout/model/failure.js';
 import { closingTime, type Policy } from '../rollout/model/policy.js';
 import type { Command, Expiry, RunIdentity } from '../rollout/model/run.js';
 import { duration } from '../rollout/model/text.js';
 import { parseToken } from '../rollout/model/token.js';
-import { GitHubApi } from './api.js';
+import type { GitHubApi } from './api.js';
 import { ArtifactStore } from './artifact-store.js';
 import type { Artifacts } from './artifacts.js';
 import { GitHubCheckpointStore } from './checkpoint-store.js';
 import { Checkpoints, keyOf } from './checkpoints.js';
 import { ClusterClaims } from './cluster-claims.js';
-import { checkRolloutIsPossible, readContext } from './context.js';
+import { checkRolloutIsPossible } from './context.js';
 import { readJobClock } from './job-clock.js';
 import { retryThroughOutage } from './outages.js';
-import type { RateLimit } from './rate-limit.js';
 import { RunMonitor } from './run-monitor.js';
 import { Runs } from './runs.js';
 import { readWorkflowFile } from './workflow-file.js';
@@ -35,33 +33,27 @@ interface GitHubInputs {
     hasEnvironment: boolean;
   }) => Approval;
   readonly recallApproval: (stored: Checkpoint, own: Approval) => Approval | undefined;
-  readonly githubToken: string;
   readonly jobId?: number;
 }
 
 interface Services {
   readonly env: Environment;
-  readonly http: Http;
-  readonly clock: Clock;
-  readonly log: Log;
   readonly artifacts: Artifacts;
-  readonly rateLimit: RateLimit;
   readonly cancelled: AbortSignal;
   /** That of the first credentials to expire. */
   readonly expiry?: Expiry;
 }
 
 /** Works out which run and job this is and how long it has, and opens the rollout's checkpoint store. */
-export async function connect(choices: GitHubInputs, services: Services) {
-  const { env, http, clock, log, artifacts, rateLimit, cancelled, expiry } = services;
+export async function connect(api: GitHubApi, choices: GitHubInputs, services: Services) {
+  const { context, clock, log, rateLimit } = api;
+  const { env, artifacts, cancelled, expiry } = services;
   const { command, policy } = choices;
   const now = clock.now();
-  const context = readContext(env);
   if (command !== 'plan') checkRolloutIsPossible(context);
   // These three are never part of a chain, and a token must not turn them into a step of one.
   const standsAlone = ['plan', 'pause', 'abandon'].includes(command);
   const token = standsAlone ? undefined : parseToken(context.inputs.rollout ?? '');
-  const api = new GitHubApi(context, choices.githubToken, http, rateLimit);
   const runs = new Runs(api, context);
 
   const keepTime = (startedAt: number, declaredTimeout?: number) => {

@@ -50,6 +50,7 @@ export function readContext(env: Environment) {
     apiUrl: data.GITHUB_API_URL,
     serverUrl: data.GITHUB_SERVER_URL,
     repository: data.GITHUB_REPOSITORY,
+    runsUrl: `${data.GITHUB_SERVER_URL}/${data.GITHUB_REPOSITORY}/actions/runs/`,
     runId: data.GITHUB_RUN_ID,
     attempt: data.GITHUB_RUN_ATTEMPT,
     sha: data.GITHUB_SHA,

@@ -7,10 +7,11 @@ import type { Runner } from './runner.js';
 export class RunnerLog implements Log, Secrets {
   /** For the summary, since GitHub shows only the first ten annotations. */
   readonly warnings = new Set<string>();
+  readonly redact = (text: string) => this.redactor.redact(text);
 
   constructor(
     private readonly runner: Runner,
-    private readonly redactor: Redactor,
+    readonly redactor: Redactor,
   ) {}
 
   addCredential(value: string): void {
@@ -56,8 +57,7 @@ export class RunnerLog implements Log, Secrets {
 
   /** The runner obeys `::command::` at the start of a line, and `##[command]` anywhere in it. */
   private clean(text: string): string {
-    return this.redactor
-      .redact(text)
+    return this.redact(text)
       .replace(/\r\n?/g, '\n')
       .replace(/(?<=^|\n)([\t\v\f\u0085\uFEFF\p{Z}]*):(?=:)/gu, '$1: ')
       .replaceAll('##[', '## [');

@@ -1,8 +1,7 @@
 import { createHash } from 'node:crypto';
-import type { Redactor } from '../report/redactor.js';
 import { renderOpening, renderReport, ROOM, type Report } from '../report/summary.js';
-import type { Clock } from '../rollout/model/environment.js';
 import { messageOf } from '../rollout/model/failure.js';
+import type { Command } from '../rollout/model/run.js';
 import { parseToken } from '../rollout/model/token.js';
 import { Denied, type GitHubApi } from './api.js';
 import { Comments } from './comments.js';
@@ -13,28 +12,22 @@ import type { RunnerLog } from './log.js';
 /** A progress update must arrive before the next run sends its own. A final one gets longer. */
 const TIMEOUTS = { progress: 15_000, end: 60_000, endWithTimeLeft: 180_000 };
 
-interface NotifierContext {
-  readonly api: GitHubApi;
-  readonly context: Context;
-  readonly clock: Clock;
-  readonly log: RunnerLog;
-  readonly redactor: Redactor;
-  readonly command: string;
-  readonly rolloutName: string;
-}
-
 /** Keeps the commit status and the pull request's comment current. It never fails a rollout. */
 export class Notifier {
   private readonly comments: Comments;
   private readonly key: string;
   /** What was refused, and the permission that it takes. */
   private readonly denied = new Map<string, string>();
-  private readonly redact = (text: string) => this.deps.redactor.redact(text);
   private told = Promise.resolve();
 
-  constructor(private readonly deps: NotifierContext) {
-    this.comments = new Comments(deps.api);
-    this.key = createHash('sha256').update(deps.rolloutName).digest('hex').slice(0, 16);
+  constructor(
+    private readonly api: GitHubApi,
+    private readonly log: RunnerLog,
+    private readonly command: Command,
+    rolloutName: string,
+  ) {
+    this.comments = new Comments(api);
+    this.key = createHash('sha256').update(rolloutName).digest('hex').slice(0, 16);
   }
 
   /** Reports are delivered in order. */
@@ -44,18 +37,19 @@ export class Notifier {
 
   /** Tells of missing permissions once for each chain, in the run that a person started. */
   noticeDenials(): void {
-    const { log, context } = this.deps;
+    const { context } = this.api;
     if (this.denied.size === 0 || context.inputs.rollout || context.event === 'schedule') return;
     const wanted = [...new Set(this.denied.values())]
       .map((permission) => `"${permission}"`)
       .join(' and ');
-    log.notice(
+    this.log.notice(
       `To have the rollout shown on its commit and pull request, add ${wanted} to the workflow's permissions. To silence this notice, set comment: false.`,
     );
   }
 
   private async deliver(report: Report): Promise<void> {
-    const { command, context } = this.deps;
+    const { command } = this;
+    const { context } = this.api;
     const timer = new AbortController();
     const { signal } = timer;
     void this.allowTime(report, signal).then(() => timer.abort());
@@ -67,7 +61,7 @@ export class Notifier {
     const setStatuses = async () => {
       for (const commit of report.isRepeat ? [] : commits) {
         await this.attempt('statuses: write', `status of commit ${commit}`, report, () =>
-          setCommitStatus(this.deps.api, commit, report, signal),
+          setCommitStatus(this.api, commit, report, signal),
         );
       }
     };
@@ -88,21 +82,21 @@ export class Notifier {
 
   /** Resolves when delivery has timed out. For a final report, a rate limit extends the time. */
   private async allowTime(report: Report, signal: AbortSignal): Promise<void> {
-    const { clock, api } = this.deps;
-    const spare = Math.min(api.rateLimit.timeLeft, TIMEOUTS.endWithTimeLeft);
+    const { clock, rateLimit } = this.api;
+    const spare = Math.min(rateLimit.timeLeft, TIMEOUTS.endWithTimeLeft);
     let left = isFinal(report) ? Math.max(TIMEOUTS.end, spare) : TIMEOUTS.progress;
-    const endsAt = clock.now() + api.rateLimit.budgetLeft;
+    const endsAt = clock.now() + rateLimit.budgetLeft;
     do {
       await clock.sleep(Math.min(left, endsAt - clock.now()), signal);
-      left = Math.min(api.rateLimit.resetsAt + TIMEOUTS.end, endsAt) - clock.now();
+      left = Math.min(rateLimit.resetsAt + TIMEOUTS.end, endsAt) - clock.now();
     } while (isFinal(report) && left > 0 && !signal.aborted);
   }
 
   /** A run that fails before it opens a step still sets a status, as its chain has stopped. */
   private commitsOf({ commits, status, runs }: Report): readonly string[] {
-    const { context, command } = this.deps;
+    const { context } = this.api;
     if (commits) return commits;
-    if (status !== 'failed' || runs || command === 'status') return [];
+    if (status !== 'failed' || runs || this.command === 'status') return [];
     if (context.event === 'push') return [context.sha];
     try {
       return [parseToken(context.inputs.rollout ?? '')?.commit ?? []].flat();
@@ -130,13 +124,13 @@ export class Notifier {
   }
 
   private comment(pull: number, report: Report, signal: AbortSignal) {
-    const text = renderReport(report, ROOM.comment, this.redact);
+    const text = renderReport(report, ROOM.comment, this.log.redact);
     return this.comments.put(pull, this.key, text, signal);
   }
 
   private alert(pull: number, report: Report, signal: AbortSignal) {
-    const { runId, attempt } = this.deps.context;
-    const text = renderOpening(report, this.redact);
+    const { runId, attempt } = this.api.context;
+    const text = renderOpening(report, this.log.redact);
     return this.comments.put(pull, `${this.key} ${runId}.${attempt}`, text, signal);
   }
 
@@ -153,7 +147,7 @@ export class Notifier {
     } catch (error) {
       const message = `The ${what} was not updated: ${messageOf(error)}`;
       if (error instanceof Denied) this.denied.set(what, permission);
-      else this.deps.log[isFinal(report) ? 'warn' : 'info'](message);
+      else this.log[isFinal(report) ? 'warn' : 'info'](message);
     }
   }
 }
