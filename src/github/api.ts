@@ -1,3 +1,4 @@
+import { getOctokit } from '@actions/github';
 import { z } from 'zod';
 import { NoAnswer, parseJson, SlowDown, type Http, type Reply } from '../http/client.js';
 import type { Clock, Log } from '../rollout/model/environment.js';
@@ -6,14 +7,21 @@ import type { Context } from './context.js';
 import { RateLimit, throwIfThrottled } from './rate-limit.js';
 
 export const PERMISSIONS = 'permissions:\n  contents: read\n  actions: write';
+export const PAGE_SIZE = 100;
 
 /** A replica that lags does not know a new token or run: https://github.com/octokit/auth-app.js/issues/65 */
 const TRIES_PAST_LAG = 4;
+
+type Rest = ReturnType<typeof getOctokit>['rest'];
+type RestMethod<P> = ((parameters?: P) => unknown) & Pick<Rest['repos']['get'], 'endpoint'>;
+type WithoutRepository<P> = { [Key in keyof P as Exclude<Key, 'owner' | 'repo'>]: P[Key] };
+type ApiRequest = ReturnType<GitHubApi['request']>;
 
 export const mayPass = (error: unknown) => error instanceof SlowDown || error instanceof NoAnswer;
 
 /** The REST API of the run's own repository. */
 export class GitHubApi {
+  readonly rest: Rest;
   readonly clock: Clock;
   readonly rateLimit: RateLimit;
 
@@ -23,34 +31,42 @@ export class GitHubApi {
     readonly http: Http,
     readonly log: Log,
   ) {
+    const options = { baseUrl: context.apiUrl, userAgent: 'terraform-rolling-upgrade' };
+    this.rest = getOctokit(token, options).rest;
     this.clock = http.clock;
     this.rateLimit = new RateLimit(http.clock, log);
   }
 
+  /**
+   * Octokit builds the request and `send` sends it. Octokit's own sending would parse the reply,
+   * turn a lost connection into a 500, and log past the redactor.
+   */
+  request<P>({ endpoint }: RestMethod<P>, parameters: NoInfer<WithoutRepository<P>>) {
+    const { apiUrl, repository } = this.context;
+    const [owner, repo] = repository.split('/');
+    const request = endpoint({ owner, repo, ...parameters });
+    const { method, url } = request;
+    const headers = {
+      ...(request.headers as Record<string, string>),
+      authorization: `Bearer ${this.token}`,
+      'x-github-api-version': '2022-11-28',
+    };
+    const name = `${method} ${url.replace(`${apiUrl}/repos/${repository}`, '')}`;
+    return { name, url, init: { method, headers, body: JSON.stringify(request.body) } };
+  }
+
   /** Takes effect at most once: it is sent again only after a refusal. */
-  async send(method: string, path: string, body?: object, signal?: AbortSignal): Promise<Reply> {
+  async send({ url, init }: ApiRequest, signal?: AbortSignal): Promise<Reply> {
+    const attempt = async () => {
+      const reply = await this.http.send(url, init, signal);
+      throwIfThrottled(reply);
+      return reply;
+    };
     for (let tries = 1; ; tries++) {
-      const reply = await this.sendPastLimit(method, path, body, signal);
+      const reply = await this.rateLimit.respect(attempt, signal);
       if (![401, 404].includes(reply.status) || tries === TRIES_PAST_LAG) return reply;
       await this.clock.sleep(this.http.backoff, signal);
     }
-  }
-
-  private sendPastLimit(method: string, path: string, body?: object, signal?: AbortSignal) {
-    const { apiUrl, repository } = this.context;
-    const headers = {
-      authorization: `Bearer ${this.token}`,
-      accept: 'application/vnd.github+json',
-      'content-type': 'application/json',
-      'user-agent': 'terraform-rolling-upgrade',
-      'x-github-api-version': '2022-11-28',
-    };
-    const init = { method, headers, body: body && JSON.stringify(body) };
-    return this.rateLimit.respect(async () => {
-      const reply = await this.http.send(`${apiUrl}/repos/${repository}${path}`, init, signal);
-      throwIfThrottled(reply);
-      return reply;
-    }, signal);
   }
 
   /**
@@ -64,33 +80,18 @@ export class GitHubApi {
   }
 
   /** Retries with backoff. Resolves to undefined for 404. */
-  get<T>(path: string, schema: z.ZodType<T>, signal?: AbortSignal): Promise<T | undefined> {
-    return this.repeat('GET', path, undefined, signal, (reply) => {
+  get<T>(request: ApiRequest, schema: z.ZodType<T>, signal?: AbortSignal): Promise<T | undefined> {
+    return this.repeat(request, signal, (reply) => {
       if (reply.status === 404) return undefined;
-      if (reply.status >= 400) throw refused(`GET ${path}`, reply);
-      const parsed = schema.safeParse(parseJson(reply.text));
-      if (parsed.success) return parsed.data;
-      throw new SlowDown(`${reply.status} with an unexpected body`);
+      if (reply.status >= 400) throw refused(request, reply);
+      return parseReply(reply, schema);
     });
   }
 
-  /** For lists, where a 404 must not pass for an empty one. */
-  async list<T>(path: string, schema: z.ZodType<T>, signal?: AbortSignal): Promise<T> {
-    const found = await this.get(path, schema, signal);
-    if (found !== undefined) return found;
-    throw refused(`GET ${path}`, { status: 404, text: '' });
-  }
-
   /** For requests that are safe to repeat. `read` sees only the replies that will not pass. */
-  async repeat<T>(
-    method: string,
-    path: string,
-    body: object | undefined,
-    signal: AbortSignal | undefined,
-    read: (reply: Reply) => T,
-  ): Promise<T> {
+  async repeat<T>(request: ApiRequest, signal: AbortSignal | undefined, read: (reply: Reply) => T) {
     const attempt = async () => {
-      const reply = await this.send(method, path, body, signal);
+      const reply = await this.send(request, signal);
       throwIfPassing(reply);
       return read(reply);
     };
@@ -100,10 +101,16 @@ export class GitHubApi {
       if (!mayPass(error)) throw error;
       throw new Outage(
         'github-error',
-        `GitHub did not answer ${method} ${path}: ${error.message}. Run the workflow again once it does.`,
+        `GitHub did not answer ${request.name}: ${error.message}. Run the workflow again once it does.`,
       );
     }
   }
+}
+
+export function parseReply<T>({ status, text }: Reply, schema: z.ZodType<T>): T {
+  const parsed = schema.safeParse(parseJson(text));
+  if (parsed.success) return parsed.data;
+  throw new SlowDown(`${status} with an unexpected body`);
 }
 
 /** GitHub answers in JSON or with 204. Anything else comes from a proxy, whatever its status. */
@@ -131,12 +138,12 @@ export function describeReply({ status, text }: Pick<Reply, 'status' | 'text'>):
 /** GitHub has turned a request down, and would do so again. */
 export class Refused extends Failure {}
 
-export function refused(what: string, reply: Pick<Reply, 'status' | 'text'>): Refused {
+export function refused({ name }: ApiRequest, reply: Pick<Reply, 'status' | 'text'>): Refused {
   const advice = [401, 403, 404].includes(reply.status)
     ? `Check github-token, and that the workflow has:\n${PERMISSIONS}`
     : 'Run the workflow again. If the error returns, please report it.';
   return new Refused(
     reply.status === 403 ? 'preflight-failed' : 'github-error',
-    `GitHub refused ${what}: ${describeReply(reply)}. ${advice}`,
+    `GitHub refused ${name}: ${describeReply(reply)}. ${advice}`,
   );
 }

@@ -1,11 +1,10 @@
 import { Failure, Outage } from '../rollout/model/failure.js';
-import { refused } from './api.js';
+import { PAGE_SIZE, refused } from './api.js';
 import { isUnreviewed, type Context } from './context.js';
 import { artifactsReply } from './replies.js';
 import type { Runs } from './runs.js';
 import { Transfers, type TransferContext } from './transfers.js';
 
-const PAGE_SIZE = 100;
 const MAX_PAGES = 20;
 const MAX_BYTES = 32 * 2 ** 20;
 
@@ -137,9 +136,10 @@ export class ArtifactStore {
   }
 
   remove({ id }: StoredArtifact, signal?: AbortSignal): Promise<void> {
-    const path = `/actions/artifacts/${id}`;
-    return this.ports.api.repeat('DELETE', path, undefined, signal, (reply) => {
-      if (reply.status >= 400 && reply.status !== 404) throw refused(`DELETE ${path}`, reply);
+    const { api } = this.ports;
+    const request = api.request(api.rest.actions.deleteArtifact, { artifact_id: id });
+    return api.repeat(request, signal, (reply) => {
+      if (reply.status >= 400 && reply.status !== 404) throw refused(request, reply);
     });
   }
 
@@ -154,8 +154,11 @@ export class ArtifactStore {
     const { api } = this.ports;
     const found = new Map<number, StoredArtifact>();
     for (let page = 1; page <= MAX_PAGES; page++) {
-      const path = `/actions/artifacts?name=${name}&per_page=${PAGE_SIZE}&page=${page}`;
-      const reply = await api.list(path, artifactsReply, signal);
+      const query = { name, per_page: PAGE_SIZE, page };
+      const request = api.request(api.rest.actions.listArtifactsForRepo, query);
+      const reply = await api.get(request, artifactsReply, signal);
+      // A 404 must not pass for an empty list.
+      if (!reply) throw refused(request, { status: 404, text: '' });
       for (const { id, workflow_run: run, ...artifact } of reply.artifacts) {
         if (!run?.id || !run.repository_id || artifact.expired) continue;
         if (run.head_repository_id !== run.repository_id) continue;

@@ -10,11 +10,12 @@ import {
 } from '../rollout/model/claims.js';
 import type { Clock, Log } from '../rollout/model/environment.js';
 import type { RunIdentity } from '../rollout/model/run.js';
+import type { GitHubApi } from './api.js';
 import { isNewer, type ArtifactStore, type StoredArtifact } from './artifact-store.js';
 import { Checkpoints } from './checkpoints.js';
 import type { Context } from './context.js';
 import { RunMonitor } from './run-monitor.js';
-import type { Runs } from './runs.js';
+import { Runs } from './runs.js';
 
 const CONTENTION_CHECKS = 3;
 /** Older claims are deleted, so more than this are left only if deleting fails. */
@@ -35,6 +36,7 @@ interface Found {
 }
 
 export interface ClaimsContext {
+  readonly api: GitHubApi;
   readonly runs: Runs;
   readonly context: Context;
   readonly clock: Clock;
@@ -141,7 +143,7 @@ export class ClusterClaims {
   }
 
   private async readClaim({ artifact, claim }: Found): Promise<OtherClaim> {
-    const { context, identity, runs, clock } = this.ports;
+    const { api, context, identity, clock } = this.ports;
     const { branch, runId } = artifact;
     const isOfThisBranch = branch === context.branch;
     if (!claim) {
@@ -150,7 +152,7 @@ export class ClusterClaims {
       return { name: `the rollout of run ${runId}`, stored, isWorking, isOfThisBranch };
     }
     // Without the token: the follow-up that it names may be this run, which has another rollout.
-    const monitor = new RunMonitor(runs.onBranch(branch), { ...identity, token: undefined }, clock);
+    const monitor = new RunMonitor(new Runs(api, branch), { ...identity, token: undefined }, clock);
     const artifactStore = this.artifactStore.onBranch(branch);
     const checkpoints = new Checkpoints(claim.key, { ...this.ports, artifactStore, monitor });
     const checkpoint = await checkpoints.newest();

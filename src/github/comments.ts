@@ -1,9 +1,8 @@
 import type { z } from 'zod';
-import { parseJson, SlowDown } from '../http/client.js';
-import { accepted, throwIfPassing, type GitHubApi } from './api.js';
+import { parseJson, SlowDown, type Reply } from '../http/client.js';
+import { accepted, PAGE_SIZE, parseReply, throwIfPassing, type GitHubApi } from './api.js';
 import { commentReply, commentsReply, pullsReply } from './replies.js';
 
-const PAGE_SIZE = 100;
 const MOST_PAGES = 10;
 
 /** Comments on pull requests, each known by a marker that Markdown does not show. */
@@ -14,8 +13,12 @@ export class Comments {
   constructor(private readonly api: GitHubApi) {}
 
   async findMergedPull(commit: string, signal: AbortSignal): Promise<number | undefined> {
+    const { api } = this;
     if (!this.pulls.has(commit)) {
-      const pulls = await this.read(`/commits/${commit}/pulls`, pullsReply, signal);
+      const request = api.request(api.rest.repos.listPullRequestsAssociatedWithCommit, {
+        commit_sha: commit,
+      });
+      const pulls = await api.repeat(request, signal, readAs(pullsReply));
       this.pulls.set(commit, pulls.find((pull) => pull.merged_at)?.number);
     }
     return this.pulls.get(commit);
@@ -23,33 +26,32 @@ export class Comments {
 
   /** Edits the comment with this key, or posts it. Every try looks first, so none posts a second. */
   async put(pull: number, key: string, text: string, signal: AbortSignal): Promise<void> {
+    const { api } = this;
     const marker = `<!-- terraform-rolling-upgrade ${key} -->`;
-    const content = { body: `${marker}\n\n${text}` };
+    const body = `${marker}\n\n${text}`;
     const place = `${pull} ${key}`;
     const attempt = async () => {
       const id = this.ids.get(place) ?? (await this.find(pull, marker, signal));
       this.ids.delete(place);
-      const [method, path] = id
-        ? ['PATCH', `/issues/comments/${id}`]
-        : ['POST', `/issues/${pull}/comments`];
-      const reply = await this.api.send(method, path, content, signal);
+      const request = id
+        ? api.request(api.rest.issues.updateComment, { comment_id: id, body })
+        : api.request(api.rest.issues.createComment, { issue_number: pull, body });
+      const reply = await api.send(request, signal);
       if (id && reply.status === 404) throw new SlowDown('the comment has been deleted');
       throwIfPassing(reply);
       const saved = commentReply.safeParse(parseJson(accepted(reply).text)).data;
       if (saved) this.ids.set(place, saved.id);
     };
-    await this.api.retry(attempt, signal);
+    await api.retry(attempt, signal);
   }
 
   /** Anybody can paste the marker, and a stranger could rewrite a comment that became ours. */
-  private async find(
-    pull: number,
-    marker: string,
-    signal: AbortSignal,
-  ): Promise<number | undefined> {
+  private async find(pull: number, marker: string, signal: AbortSignal) {
+    const { api } = this;
     for (let page = 1; page <= MOST_PAGES; page++) {
-      const path = `/issues/${pull}/comments?per_page=${PAGE_SIZE}&page=${page}`;
-      const comments = await this.read(path, commentsReply, signal);
+      const query = { issue_number: pull, per_page: PAGE_SIZE, page };
+      const request = api.request(api.rest.issues.listComments, query);
+      const comments = await api.repeat(request, signal, readAs(commentsReply));
       const own = comments.find(
         ({ body, user, author_association: role }) =>
           body.startsWith(marker) &&
@@ -59,12 +61,8 @@ export class Comments {
     }
     return undefined;
   }
+}
 
-  private read<T>(path: string, schema: z.ZodType<T>, signal: AbortSignal): Promise<T> {
-    return this.api.repeat('GET', path, undefined, signal, (reply) => {
-      const parsed = schema.safeParse(parseJson(accepted(reply).text));
-      if (parsed.success) return parsed.data;
-      throw new SlowDown(`${reply.status} with an unexpected body`);
-    });
-  }
+function readAs<T>(schema: z.ZodType<T>) {
+  return (reply: Reply) => parseReply(accepted(reply), schema);
 }

@@ -3,7 +3,7 @@ import type { Report } from '../report/summary.js';
 import type { Status } from '../rollout/model/outcome.js';
 import { accepted, type GitHubApi } from './api.js';
 
-const FINAL_STATES: Partial<Record<Status, string>> = {
+const FINAL_STATES: Partial<Record<Status, 'success' | 'failure' | 'error'>> = {
   complete: 'success',
   failed: 'failure',
   abandoned: 'error',
@@ -20,11 +20,12 @@ export function setCommitStatus(
   report: Report,
   signal: AbortSignal,
 ): Promise<unknown> {
-  const body = {
+  const request = api.request(api.rest.repos.createCommitStatus, {
+    sha: commit,
     state: FINAL_STATES[report.status] ?? 'pending',
     context: `rolling-upgrade/${report.title}`,
     description: statusLine(report, report.now),
     target_url: report.nextRunUrl ?? `${report.runsUrl}${report.runId}`,
-  };
-  return api.repeat('POST', `/statuses/${commit}`, body, signal, accepted);
+  });
+  return api.repeat(request, signal, accepted);
 }

@@ -1,8 +1,6 @@
 import { Failure, Outage } from '../rollout/model/failure.js';
-import { Refused, type GitHubApi } from './api.js';
+import { PAGE_SIZE, Refused, type GitHubApi } from './api.js';
 import { commitsReply, comparisonReply } from './replies.js';
-
-const PAGE_SIZE = 100;
 
 export async function isHead(api: GitHubApi, branch: string, commit: string): Promise<boolean> {
   return (await listHistory(api, branch, 1))[0] === commit;
@@ -12,8 +10,9 @@ export async function isHead(api: GitHubApi, branch: string, commit: string): Pr
 export async function isAhead(api: GitHubApi, commit: string, base: string): Promise<boolean> {
   try {
     // Only the first page has the changed files, which GitHub can fail to work out.
-    const path = `/compare/${base}...${commit}?per_page=1&page=2`;
-    const comparison = await api.get(path, comparisonReply);
+    const query = { basehead: `${base}...${commit}`, per_page: 1, page: 2 };
+    const request = api.request(api.rest.repos.compareCommitsWithBasehead, query);
+    const comparison = await api.get(request, comparisonReply);
     if (comparison) return comparison.status === 'ahead';
     // A 404 may be a lagging replica's, or mean no more than that there is no second page.
     return !(await listHistory(api, base, PAGE_SIZE)).includes(commit);
@@ -29,6 +28,6 @@ export async function isAhead(api: GitHubApi, commit: string, base: string): Pro
 }
 
 async function listHistory(api: GitHubApi, from: string, length: number): Promise<string[]> {
-  const path = `/commits?sha=${encodeURIComponent(from)}&per_page=${length}`;
-  return (await api.get(path, commitsReply))?.map(({ sha }) => sha) ?? [];
+  const request = api.request(api.rest.repos.listCommits, { sha: from, per_page: length });
+  return (await api.get(request, commitsReply))?.map(({ sha }) => sha) ?? [];
 }

@@ -54,7 +54,7 @@ export async function connect(api: GitHubApi, choices: GitHubInputs, services: S
   // These three are never part of a chain, and a token must not turn them into a step of one.
   const standsAlone = ['plan', 'pause', 'abandon'].includes(command);
   const token = standsAlone ? undefined : parseToken(context.inputs.rollout ?? '');
-  const runs = new Runs(api, context);
+  const runs = new Runs(api);
 
   const keepTime = (startedAt: number, declaredTimeout?: number) => {
     const { timeBudget } = policy;

@@ -11,10 +11,6 @@ const TRIGGER = `on:
         description: Set by the action. Leave empty.
         required: false`;
 
-export function workflowPath({ workflow }: Context): string {
-  return `/actions/workflows/${encodeURIComponent(workflow)}`;
-}
-
 /** Throws, with the remedy, unless the workflow could dispatch itself. It starts no run. */
 export async function checkDispatch(
   api: GitHubApi,
@@ -35,7 +31,8 @@ export async function checkDispatch(
 
 async function findWorkflowFault(api: GitHubApi, context: Context, signal: AbortSignal) {
   if (!context.workflow) return 'GITHUB_WORKFLOW_REF does not name it.';
-  const workflow = await api.get(workflowPath(context), workflowReply, signal);
+  const request = api.request(api.rest.actions.getWorkflow, { workflow_id: context.workflow });
+  const workflow = await api.get(request, workflowReply, signal);
   if (!workflow) return 'GitHub does not know it. Merge the file into the default branch.';
   return workflow.state === 'active' ? undefined : 'It is disabled. Enable it in the Actions tab.';
 }
@@ -65,9 +62,10 @@ function findFileFault(file: WorkflowFile | undefined, context: Context): string
  * "No ref found". The run's id keeps anybody from having made that branch beforehand.
  */
 function findPermissionFault(api: GitHubApi, context: Context, signal: AbortSignal) {
-  const path = `${workflowPath(context)}/dispatches`;
   const ref = `rolling-upgrade-permission-check-${context.runId}-${context.sha}`;
-  return api.repeat('POST', path, { ref }, signal, (reply) =>
+  const dispatch = { workflow_id: context.workflow, ref };
+  const request = api.request(api.rest.actions.createWorkflowDispatch, dispatch);
+  return api.repeat(request, signal, (reply) =>
     [401, 403, 404].includes(reply.status)
       ? `GitHub answers ${describeReply(reply)}. Add:\n${PERMISSIONS}`
       : undefined,

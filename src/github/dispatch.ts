@@ -5,7 +5,6 @@ import { formatInput, formatToken, type Token } from '../rollout/model/token.js'
 import { describeReply, isUnclear, PERMISSIONS, type GitHubApi } from './api.js';
 import type { ArtifactStore } from './artifact-store.js';
 import type { Context } from './context.js';
-import { workflowPath } from './dispatch-check.js';
 import { RateLimited } from './rate-limit.js';
 import { dispatchReply } from './replies.js';
 import { findFollowUps, isUnfinished, type Run, type Runs } from './runs.js';
@@ -51,7 +50,7 @@ async function dispatch(token: Token, earlier: readonly Run[], ports: DispatchCo
   let trouble = '';
   for (let send = 1; send <= MAX_SENDS; send++) {
     const details = asksForDetails ? { return_run_details: true } : {};
-    const reply = await sendOnce({ ref: context.ref, inputs, ...details }, ports);
+    const reply = await sendOnce({ inputs, ...details }, ports);
     trouble = reply instanceof NoAnswer ? reply.message : describeReply(reply);
 
     if (reply instanceof NoAnswer || isUnclear(reply)) {
@@ -73,9 +72,9 @@ async function dispatch(token: Token, earlier: readonly Run[], ports: DispatchCo
 }
 
 async function sendOnce(body: object, { api, context }: DispatchContext) {
-  const path = `${workflowPath(context)}/dispatches`;
+  const dispatch = { workflow_id: context.workflow, ref: context.ref, ...body };
   try {
-    return await api.send('POST', path, body);
+    return await api.send(api.request(api.rest.actions.createWorkflowDispatch, dispatch));
   } catch (error) {
     if (error instanceof NoAnswer) return error;
     throw error instanceof RateLimited ? notDispatched(error.observation, context) : error;

@@ -1,10 +1,7 @@
 import type { z } from 'zod';
 import { formatToken, mentionsToken, type Token } from '../rollout/model/token.js';
-import type { GitHubApi } from './api.js';
-import type { Context } from './context.js';
+import { PAGE_SIZE, type GitHubApi } from './api.js';
 import { artifactsReply, jobReply, jobsReply, runReply, runsReply } from './replies.js';
-
-const PAGE_SIZE = 100;
 
 export type Run = z.infer<typeof runReply>;
 export type Job = z.infer<typeof jobReply>;
@@ -22,47 +19,53 @@ export const isUnfinished = (item: Run | Job) => item.status !== 'completed';
 export const workflowOf = ({ path }: Run) => path.split('@')[0]?.split('/').at(-1) ?? '';
 
 export class Runs {
+  private readonly actions: GitHubApi['rest']['actions'];
+
   constructor(
     private readonly api: GitHubApi,
-    private readonly context: Context,
-  ) {}
-
-  onBranch(branch: string): Runs {
-    return new Runs(this.api, { ...this.context, branch });
+    private readonly branch = api.context.branch,
+  ) {
+    this.actions = api.rest.actions;
   }
 
   get(id: number, signal?: AbortSignal): Promise<Run | undefined> {
-    return this.api.get(`/actions/runs/${id}`, runReply, signal);
+    const request = this.api.request(this.actions.getWorkflowRun, { run_id: id });
+    return this.api.get(request, runReply, signal);
   }
 
   attempt(id: number, attempt: number): Promise<Run | undefined> {
-    return this.api.get(`/actions/runs/${id}/attempts/${attempt}`, runReply);
+    const query = { run_id: id, attempt_number: attempt };
+    return this.api.get(this.api.request(this.actions.getWorkflowRunAttempt, query), runReply);
   }
 
   job(id: number, signal?: AbortSignal): Promise<Job | undefined> {
-    return this.api.get(`/actions/jobs/${id}`, jobReply, signal);
+    const request = this.api.request(this.actions.getJobForWorkflowRun, { job_id: id });
+    return this.api.get(request, jobReply, signal);
   }
 
   async jobsOf(runId: number): Promise<Job[]> {
     const jobs: Job[] = [];
     for (let page = 1; jobs.length === (page - 1) * PAGE_SIZE; page++) {
-      const path = `/actions/runs/${runId}/jobs?per_page=${PAGE_SIZE}&page=${page}`;
-      jobs.push(...((await this.api.get(path, jobsReply))?.jobs ?? []));
+      const query = { run_id: runId, per_page: PAGE_SIZE, page };
+      const request = this.api.request(this.actions.listJobsForWorkflowRun, query);
+      jobs.push(...((await this.api.get(request, jobsReply))?.jobs ?? []));
     }
     return jobs;
   }
 
   async hasArtifacts(runId: number): Promise<boolean> {
-    const path = `/actions/runs/${runId}/artifacts?per_page=1`;
-    return Boolean((await this.api.get(path, artifactsReply))?.total_count);
+    const query = { run_id: runId, per_page: 1 };
+    const request = this.api.request(this.actions.listWorkflowRunArtifacts, query);
+    return Boolean((await this.api.get(request, artifactsReply))?.total_count);
   }
 
   /** This job. Its id is not always given, and the API knows it by its runner, not its key. */
   async ownJob(id: number | undefined, signal?: AbortSignal): Promise<Job | undefined> {
     if (id !== undefined) return this.job(id, signal);
-    const { runId, attempt, runnerName } = this.context;
-    const path = `/actions/runs/${runId}/attempts/${attempt}/jobs?per_page=100`;
-    const reply = await this.api.get(path, jobsReply, signal);
+    const { runId, attempt, runnerName } = this.api.context;
+    const query = { run_id: runId, attempt_number: attempt, per_page: PAGE_SIZE };
+    const request = this.api.request(this.actions.listJobsForWorkflowRunAttempt, query);
+    const reply = await this.api.get(request, jobsReply, signal);
     return reply?.jobs.find((job) => isUnfinished(job) && job.runner_name === runnerName);
   }
 
@@ -72,13 +75,15 @@ export class Runs {
    * https://github.com/dawidd6/action-download-artifact/issues/147
    */
   async list({ workflow, since, maxPages }: Search, signal?: AbortSignal) {
-    const scope = workflow ? `/workflows/${encodeURIComponent(workflow)}` : '';
     const runs: Run[] = [];
     let reachesBack = false;
     for (let page = 1; page <= maxPages && !reachesBack; page++) {
-      const path = `/actions${scope}/runs?per_page=${PAGE_SIZE}&page=${page}`;
-      const listed = (await this.api.get(path, runsReply, signal))?.workflow_runs ?? [];
-      runs.push(...listed.filter((run) => run.head_branch === this.context.branch));
+      const query = { per_page: PAGE_SIZE, page };
+      const request = workflow
+        ? this.api.request(this.actions.listWorkflowRuns, { workflow_id: workflow, ...query })
+        : this.api.request(this.actions.listWorkflowRunsForRepo, query);
+      const listed = (await this.api.get(request, runsReply, signal))?.workflow_runs ?? [];
+      runs.push(...listed.filter((run) => run.head_branch === this.branch));
       reachesBack = listed.length < PAGE_SIZE || listed.some(({ id }) => id <= since);
     }
     return { runs, reachesBack };

@@ -56,8 +56,9 @@ export async function readWorkflowFile(
   signal?: AbortSignal,
 ): Promise<WorkflowFile | undefined> {
   if (!workflow) return undefined;
-  const path = `/contents/.github/workflows/${encodeURIComponent(workflow)}?ref=${sha}`;
-  const content = await api.get(path, contentsReply, signal);
+  const path = `.github/workflows/${workflow}`;
+  const request = api.request(api.rest.repos.getContent, { path, ref: sha });
+  const content = await api.get(request, contentsReply, signal);
   const text = Buffer.from(content ?? '', 'base64').toString();
   const parsed = workflowSchema.safeParse(parse(text, { logLevel: 'silent' })).data;
   if (!parsed) return undefined;
