@@ -3,8 +3,10 @@ import { resolve } from 'node:path';
 import { prepareCleanUp } from './clean-up.js';
 import { runEngine, type Inputs, type Runtime } from './engine.js';
 import { GitHubApi } from './github/api.js';
-import { connect } from './github/connect.js';
+import { GitHubCheckpointStore } from './github/checkpoint-store.js';
+import { connect, type Connection } from './github/connect.js';
 import { checkSystem, readContext, whyNoPreview } from './github/context.js';
+import { GitHubDispatcher } from './github/dispatch.js';
 import { RunnerLog } from './github/log.js';
 import { describeHarmfulSecrets } from './github/masks.js';
 import { setOutputs } from './github/outputs.js';
@@ -15,17 +17,17 @@ import { Redactor } from './report/redactor.js';
 import { Reporter } from './reporter.js';
 import { toProblem } from './rollout/model/failure.js';
 import { failedWith, signalled, type Outcome } from './rollout/model/outcome.js';
+import type { RunIdentity } from './rollout/model/run.js';
 
-/** The first pause between tries, in a run whose poll-interval cannot be read. */
-const FALLBACK_BACKOFF = 500;
+/** The notifier has seconds for all its tries, so its first pause does not follow poll-interval. */
+const NOTIFIER_BACKOFF = 500;
 
 /** The main step. It never throws, and sets every output however it ends. */
 export async function run(host: Host): Promise<void> {
   const { env } = host;
   const log = new RunnerLog(host.runner, new Redactor());
   const inputs = deferError(() => readInputs(env));
-  const backoff = inputs.value ? inputs.value.policy.pollInterval / 10 : FALLBACK_BACKOFF;
-  const http = new Http(host.fetch, host.clock, backoff);
+  const http = new Http(host.fetch, host.clock, NOTIFIER_BACKOFF);
   // A run whose inputs are invalid is reported too, under the rollout's title.
   const target = deferError(() => {
     const basics = inputs.value ? basicsOf(inputs.value) : readBasicInputs(env);
@@ -34,7 +36,7 @@ export async function run(host: Host): Promise<void> {
   const reporter = new Reporter(host, log, target.value);
   let outcome: Outcome;
   try {
-    outcome = await act(inputs.get(), { ...host, http, log }, () => target.get().api, reporter);
+    outcome = await act(inputs.get(), host, log, () => target.get().api, reporter);
   } catch (error) {
     outcome = failedWith(toProblem(error));
   }
@@ -43,11 +45,12 @@ export async function run(host: Host): Promise<void> {
 
 async function act(
   inputs: Inputs,
-  host: Host & { http: Http; log: RunnerLog },
+  host: Host,
+  log: RunnerLog,
   getApi: () => GitHubApi,
   reporter: Reporter,
 ): Promise<Outcome> {
-  const { env, clock, log, runner, cancelled } = host;
+  const { env, clock, runner, cancelled } = host;
   for (const secret of [inputs.githubToken, ...inputs.secrets]) log.addSensitive(secret);
   checkSystem(env, inputs.command);
   const skipped = inputs.command === 'plan' && whyNoPreview(getApi().context);
@@ -57,21 +60,55 @@ async function act(
   }
   for (const warning of describeHarmfulSecrets(env)) log.warn(warning);
 
+  const http = new Http(host.fetch, clock, inputs.policy.pollInterval / 10);
   const runtime: Runtime = {
     ...host,
+    http,
+    log,
     workspace: resolve(env.GITHUB_WORKSPACE ?? ''),
     tempDirectory: env.RUNNER_TEMP ?? tmpdir(),
     redact: (data) => log.redactor.redactData(data),
     prepareCleanUp: (directory) => prepareCleanUp(host, directory),
   };
   return runEngine(inputs, runtime, async (expiry) => {
-    const job = await connect(getApi(), inputs, { ...host, expiry });
+    const github = await connect(getApi().withHttp(http), { ...inputs, ...host, expiry });
+    const identity = identifyRun(inputs, github);
     // The runner kills the action ten seconds after its signal, perhaps while Terraform is stopping.
-    cancelled.addEventListener('abort', () =>
-      setOutputs(runner, signalled(job.identity, clock.now())),
-    );
-    return { ...job, dispatcher: job.store, announce: (news) => reporter.announce(news) };
+    cancelled.addEventListener('abort', () => setOutputs(runner, signalled(identity, clock.now())));
+    const store = new GitHubCheckpointStore(github);
+    return {
+      identity,
+      store,
+      dispatcher: new GitHubDispatcher(github, store),
+      timeBudget: github.timeBudget,
+      deadline: github.deadline,
+      announce: (news) => reporter.announce(news),
+    };
   });
+}
+
+function identifyRun(
+  inputs: Inputs,
+  { context, file, owner, token, key }: Connection,
+): RunIdentity {
+  const approval = inputs.approvalOf({
+    workflow: context.workflow,
+    definition: file?.definition,
+    hasEnvironment: file?.jobHasEnvironment ?? false,
+  });
+  return {
+    command: inputs.command,
+    owner,
+    sha: context.sha,
+    isPush: context.event === 'push',
+    isScheduled: context.event === 'schedule',
+    token,
+    approval,
+    settings: inputs.settings,
+    rolloutKey: key.slice(0, 6),
+    planDigest: inputs.policy.planDigest,
+    recallApproval: (stored) => inputs.recallApproval(stored, approval),
+  };
 }
 
 /** `chosen` names the inputs that differ from their defaults, and `comment` is on by default. */

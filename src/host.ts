@@ -1,5 +1,5 @@
-import type { Artifacts } from './github/artifacts.js';
 import type { Runner } from './github/runner.js';
+import type { Artifacts } from './github/toolkit.js';
 import type { Fetch } from './http/client.js';
 import type { Processes } from './process/processes.js';
 import type { Clock, Environment } from './rollout/model/environment.js';

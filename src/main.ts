@@ -1,7 +1,7 @@
-import { existsSync } from 'node:fs';
 import { setFlagsFromString } from 'node:v8';
 import { run } from './action.js';
-import { toolkitArtifacts, toolkitRunner } from './github/toolkit.js';
+import { toolkitRunner } from './github/runner.js';
+import { toolkitArtifacts } from './github/toolkit.js';
 import { proxyAwareFetch } from './http/proxy.js';
 import { systemClock } from './process/clock.js';
 import { systemProcesses } from './process/system.js';
@@ -15,12 +15,8 @@ setFlagsFromString('--optimize-for-size');
 const cancel = new AbortController();
 for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => cancel.abort());
 
-// In a container job the action can outlive its step, whose pipes and files the runner then removes.
+// In a container job the action can outlive its step, whose pipes the runner then removes.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => cancel.abort());
-
-function setOutput(name: string, value: string): void {
-  if (existsSync(process.env.GITHUB_OUTPUT ?? '')) toolkitRunner.setOutput(name, value);
-}
 
 await run({
   env: process.env,
@@ -29,7 +25,7 @@ await run({
   clock: systemClock,
   processes: systemProcesses,
   artifacts: toolkitArtifacts,
-  runner: { ...toolkitRunner, setOutput },
+  runner: toolkitRunner,
   cancelled: cancel.signal,
 });
 

@@ -3,7 +3,7 @@ import { GitHubApi } from '../../src/github/api.js';
 import { ArtifactStore } from '../../src/github/artifact-store.js';
 import { toolkitArtifacts } from '../../src/github/toolkit.js';
 import { Http } from '../../src/http/client.js';
-import { MINUTE, realClock as clock } from '../sim/clock.js';
+import { HOUR, realClock as clock } from '../sim/clock.js';
 import { GitHub } from '../sim/github/index.js';
 import { serve } from '../sim/serve.js';
 import { WORKFLOW, workflowYaml } from '../support/workflow.js';
@@ -35,7 +35,7 @@ async function withRealLibrary(method?, fault?) {
     context,
     clock,
     artifacts: toolkitArtifacts,
-    timeout: MINUTE,
+    timeBudget: HOUR,
   });
   return { github, artifactStore };
 }
@@ -54,7 +54,7 @@ test.each([
 ])('an upload whose %s meets %s is saved once', async (method, _, fault, name) => {
   const { github, artifactStore } = await withRealLibrary(method, fault);
   for (const step of [1, 2]) {
-    await artifactStore.put('a', { step });
+    await artifactStore.save('a', { step });
     expect(github.artifacts.all.map(({ text }) => text)).toEqual([`{"step":${step}}`]);
     expect(await artifactStore.list('a')).toMatchObject([{ name }]);
   }
@@ -63,6 +63,6 @@ test.each([
 test('a full storage quota is named, and not tried again', async () => {
   const { github, artifactStore } = await withRealLibrary();
   github.failUploads();
-  await expect(artifactStore.put('a', {})).rejects.toThrow(/storage quota[^]*Free some storage/);
+  await expect(artifactStore.save('a', {})).rejects.toThrow(/storage quota[^]*Free some storage/);
   expect(github.calls).toHaveLength(1);
 });

@@ -8,6 +8,7 @@ import { RateLimit, throwIfThrottled } from './rate-limit.js';
 
 export const PERMISSIONS = 'permissions:\n  contents: read\n  actions: write';
 export const PAGE_SIZE = 100;
+const USER_AGENT = 'terraform-rolling-upgrade';
 
 /** A replica that lags does not know a new token or run: https://github.com/octokit/auth-app.js/issues/65 */
 const TRIES_PAST_LAG = 4;
@@ -21,20 +22,22 @@ export const mayPass = (error: unknown) => error instanceof SlowDown || error in
 
 /** The REST API of the run's own repository. */
 export class GitHubApi {
-  readonly rest: Rest;
   readonly clock: Clock;
-  readonly rateLimit: RateLimit;
 
   constructor(
     readonly context: Context,
     private readonly token: string,
     readonly http: Http,
     readonly log: Log,
+    readonly rateLimit = new RateLimit(http.clock, log),
+    readonly rest = getOctokit(token, { baseUrl: context.apiUrl, userAgent: USER_AGENT }).rest,
   ) {
-    const options = { baseUrl: context.apiUrl, userAgent: 'terraform-rolling-upgrade' };
-    this.rest = getOctokit(token, options).rest;
     this.clock = http.clock;
-    this.rateLimit = new RateLimit(http.clock, log);
+  }
+
+  /** The same Octokit and rate limit, with the pauses of another `Http`. */
+  withHttp(http: Http): GitHubApi {
+    return new GitHubApi(this.context, this.token, http, this.log, this.rateLimit, this.rest);
   }
 
   /**

@@ -1,9 +1,9 @@
 import { Failure, Outage } from '../rollout/model/failure.js';
 import { PAGE_SIZE, refused } from './api.js';
-import { isUnreviewed, type Context } from './context.js';
+import type { Connection } from './connect.js';
+import { isUnreviewed } from './context.js';
 import { artifactsReply } from './replies.js';
-import type { Runs } from './runs.js';
-import { Transfers, type TransferContext } from './transfers.js';
+import { Transfers } from './transfers.js';
 
 const MAX_PAGES = 20;
 const MAX_BYTES = 32 * 2 ** 20;
@@ -36,27 +36,22 @@ export function newestFirst(a: StoredArtifact, b: StoredArtifact): number {
  */
 const withFallback = (name: string) => [name, `${name}-retry`];
 
-export interface ArtifactStoreContext extends TransferContext {
-  readonly runs: Runs;
-  readonly context: Context;
-}
-
 /** Artifacts by name, across the runs of this repository and of one branch, or of all. */
 export class ArtifactStore {
   private readonly lastUsed = new Map<string, string>();
   private readonly transfers: Transfers;
 
   constructor(
-    private readonly ports: ArtifactStoreContext,
+    private readonly github: Connection,
     private readonly branch: string | undefined,
     private readonly origins = new Map<number, boolean>(),
     private readonly texts = new Map<number, string | undefined>(),
   ) {
-    this.transfers = new Transfers(ports, (name) => this.removeOwn(name));
+    this.transfers = new Transfers(github, (name) => this.removeOwn(name));
   }
 
   onBranch(branch: string | undefined): ArtifactStore {
-    return new ArtifactStore(this.ports, branch, this.origins, this.texts);
+    return new ArtifactStore(this.github, branch, this.origins, this.texts);
   }
 
   /** Newest first, with those that were saved under the fallback name. */
@@ -67,42 +62,37 @@ export class ArtifactStore {
   }
 
   async isTrusted({ runId }: StoredArtifact, signal?: AbortSignal): Promise<boolean> {
-    if (runId === this.ports.context.runId) return true;
+    if (runId === this.github.context.runId) return true;
     if (!this.origins.has(runId)) {
-      const run = await this.ports.runs.get(runId, signal);
+      const run = await this.github.runs.get(runId, signal);
       this.origins.set(runId, run !== undefined && !isUnreviewed(run.event));
     }
     return this.origins.get(runId) === true;
   }
 
-  /** Undefined if it is gone, is too large, or does not match its digest. */
+  /** Empty if it is gone, is too large, or does not match its digest. */
   async read({ id, runId, digest, size }: StoredArtifact, signal?: AbortSignal) {
-    if (!digest || size > MAX_BYTES) return undefined;
+    if (!digest || size > MAX_BYTES) return '';
     if (!this.texts.has(id)) {
       this.texts.set(id, await this.transfers.download({ id, runId, digest }, signal));
     }
-    return this.texts.get(id);
+    return this.texts.get(id) ?? '';
   }
 
-  /** Replaces an artifact of that name in this run, as artifacts cannot be overwritten. */
-  async put(name: string, value: unknown): Promise<void> {
-    await this.save(name, value, (taken) => this.removeOwn(taken).then(() => true));
-  }
-
-  /** Like `put`, but a crash in the middle leaves the last version. The newest counts. */
+  /** Like `save`, but a crash in the middle leaves the last version. The newest counts. */
   async revise(name: string, value: unknown): Promise<void> {
-    const used = await this.save(name, value, (taken) => this.removeOwn(taken).then(() => true));
+    const used = await this.save(name, value);
     if (used) this.lastUsed.set(name, used);
   }
 
   /**
-   * Resolves to the name that it used. `free` is asked to delete what holds a name in this run,
-   * and if it declines, nothing is saved.
+   * Resolves to the name that it used. Artifacts cannot be overwritten, so `free` is asked to
+   * delete what holds a name in this run, and if it declines, nothing is saved.
    */
   async save(
     name: string,
     value: unknown,
-    free: (taken: string) => Promise<boolean>,
+    free = (taken: string) => this.removeOwn(taken).then(() => true),
   ): Promise<string | undefined> {
     const text = JSON.stringify(value);
     let failure = new Failure(
@@ -136,22 +126,27 @@ export class ArtifactStore {
   }
 
   remove({ id }: StoredArtifact, signal?: AbortSignal): Promise<void> {
-    const { api } = this.ports;
+    const { api } = this.github;
     const request = api.request(api.rest.actions.deleteArtifact, { artifact_id: id });
     return api.repeat(request, signal, (reply) => {
       if (reply.status >= 400 && reply.status !== 404) throw refused(request, reply);
     });
   }
 
+  /** Best effort, for artifacts that do no harm by staying. */
+  async tryToRemove(artifacts: readonly StoredArtifact[], signal?: AbortSignal): Promise<void> {
+    await Promise.allSettled(artifacts.map((artifact) => this.remove(artifact, signal)));
+  }
+
   private async removeOwn(name: string): Promise<void> {
     for (const artifact of await this.listNamed(name)) {
-      if (artifact.runId === this.ports.context.runId) await this.remove(artifact);
+      if (artifact.runId === this.github.context.runId) await this.remove(artifact);
     }
   }
 
   /** A fork's runs upload into the same namespace, and are left out here. */
   private async listNamed(name: string, signal?: AbortSignal): Promise<StoredArtifact[]> {
-    const { api } = this.ports;
+    const { api } = this.github;
     const found = new Map<number, StoredArtifact>();
     for (let page = 1; page <= MAX_PAGES; page++) {
       const query = { name, per_page: PAGE_SIZE, page };

@@ -8,12 +8,9 @@ import {
   type Holder,
   type OtherClaim,
 } from '../rollout/model/claims.js';
-import type { Clock, Log } from '../rollout/model/environment.js';
-import type { RunIdentity } from '../rollout/model/run.js';
-import type { GitHubApi } from './api.js';
 import { isNewer, type ArtifactStore, type StoredArtifact } from './artifact-store.js';
 import { Checkpoints } from './checkpoints.js';
-import type { Context } from './context.js';
+import type { Connection } from './connect.js';
 import { RunMonitor } from './run-monitor.js';
 import { Runs } from './runs.js';
 
@@ -35,39 +32,25 @@ interface Found {
   readonly claim?: z.infer<typeof claimSchema>;
 }
 
-export interface ClaimsContext {
-  readonly api: GitHubApi;
-  readonly runs: Runs;
-  readonly context: Context;
-  readonly clock: Clock;
-  readonly artifactStore: ArtifactStore;
-  readonly identity: RunIdentity;
-  readonly log: Log;
-  readonly pollInterval: number;
-  readonly key: string;
-  readonly title: string;
-}
-
 /**
  * One artifact for each cluster and step, under a name that every workflow and branch shares. It
  * keeps other rollouts out while its step runs, and afterwards leads them to that step's checkpoint.
  */
 export class ClusterClaims {
-  private readonly artifactStore: ArtifactStore;
-  private readonly monitor: RunMonitor;
   private readonly refused = new Set<string>();
   private superseded: StoredArtifact[] = [];
 
-  constructor(private readonly ports: ClaimsContext) {
-    this.artifactStore = ports.artifactStore.onBranch(undefined);
-    this.monitor = new RunMonitor(ports.runs, ports.identity, ports.clock);
-  }
+  /** `artifactStore` must see every branch. */
+  constructor(
+    private readonly github: Connection,
+    private readonly artifactStore: ArtifactStore,
+  ) {}
 
   /** As with a rollout's own marker, each contender saves its claim and then looks for others. */
   async claim(id: string, claimedAt: number | undefined, signal: AbortSignal): Promise<Claim> {
-    const { identity, key, title, clock, pollInterval } = this.ports;
+    const { owner, key, title, clock, pollInterval } = this.github;
     const name = `rolling-upgrade-cluster-${createHash('sha256').update(id).digest('hex').slice(0, 16)}`;
-    const look = () => this.look(name, { id, claimedAt }, signal);
+    const look = () => this.look(name, id, claimedAt, signal);
     // A rollout that waits must not disturb the holder's next step with claims of its own.
     let seen = this.refused.has(id) ? await look() : undefined;
     if (seen?.holder) return { holder: seen.holder };
@@ -78,12 +61,12 @@ export class ClusterClaims {
       if (seen.holder) return false;
       displaced.push(...seen.former);
       for (const { artifact } of seen.found) {
-        const isInTheWay = artifact.runId === identity.owner.runId && artifact.name === taken;
+        const isInTheWay = artifact.runId === owner.runId && artifact.name === taken;
         if (isInTheWay) await this.artifactStore.remove(artifact);
       }
       return true;
     };
-    const record = { format: FORMAT, key, title, owner: identity.owner };
+    const record = { format: FORMAT, key, title, owner };
     const savedAs = await this.artifactStore.save(name, record, free);
     for (let looks = 1; savedAs; looks++) {
       seen = await look();
@@ -109,24 +92,15 @@ export class ClusterClaims {
   }
 
   /** Deletes the earlier claims. Call it only after this step's checkpoint is saved. */
-  async prune(signal: AbortSignal): Promise<void> {
-    await Promise.allSettled(
-      this.superseded.splice(0).map((one) => this.artifactStore.remove(one, signal)),
-    );
+  prune(signal: AbortSignal): Promise<void> {
+    return this.artifactStore.tryToRemove(this.superseded.splice(0), signal);
   }
 
-  private async look(
-    name: string,
-    cluster: { id: string; claimedAt?: number },
-    signal: AbortSignal,
-  ) {
+  private async look(name: string, id: string, claimedAt: number | undefined, signal: AbortSignal) {
     const found: Found[] = [];
     for (const artifact of (await this.artifactStore.list(name, signal)).slice(0, MAX_CLAIMS)) {
       if (!(await this.artifactStore.isTrusted(artifact, signal))) continue;
-      const claim = parseStored(
-        (await this.artifactStore.read(artifact, signal)) ?? '',
-        claimSchema,
-      );
+      const claim = parseStored(await this.artifactStore.read(artifact, signal), claimSchema);
       found.push({ artifact, claim });
     }
     let holder: Holder | undefined;
@@ -134,7 +108,7 @@ export class ClusterClaims {
     const former: FormerHolder[] = [];
     for (const one of found.filter((other) => !this.isOfThisRollout(other))) {
       const contender = await this.readClaim(one);
-      const standing = judgeClaim(contender, cluster, this.ports.clock.now());
+      const standing = judgeClaim(contender, { id, claimedAt }, this.github.clock.now());
       if ('former' in standing) former.push(standing.former);
       else if (!holder || contender.isWorking) holder = standing.holder;
       if (contender.isWorking) oldestWorking = one.artifact;
@@ -143,30 +117,26 @@ export class ClusterClaims {
   }
 
   private async readClaim({ artifact, claim }: Found): Promise<OtherClaim> {
-    const { api, context, identity, clock } = this.ports;
+    const { api, context } = this.github;
     const { branch, runId } = artifact;
     const isOfThisBranch = branch === context.branch;
     if (!claim) {
-      const isWorking = runId !== context.runId && (await this.monitor.isAlive({ runId }));
+      const monitor = new RunMonitor(this.github);
+      const isWorking = runId !== context.runId && (await monitor.isAlive({ runId }));
       const stored = { liveness: 'died', commitIsOld: false } as const;
       return { name: `the rollout of run ${runId}`, stored, isWorking, isOfThisBranch };
     }
     // Without the token: the follow-up that it names may be this run, which has another rollout.
-    const monitor = new RunMonitor(new Runs(api, branch), { ...identity, token: undefined }, clock);
-    const artifactStore = this.artifactStore.onBranch(branch);
-    const checkpoints = new Checkpoints(claim.key, { ...this.ports, artifactStore, monitor });
+    const other = { ...this.github, key: claim.key, runs: new Runs(api, branch), token: undefined };
+    const checkpoints = new Checkpoints(other, this.artifactStore.onBranch(branch));
+    const { monitor } = checkpoints;
     const checkpoint = await checkpoints.newest();
     const liveness = checkpoint ? await monitor.of(checkpoint) : 'died';
-    const stored = {
-      checkpoint,
-      liveness,
-      control: await checkpoints.control(),
-      commitIsOld: false,
-    };
+    const control = await checkpoints.control();
     const { owner, title } = claim;
     return {
       name: `the rollout "${title}" of ${owner.workflow} on ${branch} (run ${runId})`,
-      stored,
+      stored: { checkpoint, liveness, control, commitIsOld: false },
       isWorking:
         checkpoint && isSameJob(checkpoint.owner, owner)
           ? liveness === 'alive'
@@ -176,15 +146,13 @@ export class ClusterClaims {
   }
 
   private isOfThisRollout({ artifact, claim }: Found): boolean {
-    return claim?.key === this.ports.key && artifact.branch === this.ports.context.branch;
+    return claim?.key === this.github.key && artifact.branch === this.github.context.branch;
   }
 
   private isOfThisStep(found: Found): boolean {
-    const { owner } = this.ports.identity;
+    const owner = found.claim?.owner;
     return (
-      this.isOfThisRollout(found) &&
-      found.claim !== undefined &&
-      isSameJob(found.claim.owner, owner)
+      this.isOfThisRollout(found) && owner !== undefined && isSameJob(owner, this.github.owner)
     );
   }
 }

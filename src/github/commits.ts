@@ -1,13 +1,26 @@
+import type { Checkpoint } from '../rollout/model/checkpoint.js';
 import { Failure, Outage } from '../rollout/model/failure.js';
 import { PAGE_SIZE, Refused, type GitHubApi } from './api.js';
+import type { Connection } from './connect.js';
 import { commitsReply, comparisonReply } from './replies.js';
 
-export async function isHead(api: GitHubApi, branch: string, commit: string): Promise<boolean> {
-  return (await listHistory(api, branch, 1))[0] === commit;
+/**
+ * Whether this run's commit came before the checkpoint's. After a force-push, the head of the
+ * branch is new whatever its ancestry. Without a checkpoint nothing tells what has been applied
+ * since, so only the head may be re-run.
+ */
+export async function isOldCommit(checkpoint: Checkpoint | undefined, github: Connection) {
+  const { api, context, token } = github;
+  const own = token?.commit ?? context.sha;
+  const isCurrent = checkpoint
+    ? own === checkpoint.commit || token?.chain === checkpoint.chain
+    : context.attempt === 1;
+  if (isCurrent || (await listHistory(api, context.branch, 1))[0] === own) return false;
+  return !checkpoint || !(await isAhead(api, own, checkpoint.commit));
 }
 
 /** Whether `commit` was made on top of `base`. A base that has been deleted holds nothing back. */
-export async function isAhead(api: GitHubApi, commit: string, base: string): Promise<boolean> {
+async function isAhead(api: GitHubApi, commit: string, base: string): Promise<boolean> {
   try {
     // Only the first page has the changed files, which GitHub can fail to work out.
     const query = { basehead: `${base}...${commit}`, per_page: 1, page: 2 };

@@ -1,42 +1,24 @@
-import type { Approval } from '../rollout/model/approval.js';
-import type { Checkpoint } from '../rollout/model/checkpoint.js';
+import { createHash } from 'node:crypto';
 import type { Environment } from '../rollout/model/environment.js';
 import { Outage } from '../rollout/model/failure.js';
 import { closingTime, type Policy } from '../rollout/model/policy.js';
-import type { Command, Expiry, RunIdentity } from '../rollout/model/run.js';
+import type { Command, Expiry } from '../rollout/model/run.js';
 import { duration } from '../rollout/model/text.js';
 import { parseToken } from '../rollout/model/token.js';
 import type { GitHubApi } from './api.js';
-import { ArtifactStore } from './artifact-store.js';
-import type { Artifacts } from './artifacts.js';
-import { GitHubCheckpointStore } from './checkpoint-store.js';
-import { Checkpoints, keyOf } from './checkpoints.js';
-import { ClusterClaims } from './cluster-claims.js';
 import { checkRolloutIsPossible } from './context.js';
 import { readJobClock } from './job-clock.js';
 import { retryThroughOutage } from './outages.js';
-import { RunMonitor } from './run-monitor.js';
 import { Runs } from './runs.js';
+import type { Artifacts } from './toolkit.js';
 import { readWorkflowFile } from './workflow-file.js';
 
-const SHORTEST_UPLOAD_LIMIT = 30_000;
-
-interface GitHubInputs {
+interface ConnectOptions {
   readonly command: Command;
   readonly policy: Policy;
   readonly rolloutName: string;
   readonly title: string;
-  readonly settings: RunIdentity['settings'];
-  readonly approvalOf: (place: {
-    workflow: string;
-    definition?: string;
-    hasEnvironment: boolean;
-  }) => Approval;
-  readonly recallApproval: (stored: Checkpoint, own: Approval) => Approval | undefined;
   readonly jobId?: number;
-}
-
-interface Services {
   readonly env: Environment;
   readonly artifacts: Artifacts;
   readonly cancelled: AbortSignal;
@@ -44,11 +26,12 @@ interface Services {
   readonly expiry?: Expiry;
 }
 
-/** Works out which run and job this is and how long it has, and opens the rollout's checkpoint store. */
-export async function connect(api: GitHubApi, choices: GitHubInputs, services: Services) {
+export type Connection = Readonly<Awaited<ReturnType<typeof connect>>>;
+
+/** Works out which run and job this is, and how long it has. */
+export async function connect(api: GitHubApi, options: ConnectOptions) {
   const { context, clock, log, rateLimit } = api;
-  const { env, artifacts, cancelled, expiry } = services;
-  const { command, policy } = choices;
+  const { command, policy, rolloutName, jobId, env, cancelled, expiry } = options;
   const now = clock.now();
   if (command !== 'plan') checkRolloutIsPossible(context);
   // These three are never part of a chain, and a token must not turn them into a step of one.
@@ -58,18 +41,11 @@ export async function connect(api: GitHubApi, choices: GitHubInputs, services: S
 
   const keepTime = (startedAt: number, declaredTimeout?: number) => {
     const { timeBudget } = policy;
-    const jobClock = readJobClock({
-      startedAt,
-      timeBudget,
-      env,
-      declaredTimeout,
-      credentialsExpireAt: expiry?.at,
-    });
+    const jobClock = readJobClock({ startedAt, timeBudget, env, declaredTimeout, expiry });
     // The rest of the reserve is for the calls that waited. A preview needs none worth a long wait.
-    const lastCall = jobClock.deadline + 0.8 * closingTime(jobClock.length);
     if (command !== 'plan') {
-      rateLimit.waitNoLaterThan(lastCall);
-      rateLimit.budgetEndsAt = startedAt + jobClock.length;
+      rateLimit.waitNoLaterThan(jobClock.deadline + 0.8 * closingTime(jobClock.length));
+      rateLimit.timeBudgetEndsAt = startedAt + jobClock.length;
     }
     return jobClock;
   };
@@ -80,14 +56,13 @@ export async function connect(api: GitHubApi, choices: GitHubInputs, services: S
   const goOn = (error: unknown) => void errors.push(error);
   const readTimes = () =>
     Promise.all([
-      runs.ownJob(choices.jobId, cancelled).catch(goOn),
-      readWorkflowFile(api, context, cancelled).catch(goOn),
+      runs.ownJob(jobId, cancelled).catch(goOn),
+      readWorkflowFile(api, context.workflow, cancelled).catch(goOn),
     ]);
   let [job, file] = await readTimes();
   // After an outage, read again: a step that does not know its job's timeout could be killed by it.
   if (command !== 'plan' && errors.some((error) => error instanceof Outage)) {
-    const pause = pauseFor(firstGuess.length);
-    await retryThroughOutage(() => runs.get(context.runId), { api, clock, log, pause });
+    await retryThroughOutage(api, pauseFor(firstGuess.length), () => runs.get(context.runId));
     [job, file] = await readTimes();
   }
   const startedAt = Math.min(job?.started_at ?? now, now);
@@ -98,36 +73,27 @@ export async function connect(api: GitHubApi, choices: GitHubInputs, services: S
     log.info(`${cause} shortens the time budget to ${duration(length)}.`);
   }
 
-  const { runId, attempt, workflow, sha } = context;
-  const owner = { runId, attempt, workflow, timesOutAt, jobId: job?.id ?? choices.jobId };
-  const isPush = context.event === 'push';
-  const key = keyOf(choices.rolloutName, context.branch);
-  const approval = choices.approvalOf({
-    workflow,
-    definition: file?.definition,
-    hasEnvironment: file?.jobHasEnvironment ?? false,
-  });
-  const identity: RunIdentity = {
-    ...{ command, owner, sha, isPush, token, approval },
-    isScheduled: context.event === 'schedule',
-    settings: choices.settings,
-    rolloutKey: key.slice(0, 6),
-    planDigest: policy.planDigest,
-    recallApproval: (stored) => choices.recallApproval(stored, approval),
-  };
-  const reserve = closingTime(length);
-  const timeout = Math.max(reserve / 2, SHORTEST_UPLOAD_LIMIT);
-  const shared = { api, runs, context, clock, log };
-  const artifactStore = new ArtifactStore({ ...shared, artifacts, timeout }, context.branch);
-  const monitor = new RunMonitor(runs, identity, clock);
-  const parts = { ...shared, artifactStore, monitor, identity, pollInterval: policy.pollInterval };
-  const store = new GitHubCheckpointStore({
-    ...parts,
-    file,
+  const { runId, attempt, workflow, branch } = context;
+  const pause = pauseFor(length);
+  return {
+    api,
+    runs,
+    context,
+    clock,
+    log,
+    artifacts: options.artifacts,
+    owner: { runId, attempt, workflow, timesOutAt, jobId: job?.id ?? jobId },
     jobName: job?.name,
-    checkpoints: new Checkpoints(key, parts),
-    clusterClaims: new ClusterClaims({ ...parts, key, title: choices.title }),
-    pause: pauseFor(length),
-  });
-  return { identity, store, timeBudget: length, deadline };
+    file,
+    token,
+    key: createHash('sha256').update(`${rolloutName}\n${branch}`).digest('hex').slice(0, 16),
+    title: options.title,
+    timeBudget: length,
+    deadline,
+    pollInterval: policy.pollInterval,
+    /** Between tries, and between looks for a run, which takes a moment to be listed. */
+    pause,
+    retryThroughOutage: <T>(work: () => Promise<T>, signal?: AbortSignal) =>
+      retryThroughOutage(api, pause, work, signal),
+  };
 }

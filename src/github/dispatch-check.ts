@@ -2,7 +2,7 @@ import { Failure } from '../rollout/model/failure.js';
 import { describeReply, PERMISSIONS, type GitHubApi } from './api.js';
 import type { Context } from './context.js';
 import { workflowReply } from './replies.js';
-import type { WorkflowFile } from './workflow-file.js';
+import { readWorkflowFile, type WorkflowFile } from './workflow-file.js';
 
 const TRIGGER = `on:
   workflow_dispatch:
@@ -14,14 +14,15 @@ const TRIGGER = `on:
 /** Throws, with the remedy, unless the workflow could dispatch itself. It starts no run. */
 export async function checkDispatch(
   api: GitHubApi,
-  context: Context,
-  file: WorkflowFile | undefined,
+  knownFile: WorkflowFile | undefined,
   signal: AbortSignal,
-): Promise<void> {
+) {
+  const { context } = api;
+  const file = knownFile ?? (await readWorkflowFile(api, context.workflow, signal));
   const fault =
-    (await findWorkflowFault(api, context, signal)) ??
+    (await findWorkflowFault(api, signal)) ??
     findFileFault(file, context) ??
-    (await findPermissionFault(api, context, signal));
+    (await findPermissionFault(api, signal));
   if (!fault) return;
   throw new Failure(
     'preflight-failed',
@@ -29,7 +30,8 @@ export async function checkDispatch(
   );
 }
 
-async function findWorkflowFault(api: GitHubApi, context: Context, signal: AbortSignal) {
+async function findWorkflowFault(api: GitHubApi, signal: AbortSignal) {
+  const { context } = api;
   if (!context.workflow) return 'GITHUB_WORKFLOW_REF does not name it.';
   const request = api.request(api.rest.actions.getWorkflow, { workflow_id: context.workflow });
   const workflow = await api.get(request, workflowReply, signal);
@@ -61,10 +63,10 @@ function findFileFault(file: WorkflowFile | undefined, context: Context): string
  * No API shows a token's permissions, so this tries a dispatch. A well-formed ref that does not exist gets 422,
  * "No ref found". The run's id keeps anybody from having made that branch beforehand.
  */
-function findPermissionFault(api: GitHubApi, context: Context, signal: AbortSignal) {
-  const ref = `rolling-upgrade-permission-check-${context.runId}-${context.sha}`;
-  const dispatch = { workflow_id: context.workflow, ref };
-  const request = api.request(api.rest.actions.createWorkflowDispatch, dispatch);
+function findPermissionFault(api: GitHubApi, signal: AbortSignal) {
+  const { workflow, runId, sha } = api.context;
+  const body = { workflow_id: workflow, ref: `rolling-upgrade-permission-check-${runId}-${sha}` };
+  const request = api.request(api.rest.actions.createWorkflowDispatch, body);
   return api.repeat(request, signal, (reply) =>
     [401, 403, 404].includes(reply.status)
       ? `GitHub answers ${describeReply(reply)}. Add:\n${PERMISSIONS}`

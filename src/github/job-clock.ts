@@ -2,30 +2,24 @@ import { expiryOfJwt } from '../http/jwt.js';
 import type { Environment } from '../rollout/model/environment.js';
 import { Failure } from '../rollout/model/failure.js';
 import { closingTime } from '../rollout/model/policy.js';
+import type { Expiry } from '../rollout/model/run.js';
 
 /** The runtime token outlives the job's timeout by this much. */
 const TOKEN_GRACE = 600_000;
 /** GitHub's default for `timeout-minutes`, and the most that its own runners allow. */
 const SIX_HOURS = 360 * 60_000;
 
-export interface JobClock {
-  readonly length: number;
-  /** When work stops and closing begins. */
-  readonly deadline: number;
-  readonly timesOutAt: number;
-}
-
-/** Fits the budget between the job's start and its timeout, or the end of its credentials. */
+/** Fits the time budget between the job's start and its timeout, or the end of its credentials. */
 export function readJobClock(facts: {
   startedAt: number;
   timeBudget: number;
   env: Environment;
   /** From the workflow's file. */
   declaredTimeout: number | undefined;
-  /** When the first of the job's credentials expires, where that is known. */
-  credentialsExpireAt?: number;
-}): JobClock {
-  const { startedAt, timeBudget, env, declaredTimeout, credentialsExpireAt = Infinity } = facts;
+  /** That of the first credentials to expire, where it is known. */
+  expiry?: Expiry;
+}) {
+  const { startedAt, timeBudget, env, declaredTimeout, expiry } = facts;
   const fromToken = (expiryOfJwt(env.ACTIONS_RUNTIME_TOKEN) ?? Infinity) - TOKEN_GRACE - startedAt;
   // If the timeout is unknown, a time-budget over six hours is taken to mean that the job has that long.
   const assumed = Math.max(SIX_HOURS, timeBudget);
@@ -34,10 +28,11 @@ export function readJobClock(facts: {
     passedTimeout(env) ?? declaredTimeout ?? assumed,
     env.RUNNER_ENVIRONMENT === 'github-hosted' ? SIX_HOURS : Infinity,
   );
-  const length = Math.min(timeBudget, timeout, credentialsExpireAt - startedAt);
+  const length = Math.min(timeBudget, timeout, (expiry?.at ?? Infinity) - startedAt);
   const reserve = closingTime(length);
   return {
     length,
+    /** When work stops and closing begins. */
     deadline: startedAt + length - reserve,
     // A little early, since the clocks differ.
     timesOutAt: startedAt + timeout - reserve / 5,

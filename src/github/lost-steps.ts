@@ -1,21 +1,14 @@
 import type { Checkpoint } from '../rollout/model/checkpoint.js';
-import type { GitHubApi } from './api.js';
-import { isUnreviewed, type Context } from './context.js';
-import { isUnfinished, workflowOf, type Runs } from './runs.js';
+import type { Connection } from './connect.js';
+import { isUnreviewed } from './context.js';
+import { isUnfinished, workflowOf } from './runs.js';
 import { readWorkflowFile } from './workflow-file.js';
 
 const MAX_PAGES = 5;
 const MAX_FILES = 10;
 
-interface Ports {
-  readonly api: GitHubApi;
-  readonly runs: Runs;
-  readonly context: Context;
-}
-
 /** Whether a run that could be a step of the rollout has failed, or been re-run, since this checkpoint. */
-export async function hasUnrecordedRun(checkpoint: Checkpoint, ports: Ports): Promise<boolean> {
-  const { api, runs, context } = ports;
+export async function hasUnrecordedRun(checkpoint: Checkpoint, { api, runs, context }: Connection) {
   const { owner, savedAt, workflows = [] } = checkpoint;
   const known = new Set([...workflows, owner.workflow, context.workflow]);
   const search = { since: owner.runId, maxPages: MAX_PAGES };
@@ -40,7 +33,7 @@ export async function hasUnrecordedRun(checkpoint: Checkpoint, ports: Ports): Pr
   if (files.some((workflow) => known.has(workflow))) return true;
   // A watchdog's first step may be the lost one, so no checkpoint names its workflow.
   for (const workflow of files.slice(0, MAX_FILES)) {
-    const mayBeOurs = await readWorkflowFile(api, { ...context, workflow }).then(
+    const mayBeOurs = await readWorkflowFile(api, workflow).then(
       (file) => file?.mayRunThisAction,
       () => true,
     );

@@ -1,16 +1,25 @@
 import { createHash } from 'node:crypto';
+import { statusLine } from '../report/lines.js';
 import { renderOpening, renderReport, ROOM, type Report } from '../report/summary.js';
 import { messageOf } from '../rollout/model/failure.js';
+import type { Status } from '../rollout/model/outcome.js';
 import type { Command } from '../rollout/model/run.js';
 import { parseToken } from '../rollout/model/token.js';
-import { Denied, type GitHubApi } from './api.js';
+import { accepted, Denied, type GitHubApi } from './api.js';
 import { Comments } from './comments.js';
-import { isFinal, setCommitStatus } from './commit-status.js';
 import type { Context } from './context.js';
 import type { RunnerLog } from './log.js';
 
 /** A progress update must arrive before the next run sends its own. A final one gets longer. */
 const TIMEOUTS = { progress: 15_000, end: 60_000, endWithTimeLeft: 180_000 };
+
+const FINAL_STATES: Partial<Record<Status, 'success' | 'failure' | 'error'>> = {
+  complete: 'success',
+  failed: 'failure',
+  abandoned: 'error',
+};
+
+const isFinal = ({ status }: Report) => status in FINAL_STATES;
 
 /** Keeps the commit status and the pull request's comment current. It never fails a rollout. */
 export class Notifier {
@@ -61,7 +70,7 @@ export class Notifier {
     const setStatuses = async () => {
       for (const commit of report.isRepeat ? [] : commits) {
         await this.attempt('statuses: write', `status of commit ${commit}`, report, () =>
-          setCommitStatus(this.api, commit, report, signal),
+          this.setStatus(commit, report, signal),
         );
       }
     };
@@ -85,7 +94,7 @@ export class Notifier {
     const { clock, rateLimit } = this.api;
     const spare = Math.min(rateLimit.timeLeft, TIMEOUTS.endWithTimeLeft);
     let left = isFinal(report) ? Math.max(TIMEOUTS.end, spare) : TIMEOUTS.progress;
-    const endsAt = clock.now() + rateLimit.budgetLeft;
+    const endsAt = clock.now() + rateLimit.timeBudgetLeft;
     do {
       await clock.sleep(Math.min(left, endsAt - clock.now()), signal);
       left = Math.min(rateLimit.resetsAt + TIMEOUTS.end, endsAt) - clock.now();
@@ -103,6 +112,18 @@ export class Notifier {
     } catch {
       return [];
     }
+  }
+
+  /** The newest status of a context is the one that shows, so sending it twice does no harm. */
+  private setStatus(commit: string, report: Report, signal: AbortSignal) {
+    const request = this.api.request(this.api.rest.repos.createCommitStatus, {
+      sha: commit,
+      state: FINAL_STATES[report.status] ?? 'pending',
+      context: `rolling-upgrade/${report.title}`,
+      description: statusLine(report, report.now),
+      target_url: report.nextRunUrl ?? `${report.runsUrl}${report.runId}`,
+    });
+    return this.api.repeat(request, signal, accepted);
   }
 
   private async commentOnMerge(

@@ -1,4 +1,3 @@
-import type { Clock, Log } from '../rollout/model/environment.js';
 import { Outage } from '../rollout/model/failure.js';
 import type { GitHubApi } from './api.js';
 import { RateLimited } from './rate-limit.js';
@@ -6,20 +5,14 @@ import { RateLimited } from './rate-limit.js';
 /** How long GitHub may be down before a step that cannot go on without it fails. */
 const LONGEST_OUTAGE = 15 * 60_000;
 
-interface OutageContext {
-  readonly api: GitHubApi;
-  readonly clock: Clock;
-  readonly log: Log;
-  readonly pause: number;
-}
-
 /**
  * For work that is safe to repeat, and whose failure would end the chain. A step that is under way
  * passes its `signal`, and at its deadline closes unfinished, so that a schedule can carry it on.
  */
 export async function retryThroughOutage<T>(
+  { rateLimit, clock, log }: GitHubApi,
+  pause: number,
   work: () => Promise<T>,
-  { api: { rateLimit }, clock, log, pause }: OutageContext,
   signal?: AbortSignal,
 ): Promise<T> {
   let limit: number | undefined;

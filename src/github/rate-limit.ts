@@ -32,7 +32,7 @@ export function throwIfThrottled({ status, headers, text }: Reply): void {
 /** Holds a token's requests back while GitHub limits it, since more of them can get it banned. */
 export class RateLimit {
   resetsAt = 0;
-  budgetEndsAt = Infinity;
+  timeBudgetEndsAt = Infinity;
   private jobEndsAt?: number;
 
   constructor(
@@ -45,9 +45,9 @@ export class RateLimit {
     return this.jobEndsAt === undefined ? MINUTE : this.jobEndsAt - this.clock.now();
   }
 
-  /** For calls that can be left out. A step that Terraform has kept past its budget has no limit. */
-  get budgetLeft(): number {
-    const left = this.budgetEndsAt - this.clock.now();
+  /** For calls that can be left out. A step that Terraform has kept past its time budget has no limit. */
+  get timeBudgetLeft(): number {
+    const left = this.timeBudgetEndsAt - this.clock.now();
     return left > 0 ? left : Infinity;
   }
 

@@ -1,8 +1,8 @@
 import type { Checkpoint, Owner } from '../rollout/model/checkpoint.js';
-import type { Clock } from '../rollout/model/environment.js';
-import type { RunIdentity, RunLiveness } from '../rollout/model/run.js';
+import type { RunLiveness } from '../rollout/model/run.js';
 import { nextToken } from '../rollout/model/token.js';
-import { findFollowUps, isUnfinished, wasDisplaced, type Run, type Runs } from './runs.js';
+import type { Connection } from './connect.js';
+import { findFollowUps, isUnfinished, wasDisplaced, type Run } from './runs.js';
 
 /** A schedule or previews can push a follow-up far down its workflow's list. */
 const MAX_PAGES = 20;
@@ -11,11 +11,7 @@ type Whereabouts = Pick<Owner, 'runId'> & Partial<Owner>;
 
 /** Asks GitHub whether the job that saved a checkpoint, or its follow-up, is still running. */
 export class RunMonitor {
-  constructor(
-    private readonly runs: Runs,
-    private readonly identity: RunIdentity,
-    private readonly clock: Clock,
-  ) {}
+  constructor(private readonly github: Connection) {}
 
   async isAlive(owner: Whereabouts): Promise<boolean> {
     return (await this.endOf(owner)) === 'alive';
@@ -23,7 +19,7 @@ export class RunMonitor {
 
   async of(checkpoint: Checkpoint): Promise<RunLiveness> {
     const { status, signalled, owner, busyUntil = 0 } = checkpoint;
-    if (this.clock.now() < busyUntil && (await this.isAlive(owner))) return 'alive';
+    if (this.github.clock.now() < busyUntil && (await this.isAlive(owner))) return 'alive';
     if (status !== 'running' && status !== 'in-progress' && !signalled) return 'closed';
     const end = await this.endOf(owner);
     if (end === 'cancelled') return signalled ? 'closed' : 'cancelled';
@@ -33,33 +29,29 @@ export class RunMonitor {
     return this.ofFollowUp(checkpoint, end === 'alive');
   }
 
-  private async ofFollowUp(
-    checkpoint: Checkpoint,
-    mayStillDispatch: boolean,
-  ): Promise<RunLiveness> {
-    const { token, owner: own } = this.identity;
+  private async ofFollowUp(checkpoint: Checkpoint, mayStillDispatch: boolean) {
+    const { runs, token, owner: own } = this.github;
     const next = nextToken(checkpoint);
     if (token?.chain === next.chain && token.link >= next.link) {
-      const earlier = own.attempt > 1 ? await this.runs.attempt(own.runId, own.attempt - 1) : null;
+      const earlier = own.attempt > 1 ? await runs.attempt(own.runId, own.attempt - 1) : null;
       return earlier?.conclusion === 'cancelled' ? 'cancelled' : 'followed';
     }
     const { workflow, runId } = checkpoint.owner;
-    const { runs } = await this.runs.list({ workflow, since: runId, maxPages: MAX_PAGES });
-    const followUps = findFollowUps(runs, next, runId).filter(({ id }) => id !== own.runId);
+    const { runs: listed } = await runs.list({ workflow, since: runId, maxPages: MAX_PAGES });
+    const followUps = findFollowUps(listed, next, runId).filter(({ id }) => id !== own.runId);
     if (followUps.some(isUnfinished) || mayStillDispatch) return 'followed';
-    const wasCancelled = (run: Run) => run.conclusion === 'cancelled' && !wasDisplaced(run, runs);
+    const wasCancelled = (run: Run) => run.conclusion === 'cancelled' && !wasDisplaced(run, listed);
     return followUps.some(wasCancelled) ? 'cancelled' : 'died';
   }
 
   private async endOf(owner: Whereabouts): Promise<'alive' | 'cancelled' | 'failed' | 'ended'> {
-    const own = this.identity.owner;
+    const { runs, owner: own } = this.github;
     const { runId, attempt, jobId, timesOutAt = Infinity } = owner;
     const isOwnRun = runId === own.runId && attempt === own.attempt;
     if (isOwnRun && (jobId === undefined || jobId === own.jobId)) return 'ended';
 
-    const job = jobId === undefined ? undefined : await this.runs.job(jobId);
-    const record =
-      job ?? (await (attempt ? this.runs.attempt(runId, attempt) : this.runs.get(runId)));
+    const job = jobId === undefined ? undefined : await runs.job(jobId);
+    const record = job ?? (await (attempt ? runs.attempt(runId, attempt) : runs.get(runId)));
     if (!record) return 'ended';
     if (isUnfinished(record)) return 'alive';
     const endedAt = 'updated_at' in record ? record.updated_at : (record.completed_at ?? 0);

@@ -1,22 +1,24 @@
-export interface Annotation {
-  readonly title?: string;
-  readonly file?: string;
-  readonly startLine?: number;
-}
+import * as core from '@actions/core';
+import { existsSync } from 'node:fs';
 
-/** The runner's side of a step, shaped like `@actions/core`. */
-export interface Runner {
-  /** Writes to standard output, which the runner scans for workflow commands. */
-  info(line: string): void;
-  startGroup(title: string): void;
-  endGroup(): void;
-  notice(message: string): void;
-  warning(message: string, annotation?: Annotation): void;
-  error(message: string, annotation?: Annotation): void;
-  setFailed(message: string): void;
-  setOutput(name: string, value: string): void;
-  setSecret(value: string): void;
-  /** The post step finds the value in `STATE_<name>`. */
-  saveState(name: string, value: string): void;
-  writeSummary(markdown: string): Promise<void>;
-}
+/** The runner's side of a step. */
+export type Runner = typeof toolkitRunner;
+
+export const toolkitRunner = {
+  info: core.info,
+  startGroup: core.startGroup,
+  endGroup: core.endGroup,
+  notice: core.notice,
+  warning: core.warning,
+  error: core.error,
+  setFailed: core.setFailed,
+  setSecret: core.setSecret,
+  saveState: core.saveState,
+  /** In a container job the action can outlive its step, whose files the runner then removes. */
+  setOutput(name: string, value: string): void {
+    if (existsSync(process.env.GITHUB_OUTPUT ?? '')) core.setOutput(name, value);
+  },
+  async writeSummary(markdown: string): Promise<void> {
+    await core.summary.addRaw(markdown).write();
+  },
+};

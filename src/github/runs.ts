@@ -4,7 +4,8 @@ import { PAGE_SIZE, type GitHubApi } from './api.js';
 import { artifactsReply, jobReply, jobsReply, runReply, runsReply } from './replies.js';
 
 export type Run = z.infer<typeof runReply>;
-export type Job = z.infer<typeof jobReply>;
+export type RunList = Awaited<ReturnType<Runs['list']>>;
+type Job = z.infer<typeof jobReply>;
 
 interface Search {
   /** All workflows, if there is none. */

@@ -4,29 +4,22 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { messageOf } from '../rollout/model/failure.js';
-import type { Artifacts } from './artifacts.js';
-import type { Runner } from './runner.js';
 
 const FILE_NAME = 'checkpoint.json';
 
-export const toolkitRunner: Runner = {
-  info: core.info,
-  startGroup: core.startGroup,
-  endGroup: core.endGroup,
-  notice: core.notice,
-  warning: core.warning,
-  error: core.error,
-  setFailed: core.setFailed,
-  setOutput: core.setOutput,
-  setSecret: core.setSecret,
-  saveState: core.saveState,
-  writeSummary: async (markdown) => {
-    await core.summary.addRaw(markdown).write();
-  },
-};
+export interface ArtifactRef {
+  readonly id: number;
+  readonly runId: number;
+  /** `sha256:<hex>`, as the REST API lists it. */
+  readonly digest: string;
+}
 
-export const toolkitArtifacts: Artifacts = {
-  upload: (name, text) =>
+export type Artifacts = typeof toolkitArtifacts;
+
+/** Artifacts that each hold one text. */
+export const toolkitArtifacts = {
+  /** Resolves to `exists` when this run already has an artifact of that name. */
+  upload: (name: string, text: string) =>
     inFolder(`Save artifact ${name}`, async (folder) => {
       const file = join(folder, FILE_NAME);
       writeFileSync(file, text);
@@ -39,7 +32,8 @@ export const toolkitArtifacts: Artifacts = {
       }
     }),
 
-  download: ({ id, runId, digest }) =>
+  /** Resolves to undefined when the content does not match the digest. */
+  download: ({ id, runId, digest }: ArtifactRef) =>
     inFolder(`Read artifact ${id}`, async (path) => {
       const [repositoryOwner = '', repositoryName = ''] =
         process.env.GITHUB_REPOSITORY?.split('/') ?? [];

@@ -1,10 +1,11 @@
 import { z } from 'zod';
 import { NoAnswer, SlowDown } from '../http/client.js';
-import type { Clock } from '../rollout/model/environment.js';
 import { Failure, messageOf, Outage } from '../rollout/model/failure.js';
-import { mayPass, type GitHubApi } from './api.js';
-import type { ArtifactRef, Artifacts } from './artifacts.js';
+import { closingTime } from '../rollout/model/policy.js';
+import { mayPass } from './api.js';
+import type { Connection } from './connect.js';
 import { throwIfThrottled } from './rate-limit.js';
+import type { ArtifactRef } from './toolkit.js';
 
 const SHORTEST_UPLOAD_LIMIT = 30_000;
 const DOWNLOAD_LIMIT = 60_000;
@@ -17,30 +18,22 @@ const requestError = z.object({
 
 const isQuotaFull = (error: unknown) => messageOf(error).includes('storage quota');
 
-export interface TransferContext {
-  readonly api: GitHubApi;
-  readonly artifacts: Artifacts;
-  readonly clock: Clock;
-  /** How long an upload may take. */
-  readonly timeout: number;
-}
-
 /** Adds retries and time limits to the artifact library, which gives up on a reset and can hang. */
 export class Transfers {
   private readonly overdue = new Set<string>();
 
   /** `onLateUpload` hears of an upload that succeeded after its caller was told that it failed. */
   constructor(
-    private readonly ports: TransferContext,
+    private readonly github: Connection,
     private readonly onLateUpload: (name: string) => Promise<void>,
   ) {}
 
   /** After a failed try, `exists` may mean that this try created the artifact. */
   async upload(name: string, text: string, { once = false } = {}): Promise<'created' | 'exists'> {
-    const { api, artifacts, timeout } = this.ports;
+    const { api, artifacts, timeBudget } = this.github;
     // A closing step still has a second name to try, and a follow-up to dispatch.
-    const share = api.rateLimit.timeLeft / 3;
-    const limit = Math.min(timeout, Math.max(share, SHORTEST_UPLOAD_LIMIT));
+    const share = Math.min(api.rateLimit.timeLeft / 3, closingTime(timeBudget) / 2);
+    const limit = Math.max(share, SHORTEST_UPLOAD_LIMIT);
     const start = (timeIsUp: AbortSignal) => {
       const mayRetry = (error: Error) => !once && !isQuotaFull(error);
       const upload = api.http.retry(() => artifacts.upload(name, text), mayRetry, timeIsUp);
@@ -63,7 +56,7 @@ export class Transfers {
 
   /** Undefined if the artifact is gone, or twice failed to match its digest. */
   async download(artifact: ArtifactRef, signal?: AbortSignal): Promise<string | undefined> {
-    const { api } = this.ports;
+    const { api } = this.github;
     const attempt = () => api.rateLimit.respect(() => this.downloadOnce(artifact, signal), signal);
     const download = () => api.retry(attempt, signal);
     try {
@@ -78,11 +71,8 @@ export class Transfers {
   private async downloadOnce(artifact: ArtifactRef, signal?: AbortSignal) {
     try {
       signal?.throwIfAborted();
-      return await this.within(
-        DOWNLOAD_LIMIT,
-        () => this.ports.artifacts.download(artifact),
-        signal,
-      );
+      const download = () => this.github.artifacts.download(artifact);
+      return await this.within(DOWNLOAD_LIMIT, download, signal);
     } catch (error) {
       signal?.throwIfAborted();
       const { status = 0, response } = requestError.safeParse(error).data ?? {};
@@ -107,9 +97,10 @@ export class Transfers {
     work: (timeIsUp: AbortSignal) => Promise<T>,
     signal?: AbortSignal,
   ): Promise<T> {
-    const [ended, timeIsUp] = [new AbortController(), new AbortController()];
+    const ended = new AbortController();
+    const timeIsUp = new AbortController();
     const wakes = signal ? AbortSignal.any([ended.signal, signal]) : ended.signal;
-    const timer = this.ports.clock.sleep(limit, wakes).then(() => {
+    const timer = this.github.clock.sleep(limit, wakes).then(() => {
       const error = new NoAnswer('it took too long');
       if (!ended.signal.aborted) timeIsUp.abort(error);
       throw error;

@@ -3,7 +3,6 @@ import { parse } from 'yaml';
 import { z } from 'zod';
 import { COMMANDS } from '../rollout/model/run.js';
 import type { GitHubApi } from './api.js';
-import type { Context } from './context.js';
 import { contentsReply } from './replies.js';
 
 const DEFAULT_TIMEOUT_MINUTES = 360;
@@ -34,28 +33,12 @@ const workflowSchema = z.object({
     .catch({}),
 });
 
-export interface WorkflowFile {
-  readonly triggers: readonly string[];
-  readonly inputs: Readonly<Record<string, z.infer<typeof input> | null>>;
-  /** A newcomer to the concurrency group cancels the run that was waiting in it. */
-  readonly displacesPending: boolean;
-  readonly cancelsInProgress: boolean;
-  /** Runs that share it fill in the job's commands alike, but for values such as a step's output. */
-  readonly definition: string;
-  readonly jobHasEnvironment: boolean;
-  /** It names the action, or has the input that a follow-up needs. */
-  readonly mayRunThisAction: boolean;
-  /** This job's `timeout-minutes`, unless that is an expression or lies in a reusable workflow. */
-  readonly timeout?: number;
-}
+export type WorkflowFile = NonNullable<Awaited<ReturnType<typeof readWorkflowFile>>>;
 
 /** Read through the API, since the job may have checked out something else, or nothing. */
-export async function readWorkflowFile(
-  api: GitHubApi,
-  { workflow, sha, jobKey, inputs: given }: Context,
-  signal?: AbortSignal,
-): Promise<WorkflowFile | undefined> {
+export async function readWorkflowFile(api: GitHubApi, workflow: string, signal?: AbortSignal) {
   if (!workflow) return undefined;
+  const { sha, jobKey, inputs: given } = api.context;
   const path = `.github/workflows/${workflow}`;
   const request = api.request(api.rest.repos.getContent, { path, ref: sha });
   const content = await api.get(request, contentsReply, signal);
@@ -78,15 +61,19 @@ export async function readWorkflowFile(
     .sort();
   return {
     inputs,
+    /** Runs that share it fill in the job's commands alike, but for values such as a step's output. */
     definition: createHash('sha256')
       .update(JSON.stringify([text, jobKey, chosen]))
       .digest('hex')
       .slice(0, 16),
     jobHasEnvironment: Boolean(job?.environment),
+    /** It names the action, or has the input that a follow-up needs. */
     mayRunThisAction: 'rollout' in inputs || /rolling-upgrade/i.test(text),
     triggers: Array.isArray(on) ? on : Object.keys(on),
+    /** A newcomer to the concurrency group cancels the run that was waiting in it. */
     displacesPending: groups.some((group) => group.queue !== 'max'),
     cancelsInProgress: groups.some((group) => group['cancel-in-progress'] === true),
+    /** This job's `timeout-minutes`, unless that is an expression or lies in a reusable workflow. */
     timeout: minutes ? minutes * 60_000 : undefined,
   };
 }
