@@ -2,7 +2,7 @@ import { tmpdir } from 'node:os';
 import { resolve } from 'node:path';
 import { prepareCleanUp } from './clean-up.js';
 import { runEngine, type Inputs, type Runtime } from './engine.js';
-import { GitHubApi } from './github/api.js';
+import { createOctokit, GitHubApi } from './github/api.js';
 import { GitHubCheckpointStore } from './github/checkpoint-store.js';
 import { connect, type Connection } from './github/connect.js';
 import { checkSystem, readContext, whyNoPreview } from './github/context.js';
@@ -12,7 +12,7 @@ import { describeHarmfulSecrets } from './github/masks.js';
 import { setOutputs } from './github/outputs.js';
 import type { Host } from './host.js';
 import { Http } from './http/client.js';
-import { readBasicInputs, readInputs } from './inputs/inputs.js';
+import { readBasicInputs, readCommand, readInputs } from './inputs/inputs.js';
 import { Redactor } from './report/redactor.js';
 import { Reporter } from './reporter.js';
 import { toProblem } from './rollout/model/failure.js';
@@ -30,10 +30,12 @@ export async function run(host: Host): Promise<void> {
   const http = new Http(host.fetch, host.clock, NOTIFIER_BACKOFF);
   // A run whose inputs are invalid is reported too, under the rollout's title.
   const target = deferError(() => {
-    const basics = inputs.value ? basicsOf(inputs.value) : readBasicInputs(env);
-    return { ...basics, api: new GitHubApi(readContext(env), basics.githubToken, http, log) };
+    const basics = inputs.value ?? readBasicInputs(env);
+    const context = readContext(env);
+    const octokit = createOctokit(basics.githubToken, context);
+    return { ...basics, api: new GitHubApi(context, octokit, http, log) };
   });
-  const reporter = new Reporter(host, log, target.value);
+  const reporter = new Reporter(host, log, readCommand(env), target.value);
   let outcome: Outcome;
   try {
     outcome = await act(inputs.get(), host, log, () => target.get().api, reporter);
@@ -68,7 +70,7 @@ async function act(
     workspace: resolve(env.GITHUB_WORKSPACE ?? ''),
     tempDirectory: env.RUNNER_TEMP ?? tmpdir(),
     redact: (data) => log.redactor.redactData(data),
-    prepareCleanUp: (directory) => prepareCleanUp(host, directory),
+    prepareCleanUp: (directory, providers) => prepareCleanUp(host, directory, providers),
   };
   return runEngine(inputs, runtime, async (expiry) => {
     const github = await connect(getApi().withHttp(http), { ...inputs, ...host, expiry });
@@ -109,11 +111,6 @@ function identifyRun(
     planDigest: inputs.policy.planDigest,
     recallApproval: (stored) => inputs.recallApproval(stored, approval),
   };
-}
-
-/** `chosen` names the inputs that differ from their defaults, and `comment` is on by default. */
-function basicsOf(inputs: Inputs): ReturnType<typeof readBasicInputs> {
-  return { ...inputs, comment: !inputs.policy.chosen.includes('comment') };
 }
 
 /** Reads at once, but throws only from `get`, so that the error can be reported in its turn. */

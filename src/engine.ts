@@ -8,6 +8,8 @@ import { GkePlatform } from './platforms/gke/index.js';
 import { IbmPlatform } from './platforms/ibm/index.js';
 import { RkePlatform } from './platforms/rke/index.js';
 import type { Processes } from './process/processes.js';
+import { RKE_PROVIDER } from './platforms/rke/provider.js';
+import type { ProviderFacts } from './terraform/cli.js';
 import { Scratch } from './process/scratch.js';
 import { runCommand } from './rollout/chain/commands.js';
 import type { Job } from './rollout/chain/job.js';
@@ -28,7 +30,7 @@ export interface Runtime extends Pick<Ports, 'clock' | 'cancelled' | 'redact'> {
   /** Where the repository is checked out. */
   readonly workspace: string;
   readonly tempDirectory: string;
-  prepareCleanUp(terraformDirectory: string): PostStepCleanup;
+  prepareCleanUp(terraformDirectory: string, providers: readonly ProviderFacts[]): PostStepCleanup;
 }
 
 export interface CiSystem extends Pick<Job, 'identity' | 'timeBudget' | 'deadline' | 'announce'> {
@@ -44,13 +46,15 @@ export async function runEngine(
 ): Promise<Outcome> {
   const { policy } = inputs;
   const directory = resolve(runtime.workspace, inputs.terraform.path);
-  const cleanup = runtime.prepareCleanUp(directory);
+  const providerFacts = [RKE_PROVIDER];
+  const cleanup = runtime.prepareCleanUp(directory, providerFacts);
   const scratch = new Scratch(runtime.tempDirectory, (folder) => cleanup.note({ folder }));
   const context = { ...runtime, secrets: runtime.log, scratch, pollInterval: policy.pollInterval };
 
   const terraform = new TerraformCli(inputs.terraform, {
     ...context,
     directory,
+    providerFacts,
     onProcess: (process) => cleanup.note({ process }),
   });
   const platforms = [

@@ -4,7 +4,7 @@ import type { RunnerLog } from './github/log.js';
 import { Notifier } from './github/notifier.js';
 import { setOutputs } from './github/outputs.js';
 import type { Host } from './host.js';
-import { readBasicInputs } from './inputs/inputs.js';
+import type { Command } from './rollout/model/run.js';
 import { describeForecast, headline } from './report/lines.js';
 import { renderReport, ROOM, type Report } from './report/summary.js';
 import { messageOf } from './rollout/model/failure.js';
@@ -18,10 +18,16 @@ export class Reporter {
   constructor(
     private readonly host: Host,
     private readonly log: RunnerLog,
-    private readonly target?: ReturnType<typeof readBasicInputs> & { api: GitHubApi },
+    private readonly command: Command,
+    private readonly target?: {
+      api: GitHubApi;
+      comment: boolean;
+      rolloutName: string;
+      title: string;
+    },
   ) {
     if (!target?.comment) return;
-    const { api, command, rolloutName } = target;
+    const { api, rolloutName } = target;
     // Such a run's token cannot write, whatever permissions the workflow asks for.
     const isSkipped = command === 'plan' && whyNoPreview(api.context) !== undefined;
     if (!isSkipped) this.notifier = new Notifier(api, log, command, rolloutName);
@@ -37,8 +43,7 @@ export class Reporter {
     if (outcome.status === 'planned') {
       for (const line of outcome.clusters?.flatMap(describeForecast) ?? []) log.info(line);
     }
-    const onlyReports = host.env.INPUT_COMMAND?.trim().toLowerCase() === 'status';
-    if (outcome.status === 'failed' && !onlyReports) log.fail(outcome.why);
+    if (outcome.status === 'failed' && this.command !== 'status') log.fail(outcome.why);
     else log.info(headline(outcome));
 
     const report = this.reportOf(outcome);

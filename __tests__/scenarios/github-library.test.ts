@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { GitHubApi } from '../../src/github/api.js';
+import { createOctokit, GitHubApi } from '../../src/github/api.js';
 import { ArtifactStore } from '../../src/github/artifact-store.js';
 import { toolkitArtifacts } from '../../src/github/toolkit.js';
 import { Http } from '../../src/http/client.js';
@@ -29,7 +29,12 @@ async function withRealLibrary(method?, fault?) {
     return close();
   });
   const context = { apiUrl: origin, repository: 'acme/infra', runId: job.run.id, branch: 'main' };
-  const api = new GitHubApi(context, job.token, new Http(github.fetch, clock, 1), console);
+  const api = new GitHubApi(
+    context,
+    createOctokit(job.token, context),
+    new Http(github.fetch, clock, 1),
+    console,
+  );
   const artifactStore = new ArtifactStore({
     api,
     context,

@@ -1,6 +1,6 @@
 import { getOctokit } from '@actions/github';
 import { z } from 'zod';
-import { NoAnswer, parseJson, SlowDown, type Http, type Reply } from '../http/client.js';
+import { mayPass, SlowDown, type Http } from '../http/client.js';
 import type { Clock, Log } from '../rollout/model/environment.js';
 import { Failure, Outage } from '../rollout/model/failure.js';
 import type { Context } from './context.js';
@@ -8,65 +8,88 @@ import { RateLimit, throwIfThrottled } from './rate-limit.js';
 
 export const PERMISSIONS = 'permissions:\n  contents: read\n  actions: write';
 export const PAGE_SIZE = 100;
-const USER_AGENT = 'terraform-rolling-upgrade';
 
 /** A replica that lags does not know a new token or run: https://github.com/octokit/auth-app.js/issues/65 */
 const TRIES_PAST_LAG = 4;
 
-type Rest = ReturnType<typeof getOctokit>['rest'];
+type Octokit = ReturnType<typeof getOctokit>;
+type Rest = Octokit['rest'];
 type RestMethod<P> = ((parameters?: P) => unknown) & Pick<Rest['repos']['get'], 'endpoint'>;
 type WithoutRepository<P> = { [Key in keyof P as Exclude<Key, 'owner' | 'repo'>]: P[Key] };
 type ApiRequest = ReturnType<GitHubApi['request']>;
 
-export const mayPass = (error: unknown) => error instanceof SlowDown || error instanceof NoAnswer;
+const replySchema = z.object({
+  status: z.number(),
+  headers: z.record(z.string(), z.string()).transform((all) => new Headers(all)),
+  data: z.unknown().optional(),
+});
+
+export type GitHubReply = z.infer<typeof replySchema>;
+
+export function createOctokit(token: string, { apiUrl }: Context): Octokit {
+  return getOctokit(token, { baseUrl: apiUrl, userAgent: 'terraform-rolling-upgrade' });
+}
 
 /** The REST API of the run's own repository. */
 export class GitHubApi {
   readonly clock: Clock;
+  readonly rest: Rest;
 
   constructor(
     readonly context: Context,
-    private readonly token: string,
+    private readonly octokit: Octokit,
     readonly http: Http,
     readonly log: Log,
     readonly rateLimit = new RateLimit(http.clock, log),
-    readonly rest = getOctokit(token, { baseUrl: context.apiUrl, userAgent: USER_AGENT }).rest,
   ) {
     this.clock = http.clock;
+    this.rest = octokit.rest;
   }
 
   /** The same Octokit and rate limit, with the pauses of another `Http`. */
   withHttp(http: Http): GitHubApi {
-    return new GitHubApi(this.context, this.token, http, this.log, this.rateLimit, this.rest);
+    return new GitHubApi(this.context, this.octokit, http, this.log, this.rateLimit);
   }
 
-  /**
-   * Octokit builds the request and `send` sends it. Octokit's own sending would parse the reply,
-   * turn a lost connection into a 500, and log past the redactor.
-   */
   request<P>({ endpoint }: RestMethod<P>, parameters: NoInfer<WithoutRepository<P>>) {
     const { apiUrl, repository } = this.context;
     const [owner, repo] = repository.split('/');
-    const request = endpoint({ owner, repo, ...parameters });
-    const { method, url } = request;
-    const headers = {
-      ...(request.headers as Record<string, string>),
-      authorization: `Bearer ${this.token}`,
-      'x-github-api-version': '2022-11-28',
+    const headers = { 'x-github-api-version': '2022-11-28' };
+    const options = endpoint.merge({ owner, repo, headers, ...parameters });
+    const { method, url } = endpoint.parse(options);
+    return { options, name: `${method} ${url.replace(`${apiUrl}/repos/${repository}`, '')}` };
+  }
+
+  /** Octokit throws for a refusal, and wraps the errors of `fetch`. Both are undone here. */
+  private async sendOnce({ options }: ApiRequest, signal?: AbortSignal): Promise<GitHubReply> {
+    const fetch = async (url: string, init: RequestInit) => {
+      const { status, headers, text } = await this.http.send(url, init, signal);
+      const copy = new Response(text || null, { status, headers });
+      // A proxy's label is not trusted. Octokit keeps a body that does not parse as text.
+      copy.headers.set('content-type', 'application/json');
+      return copy;
     };
-    const name = `${method} ${url.replace(`${apiUrl}/repos/${repository}`, '')}`;
-    return { name, url, init: { method, headers, body: JSON.stringify(request.body) } };
+    const answer = await this.octokit
+      .request({
+        ...options,
+        url: options.url ?? '',
+        request: { ...options.request, fetch, log: this.log },
+      })
+      .catch((error: unknown) => {
+        const { response, cause = error } = error as { response?: unknown; cause?: unknown };
+        if (response) return response;
+        throw cause;
+      });
+    const reply = replySchema.parse(answer);
+    if (reply.status >= 400)
+      throwIfThrottled(reply.status, reply.headers, JSON.stringify(reply.data));
+    return reply;
   }
 
   /** Takes effect at most once: it is sent again only after a refusal. */
-  async send({ url, init }: ApiRequest, signal?: AbortSignal): Promise<Reply> {
-    const attempt = async () => {
-      const reply = await this.http.send(url, init, signal);
-      throwIfThrottled(reply);
-      return reply;
-    };
+  async send(request: ApiRequest, signal?: AbortSignal): Promise<GitHubReply> {
     for (let tries = 1; ; tries++) {
-      const reply = await this.rateLimit.respect(attempt, signal);
+      const reply = await this.rateLimit.respect(() => this.sendOnce(request, signal), signal);
       if (![401, 404].includes(reply.status) || tries === TRIES_PAST_LAG) return reply;
       await this.clock.sleep(this.http.backoff, signal);
     }
@@ -92,7 +115,11 @@ export class GitHubApi {
   }
 
   /** For requests that are safe to repeat. `read` sees only the replies that will not pass. */
-  async repeat<T>(request: ApiRequest, signal: AbortSignal | undefined, read: (reply: Reply) => T) {
+  async repeat<T>(
+    request: ApiRequest,
+    signal: AbortSignal | undefined,
+    read: (reply: GitHubReply) => T,
+  ) {
     const attempt = async () => {
       const reply = await this.send(request, signal);
       throwIfPassing(reply);
@@ -110,38 +137,38 @@ export class GitHubApi {
   }
 }
 
-export function parseReply<T>({ status, text }: Reply, schema: z.ZodType<T>): T {
-  const parsed = schema.safeParse(parseJson(text));
+export function parseReply<T>({ status, data }: GitHubReply, schema: z.ZodType<T>): T {
+  const parsed = schema.safeParse(data);
   if (parsed.success) return parsed.data;
   throw new SlowDown(`${status} with an unexpected body`);
 }
 
 /** GitHub answers in JSON or with 204. Anything else comes from a proxy, whatever its status. */
-export function isUnclear({ status, text }: Reply): boolean {
-  return status >= 500 || (status !== 204 && !/^\s*[[{]/.test(text));
+export function isUnclear({ status, data }: GitHubReply): boolean {
+  return status >= 500 || (status !== 204 && typeof data !== 'object');
 }
 
-export function throwIfPassing(reply: Reply): void {
+export function throwIfPassing(reply: GitHubReply): void {
   if (isUnclear(reply)) throw new SlowDown(describeReply(reply), reply.headers);
 }
 
 /** The token lacks a permission that the rollout can do without. */
 export class Denied extends Error {}
 
-export function accepted(reply: Reply): Reply {
+export function accepted(reply: GitHubReply): GitHubReply {
   if (reply.status < 400) return reply;
   throw new (reply.status === 403 || reply.status === 404 ? Denied : Error)(describeReply(reply));
 }
 
-export function describeReply({ status, text }: Pick<Reply, 'status' | 'text'>): string {
-  const message = z.object({ message: z.string() }).safeParse(parseJson(text)).data?.message;
+export function describeReply({ status, data }: Omit<GitHubReply, 'headers'>): string {
+  const message = z.object({ message: z.string() }).safeParse(data).data?.message;
   return message ? `${status} ${message}` : `HTTP ${status}`;
 }
 
 /** GitHub has turned a request down, and would do so again. */
 export class Refused extends Failure {}
 
-export function refused({ name }: ApiRequest, reply: Pick<Reply, 'status' | 'text'>): Refused {
+export function refused({ name }: ApiRequest, reply: Omit<GitHubReply, 'headers'>): Refused {
   const advice = [401, 403, 404].includes(reply.status)
     ? `Check github-token, and that the workflow has:\n${PERMISSIONS}`
     : 'Run the workflow again. If the error returns, please report it.';

@@ -153,7 +153,7 @@ export class ArtifactStore {
       const request = api.request(api.rest.actions.listArtifactsForRepo, query);
       const reply = await api.get(request, artifactsReply, signal);
       // A 404 must not pass for an empty list.
-      if (!reply) throw refused(request, { status: 404, text: '' });
+      if (!reply) throw refused(request, { status: 404 });
       for (const { id, workflow_run: run, ...artifact } of reply.artifacts) {
         if (!run?.id || !run.repository_id || artifact.expired) continue;
         if (run.head_repository_id !== run.repository_id) continue;

@@ -1,6 +1,13 @@
 import type { z } from 'zod';
-import { parseJson, SlowDown, type Reply } from '../http/client.js';
-import { accepted, PAGE_SIZE, parseReply, throwIfPassing, type GitHubApi } from './api.js';
+import { SlowDown } from '../http/client.js';
+import {
+  accepted,
+  PAGE_SIZE,
+  parseReply,
+  throwIfPassing,
+  type GitHubApi,
+  type GitHubReply,
+} from './api.js';
 import { commentReply, commentsReply, pullsReply } from './replies.js';
 
 const MOST_PAGES = 10;
@@ -39,7 +46,7 @@ export class Comments {
       const reply = await api.send(request, signal);
       if (id && reply.status === 404) throw new SlowDown('the comment has been deleted');
       throwIfPassing(reply);
-      const saved = commentReply.safeParse(parseJson(accepted(reply).text)).data;
+      const saved = commentReply.safeParse(accepted(reply).data).data;
       if (saved) this.ids.set(place, saved.id);
     };
     await api.retry(attempt, signal);
@@ -64,5 +71,5 @@ export class Comments {
 }
 
 function readAs<T>(schema: z.ZodType<T>) {
-  return (reply: Reply) => parseReply(accepted(reply), schema);
+  return (reply: GitHubReply) => parseReply(accepted(reply), schema);
 }

@@ -1,4 +1,4 @@
-import { NoAnswer, parseJson } from '../http/client.js';
+import { NoAnswer } from '../http/client.js';
 import { Failure } from '../rollout/model/failure.js';
 import type { Dispatcher } from '../rollout/model/ports.js';
 import { formatInput, formatToken, type Token } from '../rollout/model/token.js';
@@ -82,7 +82,7 @@ export class GitHubDispatcher implements Dispatcher {
         if (api.rateLimit.timeLeft <= 0) break;
       } else if (reply.status < 300) {
         log.info(`Dispatched ${context.workflow} on ${context.branch} for the next step.`);
-        const details = dispatchReply.safeParse(parseJson(reply.text)).data;
+        const details = dispatchReply.safeParse(reply.data).data;
         return (details ?? (await this.lookFor(token, earlier, 1)))?.html_url;
       } else if (reply.status === 403) {
         throw this.notDispatched(trouble, ` The workflow needs:\n${PERMISSIONS}`);

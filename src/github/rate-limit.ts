@@ -1,4 +1,3 @@
-import type { Reply } from '../http/client.js';
 import type { Clock, Log } from '../rollout/model/environment.js';
 import { Outage } from '../rollout/model/failure.js';
 
@@ -24,7 +23,7 @@ export class RateLimited extends Outage {
 }
 
 // https://docs.github.com/rest/using-the-rest-api/rate-limits-for-the-rest-api#exceeding-the-rate-limit
-export function throwIfThrottled({ status, headers, text }: Reply): void {
+export function throwIfThrottled(status: number, headers: Headers, text: string): void {
   const saysSo = headers.has('retry-after') || isUsedUp(headers) || /rate limit/i.test(text);
   if (status === 429 || (status === 403 && saysSo)) throw new Throttled(headers);
 }

@@ -1,8 +1,7 @@
 import { z } from 'zod';
-import { NoAnswer, SlowDown } from '../http/client.js';
+import { mayPass, NoAnswer, SlowDown } from '../http/client.js';
 import { Failure, messageOf, Outage } from '../rollout/model/failure.js';
 import { closingTime } from '../rollout/model/policy.js';
-import { mayPass } from './api.js';
 import type { Connection } from './connect.js';
 import { throwIfThrottled } from './rate-limit.js';
 import type { ArtifactRef } from './toolkit.js';
@@ -78,7 +77,7 @@ export class Transfers {
       const { status = 0, response } = requestError.safeParse(error).data ?? {};
       if (status === 404 || status === 410) return undefined;
       const text = messageOf(error);
-      throwIfThrottled({ status, headers: new Headers(response?.headers), text });
+      throwIfThrottled(status, new Headers(response?.headers), text);
       throw new SlowDown(text);
     }
   }

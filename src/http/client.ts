@@ -50,7 +50,7 @@ export class Http {
   /** Repeats `attempt`, which must be safe to repeat, while it throws errors that may pass. */
   retry<T>(
     attempt: () => Promise<T>,
-    mayPass: (error: Error, pause: number) => boolean,
+    mayRetry: (error: Error, pause: number) => boolean,
     signal?: AbortSignal,
   ): Promise<T> {
     // The pauses are taken here rather than by p-retry, so that they run on the host's clock.
@@ -60,7 +60,7 @@ export class Http {
       shouldRetry: async ({ error, retriesConsumed }) => {
         const asked = error instanceof SlowDown ? error.pause : 0;
         const pause = Math.max(asked, this.backoff * 2 ** retriesConsumed);
-        if (!mayPass(error, pause)) return false;
+        if (!mayRetry(error, pause)) return false;
         await this.clock.sleep(pause, signal);
         signal?.throwIfAborted();
         return true;
@@ -78,6 +78,8 @@ export class SlowDown extends Error {
     this.pause = Math.min((Number(headers?.get('retry-after')) || 0) * 1000, 2 * TIMEOUT);
   }
 }
+
+export const mayPass = (error: unknown) => error instanceof SlowDown || error instanceof NoAnswer;
 
 export function parseJson(text: string): unknown {
   try {

@@ -23,7 +23,6 @@ const basicSchema = inputSchema
     'github-token': true,
   })
   .extend({
-    command: inputSchema.shape.command.catch('apply'),
     comment: inputSchema.shape.comment.catch(true),
   });
 
@@ -31,21 +30,25 @@ const basicSchema = inputSchema
 export function readBasicInputs(env: Environment) {
   const values = parse(env, basicSchema);
   const { rolloutName, title } = identify(values, env);
-  const { command, comment, 'github-token': githubToken } = values;
-  return { command, comment, githubToken, rolloutName, title };
+  return { comment: values.comment, githubToken: values['github-token'], rolloutName, title };
+}
+
+export function readCommand(env: Environment) {
+  return inputSchema.shape.command.catch('apply').parse(env.INPUT_COMMAND?.trim());
 }
 
 /** Parses every input once, and reports all that are wrong together. */
 export function readInputs(env: Environment) {
   const values = parse(env, inputSchema);
   const { path, backendConfig, identity, rolloutName, title } = identify(values, env);
-  const { command, 'github-token': githubToken, 'job-id': jobId } = values;
+  const { command, comment, 'github-token': githubToken, 'job-id': jobId } = values;
   // The reusable workflow puts its own inputs there, since they are part of what is approved.
   const surroundings = env.ROLLOUT_SETTINGS ?? '';
   const policy = toPolicy(values);
   const given = { values, identity, surroundings };
   return {
     command,
+    comment,
     githubToken,
     jobId,
     rolloutName,

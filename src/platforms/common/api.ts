@@ -1,6 +1,13 @@
 import { readFileSync } from 'node:fs';
 import type { z } from 'zod';
-import { NoAnswer, parseJson, SlowDown, type Http, type Reply } from '../../http/client.js';
+import {
+  mayPass,
+  NoAnswer,
+  parseJson,
+  SlowDown,
+  type Http,
+  type Reply,
+} from '../../http/client.js';
 import type { ClusterRef } from '../../rollout/model/cluster.js';
 import { CredentialsRefused, Failure, Outage } from '../../rollout/model/failure.js';
 import type { CloudResponse } from '../../rollout/model/views.js';
@@ -29,8 +36,6 @@ export interface Endpoint {
 
 /** A refusal of the token, which comes before any effect. */
 class Unauthorised extends SlowDown {}
-
-const mayPass = (error: unknown) => error instanceof SlowDown || error instanceof NoAnswer;
 
 /** Calls about one cluster, until `signal` aborts. It keeps no state, so each task makes its own. */
 export class CloudApi {
