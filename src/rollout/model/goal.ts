@@ -94,23 +94,15 @@ export function settingsFor(unit: Unit, scope: ClusterScope): PoolSettings {
   );
 }
 
-function wantedSetting(
-  pool: string,
-  name: string,
-  { roll, view }: ClusterScope,
-): string | undefined {
+function wantedSetting(pool: string, name: string, { roll, view }: ClusterScope) {
   const goal = roll.goal.settings.find((one) => one.pool === pool && one.name === name);
   return goal?.value ?? poolOf(pool, view)?.settings[name];
 }
 
-function lacksSetting({ pool, settings }: Unit, scope: ClusterScope): boolean {
+export function lacksSetting({ pool, settings }: Unit, scope: ClusterScope): boolean {
   return Object.keys(settings).some(
     (name) => (wantedSetting(pool, name, scope) ?? settings[name]) !== settings[name],
   );
-}
-
-export function hasSettings(unit: Unit, wanted: PoolSettings): boolean {
-  return Object.entries(wanted).every(([name, value]) => (unit.settings[name] ?? value) === value);
 }
 
 /** Whether the unit needs an upgrade before the rollout can end. */
@@ -133,14 +125,11 @@ export function currentOffer(unit: Unit, view: ClusterView): Version | undefined
   return unit.offer && minorsAhead(unit.offer, view.master.version) === 0 ? unit.offer : undefined;
 }
 
-function wantsPatches({ pool }: Unit, scope: ClusterScope): boolean {
-  const { roll, policy } = scope;
-  return roll.goal.patches || policy.workerUpdates === 'all' || followsAutoUpgrade(pool, scope);
-}
-
 function lacksPatch(unit: Unit, version: Version, scope: ClusterScope): boolean {
-  if (!wantsPatches(unit, scope)) return false;
-  const minimum = scope.roll.minimumVersions.find(({ pool }) => pool === unit.pool)?.version;
+  const { roll, policy } = scope;
+  const wantsPatches = roll.goal.patches || policy.workerUpdates === 'all';
+  if (!wantsPatches && !followsAutoUpgrade(unit.pool, scope)) return false;
+  const minimum = roll.minimumVersions.find(({ pool }) => pool === unit.pool)?.version;
   // Judging by the offer too keeps a withdrawn patch from being asked for again and again.
   const wanted = [minimum, currentOffer(unit, scope.view)].filter((one) => one !== undefined);
   return wanted.length > 0 && wanted.every((one) => compareVersions(version, one) < 0);

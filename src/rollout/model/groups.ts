@@ -1,20 +1,9 @@
-import type { ClusterView, Unit } from './cluster.js';
+import { poolOf, type ClusterView, type Unit } from './cluster.js';
 import type { ClusterScope } from './goal.js';
 import type { Roll } from './progress.js';
+import { union } from './text.js';
 import { successorOf, type Upgrade } from './upgrades.js';
 import type { Worker, WorkerPool } from './views.js';
-
-/** The units of one pool in one zone. Replacements have new ids, so capacity is counted by group. */
-export interface Group<U extends Unit = Unit> {
-  readonly pool: string;
-  readonly zone: string;
-  readonly wanted: number;
-  /** Listed, and not being deleted. */
-  readonly present: readonly U[];
-  readonly missing: number;
-  /** Sick, missing, cordoned, queued or requested, whoever caused it. */
-  readonly down: number;
-}
 
 /** Any unit. Only a worker ever has a cordon. */
 export type Cordonable = Unit & Pick<Worker, 'cordon'>;
@@ -30,7 +19,7 @@ export function isServing({ condition, cordon }: Cordonable): boolean {
 }
 
 /** The ids of the units that are being upgraded, and of their successors. */
-export function idsUnderWay({ upgrades }: Roll): Set<string> {
+export function idsUnderWay({ upgrades }: Pick<Roll, 'upgrades'>): Set<string> {
   const ids = new Set<string>();
   for (const upgrade of upgrades) ids.add(upgrade.unit).add(successorOf(upgrade) ?? upgrade.unit);
   return ids;
@@ -50,43 +39,38 @@ export function subjectOf<U extends Unit>(upgrade: Upgrade, { units }: ClusterVi
   return (staying.get(upgrade.unit) ?? staying.get(successorOf(upgrade))) as U | undefined;
 }
 
-export function groupsOf<U extends Unit>(
+/** A pool's group in each of its zones. Replacements have new ids, so capacity is counted by group. */
+export function zonesOf<U extends Unit>(
+  pool: string,
   scope: ClusterScope<ClusterView<U, WorkerPool>>,
-): Group<U>[] {
+) {
+  const { sizes = {}, vacancies = {} } = poolOf(pool, scope.view) ?? {};
+  const units = scope.view.units.filter((unit) => unit.pool === pool);
+  const ours = scope.roll.upgrades.filter((upgrade) => upgrade.pool === pool);
+  const underWay = idsUnderWay({ upgrades: ours });
+  const occupied = [...units, ...ours].map(({ zone }) => zone);
+  return union(Object.keys(sizes), occupied).map((zone) => {
+    const listed = units.filter((unit) => unit.zone === zone);
+    const present = listed.filter(({ condition }) => condition !== 'leaving');
+    const upgrades = ours.filter((upgrade) => upgrade.zone === zone);
+    const others = present.filter(({ id }) => !underWay.has(id));
+    const othersDown = others.filter((unit) => !isServing(unit));
+    // A worker that went in the action's own upgrade still fills its place, so it is no vacancy.
+    const filled = others.length + upgrades.length;
+    const size = sizes[zone] ?? 0;
+    const wanted = Math.min(size, Math.max(filled, size - (vacancies[zone] ?? 0)));
+    const missing = Math.max(0, wanted - filled);
+    // Sick, missing, cordoned, queued or requested, whoever caused it.
+    const down = othersDown.length + upgrades.length + missing;
+    return { pool, zone, wanted, present, upgrades, othersDown, missing, down };
+  });
+}
+
+export function groupsOf<U extends Unit>(scope: ClusterScope<ClusterView<U>>) {
   const { roll, view } = scope;
-  const underWay = idsUnderWay(roll);
-  const pools = new Map<
-    string,
-    Map<string, Place & { wanted: number; present: U[]; filled: number; down: number }>
-  >();
-  const placeOf = ({ pool, zone }: Place, wanted = 0) => {
-    const zones = pools.get(pool) ?? new Map<string, never>();
-    const place = zones.get(zone) ?? { pool, zone, wanted, present: [] as U[], filled: 0, down: 0 };
-    pools.set(pool, zones.set(zone, place));
-    return place;
-  };
-  for (const { name: pool, sizes } of view.pools)
-    for (const [zone, size] of Object.entries(sizes)) placeOf({ pool, zone }, size);
-  for (const unit of view.units) {
-    const place = placeOf(unit);
-    if (unit.condition === 'leaving') continue;
-    place.present.push(unit);
-    if (underWay.has(unit.id)) continue;
-    place.filled++;
-    if (!isServing(unit)) place.down++;
-  }
-  for (const place of roll.upgrades.map((upgrade) => placeOf(upgrade))) {
-    place.filled++;
-    place.down++;
-  }
-  const vacancies = new Map(view.pools.map((pool) => [pool.name, pool.vacancies]));
-  return [...pools.values()].flatMap((zones) =>
-    [...zones.values()].map(({ filled, down, ...place }) => {
-      // A worker that went in the action's own upgrade still fills its place, so it is no vacancy.
-      const vacant = vacancies.get(place.pool)?.[place.zone] ?? 0;
-      const wanted = Math.min(place.wanted, Math.max(filled, place.wanted - vacant));
-      const missing = Math.max(0, wanted - filled);
-      return { ...place, wanted, missing, down: down + missing };
-    }),
-  );
+  const sized = view.pools
+    .filter(({ sizes }) => Object.keys(sizes).length > 0)
+    .map(({ name }) => name);
+  const occupied = [...view.units, ...roll.upgrades].map(({ pool }) => pool);
+  return union(sized, occupied).flatMap((pool) => zonesOf(pool, scope));
 }

@@ -7,7 +7,7 @@ import {
   unitsDue,
   type ClusterScope,
 } from './goal.js';
-import { groupsOf, idsUnderWay, inGroup, subjectOf, type Cordonable } from './groups.js';
+import { groupsOf, idsUnderWay, subjectOf, type Cordonable } from './groups.js';
 import { needsRollback, type Roll } from './progress.js';
 import type { GroupTally } from './summary.js';
 import { sum } from './text.js';
@@ -75,8 +75,7 @@ export function tallyByGroup(scope: ClusterScope): GroupTally[] {
   const unfinished = new Set(unfinishedUnits(scope));
   return groupsOf(scope)
     .filter(({ pool }) => !exemptionOf(pool, scope))
-    .map(({ pool, zone, present, missing }) => {
-      const upgrades = scope.roll.upgrades.filter(inGroup({ pool, zone }));
+    .map(({ pool, zone, present, upgrades, missing }) => {
       const failed = upgrades.filter(({ failure }) => failure).length;
       const absent = missing + upgrades.filter((one) => !subjectOf(one, scope.view)).length;
       const total = absent + sum(present, ({ nodes }) => nodes.total);

@@ -102,6 +102,10 @@ export function successorOf(upgrade: Upgrade): string | undefined {
   return upgrade.kind === 'node' ? upgrade.successor : undefined;
 }
 
+export function isAdded(upgrade: Upgrade): boolean {
+  return upgrade.kind === 'node' && upgrade.role === 'added';
+}
+
 /** It belongs to a resize, which adds one worker and deletes another, in place of an upgrade. */
 export function isOfResize(upgrade: Upgrade): boolean {
   return upgrade.kind === 'retirement' || upgrade.role === 'added';

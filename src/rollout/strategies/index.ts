@@ -13,10 +13,8 @@ const STRATEGIES = { nodes: nodesStrategy, pools: poolsStrategy, verify: verifyS
 export type RollAction = Action<CloudRequest, NodesEvent>;
 export type StrategyEvent = RollEvent<CloudRequest, NodesEvent>;
 
-export function strategyOf({
-  view,
-}: ClusterScope): Strategy<ClusterView, CloudRequest, NodesEvent> {
-  return STRATEGIES[view.strategy];
+export function strategyOf(scope: ClusterScope): Strategy<ClusterView, CloudRequest, NodesEvent> {
+  return STRATEGIES[scope.view.strategy];
 }
 
 export type { ClusterDraft, NodeTask, Obstacle } from './common/strategy.js';

@@ -25,6 +25,7 @@ function trackMaster(draft: ClusterDraft): void {
   if (!masterIsBehind(draft)) delete roll.masterCancelledSince;
   if (!request || request.answer === 'sending') return;
   const { master, name } = view;
+  const limit = waitsOf(policy).master;
   const target = showVersion(request.version, view);
   const fail = (what: string) =>
     journal.fail({
@@ -35,14 +36,12 @@ function trackMaster(draft: ClusterDraft): void {
   if (master.state === 'busy') {
     request.seen = true;
     roll.misses = 0;
-    const limit = waitsOf(policy).master;
     if (now - request.at > limit) fail(`has not finished in ${duration(limit)}`);
   } else if (master.state !== 'failed' && compareVersions(master.version, request.version) >= 0) {
     delete roll.masterRequest;
     delete roll.masterCancelledSince;
     journal.progress(`The master of ${name} is now on ${showVersion(master.version, view)}.`);
   } else if (master.wasPostponed && (request.seen || neverShowed(request, draft))) {
-    const { master: limit } = waitsOf(policy);
     const pause = limit / MASTER_RETRIES;
     roll.masterCancelledSince ??= now;
     delete roll.masterRequest;

@@ -1,5 +1,5 @@
 import type { ClusterView, Unit } from '../../model/cluster.js';
-import type { FailureReason } from '../../model/failure.js';
+import type { FailureReason, Problem } from '../../model/failure.js';
 import {
   isBehind,
   masterIsBehind,
@@ -10,7 +10,8 @@ import {
   type ClusterScope,
 } from '../../model/goal.js';
 import { hasWork } from '../../model/status.js';
-import { count, duration, union } from '../../model/text.js';
+import { count, duration, listOf, union } from '../../model/text.js';
+import { successorOf } from '../../model/upgrades.js';
 import { firstFit } from '../../model/window.js';
 import type { Obstacle } from './strategy.js';
 
@@ -51,12 +52,9 @@ export function findSkewObstacles(scope: ClusterScope): Obstacle[] {
   return union(unitsTooOldFor(goal, view).map(({ pool }) => pool)).flatMap((pool) => {
     const why = whyLeftBehind(pool, goal, view.skew, scope);
     const risk = `would trail a master on ${showVersion(goal, view)} by more than ${count(view.skew, 'minor')}`;
-    return why
-      ? obstacle(
-          'roll',
-          `Pool ${pool} of ${view.name} is ${why}, and ${risk}. Upgrade that pool too, or choose a lower version.`,
-        )
-      : [];
+    if (!why) return [];
+    const message = `Pool ${pool} of ${view.name} is ${why}, and ${risk}. Upgrade that pool too, or choose a lower version.`;
+    return obstacle('roll', message);
   });
 }
 
@@ -81,4 +79,22 @@ export function findWindowObstacle<U extends Unit>(
   if (!misfit) return [];
   const message = `window: ${misfit.what} of ${view.name} is forecast to take ${duration(misfit.length)}, and the window is never open for longer than that. Widen it.`;
   return [obstacle('requests', message, 'invalid-input')];
+}
+
+/** Fails the rollout once more upgrades have failed than `max-failures` allows, or nothing else can go. */
+export function describeFailures(scope: ClusterScope, isStuck: boolean): Problem | undefined {
+  const { roll, view, policy } = scope;
+  const failed = roll.upgrades.flatMap((upgrade) => {
+    const { unit, pool, failure } = upgrade;
+    const successor = successorOf(upgrade);
+    const name = successor ? `${successor}, which replaces ${unit},` : unit;
+    return failure ? `${name === pool ? name : `${name} in ${pool}`}: ${failure.text}` : [];
+  });
+  const total = failed.length + roll.retries;
+  const first = roll.upgrades.find(({ failure }) => failure)?.failure;
+  if (!first || (total <= policy.maxFailures && !isStuck)) return undefined;
+  return {
+    reason: first.reason,
+    message: `${count(total, 'upgrade')} in ${view.name} failed, with max-failures at ${policy.maxFailures}. ${listOf(failed, 5)}. Nothing more was started. Repair or replace what failed, then run the workflow again. Until then, later runs apply their other changes and upgrade no other worker.`,
+  };
 }

@@ -14,8 +14,6 @@ import { dropUpgrades, excludeAsSuccessors, nameOf } from './upgrades.js';
 /** A hook runs for each of them. */
 const MAX_CHECKED_AT_ONCE = 20;
 
-type Kind = 'node' | 'pool';
-
 /** Requests of a step that left no record may still show. */
 export function isSettling({ now, progress }: ClusterScope): boolean {
   return now < progress.settleUntil;
@@ -47,14 +45,10 @@ export function foundUnderWay({ id, pool, zone }: Unit, now: number) {
 }
 
 /** With `onlyChecks`, a unit that is up needs only its gates. */
-function adopt(
-  kind: Kind,
-  unit: Unit,
-  read: ClusterRead,
-  { onlyChecks = false, isRevived = false },
-) {
+function adopt(unit: Unit, read: ClusterRead, { onlyChecks = false, isRevived = false } = {}) {
   const { roll, view, now } = read;
-  const found = { ...foundUnderWay(unit, now), kind, isRevived: isRevived || undefined };
+  const kind = unit.id === unit.pool ? 'pool' : 'node';
+  const found = { ...foundUnderWay(unit, now), kind, isRevived: isRevived || undefined } as const;
   const isUp = onlyChecks && unit.condition === 'up';
   roll.upgrades.push(isUp ? { ...found, stage: 'verify', upAt: now, skipsSoak: true } : found);
   const settled = view.units.filter(({ condition }) => condition !== 'busy');
@@ -62,10 +56,10 @@ function adopt(
   return nameOf(found);
 }
 
-export function adoptUpgrades(kind: Kind, units: readonly Unit[], read: ClusterRead): void {
+export function adoptUpgrades(units: readonly Unit[], read: ClusterRead): void {
   const underWay = idsUnderWay(read.roll);
   for (const unit of units.filter(({ id, pool }) => !underWay.has(id) && !exemptionOf(pool, read)))
-    read.journal.info(`Following an upgrade of ${adopt(kind, unit, read, {})} that began earlier.`);
+    read.journal.info(`Following an upgrade of ${adopt(unit, read)} that began earlier.`);
 }
 
 /** Any unit that the record has not cleared may be a failed upgrade of a step that left none. */
@@ -89,7 +83,7 @@ export function recordCleared(draft: ClusterDraft): void {
  * Checks the suspects among `units` that have their upgrade. Returns those that the cloud gave up
  * on: they show no new version, and would look like units that are only due.
  */
-export function checkSuspects(kind: Kind, units: readonly Unit[], read: ClusterRead): Unit[] {
+export function checkSuspects(units: readonly Unit[], read: ClusterRead): Unit[] {
   const { roll, policy, journal } = read;
   if (!roll.unproven || !knowsGoal(read.progress)) return [];
   const [due, unproven] = [new Set(unitsDue(read)), new Set(roll.unproven)];
@@ -103,7 +97,7 @@ export function checkSuspects(kind: Kind, units: readonly Unit[], read: ClusterR
   });
   const room = isSettling(read) ? 0 : Math.max(0, MAX_CHECKED_AT_ONCE - roll.upgrades.length);
   for (const unit of suspects.splice(0, room)) {
-    const name = adopt(kind, unit, read, { onlyChecks: true });
+    const name = adopt(unit, read, { onlyChecks: true });
     journal.info(`Checking ${name} first, as no checkpoint tells how its upgrade went.`);
   }
   roll.unproven = suspects.length > 0 ? idsOf(suspects) : undefined;
@@ -114,11 +108,7 @@ export function checkSuspects(kind: Kind, units: readonly Unit[], read: ClusterR
  * A unit that failed in an earlier run is upgraded again if it still lacks something and `mayRetry`,
  * and is otherwise watched again. Which of the two holds can change with each plan.
  */
-export function trackEarlierFailures(
-  kind: Kind,
-  read: ClusterRead,
-  mayRetry: (unit: Unit) => boolean,
-) {
+export function trackEarlierFailures(read: ClusterRead, mayRetry: (unit: Unit) => boolean) {
   const { roll, view, policy } = read;
   if (!roll.failedWorkers && !roll.upgrades.some(({ isRevived }) => isRevived)) return;
   const due = new Set(unitsDue(read).filter(({ condition }) => condition !== 'busy'));
@@ -142,7 +132,7 @@ export function trackEarlierFailures(
     } else if (exemptionOf(unit.pool, read)) {
       if (unit.condition !== 'up') left.push(unit.id);
     } else if (due.has(unit) && mayRetry(unit)) left.push(unit.id);
-    else adopt(kind, unit, read, { onlyChecks: due.has(unit), isRevived: true });
+    else adopt(unit, read, { onlyChecks: due.has(unit), isRevived: true });
   }
   roll.failedWorkers = left.length > 0 ? left : undefined;
 }

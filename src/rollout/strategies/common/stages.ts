@@ -1,8 +1,8 @@
-import type { Unit } from '../../model/cluster.js';
-import { hasSettings, revisionOf, type ClusterScope } from '../../model/goal.js';
-import { groupsOf, inGroup, subjectOf } from '../../model/groups.js';
+import type { ClusterView, Unit } from '../../model/cluster.js';
+import { revisionOf, type ClusterScope } from '../../model/goal.js';
+import { inGroup, subjectOf, zonesOf, type Cordonable } from '../../model/groups.js';
 import { poolPolicy, type Policy, type PoolPolicy } from '../../model/policy.js';
-import { duration } from '../../model/text.js';
+import { duration, listOf } from '../../model/text.js';
 import type { Requested, Upgrade, UpgradeFields, Verifying } from '../../model/upgrades.js';
 import { compareVersions } from '../../model/version.js';
 import { neverShowed } from './requests.js';
@@ -13,9 +13,9 @@ import { newTask } from './upgrades.js';
 // the cloud does the work, and `verify`, in which the unit has to pass the gates.
 
 /** What one read shows of the unit that an upgrade concerns. */
-export interface UnitRead {
+export interface UnitRead<U extends Unit = Unit> {
   readonly kind: 'read';
-  readonly unit?: Unit;
+  readonly unit?: U;
   /** Its version and settings, as text. */
   readonly revision: string;
   /** It is busy, and the cloud has not begun the work. */
@@ -50,7 +50,9 @@ export function followRequest<U extends UpgradeFields & Requested>(
     isBack &&
     hasChanged &&
     compareVersions(unit.version ?? [], before.to) >= 0 &&
-    hasSettings(unit, before.settings);
+    Object.entries(before.settings).every(
+      ([name, value]) => (unit.settings[name] ?? value) === value,
+    );
   // The parts of one read are not of one moment, so a wrong version counts only if it lasts.
   const wrongSince = isBack && !isRight ? (before.wrongSince ?? now) : undefined;
   const movedAt =
@@ -111,15 +113,12 @@ export function passGates<U extends UpgradeFields & Verifying<string>>(
 }
 
 /** The health check runs until it passes, and once more at the end of the soak. */
-export function healthCheckOf(
-  upgrade: Upgrade,
-  soak: number,
-  scope: ClusterScope,
-): NodeTask | undefined {
+export function healthCheckOf(upgrade: Upgrade, scope: ClusterScope): NodeTask | undefined {
   const { policy, now } = scope;
   if (upgrade.stage !== 'verify' || !poolPolicy(policy, upgrade.pool).hooks['health-check'])
     return undefined;
   const { healthySince, check } = upgrade;
+  const soak = soakOf(upgrade, scope);
   const isDue =
     healthySince === undefined
       ? !check || now >= check.at + policy.pollInterval
@@ -133,11 +132,24 @@ export function checkOf({ startedAt, fault }: TaskEnded): Verifying['check'] {
   return { at: startedAt, fault: fault && `health-check ${fault}` };
 }
 
-/** The gates that every unit has. */
-export function findClosedGate(upgrade: Upgrade, { view }: ClusterScope): string | undefined {
-  const unit = subjectOf(upgrade, view);
+export function soakOf(upgrade: Upgrade, { policy }: ClusterScope): number {
+  return upgrade.kind === 'node' && !upgrade.skipsSoak ? poolPolicy(policy, upgrade.pool).soak : 0;
+}
+
+/** What keeps an upgraded unit's slot taken, apart from the health check and the soak. */
+export function findClosedGate(upgrade: Upgrade, scope: ClusterScope): string | undefined {
+  const { roll, view } = scope;
+  const unit = subjectOf<Cordonable>(upgrade, view);
   if (!unit) return 'its worker is gone';
-  return unit.condition === 'up' ? view.nodesProblem : `${unit.id} reads "${unit.detail}"`;
+  if (unit.condition !== 'up') return `${unit.id} reads "${unit.detail}"`;
+  if (view.nodesProblem || upgrade.kind !== 'node') return view.nodesProblem;
+  if (unit.cordon === 'ours') return `${unit.id} is still cordoned`;
+  // Once ingress has been back, a later failure of it belongs to a worker that went down later.
+  const isOthersTurn =
+    upgrade.sawIngress &&
+    roll.upgrades.some((other) => !(other.kind === 'node' && other.sawIngress) && !other.failure);
+  const down = isOthersTurn ? [] : findBrokenIngress(scope, upgrade.brokenIngress);
+  return down.length > 0 ? `ingress has not recovered: ${listOf(down)}` : undefined;
 }
 
 function failed<U extends UpgradeFields>(
@@ -158,16 +170,25 @@ export function whileSurplus<U extends UpgradeFields>(upgrade: U, read: UnitRead
   } as const;
 }
 
-export function readUnit(upgrade: Upgrade, scope: ClusterScope): UnitRead {
+export function readUnit<U extends Unit>(upgrade: Upgrade, scope: ClusterScope<ClusterView<U>>) {
   const { view, policy } = scope;
   const unit = subjectOf(upgrade, view);
-  const group = unit ? undefined : groupsOf(scope).find(inGroup(upgrade));
+  const group = unit ? undefined : zonesOf(upgrade.pool, scope).find(inGroup(upgrade));
   return {
-    kind: 'read',
+    kind: 'read' as const,
+    unit,
     revision: unit ? revisionOf(unit, view) : '',
     isSurplus: !unit && (!group || group.present.length >= group.wanted),
     closedGate: findClosedGate(upgrade, scope),
     isConclusive: !view.nodesProblem,
     policy: { ...poolPolicy(policy, upgrade.pool), settleTime: policy.settleTime },
   };
+}
+
+/** Only those that have been seen healthy count: the rest were broken before the roll. */
+export function findBrokenIngress({ roll, view }: ClusterScope, alsoOwed: readonly string[] = []) {
+  const owed = [...roll.ingress, ...alsoOwed];
+  return (view.loadBalancers ?? []).flatMap(({ id, state }) =>
+    state === 'unhealthy' && owed.includes(id) ? id : [],
+  );
 }

@@ -12,7 +12,6 @@ import type { RollDraft } from '../../model/progress.js';
 import { duration, sentence, union } from '../../model/text.js';
 import { spanOf } from '../../model/timeline.js';
 import type { NodeUpgrade, PoolUpgrade, Upgrade, UpgradeFields } from '../../model/upgrades.js';
-import { isHeldByFailures } from './failures.js';
 import { countMiss } from './requests.js';
 import type { ClusterDraft, TaskName } from './strategy.js';
 
@@ -112,4 +111,11 @@ export function newTask(name: TaskName, upgrade: Upgrade, from: number, scope: C
   const until = Math.min(from, now - spent) + timeout;
   const unit = subjectOf(upgrade, view);
   return unit && { name, upgrade: upgrade.unit, unit, since: now, until };
+}
+
+/** More units have failed, or may have, than `max-failures` allows. Only they may be touched. */
+export function isHeldByFailures({ roll, policy }: ClusterScope): boolean {
+  const failed = roll.upgrades.flatMap((one) => ((one.failure ?? one.mustPass) ? one.unit : []));
+  const units = union(failed, roll.failedWorkers, roll.unproven);
+  return units.length > policy.maxFailures;
 }

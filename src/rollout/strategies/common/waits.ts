@@ -1,18 +1,19 @@
 import type { Unit } from '../../model/cluster.js';
 import { currentOffer, masterIsBehind, unitsDue, type ClusterScope } from '../../model/goal.js';
+import { groupsOf, type Cordonable } from '../../model/groups.js';
 import { waitsOf } from '../../model/policy.js';
 import {
   activeUpgrades,
   awaitedDeletions,
   hasWork,
+  isUnderWay,
   soakEndOf,
   zonesWithoutIngress,
 } from '../../model/status.js';
 import { duration, listOf } from '../../model/text.js';
-import type { Upgrade } from '../../model/upgrades.js';
-import { describeOthersDown, isHeldByFailures } from './failures.js';
 import { findClosedGate } from './stages.js';
 import type { Wait } from './strategy.js';
+import { isHeldByFailures } from './upgrades.js';
 
 /** The reasons to wait that only one strategy knows. */
 interface OwnReasons {
@@ -22,7 +23,7 @@ interface OwnReasons {
 }
 
 /** Why nothing starts on this cluster, and for how long that may last. */
-export function describeWait(scope: ClusterScope, own: OwnReasons): Wait {
+export function describeWait(scope: ClusterScope, own: OwnReasons = {}): Wait {
   const { view, policy } = scope;
   const reason = findReason(scope, own);
   const isForMaster = view.master.state === 'busy' || (view.busyWith ?? describeMasterWait(scope));
@@ -37,23 +38,19 @@ export function describeWait(scope: ClusterScope, own: OwnReasons): Wait {
 }
 
 /** Names each upgrade, with what keeps it at the gates. */
-export function describeUpgrades(
-  scope: ClusterScope,
-  closedGateOf = (one: Upgrade) => findClosedGate(one, scope),
-) {
+function describeUpgrades(scope: ClusterScope): string | undefined {
   const names = activeUpgrades(scope.roll).map((upgrade) => {
     const gate =
-      upgrade.stage === 'verify' && (closedGateOf(upgrade) ?? upgrade.check?.fault?.split('\n')[0]);
+      upgrade.stage === 'verify' &&
+      (findClosedGate(upgrade, scope) ?? upgrade.check?.fault?.split('\n')[0]);
     return gate ? `${upgrade.unit}: ${gate}` : upgrade.unit;
   });
   return listOf(names) || undefined;
 }
 
 export function describeUnits(what: string, units: readonly Unit[]): string | undefined {
-  return listed(
-    what,
-    units.map(({ id, detail }) => `${id} (${detail})`),
-  );
+  const names = units.map(({ id, detail }) => `${id} (${detail})`);
+  return listed(what, names);
 }
 
 function listed(what: string, items: readonly string[]): string | undefined {
@@ -64,6 +61,7 @@ function findReason(scope: ClusterScope, own: OwnReasons): string {
   const { roll, view } = scope;
   const { master, name, busyWith } = view;
   const soakEnd = soakEndOf(scope);
+  const failedEarlier = (isHeldByFailures(scope) && roll.failedWorkers) || [];
   if (roll.masterRequest || master.state === 'busy') return `the master of ${name}`;
   if (master.state !== 'ready') return `the master of ${name} (${master.detail})`;
   if (view.nodesProblem) return `the nodes of ${name} (${view.nodesProblem})`;
@@ -71,16 +69,14 @@ function findReason(scope: ClusterScope, own: OwnReasons): string {
   if (soakEnd) return `the soak in ${name}, which ends at ${new Date(soakEnd).toISOString()}`;
   return (
     own.underWay ??
+    describeUpgrades(scope) ??
     describeMasterWait(scope) ??
     (master.blocksWorkers && hasWork(scope)
       ? `a newer master (${master.blocksWorkers})`
       : undefined) ??
     (busyWith && `${name} to finish ${busyWith}`) ??
     own.outage ??
-    listed(
-      'workers whose upgrade failed earlier:',
-      (isHeldByFailures(scope) && roll.failedWorkers) || [],
-    ) ??
+    listed('workers whose upgrade failed earlier:', failedEarlier) ??
     listed(`workers of ${name} that are down:`, describeOthersDown(scope)) ??
     describeUnits('the deletion of', awaitedDeletions(scope)) ??
     listed('the load balancers of the new zone', zonesWithoutIngress(scope)) ??
@@ -98,4 +94,26 @@ function describeMasterWait(scope: ClusterScope): string | undefined {
   const isRetrying = wasPostponed && roll.masterCancelledSince !== undefined;
   const wait = awaits ?? (isRetrying ? `another try at the master of ${view.name}` : undefined);
   return wait && masterIsBehind(scope) && unitsDue(scope).length === 0 ? wait : undefined;
+}
+
+/** Nothing is going to change by itself. The units in `except` are known to be down. */
+export function hasNothingToWaitFor(scope: ClusterScope, except: readonly string[] = []): boolean {
+  const { roll, view, now } = scope;
+  return (
+    !isUnderWay(scope) &&
+    view.master.state === 'ready' &&
+    !view.nodesProblem &&
+    now >= roll.retryAt &&
+    describeOthersDown(scope, except).length === 0
+  );
+}
+
+/** The units that are down for a reason other than the action's own upgrades. */
+function describeOthersDown(scope: ClusterScope, except: readonly string[] = []): string[] {
+  return groupsOf(scope).flatMap(({ pool, zone, othersDown, missing }) => [
+    ...othersDown
+      .filter(({ id }) => !except.includes(id))
+      .map(({ id, cordon, detail }: Cordonable) => `${id} (${cordon ? 'cordoned' : detail})`),
+    ...(missing > 0 ? [`${missing} missing from pool ${pool} in ${zone}`] : []),
+  ]);
 }

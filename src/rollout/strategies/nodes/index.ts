@@ -2,18 +2,16 @@ import { activeUpgrades, hasWork, tallyByGroup } from '../../model/status.js';
 import { sum } from '../../model/text.js';
 import type { NodesRequest, NodesView } from '../../model/views.js';
 import type { Strategy } from '../common/strategy.js';
-import { describeUpgrades, describeWait } from '../common/waits.js';
+import { describeWait } from '../common/waits.js';
 import { findWorkerFailure, findWorkerObstacles } from './obstacles.js';
-import { describeOutage } from './outage.js';
 import { FASTER_INPUTS, playWorkersForward } from './play-forward.js';
 import { recordNodesEvent } from './record.js';
-import { findWithdrawal, nextWorkerActions } from './schedule.js';
+import { describeOutage, findWithdrawal, nextWorkerActions } from './schedule.js';
 import { refuseUndrainedShrink } from './surge/ownership.js';
 import { shortfallOf, withoutExtraWorkers } from './surge/pools.js';
 import { describeWaveWait } from './surge/wave.js';
 import { trackNodes } from './track.js';
 import type { NodesEvent } from './worker/events.js';
-import { findClosedWorkerGate } from './worker/gates.js';
 import { cordonsOf, taskOf } from './worker/tasks.js';
 
 export * as rollback from './surge/rollback.js';
@@ -35,10 +33,8 @@ export const nodesStrategy: Strategy<NodesView, NodesRequest, NodesEvent> = {
   nextActions: nextWorkerActions,
 
   describeWait(scope) {
-    const wave = activeUpgrades(scope.roll).every(({ kind }) => kind === 'retirement')
-      ? describeWaveWait(scope)
-      : undefined;
-    const underWay = wave ?? describeUpgrades(scope, (one) => findClosedWorkerGate(one, scope));
+    const isWaveOnly = activeUpgrades(scope.roll).every(({ kind }) => kind === 'retirement');
+    const underWay = isWaveOnly ? describeWaveWait(scope) : undefined;
     return describeWait(scope, { underWay, outage: describeOutage(scope) });
   },
 
@@ -53,7 +49,7 @@ export const nodesStrategy: Strategy<NodesView, NodesRequest, NodesEvent> = {
   },
 
   summarize: (scope) => ({
-    groups: withoutExtraWorkers(tallyByGroup(scope), scope),
+    groups: tallyByGroup(scope).map((group) => withoutExtraWorkers(group, scope)),
     vacancies: sum(scope.view.pools, ({ name }) => shortfallOf(name, scope)),
   }),
   playForward: playWorkersForward,

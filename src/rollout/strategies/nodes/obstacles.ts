@@ -1,17 +1,18 @@
 import type { Problem } from '../../model/failure.js';
-import { hasSettings, isBehind, settingsFor, unitsDue } from '../../model/goal.js';
+import { isBehind, lacksSetting, unitsDue } from '../../model/goal.js';
 import { hasWork } from '../../model/status.js';
 import { count } from '../../model/text.js';
 import { isOfResize } from '../../model/upgrades.js';
 import { minorsAhead } from '../../model/version.js';
-import { describeFailures, hasNothingToWaitFor } from '../common/failures.js';
 import {
+  describeFailures,
   findMasterObstacle,
   findSkewObstacles,
   findWindowObstacle,
   obstacle,
 } from '../common/obstacles.js';
 import type { Obstacle } from '../common/strategy.js';
+import { hasNothingToWaitFor } from '../common/waits.js';
 import { nextWorkerActions } from './schedule.js';
 import { findUnplannedStorage } from './storage.js';
 import { findPoolsWithNoRoom } from './surge/pools.js';
@@ -44,9 +45,8 @@ function findOwnObstacles(scope: NodesScope, rebuilt: readonly string[]): Obstac
     const message = own ?? patchesOnly;
     if (!message || rebuilt.includes(pool) || !isBehind(worker, scope)) continue;
     const lacksMinor = version && goals.some((goal) => minorsAhead(goal, version) > 0);
-    const lacksOnlyPatch = !lacksMinor && hasSettings(worker, settingsFor(worker, scope));
     // An apply may repair a pool, but cannot make its workers replaceable.
-    if (own || !lacksOnlyPatch)
+    if (own || lacksMinor || lacksSetting(worker, scope))
       found.set(message, obstacle(patchesOnly ? 'apply' : 'roll', message));
   }
   return [...found.values()];

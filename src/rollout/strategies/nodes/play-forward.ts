@@ -6,15 +6,14 @@ import { remainderOf, type Stage } from '../../model/summary.js';
 import { count, listOf, sum, union } from '../../model/text.js';
 import { isOfResize, isVerifying, type Upgrade } from '../../model/upgrades.js';
 import type { NodesView, Worker } from '../../model/views.js';
+import { soakOf } from '../common/stages.js';
 import type { Playback } from '../common/strategy.js';
 import { chooseWorkers } from './schedule.js';
-import { surgeOf } from './surge/pools.js';
-import { retiringIn } from './surge/retire.js';
+import { retiringIn, surgeOf } from './surge/pools.js';
 import { wavesDue } from './surge/wave.js';
 import { canaryOf } from './track.js';
 import { estimator } from './worker/estimate.js';
 import type { NodesScope } from './worker/events.js';
-import { soakOf } from './worker/gates.js';
 import { beginUpgrade } from './worker/tasks.js';
 
 /** Playing each of thousands of stages would take too long, so beyond these their rate is kept. */

@@ -1,18 +1,18 @@
 import { isBehind, targetOf, unitsDue } from '../../model/goal.js';
-import { isServing, subjectOf } from '../../model/groups.js';
+import { idsUnderWay, isServing, subjectOf } from '../../model/groups.js';
 import { activeUpgrades } from '../../model/status.js';
-import { isPreparing, isVerifying } from '../../model/upgrades.js';
+import { count } from '../../model/text.js';
+import { isPreparing, isVerifying, type Upgrade } from '../../model/upgrades.js';
 import type { Worker } from '../../model/views.js';
 import { nextControlPlaneActions, takesNoRequests } from '../common/control-plane.js';
-import { isHeldByFailures } from '../common/failures.js';
-import { candidatesOf } from '../common/upgrades.js';
-import { headroomOf, isOverBudget, type Headroom } from './budget.js';
-import { describeOutage } from './outage.js';
+import { findBrokenIngress } from '../common/stages.js';
+import { candidatesOf, isHeldByFailures } from '../common/upgrades.js';
+import { headroomOf, type Headroom } from './budget.js';
 import { usesSurge } from './surge/pools.js';
+import { undoActions } from './surge/undo.js';
 import { openWaves, waveActions } from './surge/wave.js';
 import { estimator } from './worker/estimate.js';
 import { withdraw, type NodesAction, type NodesEvent, type NodesScope } from './worker/events.js';
-import { findBrokenIngress } from './worker/gates.js';
 import { isDownAlready } from './worker/node-upgrade.js';
 import { DRAIN_TRIES, drainTriesOf } from './worker/tasks.js';
 
@@ -28,7 +28,10 @@ export function nextWorkerActions(scope: NodesScope): NodesAction[] {
   const urgent = findWithdrawal(scope);
   if (urgent) return [urgent];
   if (takesNoRequests(scope)) return [];
-  if (roll.surges.length > 0) return view.master.state === 'busy' ? [] : waveActions(scope);
+  if (roll.surges.length > 0) {
+    if (view.master.state === 'busy') return [];
+    return roll.surges.some(({ undo }) => undo) ? undoActions(scope) : waveActions(scope);
+  }
   if (view.master.state === 'ready' && view.master.blocksWorkers) {
     const chosen = roll.upgrades.filter(isPreparing);
     if (chosen.length > 0)
@@ -155,4 +158,38 @@ function roomInQueues({ roll, view }: NodesScope): Map<string, number> {
       limit - taken.filter(({ queues }) => queues?.includes(name)).length,
     ]),
   );
+}
+
+/** A worker that was down already costs nothing, and neither does one that a surge has replaced. */
+function isOverBudget(upgrade: Upgrade, { cluster, pools }: Headroom): boolean {
+  const isCharged = upgrade.kind === 'node' && upgrade.role !== 'repair';
+  return isCharged && (cluster < 0 || (pools.get(upgrade.pool)?.free ?? 0) < 0);
+}
+
+/**
+ * Where most workers are sick together, the cause is unlikely to be in them. Replacing one would
+ * destroy its disk and bring another that is as sick.
+ */
+export function describeOutage({ roll, view }: NodesScope): string | undefined {
+  // Health means little while the master, which reports it, is being upgraded.
+  if (view.master.state === 'busy') return undefined;
+  const ours = idsUnderWay({ upgrades: roll.upgrades.filter((upgrade) => !isPreparing(upgrade)) });
+  const workers = view.units.filter(({ condition }) => condition !== 'leaving');
+  const sick = workers.filter(({ condition }) => condition === 'sick');
+  const unexplained = sick.filter(({ id }) => !ours.has(id) && !roll.failedWorkers?.includes(id));
+  const places: ((unit: Worker) => string)[] = [
+    () => view.name,
+    ({ zone }) => `zone ${zone} of ${view.name}`,
+    ({ pool }) => `pool ${pool} of ${view.name}`,
+  ];
+  for (const placeOf of places) {
+    for (const place of new Set(unexplained.map(placeOf))) {
+      const countIn = (units: readonly Worker[]) =>
+        units.filter((one) => placeOf(one) === place).length;
+      const [down, all] = [countIn(sick), countIn(workers)];
+      if (down >= Math.min(2, workers.length) && down > all / 2)
+        return `the end of an outage: ${down} of ${count(all, 'worker')} in ${place} read as sick`;
+    }
+  }
+  return undefined;
 }

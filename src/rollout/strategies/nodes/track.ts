@@ -2,7 +2,7 @@ import { idsOf, poolOf, type Unit } from '../../model/cluster.js';
 import { idsUnderWay } from '../../model/groups.js';
 import type { Roll } from '../../model/progress.js';
 import { hasWork } from '../../model/status.js';
-import { count, union } from '../../model/text.js';
+import { union } from '../../model/text.js';
 import { formatVersion, minorOf } from '../../model/version.js';
 import type { NodesView, Worker } from '../../model/views.js';
 import { trackControlPlane } from '../common/control-plane.js';
@@ -18,7 +18,7 @@ import {
 } from '../common/recovery.js';
 import { warnOfUncheckedStorage } from './storage.js';
 import { trackSizes } from './surge/ownership.js';
-import { describeSurgeLimits, onlySurgeCanReplace, shortfallOf, surgeOf } from './surge/pools.js';
+import { onlySurgeCanReplace, surgeOf, warnOfLimits } from './surge/pools.js';
 import { trackSurges } from './surge/track.js';
 import type { NodesRead, NodesScope } from './worker/events.js';
 import { isDownAlready } from './worker/node-upgrade.js';
@@ -33,12 +33,12 @@ export function trackNodes(read: NodesRead): void {
   roll.canary = canaryOf(read);
   for (const isOfKind of looksForRequests(read) ? unrecordedUpgrades(read) : []) {
     matchSuccessors(read);
-    adoptUpgrades('node', outsideWaves().filter(isOfKind), read);
+    adoptUpgrades(outsideWaves().filter(isOfKind), read);
   }
   const hasLostWave = trackSurges(read) === 'lost-workers';
-  const failed = checkSuspects('node', outsideWaves(), read);
+  const failed = checkSuspects(outsideWaves(), read);
   if (failed.length > 0) roll.failedWorkers = union(roll.failedWorkers, idsOf(failed));
-  trackEarlierFailures('node', read, (worker) => !onlySurgeCanReplace(worker, read));
+  trackEarlierFailures(read, (worker) => !onlySurgeCanReplace(worker, read));
   trackUpgrades(read);
 
   // Health means little while the master, which reports it, is being upgraded.
@@ -52,8 +52,7 @@ export function trackNodes(read: NodesRead): void {
     suspectUncleared(read);
   }
   trackSizes(read);
-  if (!read.previous && read.facts.approves)
-    for (const warning of describeLimits(read)) journal.warn(warning);
+  if (!read.previous && read.facts.approves) warnOfLimits(read);
   warnOfUncheckedStorage(read);
   if (hasWork(read)) journal.report({ kind: 'changes' });
 }
@@ -92,14 +91,4 @@ function mayHideReplacement({ roll, view, previous, progress }: NodesRead): bool
 function settleAgain({ progress, policy, now }: NodesRead): void {
   progress.workersInDoubt = true;
   progress.settleUntil = Math.max(progress.settleUntil, now + policy.settleTime);
-}
-
-function describeLimits(scope: NodesScope): string[] {
-  const vacancies = scope.view.pools.flatMap(({ name }) => {
-    const short = shortfallOf(name, scope);
-    return short > 0
-      ? `Pool ${name} of ${scope.view.name} is ${count(short, 'worker')} short of its size, and the cloud does not replace workers that were removed by hand. The rollout counts only those that are there.`
-      : [];
-  });
-  return [...describeSurgeLimits(scope), ...vacancies];
 }

@@ -1,9 +1,13 @@
 import type { PoolsRequest, PoolsView } from '../../model/views.js';
-import { describeFailures, hasNothingToWaitFor } from '../common/failures.js';
-import { findMasterObstacle, findSkewObstacles, findWindowObstacle } from '../common/obstacles.js';
+import {
+  describeFailures,
+  findMasterObstacle,
+  findSkewObstacles,
+  findWindowObstacle,
+} from '../common/obstacles.js';
 import { healthCheckOf } from '../common/stages.js';
 import type { Strategy } from '../common/strategy.js';
-import { describeUpgrades, describeWait } from '../common/waits.js';
+import { describeWait, hasNothingToWaitFor } from '../common/waits.js';
 import { playPoolsForward } from './play-forward.js';
 import { nextPoolActions, windowTimeFor } from './schedule.js';
 import { recordPoolEvent, trackPools } from './track.js';
@@ -20,9 +24,9 @@ export const poolsStrategy: Strategy<PoolsView, PoolsRequest> = {
   ],
   findFailure: (scope) =>
     describeFailures(scope, hasNothingToWaitFor(scope) && nextPoolActions(scope).length === 0),
-  tasksDue: (scope, idle) => idle.flatMap((upgrade) => healthCheckOf(upgrade, 0, scope) ?? []),
+  tasksDue: (scope, idle) => idle.flatMap((upgrade) => healthCheckOf(upgrade, scope) ?? []),
   nextActions: nextPoolActions,
-  describeWait: (scope) => describeWait(scope, { underWay: describeUpgrades(scope) }),
+  describeWait,
   needs: () => ({ nodes: false }),
 
   playForward: playPoolsForward,

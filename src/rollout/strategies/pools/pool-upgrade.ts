@@ -10,20 +10,12 @@ import {
 } from '../common/stages.js';
 import type { TaskEnded } from '../common/strategy.js';
 
-// The state machine of one pool's upgrade, which begins with its request:
-//
-//   upgrade > verify
-
-export interface PoolRead extends UnitRead {
-  readonly unit?: PoolUnit;
-}
-
 /** `lost`, `passed` and `surplus` end the upgrade. After `lost`, the pool is chosen again. */
 type Result = Transition<PoolUpgrade, 'progressed' | 'back' | 'lost' | 'passed' | 'surplus'>;
 
 export function transitionPool(
   upgrade: PoolUpgrade,
-  event: PoolRead | TaskEnded,
+  event: UnitRead<PoolUnit> | TaskEnded,
   now: number,
 ): Result {
   if (event.kind === 'task-ended')

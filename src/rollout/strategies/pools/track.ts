@@ -23,7 +23,7 @@ import {
   recordTransition,
   replaceUpgrade,
 } from '../common/upgrades.js';
-import { transitionPool, type PoolRead } from './pool-upgrade.js';
+import { transitionPool } from './pool-upgrade.js';
 
 export function trackPools(read: ClusterRead<PoolsView>): void {
   const { roll, view } = read;
@@ -32,13 +32,9 @@ export function trackPools(read: ClusterRead<PoolsView>): void {
   // The cloud runs one upgrade at a time, so one that is running is followed whoever began it.
   const running = view.units.filter((unit) => unit.condition === 'busy' && !unit.mayBeOtherWork);
   const idle = view.units.filter(({ condition }) => condition !== 'busy');
-  adoptUpgrades(
-    'pool',
-    [...running, ...idle.filter((unit) => wasUpgradedUnseen(unit, read))],
-    read,
-  );
-  checkSuspects('pool', idle, read);
-  trackEarlierFailures('pool', read, () => true);
+  adoptUpgrades([...running, ...idle.filter((unit) => wasUpgradedUnseen(unit, read))], read);
+  checkSuspects(idle, read);
+  trackEarlierFailures(read, () => true);
   followUpgrades(roll, (upgrade) => upgrade.kind === 'pool' && followPool(upgrade, read));
   recordCleared(read);
   if (read.knowsPins && hasWork(read)) read.journal.report({ kind: 'changes' });
@@ -47,9 +43,8 @@ export function trackPools(read: ClusterRead<PoolsView>): void {
 function followPool(before: PoolUpgrade, read: ClusterRead<PoolsView>): 'ended' | undefined {
   const { roll, view, policy, now, journal } = read;
   const unit = subjectOf(before, view);
-  const event: PoolRead = {
+  const event = {
     ...readUnit(before, read),
-    unit,
     isQueued: unit?.mayBeOtherWork,
     // A pool shows its new version before its operation shows, so without kubelets that needs time.
     isConclusive: !view.nodesProblem && (!view.caveat || now - before.at >= policy.settleTime),

@@ -1,6 +1,7 @@
 import { idsOf } from '../../../model/cluster.js';
 import type { Problem } from '../../../model/failure.js';
 import { isBehind, unitsDue } from '../../../model/goal.js';
+import { zonesOf } from '../../../model/groups.js';
 import type { Review } from '../../../model/plan.js';
 import { knowsGoal, type RollDraft, type Surge } from '../../../model/progress.js';
 import { perZone, sentence, union } from '../../../model/text.js';
@@ -9,7 +10,7 @@ import type { Worker } from '../../../model/views.js';
 import { isSettling } from '../../common/recovery.js';
 import { neverShowed } from '../../common/requests.js';
 import type { NodesRead, NodesScope } from '../worker/events.js';
-import { resizingOf, surgeOf, vacanciesOf, wantsSurge, zonesOf } from './pools.js';
+import { resizingOf, surgeOf, vacanciesOf, wantsSurge } from './pools.js';
 
 const zoneCountOf = ({ originals, base }: Surge) => originals.length / base;
 

@@ -1,35 +1,25 @@
 import { poolOf, type Unit } from '../../../model/cluster.js';
-import { isBehind } from '../../../model/goal.js';
-import { groupsOf, type Group } from '../../../model/groups.js';
+import { isBehind, type ClusterScope } from '../../../model/goal.js';
 import { isZero, poolPolicy } from '../../../model/policy.js';
 import type { Surge } from '../../../model/progress.js';
 import type { GroupTally } from '../../../model/summary.js';
-import { sum } from '../../../model/text.js';
-import type { Resizing, Worker } from '../../../model/views.js';
+import { count, sum } from '../../../model/text.js';
+import type { Retirement } from '../../../model/upgrades.js';
+import type { Resizing } from '../../../model/views.js';
 import { obstacle } from '../../common/obstacles.js';
 import type { Obstacle } from '../../common/strategy.js';
-import type { NodesScope } from '../worker/events.js';
+import type { NodesDraft, NodesScope } from '../worker/events.js';
 
 export function resizingOf(pool: string, { view }: NodesScope): Resizing | undefined {
   return poolOf(pool, view)?.resizing;
 }
 
-export function zonesOf(pool: string, scope: NodesScope): Group<Worker>[] {
-  const { roll, view } = scope;
-  const isOwn = (item: { pool: string }) => item.pool === pool;
-  const pools = view.pools.filter(({ name }) => name === pool);
-  return groupsOf({
-    ...scope,
-    roll: { ...roll, upgrades: roll.upgrades.filter(isOwn) },
-    view: { ...view, pools, units: view.units.filter(isOwn) },
-  });
+export function surgeOf<S extends Surge>(pool: string, { surges }: { surges: readonly S[] }) {
+  return surges.find((surge) => surge.pool === pool);
 }
 
-export function surgeOf<S extends Surge>(
-  pool: string,
-  { surges }: { surges: readonly S[] },
-): S | undefined {
-  return surges.find((surge) => surge.pool === pool);
+export function hasLeavingWorkers(pool: string, { view }: NodesScope): boolean {
+  return view.units.some((worker) => worker.pool === pool && worker.condition === 'leaving');
 }
 
 export function vacanciesOf(pool: string, { view }: NodesScope): number {
@@ -74,46 +64,47 @@ export function onlySurgeCanReplace({ pool, condition }: Unit, scope: NodesScope
 
 export function findPoolsWithNoRoom(scope: NodesScope): Obstacle[] {
   const { view } = scope;
-  return view.pools
-    .filter(({ name }) => mayNotRoll(name, scope) && !usesSurge(name, scope))
-    .filter(({ name }) =>
-      view.units.some((worker) => worker.pool === name && isBehind(worker, scope)),
-    )
-    .map(({ name }) => {
-      const why = whyNoSurge(name, scope) ?? 'its surge did not work';
-      return obstacle(
-        'roll',
-        `Pool ${name} of ${view.name} has to roll, as ${why}, but max-unavailable is 0. Raise that to 1, or skip the pool in pools.`,
-      );
-    });
+  return view.pools.flatMap(({ name }) => {
+    if (!mayNotRoll(name, scope) || usesSurge(name, scope)) return [];
+    if (!view.units.some((worker) => worker.pool === name && isBehind(worker, scope))) return [];
+    const why = whyNoSurge(name, scope) ?? 'its surge did not work';
+    const message = `Pool ${name} of ${view.name} has to roll, as ${why}, but max-unavailable is 0. Raise that to 1, or skip the pool in pools.`;
+    return obstacle('roll', message);
+  });
 }
 
-/** What a person who set `max-surge` should hear once. */
-export function describeSurgeLimits(scope: NodesScope): string[] {
-  const { view, policy } = scope;
-  const pools = view.pools.filter(({ name }) => wantsSurge(name, scope));
-  const notices = pools.flatMap(({ name }) => {
-    const why = whyNoSurge(name, scope);
-    return why ? `Pool ${name} of ${view.name} is rolled without surge: ${why}.` : [];
-  });
-  const warning = `With drain: off, a shrink of a pool of ${view.name} deletes all of a wave's old workers at once, with their pods on them.`;
-  return policy.drain === 'off' && notices.length < pools.length ? [...notices, warning] : notices;
+/** What a person should hear once about pools that cannot surge, or that lack workers. */
+export function warnOfLimits(draft: NodesDraft): void {
+  const { view, policy, journal } = draft;
+  const surging = view.pools.filter(({ name }) => wantsSurge(name, draft));
+  for (const { name } of surging) {
+    const why = whyNoSurge(name, draft);
+    if (why) journal.warn(`Pool ${name} of ${view.name} is rolled without surge: ${why}.`);
+  }
+  if (policy.drain === 'off' && surging.some(({ name }) => !whyNoSurge(name, draft)))
+    journal.warn(
+      `With drain: off, a shrink of a pool of ${view.name} deletes all of a wave's old workers at once, with their pods on them.`,
+    );
+  for (const { name } of view.pools) {
+    const short = shortfallOf(name, draft);
+    if (short > 0)
+      journal.warn(
+        `Pool ${name} of ${view.name} is ${count(short, 'worker')} short of its size, and the cloud does not replace workers that were removed by hand. The rollout counts only those that are there.`,
+      );
+  }
 }
 
 /** A pool in a wave is counted at its original size. */
-export function withoutExtraWorkers(
-  groups: readonly GroupTally[],
-  scope: NodesScope,
-): GroupTally[] {
-  return groups.map((group) => {
-    const { base, size } = surgeOf(group.pool, scope.roll) ?? {};
-    if (base === undefined || size === undefined) return group;
-    const remaining = Math.max(0, base - (group.total - group.remaining));
-    return {
-      ...group,
-      total: base,
-      remaining,
-      underWay: Math.min(remaining, size - base) - group.failed,
-    };
-  });
+export function withoutExtraWorkers(group: GroupTally, { roll }: NodesScope): GroupTally {
+  const surge = surgeOf(group.pool, roll);
+  if (!surge) return group;
+  const remaining = Math.max(0, surge.base - (group.total - group.remaining));
+  const underWay = Math.min(remaining, surge.size - surge.base) - group.failed;
+  return { ...group, total: surge.base, remaining, underWay };
+}
+
+export function retiringIn(pool: string, { roll }: ClusterScope): Retirement[] {
+  return roll.upgrades
+    .filter((one) => one.kind === 'retirement')
+    .filter((one) => one.pool === pool);
 }

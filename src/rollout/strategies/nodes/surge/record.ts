@@ -1,7 +1,8 @@
 import { idsOf } from '../../../model/cluster.js';
-import { subjectOf } from '../../../model/groups.js';
-import type { RollDraft, Surge, SurgeDraft } from '../../../model/progress.js';
+import { subjectOf, zonesOf } from '../../../model/groups.js';
+import type { RollDraft, SurgeDraft } from '../../../model/progress.js';
 import { perZone } from '../../../model/text.js';
+import { isAdded } from '../../../model/upgrades.js';
 import type { NodesRequest, Worker } from '../../../model/views.js';
 import { recordRequest } from '../../common/requests.js';
 import type { RequestEvent } from '../../common/strategy.js';
@@ -9,8 +10,7 @@ import { dropUpgrades, newUpgrade } from '../../common/upgrades.js';
 import type { NodesDraft, NodesEvent, NodesScope } from '../worker/events.js';
 import { applyToRetirement, type RetirementEvent } from '../worker/retirement.js';
 import { firstStageOf, needsDrain } from '../worker/tasks.js';
-import { resizingOf, surgeOf, zonesOf } from './pools.js';
-import { retiringIn } from './retire.js';
+import { resizingOf, retiringIn, surgeOf } from './pools.js';
 
 type WaveEvent =
   | Exclude<NodesEvent, { kind: 'begin' | 'withdraw' }>
@@ -39,7 +39,7 @@ export function recordWaveEvent(event: WaveEvent, draft: NodesDraft): void {
       }
       return;
     case 'cancel-wave':
-      return cancelWave(event.pool, event.why, draft);
+      return closeWave(event.pool, draft, event.why);
     case 'retire': {
       const stage = needsDrain(event.worker, draft) ? 'cordon' : 'cordoned';
       return void roll.upgrades.push({
@@ -63,32 +63,23 @@ function workersOf(pool: string, scope: NodesScope): string[] {
   return zonesOf(pool, scope).flatMap(({ present }) => idsOf(present));
 }
 
-function cancelWave(pool: string, why: string | undefined, draft: NodesDraft): void {
-  closeWave(pool, draft.roll);
-  if (why !== undefined) stopSurging(pool, why, draft);
-}
-
 export function stopSurging(pool: string, why: string, { roll, view, journal }: NodesDraft): void {
   roll.unsurgeable.push(pool);
   journal.warn(`Pool ${pool} of ${view.name} is rolled without surge: ${why}`.replace(/\.?$/, '.'));
 }
 
-export function closeWave(pool: string, roll: RollDraft): void {
+/** With `why`, the pool rolls from then on. */
+export function closeWave(pool: string, draft: NodesDraft, why?: string): void {
+  const { roll } = draft;
   roll.surges = roll.surges.filter((surge) => surge.pool !== pool);
   dropUpgrades(roll, (one) => one.pool === pool && one.kind === 'retirement');
+  if (why !== undefined) stopSurging(pool, why, draft);
 }
 
 /** From now on the wave is undone, so its new workers need not pass the gates. */
-export function undoWave(
-  surge: SurgeDraft,
-  way: NonNullable<Surge['undo']>,
-  roll: RollDraft,
-): void {
+export function undoWave(surge: SurgeDraft, way: 'back' | 'forward', roll: RollDraft): void {
   surge.undo ??= way;
-  dropUpgrades(
-    roll,
-    (one) => one.pool === surge.pool && one.kind === 'node' && one.role === 'added',
-  );
+  dropUpgrades(roll, (one) => one.pool === surge.pool && isAdded(one));
 }
 
 function recordResize(event: RequestEvent, pool: string, size: number, draft: NodesDraft): void {
@@ -96,7 +87,7 @@ function recordResize(event: RequestEvent, pool: string, size: number, draft: No
   const surge = surgeOf(pool, roll);
   // A growth may be refused for quota. The pool is then as it was, and can still roll.
   if (surge?.stage === 'growing' && event.problem && !event.problem.isExpiry)
-    return cancelWave(pool, event.problem.message, draft);
+    return closeWave(pool, draft, event.problem.message);
   const pending = recordRequest(event, 'the size', draft);
   if (surge) surge.request = pending && { ...pending, size };
   if (!surge || event.answer !== 'sending') return;

@@ -1,20 +1,20 @@
 import { idsOf, poolOf } from '../../../model/cluster.js';
 import { exemptionOf, unitsDue } from '../../../model/goal.js';
-import { subjectOf } from '../../../model/groups.js';
+import { subjectOf, zonesOf } from '../../../model/groups.js';
 import { poolPolicy } from '../../../model/policy.js';
 import type { Surge, SurgeDraft } from '../../../model/progress.js';
 import { duration, listOf, perZone } from '../../../model/text.js';
+import { isAdded } from '../../../model/upgrades.js';
 import { minorOf } from '../../../model/version.js';
 import { foundUnderWay, isSettling } from '../../common/recovery.js';
 import { countMiss, neverShowed } from '../../common/requests.js';
-import type { NodesRead, NodesScope } from '../worker/events.js';
-import { findBrokenIngress } from '../worker/gates.js';
+import { findBrokenIngress } from '../../common/stages.js';
+import type { NodesRead } from '../worker/events.js';
 import { applyToRetirement } from '../worker/retirement.js';
 import { needsDrain, recordBlockedDrain } from '../worker/tasks.js';
 import { findOutsideChange, namesItsWorkers, recordOutsideChange } from './ownership.js';
-import { resizingOf, zonesOf } from './pools.js';
+import { hasLeavingWorkers, resizingOf, retiringIn } from './pools.js';
 import { closeWave, stopSurging, undoWave } from './record.js';
-import { retiringIn } from './retire.js';
 import { describeWaveWait, planShrink } from './wave.js';
 
 /**
@@ -25,7 +25,7 @@ export function trackSurges(read: NodesRead): 'lost-workers' | undefined {
   const { roll } = read;
   const unnamed = roll.surges.filter((surge) => !namesItsWorkers(surge));
   const over = roll.surges.filter((surge) => followWave(surge, read) === 'ended');
-  for (const { pool } of over) closeWave(pool, roll);
+  for (const { pool } of over) closeWave(pool, read);
   const isLost = unnamed.some(
     (surge) => over.includes(surge) && roll.mayBeGrown?.includes(surge.pool),
   );
@@ -53,8 +53,9 @@ function followWave(surge: SurgeDraft, read: NodesRead): 'ended' | undefined {
   if (surge.stage === 'growing') return undefined;
   surge.stage = 'shrinking';
   surge.isBack = true;
+  const hasShrunk = zonesOf(pool, read).every(({ present }) => present.length <= base);
   // A step that died may have sent more requests.
-  if (isSettling(read) || !hasShrunk(surge, read)) return undefined;
+  if (isSettling(read) || !hasShrunk || hasLeavingWorkers(pool, read)) return undefined;
   recordShrink(surge, read);
   return 'ended';
 }
@@ -114,9 +115,7 @@ function trackRetirements({ pool, request }: Surge, read: NodesRead): void {
 function failIfHeldTooLong(surge: SurgeDraft, read: NodesRead): void {
   const { roll, view, now, policy, journal } = read;
   // New workers have a timeout of their own, and health means little while the master is busy.
-  const isBuilding = roll.upgrades.some(
-    (one) => one.pool === surge.pool && one.kind === 'node' && one.role === 'added',
-  );
+  const isBuilding = roll.upgrades.some((one) => one.pool === surge.pool && isAdded(one));
   const isExcused = surge.undo ?? (isBuilding || isSettling(read) || view.master.state === 'busy');
   const isHeld =
     !isExcused && (!planShrink(surge, read).isCovered || findBrokenIngress(read).length > 0);
@@ -127,13 +126,6 @@ function failIfHeldTooLong(surge: SurgeDraft, read: NodesRead): void {
     reason: 'stalled',
     message: `A surge has waited ${duration(workerTimeout)} for ${describeWaveWait(read) ?? `pool ${surge.pool}`}. Repair that, then run the workflow again.`,
   });
-}
-
-function hasShrunk({ pool, base }: Surge, scope: NodesScope): boolean {
-  return (
-    zonesOf(pool, scope).every(({ present }) => present.length <= base) &&
-    !scope.view.units.some((worker) => worker.pool === pool && worker.condition === 'leaving')
-  );
 }
 
 function recordShrink({ pool, base, keepers, added, undo }: Surge, read: NodesRead): void {

@@ -1,20 +1,21 @@
+import { zonesOf } from '../../../model/groups.js';
 import type { Surge } from '../../../model/progress.js';
 import type { Retirement } from '../../../model/upgrades.js';
 import type { Worker } from '../../../model/views.js';
 import type { NodesAction, NodesScope } from '../worker/events.js';
-import { zonesOf } from './pools.js';
-import { cordonAll, drainNextZone, isEmptied, resize, retiringIn, spareOthers } from './retire.js';
+import { retiringIn } from './pools.js';
+import { cordonAll, drainNextZone, isEmptied, resize, spareOthers } from './wave.js';
 
 /**
  * A shrink removes the oldest workers, so after a bad canary it would keep the bad ones. To undo a
  * wave, the surplus is therefore drained and deleted by name, and only then is the size set back.
  */
-export function undoActions(surges: readonly Surge[], scope: NodesScope): NodesAction[] {
+export function undoActions(scope: NodesScope): NodesAction[] {
+  const surges = scope.roll.surges.filter(({ undo, request }) => undo && !request);
+  const growing = surges.filter(({ stage }) => stage === 'growing');
   const grown = surges.filter(({ stage }) => stage === 'grown');
   const actions = [
-    ...surges.flatMap(({ stage, pool }): NodesAction[] =>
-      stage === 'growing' ? [{ kind: 'cancel-wave', pool }] : [],
-    ),
+    ...growing.map(({ pool }): NodesAction => ({ kind: 'cancel-wave', pool })),
     ...grown.flatMap((surge) => removeSurplus(surge, scope)),
   ];
   return actions.length > 0 ? actions : drainNextZone(grown, scope);

@@ -1,16 +1,17 @@
+import { idsOf } from '../../../model/cluster.js';
 import { currentOffer, unitsDue } from '../../../model/goal.js';
-import { isServing } from '../../../model/groups.js';
+import { isServing, zonesOf } from '../../../model/groups.js';
 import { limitOf, poolPolicy } from '../../../model/policy.js';
 import type { Surge } from '../../../model/progress.js';
 import { activeUpgrades } from '../../../model/status.js';
 import { count, listOf, perZone } from '../../../model/text.js';
+import type { Retirement } from '../../../model/upgrades.js';
 import type { Worker } from '../../../model/views.js';
+import { findBrokenIngress } from '../../common/stages.js';
 import { estimator } from '../worker/estimate.js';
-import type { NodesAction, NodesScope, Wave } from '../worker/events.js';
-import { findBrokenIngress } from '../worker/gates.js';
-import { resizingOf, usesSurge, zonesOf } from './pools.js';
-import { cordonAll, drainNextZone, isEmptied, resize, retiringIn, spareOthers } from './retire.js';
-import { undoActions } from './undo.js';
+import { withdraw, type NodesAction, type NodesScope, type Wave } from '../worker/events.js';
+import { DRAIN_TRIES, drainTriesOf } from '../worker/tasks.js';
+import { hasLeavingWorkers, resizingOf, retiringIn, usesSurge } from './pools.js';
 
 /** The next wave of every pool that surges and has outdated workers. */
 export function wavesDue(scope: NodesScope): Wave[] {
@@ -58,7 +59,7 @@ export function openWaves(scope: NodesScope): NodesAction[] {
 
 function isSteady(pool: string, scope: NodesScope): boolean {
   return (
-    !scope.view.units.some((worker) => worker.pool === pool && worker.condition === 'leaving') &&
+    !hasLeavingWorkers(pool, scope) &&
     zonesOf(pool, scope).every(({ down, present, wanted }) => !down && present.length === wanted)
   );
 }
@@ -66,11 +67,6 @@ function isSteady(pool: string, scope: NodesScope): boolean {
 /** What carries the open waves forward. Once a pool has grown, the window no longer applies. */
 export function waveActions(scope: NodesScope): NodesAction[] {
   const surges = scope.roll.surges.filter(({ request }) => !request);
-  if (scope.roll.surges.some(({ undo }) => undo))
-    return undoActions(
-      surges.filter(({ undo }) => undo),
-      scope,
-    );
   const growing = surges.filter(({ stage }) => stage === 'growing');
   if (growing.length > 0) {
     const waves = wavesDue(scope);
@@ -138,4 +134,55 @@ export function describeWaveWait(scope: NodesScope): string | undefined {
     return ingress.length > 0 ? `ingress to recover: ${listOf(ingress)}` : [];
   });
   return listOf(waits) || undefined;
+}
+
+export function isEmptied({ stage }: Retirement): boolean {
+  return stage === 'ready' || stage === 'delete';
+}
+
+/** Gives back the workers that were being emptied and are to stay after all. */
+export function spareOthers(
+  pool: string,
+  chosen: readonly Worker[],
+  scope: NodesScope,
+): NodesAction[] {
+  const going = new Set(idsOf(chosen));
+  return retiringIn(pool, scope)
+    .filter(({ unit, stage }) => !going.has(unit) && stage !== 'delete')
+    .map((retirement) => withdraw(retirement, 'another worker goes instead'));
+}
+
+/** Cordons all of `chosen`, so that no pod moves from one to another. Blocked ones come last. */
+export function cordonAll(
+  pool: string,
+  chosen: readonly Worker[],
+  scope: NodesScope,
+): NodesAction[] {
+  const retiring = retiringIn(pool, scope);
+  const begun = new Set(retiring.map(({ unit }) => unit));
+  const tries = retiring.every(isEmptied) ? DRAIN_TRIES : 1;
+  return chosen
+    .filter(({ id }) => !begun.has(id) && drainTriesOf(id, scope) < tries)
+    .map((worker) => ({ kind: 'retire', worker }));
+}
+
+/** Lets the cordoned workers of these waves be drained, a zone at a time across all of them. */
+export function drainNextZone(
+  waves: readonly Surge[],
+  { roll, policy }: NodesScope,
+): NodesAction[] {
+  const retiring = roll.upgrades.filter((one) => one.kind === 'retirement');
+  if (retiring.some(({ stage }) => stage === 'cordon')) return [];
+  const waiting = retiring.filter(
+    ({ pool, stage }) => stage === 'cordoned' && waves.some((one) => one.pool === pool),
+  );
+  const draining = retiring.find(({ stage }) => stage === 'before-worker' || stage === 'drain');
+  const next = draining?.zone ?? waiting.map(({ zone }) => zone).sort()[0];
+  return waiting
+    .filter(({ zone }) => !policy.oneZoneAtATime || zone === next)
+    .map(({ unit }) => ({ kind: 'start-drain', unit }));
+}
+
+export function resize(pool: string, size: number): NodesAction {
+  return { kind: 'send', request: { kind: 'resize-pool', pool, size } };
 }

@@ -18,6 +18,8 @@ import type { TaskEnded } from '../../common/strategy.js';
 //
 // A stage with nothing to do is skipped. Until the request is sent, the worker can be withdrawn.
 
+type WorkerRead = UnitRead<Worker>;
+
 export type NodeEvent =
   | TaskResult
   /** The request is being sent, or the cloud has or may have accepted it. */
@@ -31,11 +33,7 @@ export type NodeEvent =
 /** A hook or the drain has ended. */
 export type TaskResult = TaskEnded & { readonly needsDrain: boolean };
 
-export interface WorkerRead extends UnitRead {
-  readonly unit?: Worker;
-}
-
-export type NodeOutcome =
+type NodeOutcome =
   /** Somebody, perhaps a step that died, has sent the request already. */
   | 'adopted'
   /** The request had no effect, and is sent again. */

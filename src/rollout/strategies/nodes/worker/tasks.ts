@@ -14,7 +14,6 @@ import { healthCheckOf } from '../../common/stages.js';
 import type { Cordon, NodeTask, TaskEnded } from '../../common/strategy.js';
 import { dropUpgrades, newTask, newUpgrade, replaceUpgrade } from '../../common/upgrades.js';
 import type { NodesDraft, NodesScope } from './events.js';
-import { findClosedWorkerGate, soakOf } from './gates.js';
 import { transitionNode } from './node-upgrade.js';
 import { transitionRetirement } from './retirement.js';
 
@@ -44,11 +43,8 @@ export function taskOf(upgrade: Upgrade, scope: NodesScope): NodeTask | undefine
       return worker?.condition === 'up' && worker.cordon !== 'ours'
         ? newTask(upgrade.stage, upgrade, upgrade.upAt, scope)
         : undefined;
-    default: {
-      const check =
-        upgrade.kind === 'node' && healthCheckOf(upgrade, soakOf(upgrade, scope), scope);
-      return check && !findClosedWorkerGate(upgrade, scope) ? check : undefined;
-    }
+    default:
+      return healthCheckOf(upgrade, scope);
   }
 }
 

@@ -2,11 +2,10 @@ import { idsOf } from '../../../model/cluster.js';
 import { inGroup, subjectOf } from '../../../model/groups.js';
 import { union } from '../../../model/text.js';
 import { isOfResize, isPreparing, isVerifying, type NodeUpgrade } from '../../../model/upgrades.js';
-import { readUnit } from '../../common/stages.js';
+import { findBrokenIngress, readUnit } from '../../common/stages.js';
 import { followUpgrades, recordTransition, replaceUpgrade } from '../../common/upgrades.js';
 import { recordTiming } from './estimate.js';
 import type { NodesDraft } from './events.js';
-import { findBrokenIngress, findClosedWorkerGate } from './gates.js';
 import { transitionNode } from './node-upgrade.js';
 
 /** The cloud links no worker to its predecessor, so any new one in the pool and zone is taken. */
@@ -38,8 +37,7 @@ export function trackUpgrades(read: NodesDraft): void {
 function followWorker(before: NodeUpgrade, read: NodesDraft): 'ended' | undefined {
   const { roll, view, now } = read;
   const unit = subjectOf(before, view);
-  const closedGate = isVerifying(before) ? findClosedWorkerGate(before, read) : undefined;
-  const event = { ...readUnit(before, read), unit, closedGate, isQueued: unit?.isQueued };
+  const event = { ...readUnit(before, read), isQueued: unit?.isQueued };
   const { upgrade: next, outcome } = transitionNode(before, event, now);
   const upgrade = next.failure && !before.failure ? takeBlameForIngress(next, read) : next;
   recordTransition(before, upgrade, outcome, read);
