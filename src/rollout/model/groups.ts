@@ -48,7 +48,7 @@ export function zonesOf<U extends Unit>(
   const units = scope.view.units.filter((unit) => unit.pool === pool);
   const ours = scope.roll.upgrades.filter((upgrade) => upgrade.pool === pool);
   const underWay = idsUnderWay({ upgrades: ours });
-  const occupied = [...units, ...ours].map(({ zone }) => zone);
+  const occupied = new Set([...units, ...ours].map(({ zone }) => zone));
   return union(Object.keys(sizes), occupied).map((zone) => {
     const listed = units.filter((unit) => unit.zone === zone);
     const present = listed.filter(({ condition }) => condition !== 'leaving');
@@ -71,6 +71,6 @@ export function groupsOf<U extends Unit>(scope: ClusterScope<ClusterView<U>>) {
   const sized = view.pools
     .filter(({ sizes }) => Object.keys(sizes).length > 0)
     .map(({ name }) => name);
-  const occupied = [...view.units, ...roll.upgrades].map(({ pool }) => pool);
+  const occupied = new Set([...view.units, ...roll.upgrades].map(({ pool }) => pool));
   return union(sized, occupied).flatMap((pool) => zonesOf(pool, scope));
 }

@@ -108,7 +108,7 @@ export function isAdded(upgrade: Upgrade): boolean {
 
 /** It belongs to a resize, which adds one worker and deletes another, in place of an upgrade. */
 export function isOfResize(upgrade: Upgrade): boolean {
-  return upgrade.kind === 'retirement' || upgrade.role === 'added';
+  return upgrade.kind === 'retirement' || isAdded(upgrade);
 }
 
 export function isVerifying<U extends Upgrade>(upgrade: U): upgrade is U & Verifying<U['stage']> {

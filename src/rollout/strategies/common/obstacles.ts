@@ -35,12 +35,9 @@ export function findMasterObstacle(scope: ClusterScope, rebuilt: readonly string
     const message = `The master of ${name} is not healthy. The cloud says: ${master.detail}. Run the workflow again once it has recovered.`;
     return [obstacle('roll', message)];
   }
-  const { blocksWorkers } = master;
-  return blocksWorkers &&
-    master.state === 'ready' &&
-    unitsDue(scope).some(({ pool }) => !rebuilt.includes(pool))
-    ? [obstacle('apply', blocksWorkers)]
-    : [];
+  if (!master.blocksWorkers || master.state !== 'ready') return [];
+  const hasWorkersDue = unitsDue(scope).some(({ pool }) => !rebuilt.includes(pool));
+  return hasWorkersDue ? [obstacle('apply', master.blocksWorkers)] : [];
 }
 
 /** A pool that the rollout leaves behind can make the master's goal unreachable. */

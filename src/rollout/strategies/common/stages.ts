@@ -26,11 +26,12 @@ export interface UnitRead<U extends Unit = Unit> {
   readonly closedGate?: string;
   /** The read has all the evidence that is needed to call it upgraded. */
   readonly isConclusive: boolean;
+  /** With the soak that applies to this upgrade. */
   readonly policy: PoolPolicy & Pick<Policy, 'settleTime'>;
 }
 
 /** An upgrade after an event, and what has come of it, if anything. */
-export interface Transition<U, Outcome = never> {
+export interface Transition<U, Outcome> {
   readonly upgrade: U;
   readonly outcome?: Outcome;
 }
@@ -58,7 +59,7 @@ export function followRequest<U extends UpgradeFields & Requested>(
   const movedAt =
     before.isQueued && !isQueued ? Math.max(now, before.movedAt ?? 0) : before.movedAt;
   const upgrade = { ...before, seen, isQueued, wrongSince, movedAt };
-  const fail = (text: string) => ({ upgrade: failed(upgrade, 'worker-failed', text) });
+  const fail = (text: string) => ({ upgrade: failed(upgrade, text) });
 
   if (isRight && !read.isConclusive) return { upgrade };
   if (isRight) return { upgrade: { ...upgrade, failure: undefined }, outcome: 'back' };
@@ -84,15 +85,14 @@ export function followRequest<U extends UpgradeFields & Requested>(
 /** The gates must be open, and the health check must pass, from the start of the soak to its end. */
 export function passGates<U extends UpgradeFields & Verifying<string>>(
   before: U,
-  { closedGate, policy: { hooks, workerTimeout } }: UnitRead,
-  soak: number,
+  { closedGate, policy: { hooks, workerTimeout, soak } }: UnitRead,
   now: number,
 ): Transition<U, 'passed'> {
   const check = closedGate ? undefined : before.check;
   if (before.owesCheck && !hooks['health-check']) {
     const text =
       'it failed a health-check earlier, and this run has none. Give this workflow a health-check';
-    return { upgrade: failed({ ...before, check }, 'unhealthy', text) };
+    return { upgrade: failed({ ...before, check }, text) };
   }
   const owesCheck = check ? (check.fault ? 'own' : undefined) : before.owesCheck;
   const upgrade = { ...before, check, owesCheck };
@@ -101,7 +101,7 @@ export function passGates<U extends UpgradeFields & Verifying<string>>(
     const unhealthy = { ...upgrade, healthySince: undefined };
     const isOverdue = now - Math.max(upgrade.upAt, upgrade.movedAt ?? 0) > workerTimeout + soak;
     const text = `after the worker-timeout of ${duration(workerTimeout)}, ${fault}`;
-    return { upgrade: isOverdue ? failed(unhealthy, 'unhealthy', text) : unhealthy };
+    return { upgrade: isOverdue ? failed(unhealthy, text) : unhealthy };
   }
   if (upgrade.stage !== 'verify' || (hooks['health-check'] && !check)) return { upgrade };
   const healthyAt = check?.at ?? now;
@@ -123,9 +123,8 @@ export function healthCheckOf(upgrade: Upgrade, scope: ClusterScope): NodeTask |
     healthySince === undefined
       ? !check || now >= check.at + policy.pollInterval
       : now >= healthySince + soak && (check?.at ?? 0) < healthySince + soak;
-  return isDue && !findClosedGate(upgrade, scope)
-    ? newTask('health-check', upgrade, now, scope)
-    : undefined;
+  if (!isDue || findClosedGate(upgrade, scope)) return undefined;
+  return newTask('health-check', upgrade, scope);
 }
 
 export function checkOf({ startedAt, fault }: TaskEnded): Verifying['check'] {
@@ -152,11 +151,16 @@ export function findClosedGate(upgrade: Upgrade, scope: ClusterScope): string | 
   return down.length > 0 ? `ingress has not recovered: ${listOf(down)}` : undefined;
 }
 
-function failed<U extends UpgradeFields>(
-  upgrade: U,
-  reason: 'worker-failed' | 'unhealthy',
-  text: string,
-): U {
+/** Only those that have been seen healthy count: the rest were broken before the roll. */
+export function findBrokenIngress({ roll, view }: ClusterScope, alsoOwed: readonly string[] = []) {
+  const owed = [...roll.ingress, ...alsoOwed];
+  return (view.loadBalancers ?? []).flatMap(({ id, state }) =>
+    state === 'unhealthy' && owed.includes(id) ? id : [],
+  );
+}
+
+function failed<U extends UpgradeFields & { readonly stage: string }>(upgrade: U, text: string): U {
+  const reason = upgrade.stage === 'upgrade' ? 'worker-failed' : 'unhealthy';
   return { ...upgrade, failure: upgrade.failure ?? { reason, text } };
 }
 
@@ -173,6 +177,7 @@ export function whileSurplus<U extends UpgradeFields>(upgrade: U, read: UnitRead
 export function readUnit<U extends Unit>(upgrade: Upgrade, scope: ClusterScope<ClusterView<U>>) {
   const { view, policy } = scope;
   const unit = subjectOf(upgrade, view);
+  const soak = soakOf(upgrade, scope);
   const group = unit ? undefined : zonesOf(upgrade.pool, scope).find(inGroup(upgrade));
   return {
     kind: 'read' as const,
@@ -181,14 +186,6 @@ export function readUnit<U extends Unit>(upgrade: Upgrade, scope: ClusterScope<C
     isSurplus: !unit && (!group || group.present.length >= group.wanted),
     closedGate: findClosedGate(upgrade, scope),
     isConclusive: !view.nodesProblem,
-    policy: { ...poolPolicy(policy, upgrade.pool), settleTime: policy.settleTime },
+    policy: { ...poolPolicy(policy, upgrade.pool), soak, settleTime: policy.settleTime },
   };
-}
-
-/** Only those that have been seen healthy count: the rest were broken before the roll. */
-export function findBrokenIngress({ roll, view }: ClusterScope, alsoOwed: readonly string[] = []) {
-  const owed = [...roll.ingress, ...alsoOwed];
-  return (view.loadBalancers ?? []).flatMap(({ id, state }) =>
-    state === 'unhealthy' && owed.includes(id) ? id : [],
-  );
 }

@@ -78,11 +78,9 @@ export type RequestEvent<Request = CloudRequest> = Request & {
   readonly problem?: Problem;
 };
 
-export type TaskName = 'cordon' | 'drain' | HookName;
-
 /** A cordon, a drain or a hook. It runs beside the step loop. */
 export interface NodeTask {
-  readonly name: TaskName;
+  readonly name: 'cordon' | 'drain' | HookName;
   /** The id of the unit that its upgrade began with. */
   readonly upgrade: string;
   readonly unit: Unit & Pick<Worker, 'node'>;
@@ -112,7 +110,7 @@ export interface Wait {
 }
 
 /** What the strategy needs from others now. */
-export interface Needs {
+interface Needs {
   /** A read of the cluster does not count without its nodes. */
   readonly nodes: boolean;
   /** The workloads must be inspected before the next request. */

@@ -13,7 +13,7 @@ import { duration, sentence, union } from '../../model/text.js';
 import { spanOf } from '../../model/timeline.js';
 import type { NodeUpgrade, PoolUpgrade, Upgrade, UpgradeFields } from '../../model/upgrades.js';
 import { countMiss } from './requests.js';
-import type { ClusterDraft, TaskName } from './strategy.js';
+import type { ClusterDraft, NodeTask } from './strategy.js';
 
 /** The fields of an upgrade that the action begins. */
 export function newUpgrade(unit: Unit, scope: ClusterScope): UpgradeFields {
@@ -101,9 +101,11 @@ export function excludeAsSuccessors(unit: Unit, peers: readonly Unit[], roll: Ro
   roll.accounted = union(roll.accounted, [unit.id], idsOf(peers.filter(inGroup(unit))));
 }
 
-/** A task gets what is left of its timeout, counted from `from` and across steps. */
-export function newTask(name: TaskName, upgrade: Upgrade, from: number, scope: ClusterScope) {
+/** A task gets what is left of its timeout, counted across steps. */
+export function newTask(name: NodeTask['name'], upgrade: Upgrade, scope: ClusterScope) {
   const { roll, view, policy, now } = scope;
+  const stageBegan = upgrade.stage === 'after-worker' ? upgrade.upAt : upgrade.at;
+  const from = name === 'health-check' ? now : stageBegan;
   const timeout = isHook(name)
     ? poolPolicy(policy, upgrade.pool).workerTimeout
     : policy.drainTimeout;

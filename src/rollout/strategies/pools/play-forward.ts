@@ -1,5 +1,5 @@
 import { poolOf } from '../../model/cluster.js';
-import { settingsDue, withUpgraded, type ClusterScope } from '../../model/goal.js';
+import { settingsDue, withUpgraded } from '../../model/goal.js';
 import { subjectOf } from '../../model/groups.js';
 import { activeUpgrades, nodesLeftIn } from '../../model/status.js';
 import type { Stage } from '../../model/summary.js';
@@ -7,9 +7,9 @@ import { count, duration } from '../../model/text.js';
 import type { Upgrade } from '../../model/upgrades.js';
 import type { PoolsView, PoolUnit } from '../../model/views.js';
 import type { Playback } from '../common/strategy.js';
-import { choosePool, estimatePool } from './schedule.js';
+import { choosePool, estimatePool, type PoolsScope } from './schedule.js';
 
-export function playPoolsForward(scope: ClusterScope<PoolsView>): Playback<PoolsView> {
+export function playPoolsForward(scope: PoolsScope): Playback<PoolsView> {
   const { roll, view } = scope;
   const running = activeUpgrades(roll);
   const units = view.units
@@ -19,7 +19,7 @@ export function playPoolsForward(scope: ClusterScope<PoolsView>): Playback<Pools
       offer: view.master.version,
       condition: unit.version ? 'up' : 'failed',
     }));
-  let after: ClusterScope<PoolsView> = {
+  let after: PoolsScope = {
     ...scope,
     roll: { ...roll, upgrades: [], failedWorkers: [], unproven: [] },
     view: { ...view, units },
@@ -49,14 +49,12 @@ export function playPoolsForward(scope: ClusterScope<PoolsView>): Playback<Pools
 }
 
 /** With the settings that pace it, and what the goal's settings save. */
-function describePool(unit: PoolUnit, scope: ClusterScope<PoolsView>): string {
+function describePool(unit: PoolUnit, scope: PoolsScope): string {
   const { roll, view } = scope;
   const live = poolOf(unit.pool, view)?.settings ?? {};
   const goals = settingsDue(scope).filter(({ pool }) => pool === unit.pool);
-  const settings = {
-    ...live,
-    ...Object.fromEntries(goals.map(({ name, value }) => [name, value])),
-  };
+  const settings = { ...live };
+  for (const { name, value } of goals) settings[name] = value;
   const words = [count(unit.nodes.total, 'node'), ...Object.values(settings)];
   const text = `pool ${unit.id} (${words.join(', ')}), about ${duration(estimatePool(unit, scope))}`;
   if (goals.length === 0) return text;

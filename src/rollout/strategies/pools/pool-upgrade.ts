@@ -24,7 +24,7 @@ export function transitionPool(
     };
   if (upgrade.stage === 'upgrade' && upgrade.answer === 'sending') return { upgrade };
   if (event.isSurplus) return whileSurplus(upgrade, event, now);
-  if (upgrade.stage === 'verify') return passGates(upgrade, event, 0, now);
+  if (upgrade.stage === 'verify') return passGates(upgrade, event, now);
 
   const { unit } = event;
   const isBusy = unit?.condition === 'busy';

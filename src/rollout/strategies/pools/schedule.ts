@@ -6,7 +6,7 @@ import { neverFits } from '../common/obstacles.js';
 import type { Action } from '../common/strategy.js';
 import { candidatesOf } from '../common/upgrades.js';
 
-type PoolsScope = ClusterScope<PoolsView>;
+export type PoolsScope = ClusterScope<PoolsView>;
 
 /** One pool goes at a time, after the master and the pools' settings. */
 export function nextPoolActions(scope: PoolsScope): Action<PoolsRequest>[] {

@@ -10,7 +10,7 @@ import type { Worker } from '../../../model/views.js';
 import { isSettling } from '../../common/recovery.js';
 import { neverShowed } from '../../common/requests.js';
 import type { NodesRead, NodesScope } from '../worker/events.js';
-import { resizingOf, surgeOf, vacanciesOf, wantsSurge } from './pools.js';
+import { resizingOf, surgeOf, vacanciesOf, wantsSurge, workersOf } from './pools.js';
 
 const zoneCountOf = ({ originals, base }: Surge) => originals.length / base;
 
@@ -85,7 +85,7 @@ function wasRefilled(surge: Surge, read: NodesRead): boolean {
   if (isBack || (hasShrunk && neverShowed(request, read))) return true;
   if (stage === 'growing' && !request) return true;
 
-  const present = zonesOf(pool, read).flatMap((zone) => idsOf(zone.present));
+  const present = idsOf(workersOf(pool, read));
   const recorded = [...originals, ...added];
   const zones = zoneCountOf(surge);
   if (new Set([...recorded, ...present]).size >= (size + 1) * zones) return true;

@@ -1,11 +1,12 @@
 import { poolOf, type Unit } from '../../../model/cluster.js';
 import { isBehind, type ClusterScope } from '../../../model/goal.js';
+import { zonesOf } from '../../../model/groups.js';
 import { isZero, poolPolicy } from '../../../model/policy.js';
 import type { Surge } from '../../../model/progress.js';
 import type { GroupTally } from '../../../model/summary.js';
 import { count, sum } from '../../../model/text.js';
 import type { Retirement } from '../../../model/upgrades.js';
-import type { Resizing } from '../../../model/views.js';
+import type { Resizing, Worker } from '../../../model/views.js';
 import { obstacle } from '../../common/obstacles.js';
 import type { Obstacle } from '../../common/strategy.js';
 import type { NodesDraft, NodesScope } from '../worker/events.js';
@@ -107,4 +108,8 @@ export function retiringIn(pool: string, { roll }: ClusterScope): Retirement[] {
   return roll.upgrades
     .filter((one) => one.kind === 'retirement')
     .filter((one) => one.pool === pool);
+}
+
+export function workersOf(pool: string, scope: NodesScope): Worker[] {
+  return zonesOf(pool, scope).flatMap(({ present }) => present);
 }

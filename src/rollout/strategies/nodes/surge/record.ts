@@ -1,16 +1,16 @@
 import { idsOf } from '../../../model/cluster.js';
-import { subjectOf, zonesOf } from '../../../model/groups.js';
+import { subjectOf } from '../../../model/groups.js';
 import type { RollDraft, SurgeDraft } from '../../../model/progress.js';
 import { perZone } from '../../../model/text.js';
-import { isAdded } from '../../../model/upgrades.js';
+import { isAdded, type Retirement } from '../../../model/upgrades.js';
 import type { NodesRequest, Worker } from '../../../model/views.js';
 import { recordRequest } from '../../common/requests.js';
 import type { RequestEvent } from '../../common/strategy.js';
-import { dropUpgrades, newUpgrade } from '../../common/upgrades.js';
-import type { NodesDraft, NodesEvent, NodesScope } from '../worker/events.js';
-import { applyToRetirement, type RetirementEvent } from '../worker/retirement.js';
+import { dropUpgrades, newUpgrade, replaceUpgrade } from '../../common/upgrades.js';
+import type { NodesDraft, NodesEvent } from '../worker/events.js';
+import { transitionRetirement, type RetirementEvent } from '../worker/retirement.js';
 import { firstStageOf, needsDrain } from '../worker/tasks.js';
-import { resizingOf, retiringIn, surgeOf } from './pools.js';
+import { resizingOf, retiringIn, surgeOf, workersOf } from './pools.js';
 
 type WaveEvent =
   | Exclude<NodesEvent, { kind: 'begin' | 'withdraw' }>
@@ -26,7 +26,7 @@ export function recordWaveEvent(event: WaveEvent, draft: NodesDraft): void {
     case 'open-waves':
       for (const { pool, extra } of event.waves) {
         const { key = '', size: base = 0 } = resizingOf(pool, draft) ?? {};
-        const sizes = { base, size: base + extra, originals: workersOf(pool, draft) };
+        const sizes = { base, size: base + extra, originals: idsOf(workersOf(pool, draft)) };
         roll.surges.push({
           pool,
           key,
@@ -57,10 +57,6 @@ export function recordWaveEvent(event: WaveEvent, draft: NodesDraft): void {
       return applyToRetirement(retirement, { kind: 'drain-started', stage }, draft);
     }
   }
-}
-
-function workersOf(pool: string, scope: NodesScope): string[] {
-  return zonesOf(pool, scope).flatMap(({ present }) => idsOf(present));
 }
 
 export function stopSurging(pool: string, why: string, { roll, view, journal }: NodesDraft): void {
@@ -102,7 +98,7 @@ function recordResize(event: RequestEvent, pool: string, size: number, draft: No
   }
   const gone = new Set(going.map(({ unit }) => unit));
   surge.stage = 'shrinking';
-  surge.keepers = workersOf(pool, draft).filter((id) => !gone.has(id));
+  surge.keepers = idsOf(workersOf(pool, draft)).filter((id) => !gone.has(id));
   journal.info(`Shrinking pool ${pool} back to ${perZone(size)}.`);
 }
 
@@ -115,4 +111,8 @@ function recordDeletion(event: RequestEvent, { id, pool, node }: Worker, draft: 
   const surge = surgeOf(pool, draft.roll);
   if (surge) surge.removed = [...(surge.removed ?? []), id];
   draft.journal.info(`Deleting the surplus worker ${id}.`);
+}
+
+export function applyToRetirement(before: Retirement, event: RetirementEvent, draft: NodesDraft) {
+  replaceUpgrade(draft.roll, before, transitionRetirement(before, event, draft.now).upgrade);
 }

@@ -15,8 +15,6 @@ import { undoWave } from './record.js';
 /** After this long, a pool of the size that a wave only announced may be somebody else's work. */
 const LIFE_OF_ANNOUNCEMENT = 3 * 3_600_000;
 
-type Rolls = Pick<Progress['rolls'][number], 'cluster' | 'surges'>[];
-
 export const MESSAGES = {
   begins: 'First, the pools get their original sizes back.',
   failed: (cause: string) =>
@@ -34,8 +32,8 @@ export function isPossible(policy: Policy): boolean {
 }
 
 /** For a person who has to act: every pool that may still be larger than it was. */
-export function describe({ rolls }: { readonly rolls: Readonly<Rolls> }): string[] {
-  return rolls.flatMap(({ cluster, surges }) =>
+export function describe(progress: { rolls: readonly Pick<Roll, 'cluster' | 'surges'>[] }) {
+  return progress.rolls.flatMap(({ cluster, surges }) =>
     surges.map(
       ({ pool, base, size }) =>
         `Pool ${pool} of ${cluster.name} may still have ${perZone(size)}, all billed, where it had ${base}. A later run of apply finishes that wave, and command: abandon undoes it.`,

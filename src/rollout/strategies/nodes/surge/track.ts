@@ -10,11 +10,10 @@ import { foundUnderWay, isSettling } from '../../common/recovery.js';
 import { countMiss, neverShowed } from '../../common/requests.js';
 import { findBrokenIngress } from '../../common/stages.js';
 import type { NodesRead } from '../worker/events.js';
-import { applyToRetirement } from '../worker/retirement.js';
 import { needsDrain, recordBlockedDrain } from '../worker/tasks.js';
 import { findOutsideChange, namesItsWorkers, recordOutsideChange } from './ownership.js';
 import { hasLeavingWorkers, resizingOf, retiringIn } from './pools.js';
-import { closeWave, stopSurging, undoWave } from './record.js';
+import { applyToRetirement, closeWave, stopSurging, undoWave } from './record.js';
 import { describeWaveWait, planShrink } from './wave.js';
 
 /**

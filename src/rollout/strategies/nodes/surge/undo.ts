@@ -1,9 +1,8 @@
 import { zonesOf } from '../../../model/groups.js';
 import type { Surge } from '../../../model/progress.js';
-import type { Retirement } from '../../../model/upgrades.js';
 import type { Worker } from '../../../model/views.js';
 import type { NodesAction, NodesScope } from '../worker/events.js';
-import { retiringIn } from './pools.js';
+import { retiringIn, workersOf } from './pools.js';
 import { cordonAll, drainNextZone, isEmptied, resize, spareOthers } from './wave.js';
 
 /**
@@ -21,41 +20,30 @@ export function undoActions(scope: NodesScope): NodesAction[] {
   return actions.length > 0 ? actions : drainNextZone(grown, scope);
 }
 
-function removeSurplus(surge: Surge, scope: NodesScope): NodesAction[] {
-  const { pool, base } = surge;
-  const retiring = new Map(retiringIn(pool, scope).map((one) => [one.unit, one]));
-  const surplus = zonesOf(pool, scope).flatMap(({ present }) => {
-    const rank = (worker: Worker) => rankOf(worker, retiring.get(worker.id), surge);
-    return present
-      .toSorted((a, b) => rank(a) - rank(b))
-      .slice(0, Math.max(0, present.length - base));
-  });
-  const spared = spareOthers(pool, surplus, scope);
+function removeSurplus({ pool, base, originals, undo }: Surge, scope: NodesScope): NodesAction[] {
+  const begun = new Map(retiringIn(pool, scope).map((one) => [one.unit, one]));
+  // First those being deleted, then bad new workers, old ones that serve nobody, good new ones, the rest.
+  const rankOf = ({ id, condition }: Worker) => {
+    const retirement = begun.get(id);
+    if (retirement?.stage === 'delete') return 0;
+    if (!originals.includes(id)) return condition !== 'up' ? 1 : retirement ? 3 : 4;
+    const isSpent = undo === 'forward' && retirement && isEmptied(retirement);
+    return condition !== 'up' || isSpent ? 2 : 5;
+  };
+  const retiring = zonesOf(pool, scope).flatMap(({ present }) =>
+    present.toSorted((a, b) => rankOf(a) - rankOf(b)).slice(0, Math.max(0, present.length - base)),
+  );
+  const spared = spareOthers({ pool, retiring }, scope);
   if (spared.length > 0) return spared;
-  if (surplus.length === 0) return [resize(pool, base)];
+  if (retiring.length === 0) return [resize(pool, base)];
 
-  const awaitsUncordon = (worker: Worker) =>
-    worker.pool === pool &&
-    worker.condition === 'up' &&
-    worker.cordon === 'ours' &&
-    !retiring.has(worker.id);
-  if (scope.view.units.some(awaitsUncordon)) return [];
+  const awaitsUncordon = ({ id, condition, cordon }: Worker) =>
+    condition === 'up' && cordon === 'ours' && !begun.has(id);
+  if (workersOf(pool, scope).some(awaitsUncordon)) return [];
   return [
-    ...cordonAll(pool, surplus, scope),
-    ...surplus
-      .filter(({ id }) => retiring.get(id)?.stage === 'ready')
+    ...cordonAll({ pool, retiring }, scope),
+    ...retiring
+      .filter(({ id }) => begun.get(id)?.stage === 'ready')
       .map((unit): NodesAction => ({ kind: 'send', request: { kind: 'delete-worker', unit } })),
   ];
-}
-
-/** First those being deleted, then bad new workers, old ones that serve nobody, good new ones, the rest. */
-function rankOf(
-  { id, condition }: Worker,
-  retirement: Retirement | undefined,
-  surge: Surge,
-): number {
-  if (retirement?.stage === 'delete') return 0;
-  if (!surge.originals.includes(id)) return condition !== 'up' ? 1 : retirement ? 3 : 4;
-  const isSpent = surge.undo === 'forward' && retirement && isEmptied(retirement);
-  return condition !== 'up' || isSpent ? 2 : 5;
 }

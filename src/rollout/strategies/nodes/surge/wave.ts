@@ -11,26 +11,23 @@ import { findBrokenIngress } from '../../common/stages.js';
 import { estimator } from '../worker/estimate.js';
 import { withdraw, type NodesAction, type NodesScope, type Wave } from '../worker/events.js';
 import { DRAIN_TRIES, drainTriesOf } from '../worker/tasks.js';
-import { hasLeavingWorkers, resizingOf, retiringIn, usesSurge } from './pools.js';
+import { hasLeavingWorkers, resizingOf, retiringIn, usesSurge, workersOf } from './pools.js';
 
 /** The next wave of every pool that surges and has outdated workers. */
 export function wavesDue(scope: NodesScope): Wave[] {
   const pools = scope.view.pools.map(({ name }) => name).filter((name) => usesSurge(name, scope));
   if (pools.length === 0) return [];
-  const due = unitsDue(scope).filter((worker) => currentOffer(worker, scope.view));
-  const dueSet = new Set(due);
+  const due = new Set(unitsDue(scope).filter((worker) => currentOffer(worker, scope.view)));
   return pools
-    .filter((pool) => due.some((worker) => worker.pool === pool))
-    .map((pool) => planWave(pool, dueSet, scope));
+    .filter((pool) => workersOf(pool, scope).some((worker) => due.has(worker)))
+    .map((pool) => planWave(pool, due, scope));
 }
 
 /** As wide as max-surge allows, and as the zone with the most to do needs. */
 function planWave(pool: string, due: ReadonlySet<Worker>, scope: NodesScope): Wave {
   const zones = removalOrdersOf(pool, scope);
-  const limit = limitOf(
-    poolPolicy(scope.policy, pool).maxSurge,
-    resizingOf(pool, scope)?.size ?? 0,
-  );
+  const { size = 0 } = resizingOf(pool, scope) ?? {};
+  const limit = limitOf(poolPolicy(scope.policy, pool).maxSurge, size);
   const reachOf = (zone: readonly Worker[]) =>
     zone.slice(0, limit).findLastIndex((worker) => due.has(worker)) + 1;
   const extra = Math.max(0, ...zones.map(reachOf));
@@ -76,20 +73,15 @@ export function waveActions(scope: NodesScope): NodesAction[] {
   const grown = surges
     .filter(({ stage }) => stage === 'grown')
     .map((surge) => ({ ...surge, ...planShrink(surge, scope) }));
-  const spared = grown.flatMap(({ pool, retiring }) => spareOthers(pool, retiring, scope));
+  const spared = grown.flatMap((wave) => spareOthers(wave, scope));
   if (spared.length > 0 || findBrokenIngress(scope).length > 0) return spared;
 
   const covered = grown.filter(({ isCovered }) => isCovered);
-  const cordons = covered.flatMap(({ pool, retiring }) => cordonAll(pool, retiring, scope));
+  const cordons = covered.flatMap((wave) => cordonAll(wave, scope));
   if (cordons.length > 0) return cordons;
-  const drained = covered.filter(({ pool, retiring }) => {
-    const emptied = new Set(
-      retiringIn(pool, scope)
-        .filter(isEmptied)
-        .map(({ unit }) => unit),
-    );
-    return retiring.every(({ id }) => emptied.has(id));
-  });
+  const retirements = covered.flatMap(({ pool }) => retiringIn(pool, scope));
+  const emptied = new Set(retirements.filter(isEmptied).map(({ unit }) => unit));
+  const drained = covered.filter(({ retiring }) => retiring.every(({ id }) => emptied.has(id)));
   return [...drained.map(({ pool, base }) => resize(pool, base)), ...drainNextZone(covered, scope)];
 }
 
@@ -121,11 +113,9 @@ export function planShrink({ pool, base, size, added }: Surge, scope: NodesScope
 export function describeWaveWait(scope: NodesScope): string | undefined {
   const waits = scope.roll.surges.flatMap(({ pool, stage, size, base }) => {
     if (stage === 'shrinking') return `pool ${pool} to shrink to ${perZone(base)}`;
-    const zones = zonesOf(pool, scope);
-    if (zones.some(({ present }) => present.length < size))
+    if (zonesOf(pool, scope).some(({ present }) => present.length < size))
       return `pool ${pool} to grow to ${perZone(size)}`;
-    const down = zones
-      .flatMap(({ present }) => present)
+    const down = workersOf(pool, scope)
       .filter(({ condition, cordon }) => condition !== 'up' || cordon === 'theirs')
       .map(({ id, cordon, detail }) => `${id} (${cordon === 'theirs' ? 'cordoned' : detail})`);
     if (down.length > 0)
@@ -141,29 +131,21 @@ export function isEmptied({ stage }: Retirement): boolean {
 }
 
 /** Gives back the workers that were being emptied and are to stay after all. */
-export function spareOthers(
-  pool: string,
-  chosen: readonly Worker[],
-  scope: NodesScope,
-): NodesAction[] {
-  const going = new Set(idsOf(chosen));
+export function spareOthers({ pool, retiring }: Omit<Wave, 'extra'>, scope: NodesScope) {
+  const going = new Set(idsOf(retiring));
   return retiringIn(pool, scope)
     .filter(({ unit, stage }) => !going.has(unit) && stage !== 'delete')
     .map((retirement) => withdraw(retirement, 'another worker goes instead'));
 }
 
-/** Cordons all of `chosen`, so that no pod moves from one to another. Blocked ones come last. */
-export function cordonAll(
-  pool: string,
-  chosen: readonly Worker[],
-  scope: NodesScope,
-): NodesAction[] {
-  const retiring = retiringIn(pool, scope);
-  const begun = new Set(retiring.map(({ unit }) => unit));
-  const tries = retiring.every(isEmptied) ? DRAIN_TRIES : 1;
-  return chosen
+/** Cordons all of `retiring`, so that no pod moves from one to another. Blocked ones come last. */
+export function cordonAll({ pool, retiring }: Omit<Wave, 'extra'>, scope: NodesScope) {
+  const retirements = retiringIn(pool, scope);
+  const begun = new Set(retirements.map(({ unit }) => unit));
+  const tries = retirements.every(isEmptied) ? DRAIN_TRIES : 1;
+  return retiring
     .filter(({ id }) => !begun.has(id) && drainTriesOf(id, scope) < tries)
-    .map((worker) => ({ kind: 'retire', worker }));
+    .map((worker): NodesAction => ({ kind: 'retire', worker }));
 }
 
 /** Lets the cordoned workers of these waves be drained, a zone at a time across all of them. */

@@ -80,7 +80,7 @@ function afterTask(upgrade: NodeUpgrade, event: TaskResult, now: number): Result
 }
 
 function afterRead(upgrade: NodeUpgrade, read: WorkerRead, now: number): Result {
-  const { unit, policy } = read;
+  const { unit } = read;
   if (upgrade.role === 'added' && !unit) return { upgrade, outcome: 'gone' };
   if (upgrade.stage !== 'upgrade' && !isVerifying(upgrade))
     return whilePreparing(upgrade, read, now);
@@ -89,7 +89,7 @@ function afterRead(upgrade: NodeUpgrade, read: WorkerRead, now: number): Result 
   const wanted = unit ? upgrade : { ...upgrade, surplusSince: undefined };
   if (wanted.stage === 'upgrade') return whileUpgrading(wanted, read, now);
   const sawIngress = wanted.sawIngress || !read.closedGate || undefined;
-  return passGates({ ...wanted, sawIngress }, read, wanted.skipsSoak ? 0 : policy.soak, now);
+  return passGates({ ...wanted, sawIngress }, read, now);
 }
 
 function whilePreparing(upgrade: NodeUpgrade, { unit, revision }: WorkerRead, now: number): Result {

@@ -1,8 +1,6 @@
 import type { PendingRequest } from '../../../model/stored-progress.js';
 import type { Preparing, Retirement } from '../../../model/upgrades.js';
 import type { Transition } from '../../common/stages.js';
-import type { ClusterDraft } from '../../common/strategy.js';
-import { replaceUpgrade } from '../../common/upgrades.js';
 import type { TaskResult } from './node-upgrade.js';
 
 // The state machine of a worker that a surge retires:
@@ -48,12 +46,4 @@ export function transitionRetirement(
     case 'resumed':
       return upgrade.stage === 'ready' ? enter('drain') : { upgrade };
   }
-}
-
-export function applyToRetirement(
-  retirement: Retirement,
-  event: RetirementEvent,
-  { roll, now }: ClusterDraft,
-): void {
-  replaceUpgrade(roll, retirement, transitionRetirement(retirement, event, now).upgrade);
 }

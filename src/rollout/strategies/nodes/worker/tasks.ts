@@ -36,12 +36,10 @@ export function taskOf(upgrade: Upgrade, scope: NodesScope): NodeTask | undefine
     case 'before-worker':
     case 'drain':
       // A worker whose node is unknown would be taken for one that needs no drain.
-      return scope.view.nodesProblem
-        ? undefined
-        : newTask(upgrade.stage, upgrade, upgrade.at, scope);
+      return scope.view.nodesProblem ? undefined : newTask(upgrade.stage, upgrade, scope);
     case 'after-worker':
       return worker?.condition === 'up' && worker.cordon !== 'ours'
-        ? newTask(upgrade.stage, upgrade, upgrade.upAt, scope)
+        ? newTask(upgrade.stage, upgrade, scope)
         : undefined;
     default:
       return healthCheckOf(upgrade, scope);
