@@ -16,7 +16,10 @@ const ROLE_REMARKS: Partial<Record<NodeUpgrade['role'], string>> = {
   repair: ', first because it is down already',
 };
 
-export function recordNodesEvent(event: RollEvent<NodesRequest, NodesEvent>, draft: NodesDraft) {
+export function recordNodesEvent(
+  event: RollEvent<NodesRequest, NodesEvent>,
+  draft: NodesDraft,
+): void {
   switch (event.kind) {
     case 'begin':
       return void draft.roll.upgrades.push(beginUpgrade(event.worker, event.role, draft));
