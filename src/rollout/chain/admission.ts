@@ -1,28 +1,18 @@
 import { hasEnded, type Checkpoint } from '../model/checkpoint.js';
-import type { Problem } from '../model/failure.js';
-import { failedWith } from '../model/outcome.js';
+import { failedWith, type Outcome, type Status } from '../model/outcome.js';
 import type { StopRequest } from '../model/ports.js';
 import { isPaused, type RunIdentity, type StoredRollout } from '../model/run.js';
 
-export interface Refusal {
-  readonly kind: 'leave';
-  readonly status: 'superseded' | 'idle' | 'paused' | 'complete' | 'abandoned' | 'failed';
-  readonly why: string;
-  readonly problem?: Problem;
-}
-
 export interface Entry {
   /** `start` begins a new rollout; `adopt` carries on the one in the checkpoint. */
-  readonly kind: 'start' | 'adopt';
+  readonly kind: 'start' | 'adopt' | 'wait';
   readonly stopRequest?: Extract<StopRequest, 'pause' | 'abandon'>;
 }
 
-export type Admission = Refusal | Entry | { readonly kind: 'wait' };
-
 type RecordedRollout = StoredRollout & { readonly checkpoint: Checkpoint };
 
-/** Decides whether a run may work on the rollout. */
-export function admit(identity: RunIdentity, stored: StoredRollout): Admission {
+/** Decides whether a run may work on the rollout. One that may not gets its outcome. */
+export function admit(identity: RunIdentity, stored: StoredRollout): Entry | Outcome {
   const { checkpoint } = stored;
   if (!checkpoint) return admitWithoutRecord(identity, stored);
   const recorded = { ...stored, checkpoint };
@@ -38,8 +28,7 @@ function isAbandoning({ checkpoint, control }: StoredRollout): boolean {
   return control?.request === 'abandon' && control.rollout === checkpoint?.rollout;
 }
 
-const leave = (status: Refusal['status'], why: string): Refusal => ({ kind: 'leave', status, why });
-const fail = (problem: Problem): Refusal => ({ kind: 'leave', ...failedWith(problem) });
+const leave = (status: Status, why: string): Outcome => ({ status, why });
 const FINISHED = leave('complete', 'This rollout has finished already.');
 const NOTHING_OPEN = leave('idle', 'No rollout is open.');
 const PAUSED = leave('paused', 'The rollout is paused. Run command: resume to go on.');
@@ -59,7 +48,7 @@ function findConflict(identity: RunIdentity, { checkpoint, liveness }: RecordedR
   if (isSibling && (liveness === 'alive' || checkpoint.settings.terraform !== settings.terraform)) {
     const message =
       'Another job of this run works on a rollout of the same name. If the two are about different states, give each its own rollout-name.';
-    return fail({ reason: 'invalid-input', message });
+    return failedWith({ reason: 'invalid-input', message });
   }
   // Taking it over would drop the changes that it still has to apply.
   const hasChangesLeft = checkpoint.scope === 'apply' && !checkpoint.progress.terraform.applied;
@@ -72,7 +61,7 @@ function findConflict(identity: RunIdentity, { checkpoint, liveness }: RecordedR
     : undefined;
 }
 
-function admitWithoutRecord(identity: RunIdentity, stored: StoredRollout): Admission {
+function admitWithoutRecord(identity: RunIdentity, stored: StoredRollout): Entry | Outcome {
   const { command, token } = identity;
   const paused = isPaused(stored);
   if (command === 'abandon') return NOTHING_OPEN;
@@ -84,13 +73,13 @@ function admitWithoutRecord(identity: RunIdentity, stored: StoredRollout): Admis
   if (command === 'continue' && token) {
     const message =
       'The checkpoint of the rollout that this run should continue is gone. Start the workflow with command: apply, which picks up from the live cluster.';
-    return fail({ reason: 'github-error', message });
+    return failedWith({ reason: 'github-error', message });
   }
   if (command === 'continue' || (command === 'resume' && !token && !paused)) return NOTHING_OPEN;
   return { kind: 'start', stopRequest: paused && command !== 'resume' ? 'pause' : undefined };
 }
 
-function admitPerson({ command, owner }: RunIdentity, stored: RecordedRollout): Admission {
+function admitPerson({ command, owner }: RunIdentity, stored: RecordedRollout): Entry | Outcome {
   const { checkpoint, liveness } = stored;
   const ended = hasEnded(checkpoint);
   if (command !== 'abandon' && stored.commitIsOld) {
@@ -108,7 +97,7 @@ function admitPerson({ command, owner }: RunIdentity, stored: RecordedRollout): 
   return { kind: 'adopt', stopRequest: staysPaused ? 'pause' : undefined };
 }
 
-function admitFollower(identity: RunIdentity, stored: RecordedRollout): Admission {
+function admitFollower(identity: RunIdentity, stored: RecordedRollout): Entry | Outcome {
   const { command, token } = identity;
   const { checkpoint, liveness } = stored;
   const { status, problem } = checkpoint;
@@ -130,7 +119,7 @@ function admitFollower(identity: RunIdentity, stored: RecordedRollout): Admissio
   if (status === 'abandoned') return leave('abandoned', 'This rollout was abandoned.');
   if (status === 'failed' && problem && !isNewCommit) {
     const message = `This rollout failed earlier, and only a run without a rollout token revives it. ${problem.message}`;
-    return fail({ ...problem, message });
+    return failedWith({ ...problem, message });
   }
   if (isPaused(stored)) return PAUSED;
   if (!token && (liveness === 'alive' || liveness === 'followed')) {

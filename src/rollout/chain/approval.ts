@@ -3,9 +3,8 @@ import type { Checkpoint } from '../model/checkpoint.js';
 import type { Problem } from '../model/failure.js';
 import { HOOK_NAMES, type HookName } from '../model/policy.js';
 import { needsRollback } from '../model/progress.js';
-import type { RunIdentity } from '../model/run.js';
+import { markOf, type RunIdentity } from '../model/run.js';
 import { listOf } from '../model/text.js';
-import { markOf } from '../model/token.js';
 
 interface ApprovalTerms {
   readonly approval: Approval;
@@ -72,7 +71,7 @@ export function findApprovalTerms(
     approval: { ...approval, isExact, settings: { ...approval.settings, allowDestroy } },
     approvesPlan,
     isOwn: false,
-    otherCommands: needsHooks && !token ? findMissingHooks(approval, own, false) : [],
+    otherCommands: token || command === 'abandon' ? [] : findMissingHooks(approval, own, false),
   };
 }
 

@@ -10,13 +10,14 @@ import {
 } from '../model/outcome.js';
 import { closingTime, type Policy } from '../model/policy.js';
 import { needsRollback } from '../model/progress.js';
+import { nextMarks } from '../model/run.js';
 import { soakEndOf } from '../model/status.js';
 import { count } from '../model/text.js';
-import { nextMarks, nextToken } from '../model/token.js';
+import { nextToken } from '../model/token.js';
 import { describeWithheld } from '../plan/withheld.js';
 import { closeProgress } from '../step/advance-checkpoint.js';
 import { findShortCredentials } from '../step/credentials.js';
-import type { Ending, Unfinished } from '../step/events.js';
+import type { Ending } from '../step/events.js';
 import type { StepReport } from '../step/report.js';
 import { scopesOf, type State } from '../step/state.js';
 import { rollback } from '../strategies/index.js';
@@ -115,22 +116,18 @@ function isUneventfulVisit(opened: Checkpoint, closed: Checkpoint, { identity }:
 }
 
 /** Such waits end by themselves or start no run, so they need not count against max-steps. */
-function isWaitingByDesign(ending: Unfinished, state: State): boolean {
+function isWaitingByDesign(ending: Ending, state: State): boolean {
   return (
     state.policy.continueBy !== 'dispatch' ||
-    awaitsSchedule(ending) ||
+    ending.awaits !== undefined ||
     scopesOf(state).some((scope) => soakEndOf(scope))
   );
 }
 
-function awaitsSchedule({ opensAt, followsSchedule }: Unfinished): boolean {
-  return opensAt !== undefined || followsSchedule === true;
-}
-
-function warnIfNeverWoken({ opensAt }: Unfinished, { policy, ports }: Job): void {
+function warnIfNeverWoken({ awaits }: Ending, { policy, ports }: Job): void {
   const { schedule } = ports.dispatcher;
-  if (schedule === 'runs' || (opensAt === undefined && policy.continueBy !== 'schedule')) return;
-  const when = opensAt === undefined ? '' : ' when its window opens';
+  if (schedule === 'runs' || (awaits !== 'window' && policy.continueBy !== 'schedule')) return;
+  const when = awaits === 'window' ? ' when its window opens' : '';
   const remedy = schedule === 'none' ? ADD_A_SCHEDULE : OTHER_BRANCH;
   ports.log.warn(`Nothing in this workflow will wake the rollout${when}. ${remedy}`);
 }
@@ -145,7 +142,7 @@ on:
 
 function conclude(ending: Ending, steps: number, state: State, job: Job): Conclusion {
   const { policy, identity } = job;
-  if (ending.status === 'failed') return failedWith(ending.problem);
+  if (ending.problem) return failedWith(ending.problem);
   if (state.cancelled) return signalled(identity, state.now);
   if (ending.status !== 'unfinished') {
     return { status: ending.status === 'planned' ? 'complete' : ending.status, why: ending.why };
@@ -155,8 +152,7 @@ function conclude(ending: Ending, steps: number, state: State, job: Job): Conclu
   // A rollback gets one step more.
   const limit = policy.maxSteps + Number(state.progress.rolls.some(needsRollback));
   if (steps >= limit) return failedWith(tooManySteps(policy, state.progress.heldBy));
-  return (policy.continueBy === 'dispatch' && !awaitsSchedule(ending)) ||
-    state.stopRequest === 'take-over'
+  return (policy.continueBy === 'dispatch' && !ending.awaits) || state.stopRequest === 'take-over'
     ? { status: 'in-progress', why: `${ending.why} Another run carries on.` }
     : { status: 'waiting', why: `${ending.why} The next run that you start or schedule goes on.` };
 }

@@ -7,6 +7,9 @@ import type { Job } from './job.js';
 import { preview } from './preview.js';
 import { work } from './work.js';
 
+const NOTHING_AT_WORK =
+  'The last run died, or its follow-up did, so nothing is working on the rollout.';
+
 export async function runCommand(job: Job): Promise<Outcome> {
   const { command } = job.identity;
   if (command === 'plan') return preview(job);
@@ -20,17 +23,18 @@ async function status({ identity, ports: { store } }: Job): Promise<Outcome> {
   const stored = await store.read();
   const { checkpoint } = stored;
   const admission = admit({ ...identity, command: 'apply' }, stored);
-  const leaves = admission.kind === 'leave';
+  const leaves = 'status' in admission;
   const onlyContinues =
     checkpoint?.settings.all === identity.settings.all &&
     (leaves || checkpoint.chain === identity.token?.chain);
   const current = statusOf(stored);
   const problem = current === 'failed' ? checkpoint?.problem : undefined;
+  const hasDied = current === 'waiting' && stored.liveness === 'died';
   return {
     ...figuresOf(checkpoint),
     status: current,
     problem,
-    why: problem?.message ?? describeStatus(current, stored),
+    why: problem?.message ?? (hasDied ? NOTHING_AT_WORK : `The rollout is ${current}.`),
     approved:
       identity.token !== undefined &&
       (onlyContinues || (leaves && admission.status === 'superseded')),
@@ -44,12 +48,6 @@ function statusOf(stored: StoredRollout): Status {
   const { status, progress } = stored.checkpoint;
   if (status === 'waiting' && progress.rolls.some(({ pausedIn }) => pausedIn)) return 'paused';
   return status === 'running' ? 'in-progress' : status;
-}
-
-function describeStatus(current: Status, { liveness }: StoredRollout): string {
-  return current === 'waiting' && liveness === 'died'
-    ? 'The last run died, or its follow-up did, so nothing is working on the rollout.'
-    : `The rollout is ${current}.`;
 }
 
 async function pause({ ports: { store, log } }: Job): Promise<Outcome> {

@@ -1,9 +1,9 @@
 import type { Approval } from '../model/approval.js';
 import { FORMAT, type Checkpoint } from '../model/checkpoint.js';
 import { decodeTimelines, encodeProgress } from '../model/codec.js';
-import { isResume } from '../model/run.js';
+import { countStepsInChain, isResume } from '../model/run.js';
 import { union } from '../model/text.js';
-import { countStepsInChain, type Token } from '../model/token.js';
+import type { Token } from '../model/token.js';
 import { openProgress, type Opening } from '../step/advance-checkpoint.js';
 import { followsUp } from './admission.js';
 

@@ -26,8 +26,7 @@ export async function preview({ policy, ports, timeBudget, deadline }: Job): Pro
   const report = new StepReport(ports.log);
   const initial = initialState(facts, policy, progress, ports.clock.now());
   const { state, ending } = await runStep(initial, ports, report);
-  if (ending.status === 'failed')
-    return { ...failedWith(ending.problem), changes: report.sawChanges };
+  if (ending.problem) return { ...failedWith(ending.problem), changes: report.sawChanges };
   if (ending.status === 'paused') return { status: 'idle', why: ending.why };
   if (ending.status !== 'planned') {
     const message = 'The plan did not finish inside time-budget. Raise it, and try again.';
@@ -42,8 +41,9 @@ export async function preview({ policy, ports, timeBudget, deadline }: Job): Pro
   // The preview's own job may have a shorter timeout than the one that applies.
   const stepLength = policy.timeBudget - closingTime(policy.timeBudget);
   return {
-    ...ending,
     ...measured,
+    status: 'planned',
+    why: ending.why,
     expectedRuns: isChained ? Math.max(1, Math.ceil(length / stepLength)) : undefined,
     applied,
     changes: report.sawChanges,

@@ -3,15 +3,14 @@ import { decodeProgress, decodeTimelines } from '../model/codec.js';
 import { Failure, toProblem } from '../model/failure.js';
 import { failedWith, figuresOf, type Outcome } from '../model/outcome.js';
 import { waitsOf } from '../model/policy.js';
-import { isPaused, isResume, type StepFacts, type StoredRollout } from '../model/run.js';
+import { isPaused, isResume, markOf, type StepFacts, type StoredRollout } from '../model/run.js';
 import { listOf } from '../model/text.js';
-import { markOf } from '../model/token.js';
 import type { EarlierSteps } from '../step/advance-checkpoint.js';
 import { StepReport } from '../step/report.js';
 import { initialState, type State } from '../step/state.js';
 import { runStep } from '../step/step.js';
 import { rollback } from '../strategies/index.js';
-import { admit, approvesNothing, type Entry, type Refusal } from './admission.js';
+import { admit, approvesNothing, type Entry } from './admission.js';
 import { findApprovalTerms } from './approval.js';
 import { applySettings, findOverriddenInputs } from './approved-policy.js';
 import { close, tooManySteps } from './closing.js';
@@ -27,7 +26,7 @@ export async function work(job: Job): Promise<Outcome> {
     const stored = await store.read();
     const admission = admit(identity, stored);
     await recordPause(stored, job);
-    if (admission.kind === 'leave') return refusedOutcome(admission, stored.checkpoint, job);
+    if ('status' in admission) return refusedOutcome(admission, stored.checkpoint, job);
 
     const outcome =
       admission.kind !== 'wait' && (await takeStep(admission, stored, hasWaited, job));
@@ -85,7 +84,7 @@ async function takeStep(
       `This run uses the settings that the rollout was approved with, in place of its own ${overridden.join(', ')}. To approve its own, start command: apply or workers by hand.`,
     );
   }
-  if (terms.otherCommands?.length && identity.command !== 'abandon') {
+  if (terms.otherCommands?.length) {
     log.warn(
       `This job has another command than when the rollout was approved, and runs its own: ${listOf(terms.otherCommands)}.`,
     );
@@ -134,9 +133,9 @@ async function findEarlierSteps(
   };
 }
 
-function refusedOutcome(refusal: Refusal, last: Checkpoint | undefined, job: Job): Outcome {
-  const { status, why, problem } = refusal;
-  const outcome = { ...figuresOf(last), status, why, problem };
+function refusedOutcome(refusal: Outcome, last: Checkpoint | undefined, job: Job): Outcome {
+  const { status, why } = refusal;
+  const outcome = { ...figuresOf(last), ...refusal };
   if (!job.identity.token || status !== 'paused' || last?.status !== 'in-progress') return outcome;
   // The step before this one has told everybody that the rollout goes on.
   const lines = [why, ...rollback.describe(last.progress)];

@@ -1,4 +1,4 @@
-import type { PoolSetting } from './cluster.js';
+import type { ClusterRef, PoolSetting } from './cluster.js';
 import type { Version } from './version.js';
 
 export type Values = Readonly<Record<string, unknown>>;
@@ -120,21 +120,17 @@ export interface IgnoredEdit {
   readonly live: string;
   readonly remedy: string;
   /** Present when the cloud's API can make the edit. */
-  readonly goal?: EditGoal;
-}
-
-export interface EditGoal {
-  readonly clusterId: string;
-  readonly master?: Version;
-  readonly setting?: PoolSetting;
-  /** Why it cannot be reached. */
-  readonly refusal?: string;
+  readonly goal?: {
+    readonly clusterId: string;
+    readonly master?: Version;
+    readonly setting?: PoolSetting;
+    /** Why it cannot be reached. */
+    readonly refusal?: string;
+  };
 }
 
 /** An ignored edit that the action makes itself. */
-export interface ApiEdit extends IgnoredEdit {
-  readonly goal: EditGoal;
-}
+export type ApiEdit = Required<IgnoredEdit>;
 
 export interface ReviewedChange extends Change {
   readonly traits?: ChangeTraits;
@@ -144,6 +140,7 @@ export interface ReviewedChange extends Change {
 /** A plan, with all that the platforms and Terraform's graph say about it. */
 export interface Review {
   readonly plan: Plan;
+  readonly clusters: readonly ClusterRef[];
   readonly digest: string;
   readonly changes: readonly ReviewedChange[];
   readonly intents: readonly Intent[];

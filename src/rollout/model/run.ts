@@ -1,6 +1,6 @@
 import type { Approval } from './approval.js';
 import { hasEnded, type Checkpoint, type Control, type Owner } from './checkpoint.js';
-import type { Token } from './token.js';
+import type { Mark, Token } from './token.js';
 
 export const COMMANDS = [
   'plan',
@@ -90,4 +90,25 @@ export interface StepFacts {
 /** A person's `resume`, as opposed to its follow-ups. */
 export function isResume({ command, token }: RunIdentity): boolean {
   return command === 'resume' && !token;
+}
+
+const MOST_MARKS = 8;
+
+export function markOf({ token, rolloutKey }: RunIdentity): Mark | undefined {
+  return token?.marks?.find((mark) => mark.rolloutKey === rolloutKey);
+}
+
+/** The marks for the follow-up. Those of the run's other jobs are passed on. */
+export function nextMarks(identity: RunIdentity, { link, approval }: Checkpoint): readonly Mark[] {
+  const { token, rolloutKey } = identity;
+  const marks = token?.marks ?? [];
+  if (!approval || markOf(identity) || marks.length >= MOST_MARKS) return marks;
+  return [...marks, { rolloutKey, digest: approval.digest, link }];
+}
+
+/** Where no mark had room, the whole chain counts, so that it still ends. */
+export function countStepsInChain(identity: RunIdentity): number {
+  const { link = 1, marks = [] } = identity.token ?? {};
+  const first = markOf(identity)?.link ?? (marks.length >= MOST_MARKS ? 1 : link);
+  return Math.max(1, link - first + 1);
 }

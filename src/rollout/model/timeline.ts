@@ -29,7 +29,8 @@ export function withSpan(spans: readonly TimelineSpan[], span: TimelineSpan) {
     ({ label }) => label === span.label || label.startsWith(MASTER_LABEL),
   );
   if (last?.label !== span.label) return [...spans, span];
-  const [from, to] = [Math.min(last.from, span.from), Math.max(last.to, span.to)];
+  const from = Math.min(last.from, span.from);
+  const to = Math.max(last.to, span.to);
   return spans.with(spans.indexOf(last), { ...last, from, to });
 }
 

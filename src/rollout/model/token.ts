@@ -1,4 +1,3 @@
-import type { Checkpoint } from './checkpoint.js';
 import { Failure } from './failure.js';
 
 /**
@@ -79,31 +78,4 @@ function parseMark(text: string): Mark {
 
 export function nextToken({ chain, link, commit, workersOnly }: Token): Token {
   return { chain, link: link + 1, commit, workersOnly };
-}
-
-const MOST_MARKS = 8;
-
-/** A job's rollout, and the token of its run. */
-interface Holder {
-  readonly rolloutKey: string;
-  readonly token?: Token;
-}
-
-export function markOf({ token, rolloutKey }: Holder): Mark | undefined {
-  return token?.marks?.find((mark) => mark.rolloutKey === rolloutKey);
-}
-
-/** The marks for the follow-up. Those of the run's other jobs are passed on. */
-export function nextMarks(identity: Holder, { link, approval }: Checkpoint): readonly Mark[] {
-  const { token, rolloutKey } = identity;
-  const marks = token?.marks ?? [];
-  if (!approval || markOf(identity) || marks.length >= MOST_MARKS) return marks;
-  return [...marks, { rolloutKey, digest: approval.digest, link }];
-}
-
-/** Where no mark had room, the whole chain counts, so that it still ends. */
-export function countStepsInChain(identity: Holder): number {
-  const { link = 1, marks = [] } = identity.token ?? {};
-  const first = markOf(identity)?.link ?? (marks.length >= MOST_MARKS ? 1 : link);
-  return Math.max(1, link - first + 1);
 }

@@ -25,10 +25,8 @@ export function approvalOf(changes: readonly ReviewedChange[]) {
 }
 
 /** The changes of a later plan that the approval does not cover, and that must not be applied. */
-export function findUnapproved(
-  { changes }: Review,
-  { terraform, facts }: PlanContext,
-): ReviewedChange[] {
+export function findUnapproved({ changes }: Review, { progress, facts }: PlanContext) {
+  const { terraform } = progress;
   const perpetual = new Set(findPerpetual(changes, terraform));
   const prints = new Set(terraform.approved);
   const areApproved = (given?: readonly string[]) =>

@@ -1,10 +1,9 @@
 import type { ClusterRef } from '../model/cluster.js';
 import type { ApiEdit, Change, IgnoredEdit, Intent, Plan, Review } from '../model/plan.js';
 import type { ReadConfigured } from '../model/platform.js';
-import type { Policy } from '../model/policy.js';
-import type { Ports } from '../model/ports.js';
 import { listOf, union } from '../model/text.js';
 import { formatVersion } from '../model/version.js';
+import type { ReviewContext } from './context.js';
 import { askPlatforms } from './selection.js';
 
 export const NO_EDITS = { ignoredEdits: [], apiEdits: [], unread: [], lacksValues: false };
@@ -13,9 +12,7 @@ export const NO_EDITS = { ignoredEdits: [], apiEdits: [], unread: [], lacksValue
 export async function reviewEdits(
   clusters: readonly ClusterRef[],
   plan: Plan,
-  { onUnappliedEdit }: Policy,
-  { terraform, platforms }: Ports,
-  signal: AbortSignal,
+  { terraform, platforms, policy, signal }: ReviewContext,
 ): Promise<Pick<Review, keyof typeof NO_EDITS>> {
   const asked = new Set<string>();
   const answered = new Set<string>();
@@ -30,7 +27,7 @@ export async function reviewEdits(
   );
   const unread = [...asked].filter((address) => !answered.has(address));
   const gaps = { unread, lacksValues: found.some(({ configured }) => !configured) };
-  if (onUnappliedEdit === 'apply') {
+  if (policy.onUnappliedEdit === 'apply') {
     const apiEdits = found.filter(canBeMade);
     return { ...gaps, apiEdits, ignoredEdits: found.filter((edit) => !canBeMade(edit)) };
   }

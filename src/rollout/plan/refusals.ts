@@ -15,18 +15,12 @@ import {
 } from './ignored-edits.js';
 import { describeChange, findPerpetual } from './noise.js';
 
-export type Check = (review: Review, context: PlanContext) => Problem | undefined;
-
 /** What to tell the user, if the plan has that fault. */
 type Explanation = (review: Review, context: PlanContext) => string | undefined;
 
-/** Why nothing of this plan may be applied or acted on. `ofStrategies` is their own check. */
-export function findRefusal(
-  review: Review,
-  context: PlanContext,
-  ofStrategies: Check,
-): Problem | undefined {
-  const { policy, terraform } = context;
+/** Why nothing of this plan may be applied or acted on. `ofStrategy` is a strategy's own reason. */
+export function findRefusal(review: Review, context: PlanContext, ofStrategy: Problem | undefined) {
+  const { policy, progress } = context;
   const refuse = (reason: FailureReason, explain: Explanation) => {
     const message = explain(review, context);
     return message ? { reason, message } : undefined;
@@ -35,8 +29,8 @@ export function findRefusal(
     refuse('plan-changed', otherDigest) ??
     refuse('plan-changed', unapprovedChanges) ??
     refuse('plan-changed', unapprovedEdits) ??
-    refuseDestruction(review.changes, policy.allowDestroy, terraform.destroyed) ??
-    ofStrategies(review, context) ??
+    refuseDestruction(review.changes, policy.allowDestroy, progress.terraform.destroyed) ??
+    ofStrategy ??
     refuse('preflight-failed', impossibleGoal) ??
     refuse('preflight-failed', rollOfSkippedPool) ??
     refuse('unapplied-edit', unappliedEdits) ??
@@ -44,8 +38,8 @@ export function findRefusal(
   );
 }
 
-const otherDigest: Explanation = (review, { terraform }) => {
-  const { approved, wantedDigest: planDigest } = terraform;
+const otherDigest: Explanation = (review, { progress }) => {
+  const { approved, wantedDigest: planDigest } = progress.terraform;
   if (!planDigest || approved !== undefined || planDigest === review.digest) return undefined;
   return `The plan's digest is ${review.digest}, but plan-digest is ${planDigest}. Nothing was changed. Preview again with command: plan, and pass the new digest.`;
 };
@@ -58,15 +52,15 @@ const unapprovedChanges: Explanation = (review, context) => {
     return `The branch has moved since this rollout was approved, or this run has other Terraform inputs, and the plan now has changes that nobody started a run for: ${changes}. They were not applied. Start the workflow on the new commit to approve them and finish the rollout.`;
   }
   const cause =
-    context.terraform.approved === undefined
+    context.progress.terraform.approved === undefined
       ? 'No approved plan is on record, as an earlier step ended before it saved one or its checkpoint was lost, and the plan would delete or replace something'
       : 'Something outside the repository has changed since this rollout was approved, and the plan now has changes that the approved one did not';
   return `${cause}: ${changes}. This plan was not applied. Preview it with command: plan, then start the workflow with command: apply to approve it and finish the rollout.`;
 };
 
 /** A value can also change on an unmoved branch, as when it follows the cloud's default version. */
-const unapprovedEdits: Explanation = (review, { terraform, facts }) => {
-  const { approved, apiEdits = [] } = terraform;
+const unapprovedEdits: Explanation = (review, { progress, facts }) => {
+  const { approved, apiEdits = [] } = progress.terraform;
   if (approved === undefined && !facts.branchMoved) return undefined;
   const known = new Set(apiEdits.map(({ fingerprint }) => fingerprint));
   const unapproved = review.apiEdits.filter((edit) => !known.has(fingerprintOf(edit)));
@@ -113,9 +107,9 @@ const unappliedEdits: Explanation = ({ ignoredEdits, unread }, { policy: { onUna
   return onUnappliedEdit === 'warn' ? undefined : lines.join('\n');
 };
 
-const versionPlannedAgain: Explanation = (review, { terraform }) => {
+const versionPlannedAgain: Explanation = (review, { progress }) => {
   const versioned = review.changes.filter((change) => change.traits?.versioned);
-  const [survivor] = findPerpetual(versioned, terraform);
+  const [survivor] = findPerpetual(versioned, progress.terraform);
   if (!survivor) return undefined;
   return `Terraform applied "${describeChange(survivor)}" and now plans it again, so the upgrade did not take. Look at the cluster, then run the workflow again.`;
 };

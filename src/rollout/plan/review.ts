@@ -1,8 +1,7 @@
 import type { ClusterRef } from '../model/cluster.js';
 import type { Change, Intent, Pin, Resource, Review } from '../model/plan.js';
 import type { ReadConfigured } from '../model/platform.js';
-import type { Policy } from '../model/policy.js';
-import type { Ports } from '../model/ports.js';
+import type { ReviewContext } from './context.js';
 import { findDestructive } from './destroy.js';
 import { asChange, NO_EDITS, reviewEdits, withEdits } from './ignored-edits.js';
 import { isNoise } from './noise.js';
@@ -16,11 +15,9 @@ export function isUpgrade({ master, providerRolls, onlyByApply = false }: Intent
 /** Plans, and gathers all that is needed to judge the plan without further effects. */
 export async function reviewPlan(
   { isFirst, checksEdits }: { readonly isFirst: boolean; readonly checksEdits: boolean },
-  policy: Policy,
-  ports: Ports,
-  signal: AbortSignal,
-): Promise<{ review: Review; clusters: ClusterRef[] }> {
-  const { terraform, platforms } = ports;
+  context: ReviewContext,
+): Promise<Review> {
+  const { terraform, platforms, policy, signal } = context;
   const classify = (change: Change) => platforms.flatMap((p) => p.classify(change) ?? [])[0];
 
   const plan = await terraform.plan(undefined, signal);
@@ -28,8 +25,8 @@ export async function reviewPlan(
     const traits = classify(change);
     return { ...change, traits, noise: isNoise(change, traits, policy.ignoreDiffs) };
   });
-  if (isFirst) checkSelection(plan.resources, changes, policy.clusters, platforms);
-  const clusters = selectClusters(plan.resources, policy.clusters, platforms);
+  if (isFirst) checkSelection(plan.resources, changes, context);
+  const clusters = selectClusters(plan.resources, context);
   const planned = (await Promise.all(platforms.map((p) => p.interpret(plan, signal)))).flat();
 
   // What a `removed` block forgets has no configuration left to read.
@@ -37,18 +34,17 @@ export async function reviewPlan(
   const going = new Set([...findDestructive(changes), ...forgotten].map(({ address }) => address));
   const staying = <T extends { address?: string }>(all: readonly T[]) =>
     all.filter(({ address = '' }) => !going.has(address));
-  const edits = checksEdits
-    ? await reviewEdits(staying(clusters), plan, policy, ports, signal)
-    : NO_EDITS;
+  const edits = checksEdits ? await reviewEdits(staying(clusters), plan, context) : NO_EDITS;
   const intents = planned.map((intent) => withEdits(intent, edits.apiEdits));
 
   const holdable = intents.filter(isUpgrade).flatMap((intent) => intent.addresses);
   const changed = changes.filter(({ type }) => type !== 'output').map(({ address }) => address);
   const mayHaveDependents = holdable.some((held) => changed.some((other) => other !== held));
   const real = changes.filter((change) => !change.noise);
-  const review: Review = {
+  return {
     ...edits,
     plan,
+    clusters,
     changes,
     intents,
     digest: terraform.digest([...real, ...edits.apiEdits.map(asChange)]),
@@ -59,16 +55,14 @@ export async function reviewPlan(
     grownOutside: plan.drift.flatMap((one) =>
       (classify(one)?.growth ?? 0) > 0 ? one.address : [],
     ),
-    pins: await findPins(staying(clusters), staying(plan.resources), ports, signal),
+    pins: await findPins(staying(clusters), staying(plan.resources), context),
   };
-  return { review, clusters };
 }
 
 export function findPins(
   clusters: readonly ClusterRef[],
   resources: readonly Resource[],
-  { terraform, platforms }: Ports,
-  signal: AbortSignal,
+  { terraform, platforms, signal }: ReviewContext,
 ): Promise<Pin[]> {
   const readConfigured: ReadConfigured = (addresses) =>
     terraform.readConfigured(addresses, signal, 'required');

@@ -3,13 +3,12 @@ import { Failure } from '../model/failure.js';
 import type { Resource, ReviewedChange } from '../model/plan.js';
 import type { Platform } from '../model/platform.js';
 import { listOf } from '../model/text.js';
+import type { ReviewContext } from './context.js';
 
 /** The clusters to roll: in the order of the `clusters` input, or else all, by address. */
-export function selectClusters(
-  resources: readonly Resource[],
-  entries: readonly string[],
-  platforms: readonly Platform[],
-): ClusterRef[] {
+export function selectClusters(resources: readonly Resource[], context: ReviewContext) {
+  const { platforms, policy } = context;
+  const entries = policy.clusters;
   const found = discover(resources, platforms);
   const chosen = entries.length > 0 ? entries.flatMap((e) => resolve(e, found, platforms)) : found;
   return [...new Map(chosen.map((cluster) => [cluster.id, cluster])).values()];
@@ -19,14 +18,13 @@ export function selectClusters(
 export function checkSelection(
   resources: readonly Resource[],
   changes: readonly ReviewedChange[],
-  entries: readonly string[],
-  platforms: readonly Platform[],
+  { platforms, policy }: ReviewContext,
 ): void {
   const found = discover(resources, platforms);
   const planned = changes.flatMap(({ address, traits }) =>
     traits?.kind === 'cluster' ? [{ address, name: traits.identity }] : [],
   );
-  const unknown = entries.find(
+  const unknown = policy.clusters.find(
     (entry) =>
       resolve(entry, found, platforms).length === 0 &&
       !planned.some((cluster) => names(entry, cluster)),

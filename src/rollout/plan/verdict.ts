@@ -9,7 +9,7 @@ import { isUpgrade } from './review.js';
 
 export function judge(review: Review, context: PlanContext): Verdict {
   const real = review.changes.filter((change) => !change.noise);
-  const perpetual = findPerpetual(real, context.terraform);
+  const perpetual = findPerpetual(real, context.progress.terraform);
   const settled = new Set(perpetual);
   const pending = real.filter((change) => !settled.has(change));
   const reachOf = ({ addresses }: Intent) =>
@@ -82,18 +82,18 @@ function mustHold(intent: Intent, scope: ClusterScope, context: PlanContext): bo
 }
 
 /** Whether an apply that takes nodes down may start. */
-export function mayStart({ isPaused, policy, now }: PlanContext): boolean {
-  return !isPaused && fitsWindow(1, policy.window, now);
+export function mayStart({ stopRequest, policy, now }: Omit<PlanContext, 'scopes'>): boolean {
+  return stopRequest !== 'pause' && fitsWindow(1, policy.window, now);
 }
 
 /** Terraform may move one master by one minor, if its turn has come and its timeout fits. */
 function providerMayMove(intent: Intent, scope: ClusterScope, context: PlanContext): boolean {
-  const { scopes, isPaused, policy, facts, now } = context;
+  const { scopes, stopRequest, policy, facts, now } = context;
   const isItsTurn =
     currentScope(scopes)?.roll === scope.roll && scopes.filter(masterIsBehind).length === 1;
   return (
     isItsTurn &&
-    !isPaused &&
+    stopRequest !== 'pause' &&
     masterMayMove(scope) &&
     scope.roll.masterCancelledSince === undefined &&
     fitsWindow(scope.view.usual.master, policy.window, now) &&

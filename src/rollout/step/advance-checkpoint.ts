@@ -143,7 +143,7 @@ function recordDoubts(
 }
 
 export function closeProgress(state: State, ending: Ending, status: Status): Progress {
-  const { progress } = draftOf(state, state.now).state;
+  const { progress } = draftOf(state, state.now);
   const { terraform } = progress;
   // With no follow-up coming, the cordons of the workers that are being prepared are lifted.
   for (const roll of status === 'in-progress' ? [] : progress.rolls)
@@ -153,8 +153,7 @@ export function closeProgress(state: State, ending: Ending, status: Status): Pro
   // The next plan may differ from the one that this step showed, or come days after the approval.
   const hasWaited = ending.status === 'unfinished' && state.blocker !== undefined;
   if ((state.hasPlanned || hasWaited) && !terraform.approved) terraform.approvalIsLost = true;
-  if (ending.status !== 'unfinished') return progress;
-  if (ending.opensAt ?? ending.followsSchedule) delete progress.idleSince;
-  terraform.freshBudget ||= ending.needsWholeStep === true;
+  if (ending.awaits) delete progress.idleSince;
+  if (ending.needsWholeStep) terraform.freshBudget = true;
   return progress;
 }

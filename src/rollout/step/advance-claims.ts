@@ -7,15 +7,14 @@ import { restartTimeouts, reviveFailures, rollback, setOwedChecks } from '../str
 import type { Draft } from './draft.js';
 
 export function claimAnswered({ id }: ClusterRef, claim: Claim, draft: Draft): void {
-  const { state } = draft;
-  const { progress, policy, facts, now } = state;
+  const { progress, policy, facts, now } = draft;
   const own = progress.rolls.find(({ cluster }) => cluster.id === id);
   if (!own) return;
   if ('holder' in claim) return blocked(id, claim.holder, draft);
 
   const hasWaited = progress.heldBy !== undefined;
-  state.claimed = new Set(state.claimed).add(id);
-  state.blocker = progress.heldBy = progress.awaitedCluster = undefined;
+  draft.claimed = new Set(draft.claimed).add(id);
+  draft.blocker = progress.heldBy = progress.awaitedCluster = undefined;
   if (hasWaited) delete progress.idleSince;
   // Another rollout's last requests may not show yet, even if its claim has been deleted.
   if (hasWaited || claim.former.length > 0 || (!claim.wasHeld && now >= progress.settleUntil))
@@ -29,39 +28,34 @@ export function claimAnswered({ id }: ClusterRef, claim: Claim, draft: Draft): v
   progress.rolls[progress.rolls.indexOf(own)] = roll;
   roll.claimedAt ??= now;
   if (facts.liftsPause) delete roll.pausedIn;
-  if (roll.pausedIn) state.stopRequest ??= 'pause';
+  if (roll.pausedIn) draft.stopRequest ??= 'pause';
 }
 
 /** Each try takes a dozen calls to GitHub, so they grow rarer. */
-function blocked(clusterId: string, holder: Holder, { state }: Draft): void {
-  const { blocker, progress, policy, now } = state;
+function blocked(clusterId: string, holder: Holder, draft: Draft): void {
+  const { blocker, progress, policy, now } = draft;
   const isSame = blocker?.clusterId === clusterId && blocker.state === holder.state;
   const since = isSame ? blocker.since : now;
-  state.hasWaited = true;
-  state.blocker = { ...holder, clusterId, since };
+  draft.hasWaited = true;
+  draft.blocker = { ...holder, clusterId, since };
   progress.heldBy = holder.name;
   progress.awaitedCluster = clusterId;
   const pause = Math.max(now - since, policy.pollInterval);
-  state.claimAfter = now + Math.min(pause, 2 * waitsOf(policy).stopCheck);
+  draft.claimAfter = now + Math.min(pause, 2 * waitsOf(policy).stopCheck);
 }
 
 /** Upgrades under way, failures and a pause belong to the cluster, whichever rollout has it. */
-function takeOver(
-  own: RollDraft,
-  theirs: RollDraft,
-  former: FormerHolder,
-  { state, journal }: Draft,
-): RollDraft {
-  const roll = rollback.inherit(own, theirs, former, journal);
+function takeOver(own: RollDraft, theirs: RollDraft, former: FormerHolder, draft: Draft) {
+  const roll = rollback.inherit(own, theirs, former, draft.journal);
   setOwedChecks(roll, 'inherited');
-  if (former.state === 'died') rollback.recover(roll, false, state.now);
-  if (state.progress.rollback) rollback.begin(roll);
+  if (former.state === 'died') rollback.recover(roll, false, draft.now);
+  if (draft.progress.rollback) rollback.begin(roll);
   reviveFailures(roll);
-  restartTimeouts(roll, state.now);
+  restartTimeouts(roll, draft.now);
   roll.pausedIn = former.state === 'paused' ? (theirs.pausedIn ?? former.name) : undefined;
   // Runners' clocks differ.
-  roll.claimedAt = Math.max(state.now, (theirs.claimedAt ?? 0) + 1);
+  roll.claimedAt = Math.max(draft.now, (theirs.claimedAt ?? 0) + 1);
   if (former.state !== 'complete')
-    journal.info(`Taking ${roll.cluster.name} over from ${former.name}.`);
+    draft.journal.info(`Taking ${roll.cluster.name} over from ${former.name}.`);
   return roll;
 }

@@ -1,4 +1,5 @@
 import type { ClusterView } from '../model/cluster.js';
+import type { Problem } from '../model/failure.js';
 import type { ClusterScope } from '../model/goal.js';
 import { groupsOf } from '../model/groups.js';
 import { inputsInUse, waitsOf } from '../model/policy.js';
@@ -13,11 +14,11 @@ import type { Observation } from './events.js';
 import { hasSettled, scopesOf, type State } from './state.js';
 
 export function observed(observation: Observation, draft: Draft): void {
-  const { state } = draft;
-  const { progress, facts, views: before } = state;
-  state.readAt = undefined;
+  const { progress, facts, views: before } = draft;
+  draft.readAt = undefined;
   if (observation.kind === 'skipped') return;
-  if (observation.kind === 'unreadable') return unreadable(observation, draft);
+  if (observation.kind === 'unreadable')
+    return unreadable(observation.problem, observation.isTemporary, draft);
 
   if (before.size === 0 && facts.approves) warnOfIdleInputs([...observation.views.values()], draft);
   for (const [id, { master, busyWith }] of observation.views) {
@@ -26,24 +27,23 @@ export function observed(observation: Observation, draft: Draft): void {
     const hasMoved =
       last !== undefined && compareVersions(last.master.version, master.version) !== 0;
     if ((hasMoved || master.state === 'busy' || busyWith) && facts.mode !== 'preview')
-      state.review = undefined;
+      draft.review = undefined;
     if (last?.busyWith && busyWith && last.busyWith !== busyWith) delete progress.idleSince;
     const isNew = last ? last.master.warning !== master.warning : facts.approves;
     if (master.warning && isNew) draft.journal.warn(master.warning);
   }
-  state.views = observation.views;
-  state.nodeAccess = observation.access;
-  state.readAt = observation.since;
+  draft.views = observation.views;
+  draft.nodeAccess = observation.access;
+  draft.readAt = observation.since;
   delete progress.unreadableSince;
   trackClusters(before, draft);
 }
 
 /** Works the last read into the progress. `before` is the read that came before it. */
 export function trackClusters(before: State['views'], draft: Draft): void {
-  const { state } = draft;
-  const { progress, wasSettling, readAt: now = state.now } = state;
+  const { progress, wasSettling, readAt: now = draft.now } = draft;
   const { terraform } = progress;
-  const knowsPins = knowsGoal(progress) || state.review !== undefined;
+  const knowsPins = knowsGoal(progress) || draft.review !== undefined;
   for (const roll of progress.rolls) {
     const { id, address } = roll.cluster;
     const cluster = clusterDraftOf(id, draft);
@@ -51,28 +51,23 @@ export function trackClusters(before: State['views'], draft: Draft): void {
       failIfMissed(roll, draft);
       continue;
     }
-    strategyOf(cluster).track({
-      ...cluster,
-      now,
-      wasSettling,
-      knowsPins,
-      previous: before.get(id),
-    });
+    const previous = before.get(id);
+    strategyOf(cluster).track({ ...cluster, now, wasSettling, knowsPins, previous });
     // The provider takes a cancelled upgrade for a finished one, so its apply settled nothing.
     if (address && roll.masterCancelledSince !== undefined)
       terraform.covered = terraform.covered.filter((key) => !key.startsWith(`${address}:`));
   }
-  state.wasSettling = !hasSettled(state);
+  draft.wasSettling = !hasSettled(draft);
 
-  const scopes = scopesOf(state);
-  if (knowsGoal(progress) && hasSettled(state)) {
+  const scopes = scopesOf(draft);
+  if (knowsGoal(progress) && hasSettled(draft)) {
     delete progress.sizesInDoubt;
     // The successor of a worker that a step without a record replaced may not be listed yet.
     const lacksUnits = (scope: ClusterScope) => groupsOf(scope).some(({ missing }) => missing > 0);
     if (progress.workersInDoubt && !scopes.some(lacksUnits)) delete progress.workersInDoubt;
   }
-  if (state.running.length > 0 || scopes.some(isMoving)) delete progress.idleSince;
-  else progress.idleSince ??= state.now;
+  if (draft.running.length > 0 || scopes.some(isMoving)) delete progress.idleSince;
+  else progress.idleSince ??= draft.now;
 }
 
 /** Whether something is under way that has a timeout of its own. A worker that is only ready has none. */
@@ -86,41 +81,38 @@ function isMoving(scope: ClusterScope): boolean {
 }
 
 /** A cluster may be absent if the next plan is going to create it again, or to leave it out. */
-function failIfMissed(roll: Roll, { state, journal }: Draft): void {
+function failIfMissed(roll: Roll, draft: Draft): void {
   const { name, address } = roll.cluster;
-  const mayBeCreated = address && state.facts.mode !== 'workers' && !state.review;
-  const mayBeLeftOut = !state.discovered && !needsRollback(roll);
-  if (state.progress.terraform.next === 'now' && (mayBeCreated || mayBeLeftOut)) return;
-  journal.fail({
+  const mayBeCreated = address && draft.facts.mode !== 'workers' && !draft.review;
+  const mayBeLeftOut = !draft.discovered && !needsRollback(roll);
+  if (draft.progress.terraform.next === 'now' && (mayBeCreated || mayBeLeftOut)) return;
+  draft.journal.fail({
     reason: address ? 'cloud-error' : 'invalid-input',
     message: `The cloud has no cluster ${name}. Check the clusters input, and that the credentials belong to its account.`,
   });
 }
 
-function warnOfIdleInputs(views: readonly ClusterView[], { state, journal }: Draft): void {
+function warnOfIdleInputs(views: readonly ClusterView[], draft: Draft): void {
   const [first] = views;
-  for (const input of inputsInUse(state.policy)) {
+  for (const input of inputsInUse(draft.policy)) {
     const substitute = first?.substitutes?.[input];
     if (substitute && views.every((view) => view.substitutes?.[input]))
-      journal.warn(
+      draft.journal.warn(
         `${input} has no effect on ${first.name}, whose workers the action does not pace. ${substitute}`,
       );
   }
 }
 
-function unreadable(
-  { problem, isTemporary }: Extract<Observation, { kind: 'unreadable' }>,
-  { state, journal }: Draft,
-): void {
-  const { progress, policy, now } = state;
+function unreadable(problem: Problem, isTemporary: boolean, draft: Draft): void {
+  const { progress, policy, now } = draft;
   const timeout = waitsOf(policy).outage;
-  if (!isTemporary || (!progress.began && state.views.size === 0 && state.facts.approves)) {
-    journal.fail(problem);
+  if (!isTemporary || (!progress.began && draft.views.size === 0 && draft.facts.approves)) {
+    draft.journal.fail(problem);
   } else if (progress.unreadableSince === undefined) {
     progress.unreadableSince = now;
-    journal.warn(`${problem.message} Nothing starts until the cloud answers.`);
+    draft.journal.warn(`${problem.message} Nothing starts until the cloud answers.`);
   } else if (now - progress.unreadableSince > timeout) {
-    journal.fail({
+    draft.journal.fail({
       ...problem,
       message: `The cloud has not answered for ${duration(timeout)}. ${problem.message}`,
     });

@@ -1,6 +1,6 @@
 import type { ClusterRef } from '../model/cluster.js';
 import { masterIsBehind, settingsDue } from '../model/goal.js';
-import type { Change, Pin, Review, Verdict } from '../model/plan.js';
+import type { Pin, Review, Verdict } from '../model/plan.js';
 import { needsRollback, newRoll, type Roll, type RollDraft } from '../model/progress.js';
 import { isFinished } from '../model/status.js';
 import { count, duration, listOf, union } from '../model/text.js';
@@ -18,18 +18,17 @@ import { scopesOf } from './state.js';
 const MAX_APPLIES = 8;
 
 export function discovered({ clusters, outputs, pins }: Discovery, draft: Draft): void {
-  const { state } = draft;
   const isLeftOut = ({ cluster }: Roll) => !clusters.some(({ id }) => id === cluster.id);
-  const changed = state.progress.rolls.find((roll) => needsRollback(roll) && isLeftOut(roll));
+  const changed = draft.progress.rolls.find((roll) => needsRollback(roll) && isLeftOut(roll));
   if (changed) {
     const message = rollback.MESSAGES.leftOut(changed.cluster.name);
     return draft.journal.fail({ reason: 'invalid-input', message });
   }
-  state.discovered = true;
-  state.progress.terraform.outputs = outputs;
-  if (state.facts.mode === 'workers') state.progress.terraform.next = 'never';
+  draft.discovered = true;
+  draft.progress.terraform.outputs = outputs;
+  if (draft.facts.mode === 'workers') draft.progress.terraform.next = 'never';
   keepRollsOf(clusters, draft);
-  if (pins) for (const roll of state.progress.rolls) roll.goal.pins = pinsOf(roll, pins);
+  if (pins) for (const roll of draft.progress.rolls) roll.goal.pins = pinsOf(roll, pins);
 }
 
 /** Of two pins for one pool, the later holds. */
@@ -38,7 +37,7 @@ function pinsOf({ cluster }: Roll, pins: readonly Pin[]): RollDraft['goal']['pin
   return [...new Map(own.map(({ pool, version }) => [pool, { pool, version }])).values()];
 }
 
-function keepRollsOf(clusters: readonly ClusterRef[], { state: { progress } }: Draft): void {
+function keepRollsOf(clusters: readonly ClusterRef[], { progress }: Draft): void {
   const known = new Map(progress.rolls.map((roll) => [roll.cluster.id, roll]));
   progress.rolls = clusters.map((cluster) => ({
     ...(known.get(cluster.id) ?? newRoll(cluster)),
@@ -47,11 +46,10 @@ function keepRollsOf(clusters: readonly ClusterRef[], { state: { progress } }: D
 }
 
 /** Goals come from the latest plan and the approved edits, and wait until the plan is judged. */
-export function planned(review: Review, clusters: readonly ClusterRef[], draft: Draft): void {
-  const { state, journal } = draft;
-  const { terraform } = state.progress;
-  keepRollsOf(clusters, draft);
-  for (const roll of state.progress.rolls) {
+export function planned(review: Review, draft: Draft): void {
+  const { terraform } = draft.progress;
+  keepRollsOf(review.clusters, draft);
+  for (const roll of draft.progress.rolls) {
     const intent = review.intents.find(({ clusterId }) => clusterId === roll.cluster.id);
     if (intent?.patches && !roll.goal.patches) roll.minimumVersions = [];
     // A setting stays a goal after Terraform has written it, as the cloud may be slow to show it.
@@ -63,7 +61,7 @@ export function planned(review: Review, clusters: readonly ClusterRef[], draft: 
       pins: pinsOf(roll, [...review.pins, ...(intent?.pins ?? []), ...(intent?.spared ?? [])]),
       settings: [...new Map(settings.map((one) => [`${one.pool} ${one.name}`, one])).values()],
     };
-    const pools = state.views.get(roll.cluster.id)?.pools ?? [];
+    const pools = draft.views.get(roll.cluster.id)?.pools ?? [];
     const added = (intent?.zones ?? []).filter((zone) => !pools.some((pool) => zone in pool.sizes));
     roll.newZones = union(roll.newZones, added);
   }
@@ -73,35 +71,32 @@ export function planned(review: Review, clusters: readonly ClusterRef[], draft: 
     terraform.covered = terraform.covered.filter((key) => planned.has(key));
   // A change that a resource shows straight after it was created is perpetual.
   const built = new Set(terraform.justBuilt);
-  cover(
-    review.changes.filter(({ address, traits }) => built.has(address) && !traits),
-    draft,
-  );
+  const perpetual = review.changes.filter(({ address, traits }) => built.has(address) && !traits);
+  terraform.covered = union(terraform.covered, perpetual.flatMap(changeKeysOf));
   terraform.justBuilt = [];
-  state.review = review;
-  state.hasPlanned = true;
-  state.cannotTarget = false;
+  draft.review = review;
+  draft.hasPlanned = true;
+  draft.cannotTarget = false;
 
   const real = review.changes.filter((change) => !change.noise);
   const noise = review.changes.length - real.length;
   const summary = real.length > 0 ? listOf(real.map(describeChange), 20) : 'no changes';
-  journal.info(`Plan: ${summary}${noise > 0 ? `; ${count(noise, 'change')} of noise` : ''}.`);
-  if (real.length + review.apiEdits.length > 0) journal.report({ kind: 'planned-changes' });
+  draft.journal.info(`Plan: ${summary}${noise > 0 ? `; ${count(noise, 'change')} of noise` : ''}.`);
+  if (real.length + review.apiEdits.length > 0) draft.journal.report({ kind: 'planned-changes' });
 }
 
 function recordVerdict(review: Review, verdict: Verdict, draft: Draft): void {
-  const { state, journal } = draft;
-  const { terraform } = state.progress;
+  const { terraform } = draft.progress;
   if (!terraform.editsAreKnown) recordIgnoredEdits(review, draft);
   if (review.plan.isTargeted) terraform.isTargeted = true;
   if (terraform.approved === undefined) recordApproval(review, draft);
-  else if (!state.facts.branchMoved) {
+  else if (!draft.facts.branchMoved) {
     // This plan has passed, so it is what a step on a moved branch compares with.
     const passed = [...verdict.apply, ...verdict.deferred].flatMap((one) => one.fingerprints);
     terraform.approved = union(terraform.approved, passed);
   }
-  journal.report({ kind: 'judged', review, verdict });
-  state.review = undefined;
+  draft.journal.report({ kind: 'judged', review, verdict });
+  draft.review = undefined;
 }
 
 export function planSetAside(review: Review, verdict: Verdict, draft: Draft): void {
@@ -109,25 +104,25 @@ export function planSetAside(review: Review, verdict: Verdict, draft: Draft): vo
   for (const { clusterId } of verdict.held) {
     const cluster = clusterDraftOf(clusterId, draft);
     if (!cluster || !isFinished(cluster)) continue;
-    const { roll, view, journal } = cluster;
-    journal.info(`The provider would still upgrade workers of ${view.name}; doing it first.`);
+    const { roll, view } = cluster;
+    draft.journal.info(`The provider would still upgrade workers of ${view.name}; doing it first.`);
     roll.chasedStragglers = roll.goal.patches = true;
     roll.minimumVersions = [];
   }
-  draft.state.progress.terraform.interruptions = 0;
+  draft.progress.terraform.interruptions = 0;
   scheduleNextPlan(verdict, draft);
 }
 
 /** Decides when Terraform runs next: never, after the roll, or now. */
 function scheduleNextPlan(verdict: Verdict, draft: Draft): void {
-  const { state, journal } = draft;
-  const { terraform } = state.progress;
+  const { progress, journal } = draft;
+  const { terraform } = progress;
   const { held, foreign, postponed, deferred, perpetual } = verdict;
-  const rollRemains = held.length > 0 || !scopesOf(state).every(isFinished);
+  const rollRemains = held.length > 0 || !scopesOf(draft).every(isFinished);
   terraform.next = rollRemains ? 'after-roll' : 'never';
-  if (postponed.length > 0 && held.length === 0 && !othersRoll(postponed, state))
+  if (postponed.length > 0 && held.length === 0 && !othersRoll(postponed, draft))
     terraform.next = 'now';
-  for (const roll of state.progress.rolls)
+  for (const roll of progress.rolls)
     roll.awaitsApply = postponed.some(({ clusterId }) => clusterId === roll.cluster.id);
   // Until the edits are made, a roll of workers must not take the rollout over and drop them.
   const editsRemain = terraform.apiEdits?.some(({ clusterId }) => {
@@ -136,7 +131,7 @@ function scheduleNextPlan(verdict: Verdict, draft: Draft): void {
   });
   terraform.applied = deferred.length === 0 && verdict.apply.length === 0 && !editsRemain;
   terraform.freshBudget = false;
-  terraform.withheld = findWithheld(verdict, scopesOf(state));
+  terraform.withheld = findWithheld(verdict, scopesOf(draft));
 
   const addresses = listOf(deferred.map((change) => change.address));
   if (held.length > 0) {
@@ -152,87 +147,78 @@ function scheduleNextPlan(verdict: Verdict, draft: Draft): void {
   );
 }
 
-export function applyStarted(
-  { review, verdict, uninterruptible }: ApplyEffect,
-  draft: Draft,
-): void {
-  const { state, journal } = draft;
-  const { progress, facts, now } = state;
+export function applyStarted(effect: ApplyEffect, draft: Draft): void {
+  const { review, verdict, uninterruptible } = effect;
+  const { progress, facts, now } = draft;
   const timeLeft = facts.deadline - now;
   recordVerdict(review, verdict, draft);
-  state.didWork = true;
+  draft.didWork = true;
   for (const change of findDestructive(verdict.apply)) {
     progress.terraform.destroyed[change.address] = objectIdOf(change);
   }
   const { moving } = verdict;
   const roll = clusterDraftOf(moving?.clusterId, draft)?.roll;
   if (roll && moving?.master) {
-    journal.report({ kind: 'master-moving', clusterId: moving.clusterId, at: now });
+    draft.journal.report({ kind: 'master-moving', clusterId: moving.clusterId, at: now });
     progress.began = true;
     roll.masterRequest = { answer: 'sending', at: now, seen: false, version: moving.master };
   }
-  journal.info(
+  draft.journal.info(
     verdict.apply.length > 0
       ? `Applying ${count(verdict.apply.length, 'change')}.`
       : 'Recording the new version in the Terraform state.',
   );
   if (uninterruptible && timeLeft < USUAL_CREATION_TIME.cluster) {
-    journal.warn(
+    draft.journal.warn(
       `This apply cannot safely be stopped and often takes ${duration(USUAL_CREATION_TIME.cluster)}, but only ${duration(timeLeft)} of the budget is left. It will run past the deadline if it must, so make sure that the job's timeout-minutes allows for that.`,
     );
   }
 }
 
 export function applyEnded(effect: ApplyEffect, result: Result, draft: Draft): void {
-  const { state, journal } = draft;
-  const { terraform } = state.progress;
+  const { terraform } = draft.progress;
   const { verdict } = effect;
   const roll = clusterDraftOf(verdict.moving?.clusterId, draft)?.roll;
-  const finished = result.kind === 'applied' && result.result.kind === 'finished';
-  const answer = finished ? 'accepted' : 'unknown';
-  if (roll?.masterRequest) roll.masterRequest = { ...roll.masterRequest, answer, at: state.now };
+  const answer = result.kind === 'applied' ? 'accepted' : 'unknown';
+  if (roll?.masterRequest) roll.masterRequest = { ...roll.masterRequest, answer, at: draft.now };
 
   if (result.kind === 'untargetable') {
-    journal.info(`A part of the plan cannot be applied alone: ${result.why}`);
-    state.review = effect.review;
-    state.cannotTarget = true;
+    draft.journal.info(`A part of the plan cannot be applied alone: ${result.why}`);
+    draft.review = effect.review;
+    draft.cannotTarget = true;
     delete roll?.masterRequest;
   }
-  if (result.kind !== 'applied') return;
-  if (result.result.kind === 'failed') {
-    const { problem, gaveUpWaitingFor } = result.result;
+  if (result.kind === 'apply-failed') {
+    const { problem, gaveUpWaitingFor } = result.failure;
     const masters = verdict.moving?.addresses ?? [];
     if (!gaveUpWaitingFor?.every((address) => masters.includes(address))) {
-      const addsZone = state.progress.rolls.some(({ newZones }) => newZones.length > 0);
+      const addsZone = draft.progress.rolls.some(({ newZones }) => newZones.length > 0);
       if (!addsZone || terraform.retry || problem.reason !== 'terraform-failed')
-        return journal.fail(problem);
+        return draft.journal.fail(problem);
       terraform.retry = 'due';
-      state.applyProblem = problem;
-      return journal.info(problem.message);
+      draft.applyProblem = problem;
+      return draft.journal.info(problem.message);
     }
-    return journal.warn(
+    return draft.journal.warn(
       `The provider stopped waiting for the master of ${listOf(masters)}, so the cloud will be asked how it went. If this commit edits other arguments of it, check that they took effect.`,
     );
   }
 
-  journal.progress('Terraform has finished applying.');
+  if (result.kind !== 'applied') return;
+  draft.journal.progress('Terraform has finished applying.');
   terraform.applies++;
-  spendApproval(terraform, result.changes);
+  spendApproval(result.changes, draft);
   // It may have made room for the pods that blocked a drain.
-  for (const { blocked } of verdict.apply.length > 0 ? state.progress.rolls : [])
+  for (const { blocked } of verdict.apply.length > 0 ? draft.progress.rolls : [])
     for (const block of Object.values(blocked))
       block.tries = Math.min(block.tries, DRAIN_TRIES - 1);
   // A plan of some targets can lack an output that it was made for.
-  cover([...result.changes, ...verdict.apply.filter(({ type }) => type === 'output')], draft);
+  const applied = [...result.changes, ...verdict.apply.filter(({ type }) => type === 'output')];
+  terraform.covered = union(terraform.covered, applied.flatMap(changeKeysOf));
   terraform.justBuilt = result.changes
     .filter(({ action }) => action === 'create' || action === 'replace')
     .map(({ address }) => address);
   terraform.interruptions = 0;
   if (result.discovery) discovered(result.discovery, draft);
   if (verdict.apply.length === 0) scheduleNextPlan(verdict, draft);
-}
-
-function cover(changes: readonly Change[], { state: { progress } }: Draft): void {
-  const { terraform } = progress;
-  terraform.covered = union(terraform.covered, changes.flatMap(changeKeysOf));
 }

@@ -20,7 +20,7 @@ export const awaitClusters: Rule = (state) => {
   const why = `It is waiting for ${wait}.`;
   if (blocker.state === 'waiting') {
     if (facts.hasSchedule || policy.continueBy !== 'dispatch')
-      return { end: { status: 'unfinished', why, followsSchedule: true } };
+      return { end: { status: 'unfinished', why, awaits: 'schedule' } };
     return fail({
       reason: 'preflight-failed',
       message: `${roll.cluster.name} belongs to ${blocker.name}, which is waiting for its next run. Finish or abandon that rollout, then run this workflow again. If no run visits it for a day, it loses the cluster.`,

@@ -5,16 +5,16 @@ import { strategyOf, type ClusterDraft, type StrategyEvent } from '../strategies
 import { scopesOf, type State } from './state.js';
 
 /** A copy of the state that the reducer is free to change. */
-export interface Draft {
-  readonly state: { -readonly [K in keyof State]: K extends 'progress' ? ProgressDraft : State[K] };
+export interface Draft extends Writable<State> {
+  progress: ProgressDraft;
   readonly journal: Journal;
-  readonly notes: Note[];
 }
 
-export function draftOf(original: State, now: number): Draft {
-  const progress = structuredClone(original.progress) as ProgressDraft;
-  const state = { ...original, progress, now };
-  const notes: Note[] = [];
+type Writable<T> = { -readonly [K in keyof T]: T[K] };
+
+/** What its journal is told is added to `notes`. */
+export function draftOf(state: State, now: number, notes: Note[] = []): Draft {
+  const progress = structuredClone(state.progress) as ProgressDraft;
   const journal: Journal = {
     info: (text) => void notes.push({ kind: 'info', text }),
     progress(text) {
@@ -23,19 +23,17 @@ export function draftOf(original: State, now: number): Draft {
     },
     warn: (text) => void notes.push({ kind: 'warn', text }),
     report: (note) => void notes.push(note),
-    fail: (problem) => void (state.problem ??= problem),
+    fail: (problem) => void (draft.problem ??= problem),
   };
-  return { state, journal, notes };
+  const draft = { ...state, progress, now, journal };
+  return draft;
 }
 
 /** The part of the draft that a strategy gets. Undefined for a cluster that has not been read. */
-export function clusterDraftOf(
-  id: string | undefined,
-  { state, journal }: Draft,
-): ClusterDraft | undefined {
-  const { progress } = state;
+export function clusterDraftOf(id: string | undefined, draft: Draft): ClusterDraft | undefined {
+  const { progress, journal } = draft;
   const roll = progress.rolls.find(({ cluster }) => cluster.id === id);
-  const scope = scopesOf(state).find((one) => one.roll === roll);
+  const scope = scopesOf(draft).find((one) => one.roll === roll);
   return scope && roll && { ...scope, roll, progress, journal };
 }
 

@@ -1,8 +1,6 @@
-import type { Clock } from '../model/environment.js';
-import { Interrupted, toProblem } from '../model/failure.js';
-import type { Ports } from '../model/ports.js';
-import type { Effect, Interrupt, Result } from './effects.js';
+import type { Effect, Interrupt } from './effects.js';
 import type { Event } from './events.js';
+import { perform, type EffectContext } from './perform.js';
 
 /** Runs effects side by side, and turns their ends into events. */
 export class EffectRunner {
@@ -10,25 +8,19 @@ export class EffectRunner {
   readonly timeIsUp: AbortSignal;
   private readonly stopping = new AbortController();
   private readonly running = new Map<Effect, { ended: Promise<void>; own: AbortController }>();
-  private readonly clock: Clock;
-  private readonly cancelled: AbortSignal;
   private ended: Event[] = [];
   private wake = new AbortController();
 
-  constructor(
-    { clock, cancelled }: Pick<Ports, 'clock' | 'cancelled'>,
-    deadline: number,
-    private readonly perform: (effect: Effect, signal: AbortSignal) => Promise<Result>,
-  ) {
-    this.clock = clock;
-    this.cancelled = cancelled;
+  constructor(private readonly context: Omit<EffectContext, 'signal'>) {
+    const { clock, cancelled, facts } = context;
     this.timeIsUp = AbortSignal.any([this.stopping.signal, cancelled]);
     // Node.js keeps a combined signal alive for as long as it has a listener.
     this.timeIsUp.addEventListener('abort', () => this.wake.abort(), { once: true });
-    void clock.sleep(deadline - clock.now(), this.timeIsUp).then(() => this.stopping.abort());
+    void clock.sleep(facts.deadline - clock.now(), this.timeIsUp).then(() => this.stopping.abort());
   }
 
   start(effects: readonly (Effect | Interrupt)[]): Event[] {
+    const { cancelled } = this.context;
     return effects.flatMap((effect) => {
       if (effect.kind === 'interrupt') {
         this.running.get(effect.effect)?.own.abort();
@@ -37,8 +29,8 @@ export class EffectRunner {
       // A signal for each effect, since Node.js warns of more than ten listeners on one.
       const own = new AbortController();
       const isProtected = effect.kind === 'apply' && effect.uninterruptible;
-      const signal = isProtected ? this.cancelled : AbortSignal.any([this.timeIsUp, own.signal]);
-      const ended = this.run(effect, signal).then((result) => {
+      const signal = isProtected ? cancelled : AbortSignal.any([this.timeIsUp, own.signal]);
+      const ended = perform(effect, { ...this.context, signal }).then((result) => {
         this.ended.push({ kind: 'ended', effect, result });
         this.running.delete(effect);
         this.wake.abort();
@@ -58,7 +50,7 @@ export class EffectRunner {
   async nextEvent(longest: number): Promise<void> {
     if (this.ended.length > 0 || this.timeIsUp.aborted) return;
     this.wake = new AbortController();
-    await this.clock.sleep(longest, this.wake.signal);
+    await this.context.clock.sleep(longest, this.wake.signal);
   }
 
   /** Asks every effect to stop and waits for all of them, however long that takes. */
@@ -66,15 +58,5 @@ export class EffectRunner {
     this.stopping.abort();
     await Promise.all([...this.running.values()].map(({ ended }) => ended));
     return this.collect();
-  }
-
-  private async run(effect: Effect, signal: AbortSignal): Promise<Result> {
-    try {
-      return await this.perform(effect, signal);
-    } catch (error) {
-      return error instanceof Interrupted || (signal.aborted && error === signal.reason)
-        ? { kind: 'interrupted' }
-        : { kind: 'failed', problem: toProblem(error) };
-    }
   }
 }

@@ -10,8 +10,8 @@ import type { NodeTask } from '../strategies/index.js';
 
 /** Work outside the state. Each effect runs beside the step loop, and its end is an event. */
 export type Effect =
-  /** Finds the clusters in the Terraform state. It stands alone when no plan follows. */
-  | { readonly kind: 'discover'; readonly standsAlone: boolean }
+  /** Finds the clusters in the Terraform state. */
+  | { readonly kind: 'discover' }
   | { readonly kind: 'plan'; readonly isFirst: boolean; readonly checksEdits: boolean }
   | ApplyEffect
   | { readonly kind: 'check-dispatch' }
@@ -30,8 +30,6 @@ export interface ApplyEffect {
   readonly verdict: Verdict;
   /** Only a cancel may interrupt it, not the deadline. */
   readonly uninterruptible: boolean;
-  /** The approval covers every value, so a plan of some targets may bring no other. */
-  readonly isExact: boolean;
 }
 
 export interface TaskEffect {
@@ -61,16 +59,15 @@ export interface Discovery {
 export type Result =
   | { readonly kind: 'done' | 'interrupted' }
   | { readonly kind: 'failed'; readonly problem: Problem }
-  | { readonly kind: 'postponed'; readonly why: string }
+  | { readonly kind: 'postponed' | 'untargetable'; readonly why: string }
   | { readonly kind: 'discovered'; readonly discovery: Discovery }
-  | { readonly kind: 'planned'; readonly review: Review; readonly clusters: readonly ClusterRef[] }
-  | { readonly kind: 'untargetable'; readonly why: string }
+  | { readonly kind: 'planned'; readonly review: Review }
   | {
       readonly kind: 'applied';
-      readonly result: ApplyResult;
       readonly changes: readonly Change[];
       readonly discovery?: Discovery;
     }
+  | { readonly kind: 'apply-failed'; readonly failure: Extract<ApplyResult, { kind: 'failed' }> }
   | { readonly kind: 'stop-checked'; readonly stopRequest?: StopRequest }
   | { readonly kind: 'claimed'; readonly claim: Claim }
   | { readonly kind: 'inspected'; readonly inspection: Inspection }

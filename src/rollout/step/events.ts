@@ -1,5 +1,6 @@
 import type { ClusterRef, ClusterView } from '../model/cluster.js';
 import type { Problem } from '../model/failure.js';
+import type { Outcome } from '../model/outcome.js';
 import type { Review, Verdict } from '../model/plan.js';
 import type { StrategyEvent } from '../strategies/index.js';
 import type { Effect, Interrupt, Result } from './effects.js';
@@ -45,18 +46,10 @@ export interface Decision {
 
 export type Rule = (state: State) => Decision | undefined;
 
-export type Ending =
-  | { readonly status: 'failed'; readonly problem: Problem }
-  | { readonly status: 'planned' | 'complete' | 'paused' | 'abandoned'; readonly why: string }
-  | Unfinished;
-
-export interface Unfinished {
-  readonly status: 'unfinished';
-  readonly why: string;
+export interface Ending extends Pick<Outcome, 'why' | 'problem'> {
+  readonly status: 'planned' | 'complete' | 'paused' | 'abandoned' | 'failed' | 'unfinished';
   /** Terraform needs more time than this step has left. */
   readonly needsWholeStep?: true;
-  /** The maintenance window is closed until then. */
-  readonly opensAt?: number;
-  /** The rollout that has the cluster waits for a schedule, and so this one does too. */
-  readonly followsSchedule?: true;
+  /** The maintenance window is closed, or the rollout that has the cluster waits for a schedule. */
+  readonly awaits?: 'window' | 'schedule';
 }

@@ -1,5 +1,6 @@
 import type { Problem } from '../model/failure.js';
 import type { ClusterScope } from '../model/goal.js';
+import { failedWith } from '../model/outcome.js';
 import type { Intent } from '../model/plan.js';
 import { waitsOf } from '../model/policy.js';
 import type { Progress } from '../model/progress.js';
@@ -16,7 +17,7 @@ export const SETTLING: Decision = {
 };
 
 export function fail(problem: Problem): Decision {
-  return { end: { status: 'failed', problem } };
+  return { end: failedWith(problem) };
 }
 
 export function paused({ rolls }: Progress): Decision {

@@ -11,12 +11,8 @@ import { findUnclaimed, type NodeAccess, type State } from './state.js';
 
 export async function observe(state: State, ports: Ports, signal: AbortSignal): Promise<Event> {
   const observation = await read(state, ports, signal);
-  return {
-    kind: 'observed',
-    observation,
-    cancelled: ports.cancelled.aborted,
-    timeIsUp: signal.aborted,
-  };
+  const cancelled = ports.cancelled.aborted;
+  return { kind: 'observed', observation, cancelled, timeIsUp: signal.aborted };
 }
 
 async function read(state: State, ports: Ports, signal: AbortSignal): Promise<Observation> {
@@ -58,11 +54,7 @@ async function readCluster(roll: Roll, state: State, ports: Ports, signal: Abort
       nodes = await kube.nodes(signal);
       access = { wasReached: true, retryAt: 0 };
     } catch (error) {
-      access = {
-        wasReached: access.wasReached,
-        retryAt: now + 20 * policy.pollInterval,
-        problem: messageOf(error),
-      };
+      access = { ...access, retryAt: now + 20 * policy.pollInterval, problem: messageOf(error) };
     }
   }
   const sources = { nodes, kube, drains: policy.drain !== 'off', ingress: policy.waitForIngress };

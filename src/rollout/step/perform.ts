@@ -1,34 +1,50 @@
-import { encodeProgress } from '../model/codec.js';
-import { CredentialsRefused, Failure } from '../model/failure.js';
+import { encodeProgress, type Timelines } from '../model/codec.js';
+import { CredentialsRefused, Failure, Interrupted, Outage, toProblem } from '../model/failure.js';
 import type { Change, Plan } from '../model/plan.js';
 import { platformOf } from '../model/platform.js';
-import type { Ports } from '../model/ports.js';
+import { isHook, poolPolicy } from '../model/policy.js';
+import type { StepFacts } from '../model/run.js';
+import type { ReviewContext } from '../plan/context.js';
 import { changeKeysOf, describeChange } from '../plan/noise.js';
 import { findPins, reviewPlan } from '../plan/review.js';
 import { checkSelection, selectClusters } from '../plan/selection.js';
-import type { ApplyEffect, Discovery, Effect, Result } from './effects.js';
-import { performTask, postponeOnOutage, type EffectContext } from './perform-task.js';
+import type { ApplyEffect, Discovery, Effect, Result, TaskEffect } from './effects.js';
+
+export interface EffectContext extends ReviewContext {
+  readonly facts: StepFacts;
+  readonly timelines: Timelines;
+}
 
 /** Does the work of an effect. What its result means for the rollout is for `advance` to say. */
-export async function perform(
-  effect: Effect,
-  context: EffectContext,
-  signal: AbortSignal,
-): Promise<Result> {
-  const { log, store, policy } = context;
+export async function perform(effect: Effect, context: EffectContext): Promise<Result> {
+  try {
+    return await attempt(effect, context);
+  } catch (error) {
+    const { signal } = context;
+    if (error instanceof Interrupted || (signal.aborted && error === signal.reason))
+      return { kind: 'interrupted' };
+    // A brief outage of the Kubernetes API costs only another try.
+    if (error instanceof Outage && (effect.kind === 'inspect' || effect.kind === 'uncordon'))
+      return { kind: 'postponed', why: error.message };
+    return { kind: 'failed', problem: toProblem(error) };
+  }
+}
+
+async function attempt(effect: Effect, context: EffectContext): Promise<Result> {
+  const { log, store, policy, facts, signal } = context;
   switch (effect.kind) {
     case 'discover':
       return log.group('Find the clusters', async () => ({
         kind: 'discovered',
-        discovery: await discover(effect.standsAlone, context, signal),
+        discovery: await discover(facts.mode === 'workers', context),
       }));
     case 'plan':
       return log.group('Terraform plan', async () => ({
         kind: 'planned',
-        ...(await reviewPlan(effect, policy, context, signal)),
+        review: await reviewPlan(effect, context),
       }));
     case 'apply':
-      return log.group('Terraform apply', () => apply(effect, context, signal));
+      return log.group('Terraform apply', () => apply(effect, context));
     case 'check-dispatch':
       await context.dispatcher.checkDispatch(signal);
       return { kind: 'done' };
@@ -45,14 +61,14 @@ export async function perform(
         kind: 'claimed',
         claim: await store.claimCluster(effect.cluster.id, effect.claimedAt, signal),
       };
-    case 'inspect': {
-      const inspecting = context.kubernetes(effect.cluster).inspect(policy.drain, signal);
-      return postponeOnOutage(inspecting.then((inspection) => ({ kind: 'inspected', inspection })));
-    }
-    case 'uncordon': {
-      const lifting = context.kubernetes(effect.cluster).uncordon(effect.node, signal);
-      return postponeOnOutage(lifting.then(() => ({ kind: 'done' })));
-    }
+    case 'inspect':
+      return {
+        kind: 'inspected',
+        inspection: await context.kubernetes(effect.cluster).inspect(policy.drain, signal),
+      };
+    case 'uncordon':
+      await context.kubernetes(effect.cluster).uncordon(effect.node, signal);
+      return { kind: 'done' };
     case 'send': {
       const platform = platformOf(effect.cluster, context.platforms);
       if (!platform.send) throw new Error(`${platform.name} takes no requests`);
@@ -62,41 +78,36 @@ export async function perform(
       };
     }
     case 'task':
-      return performTask(effect, context, signal);
+      return performTask(effect, context);
   }
 }
 
-async function discover(
-  standsAlone: boolean,
-  ports: EffectContext,
-  signal: AbortSignal,
-): Promise<Discovery> {
-  const { terraform, platforms } = ports;
-  const entries = ports.policy.clusters;
+/** It stands alone when no plan follows. */
+async function discover(standsAlone: boolean, context: EffectContext): Promise<Discovery> {
+  const { terraform, platforms, policy, signal } = context;
+  const entries = policy.clusters;
   // Rolling workers of clusters that are named in full takes no Terraform at all.
   const isLocated = (entry: string) => platforms.some((platform) => platform.locate?.(entry));
   const { resources, outputs } =
     standsAlone && entries.length > 0 && entries.every(isLocated)
       ? { resources: [], outputs: {} }
       : await terraform.readState(signal);
-  if (standsAlone) checkSelection(resources, [], entries, platforms);
-  const clusters = selectClusters(resources, entries, platforms);
-  const pins = standsAlone ? await findPins(clusters, resources, ports, signal) : undefined;
-  return { clusters, pins, outputs: ports.redact(outputs) };
+  if (standsAlone) checkSelection(resources, [], context);
+  const clusters = selectClusters(resources, context);
+  const pins = standsAlone ? await findPins(clusters, resources, context) : undefined;
+  return { clusters, pins, outputs: context.redact(outputs) };
 }
 
-async function apply(
-  effect: ApplyEffect,
-  ports: EffectContext,
-  signal: AbortSignal,
-): Promise<Result> {
-  const plan = await narrow(effect, ports, signal);
+async function apply(effect: ApplyEffect, context: EffectContext): Promise<Result> {
+  const { terraform, signal } = context;
+  const plan = await narrow(effect, context);
   if (typeof plan === 'string') return { kind: 'untargetable', why: plan };
-  const result = await ports.terraform.apply(plan, signal);
-  const applied = { kind: 'applied', result, changes: plan.changes } as const;
-  if (result.kind === 'failed' || signal.aborted) return applied;
+  const result = await terraform.apply(plan, signal);
+  if (result.kind === 'failed') return { kind: 'apply-failed', failure: result };
+  const applied = { kind: 'applied', changes: plan.changes } as const;
+  if (signal.aborted) return applied;
   // The apply counts even if this read is cut short; the next plan then finds the clusters.
-  const after = await discover(false, ports, signal).catch((error: unknown) => {
+  const after = await discover(false, context).catch((error: unknown) => {
     if (!signal.aborted) throw error;
     return undefined;
   });
@@ -105,9 +116,8 @@ async function apply(
 
 /** The plan to apply, or why there is none. `-target` pulls in dependencies, so it is checked. */
 async function narrow(
-  { review, verdict, isExact }: ApplyEffect,
-  { terraform }: Ports,
-  signal: AbortSignal,
+  { review, verdict }: ApplyEffect,
+  { terraform, facts, signal }: EffectContext,
 ): Promise<Plan | string> {
   if (!verdict.targets) return review.plan;
   let plan: Plan;
@@ -122,8 +132,9 @@ async function narrow(
   const judged = new Set(review.changes.flatMap(changeKeysOf));
   const values = new Set(review.changes.flatMap((change) => change.fingerprints));
   const due = new Set(verdict.apply.map((change) => change.address));
+  // An exact approval covers every value, so a plan of some targets may bring no other.
   const hasOtherValues = ({ address, fingerprints }: Change) =>
-    isExact && due.has(address) && fingerprints.some((print) => !values.has(print));
+    facts.isExact && due.has(address) && fingerprints.some((print) => !values.has(print));
   const stray = plan.changes.find(
     (change) =>
       change.type !== 'output' &&
@@ -132,4 +143,41 @@ async function narrow(
         changeKeysOf(change).some((key) => !judged.has(key))),
   );
   return stray ? `it would also ${describeChange(stray)}` : plan;
+}
+
+/** Cordons or drains a node, or runs a hook. */
+async function performTask({ cluster, task }: TaskEffect, context: EffectContext): Promise<Result> {
+  const { clock, hooks, policy, signal } = context;
+  const startedAt = clock.now();
+  const done = (fault?: string): Result => ({
+    kind: 'task-done',
+    startedAt,
+    fault: context.redact(fault),
+  });
+  const kube = context.kubernetes(cluster);
+  const { name } = task;
+  const { id, pool, zone, node = '' } = task.unit;
+  // A task that an earlier step began may be overdue before this one has tried it at all.
+  const until = Math.max(task.until, startedAt + 4 * policy.pollInterval);
+  if (isHook(name)) {
+    const kubeconfig = await kube.kubeconfigPath(signal).catch(() => undefined);
+    const subject = {
+      cluster: cluster.name,
+      clusterId: cluster.id,
+      pool,
+      zone,
+      worker: id,
+      node,
+      kubeconfig,
+    };
+    const script = poolPolicy(policy, pool).hooks[name];
+    return done(script && (await hooks.run(name, script, subject, until, signal)));
+  }
+  if (!node || policy.drain === 'off') return done();
+  if (name === 'drain') return done(await kube.drain(node, policy.drain, until, signal));
+  // The drain cordons again, and reports it if that fails too.
+  await kube.cordon(node, signal).catch((error: unknown) => {
+    if (!(error instanceof Outage)) throw error;
+  });
+  return done();
 }

@@ -47,7 +47,8 @@ export class StepReport {
     const { now, policy } = state;
     const say = (text: string) => this.add([{ kind: 'info', text }], now);
     if (waitFor && waitFor !== this.waitingFor) {
-      [this.waitingFor, this.waitingSince] = [waitFor, now];
+      this.waitingFor = waitFor;
+      this.waitingSince = now;
       say(`Waiting for ${waitFor}.`);
     } else if (waitFor && now - this.loggedAt >= waitsOf(policy).heartbeat) {
       say(`Still waiting, after ${duration(now - this.waitingSince)}, for ${waitFor}.`);

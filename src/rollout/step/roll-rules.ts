@@ -126,5 +126,5 @@ function waitForWindow(length: number, { policy, now }: State): Decision {
   const { from = now, to = now } = firstFit(length, policy.window, now) ?? {};
   // A schedule that never falls between the two would leave the rollout waiting for ever.
   const why = `The window has no room for the next upgrade before ${new Date(from).toISOString()}, and a run has to start it by ${new Date(to).toISOString()}.`;
-  return { end: { status: 'unfinished', why, opensAt: from } };
+  return { end: { status: 'unfinished', why, awaits: 'window' } };
 }

@@ -18,13 +18,13 @@ export function rollBackFirst(decision: Decision, state: State): Decision {
   const { rolls, rollback: begun } = state.progress;
   if (!end || !rolls.some(needsRollback) || findUnclaimed(state)) return decision;
   if (end.status === 'abandoned' && !begun) return { events: [{ kind: 'rollback-began' }] };
-  if (end.status !== 'failed') return decision;
+  if (!end.problem) return decision;
   if (!begun) return { events: [{ kind: 'rollback-began', problem: end.problem }] };
   const { reason, message } = begun.problem ?? {
-    ...end.problem,
+    reason: end.problem.reason,
     message: 'The rollout was to be abandoned.',
   };
-  return fail({ reason, message: `${message}\n${rollback.MESSAGES.failed(end.problem.message)}` });
+  return fail({ reason, message: `${message}\n${rollback.MESSAGES.failed(end.why)}` });
 }
 
 export const endOnceRolledBack: Rule = ({ progress }) => {

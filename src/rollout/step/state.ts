@@ -8,7 +8,6 @@ import type { Policy } from '../model/policy.js';
 import type { StopRequest } from '../model/ports.js';
 import type { Progress, Roll } from '../model/progress.js';
 import type { StepFacts } from '../model/run.js';
-import type { PlanContext } from '../plan/context.js';
 import { rollback } from '../strategies/index.js';
 import type { Effect } from './effects.js';
 
@@ -54,19 +53,13 @@ export interface State {
   /** The ids of the clusters that this step holds. */
   readonly claimed: ReadonlySet<string>;
   readonly claimAfter: number;
-  readonly blocker?: Blocker;
+  /** Another rollout that holds a cluster which this step needs, and since when it is in that state. */
+  readonly blocker?: Holder & { readonly clusterId: string; readonly since: number };
   /** Another run or rollout has kept this step waiting. */
   readonly hasWaited: boolean;
   readonly dispatchChecked: boolean;
   readonly stopCheckedAt: number;
   readonly queueCheckedAt: number;
-}
-
-/** Another rollout that holds a cluster which this step needs. */
-export interface Blocker extends Holder {
-  readonly clusterId: string;
-  /** Since when it has been in this state. */
-  readonly since: number;
 }
 
 /** How reading a cluster's nodes has gone in this step. */
@@ -134,24 +127,8 @@ export function hasSettled({ readAt = 0, progress }: State): boolean {
 export function scopesOf(state: State): ClusterScope[] {
   const { progress, policy, facts, now } = state;
   return progress.rolls.flatMap((roll) => {
-    const [view, inspection] = [
-      state.views.get(roll.cluster.id),
-      state.inspections.get(roll.cluster.id),
-    ];
+    const view = state.views.get(roll.cluster.id);
+    const inspection = state.inspections.get(roll.cluster.id);
     return view ? [{ roll, view, inspection, policy, facts, progress, now }] : [];
   });
-}
-
-export function planContextOf(state: State): PlanContext {
-  const { facts, policy, progress, now, cannotTarget, stopRequest } = state;
-  const isPaused = stopRequest === 'pause';
-  return {
-    facts,
-    policy,
-    now,
-    cannotTarget,
-    isPaused,
-    terraform: progress.terraform,
-    scopes: scopesOf(state),
-  };
 }

@@ -1,10 +1,10 @@
+import { failedWith } from '../model/outcome.js';
 import type { Ports } from '../model/ports.js';
 import { advance } from './advance.js';
 import { decide } from './decide.js';
 import { EffectRunner } from './effect-runner.js';
 import type { Ending, Event } from './events.js';
 import { observe } from './observe.js';
-import { perform } from './perform.js';
 import type { StepReport } from './report.js';
 import type { State } from './state.js';
 
@@ -18,9 +18,7 @@ export async function runStep(
   report: StepReport,
 ): Promise<{ state: State; ending: Ending }> {
   const { policy, facts } = initial;
-  const effects = new EffectRunner(ports, facts.deadline, (effect, signal) =>
-    perform(effect, { ...ports, policy, timelines: report.timelines }, signal),
-  );
+  const effects = new EffectRunner({ ...ports, policy, facts, timelines: report.timelines });
   let state = initial;
   const record = (events: readonly Event[]) => {
     const advanced = advance(state, events, ports.clock.now());
@@ -53,5 +51,5 @@ export async function runStep(
 /** An effect that failed while it was being stopped turns a hand-over into a failure. */
 function finalEnding(ending: Ending, { problem }: State): Ending {
   const hasFailed = problem && !problem.isExpiry && ending.status === 'unfinished';
-  return hasFailed ? { status: 'failed', problem } : ending;
+  return hasFailed ? failedWith(problem) : ending;
 }

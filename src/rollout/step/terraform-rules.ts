@@ -9,9 +9,9 @@ import {
 } from '../model/status.js';
 import { duration, listOf } from '../model/text.js';
 import { firstFit } from '../model/window.js';
-import { scopeOf } from '../plan/context.js';
+import { scopeOf, type PlanContext } from '../plan/context.js';
 import { findDestructive } from '../plan/destroy.js';
-import { findRefusal, type Check } from '../plan/refusals.js';
+import { findRefusal } from '../plan/refusals.js';
 import { judge, mayStart } from '../plan/verdict.js';
 import { mayReleaseFix } from '../plan/withheld.js';
 import { strategyOf } from '../strategies/index.js';
@@ -29,16 +29,16 @@ import {
   saveIfDue,
   waitFor,
 } from './guards.js';
-import { planContextOf, scopesOf, type State } from './state.js';
+import { scopesOf, type State } from './state.js';
 
 /** The share of the time budget that must be left to start Terraform. */
 const SHARE_FOR_ANY = 0.1;
 const SHARE_FOR_UNINTERRUPTIBLE = 0.75;
 
 /** The clusters must be known before the first plan, which may not meet a busy master. */
-export const discoverWhenDue: Rule = ({ discovered, progress, facts }) =>
+export const discoverWhenDue: Rule = ({ discovered, progress }) =>
   !discovered && progress.terraform.next === 'now'
-    ? { effects: [{ kind: 'discover', standsAlone: facts.mode === 'workers' }] }
+    ? { effects: [{ kind: 'discover' }] }
     : undefined;
 
 export const planWhenDue: Rule = (state) => {
@@ -89,32 +89,31 @@ export const retryOnceIngressExists: Rule = (state) => {
 };
 
 export const actOnPlan: Rule = (state) => {
-  const { review, facts } = state;
+  const { review, facts, cannotTarget } = state;
   if (!review) return previewEnd(state);
-  const context = planContextOf(state);
-  const refusal = findRefusal(review, context, askStrategies);
+  const scopes = scopesOf(state);
+  const context = { ...state, scopes };
+  const [ofStrategy] = scopes.flatMap((one) => strategyOf(one).refusePlan?.(review, one) ?? []);
+  const refusal = findRefusal(review, context, ofStrategy);
   if (refusal) return fail(refusal);
 
   const verdict = judge(review, context);
   const setAside: Decision = { events: [{ kind: 'set-aside', review, verdict }] };
   if (facts.mode === 'preview') return setAside;
   if (verdict.apply.length > 0) return startApply(review, verdict, state);
-  if (verdict.held.length > 0) return failOnStuckHold(verdict, state) ?? setAside;
+  if (verdict.held.length > 0) return failOnStuckHold(verdict, context) ?? setAside;
   if (verdict.postponed.length > 0) return waitToApply(verdict, state) ?? setAside;
 
-  const mayRecord = !facts.branchMoved && !state.cannotTarget && verdict.foreign.length === 0;
+  const mayRecord = !facts.branchMoved && !cannotTarget && verdict.foreign.length === 0;
   if (!mayRecord || !(review.stateIsBehind || stateLacksEdit(review, state))) return setAside;
   const targets = review.changes.length > 0 ? [] : undefined;
   return startApply(review, { ...verdict, targets }, state);
 };
 
-const askStrategies: Check = (review, { scopes }) =>
-  scopes.flatMap((scope) => strategyOf(scope).refusePlan?.(review, scope) ?? [])[0];
-
 /** A postponed apply goes before its cluster's roll, as it may delete or repair a pool in the way. */
 function postponedApplyIsDue(state: State): boolean {
   const scope = currentScope(scopesOf(state));
-  return scope?.roll.awaitsApply === true && !isUnderWay(scope) && mayStart(planContextOf(state));
+  return scope?.roll.awaitsApply === true && !isUnderWay(scope) && mayStart(state);
 }
 
 /** An edit that the action has made shows as drift until the state records it. */
@@ -131,7 +130,7 @@ function waitToApply({ postponed }: Verdict, state: State): Decision | undefined
   const opensAt = firstFit(1, policy.window, now)?.from ?? now;
   const addresses = listOf(postponed.flatMap((intent) => intent.addresses));
   const why = `The window opens at ${new Date(opensAt).toISOString()}, and ${addresses} waits for it.`;
-  return { end: { status: 'unfinished', why, opensAt } };
+  return { end: { status: 'unfinished', why, awaits: 'window' } };
 }
 
 function previewEnd(state: State): Decision | undefined {
@@ -151,13 +150,12 @@ function startApply(review: Review, verdict: Verdict, state: State): Decision {
   const rollFollows = state.stopRequest !== 'pause' && scopesOf(state).some(hasWork);
   if (state.progress.terraform.approved === undefined)
     return { events: [{ kind: 'approved', review }] };
-  const isExact = state.facts.isExact ?? false;
   return (
     (verdict.moving && beforeDisruption(state)) ??
     (rollFollows ? checkRoll(verdict, state) : undefined) ??
     requireTime(uninterruptible ? SHARE_FOR_UNINTERRUPTIBLE : SHARE_FOR_ANY, state) ??
     refuseShortCredentials(verdict.apply, state) ??
-    saveIfDue(state) ?? { effects: [{ kind: 'apply', review, verdict, uninterruptible, isExact }] }
+    saveIfDue(state) ?? { effects: [{ kind: 'apply', review, verdict, uninterruptible }] }
   );
 }
 
@@ -181,9 +179,9 @@ function requireTime(share: number, state: State): Decision | undefined {
 }
 
 /** Workers that the provider still wants to upgrade get one more roll. After that, a person decides. */
-function failOnStuckHold(verdict: Verdict, state: State): Decision | undefined {
+function failOnStuckHold(verdict: Verdict, context: PlanContext): Decision | undefined {
   for (const { clusterId, addresses } of verdict.held) {
-    const scope = scopeOf(clusterId, { scopes: scopesOf(state) });
+    const scope = scopeOf(clusterId, context);
     if (!scope?.roll.chasedStragglers || !isFinished(scope)) continue;
     const wanted = scope.view.units.filter((unit) => unit.providerWouldRoll).map(({ id }) => id);
     return fail({
