@@ -33,7 +33,7 @@ export interface Runtime extends Pick<Ports, 'clock' | 'cancelled' | 'redact'> {
   prepareCleanUp(terraformDirectory: string, providers: readonly ProviderFacts[]): PostStepCleanup;
 }
 
-export interface CiSystem extends Pick<Job, 'identity' | 'timeBudget' | 'deadline' | 'announce'> {
+interface CiSystem extends Pick<Job, 'identity' | 'timeBudget' | 'deadline' | 'announce'> {
   readonly store: CheckpointStore & { cleanUp(): Promise<void> };
   readonly dispatcher: Dispatcher;
 }

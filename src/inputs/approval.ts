@@ -1,5 +1,4 @@
-import type { Approval } from '../rollout/model/approval.js';
-import type { Checkpoint } from '../rollout/model/checkpoint.js';
+import type { Approval, Checkpoint } from '../rollout/model/checkpoint.js';
 import type { Environment } from '../rollout/model/environment.js';
 import { approvedSettingsSchema, type Policy, type PoolPolicy } from '../rollout/model/policy.js';
 import { digest } from './identity.js';

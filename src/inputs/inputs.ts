@@ -1,7 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
-import type { Approval } from '../rollout/model/approval.js';
-import type { Checkpoint } from '../rollout/model/checkpoint.js';
+import type { Approval, Checkpoint } from '../rollout/model/checkpoint.js';
 import type { Environment } from '../rollout/model/environment.js';
 import { Failure } from '../rollout/model/failure.js';
 import type { Policy } from '../rollout/model/policy.js';

@@ -1,5 +1,5 @@
 import type { Outcome } from '../rollout/model/outcome.js';
-import type { ShownSpan } from '../rollout/model/timeline.js';
+import type { ShownSpan } from '../rollout/model/summary.js';
 import { expectedEnd, roughly } from './lines.js';
 import type { Block, Markdown } from './markdown.js';
 

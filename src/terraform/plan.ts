@@ -84,9 +84,8 @@ export function variablesAsEnvironment(variables: Values): Record<string, string
   return Object.fromEntries(entries.filter(([, text]) => text.length <= MAX_VARIABLE_CHARACTERS));
 }
 
-export function digestOf(changes: readonly Change[]): string {
-  const fingerprints = changes.flatMap((change) => change.fingerprints).sort();
-  return createHash('sha256').update(fingerprints.join()).digest('hex');
+export function digestOf(fingerprints: readonly string[]): string {
+  return createHash('sha256').update(fingerprints.toSorted().join()).digest('hex');
 }
 
 function actionOf(entry: ResourceChange) {

@@ -8,9 +8,8 @@ import {
   type Http,
   type Reply,
 } from '../../http/client.js';
-import type { ClusterRef } from '../../rollout/model/cluster.js';
+import type { CloudResponse, ClusterRef } from '../../rollout/model/cluster.js';
 import { CredentialsRefused, Failure, Outage } from '../../rollout/model/failure.js';
-import type { CloudResponse } from '../../rollout/model/views.js';
 import type { Tokens } from './tokens.js';
 
 /** What tells one cloud's HTTP API from another's. */

@@ -1,6 +1,5 @@
-import type { Unit } from '../../rollout/model/cluster.js';
+import type { PoolUnit, Unit } from '../../rollout/model/cluster.js';
 import { compareVersions, type Version } from '../../rollout/model/version.js';
-import type { PoolUnit } from '../../rollout/model/views.js';
 
 // Evidence for a cloud that paces the nodes of a pool. Such a pool may show its new version from the
 // start of an upgrade, and after a failed one, so only its kubelets prove that it is done.

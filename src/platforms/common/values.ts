@@ -1,4 +1,4 @@
-import type { Change, Intent, Values } from '../../rollout/model/plan.js';
+import type { Change, Values } from '../../rollout/model/plan.js';
 
 export function textOf(values: Values, key: string): string {
   const value = values[key];
@@ -29,16 +29,4 @@ export function isBlank(value: unknown): boolean {
 
 export function refuseUnknown({ address }: Change, path: string): string {
   return `The ${path} of ${address} is not known until apply, so the action cannot tell what it would upgrade. Give it a value that is known at plan time.`;
-}
-
-/** An intent that asks for nothing. */
-export function emptyIntent(clusterId: string, addresses: readonly string[]): Intent {
-  return {
-    clusterId,
-    addresses,
-    masterTimeout: Infinity,
-    providerRolls: false,
-    patches: false,
-    settings: [],
-  };
 }

@@ -1,7 +1,6 @@
-import type { ClusterRef } from '../../rollout/model/cluster.js';
+import type { CloudResponse, ClusterRef, PoolsRequest } from '../../rollout/model/cluster.js';
 import type { Intent, Plan } from '../../rollout/model/plan.js';
 import type { Platform, ViewSources } from '../../rollout/model/platform.js';
-import type { CloudResponse, PoolsRequest } from '../../rollout/model/views.js';
 import type { CloudContext } from '../common/tokens.js';
 import { connectToGoogle } from './api.js';
 import { secretsIn } from './credentials.js';

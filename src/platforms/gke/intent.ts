@@ -2,7 +2,7 @@ import type { ClusterRef, PoolSetting } from '../../rollout/model/cluster.js';
 import type { Change, Intent, Pin, Values } from '../../rollout/model/plan.js';
 import { compareVersions } from '../../rollout/model/version.js';
 import { sparePools } from '../common/pins.js';
-import { edits, emptyIntent, textOf } from '../common/values.js';
+import { edits, textOf } from '../common/values.js';
 import { offersOf } from './offers.js';
 import { refuseAutopilotClimb, refuseMaster, refusePool, refuseTwoSteps } from './refusals.js';
 import type { GkeCluster, GkePool, ServerConfig } from './replies.js';
@@ -69,7 +69,8 @@ export function toIntent(
     }
   }
   return {
-    ...emptyIntent(clusterId, [...addresses]),
+    clusterId,
+    addresses: [...addresses],
     master,
     pins,
     settings,

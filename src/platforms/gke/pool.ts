@@ -1,6 +1,5 @@
-import type { Master } from '../../rollout/model/cluster.js';
+import type { Master, PoolUnit } from '../../rollout/model/cluster.js';
 import { count } from '../../rollout/model/text.js';
-import type { PoolUnit } from '../../rollout/model/views.js';
 import { countKubelets, judgeIdlePool, type Kubelet } from '../common/kubelets.js';
 import { findFailure } from './failure.js';
 import { isRunning, newestFirst, nodeCountsOf, upgradesOf } from './operations.js';

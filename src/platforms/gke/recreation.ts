@@ -1,5 +1,5 @@
 import type { AttributeChange, Change, Intent } from '../../rollout/model/plan.js';
-import { emptyIntent, isBlank } from '../common/values.js';
+import { isBlank } from '../common/values.js';
 import { clusterIdOf } from './resources.js';
 
 /** How a pool's nodes are built. An attribute that is new to these blocks counts too. */
@@ -27,7 +27,6 @@ export function findRecreations(changes: readonly Change[]): Intent[] {
   const ids = new Set(disruptive.flatMap(({ before }) => clusterIdOf(before) ?? []));
   return [...ids].map((clusterId) => {
     const own = disruptive.filter(({ before }) => clusterIdOf(before) === clusterId);
-    const addresses = own.map(({ address }) => address);
-    return { ...emptyIntent(clusterId, addresses), onlyByApply: true };
+    return { clusterId, addresses: own.map(({ address }) => address), onlyByApply: true };
   });
 }

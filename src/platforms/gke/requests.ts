@@ -1,5 +1,5 @@
+import type { PoolsRequest } from '../../rollout/model/cluster.js';
 import { compareVersions } from '../../rollout/model/version.js';
-import type { PoolsRequest } from '../../rollout/model/views.js';
 import type { CloudApi } from '../common/api.js';
 import type { GkeCluster } from './replies.js';
 import { matches, parseVersion, show } from './version.js';

@@ -1,7 +1,6 @@
-import type { Master } from '../../rollout/model/cluster.js';
+import type { Master, PoolsView } from '../../rollout/model/cluster.js';
 import type { KubeNode } from '../../rollout/model/kubernetes.js';
 import { listOf } from '../../rollout/model/text.js';
-import type { PoolsView } from '../../rollout/model/views.js';
 import { areOfAnotherCluster, describeUnreadKubelets } from '../common/kubelets.js';
 import { describeOperation, errorOf, isRunning, nodeCountsOf, upgradesOf } from './operations.js';
 import { ALL_ZONES, toUnit, type Evidence } from './pool.js';

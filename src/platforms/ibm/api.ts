@@ -1,8 +1,7 @@
 import { z } from 'zod';
 import { parseJson, type Reply } from '../../http/client.js';
-import type { ClusterRef } from '../../rollout/model/cluster.js';
+import type { CloudResponse, ClusterRef } from '../../rollout/model/cluster.js';
 import type { Version } from '../../rollout/model/version.js';
-import type { CloudResponse } from '../../rollout/model/views.js';
 import { CloudApi, type Dialect } from '../common/api.js';
 import { Tokens, type CloudContext } from '../common/tokens.js';
 import { obtainToken } from './credentials.js';

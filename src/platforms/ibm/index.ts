@@ -1,9 +1,8 @@
-import type { ClusterRef } from '../../rollout/model/cluster.js';
+import type { CloudResponse, ClusterRef, NodesRequest } from '../../rollout/model/cluster.js';
 import { Failure } from '../../rollout/model/failure.js';
 import type { KubeApi } from '../../rollout/model/kubernetes.js';
 import type { IgnoredEdit, Intent, Plan } from '../../rollout/model/plan.js';
 import type { Platform, ReadConfigured, ViewSources } from '../../rollout/model/platform.js';
-import type { CloudResponse, NodesRequest } from '../../rollout/model/views.js';
 import { connectToIbm, type ClusterApi } from './api.js';
 import { apiKeyOf, ibmVariable } from './credentials.js';
 import { Endpoints, type IbmContext } from './endpoints.js';

@@ -10,7 +10,7 @@ import {
   nextMinor,
   type Version,
 } from '../../rollout/model/version.js';
-import { edits, emptyIntent, textOf } from '../common/values.js';
+import { edits, textOf } from '../common/values.js';
 import type { ClusterApi } from './api.js';
 import {
   belongsTo,
@@ -47,13 +47,13 @@ function poolIntentOf(cluster: ClusterRef, plan: Plan): Intent {
       edits(pool, 'operating_system') &&
       textOf(pool.after, 'operating_system'),
   );
-  const addresses = pools.map((pool) => pool.address);
   const zonesOf = ({ type, after }: Change) =>
     type === ZONE_ATTACHMENT
       ? [textOf(after, 'zone')]
       : zoneBlocks.parse(after.zones).map(({ name }) => name);
   return {
-    ...emptyIntent(cluster.id, addresses),
+    clusterId: cluster.id,
+    addresses: pools.map((pool) => pool.address),
     zones: own.flatMap(zonesOf),
     settings: pools.map(({ before, after }) =>
       systemSetting(textOf(before, 'worker_pool_name'), textOf(after, 'operating_system')),

@@ -1,5 +1,5 @@
+import type { Worker } from '../../rollout/model/cluster.js';
 import { perZone } from '../../rollout/model/text.js';
-import type { Worker } from '../../rollout/model/views.js';
 import type { IbmCluster, IbmPool, IbmWorker } from './replies.js';
 
 /** Classic's are `mb4c`, `me4c`, `mg4c` and the like. `m3c` and VPC's `mx2` are virtual. */

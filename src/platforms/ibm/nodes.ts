@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { parseJson } from '../../http/client.js';
+import type { NodesView, Queue, Worker } from '../../rollout/model/cluster.js';
 import type { KubeNode } from '../../rollout/model/kubernetes.js';
-import type { NodesView, Queue, Worker } from '../../rollout/model/views.js';
 
 export const UPDATE_RULES = { namespace: 'kube-system', name: 'ibm-cluster-update-configuration' };
 const DEFAULT_RULE = 'defaultcheck.json';

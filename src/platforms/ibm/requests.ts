@@ -1,5 +1,5 @@
+import type { NodesRequest } from '../../rollout/model/cluster.js';
 import { formatVersion } from '../../rollout/model/version.js';
-import type { NodesRequest } from '../../rollout/model/views.js';
 import type { ClusterApi } from './api.js';
 import type { IbmCluster } from './replies.js';
 import { isVpc, runsOpenShift } from './view.js';

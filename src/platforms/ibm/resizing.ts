@@ -1,5 +1,5 @@
+import type { Resizing, Worker } from '../../rollout/model/cluster.js';
 import { compareVersions } from '../../rollout/model/version.js';
-import type { Resizing, Worker } from '../../rollout/model/views.js';
 import { isBareMetal } from './limits.js';
 import type { IbmPool } from './replies.js';
 

@@ -1,5 +1,10 @@
-import { ONE_NODE, type PoolSettings } from '../../rollout/model/cluster.js';
-import type { NodesView, Worker, WorkerPool } from '../../rollout/model/views.js';
+import {
+  ONE_NODE,
+  type NodesView,
+  type PoolSettings,
+  type Worker,
+  type WorkerPool,
+} from '../../rollout/model/cluster.js';
 import { limitsOf } from './limits.js';
 import type { IbmCluster, IbmPool, IbmWorker } from './replies.js';
 import { resizingOf } from './resizing.js';

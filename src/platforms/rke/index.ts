@@ -1,11 +1,15 @@
-import { ONE_NODE, type ClusterRef, type Unit } from '../../rollout/model/cluster.js';
+import {
+  ONE_NODE,
+  type ClusterRef,
+  type Unit,
+  type VerifyView,
+} from '../../rollout/model/cluster.js';
 import { Failure } from '../../rollout/model/failure.js';
 import type { KubeNode } from '../../rollout/model/kubernetes.js';
 import type { Intent, Pin, Plan, Resource } from '../../rollout/model/plan.js';
 import type { Platform, ViewSources } from '../../rollout/model/platform.js';
 import type { Terraform } from '../../rollout/model/ports.js';
-import type { VerifyView } from '../../rollout/model/views.js';
-import { emptyIntent, textOf } from '../common/values.js';
+import { textOf } from '../common/values.js';
 import { classify, CLUSTER_TYPE, nameOf, parseVersion } from './resources.js';
 
 const POOL = 'nodes';
@@ -52,10 +56,16 @@ export class RkePlatform implements Platform {
 
   /** Any update runs RKE over every host, and upgrades those that are behind. */
   interpret({ changes }: Plan): Promise<Intent[]> {
-    const intents = changes
-      .filter(({ type, action }) => type === CLUSTER_TYPE && action === 'update')
-      .map(({ address, before }) => emptyIntent(String(before.id), [address]));
-    return Promise.resolve(intents.map((intent) => ({ ...intent, onlyByApply: true })));
+    const updates = changes.filter(
+      ({ type, action }) => type === CLUSTER_TYPE && action === 'update',
+    );
+    return Promise.resolve(
+      updates.map(({ address, before }) => ({
+        clusterId: String(before.id),
+        addresses: [address],
+        onlyByApply: true,
+      })),
+    );
   }
 
   /** Every kubelet must reach the version in the state, patch included. */

@@ -1,5 +1,4 @@
-import type { Approval } from '../model/approval.js';
-import type { Checkpoint } from '../model/checkpoint.js';
+import type { Approval, Checkpoint } from '../model/checkpoint.js';
 import type { Problem } from '../model/failure.js';
 import { HOOK_NAMES, type HookName } from '../model/policy.js';
 import { needsRollback } from '../model/progress.js';

@@ -1,5 +1,4 @@
-import type { Approval } from '../model/approval.js';
-import { FORMAT, type Checkpoint } from '../model/checkpoint.js';
+import { FORMAT, type Approval, type Checkpoint } from '../model/checkpoint.js';
 import { decodeTimelines, encodeProgress } from '../model/codec.js';
 import { countStepsInChain, isResume } from '../model/run.js';
 import { union } from '../model/text.js';

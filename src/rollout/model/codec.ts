@@ -1,6 +1,6 @@
 import type { Progress, ProgressDraft, RollDraft } from './progress.js';
 import type { StoredProgress, StoredRoll, StoredUpgrade } from './stored-progress.js';
-import type { Timeline } from './timeline.js';
+import type { Timeline } from './summary.js';
 import type { Upgrade } from './upgrades.js';
 
 /** By cluster id. Timelines are stored with the progress, but only reports use them. */

@@ -1,9 +1,8 @@
-import { poolOf, type ClusterView, type Unit } from './cluster.js';
+import { poolOf, type ClusterView, type Unit, type Worker, type WorkerPool } from './cluster.js';
 import type { ClusterScope } from './goal.js';
 import type { Roll } from './progress.js';
 import { union } from './text.js';
 import { successorOf, type Upgrade } from './upgrades.js';
-import type { Worker, WorkerPool } from './views.js';
 
 /** Any unit. Only a worker ever has a cordon. */
 export type Cordonable = Unit & Pick<Worker, 'cordon'>;
@@ -50,8 +49,7 @@ export function zonesOf<U extends Unit>(
   const underWay = idsUnderWay({ upgrades: ours });
   const occupied = new Set([...units, ...ours].map(({ zone }) => zone));
   return union(Object.keys(sizes), occupied).map((zone) => {
-    const listed = units.filter((unit) => unit.zone === zone);
-    const present = listed.filter(({ condition }) => condition !== 'leaving');
+    const present = units.filter((unit) => unit.zone === zone && unit.condition !== 'leaving');
     const upgrades = ours.filter((upgrade) => upgrade.zone === zone);
     const others = present.filter(({ id }) => !underWay.has(id));
     const othersDown = others.filter((unit) => !isServing(unit));

@@ -93,13 +93,13 @@ export interface Intent {
   /** The changes that wait while the action does this work itself. */
   readonly addresses: readonly string[];
   readonly master?: Version;
-  /** How long the provider may wait for the master. */
-  readonly masterTimeout: number;
-  readonly providerRolls: boolean;
+  /** How long the provider may wait for the master. Without it, no apply moves the master. */
+  readonly masterTimeout?: number;
+  readonly providerRolls?: boolean;
   /** The apply itself is the upgrade, so the action can only choose when it starts. */
   readonly onlyByApply?: boolean;
-  readonly patches: boolean;
-  readonly settings: readonly PoolSetting[];
+  readonly patches?: boolean;
+  readonly settings?: readonly PoolSetting[];
   /** The pools whose version the plan changes. */
   readonly pins?: readonly Pin[];
   /** Pools that the plan does away with, at the versions that they may keep until then. */

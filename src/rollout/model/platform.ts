@@ -1,8 +1,14 @@
-import type { ClusterRef } from './cluster.js';
+import type {
+  CloudRequest,
+  CloudResponse,
+  ClusterRef,
+  NodesView,
+  PoolsView,
+  VerifyView,
+} from './cluster.js';
 import { Failure } from './failure.js';
 import type { KubeApi, KubeNode } from './kubernetes.js';
 import type { Change, ChangeTraits, IgnoredEdit, Intent, Pin, Plan, Resource } from './plan.js';
-import type { CloudRequest, CloudResponse, NodesView, PoolsView, VerifyView } from './views.js';
 
 /** One cloud. It reads its own Terraform resources and API, and chooses a strategy in its view. */
 export interface Platform {

@@ -4,7 +4,7 @@ import type { ClusterRef } from './cluster.js';
 import type { Clock, Log } from './environment.js';
 import type { Problem } from './failure.js';
 import type { KubeApi } from './kubernetes.js';
-import type { Change, Plan, Resource, StateSnapshot } from './plan.js';
+import type { Plan, Resource, StateSnapshot } from './plan.js';
 import type { Platform } from './platform.js';
 import type { HookName } from './policy.js';
 import type { StoredRollout } from './run.js';
@@ -26,7 +26,7 @@ export interface Terraform {
   /** An empty list of targets plans only to record what the cloud says. */
   plan(targets: readonly string[] | undefined, signal: AbortSignal): Promise<Plan>;
   apply(plan: Plan, signal: AbortSignal): Promise<ApplyResult>;
-  digest(changes: readonly Change[]): string;
+  digest(fingerprints: readonly string[]): string;
   /** For each of `addresses`, those of `among` that depend on it. */
   findDependents(
     addresses: readonly string[],

@@ -1,5 +1,10 @@
-import type { Approval } from './approval.js';
-import { hasEnded, type Checkpoint, type Control, type Owner } from './checkpoint.js';
+import {
+  hasEnded,
+  type Approval,
+  type Checkpoint,
+  type Control,
+  type Owner,
+} from './checkpoint.js';
 import type { Mark, Token } from './token.js';
 
 export const COMMANDS = [

@@ -1,4 +1,4 @@
-import { poolOf, type ClusterView, type Unit } from './cluster.js';
+import { poolOf, type ClusterView, type PoolUnit, type Unit } from './cluster.js';
 import {
   exemptionOf,
   isBehind,
@@ -12,7 +12,6 @@ import { needsRollback, type Roll } from './progress.js';
 import type { GroupTally } from './summary.js';
 import { sum } from './text.js';
 import type { Upgrade } from './upgrades.js';
-import type { PoolUnit } from './views.js';
 
 /** Whether the action has anything to send, as opposed to something to wait for. */
 export function hasWork(scope: ClusterScope): boolean {

@@ -1,5 +1,5 @@
 import type { ClusterRef } from '../model/cluster.js';
-import type { ApiEdit, Change, IgnoredEdit, Intent, Plan, Review } from '../model/plan.js';
+import type { ApiEdit, IgnoredEdit, Intent, Plan, Review } from '../model/plan.js';
 import type { ReadConfigured } from '../model/platform.js';
 import { listOf, union } from '../model/text.js';
 import { formatVersion } from '../model/version.js';
@@ -49,7 +49,7 @@ export function withEdits(intent: Intent, edits: readonly ApiEdit[]): Intent {
         // No apply would move this master, however much time it had.
         ...(master && { master, masterTimeout: Infinity }),
         addresses: union(merged.addresses, [address]),
-        settings: [...merged.settings, ...(setting ? [setting] : [])],
+        settings: union(merged.settings, setting && [setting]),
         refusal: merged.refusal ?? refusal,
       }),
       intent,
@@ -59,20 +59,6 @@ export function withEdits(intent: Intent, edits: readonly ApiEdit[]): Intent {
 /** Equal for equal goals, however the configuration spells them. */
 export function fingerprintOf({ address, attribute, goal: { master, setting } }: ApiEdit): string {
   return `${address}:${attribute}=${master ? formatVersion(master) : (setting?.value ?? '')}`;
-}
-
-/** The edit as a change, so that the plan's digest can cover it. */
-export function asChange(edit: ApiEdit): Change {
-  return {
-    address: edit.address,
-    type: '',
-    action: 'update',
-    before: {},
-    after: {},
-    attributes: [],
-    hasOtherCause: false,
-    fingerprints: [fingerprintOf(edit)],
-  };
 }
 
 export function describeIgnoredEdit(edit: IgnoredEdit): string {

@@ -3,12 +3,12 @@ import type { Change, Intent, Pin, Resource, Review } from '../model/plan.js';
 import type { ReadConfigured } from '../model/platform.js';
 import type { ReviewContext } from './context.js';
 import { findDestructive } from './destroy.js';
-import { asChange, NO_EDITS, reviewEdits, withEdits } from './ignored-edits.js';
+import { fingerprintOf, NO_EDITS, reviewEdits, withEdits } from './ignored-edits.js';
 import { isNoise } from './noise.js';
 import { askPlatforms, checkSelection, selectClusters } from './selection.js';
 
 /** Whether the provider would move a master or a worker, rather than only edit a pool. */
-export function isUpgrade({ master, providerRolls, onlyByApply = false }: Intent): boolean {
+export function isUpgrade({ master, providerRolls = false, onlyByApply = false }: Intent): boolean {
   return master !== undefined || providerRolls || onlyByApply;
 }
 
@@ -40,14 +40,14 @@ export async function reviewPlan(
   const holdable = intents.filter(isUpgrade).flatMap((intent) => intent.addresses);
   const changed = changes.filter(({ type }) => type !== 'output').map(({ address }) => address);
   const mayHaveDependents = holdable.some((held) => changed.some((other) => other !== held));
-  const real = changes.filter((change) => !change.noise);
+  const fingerprints = changes.flatMap((change) => (change.noise ? [] : change.fingerprints));
   return {
     ...edits,
     plan,
     clusters,
     changes,
     intents,
-    digest: terraform.digest([...real, ...edits.apiEdits.map(asChange)]),
+    digest: terraform.digest([...fingerprints, ...edits.apiEdits.map(fingerprintOf)]),
     dependents: mayHaveDependents
       ? await terraform.findDependents(holdable, changed, signal)
       : new Map(),

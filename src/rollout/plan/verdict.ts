@@ -77,8 +77,8 @@ export function judge(review: Review, context: PlanContext): Verdict {
 
 function mustHold(intent: Intent, scope: ClusterScope, context: PlanContext): boolean {
   if (masterIsBehind(scope))
-    return intent.providerRolls || !providerMayMove(intent, scope, context);
-  return intent.providerRolls && !providerWouldRest(scope);
+    return intent.providerRolls === true || !providerMayMove(intent, scope, context);
+  return intent.providerRolls === true && !providerWouldRest(scope);
 }
 
 /** Whether an apply that takes nodes down may start. */
@@ -98,7 +98,7 @@ function providerMayMove(intent: Intent, scope: ClusterScope, context: PlanConte
     scope.roll.masterCancelledSince === undefined &&
     fitsWindow(scope.view.usual.master, policy.window, now) &&
     minorsAhead(intent.master ?? [], scope.view.master.version) === 1 &&
-    intent.masterTimeout <= facts.deadline - now
+    (intent.masterTimeout ?? Infinity) <= facts.deadline - now
   );
 }
 

@@ -1,8 +1,7 @@
-import type { ClusterRef } from '../model/cluster.js';
+import type { CloudResponse, ClusterRef } from '../model/cluster.js';
 import type { Problem } from '../model/failure.js';
 import type { Note } from '../model/journal.js';
 import type { Inspection } from '../model/kubernetes.js';
-import type { CloudResponse } from '../model/views.js';
 import { rollback } from '../strategies/index.js';
 import { recordApproval } from './advance-approval.js';
 import { claimAnswered } from './advance-claims.js';

@@ -14,7 +14,12 @@ type Writable<T> = { -readonly [K in keyof T]: T[K] };
 
 /** What its journal is told is added to `notes`. */
 export function draftOf(state: State, now: number, notes: Note[] = []): Draft {
-  const progress = structuredClone(state.progress) as ProgressDraft;
+  // There may be thousands of upgrades, which are replaced rather than changed, and so are shared.
+  const rolls = state.progress.rolls.map(({ upgrades, ...roll }) => ({
+    ...structuredClone(roll),
+    upgrades: [...upgrades],
+  }));
+  const progress = { ...structuredClone({ ...state.progress, rolls: [] }), rolls } as ProgressDraft;
   const journal: Journal = {
     info: (text) => void notes.push({ kind: 'info', text }),
     progress(text) {

@@ -1,11 +1,10 @@
 import type { Claim } from '../model/claims.js';
-import type { ClusterRef } from '../model/cluster.js';
+import type { CloudRequest, CloudResponse, ClusterRef } from '../model/cluster.js';
 import type { Problem } from '../model/failure.js';
 import type { Inspection } from '../model/kubernetes.js';
 import type { Change, Pin, Review, Values, Verdict } from '../model/plan.js';
 import type { ApplyResult, StopRequest } from '../model/ports.js';
 import type { Progress } from '../model/progress.js';
-import type { CloudRequest, CloudResponse } from '../model/views.js';
 import type { NodeTask } from '../strategies/index.js';
 
 /** Work outside the state. Each effect runs beside the step loop, and its end is an event. */

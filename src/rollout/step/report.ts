@@ -3,8 +3,8 @@ import type { Log } from '../model/environment.js';
 import type { Note } from '../model/journal.js';
 import type { Outcome } from '../model/outcome.js';
 import { waitsOf } from '../model/policy.js';
+import { MASTER_LABEL, withSpan, type Timeline } from '../model/summary.js';
 import { duration } from '../model/text.js';
-import { MASTER_LABEL, withSpan, type Timeline } from '../model/timeline.js';
 import { formatVersion, minorOf } from '../model/version.js';
 import type { State } from './state.js';
 

@@ -1,6 +1,5 @@
-import type { ClusterView } from '../model/cluster.js';
+import type { CloudRequest, ClusterView } from '../model/cluster.js';
 import type { ClusterScope } from '../model/goal.js';
-import type { CloudRequest } from '../model/views.js';
 import type { Action, RollEvent, Strategy } from './common/strategy.js';
 import { nodesStrategy } from './nodes/index.js';
 import type { NodesEvent } from './nodes/worker/events.js';

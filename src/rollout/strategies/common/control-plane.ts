@@ -1,4 +1,4 @@
-import { poolOf } from '../../model/cluster.js';
+import { poolOf, type ControlPlaneRequest } from '../../model/cluster.js';
 import {
   currentOffer,
   masterIsBehind,
@@ -12,7 +12,6 @@ import { needsRollback } from '../../model/progress.js';
 import { masterMayMove } from '../../model/status.js';
 import { duration } from '../../model/text.js';
 import { compareVersions, minorsAhead } from '../../model/version.js';
-import type { ControlPlaneRequest } from '../../model/views.js';
 import { countMiss, neverShowed, recordRequest } from './requests.js';
 import type { ClusterDraft, RequestEvent } from './strategy.js';
 

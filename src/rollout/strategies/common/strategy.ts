@@ -1,4 +1,10 @@
-import type { ClusterView, Unit } from '../../model/cluster.js';
+import type {
+  CloudRequest,
+  CloudResponse,
+  ClusterView,
+  Unit,
+  Worker,
+} from '../../model/cluster.js';
 import type { Problem } from '../../model/failure.js';
 import type { ClusterScope } from '../../model/goal.js';
 import type { Journal } from '../../model/journal.js';
@@ -7,7 +13,6 @@ import type { HookName, Policy } from '../../model/policy.js';
 import type { ProgressDraft, RollDraft } from '../../model/progress.js';
 import type { ClusterSummary, Stage } from '../../model/summary.js';
 import type { Upgrade } from '../../model/upgrades.js';
-import type { CloudRequest, CloudResponse, Worker } from '../../model/views.js';
 
 /**
  * How the nodes of a cluster are upgraded. `track` and `record` are parts of the reducer, and write

@@ -9,8 +9,8 @@ import {
 import { idsUnderWay, inGroup, subjectOf } from '../../model/groups.js';
 import { isHook, poolPolicy } from '../../model/policy.js';
 import type { RollDraft } from '../../model/progress.js';
+import { spanOf } from '../../model/summary.js';
 import { duration, sentence, union } from '../../model/text.js';
-import { spanOf } from '../../model/timeline.js';
 import type { NodeUpgrade, PoolUpgrade, Upgrade, UpgradeFields } from '../../model/upgrades.js';
 import { countMiss } from './requests.js';
 import type { ClusterDraft, NodeTask } from './strategy.js';

@@ -1,6 +1,6 @@
+import type { NodesRequest, NodesView } from '../../model/cluster.js';
 import { activeUpgrades, hasWork, tallyByGroup } from '../../model/status.js';
 import { sum } from '../../model/text.js';
-import type { NodesRequest, NodesView } from '../../model/views.js';
 import type { Strategy } from '../common/strategy.js';
 import { describeWait } from '../common/waits.js';
 import { findWorkerFailure, findWorkerObstacles } from './obstacles.js';

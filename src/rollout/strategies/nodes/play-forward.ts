@@ -1,11 +1,10 @@
-import { idsOf } from '../../model/cluster.js';
+import { idsOf, type NodesView, type Worker } from '../../model/cluster.js';
 import { currentOffer, unitsDue, withUpgraded } from '../../model/goal.js';
 import { idsUnderWay, subjectOf } from '../../model/groups.js';
 import { activeUpgrades } from '../../model/status.js';
 import { remainderOf, type Stage } from '../../model/summary.js';
 import { count, listOf, sum, union } from '../../model/text.js';
 import { isOfResize, isVerifying, type Upgrade } from '../../model/upgrades.js';
-import type { NodesView, Worker } from '../../model/views.js';
 import { soakOf } from '../common/stages.js';
 import type { Playback } from '../common/strategy.js';
 import { chooseWorkers } from './schedule.js';

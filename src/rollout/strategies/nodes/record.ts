@@ -1,6 +1,6 @@
+import type { NodesRequest, Worker } from '../../model/cluster.js';
 import type { NodeUpgrade } from '../../model/upgrades.js';
 import type { Version } from '../../model/version.js';
-import type { NodesRequest, Worker } from '../../model/views.js';
 import { recordControlPlane } from '../common/control-plane.js';
 import { recordRequest } from '../common/requests.js';
 import type { RequestEvent, RollEvent } from '../common/strategy.js';

@@ -1,9 +1,9 @@
+import type { Worker } from '../../model/cluster.js';
 import { isBehind, targetOf, unitsDue } from '../../model/goal.js';
 import { idsUnderWay, isServing, subjectOf } from '../../model/groups.js';
 import { activeUpgrades } from '../../model/status.js';
 import { count } from '../../model/text.js';
 import { isPreparing, isVerifying, type Upgrade } from '../../model/upgrades.js';
-import type { Worker } from '../../model/views.js';
 import { nextControlPlaneActions, takesNoRequests } from '../common/control-plane.js';
 import { findBrokenIngress } from '../common/stages.js';
 import { candidatesOf, isHeldByFailures } from '../common/upgrades.js';

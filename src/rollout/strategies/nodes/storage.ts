@@ -1,5 +1,5 @@
+import type { Worker } from '../../model/cluster.js';
 import { isBehind } from '../../model/goal.js';
-import type { Worker } from '../../model/views.js';
 import { obstacle } from '../common/obstacles.js';
 import type { Obstacle } from '../common/strategy.js';
 import { usesSurge } from './surge/pools.js';

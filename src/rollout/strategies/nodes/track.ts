@@ -1,10 +1,9 @@
-import { idsOf, poolOf, type Unit } from '../../model/cluster.js';
+import { idsOf, poolOf, type NodesView, type Unit, type Worker } from '../../model/cluster.js';
 import { idsUnderWay } from '../../model/groups.js';
 import type { Roll } from '../../model/progress.js';
 import { hasWork } from '../../model/status.js';
 import { union } from '../../model/text.js';
 import { formatVersion, minorOf } from '../../model/version.js';
-import type { NodesView, Worker } from '../../model/views.js';
 import { trackControlPlane } from '../common/control-plane.js';
 import {
   adoptUpgrades,

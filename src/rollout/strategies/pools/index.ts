@@ -1,4 +1,4 @@
-import type { PoolsRequest, PoolsView } from '../../model/views.js';
+import type { PoolsRequest, PoolsView } from '../../model/cluster.js';
 import {
   describeFailures,
   findMasterObstacle,

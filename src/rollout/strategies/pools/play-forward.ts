@@ -1,11 +1,10 @@
-import { poolOf } from '../../model/cluster.js';
+import { poolOf, type PoolsView, type PoolUnit } from '../../model/cluster.js';
 import { settingsDue, withUpgraded } from '../../model/goal.js';
 import { subjectOf } from '../../model/groups.js';
 import { activeUpgrades, nodesLeftIn } from '../../model/status.js';
 import type { Stage } from '../../model/summary.js';
 import { count, duration } from '../../model/text.js';
 import type { Upgrade } from '../../model/upgrades.js';
-import type { PoolsView, PoolUnit } from '../../model/views.js';
 import type { Playback } from '../common/strategy.js';
 import { choosePool, estimatePool, type PoolsScope } from './schedule.js';
 

@@ -1,5 +1,5 @@
+import type { PoolUnit } from '../../model/cluster.js';
 import type { PoolUpgrade } from '../../model/upgrades.js';
-import type { PoolUnit } from '../../model/views.js';
 import {
   checkOf,
   followRequest,

@@ -1,6 +1,6 @@
+import type { PoolsRequest, PoolsView, PoolUnit } from '../../model/cluster.js';
 import { targetOf, type ClusterScope } from '../../model/goal.js';
 import { activeUpgrades, nodesLeftIn } from '../../model/status.js';
-import type { PoolsRequest, PoolsView, PoolUnit } from '../../model/views.js';
 import { nextControlPlaneActions, takesNoRequests } from '../common/control-plane.js';
 import { neverFits } from '../common/obstacles.js';
 import type { Action } from '../common/strategy.js';

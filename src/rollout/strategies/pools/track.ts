@@ -1,9 +1,9 @@
+import type { PoolsRequest, PoolsView } from '../../model/cluster.js';
 import { subjectOf } from '../../model/groups.js';
 import type { RollDraft } from '../../model/progress.js';
 import { hasWork } from '../../model/status.js';
 import { union } from '../../model/text.js';
 import type { PoolUpgrade, Upgrade } from '../../model/upgrades.js';
-import type { PoolsRequest, PoolsView } from '../../model/views.js';
 import { recordControlPlane, trackControlPlane } from '../common/control-plane.js';
 import {
   adoptUpgrades,

@@ -1,6 +1,6 @@
+import type { VerifyView } from '../../model/cluster.js';
 import { unitsDue } from '../../model/goal.js';
 import { hasWork } from '../../model/status.js';
-import type { VerifyView } from '../../model/views.js';
 import type { Strategy } from '../common/strategy.js';
 import { describeUnits, describeWait } from '../common/waits.js';
 

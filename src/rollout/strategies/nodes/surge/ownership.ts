@@ -1,4 +1,4 @@
-import { idsOf } from '../../../model/cluster.js';
+import { idsOf, type Worker } from '../../../model/cluster.js';
 import type { Problem } from '../../../model/failure.js';
 import { isBehind, unitsDue } from '../../../model/goal.js';
 import { zonesOf } from '../../../model/groups.js';
@@ -6,7 +6,6 @@ import type { Review } from '../../../model/plan.js';
 import { knowsGoal, type RollDraft, type Surge } from '../../../model/progress.js';
 import { perZone, sentence, union } from '../../../model/text.js';
 import { compareVersions } from '../../../model/version.js';
-import type { Worker } from '../../../model/views.js';
 import { isSettling } from '../../common/recovery.js';
 import { neverShowed } from '../../common/requests.js';
 import type { NodesRead, NodesScope } from '../worker/events.js';

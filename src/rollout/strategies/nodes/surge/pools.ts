@@ -1,4 +1,4 @@
-import { poolOf, type Unit } from '../../../model/cluster.js';
+import { poolOf, type Resizing, type Unit, type Worker } from '../../../model/cluster.js';
 import { isBehind, type ClusterScope } from '../../../model/goal.js';
 import { zonesOf } from '../../../model/groups.js';
 import { isZero, poolPolicy } from '../../../model/policy.js';
@@ -6,7 +6,6 @@ import type { Surge } from '../../../model/progress.js';
 import type { GroupTally } from '../../../model/summary.js';
 import { count, sum } from '../../../model/text.js';
 import type { Retirement } from '../../../model/upgrades.js';
-import type { Resizing, Worker } from '../../../model/views.js';
 import { obstacle } from '../../common/obstacles.js';
 import type { Obstacle } from '../../common/strategy.js';
 import type { NodesDraft, NodesScope } from '../worker/events.js';

@@ -1,9 +1,8 @@
-import { idsOf } from '../../../model/cluster.js';
+import { idsOf, type NodesRequest, type Worker } from '../../../model/cluster.js';
 import { subjectOf } from '../../../model/groups.js';
 import type { RollDraft, SurgeDraft } from '../../../model/progress.js';
 import { perZone } from '../../../model/text.js';
 import { isAdded, type Retirement } from '../../../model/upgrades.js';
-import type { NodesRequest, Worker } from '../../../model/views.js';
 import { recordRequest } from '../../common/requests.js';
 import type { RequestEvent } from '../../common/strategy.js';
 import { dropUpgrades, newUpgrade, replaceUpgrade } from '../../common/upgrades.js';

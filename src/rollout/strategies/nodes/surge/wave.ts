@@ -1,4 +1,4 @@
-import { idsOf } from '../../../model/cluster.js';
+import { idsOf, type Worker } from '../../../model/cluster.js';
 import { currentOffer, unitsDue } from '../../../model/goal.js';
 import { isServing, zonesOf } from '../../../model/groups.js';
 import { limitOf, poolPolicy } from '../../../model/policy.js';
@@ -6,7 +6,6 @@ import type { Surge } from '../../../model/progress.js';
 import { activeUpgrades } from '../../../model/status.js';
 import { count, listOf, perZone } from '../../../model/text.js';
 import type { Retirement } from '../../../model/upgrades.js';
-import type { Worker } from '../../../model/views.js';
 import { findBrokenIngress } from '../../common/stages.js';
 import { estimator } from '../worker/estimate.js';
 import { withdraw, type NodesAction, type NodesScope, type Wave } from '../worker/events.js';
@@ -18,9 +17,8 @@ export function wavesDue(scope: NodesScope): Wave[] {
   const pools = scope.view.pools.map(({ name }) => name).filter((name) => usesSurge(name, scope));
   if (pools.length === 0) return [];
   const due = new Set(unitsDue(scope).filter((worker) => currentOffer(worker, scope.view)));
-  return pools
-    .filter((pool) => workersOf(pool, scope).some((worker) => due.has(worker)))
-    .map((pool) => planWave(pool, due, scope));
+  const poolsDue = new Set([...due].map(({ pool }) => pool));
+  return pools.filter((pool) => poolsDue.has(pool)).map((pool) => planWave(pool, due, scope));
 }
 
 /** As wide as max-surge allows, and as the zone with the most to do needs. */

@@ -1,6 +1,6 @@
+import type { NodesRequest, NodesView, Worker } from '../../../model/cluster.js';
 import type { ClusterScope } from '../../../model/goal.js';
 import type { NodeUpgrade, Upgrade } from '../../../model/upgrades.js';
-import type { NodesRequest, NodesView, Worker } from '../../../model/views.js';
 import type { Action, ClusterDraft, ClusterRead } from '../../common/strategy.js';
 
 export type NodesScope = ClusterScope<NodesView>;

@@ -1,7 +1,7 @@
+import type { Worker } from '../../../model/cluster.js';
 import type { PendingRequest } from '../../../model/stored-progress.js';
 import { isVerifying, type NodeUpgrade, type Requested } from '../../../model/upgrades.js';
 import type { Version } from '../../../model/version.js';
-import type { Worker } from '../../../model/views.js';
 import {
   checkOf,
   followRequest,

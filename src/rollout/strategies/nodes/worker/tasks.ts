@@ -1,3 +1,4 @@
+import type { Worker } from '../../../model/cluster.js';
 import type { ClusterScope } from '../../../model/goal.js';
 import { idsUnderWay, subjectOf } from '../../../model/groups.js';
 import { poolPolicy } from '../../../model/policy.js';
@@ -9,7 +10,6 @@ import {
   type Preparing,
   type Upgrade,
 } from '../../../model/upgrades.js';
-import type { Worker } from '../../../model/views.js';
 import { healthCheckOf } from '../../common/stages.js';
 import type { Cordon, NodeTask, TaskEnded } from '../../common/strategy.js';
 import { dropUpgrades, newTask, newUpgrade, replaceUpgrade } from '../../common/upgrades.js';
