@@ -13,7 +13,6 @@ import { setOutputs } from './github/outputs.js';
 import type { Host } from './host.js';
 import { Http } from './http/client.js';
 import { readBasicInputs, readCommand, readInputs } from './inputs/inputs.js';
-import { Redactor } from './report/redactor.js';
 import { Reporter } from './reporter.js';
 import { toProblem } from './rollout/model/failure.js';
 import { failedWith, signalled, type Outcome } from './rollout/model/outcome.js';
@@ -25,7 +24,7 @@ const NOTIFIER_BACKOFF = 500;
 /** The main step. It never throws, and sets every output however it ends. */
 export async function run(host: Host): Promise<void> {
   const { env } = host;
-  const log = new RunnerLog(host.runner, new Redactor());
+  const log = new RunnerLog(host.runner);
   const inputs = deferError(() => readInputs(env));
   const http = new Http(host.fetch, host.clock, NOTIFIER_BACKOFF);
   // A run whose inputs are invalid is reported too, under the rollout's title.
@@ -70,7 +69,7 @@ async function act(
     workspace: resolve(env.GITHUB_WORKSPACE ?? ''),
     tempDirectory: env.RUNNER_TEMP ?? tmpdir(),
     redact: (data) => log.redactor.redactData(data),
-    prepareCleanUp: (directory, providers) => prepareCleanUp(host, directory, providers),
+    notesFile: prepareCleanUp(host),
   };
   return runEngine(inputs, runtime, async (expiry) => {
     const github = await connect(getApi().withHttp(http), { ...inputs, ...host, expiry });

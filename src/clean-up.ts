@@ -15,7 +15,6 @@ import {
   type Notes,
 } from './terraform/cleanup.js';
 import { environmentForTerraform } from './terraform/cli-args.js';
-import type { ProviderFacts } from './terraform/cli.js';
 
 /** Enough to save a checkpoint, and well inside the five minutes that a cancelled job has left. */
 const MAIN_GRACE = 60_000;
@@ -30,13 +29,11 @@ interface PostContext extends Pick<Host, 'env' | 'clock' | 'processes'> {
 }
 
 /** Tells the post step which process the main step is, and where it will keep its notes. */
-export function prepareCleanUp(host: Host, directory: string, providers: readonly ProviderFacts[]) {
-  const { env, pid, processes, runner } = host;
+export function prepareCleanUp({ env, pid, processes, runner }: Host): string {
   const notesFile = join(env.RUNNER_TEMP ?? tmpdir(), `rolling-upgrade-${randomUUID()}.jsonl`);
   const main = { pid, startTime: processes.startTimeOf(pid), notesFile };
   runner.saveState('main', JSON.stringify(main));
-  const tempFolderPrefixes = providers.map((provider) => provider.tempFolderPrefix);
-  return new PostStepCleanup({ directory, tempFolderPrefixes }, notesFile);
+  return notesFile;
 }
 
 /** The post step, for when the main one has not cleaned up: it was killed, or is still working. */

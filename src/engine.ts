@@ -7,9 +7,8 @@ import { connectToClusters } from './kubernetes/clusters.js';
 import { GkePlatform } from './platforms/gke/index.js';
 import { IbmPlatform } from './platforms/ibm/index.js';
 import { RkePlatform } from './platforms/rke/index.js';
-import type { Processes } from './process/processes.js';
 import { RKE_PROVIDER } from './platforms/rke/provider.js';
-import type { ProviderFacts } from './terraform/cli.js';
+import type { Processes } from './process/processes.js';
 import { Scratch } from './process/scratch.js';
 import { runCommand } from './rollout/chain/commands.js';
 import type { Job } from './rollout/chain/job.js';
@@ -17,7 +16,7 @@ import type { Environment, Log, Secrets } from './rollout/model/environment.js';
 import type { Outcome } from './rollout/model/outcome.js';
 import type { CheckpointStore, Dispatcher, Ports } from './rollout/model/ports.js';
 import type { Expiry } from './rollout/model/run.js';
-import type { PostStepCleanup } from './terraform/cleanup.js';
+import { PostStepCleanup } from './terraform/cleanup.js';
 import { TerraformCli } from './terraform/terraform.js';
 
 export type Inputs = ReturnType<typeof readInputs>;
@@ -30,7 +29,8 @@ export interface Runtime extends Pick<Ports, 'clock' | 'cancelled' | 'redact'> {
   /** Where the repository is checked out. */
   readonly workspace: string;
   readonly tempDirectory: string;
-  prepareCleanUp(terraformDirectory: string, providers: readonly ProviderFacts[]): PostStepCleanup;
+  /** Where to note what must be cleaned up if this process is killed. */
+  readonly notesFile: string;
 }
 
 interface CiSystem extends Pick<Job, 'identity' | 'timeBudget' | 'deadline' | 'announce'> {
@@ -47,7 +47,8 @@ export async function runEngine(
   const { policy } = inputs;
   const directory = resolve(runtime.workspace, inputs.terraform.path);
   const providerFacts = [RKE_PROVIDER];
-  const cleanup = runtime.prepareCleanUp(directory, providerFacts);
+  const tempFolderPrefixes = providerFacts.map((provider) => provider.tempFolderPrefix);
+  const cleanup = new PostStepCleanup({ directory, tempFolderPrefixes }, runtime.notesFile);
   const scratch = new Scratch(runtime.tempDirectory, (folder) => cleanup.note({ folder }));
   const context = { ...runtime, secrets: runtime.log, scratch, pollInterval: policy.pollInterval };
 

@@ -1,10 +1,9 @@
 import { expect, test } from 'vitest';
 import { RunnerLog } from '../../src/github/log.js';
-import { Redactor } from '../../src/report/redactor.js';
 
 function logged(text) {
   const lines = [];
-  new RunnerLog({ info: (line) => lines.push(line) }, new Redactor()).info(text);
+  new RunnerLog({ info: (line) => lines.push(line) }).info(text);
   return lines.join('\n');
 }
 

@@ -31,7 +31,7 @@ test('no text becomes a workflow command', () => {
   const piece = fc.constantFrom(':', '::', '##', '#', '[', ' ', '\t', '\n', '\r', '\u0085', 'x');
   const property = fc.property(fc.array(piece), (pieces) => {
     const written = [];
-    new RunnerLog({ info: (line) => written.push(line) }, new Redactor()).info(pieces.join(''));
+    new RunnerLog({ info: (line) => written.push(line) }).info(pieces.join(''));
     return written[0].split(/[\r\n]/).every((line) => !/^[\s\u0085]*::|##\[/.test(line));
   });
   fc.assert(property, { ...seeded, numRuns: 3000 });

@@ -24,7 +24,7 @@ const replySchema = z.object({
   data: z.unknown().optional(),
 });
 
-export type GitHubReply = z.infer<typeof replySchema>;
+type GitHubReply = z.infer<typeof replySchema>;
 
 export function createOctokit(token: string, { apiUrl }: Context): Octokit {
   return getOctokit(token, { baseUrl: apiUrl, userAgent: 'terraform-rolling-upgrade' });
@@ -105,8 +105,14 @@ export class GitHubApi {
     return this.http.retry(attempt, mayRetry, signal);
   }
 
-  /** Retries with backoff. Resolves to undefined for 404. */
-  get<T>(request: ApiRequest, schema: z.ZodType<T>, signal?: AbortSignal): Promise<T | undefined> {
+  /** For requests that are safe to repeat. Retries with backoff, and resolves to undefined for 404. */
+  call<P, T>(
+    method: RestMethod<P>,
+    parameters: NoInfer<WithoutRepository<P>>,
+    schema: z.ZodType<T>,
+    signal?: AbortSignal,
+  ): Promise<T | undefined> {
+    const request = this.request(method, parameters);
     return this.repeat(request, signal, (reply) => {
       if (reply.status === 404) return undefined;
       if (reply.status >= 400) throw refused(request, reply);

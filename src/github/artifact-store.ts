@@ -1,27 +1,29 @@
+import { z } from 'zod';
 import { Failure, Outage } from '../rollout/model/failure.js';
 import { PAGE_SIZE, refused } from './api.js';
 import type { Connection } from './connect.js';
 import { isUnreviewed } from './context.js';
-import { artifactsReply } from './replies.js';
+import { artifactReply, artifactsReply } from './replies.js';
 import { Transfers } from './transfers.js';
 
 const MAX_PAGES = 20;
 const MAX_BYTES = 32 * 2 ** 20;
 
-export interface StoredArtifact {
-  readonly id: number;
+export interface StoredArtifact extends z.infer<typeof artifactReply> {
   readonly name: string;
   readonly runId: number;
   readonly branch: string;
-  readonly createdAt?: number;
-  readonly size: number;
-  readonly digest?: string;
+}
+
+interface SaveOptions {
+  readonly free?: (taken: string) => Promise<boolean>;
+  readonly avoid?: string;
 }
 
 /** Ids decide where a time is missing, as they do in GitHub's artifact library. */
 export function isNewer(a: StoredArtifact, b: StoredArtifact | undefined): boolean {
   if (!b) return true;
-  const later = a.createdAt && b.createdAt ? a.createdAt - b.createdAt : 0;
+  const later = a.created_at && b.created_at ? a.created_at - b.created_at : 0;
   return (later || a.id - b.id) > 0;
 }
 
@@ -36,28 +38,21 @@ export function newestFirst(a: StoredArtifact, b: StoredArtifact): number {
  */
 const withFallback = (name: string) => [name, `${name}-retry`];
 
-/** Artifacts by name, across the runs of this repository and of one branch, or of all. */
+/** Artifacts by name, across the runs of this repository. */
 export class ArtifactStore {
-  private readonly lastUsed = new Map<string, string>();
+  private readonly origins = new Map<number, boolean>();
+  private readonly texts = new Map<number, string | undefined>();
   private readonly transfers: Transfers;
 
-  constructor(
-    private readonly github: Connection,
-    private readonly branch: string | undefined,
-    private readonly origins = new Map<number, boolean>(),
-    private readonly texts = new Map<number, string | undefined>(),
-  ) {
+  constructor(private readonly github: Connection) {
     this.transfers = new Transfers(github, (name) => this.removeOwn(name));
   }
 
-  onBranch(branch: string | undefined): ArtifactStore {
-    return new ArtifactStore(this.github, branch, this.origins, this.texts);
-  }
-
-  /** Newest first, with those that were saved under the fallback name. */
-  async list(name: string, signal?: AbortSignal): Promise<StoredArtifact[]> {
+  /** Newest first, with those that were saved under the fallback name. No `branch` means all. */
+  async list(name: string, branch?: string, signal?: AbortSignal): Promise<StoredArtifact[]> {
     const found: StoredArtifact[] = [];
-    for (const each of withFallback(name)) found.push(...(await this.listNamed(each, signal)));
+    for (const each of withFallback(name))
+      found.push(...(await this.listNamed(each, branch, signal)));
     return found.sort(newestFirst);
   }
 
@@ -71,7 +66,7 @@ export class ArtifactStore {
   }
 
   /** Empty if it is gone, is too large, or does not match its digest. */
-  async read({ id, runId, digest, size }: StoredArtifact, signal?: AbortSignal) {
+  async read({ id, runId, digest, size_in_bytes: size }: StoredArtifact, signal?: AbortSignal) {
     if (!digest || size > MAX_BYTES) return '';
     if (!this.texts.has(id)) {
       this.texts.set(id, await this.transfers.download({ id, runId, digest }, signal));
@@ -79,20 +74,15 @@ export class ArtifactStore {
     return this.texts.get(id) ?? '';
   }
 
-  /** Like `save`, but a crash in the middle leaves the last version. The newest counts. */
-  async revise(name: string, value: unknown): Promise<void> {
-    const used = await this.save(name, value);
-    if (used) this.lastUsed.set(name, used);
-  }
-
   /**
    * Resolves to the name that it used. Artifacts cannot be overwritten, so `free` is asked to
-   * delete what holds a name in this run, and if it declines, nothing is saved.
+   * delete what holds a name in this run, and if it declines, nothing is saved. The name `avoid`
+   * is tried last, so that a crash in the middle leaves the version that was saved under it.
    */
   async save(
     name: string,
     value: unknown,
-    free = (taken: string) => this.removeOwn(taken).then(() => true),
+    { free = (taken) => this.removeOwn(taken).then(() => true), avoid }: SaveOptions = {},
   ): Promise<string | undefined> {
     const text = JSON.stringify(value);
     let failure = new Failure(
@@ -100,7 +90,7 @@ export class ArtifactStore {
       `The artifact ${name} could not be saved, because earlier uploads of this run hold its names. Start a new run instead of re-running this one.`,
     );
     const names = withFallback(name);
-    if (this.lastUsed.get(name) === name) names.reverse();
+    if (avoid === name) names.reverse();
     for (const each of names) {
       try {
         let result = await this.transfers.upload(each, text);
@@ -125,12 +115,9 @@ export class ArtifactStore {
     for (const each of withFallback(name)) await this.removeOwn(each);
   }
 
-  remove({ id }: StoredArtifact, signal?: AbortSignal): Promise<void> {
+  async remove({ id }: StoredArtifact, signal?: AbortSignal): Promise<void> {
     const { api } = this.github;
-    const request = api.request(api.rest.actions.deleteArtifact, { artifact_id: id });
-    return api.repeat(request, signal, (reply) => {
-      if (reply.status >= 400 && reply.status !== 404) throw refused(request, reply);
-    });
+    await api.call(api.rest.actions.deleteArtifact, { artifact_id: id }, z.unknown(), signal);
   }
 
   /** Best effort, for artifacts that do no harm by staying. */
@@ -138,36 +125,31 @@ export class ArtifactStore {
     await Promise.allSettled(artifacts.map((artifact) => this.remove(artifact, signal)));
   }
 
-  private async removeOwn(name: string): Promise<void> {
-    for (const artifact of await this.listNamed(name)) {
-      if (artifact.runId === this.github.context.runId) await this.remove(artifact);
+  /** Deletes what holds exactly this name in this run. `among` saves listing them again. */
+  async removeOwn(name: string, among?: readonly StoredArtifact[]): Promise<void> {
+    const { runId, branch } = this.github.context;
+    for (const artifact of among ?? (await this.listNamed(name, branch))) {
+      if (artifact.runId === runId && artifact.name === name) await this.remove(artifact);
     }
   }
 
   /** A fork's runs upload into the same namespace, and are left out here. */
-  private async listNamed(name: string, signal?: AbortSignal): Promise<StoredArtifact[]> {
+  private async listNamed(name: string, onBranch?: string, signal?: AbortSignal) {
     const { api } = this.github;
+    const list = api.rest.actions.listArtifactsForRepo;
     const found = new Map<number, StoredArtifact>();
     for (let page = 1; page <= MAX_PAGES; page++) {
       const query = { name, per_page: PAGE_SIZE, page };
-      const request = api.request(api.rest.actions.listArtifactsForRepo, query);
-      const reply = await api.get(request, artifactsReply, signal);
+      const reply = await api.call(list, query, artifactsReply, signal);
       // A 404 must not pass for an empty list.
-      if (!reply) throw refused(request, { status: 404 });
-      for (const { id, workflow_run: run, ...artifact } of reply.artifacts) {
+      if (!reply) throw refused(api.request(list, query), { status: 404 });
+      for (const artifact of reply.artifacts) {
+        const run = artifact.workflow_run;
         if (!run?.id || !run.repository_id || artifact.expired) continue;
         if (run.head_repository_id !== run.repository_id) continue;
         const { head_branch: branch } = run;
-        if (!branch || branch !== (this.branch ?? branch)) continue;
-        found.set(id, {
-          id,
-          name,
-          branch,
-          runId: run.id,
-          createdAt: artifact.created_at ?? undefined,
-          size: artifact.size_in_bytes,
-          digest: artifact.digest ?? undefined,
-        });
+        if (!branch || branch !== (onBranch ?? branch)) continue;
+        found.set(artifact.id, { ...artifact, name, branch, runId: run.id });
       }
       if (page * PAGE_SIZE >= reply.total_count) break;
     }

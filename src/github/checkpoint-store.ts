@@ -11,6 +11,7 @@ import { ClusterClaims } from './cluster-claims.js';
 import { isOldCommit } from './commits.js';
 import type { Connection } from './connect.js';
 import { hasUnrecordedRun } from './lost-steps.js';
+import { livenessOf } from './run-monitor.js';
 import { workflowOf, type Run, type RunList } from './runs.js';
 
 /** A run that has been queued for this long is waiting for our runner or our job's group. */
@@ -33,9 +34,9 @@ export class GitHubCheckpointStore implements CheckpointStore {
   private hasWarned = false;
 
   constructor(private readonly github: Connection) {
-    this.artifactStore = new ArtifactStore(github, github.context.branch);
+    this.artifactStore = new ArtifactStore(github);
     this.checkpoints = new Checkpoints(github, this.artifactStore);
-    this.clusterClaims = new ClusterClaims(github, this.artifactStore.onBranch(undefined));
+    this.clusterClaims = new ClusterClaims(github, this.artifactStore);
   }
 
   read(): Promise<StoredRollout> {
@@ -44,7 +45,7 @@ export class GitHubCheckpointStore implements CheckpointStore {
       return {
         checkpoint,
         control: await this.checkpoints.control(),
-        liveness: checkpoint ? await this.checkpoints.monitor.of(checkpoint) : 'closed',
+        liveness: checkpoint ? await livenessOf(checkpoint, this.github) : 'closed',
         commitIsOld: await isOldCommit(checkpoint, this.github),
       };
     });
@@ -105,7 +106,7 @@ export class GitHubCheckpointStore implements CheckpointStore {
     const { api, clock, pause } = this.github;
     // Terraform is waited for past the time budget, and such a step needs its follow-up all the same.
     const time = Math.max(api.rateLimit.timeLeft, PAUSES_TO_CLOSE * pause);
-    api.rateLimit.waitNoLaterThan(clock.now() + time);
+    api.rateLimit.jobEndsAt = clock.now() + time;
     await this.artifactStore.save(this.checkpoints.nameOf('closed'), checkpoint);
     this.hasClosed = true;
   }

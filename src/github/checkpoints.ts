@@ -6,7 +6,7 @@ import {
 } from '../rollout/model/checkpoint.js';
 import { isNewer, newestFirst, type ArtifactStore, type StoredArtifact } from './artifact-store.js';
 import type { Connection } from './connect.js';
-import { RunMonitor } from './run-monitor.js';
+import { isAlive } from './run-monitor.js';
 
 /** Older checkpoints are deleted, a few at a time, to keep the list to one page. */
 const KEPT = 20;
@@ -18,26 +18,23 @@ type Kind = 'open' | 'update' | 'closed' | 'control' | 'knock';
 
 /** One rollout's artifacts. A run can use a name only once, so each kind has its own. */
 export class Checkpoints {
-  readonly monitor: RunMonitor;
   private lastClosed?: StoredArtifact;
   private surplus: StoredArtifact[] = [];
-  private hasUpdated = false;
+  private updatedAs?: string;
   /** The newest checkpoint was damaged, and an older one stands in for it. */
   skippedOne = false;
 
   constructor(
     private readonly github: Connection,
     private readonly artifactStore: ArtifactStore,
-  ) {
-    this.monitor = new RunMonitor(github);
-  }
+  ) {}
 
   nameOf(kind: Kind): string {
     return `rolling-upgrade-${this.github.key}-${kind}`;
   }
 
   list(kind: Kind, signal?: AbortSignal): Promise<StoredArtifact[]> {
-    return this.artifactStore.list(this.nameOf(kind), signal);
+    return this.artifactStore.list(this.nameOf(kind), this.github.runs.branch, signal);
   }
 
   async newest(): Promise<Checkpoint | undefined> {
@@ -60,7 +57,7 @@ export class Checkpoints {
   async claim(checkpoint: Checkpoint): Promise<boolean> {
     const { context, clock, pollInterval } = this.github;
     const free = (taken: string) => this.freeMarker(taken);
-    const name = await this.artifactStore.save(this.nameOf('open'), checkpoint, free);
+    const name = await this.artifactStore.save(this.nameOf('open'), checkpoint, { free });
     for (let look = 1; name && look <= CONTENTION_CHECKS; look++) {
       const { open, closed } = await this.listBoth();
       if (closed[0] && isNewer(closed[0], this.lastClosed)) break;
@@ -79,14 +76,14 @@ export class Checkpoints {
 
   /** Under a name of its own, since replacing the open marker would drop the claim for a moment. */
   async update(checkpoint: Checkpoint): Promise<void> {
-    await this.artifactStore.revise(this.nameOf('update'), checkpoint);
-    this.hasUpdated = true;
+    const avoid = this.updatedAs;
+    this.updatedAs = await this.artifactStore.save(this.nameOf('update'), checkpoint, { avoid });
   }
 
   /** Best effort: a longer list costs only a page more. */
   async prune(signal: AbortSignal): Promise<void> {
     const oldest = this.surplus.splice(-PRUNED_AT_ONCE);
-    if (this.hasUpdated && oldest.length > 0) {
+    if (this.updatedAs && oldest.length > 0) {
       const updates = await this.list('update', signal).catch(() => []);
       oldest.push(...updates.slice(KEPT).slice(-PRUNED_AT_ONCE));
     }
@@ -104,10 +101,7 @@ export class Checkpoints {
   private async freeMarker(name: string): Promise<boolean> {
     const { open, closed } = await this.listBoth();
     if ((await this.findLive(open, closed[0])).length > 0) return false;
-    for (const marker of open) {
-      if (marker.runId === this.github.context.runId && marker.name === name)
-        await this.artifactStore.remove(marker);
-    }
+    await this.artifactStore.removeOwn(name, open);
     return true;
   }
 
@@ -138,7 +132,7 @@ export class Checkpoints {
   private async isLive(marker: StoredArtifact): Promise<boolean> {
     if (!(await this.artifactStore.isTrusted(marker))) return false;
     const owner = parseCheckpoint(await this.artifactStore.read(marker))?.owner;
-    return this.monitor.isAlive(owner ?? { runId: marker.runId });
+    return isAlive(owner ?? { runId: marker.runId }, this.github);
   }
 
   private async firstReadable<T>(

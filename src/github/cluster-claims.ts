@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { z } from 'zod';
 import { FORMAT, ownerSchema, parseStored, type Owner } from '../rollout/model/checkpoint.js';
 import {
@@ -11,7 +11,7 @@ import {
 import { isNewer, type ArtifactStore, type StoredArtifact } from './artifact-store.js';
 import { Checkpoints } from './checkpoints.js';
 import type { Connection } from './connect.js';
-import { RunMonitor } from './run-monitor.js';
+import { isAlive, livenessOf } from './run-monitor.js';
 import { Runs } from './runs.js';
 
 const CONTENTION_CHECKS = 3;
@@ -40,7 +40,6 @@ export class ClusterClaims {
   private readonly refused = new Set<string>();
   private superseded: StoredArtifact[] = [];
 
-  /** `artifactStore` must see every branch. */
   constructor(
     private readonly github: Connection,
     private readonly artifactStore: ArtifactStore,
@@ -49,7 +48,7 @@ export class ClusterClaims {
   /** As with a rollout's own marker, each contender saves its claim and then looks for others. */
   async claim(id: string, claimedAt: number | undefined, signal: AbortSignal): Promise<Claim> {
     const { owner, key, title, clock, pollInterval } = this.github;
-    const name = `rolling-upgrade-cluster-${createHash('sha256').update(id).digest('hex').slice(0, 16)}`;
+    const name = `rolling-upgrade-cluster-${hash('sha256', id).slice(0, 16)}`;
     const look = () => this.look(name, id, claimedAt, signal);
     // A rollout that waits must not disturb the holder's next step with claims of its own.
     let seen = this.refused.has(id) ? await look() : undefined;
@@ -60,14 +59,12 @@ export class ClusterClaims {
       seen = await look();
       if (seen.holder) return false;
       displaced.push(...seen.former);
-      for (const { artifact } of seen.found) {
-        const isInTheWay = artifact.runId === owner.runId && artifact.name === taken;
-        if (isInTheWay) await this.artifactStore.remove(artifact);
-      }
+      const listed = seen.found.map(({ artifact }) => artifact);
+      await this.artifactStore.removeOwn(taken, listed);
       return true;
     };
     const record = { format: FORMAT, key, title, owner };
-    const savedAs = await this.artifactStore.save(name, record, free);
+    const savedAs = await this.artifactStore.save(name, record, { free });
     for (let looks = 1; savedAs; looks++) {
       seen = await look();
       const { found, holder, former, oldestWorking } = seen;
@@ -98,7 +95,8 @@ export class ClusterClaims {
 
   private async look(name: string, id: string, claimedAt: number | undefined, signal: AbortSignal) {
     const found: Found[] = [];
-    for (const artifact of (await this.artifactStore.list(name, signal)).slice(0, MAX_CLAIMS)) {
+    const onAllBranches = await this.artifactStore.list(name, undefined, signal);
+    for (const artifact of onAllBranches.slice(0, MAX_CLAIMS)) {
       if (!(await this.artifactStore.isTrusted(artifact, signal))) continue;
       const claim = parseStored(await this.artifactStore.read(artifact, signal), claimSchema);
       found.push({ artifact, claim });
@@ -121,17 +119,15 @@ export class ClusterClaims {
     const { branch, runId } = artifact;
     const isOfThisBranch = branch === context.branch;
     if (!claim) {
-      const monitor = new RunMonitor(this.github);
-      const isWorking = runId !== context.runId && (await monitor.isAlive({ runId }));
+      const isWorking = runId !== context.runId && (await isAlive({ runId }, this.github));
       const stored = { liveness: 'died', commitIsOld: false } as const;
       return { name: `the rollout of run ${runId}`, stored, isWorking, isOfThisBranch };
     }
     // Without the token: the follow-up that it names may be this run, which has another rollout.
     const other = { ...this.github, key: claim.key, runs: new Runs(api, branch), token: undefined };
-    const checkpoints = new Checkpoints(other, this.artifactStore.onBranch(branch));
-    const { monitor } = checkpoints;
+    const checkpoints = new Checkpoints(other, this.artifactStore);
     const checkpoint = await checkpoints.newest();
-    const liveness = checkpoint ? await monitor.of(checkpoint) : 'died';
+    const liveness = checkpoint ? await livenessOf(checkpoint, other) : 'died';
     const control = await checkpoints.control();
     const { owner, title } = claim;
     return {
@@ -140,7 +136,7 @@ export class ClusterClaims {
       isWorking:
         checkpoint && isSameJob(checkpoint.owner, owner)
           ? liveness === 'alive'
-          : await monitor.isAlive(owner),
+          : await isAlive(owner, other),
       isOfThisBranch,
     };
   }

@@ -1,13 +1,5 @@
-import type { z } from 'zod';
 import { SlowDown } from '../http/client.js';
-import {
-  accepted,
-  PAGE_SIZE,
-  parseReply,
-  throwIfPassing,
-  type GitHubApi,
-  type GitHubReply,
-} from './api.js';
+import { accepted, PAGE_SIZE, parseReply, throwIfPassing, type GitHubApi } from './api.js';
 import { commentReply, commentsReply, pullsReply } from './replies.js';
 
 const MOST_PAGES = 10;
@@ -25,7 +17,9 @@ export class Comments {
       const request = api.request(api.rest.repos.listPullRequestsAssociatedWithCommit, {
         commit_sha: commit,
       });
-      const pulls = await api.repeat(request, signal, readAs(pullsReply));
+      const pulls = await api.repeat(request, signal, (reply) =>
+        parseReply(accepted(reply), pullsReply),
+      );
       this.pulls.set(commit, pulls.find((pull) => pull.merged_at)?.number);
     }
     return this.pulls.get(commit);
@@ -58,7 +52,9 @@ export class Comments {
     for (let page = 1; page <= MOST_PAGES; page++) {
       const query = { issue_number: pull, per_page: PAGE_SIZE, page };
       const request = api.request(api.rest.issues.listComments, query);
-      const comments = await api.repeat(request, signal, readAs(commentsReply));
+      const comments = await api.repeat(request, signal, (reply) =>
+        parseReply(accepted(reply), commentsReply),
+      );
       const own = comments.find(
         ({ body, user, author_association: role }) =>
           body.startsWith(marker) &&
@@ -68,8 +64,4 @@ export class Comments {
     }
     return undefined;
   }
-}
-
-function readAs<T>(schema: z.ZodType<T>) {
-  return (reply: GitHubReply) => parseReply(accepted(reply), schema);
 }

@@ -24,8 +24,8 @@ async function isAhead(api: GitHubApi, commit: string, base: string): Promise<bo
   try {
     // Only the first page has the changed files, which GitHub can fail to work out.
     const query = { basehead: `${base}...${commit}`, per_page: 1, page: 2 };
-    const request = api.request(api.rest.repos.compareCommitsWithBasehead, query);
-    const comparison = await api.get(request, comparisonReply);
+    const compare = api.rest.repos.compareCommitsWithBasehead;
+    const comparison = await api.call(compare, query, comparisonReply);
     if (comparison) return comparison.status === 'ahead';
     // A 404 may be a lagging replica's, or mean no more than that there is no second page.
     return !(await listHistory(api, base, PAGE_SIZE)).includes(commit);
@@ -40,7 +40,7 @@ async function isAhead(api: GitHubApi, commit: string, base: string): Promise<bo
   );
 }
 
-async function listHistory(api: GitHubApi, from: string, length: number): Promise<string[]> {
-  const request = api.request(api.rest.repos.listCommits, { sha: from, per_page: length });
-  return (await api.get(request, commitsReply))?.map(({ sha }) => sha) ?? [];
+async function listHistory(api: GitHubApi, sha: string, size: number): Promise<string[]> {
+  const commits = await api.call(api.rest.repos.listCommits, { sha, per_page: size }, commitsReply);
+  return commits?.map((commit) => commit.sha) ?? [];
 }

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { Environment } from '../rollout/model/environment.js';
 import { Outage } from '../rollout/model/failure.js';
 import { closingTime, type Policy } from '../rollout/model/policy.js';
@@ -44,7 +44,7 @@ export async function connect(api: GitHubApi, options: ConnectOptions) {
     const jobClock = readJobClock({ startedAt, timeBudget, env, declaredTimeout, expiry });
     // The rest of the reserve is for the calls that waited. A preview needs none worth a long wait.
     if (command !== 'plan') {
-      rateLimit.waitNoLaterThan(jobClock.deadline + 0.8 * closingTime(jobClock.length));
+      rateLimit.jobEndsAt = jobClock.deadline + 0.8 * closingTime(jobClock.length);
       rateLimit.timeBudgetEndsAt = startedAt + jobClock.length;
     }
     return jobClock;
@@ -86,7 +86,7 @@ export async function connect(api: GitHubApi, options: ConnectOptions) {
     jobName: job?.name,
     file,
     token,
-    key: createHash('sha256').update(`${rolloutName}\n${branch}`).digest('hex').slice(0, 16),
+    key: hash('sha256', `${rolloutName}\n${branch}`).slice(0, 16),
     title: options.title,
     timeBudget: length,
     deadline,

@@ -1,5 +1,6 @@
 import { Failure } from '../rollout/model/failure.js';
 import { describeReply, PERMISSIONS, type GitHubApi } from './api.js';
+import type { Connection } from './connect.js';
 import type { Context } from './context.js';
 import { workflowReply } from './replies.js';
 import { readWorkflowFile, type WorkflowFile } from './workflow-file.js';
@@ -12,13 +13,9 @@ const TRIGGER = `on:
         required: false`;
 
 /** Throws, with the remedy, unless the workflow could dispatch itself. It starts no run. */
-export async function checkDispatch(
-  api: GitHubApi,
-  knownFile: WorkflowFile | undefined,
-  signal: AbortSignal,
-) {
-  const { context } = api;
-  const file = knownFile ?? (await readWorkflowFile(api, context.workflow, signal));
+export async function checkDispatch(github: Connection, signal: AbortSignal) {
+  const { api, context } = github;
+  const file = github.file ?? (await readWorkflowFile(api, context.workflow, signal));
   const fault =
     (await findWorkflowFault(api, signal)) ??
     findFileFault(file, context) ??
@@ -33,8 +30,8 @@ export async function checkDispatch(
 async function findWorkflowFault(api: GitHubApi, signal: AbortSignal) {
   const { context } = api;
   if (!context.workflow) return 'GITHUB_WORKFLOW_REF does not name it.';
-  const request = api.request(api.rest.actions.getWorkflow, { workflow_id: context.workflow });
-  const workflow = await api.get(request, workflowReply, signal);
+  const query = { workflow_id: context.workflow };
+  const workflow = await api.call(api.rest.actions.getWorkflow, query, workflowReply, signal);
   if (!workflow) return 'GitHub does not know it. Merge the file into the default branch.';
   return workflow.state === 'active' ? undefined : 'It is disabled. Enable it in the Actions tab.';
 }

@@ -28,8 +28,7 @@ export class GitHubDispatcher implements Dispatcher {
   }
 
   checkDispatch(signal: AbortSignal): Promise<void> {
-    const { api, file, retryThroughOutage } = this.github;
-    return retryThroughOutage(() => checkDispatch(api, file, signal), signal);
+    return this.github.retryThroughOutage(() => checkDispatch(this.github, signal), signal);
   }
 
   lostItsRecord({ chain }: Token): Promise<boolean> {

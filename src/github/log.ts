@@ -1,4 +1,4 @@
-import type { Redactor } from '../report/redactor.js';
+import { Redactor } from '../report/redactor.js';
 import type { Log, Secrets, SourceLocation } from '../rollout/model/environment.js';
 import { isTrivial, linesOf } from './masks.js';
 import type { Runner } from './runner.js';
@@ -7,12 +7,10 @@ import type { Runner } from './runner.js';
 export class RunnerLog implements Log, Secrets {
   /** For the summary, since GitHub shows only the first ten annotations. */
   readonly warnings = new Set<string>();
+  readonly redactor = new Redactor();
   readonly redact = (text: string) => this.redactor.redact(text);
 
-  constructor(
-    private readonly runner: Runner,
-    readonly redactor: Redactor,
-  ) {}
+  constructor(private readonly runner: Runner) {}
 
   addCredential(value: string): void {
     this.redactor.add(value);

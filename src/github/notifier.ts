@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { statusLine } from '../report/lines.js';
 import { renderOpening, renderReport, ROOM, type Report } from '../report/summary.js';
 import { messageOf } from '../rollout/model/failure.js';
@@ -36,7 +36,7 @@ export class Notifier {
     rolloutName: string,
   ) {
     this.comments = new Comments(api);
-    this.key = createHash('sha256').update(rolloutName).digest('hex').slice(0, 16);
+    this.key = hash('sha256', rolloutName).slice(0, 16);
   }
 
   /** Reports are delivered in order. */
@@ -139,20 +139,17 @@ export class Notifier {
       });
     await put('comment', (pull) => this.comment(pull, report, signal));
     // GitHub sends no notification for an edited comment, so a failure gets a new one.
-    if (alerts && report.status === 'failed') {
-      await put('alert', (pull) => this.alert(pull, report, signal));
-    }
+    if (!alerts || report.status !== 'failed') return;
+    const { runId, attempt } = this.api.context;
+    const key = `${this.key} ${runId}.${attempt}`;
+    await put('alert', (pull) =>
+      this.comments.put(pull, key, renderOpening(report, this.log.redact), signal),
+    );
   }
 
   private comment(pull: number, report: Report, signal: AbortSignal) {
     const text = renderReport(report, ROOM.comment, this.log.redact);
     return this.comments.put(pull, this.key, text, signal);
-  }
-
-  private alert(pull: number, report: Report, signal: AbortSignal) {
-    const { runId, attempt } = this.api.context;
-    const text = renderOpening(report, this.log.redact);
-    return this.comments.put(pull, `${this.key} ${runId}.${attempt}`, text, signal);
   }
 
   /** One locked pull request or vanished commit must not stop the updates of the others. */

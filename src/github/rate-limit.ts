@@ -32,14 +32,14 @@ export function throwIfThrottled(status: number, headers: Headers, text: string)
 export class RateLimit {
   resetsAt = 0;
   timeBudgetEndsAt = Infinity;
-  private jobEndsAt?: number;
+  jobEndsAt?: number;
 
   constructor(
     private readonly clock: Clock,
     private readonly log: Log,
   ) {}
 
-  /** How long the job can wait for GitHub: a minute, unless `waitNoLaterThan` has said otherwise. */
+  /** How long the job can wait for GitHub: a minute, until `jobEndsAt` is set. */
   get timeLeft(): number {
     return this.jobEndsAt === undefined ? MINUTE : this.jobEndsAt - this.clock.now();
   }
@@ -48,10 +48,6 @@ export class RateLimit {
   get timeBudgetLeft(): number {
     const left = this.timeBudgetEndsAt - this.clock.now();
     return left > 0 ? left : Infinity;
-  }
-
-  waitNoLaterThan(time: number): void {
-    this.jobEndsAt = time;
   }
 
   /** Repeats `attempt` whenever `throwIfThrottled` ends it, once the limit has reset. */

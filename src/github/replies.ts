@@ -4,25 +4,25 @@ import { z } from 'zod';
 
 const time = z.string().transform((text) => Date.parse(text));
 
+export const artifactReply = z.object({
+  id: z.number(),
+  size_in_bytes: z.number().default(0),
+  expired: z.boolean().default(false),
+  created_at: time.nullish(),
+  digest: z.string().nullish(),
+  workflow_run: z
+    .object({
+      id: z.number().optional(),
+      repository_id: z.number().optional(),
+      head_repository_id: z.number().nullish(),
+      head_branch: z.string().nullish(),
+    })
+    .nullish(),
+});
+
 export const artifactsReply = z.object({
   total_count: z.number(),
-  artifacts: z.array(
-    z.object({
-      id: z.number(),
-      size_in_bytes: z.number().default(0),
-      expired: z.boolean().default(false),
-      created_at: time.nullish(),
-      digest: z.string().nullish(),
-      workflow_run: z
-        .object({
-          id: z.number().optional(),
-          repository_id: z.number().optional(),
-          head_repository_id: z.number().nullish(),
-          head_branch: z.string().nullish(),
-        })
-        .nullish(),
-    }),
-  ),
+  artifacts: z.array(artifactReply),
 });
 
 export const runReply = z.object({

@@ -24,40 +24,38 @@ export class Runs {
 
   constructor(
     private readonly api: GitHubApi,
-    private readonly branch = api.context.branch,
+    readonly branch = api.context.branch,
   ) {
     this.actions = api.rest.actions;
   }
 
   get(id: number, signal?: AbortSignal): Promise<Run | undefined> {
-    const request = this.api.request(this.actions.getWorkflowRun, { run_id: id });
-    return this.api.get(request, runReply, signal);
+    return this.api.call(this.actions.getWorkflowRun, { run_id: id }, runReply, signal);
   }
 
   attempt(id: number, attempt: number): Promise<Run | undefined> {
     const query = { run_id: id, attempt_number: attempt };
-    return this.api.get(this.api.request(this.actions.getWorkflowRunAttempt, query), runReply);
+    return this.api.call(this.actions.getWorkflowRunAttempt, query, runReply);
   }
 
   job(id: number, signal?: AbortSignal): Promise<Job | undefined> {
-    const request = this.api.request(this.actions.getJobForWorkflowRun, { job_id: id });
-    return this.api.get(request, jobReply, signal);
+    return this.api.call(this.actions.getJobForWorkflowRun, { job_id: id }, jobReply, signal);
   }
 
   async jobsOf(runId: number): Promise<Job[]> {
     const jobs: Job[] = [];
     for (let page = 1; jobs.length === (page - 1) * PAGE_SIZE; page++) {
       const query = { run_id: runId, per_page: PAGE_SIZE, page };
-      const request = this.api.request(this.actions.listJobsForWorkflowRun, query);
-      jobs.push(...((await this.api.get(request, jobsReply))?.jobs ?? []));
+      const reply = await this.api.call(this.actions.listJobsForWorkflowRun, query, jobsReply);
+      jobs.push(...(reply?.jobs ?? []));
     }
     return jobs;
   }
 
   async hasArtifacts(runId: number): Promise<boolean> {
     const query = { run_id: runId, per_page: 1 };
-    const request = this.api.request(this.actions.listWorkflowRunArtifacts, query);
-    return Boolean((await this.api.get(request, artifactsReply))?.total_count);
+    const reply = await this.api.call(this.actions.listWorkflowRunArtifacts, query, artifactsReply);
+    return Boolean(reply?.total_count);
   }
 
   /** This job. Its id is not always given, and the API knows it by its runner, not its key. */
@@ -65,8 +63,8 @@ export class Runs {
     if (id !== undefined) return this.job(id, signal);
     const { runId, attempt, runnerName } = this.api.context;
     const query = { run_id: runId, attempt_number: attempt, per_page: PAGE_SIZE };
-    const request = this.api.request(this.actions.listJobsForWorkflowRunAttempt, query);
-    const reply = await this.api.get(request, jobsReply, signal);
+    const listJobs = this.actions.listJobsForWorkflowRunAttempt;
+    const reply = await this.api.call(listJobs, query, jobsReply, signal);
     return reply?.jobs.find((job) => isUnfinished(job) && job.runner_name === runnerName);
   }
 
@@ -76,14 +74,15 @@ export class Runs {
    * https://github.com/dawidd6/action-download-artifact/issues/147
    */
   async list({ workflow, since, maxPages }: Search, signal?: AbortSignal) {
+    const { api, actions } = this;
     const runs: Run[] = [];
     let reachesBack = false;
     for (let page = 1; page <= maxPages && !reachesBack; page++) {
       const query = { per_page: PAGE_SIZE, page };
-      const request = workflow
-        ? this.api.request(this.actions.listWorkflowRuns, { workflow_id: workflow, ...query })
-        : this.api.request(this.actions.listWorkflowRunsForRepo, query);
-      const listed = (await this.api.get(request, runsReply, signal))?.workflow_runs ?? [];
+      const reply = await (workflow
+        ? api.call(actions.listWorkflowRuns, { workflow_id: workflow, ...query }, runsReply, signal)
+        : api.call(actions.listWorkflowRunsForRepo, query, runsReply, signal));
+      const listed = reply?.workflow_runs ?? [];
       runs.push(...listed.filter((run) => run.head_branch === this.branch));
       reachesBack = listed.length < PAGE_SIZE || listed.some(({ id }) => id <= since);
     }

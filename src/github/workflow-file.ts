@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { parse } from 'yaml';
 import { z } from 'zod';
 import { COMMANDS } from '../rollout/model/run.js';
@@ -40,8 +40,12 @@ export async function readWorkflowFile(api: GitHubApi, workflow: string, signal?
   if (!workflow) return undefined;
   const { sha, jobKey, inputs: given } = api.context;
   const path = `.github/workflows/${workflow}`;
-  const request = api.request(api.rest.repos.getContent, { path, ref: sha });
-  const content = await api.get(request, contentsReply, signal);
+  const content = await api.call(
+    api.rest.repos.getContent,
+    { path, ref: sha },
+    contentsReply,
+    signal,
+  );
   const text = Buffer.from(content ?? '', 'base64').toString();
   const parsed = workflowSchema.safeParse(parse(text, { logLevel: 'silent' })).data;
   if (!parsed) return undefined;
@@ -62,10 +66,7 @@ export async function readWorkflowFile(api: GitHubApi, workflow: string, signal?
   return {
     inputs,
     /** Runs that share it fill in the job's commands alike, but for values such as a step's output. */
-    definition: createHash('sha256')
-      .update(JSON.stringify([text, jobKey, chosen]))
-      .digest('hex')
-      .slice(0, 16),
+    definition: hash('sha256', JSON.stringify([text, jobKey, chosen])).slice(0, 16),
     jobHasEnvironment: Boolean(job?.environment),
     /** It names the action, or has the input that a follow-up needs. */
     mayRunThisAction: 'rollout' in inputs || /rolling-upgrade/i.test(text),
