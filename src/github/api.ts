@@ -4,13 +4,15 @@ import { mayPass, SlowDown, type Http } from '../http/client.js';
 import type { Clock, Log } from '../rollout/model/environment.js';
 import { Failure, Outage } from '../rollout/model/failure.js';
 import type { Context } from './context.js';
-import { RateLimit, throwIfThrottled } from './rate-limit.js';
+import { RateLimit, RateLimited, throwIfThrottled } from './rate-limit.js';
 
 export const PERMISSIONS = 'permissions:\n  contents: read\n  actions: write';
 export const PAGE_SIZE = 100;
 
 /** A replica that lags does not know a new token or run: https://github.com/octokit/auth-app.js/issues/65 */
 const TRIES_PAST_LAG = 4;
+/** How long GitHub may be down before a step that cannot go on without it fails. */
+const LONGEST_OUTAGE = 15 * 60_000;
 
 type Octokit = ReturnType<typeof getOctokit>;
 type Rest = Octokit['rest'];
@@ -120,6 +122,11 @@ export class GitHubApi {
     });
   }
 
+  /** Like `call`, for what the rollout can do without. A 403 or 404 throws `Denied`. */
+  callOptional<T>(request: ApiRequest, schema: z.ZodType<T>, signal: AbortSignal): Promise<T> {
+    return this.repeat(request, signal, (reply) => parseReply(accepted(reply), schema));
+  }
+
   /** For requests that are safe to repeat. `read` sees only the replies that will not pass. */
   async repeat<T>(
     request: ApiRequest,
@@ -141,9 +148,38 @@ export class GitHubApi {
       );
     }
   }
+
+  /**
+   * For work that is safe to repeat, and whose failure would end the chain. A step that is under way
+   * passes its `signal`, and at its deadline closes unfinished, so that a schedule can carry it on.
+   */
+  async retryThroughOutage<T>(
+    pause: number,
+    work: () => Promise<T>,
+    signal?: AbortSignal,
+  ): Promise<T> {
+    const { rateLimit, clock, log } = this;
+    let limit: number | undefined;
+    for (;;) {
+      const began = clock.now();
+      try {
+        return await work();
+      } catch (error) {
+        if (!(error instanceof Outage)) throw error;
+        const isLimited = error instanceof RateLimited;
+        const nextTry = isLimited ? rateLimit.resetsAt - clock.now() : pause + clock.now() - began;
+        limit ??= began + LONGEST_OUTAGE;
+        if (!isLimited && clock.now() + nextTry > limit) throw error;
+        if (!signal && nextTry > rateLimit.timeLeft) throw error;
+        if (!isLimited) log.info(`Trying again after this error: ${error.message}`);
+        await clock.sleep(isLimited ? nextTry : pause, signal);
+        signal?.throwIfAborted();
+      }
+    }
+  }
 }
 
-export function parseReply<T>({ status, data }: GitHubReply, schema: z.ZodType<T>): T {
+function parseReply<T>({ status, data }: GitHubReply, schema: z.ZodType<T>): T {
   const parsed = schema.safeParse(data);
   if (parsed.success) return parsed.data;
   throw new SlowDown(`${status} with an unexpected body`);

@@ -40,11 +40,12 @@ const withFallback = (name: string) => [name, `${name}-retry`];
 
 /** Artifacts by name, across the runs of this repository. */
 export class ArtifactStore {
-  private readonly origins = new Map<number, boolean>();
+  private readonly trustByRun = new Map<number, boolean>();
   private readonly texts = new Map<number, string | undefined>();
-  private readonly transfers: Transfers;
+  readonly transfers: Transfers;
 
   constructor(private readonly github: Connection) {
+    this.trustByRun.set(github.context.runId, true);
     this.transfers = new Transfers(github, (name) => this.removeOwn(name));
   }
 
@@ -56,17 +57,13 @@ export class ArtifactStore {
     return found.sort(newestFirst);
   }
 
-  async isTrusted({ runId }: StoredArtifact, signal?: AbortSignal): Promise<boolean> {
-    if (runId === this.github.context.runId) return true;
-    if (!this.origins.has(runId)) {
-      const run = await this.github.runs.get(runId, signal);
-      this.origins.set(runId, run !== undefined && !isUnreviewed(run.event));
-    }
-    return this.origins.get(runId) === true;
-  }
-
-  /** Empty if it is gone, is too large, or does not match its digest. */
+  /** Undefined if its run is not trusted. Empty if it is gone, too large or fails its digest. */
   async read({ id, runId, digest, size_in_bytes: size }: StoredArtifact, signal?: AbortSignal) {
+    if (!this.trustByRun.has(runId)) {
+      const run = await this.github.runs.get(runId, signal);
+      this.trustByRun.set(runId, run !== undefined && !isUnreviewed(run.event));
+    }
+    if (!this.trustByRun.get(runId)) return undefined;
     if (!digest || size > MAX_BYTES) return '';
     if (!this.texts.has(id)) {
       this.texts.set(id, await this.transfers.download({ id, runId, digest }, signal));
@@ -105,11 +102,6 @@ export class ArtifactStore {
     throw failure;
   }
 
-  /** One try under exactly this name, which only one job of a run can win. */
-  add(name: string, value: unknown): Promise<'created' | 'exists'> {
-    return this.transfers.upload(name, JSON.stringify(value), { once: true });
-  }
-
   /** Deletes this run's artifacts of that name. */
   async withdraw(name: string): Promise<void> {
     for (const each of withFallback(name)) await this.removeOwn(each);
@@ -134,7 +126,11 @@ export class ArtifactStore {
   }
 
   /** A fork's runs upload into the same namespace, and are left out here. */
-  private async listNamed(name: string, onBranch?: string, signal?: AbortSignal) {
+  private async listNamed(
+    name: string,
+    onBranch?: string,
+    signal?: AbortSignal,
+  ): Promise<StoredArtifact[]> {
     const { api } = this.github;
     const list = api.rest.actions.listArtifactsForRepo;
     const found = new Map<number, StoredArtifact>();

@@ -6,7 +6,7 @@ import type { StoredRollout } from '../rollout/model/run.js';
 import type { StoredProgress } from '../rollout/model/stored-progress.js';
 import { mentionsToken } from '../rollout/model/token.js';
 import { ArtifactStore } from './artifact-store.js';
-import { Checkpoints } from './checkpoints.js';
+import { Checkpoints, KEPT } from './checkpoints.js';
 import { ClusterClaims } from './cluster-claims.js';
 import { isOldCommit } from './commits.js';
 import type { Connection } from './connect.js';
@@ -111,8 +111,13 @@ export class GitHubCheckpointStore implements CheckpointStore {
     this.hasClosed = true;
   }
 
+  /** Older requests are deleted, or a re-run that loses this one would bring them back. */
   post(control: Control): Promise<void> {
-    return this.github.retryThroughOutage(() => this.checkpoints.post(control));
+    return this.github.retryThroughOutage(async () => {
+      const older = await this.checkpoints.list('control');
+      await this.artifactStore.save(this.checkpoints.nameOf('control'), control);
+      await this.artifactStore.tryToRemove(older.slice(0, KEPT));
+    });
   }
 
   /** While GitHub is down nobody can ask for a pause either, so the rollout goes on. */

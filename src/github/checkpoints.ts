@@ -9,7 +9,7 @@ import type { Connection } from './connect.js';
 import { isAlive } from './run-monitor.js';
 
 /** Older checkpoints are deleted, a few at a time, to keep the list to one page. */
-const KEPT = 20;
+export const KEPT = 20;
 const PRUNED_AT_ONCE = 4;
 const CONTENTION_CHECKS = 4;
 
@@ -90,13 +90,6 @@ export class Checkpoints {
     await this.artifactStore.tryToRemove(oldest, signal);
   }
 
-  /** Older requests are deleted, or a re-run that loses this one would bring them back. */
-  async post(control: Control): Promise<void> {
-    const older = await this.list('control');
-    await this.artifactStore.save(this.nameOf('control'), control);
-    await this.artifactStore.tryToRemove(older.slice(0, KEPT));
-  }
-
   /** It deletes only what it has seen to be dead: the name may be another job's, of this run. */
   private async freeMarker(name: string): Promise<boolean> {
     const { open, closed } = await this.listBoth();
@@ -130,8 +123,9 @@ export class Checkpoints {
 
   /** Whether another job saved this marker, and is still running. */
   private async isLive(marker: StoredArtifact): Promise<boolean> {
-    if (!(await this.artifactStore.isTrusted(marker))) return false;
-    const owner = parseCheckpoint(await this.artifactStore.read(marker))?.owner;
+    const text = await this.artifactStore.read(marker);
+    if (text === undefined) return false;
+    const owner = parseCheckpoint(text)?.owner;
     return isAlive(owner ?? { runId: marker.runId }, this.github);
   }
 
@@ -142,8 +136,9 @@ export class Checkpoints {
   ): Promise<T | undefined> {
     const { log } = this.github;
     for (const artifact of artifacts.slice(0, KEPT)) {
-      if (!(await this.artifactStore.isTrusted(artifact, signal))) continue;
-      const value = parse(await this.artifactStore.read(artifact, signal));
+      const text = await this.artifactStore.read(artifact, signal);
+      if (text === undefined) continue;
+      const value = parse(text);
       if (value) return value;
       if (!this.skippedOne) {
         log.warn(`Artifact ${artifact.id} of this rollout is damaged or gone, so it is ignored.`);

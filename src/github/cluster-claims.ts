@@ -97,9 +97,8 @@ export class ClusterClaims {
     const found: Found[] = [];
     const onAllBranches = await this.artifactStore.list(name, undefined, signal);
     for (const artifact of onAllBranches.slice(0, MAX_CLAIMS)) {
-      if (!(await this.artifactStore.isTrusted(artifact, signal))) continue;
-      const claim = parseStored(await this.artifactStore.read(artifact, signal), claimSchema);
-      found.push({ artifact, claim });
+      const text = await this.artifactStore.read(artifact, signal);
+      if (text !== undefined) found.push({ artifact, claim: parseStored(text, claimSchema) });
     }
     let holder: Holder | undefined;
     let oldestWorking: StoredArtifact | undefined;

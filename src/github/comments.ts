@@ -1,5 +1,5 @@
 import { SlowDown } from '../http/client.js';
-import { accepted, PAGE_SIZE, parseReply, throwIfPassing, type GitHubApi } from './api.js';
+import { accepted, PAGE_SIZE, throwIfPassing, type GitHubApi } from './api.js';
 import { commentReply, commentsReply, pullsReply } from './replies.js';
 
 const MOST_PAGES = 10;
@@ -14,12 +14,9 @@ export class Comments {
   async findMergedPull(commit: string, signal: AbortSignal): Promise<number | undefined> {
     const { api } = this;
     if (!this.pulls.has(commit)) {
-      const request = api.request(api.rest.repos.listPullRequestsAssociatedWithCommit, {
-        commit_sha: commit,
-      });
-      const pulls = await api.repeat(request, signal, (reply) =>
-        parseReply(accepted(reply), pullsReply),
-      );
+      const list = api.rest.repos.listPullRequestsAssociatedWithCommit;
+      const request = api.request(list, { commit_sha: commit });
+      const pulls = await api.callOptional(request, pullsReply, signal);
       this.pulls.set(commit, pulls.find((pull) => pull.merged_at)?.number);
     }
     return this.pulls.get(commit);
@@ -52,9 +49,7 @@ export class Comments {
     for (let page = 1; page <= MOST_PAGES; page++) {
       const query = { issue_number: pull, per_page: PAGE_SIZE, page };
       const request = api.request(api.rest.issues.listComments, query);
-      const comments = await api.repeat(request, signal, (reply) =>
-        parseReply(accepted(reply), commentsReply),
-      );
+      const comments = await api.callOptional(request, commentsReply, signal);
       const own = comments.find(
         ({ body, user, author_association: role }) =>
           body.startsWith(marker) &&

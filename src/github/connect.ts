@@ -8,7 +8,6 @@ import { parseToken } from '../rollout/model/token.js';
 import type { GitHubApi } from './api.js';
 import { checkRolloutIsPossible } from './context.js';
 import { readJobClock } from './job-clock.js';
-import { retryThroughOutage } from './outages.js';
 import { Runs } from './runs.js';
 import type { Artifacts } from './toolkit.js';
 import { readWorkflowFile } from './workflow-file.js';
@@ -62,7 +61,7 @@ export async function connect(api: GitHubApi, options: ConnectOptions) {
   let [job, file] = await readTimes();
   // After an outage, read again: a step that does not know its job's timeout could be killed by it.
   if (command !== 'plan' && errors.some((error) => error instanceof Outage)) {
-    await retryThroughOutage(api, pauseFor(firstGuess.length), () => runs.get(context.runId));
+    await api.retryThroughOutage(pauseFor(firstGuess.length), () => runs.get(context.runId));
     [job, file] = await readTimes();
   }
   const startedAt = Math.min(job?.started_at ?? now, now);
@@ -94,6 +93,6 @@ export async function connect(api: GitHubApi, options: ConnectOptions) {
     /** Between tries, and between looks for a run, which takes a moment to be listed. */
     pause,
     retryThroughOutage: <T>(work: () => Promise<T>, signal?: AbortSignal) =>
-      retryThroughOutage(api, pause, work, signal),
+      api.retryThroughOutage(pause, work, signal),
   };
 }

@@ -54,8 +54,8 @@ export class GitHubDispatcher implements Dispatcher {
 
     // A run can have only one artifact of a name, which elects one of its jobs to dispatch.
     const electionName = `rolling-upgrade-next-${formatToken(token)}-${context.attempt}`;
-    const isElected =
-      (await artifactStore.add(electionName, {}).catch(() => 'created')) === 'created';
+    const election = artifactStore.transfers.upload(electionName, '{}', { once: true });
+    const isElected = (await election.catch(() => 'created')) === 'created';
     const earlier = await this.listRuns();
 
     const successor =
