@@ -74,7 +74,6 @@ export class GitHubApi {
     const answer = await this.octokit
       .request({
         ...options,
-        url: options.url ?? '',
         request: { ...options.request, fetch, log: this.log },
       })
       .catch((error: unknown) => {
