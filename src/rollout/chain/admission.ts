@@ -30,7 +30,7 @@ function isAbandoning({ checkpoint, control }: StoredRollout): boolean {
 
 const leave = (status: Status, why: string): Outcome => ({ status, why });
 const FINISHED = leave('complete', 'This rollout has finished already.');
-const NOTHING_OPEN = leave('idle', 'No rollout is open.');
+export const NOTHING_OPEN = leave('idle', 'No rollout is open.');
 const PAUSED = leave('paused', 'The rollout is paused. Run command: resume to go on.');
 
 /** The follow-up of a watchdog's step may have any command, and carries on what that step did. */

@@ -104,7 +104,7 @@ function mentionLeftovers(conclusion: Conclusion, { progress }: State): Conclusi
   const { status, problem } = conclusion;
   if (status === 'in-progress') return conclusion;
   const withheld = problem ? describeWithheld(progress.terraform.withheld, problem) : [];
-  const why = [conclusion.why, ...withheld, ...rollback.describe(progress)].join('\n');
+  const why = rollback.mentionIn([conclusion.why, ...withheld].join('\n'), progress.rolls);
   return { status, why, problem: problem && { ...problem, message: why } };
 }
 

@@ -2,7 +2,7 @@ import { FORMAT, hasEnded } from '../model/checkpoint.js';
 import { figuresOf, type Outcome, type Status } from '../model/outcome.js';
 import { isPaused, type StoredRollout } from '../model/run.js';
 import { rollback } from '../strategies/index.js';
-import { admit } from './admission.js';
+import { admit, NOTHING_OPEN } from './admission.js';
 import type { Job } from './job.js';
 import { preview } from './preview.js';
 import { work } from './work.js';
@@ -56,7 +56,7 @@ async function pause({ ports: { store, log } }: Job): Promise<Outcome> {
     log.warn(
       'Nothing was paused, as no rollout is open. To stop a run that is about to start one, cancel it.',
     );
-    return { ...figuresOf(checkpoint), status: 'idle', why: 'No rollout is open.' };
+    return { ...figuresOf(checkpoint), ...NOTHING_OPEN };
   }
   await store.post({ format: FORMAT, request: 'pause', rollout: checkpoint.rollout });
   // Posting takes seconds. If the last step has ended meanwhile, its status must stay the final one.
@@ -71,7 +71,7 @@ async function pause({ ports: { store, log } }: Job): Promise<Outcome> {
   return {
     ...figuresOf(checkpoint),
     status: 'paused',
-    why: [why, ...rollback.describe(checkpoint.progress)].join('\n'),
+    why: rollback.mentionIn(why, checkpoint.progress.rolls),
     commits: checkpoint.commits,
   };
 }

@@ -1,6 +1,6 @@
 import { failedWith, type Outcome } from '../model/outcome.js';
 import { closingTime } from '../model/policy.js';
-import { newProgress, newTerraformProgress } from '../model/progress.js';
+import { newProgress } from '../model/progress.js';
 import { sum } from '../model/text.js';
 import { obstaclesOf } from '../step/guards.js';
 import { StepReport } from '../step/report.js';
@@ -11,10 +11,7 @@ import { measure } from './summary.js';
 
 /** Plans and reads as a first step would, and stops before anything is changed. */
 export async function preview({ policy, ports, timeBudget, deadline }: Job): Promise<Outcome> {
-  const progress = {
-    ...newProgress({}),
-    terraform: { ...newTerraformProgress({}), wantedDigest: policy.planDigest },
-  };
+  const progress = newProgress({}, policy.planDigest);
   const facts = {
     mode: 'preview',
     approves: true,

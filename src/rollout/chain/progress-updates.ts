@@ -1,6 +1,7 @@
 import type { Checkpoint } from '../model/checkpoint.js';
 import { figuresOf } from '../model/outcome.js';
 import { waitsOf } from '../model/policy.js';
+import { knowsGoal } from '../model/progress.js';
 import type { StepReport } from '../step/report.js';
 import type { State } from '../step/state.js';
 import { approvesNothing } from './admission.js';
@@ -27,8 +28,7 @@ export function startProgressUpdates(checkpoint: Checkpoint, job: Job) {
   return (state: State, report: StepReport) => {
     const { now, progress } = state;
     const { firstPlan, sawChanges, waitingFor } = report;
-    const knowsGoal = firstPlan !== undefined || progress.terraform.next !== 'now';
-    if (now < dueAt || !sawChanges || !knowsGoal) return;
+    if (now < dueAt || !sawChanges || !(firstPlan ?? knowsGoal(progress))) return;
     dueAt = now + interval;
     announce({
       ...known,

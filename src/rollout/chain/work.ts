@@ -65,7 +65,7 @@ async function takeStep(
   if ('reason' in terms) {
     // A schedule would say the same on the commit every hour.
     const commits = token && (last?.commits ?? [token.commit]);
-    const message = [terms.message, ...(last ? rollback.describe(last.progress) : [])].join('\n');
+    const message = rollback.mentionIn(terms.message, last?.progress.rolls);
     return { ...figuresOf(last), ...failedWith({ ...terms, message }), commits };
   }
   const policy = terms.isOwn ? own.policy : applySettings(terms.approval.settings, own.policy);
@@ -138,8 +138,7 @@ function refusedOutcome(refusal: Outcome, last: Checkpoint | undefined, job: Job
   const outcome = { ...figuresOf(last), ...refusal };
   if (!job.identity.token || status !== 'paused' || last?.status !== 'in-progress') return outcome;
   // The step before this one has told everybody that the rollout goes on.
-  const lines = [why, ...rollback.describe(last.progress)];
-  return { ...outcome, why: lines.join('\n'), commits: last.commits };
+  return { ...outcome, why: rollback.mentionIn(why, last.progress.rolls), commits: last.commits };
 }
 
 /** Only a checkpoint or a run's conclusion tells of a cancel, and later runs overwrite both. */

@@ -3,7 +3,7 @@ import { Failure } from './failure.js';
 import { approvedSettingsSchema } from './policy.js';
 import { problemSchema, progressSchema } from './stored-progress.js';
 
-export const approvalSchema = z.object({
+const approvalSchema = z.object({
   settings: approvedSettingsSchema,
   /** A short digest of the rest, for the token. */
   digest: z.string(),

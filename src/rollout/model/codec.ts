@@ -4,7 +4,7 @@ import type { Timeline } from './summary.js';
 import type { Upgrade } from './upgrades.js';
 
 /** By cluster id. Timelines are stored with the progress, but only reports use them. */
-export type Timelines = ReadonlyMap<string, Timeline>;
+export type Timelines = Map<string, Timeline>;
 
 export function decodeProgress({ rolls, closing, ...rest }: StoredProgress): ProgressDraft {
   return { ...structuredClone(rest), rollback: closing, rolls: rolls.map(decodeRoll) };

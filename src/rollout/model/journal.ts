@@ -11,12 +11,12 @@ export type Note =
   /** The same, of a plan. Only those up to the first verdict count. */
   | { readonly kind: 'planned-changes' }
   | { readonly kind: 'judged'; readonly review: Review; readonly verdict: Verdict }
-  | { readonly kind: 'master-moving'; readonly clusterId: string; readonly at: number }
+  /** Without `readyOn`, the master is moving. */
   | {
-      readonly kind: 'master-ready';
+      readonly kind: 'master';
       readonly clusterId: string;
       readonly at: number;
-      readonly version: Version;
+      readonly readyOn?: Version;
     }
   | { readonly kind: 'upgraded'; readonly clusterId: string; readonly span: TimelineSpan };
 

@@ -31,22 +31,6 @@ export type TerraformProgress = Progress['terraform'];
 export type Surge = Roll['surges'][number];
 export type SurgeDraft = RollDraft['surges'][number];
 
-export function newTerraformProgress(
-  destroyed: Record<string, string>,
-): ProgressDraft['terraform'] {
-  return {
-    next: 'now',
-    applied: false,
-    covered: [],
-    justBuilt: [],
-    applies: 0,
-    interruptions: 0,
-    freshBudget: false,
-    destroyed,
-    outputs: {},
-  };
-}
-
 export function newRoll(cluster: ClusterRef): RollDraft {
   return {
     cluster,
@@ -70,8 +54,27 @@ export function newRoll(cluster: ClusterRef): RollDraft {
   };
 }
 
-export function newProgress(destroyed: Record<string, string>): ProgressDraft {
-  return { began: false, settleUntil: 0, terraform: newTerraformProgress(destroyed), rolls: [] };
+export function newProgress(
+  destroyed: Record<string, string>,
+  wantedDigest?: string,
+): ProgressDraft {
+  return {
+    began: false,
+    settleUntil: 0,
+    terraform: {
+      next: 'now',
+      applied: false,
+      covered: [],
+      justBuilt: [],
+      applies: 0,
+      interruptions: 0,
+      freshBudget: false,
+      destroyed,
+      outputs: {},
+      wantedDigest,
+    },
+    rolls: [],
+  };
 }
 
 /** The part of a record that describes the cluster, and so outlives the rollout that wrote it. */

@@ -69,8 +69,17 @@ export interface Expiry {
   readonly variable: string;
 }
 
+export interface TimeLimits {
+  /** The first credentials to expire, and the first of Terraform's, where that is known. */
+  readonly expiry?: Expiry;
+  readonly terraformExpiry?: Expiry;
+  readonly timeBudget: number;
+  /** When work stops and closing begins. */
+  readonly deadline: number;
+}
+
 /** What is fixed for the length of one step. */
-export interface StepFacts {
+export interface StepFacts extends TimeLimits {
   /** `workers` never applies Terraform; `preview` changes nothing. */
   readonly mode: 'apply' | 'workers' | 'preview';
   /** This run was started for its commit, so Terraform's quick changes go in even when paused. */
@@ -84,12 +93,6 @@ export interface StepFacts {
   /** The approval was of one plan, and not only of a commit. */
   readonly isExact?: boolean;
   readonly hasSchedule?: boolean;
-  /** The first credentials to expire, and the first of Terraform's, where that is known. */
-  readonly expiry?: Expiry;
-  readonly terraformExpiry?: Expiry;
-  readonly timeBudget: number;
-  /** When work stops and closing begins. */
-  readonly deadline: number;
 }
 
 /** A person's `resume`, as opposed to its follow-ups. */

@@ -81,11 +81,8 @@ export const MASTER_LABEL = 'Master';
 
 /** One label for each pool and zone, so that the record stays small whatever the cluster's size. */
 export function spanOf({ unit, pool, zone, since }: Upgrade, now: number): TimelineSpan {
-  return {
-    label: unit === pool ? `Pool ${pool}` : `Pool ${pool} in ${zone}`,
-    from: since,
-    to: now,
-  };
+  const label = unit === pool ? `Pool ${pool}` : `Pool ${pool} in ${zone}`;
+  return { label, from: since, to: now };
 }
 
 /** Stretches the last span of that label, unless a master upgrade has come between. */

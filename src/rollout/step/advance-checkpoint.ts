@@ -4,16 +4,16 @@ import type { Status } from '../model/outcome.js';
 import type { Policy } from '../model/policy.js';
 import {
   leftoversOf,
+  needsRollback,
   newProgress,
   newRoll,
-  newTerraformProgress,
   type Progress,
   type ProgressDraft,
+  type Roll,
 } from '../model/progress.js';
 import { isResume, type RunIdentity } from '../model/run.js';
 import { isPreparing } from '../model/upgrades.js';
 import {
-  hasLeftovers,
   redoDrains,
   restartTimeouts,
   reviveFailures,
@@ -27,7 +27,6 @@ import type { State } from './state.js';
 
 // The two parts of the reducer that run outside the loop: as a step opens, and as it closes.
 
-/** What is known of the steps before this one. */
 export interface EarlierSteps {
   /** The last step that left a record did not close it. */
   readonly died: boolean;
@@ -54,11 +53,7 @@ export function openProgress(opening: Opening, mode: Checkpoint['scope'], now: n
   const progress = carryOver(opening, now);
   if (approvesPlan) {
     const { destroyed, outputs } = progress.terraform;
-    progress.terraform = {
-      ...newTerraformProgress(destroyed),
-      outputs,
-      wantedDigest: policy.planDigest,
-    };
+    progress.terraform = { ...newProgress(destroyed, policy.planDigest).terraform, outputs };
     for (const roll of progress.rolls) {
       roll.goal.settings = [];
       if (mode === 'workers') delete roll.goal.master;
@@ -72,7 +67,13 @@ export function openProgress(opening: Opening, mode: Checkpoint['scope'], now: n
   if (mayHaveApproved && !progress.terraform.approved) progress.terraform.approvalIsLost = true;
 
   const isInDoubt = earlier.died || earlier.lacksRecord;
-  if (isInDoubt) recordDoubts(progress, earlier, now);
+  if (isInDoubt) {
+    // A step may be suspected at every opening, which would then keep every timeout from running out.
+    if (earlier.wasBroken) restartTimers(progress, now);
+    progress.workersInDoubt = true;
+    if (earlier.lacksRecord) progress.sizesInDoubt = true;
+    for (const roll of progress.rolls) rollback.recover(roll, earlier.lacksRecord, now);
+  }
   const isCarriedOn = last && ['in-progress', 'waiting', 'complete'].includes(last.status);
   if (isInDoubt || !isCarriedOn) progress.settleUntil = now + policy.settleTime;
   return progress;
@@ -106,6 +107,11 @@ function carryOver({ adopted, last, policy }: Opening, now: number): ProgressDra
   return stored;
 }
 
+function hasLeftovers(roll: Roll): boolean {
+  const { upgrades, failedWorkers = [], unproven = [] } = roll;
+  return needsRollback(roll) || upgrades.length + failedWorkers.length + unproven.length > 0;
+}
+
 /** A person's run gives what did not work another try. */
 function tryAgain(progress: ProgressDraft): void {
   progress.idleSince = progress.rollback = undefined;
@@ -128,18 +134,6 @@ function forgetFailures(progress: ProgressDraft): void {
 function restartTimers(progress: ProgressDraft, now: number): void {
   progress.idleSince = progress.unreadableSince = undefined;
   for (const roll of progress.rolls) restartTimeouts(roll, now);
-}
-
-function recordDoubts(
-  progress: ProgressDraft,
-  { lacksRecord, wasBroken }: EarlierSteps,
-  now: number,
-): void {
-  // A step may be suspected at every opening, which would then keep every timeout from running out.
-  if (wasBroken) restartTimers(progress, now);
-  progress.workersInDoubt = true;
-  if (lacksRecord) progress.sizesInDoubt = true;
-  for (const roll of progress.rolls) rollback.recover(roll, lacksRecord, now);
 }
 
 export function closeProgress(state: State, ending: Ending, status: Status): Progress {

@@ -21,9 +21,9 @@ export function claimAnswered({ id }: ClusterRef, claim: Claim, draft: Draft): v
     progress.settleUntil = now + policy.settleTime;
   if (claim.former.some((one) => one.state === 'died')) progress.workersInDoubt = true;
 
-  const claimedAtOf = ({ roll }: { roll?: { claimedAt?: number } }) => roll?.claimedAt ?? 0;
+  const claimedAtOf = ({ roll }: FormerHolder) => roll?.claimedAt ?? 0;
   const [latest] = claim.former.toSorted((a, b) => claimedAtOf(b) - claimedAtOf(a));
-  const isLater = latest?.roll && claimedAtOf(latest) > claimedAtOf({ roll: own });
+  const isLater = latest?.roll && claimedAtOf(latest) > (own.claimedAt ?? 0);
   const roll = isLater ? takeOver(own, decodeRoll(latest.roll), latest, draft) : own;
   progress.rolls[progress.rolls.indexOf(own)] = roll;
   roll.claimedAt ??= now;

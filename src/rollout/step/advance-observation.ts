@@ -4,7 +4,7 @@ import type { ClusterScope } from '../model/goal.js';
 import { groupsOf } from '../model/groups.js';
 import { inputsInUse, waitsOf } from '../model/policy.js';
 import { knowsGoal, needsRollback, type Roll } from '../model/progress.js';
-import { soakEndOf } from '../model/status.js';
+import { hasWork, soakEndOf } from '../model/status.js';
 import { duration } from '../model/text.js';
 import { isVerifying } from '../model/upgrades.js';
 import { compareVersions } from '../model/version.js';
@@ -51,8 +51,10 @@ export function trackClusters(before: State['views'], draft: Draft): void {
       failIfMissed(roll, draft);
       continue;
     }
-    const previous = before.get(id);
-    strategyOf(cluster).track({ ...cluster, now, wasSettling, knowsPins, previous });
+    const strategy = strategyOf(cluster);
+    strategy.track?.({ ...cluster, now, wasSettling, previous: before.get(id) });
+    if ((knowsPins || !strategy.hasPins) && hasWork(cluster))
+      draft.journal.report({ kind: 'changes' });
     // The provider takes a cancelled upgrade for a finished one, so its apply settled nothing.
     if (address && roll.masterCancelledSince !== undefined)
       terraform.covered = terraform.covered.filter((key) => !key.startsWith(`${address}:`));

@@ -113,7 +113,6 @@ export function planSetAside(review: Review, verdict: Verdict, draft: Draft): vo
   scheduleNextPlan(verdict, draft);
 }
 
-/** Decides when Terraform runs next: never, after the roll, or now. */
 function scheduleNextPlan(verdict: Verdict, draft: Draft): void {
   const { progress, journal } = draft;
   const { terraform } = progress;
@@ -159,7 +158,7 @@ export function applyStarted(effect: ApplyEffect, draft: Draft): void {
   const { moving } = verdict;
   const roll = clusterDraftOf(moving?.clusterId, draft)?.roll;
   if (roll && moving?.master) {
-    draft.journal.report({ kind: 'master-moving', clusterId: moving.clusterId, at: now });
+    draft.journal.report({ kind: 'master', clusterId: moving.clusterId, at: now });
     progress.began = true;
     roll.masterRequest = { answer: 'sending', at: now, seen: false, version: moving.master };
   }

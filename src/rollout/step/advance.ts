@@ -82,9 +82,8 @@ function ended(effect: Effect, result: Result, draft: Draft): void {
   if (result.kind === 'interrupted' && runsTerraform(effect)) terraformInterrupted(draft);
   switch (effect.kind) {
     case 'discover':
-      if (result.kind === 'discovered') discovered(result.discovery, draft);
-      return;
     case 'plan':
+      if (result.kind === 'discovered') discovered(result.discovery, draft);
       if (result.kind === 'planned') planned(result.review, draft);
       return;
     case 'apply':
@@ -134,8 +133,7 @@ function taskEnded({ cluster, task }: TaskEffect, result: Result, draft: Draft):
   const { [key]: spent = 0, ...others } = roll.timeSpent ?? {};
   roll.timeSpent =
     result.kind === 'interrupted' ? { ...others, [key]: spent + draft.now - task.since } : others;
-  if (result.kind === 'task-done')
-    tellStrategy(cluster, { ...result, kind: 'task-ended', task }, draft);
+  if (result.kind === 'task-ended') tellStrategy(cluster, result, draft);
 }
 
 function inspected(cluster: ClusterRef, inspection: Inspection, draft: Draft): void {

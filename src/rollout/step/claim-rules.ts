@@ -1,6 +1,6 @@
 import { waitsOf } from '../model/policy.js';
 import type { Rule } from './events.js';
-import { fail, waitFor } from './guards.js';
+import { fail, handOver, waitFor } from './guards.js';
 import { findUnclaimed } from './state.js';
 
 /** Comes before the rules that fail a step, since only the holder may lift cordons or roll back. */
@@ -19,8 +19,7 @@ export const awaitClusters: Rule = (state) => {
   const wait = `${blocker.name} to finish with ${roll.cluster.name}`;
   const why = `It is waiting for ${wait}.`;
   if (blocker.state === 'waiting') {
-    if (facts.hasSchedule || policy.continueBy !== 'dispatch')
-      return { end: { status: 'unfinished', why, awaits: 'schedule' } };
+    if (facts.hasSchedule || policy.continueBy !== 'dispatch') return handOver(why, 'schedule');
     return fail({
       reason: 'preflight-failed',
       message: `${roll.cluster.name} belongs to ${blocker.name}, which is waiting for its next run. Finish or abandon that rollout, then run this workflow again. If no run visits it for a day, it loses the cluster.`,
@@ -29,5 +28,5 @@ export const awaitClusters: Rule = (state) => {
   // Its follow-up may be queued behind this very run.
   const isInItsWay =
     blocker.state === 'between-steps' && now - blocker.since >= waitsOf(policy).lease;
-  return isInItsWay ? { end: { status: 'unfinished', why } } : waitFor(wait, state);
+  return isInItsWay ? handOver(why) : waitFor(wait, state);
 };

@@ -2,14 +2,13 @@ import type { Problem } from '../model/failure.js';
 import type { ReviewedChange } from '../model/plan.js';
 import { duration } from '../model/text.js';
 import type { Decision } from './events.js';
-import { fail } from './guards.js';
+import { fail, handOver } from './guards.js';
 import type { State } from './state.js';
 
 /** Credentials that last less than this give a step no time to get anything done. */
 const SHORTEST_USEFUL_LIFE = 5 * 60_000;
 const MAX_EARLY_EXPIRIES = 3;
 
-/** What creating one commonly takes. */
 export const USUAL_CREATION_TIME = { cluster: 90 * 60_000, pool: 30 * 60_000 };
 
 export function countEarlyExpiries({ problem, progress, facts, now, openedAt }: State): number {
@@ -39,7 +38,7 @@ export function handOverOnExpiry(state: State): Decision | undefined {
   const mayHaveWorked = views.size > 0 || hasWaited;
   if (!problem?.isExpiry || !mayHaveWorked || facts.mode === 'preview') return undefined;
   const why = `The credentials stopped working, and the next run may have fresh ones. ${problem.message}`;
-  return { end: { status: 'unfinished', why } };
+  return handOver(why);
 }
 
 /** An apply that outlives its credentials cannot save its state, or leaves a cluster half built. */
@@ -48,15 +47,13 @@ export function refuseShortCredentials(
   { facts: { terraformExpiry }, now }: State,
 ): Decision | undefined {
   if (!terraformExpiry) return undefined;
-  const left = terraformExpiry.at - now;
+  const left = Math.max(terraformExpiry.at - now, 0);
   const needOf = ({ traits }: ReviewedChange) =>
     traits?.uninterruptible ? USUAL_CREATION_TIME[traits.kind] : 0;
-  const longest = changes.find((change) => needOf(change) > Math.max(left, 0));
-  return (
-    longest &&
-    fail({
-      reason: 'preflight-failed',
-      message: `Applying ${longest.address} cannot safely be stopped and often takes ${duration(needOf(longest))}, but ${terraformExpiry.variable} shows that Terraform's credentials expire in ${duration(Math.max(left, 0))}. The apply was not started. Give the job credentials that last longer or can be renewed, then run the workflow again.`,
-    })
-  );
+  const longest = changes.find((change) => needOf(change) > left);
+  if (!longest) return undefined;
+  return fail({
+    reason: 'preflight-failed',
+    message: `Applying ${longest.address} cannot safely be stopped and often takes ${duration(needOf(longest))}, but ${terraformExpiry.variable} shows that Terraform's credentials expire in ${duration(left)}. The apply was not started. Give the job credentials that last longer or can be renewed, then run the workflow again.`,
+  });
 }

@@ -4,7 +4,7 @@ import { awaitClusters, claimClusters } from './claim-rules.js';
 import { handOverOnExpiry } from './credentials.js';
 import type { Decision, Rule } from './events.js';
 import { finish } from './finish.js';
-import { ABANDONED, fail, paused, waitFor } from './guards.js';
+import { ABANDONED, fail, handOver, paused, waitFor } from './guards.js';
 import {
   liftCordons,
   refuseUnknownPools,
@@ -42,7 +42,7 @@ const stopWhenCancelled: Rule = ({ cancelled }) =>
 const stopAtDeadline: Rule = ({ timeIsUp, now, facts, blocker }) => {
   if (!timeIsUp && now < facts.deadline) return undefined;
   const wait = blocker ? ` It is waiting for ${blocker.name}.` : '';
-  return { end: { status: 'unfinished', why: `The time budget is used up.${wait}` } };
+  return handOver(`The time budget is used up.${wait}`);
 };
 
 /** Drains and hooks run beside everything else. Every other effect is brief, or is Terraform. */
@@ -58,7 +58,7 @@ const obeyStopRequest: Rule = ({ stopRequest, facts, progress }) => {
   if (stopRequest === 'abandon') return ABANDONED;
   if (!stopRequest || (ownPlanIsDue && facts.mode === 'apply')) return undefined;
   if (stopRequest === 'pause') return paused(progress);
-  return { end: { status: 'unfinished', why: 'Another run is waiting, so it goes first.' } };
+  return handOver('Another run is waiting, so it goes first.');
 };
 
 const checkForStopWhenDue: Rule = ({ now, queueCheckedAt, facts, policy }) =>

@@ -44,5 +44,5 @@ export function clusterDraftOf(id: string | undefined, draft: Draft): ClusterDra
 
 export function tellStrategy({ id }: ClusterRef, event: StrategyEvent, draft: Draft): void {
   const cluster = clusterDraftOf(id, draft);
-  if (cluster) strategyOf(cluster).record(event, cluster);
+  if (cluster) strategyOf(cluster).record?.(event, cluster);
 }

@@ -5,7 +5,7 @@ import type { Inspection } from '../model/kubernetes.js';
 import type { Change, Pin, Review, Values, Verdict } from '../model/plan.js';
 import type { ApplyResult, StopRequest } from '../model/ports.js';
 import type { Progress } from '../model/progress.js';
-import type { NodeTask } from '../strategies/index.js';
+import type { NodeTask, TaskEnded } from '../strategies/index.js';
 
 /** Work outside the state. Each effect runs beside the step loop, and its end is an event. */
 export type Effect =
@@ -37,7 +37,6 @@ export interface TaskEffect {
   readonly task: NodeTask;
 }
 
-/** Stops an effect that is running. */
 export interface Interrupt {
   readonly kind: 'interrupt';
   readonly effect: Effect;
@@ -71,4 +70,4 @@ export type Result =
   | { readonly kind: 'claimed'; readonly claim: Claim }
   | { readonly kind: 'inspected'; readonly inspection: Inspection }
   | { readonly kind: 'answered'; readonly response: CloudResponse }
-  | { readonly kind: 'task-done'; readonly startedAt: number; readonly fault?: string };
+  | TaskEnded;

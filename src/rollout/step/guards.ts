@@ -7,7 +7,7 @@ import type { Progress } from '../model/progress.js';
 import { isFinished, isUnderWay } from '../model/status.js';
 import { rollback, strategyOf, type Obstacle } from '../strategies/index.js';
 import type { Effect } from './effects.js';
-import type { Decision, Rule } from './events.js';
+import type { Decision, Ending, Rule } from './events.js';
 import { hasSettled, mustPersist, scopesOf, type State } from './state.js';
 
 export const ABANDONED: Decision = { end: { status: 'abandoned', why: 'It was abandoned.' } };
@@ -18,6 +18,10 @@ export const SETTLING: Decision = {
 
 export function fail(problem: Problem): Decision {
   return { end: failedWith(problem) };
+}
+
+export function handOver(why: string, awaits?: Ending['awaits']): Decision {
+  return { end: { status: 'unfinished', why, awaits } };
 }
 
 export function paused({ rolls }: Progress): Decision {
@@ -41,8 +45,13 @@ export function waitFor(reason: string, state: State): Decision {
     !progress.rollback &&
     !progress.rolls.some((roll) => rollback.isIncomplete(roll, policy, now));
   return policy.continueBy === 'schedule' && mayLeave
-    ? { end: { status: 'unfinished', why: `It is waiting for ${reason}.` } }
+    ? handOver(`It is waiting for ${reason}.`)
     : { waitFor: reason };
+}
+
+/** Fails with `message` once nothing has moved for `timeout`. */
+export function waitUpTo(timeout: number, reason: string, message: string, state: State): Decision {
+  return hasStalled(state, timeout) ? fail({ reason: 'stalled', message }) : waitFor(reason, state);
 }
 
 export function hasStalled({ now, progress }: State, timeout: number): boolean {

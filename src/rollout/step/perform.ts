@@ -145,12 +145,12 @@ async function narrow(
   return stray ? `it would also ${describeChange(stray)}` : plan;
 }
 
-/** Cordons or drains a node, or runs a hook. */
 async function performTask({ cluster, task }: TaskEffect, context: EffectContext): Promise<Result> {
   const { clock, hooks, policy, signal } = context;
   const startedAt = clock.now();
   const done = (fault?: string): Result => ({
-    kind: 'task-done',
+    kind: 'task-ended',
+    task,
     startedAt,
     fault: context.redact(fault),
   });

@@ -14,17 +14,14 @@ export class StepReport {
   firstPlan?: Outcome['plan'];
   sawChanges = false;
   waitingFor?: string;
-  readonly timelines: Map<string, Timeline>;
   private waitingSince = 0;
   private loggedAt = 0;
 
   constructor(
     private readonly log: Log,
-    timelines: Timelines = new Map(),
+    readonly timelines: Timelines = new Map(),
     private readonly onTurn?: (state: State, report: StepReport) => void,
-  ) {
-    this.timelines = new Map(timelines);
-  }
+  ) {}
 
   add(notes: readonly Note[], now: number): void {
     for (const note of notes) {
@@ -60,7 +57,7 @@ export class StepReport {
 function extendTimeline(timeline: Timeline, note: Extract<Note, { clusterId: string }>): Timeline {
   const { spans, masterMovingSince: from } = timeline;
   if (note.kind === 'upgraded') return { ...timeline, spans: withSpan(spans, note.span) };
-  if (note.kind === 'master-moving') return { spans, masterMovingSince: from ?? note.at };
-  const label = `${MASTER_LABEL} (${formatVersion(minorOf(note.version))})`;
+  if (!note.readyOn) return { spans, masterMovingSince: from ?? note.at };
+  const label = `${MASTER_LABEL} (${formatVersion(minorOf(note.readyOn))})`;
   return from === undefined ? timeline : { spans: withSpan(spans, { label, from, to: note.at }) };
 }

@@ -9,6 +9,7 @@ import type { Decision, Event, Rule } from './events.js';
 import {
   beforeDisruption,
   fail,
+  handOver,
   hasStalled,
   isReadFresh,
   obstaclesOf,
@@ -49,16 +50,9 @@ export const liftCordons: Rule = (state) => {
   return startAll(
     scopesOf(state).flatMap((scope) =>
       (strategyOf(scope).needs(scope).cordons ?? [])
-        .filter(
-          (cordon) =>
-            cordon.state === 'spent' || (cordon.state === 'unrecorded' && hasSettled(state)),
-        )
-        .filter(({ worker }) => !draining.has(worker.id))
-        .map(({ worker }) => ({
-          kind: 'uncordon',
-          cluster: scope.roll.cluster,
-          node: worker.node ?? '',
-        })),
+        .filter(({ use }) => use === 'spent' || (use === 'unrecorded' && hasSettled(state)))
+        .filter(({ id }) => !draining.has(id))
+        .map(({ node = '' }) => ({ kind: 'uncordon', cluster: scope.roll.cluster, node })),
     ),
   );
 };
@@ -126,5 +120,5 @@ function waitForWindow(length: number, { policy, now }: State): Decision {
   const { from = now, to = now } = firstFit(length, policy.window, now) ?? {};
   // A schedule that never falls between the two would leave the rollout waiting for ever.
   const why = `The window has no room for the next upgrade before ${new Date(from).toISOString()}, and a run has to start it by ${new Date(to).toISOString()}.`;
-  return { end: { status: 'unfinished', why, awaits: 'window' } };
+  return handOver(why, 'window');
 }

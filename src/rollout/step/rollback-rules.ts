@@ -2,7 +2,7 @@ import { needsRollback } from '../model/progress.js';
 import { duration } from '../model/text.js';
 import { DRAIN_TRIES, rollback, strategyOf } from '../strategies/index.js';
 import type { Decision, Rule } from './events.js';
-import { ABANDONED, fail, hasStalled, isReadFresh, SETTLING } from './guards.js';
+import { ABANDONED, fail, isReadFresh, SETTLING, waitUpTo } from './guards.js';
 import { take } from './roll-rules.js';
 import { findUnclaimed, hasSettled, mustPersist, scopesOf, type State } from './state.js';
 
@@ -20,10 +20,8 @@ export function rollBackFirst(decision: Decision, state: State): Decision {
   if (end.status === 'abandoned' && !begun) return { events: [{ kind: 'rollback-began' }] };
   if (!end.problem) return decision;
   if (!begun) return { events: [{ kind: 'rollback-began', problem: end.problem }] };
-  const { reason, message } = begun.problem ?? {
-    reason: end.problem.reason,
-    message: 'The rollout was to be abandoned.',
-  };
+  const { reason } = begun.problem ?? end.problem;
+  const message = begun.problem?.message ?? 'The rollout was to be abandoned.';
   return fail({ reason, message: `${message}\n${rollback.MESSAGES.failed(end.why)}` });
 }
 
@@ -44,7 +42,6 @@ export function rollBack(state: State): Decision {
   const actions = strategyOf(scope).nextActions(scope);
   if (actions.length > 0 && isReadFresh(state)) return take(actions, scope, state);
   const { reason } = strategyOf(scope).describeWait(scope);
-  if (!hasStalled(state, policy.workerTimeout)) return { waitFor: reason };
   const message = `Nothing has moved for ${duration(policy.workerTimeout)} while waiting for ${reason}.`;
-  return fail({ reason: 'stalled', message });
+  return waitUpTo(policy.workerTimeout, reason, message, state);
 }

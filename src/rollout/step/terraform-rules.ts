@@ -1,3 +1,4 @@
+import { idsOf } from '../model/cluster.js';
 import type { Review, Verdict } from '../model/plan.js';
 import { waitsOf } from '../model/policy.js';
 import {
@@ -21,13 +22,13 @@ import {
   beforeDisruption,
   checkDispatch,
   fail,
-  hasStalled,
+  handOver,
   inspectWorkloads,
   obstaclesOf,
   othersRoll,
   paused,
   saveIfDue,
-  waitFor,
+  waitUpTo,
 } from './guards.js';
 import { scopesOf, type State } from './state.js';
 
@@ -62,11 +63,8 @@ export const planWhenDue: Rule = (state) => {
   }
   const timeout = waitsOf(policy).master;
   const wait = strategyOf(busy).describeWait(busy).reason;
-  if (!hasStalled(state, timeout)) return waitFor(wait, state);
-  return fail({
-    reason: 'stalled',
-    message: `Terraform has waited ${duration(timeout)} for ${wait}. The cloud says: ${busy.view.master.detail}. Run the workflow again once the cluster is ready.`,
-  });
+  const message = `Terraform has waited ${duration(timeout)} for ${wait}. The cloud says: ${busy.view.master.detail}. Run the workflow again once the cluster is ready.`;
+  return waitUpTo(timeout, wait, message, state);
 };
 
 /** Resources that need a new zone's load balancers fail for as long as those are still appearing. */
@@ -83,9 +81,8 @@ export const retryOnceIngressExists: Rule = (state) => {
   const zones = scopes.flatMap(zonesWithoutIngress);
   if (zones.length === 0) return { events: [{ kind: 'apply-retried' }] };
   const wait = `the load balancers of the new zone ${listOf(zones)}`;
-  if (!hasStalled(state, policy.workerTimeout)) return waitFor(wait, state);
   const message = `Terraform failed, and ${wait} have not appeared in ${duration(policy.workerTimeout)}. Look at the cluster's ingress, then run the workflow again.`;
-  return fail({ reason: 'stalled', message });
+  return waitUpTo(policy.workerTimeout, wait, message, state);
 };
 
 export const actOnPlan: Rule = (state) => {
@@ -130,7 +127,7 @@ function waitToApply({ postponed }: Verdict, state: State): Decision | undefined
   const opensAt = firstFit(1, policy.window, now)?.from ?? now;
   const addresses = listOf(postponed.flatMap((intent) => intent.addresses));
   const why = `The window opens at ${new Date(opensAt).toISOString()}, and ${addresses} waits for it.`;
-  return { end: { status: 'unfinished', why, awaits: 'window' } };
+  return handOver(why, 'window');
 }
 
 function previewEnd(state: State): Decision | undefined {
@@ -183,7 +180,7 @@ function failOnStuckHold(verdict: Verdict, context: PlanContext): Decision | und
   for (const { clusterId, addresses } of verdict.held) {
     const scope = scopeOf(clusterId, context);
     if (!scope?.roll.chasedStragglers || !isFinished(scope)) continue;
-    const wanted = scope.view.units.filter((unit) => unit.providerWouldRoll).map(({ id }) => id);
+    const wanted = idsOf(scope.view.units.filter((unit) => unit.providerWouldRoll));
     return fail({
       reason: 'stalled',
       message: `Every worker of ${scope.view.name} has been upgraded, yet applying ${listOf(addresses)} would make the provider upgrade ${listOf(wanted)} outside the budget, so it was not applied. If a newer patch has just come out, run the workflow again.`,

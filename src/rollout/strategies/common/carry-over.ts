@@ -1,10 +1,5 @@
-import { needsRollback, type Roll, type RollDraft } from '../../model/progress.js';
+import type { RollDraft } from '../../model/progress.js';
 import { isOfResize, isPreparing, isVerifying } from '../../model/upgrades.js';
-
-export function hasLeftovers(roll: Roll): boolean {
-  const { upgrades, failedWorkers = [], unproven = [] } = roll;
-  return needsRollback(roll) || upgrades.length + failedWorkers.length + unproven.length > 0;
-}
 
 /** A unit that failed gets another chance, and has to pass before another goes. */
 export function reviveFailures(roll: RollDraft): void {

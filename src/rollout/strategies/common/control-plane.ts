@@ -100,8 +100,8 @@ export function trackControlPlane(draft: ClusterDraft): void {
   const { roll, view, now: at, journal } = draft;
   const { version, state } = view.master;
   trackMaster(draft);
-  const kind = roll.masterRequest || state === 'busy' ? 'master-moving' : 'master-ready';
-  journal.report({ kind, clusterId: roll.cluster.id, at, version });
+  const readyOn = roll.masterRequest || state === 'busy' ? undefined : version;
+  journal.report({ kind: 'master', clusterId: roll.cluster.id, at, readyOn });
   trackPoolSetting(draft);
   trackMinimumVersions(draft);
 }

@@ -30,7 +30,6 @@ export interface UnitRead<U extends Unit = Unit> {
   readonly policy: PoolPolicy & Pick<Policy, 'settleTime'>;
 }
 
-/** An upgrade after an event, and what has come of it, if anything. */
 export interface Transition<U, Outcome> {
   readonly upgrade: U;
   readonly outcome?: Outcome;

@@ -20,9 +20,9 @@ import type { Upgrade } from '../../model/upgrades.js';
  */
 export interface Strategy<View extends ClusterView, Request, OwnEvent = never> {
   /** Brings the record up to date with one read of the cluster. */
-  track(read: ClusterRead<View>): void;
+  track?(read: ClusterRead<View>): void;
   /** Takes in one of its own actions, or what came of a request or a task. */
-  record(event: RollEvent<Request, OwnEvent>, draft: ClusterDraft<View>): void;
+  record?(event: RollEvent<Request, OwnEvent>, draft: ClusterDraft<View>): void;
 
   /** What forbids work on the cluster. The next apply replaces or deletes the `rebuilt` pools. */
   findObstacles(scope: ClusterScope<View>, rebuilt: readonly string[]): Obstacle[];
@@ -36,6 +36,8 @@ export interface Strategy<View extends ClusterView, Request, OwnEvent = never> {
   /** Why there is no next action. */
   describeWait(scope: ClusterScope<View>): Wait;
   needs(scope: ClusterScope<View>): Needs;
+  /** The configuration may pin pools, so only a plan can tell whether there is work. */
+  readonly hasPins?: true;
 
   /** For a strategy whose counts differ from those of `tallyByGroup`. */
   summarize?(scope: ClusterScope<View>): Pick<ClusterSummary, 'groups' | 'vacancies'>;
@@ -58,8 +60,6 @@ export interface ClusterDraft<View extends ClusterView = ClusterView> extends Cl
 /** `now` is when the read began. */
 export interface ClusterRead<View extends ClusterView = ClusterView> extends ClusterDraft<View> {
   readonly previous?: View;
-  /** A plan has shown which pools the configuration pins. */
-  readonly knowsPins: boolean;
   /** The read before this one began within the settle-time. */
   readonly wasSettling: boolean;
 }
@@ -114,7 +114,6 @@ export interface Wait {
   readonly problem: Problem;
 }
 
-/** What the strategy needs from others now. */
 interface Needs {
   /** A read of the cluster does not count without its nodes. */
   readonly nodes: boolean;
@@ -126,10 +125,9 @@ interface Needs {
   readonly cordons?: readonly Cordon[];
 }
 
-export interface Cordon {
-  readonly worker: Worker;
+export interface Cordon extends Pick<Worker, 'id' | 'node'> {
   /** `unrecorded` may belong to a request that does not show yet. */
-  readonly state: 'needed' | 'spent' | 'unrecorded';
+  readonly use: 'needed' | 'spent' | 'unrecorded';
 }
 
 export interface Playback<View extends ClusterView = ClusterView> {

@@ -91,7 +91,6 @@ export function candidatesOf<U extends Unit>(
     );
 }
 
-/** How a pool or a worker is named in messages. */
 export function nameOf({ kind, unit }: Pick<Upgrade, 'kind' | 'unit'>): string {
   return `${kind === 'pool' ? 'pool' : 'worker'} ${unit}`;
 }

@@ -1,7 +1,6 @@
 import { idsOf, poolOf, type NodesView, type Unit, type Worker } from '../../model/cluster.js';
 import { idsUnderWay } from '../../model/groups.js';
 import type { Roll } from '../../model/progress.js';
-import { hasWork } from '../../model/status.js';
 import { union } from '../../model/text.js';
 import { formatVersion, minorOf } from '../../model/version.js';
 import { trackControlPlane } from '../common/control-plane.js';
@@ -24,7 +23,7 @@ import { isDownAlready } from './worker/node-upgrade.js';
 import { matchSuccessors, trackUpgrades } from './worker/track.js';
 
 export function trackNodes(read: NodesRead): void {
-  const { roll, view, now, journal } = read;
+  const { roll, view, now } = read;
   const outsideWaves = () => view.units.filter(({ pool }) => !surgeOf(pool, roll));
   if (mayHideReplacement(read)) settleAgain(read);
   suspectUncleared(read);
@@ -53,7 +52,6 @@ export function trackNodes(read: NodesRead): void {
   trackSizes(read);
   if (!read.previous && read.facts.approves) warnOfLimits(read);
   warnOfUncheckedStorage(read);
-  if (hasWork(read)) journal.report({ kind: 'changes' });
 }
 
 /** A canary counts only for the version and the settings that it got. */

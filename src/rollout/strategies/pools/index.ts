@@ -28,6 +28,7 @@ export const poolsStrategy: Strategy<PoolsView, PoolsRequest> = {
   nextActions: nextPoolActions,
   describeWait,
   needs: () => ({ nodes: false }),
+  hasPins: true,
 
   playForward: playPoolsForward,
 };

@@ -1,7 +1,6 @@
 import type { PoolsRequest, PoolsView } from '../../model/cluster.js';
 import { subjectOf } from '../../model/groups.js';
 import type { RollDraft } from '../../model/progress.js';
-import { hasWork } from '../../model/status.js';
 import { union } from '../../model/text.js';
 import type { PoolUpgrade, Upgrade } from '../../model/upgrades.js';
 import { recordControlPlane, trackControlPlane } from '../common/control-plane.js';
@@ -37,7 +36,6 @@ export function trackPools(read: ClusterRead<PoolsView>): void {
   trackEarlierFailures(read, () => true);
   followUpgrades(roll, (upgrade) => upgrade.kind === 'pool' && followPool(upgrade, read));
   recordCleared(read);
-  if (read.knowsPins && hasWork(read)) read.journal.report({ kind: 'changes' });
 }
 
 function followPool(before: PoolUpgrade, read: ClusterRead<PoolsView>): 'ended' | undefined {

@@ -6,10 +6,6 @@ import { describeUnits, describeWait } from '../common/waits.js';
 
 /** Terraform's apply upgrades the nodes. The action sends nothing, and checks the kubelets. */
 export const verifyStrategy: Strategy<VerifyView, never> = {
-  track(read) {
-    if (hasWork(read)) read.journal.report({ kind: 'changes' });
-  },
-  record: () => undefined,
   findObstacles: () => [],
   findFailure: () => undefined,
   tasksDue: () => [],
@@ -17,9 +13,7 @@ export const verifyStrategy: Strategy<VerifyView, never> = {
 
   describeWait(scope) {
     const { view, policy } = scope;
-    const wait = describeWait(scope, {
-      last: describeUnits('an upgrade of', unitsDue(scope)),
-    });
+    const wait = describeWait(scope, { last: describeUnits('an upgrade of', unitsDue(scope)) });
     if (!hasWork(scope) && !view.nodesProblem) return wait;
     // Terraform has finished, so a longer wait would upgrade nothing.
     const remedy = view.nodesProblem ? 'Put that right, then run the workflow again.' : view.remedy;

@@ -41,11 +41,8 @@ export function recordWaveEvent(event: WaveEvent, draft: NodesDraft): void {
       return closeWave(event.pool, draft, event.why);
     case 'retire': {
       const stage = needsDrain(event.worker, draft) ? 'cordon' : 'cordoned';
-      return void roll.upgrades.push({
-        ...newUpgrade(event.worker, draft),
-        kind: 'retirement',
-        stage,
-      });
+      roll.upgrades.push({ ...newUpgrade(event.worker, draft), kind: 'retirement', stage });
+      return;
     }
     case 'start-drain': {
       const retirement = roll.upgrades.findLast(({ unit }) => unit === event.unit);

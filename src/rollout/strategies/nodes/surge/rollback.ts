@@ -31,14 +31,15 @@ export function isPossible(policy: Policy): boolean {
   return [policy, ...policy.pools.values()].some(({ maxSurge }) => !isZero(maxSurge));
 }
 
-/** For a person who has to act: every pool that may still be larger than it was. */
-export function describe(progress: { rolls: readonly Pick<Roll, 'cluster' | 'surges'>[] }) {
-  return progress.rolls.flatMap(({ cluster, surges }) =>
+/** Adds, for a person who has to act, every pool that may still be larger than it was. */
+export function mentionIn(text: string, rolls: readonly Pick<Roll, 'cluster' | 'surges'>[] = []) {
+  const pools = rolls.flatMap(({ cluster, surges }) =>
     surges.map(
       ({ pool, base, size }) =>
         `Pool ${pool} of ${cluster.name} may still have ${perZone(size)}, all billed, where it had ${base}. A later run of apply finishes that wave, and command: abandon undoes it.`,
     ),
   );
+  return [text, ...pools].join('\n');
 }
 
 /** What a later step needs to finish or undo the waves. It is saved whenever it changes. */

@@ -132,7 +132,7 @@ function recordShrink({ pool, base, keepers, added, undo }: Surge, read: NodesRe
   journal.progress(`Pool ${pool} of ${view.name} is back at ${perZone(base)}.`);
   if (roll.measured.backAt !== undefined) roll.measured.retirement = now - roll.measured.backAt;
   const listed = new Set(idsOf(view.units));
-  const due = new Set(unitsDue(read).map(({ id }) => id));
+  const due = new Set(idsOf(unitsDue(read)));
   const lost = keepers.filter((id) => !listed.has(id));
   if (lost.length > 0) {
     roll.unsurgeable.push(pool);

@@ -28,7 +28,6 @@ export function drainTriesOf(worker: string, { roll }: ClusterScope): number {
   return roll.blocked[worker]?.tries ?? 0;
 }
 
-/** The task that an upgrade's stage calls for. */
 export function taskOf(upgrade: Upgrade, scope: NodesScope): NodeTask | undefined {
   const worker = subjectOf(upgrade, scope.view);
   switch (upgrade.stage) {
@@ -87,12 +86,12 @@ export function redoDrains(roll: RollDraft, isWatched: boolean, now: number): vo
 export function cordonsOf({ roll, view }: NodesScope): Cordon[] {
   const underWay = idsUnderWay(roll);
   const kept = new Set(activeUpgrades(roll).flatMap((one) => (isVerifying(one) ? [] : one.unit)));
-  const stateOf = ({ id, condition }: Worker) => {
+  const useOf = ({ id, condition }: Worker) => {
     if (kept.has(id) || condition === 'busy' || condition === 'leaving') return 'needed';
     return underWay.has(id) ? 'spent' : 'unrecorded';
   };
   const cordoned = view.units.filter(({ cordon }) => cordon === 'ours');
-  return cordoned.map((worker) => ({ worker, state: stateOf(worker) }));
+  return cordoned.map((worker) => ({ ...worker, use: useOf(worker) }));
 }
 
 /** The first stage of a worker whose turn has come. */
