@@ -1,12 +1,11 @@
 import { hasEnded, type Checkpoint } from '../model/checkpoint.js';
 import { failedWith, type Outcome, type Status } from '../model/outcome.js';
-import type { StopRequest } from '../model/ports.js';
 import { isPaused, type RunIdentity, type StoredRollout } from '../model/run.js';
 
 export interface Entry {
   /** `start` begins a new rollout; `adopt` carries on the one in the checkpoint. */
   readonly kind: 'start' | 'adopt' | 'wait';
-  readonly stopRequest?: Extract<StopRequest, 'pause' | 'abandon'>;
+  readonly stopRequest?: 'pause' | 'abandon';
 }
 
 type RecordedRollout = StoredRollout & { readonly checkpoint: Checkpoint };

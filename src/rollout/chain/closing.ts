@@ -36,7 +36,7 @@ export async function close(
   report: StepReport,
   job: Job,
 ): Promise<Outcome> {
-  const { policy, ports } = job;
+  const { identity, policy, ports } = job;
   const now = ports.clock.now();
   // Such a pause is the cluster's, and ends when any rollout resumes it.
   const sharesPause =
@@ -78,6 +78,8 @@ export async function close(
     ports.log.warn(`${messageOf(error)} The next step will pick up from the live cluster.`);
   });
   await releaseCordons(cordoned, status, busyUntil, ports);
+  const isVisit = identity.command === 'continue' && !identity.token;
+  const hasMoved = checkpoint.workers.remaining !== opened.workers.remaining;
   const outcome: Outcome = {
     ...figuresOf(checkpoint),
     ...conclusion,
@@ -86,12 +88,12 @@ export async function close(
     plan: report.firstPlan,
     clusters: measured.clusters,
     commits: checkpoint.commits,
-    isRepeat: isFree && isUneventfulVisit(opened, checkpoint, job),
+    isRepeat: isFree && isVisit && checkpoint.status === 'waiting' && !hasMoved,
     isScheduled: ports.dispatcher.schedule === 'runs',
   };
   if (status !== 'in-progress') return outcome;
-  if (ports.cancelled.aborted) return { ...outcome, ...signalled(job.identity, ports.clock.now()) };
-  const token = { ...nextToken(checkpoint), marks: nextMarks(job.identity, checkpoint) };
+  if (ports.cancelled.aborted) return { ...outcome, ...signalled(identity, ports.clock.now()) };
+  const token = { ...nextToken(checkpoint), marks: nextMarks(identity, checkpoint) };
   try {
     return { ...outcome, nextRunUrl: await ports.dispatcher.followUp(token) };
   } catch (error) {
@@ -106,13 +108,6 @@ function mentionLeftovers(conclusion: Conclusion, { progress }: State): Conclusi
   const withheld = problem ? describeWithheld(progress.terraform.withheld, problem) : [];
   const why = rollback.mentionIn([conclusion.why, ...withheld].join('\n'), progress.rolls);
   return { status, why, problem: problem && { ...problem, message: why } };
-}
-
-function isUneventfulVisit(opened: Checkpoint, closed: Checkpoint, { identity }: Job): boolean {
-  const isVisit = identity.command === 'continue' && !identity.token;
-  return (
-    isVisit && closed.status === 'waiting' && closed.workers.remaining === opened.workers.remaining
-  );
 }
 
 /** Such waits end by themselves or start no run, so they need not count against max-steps. */

@@ -28,7 +28,7 @@ export function startProgressUpdates(checkpoint: Checkpoint, job: Job) {
   return (state: State, report: StepReport) => {
     const { now, progress } = state;
     const { firstPlan, sawChanges, waitingFor } = report;
-    if (now < dueAt || !sawChanges || !(firstPlan ?? knowsGoal(progress))) return;
+    if (now < dueAt || !sawChanges || (!firstPlan && !knowsGoal(progress))) return;
     dueAt = now + interval;
     announce({
       ...known,

@@ -85,13 +85,11 @@ export function targetOf(unit: Unit, scope: ClusterScope): Version {
 }
 
 /** The settings that an upgrade of this unit must give it. */
-export function settingsFor(unit: Unit, scope: ClusterScope): PoolSettings {
-  return Object.fromEntries(
-    Object.entries(unit.settings).map(([name, own]) => [
-      name,
-      wantedSetting(unit.pool, name, scope) ?? own,
-    ]),
-  );
+export function settingsFor({ pool, settings }: Unit, scope: ClusterScope): PoolSettings {
+  const wanted = { ...settings };
+  for (const [name, own] of Object.entries(settings))
+    wanted[name] = wantedSetting(pool, name, scope) ?? own;
+  return wanted;
 }
 
 function wantedSetting(pool: string, name: string, { roll, view }: ClusterScope) {

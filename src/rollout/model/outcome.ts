@@ -4,7 +4,6 @@ import type { Review, Values, Verdict } from './plan.js';
 import type { RunIdentity } from './run.js';
 import type { ClusterSummary } from './summary.js';
 
-/** How a step can leave a rollout. */
 export type ClosedStatus = Exclude<Checkpoint['status'], 'running'>;
 
 export type Status = ClosedStatus | 'planned' | 'superseded' | 'idle';

@@ -91,7 +91,6 @@ export interface CheckpointStore {
   claim(checkpoint: Checkpoint): Promise<boolean>;
   /** Takes a cluster until this step ends. `claimedAt` is from this rollout's record of it. */
   claimCluster(id: string, claimedAt: number | undefined, signal: AbortSignal): Promise<Claim>;
-  /** Asks the run that holds the rollout to hand it over. */
   requestHandover(): Promise<void>;
   post(control: Control): Promise<void>;
   /** What other runs ask of this step. `checksQueue` also looks for runs that wait behind it. */

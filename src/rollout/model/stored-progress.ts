@@ -206,7 +206,7 @@ const terraform = z.object({
   /** Edits that Terraform ignores and the action does not make. */
   ignoredEdits: z.array(z.object({ address: z.string(), attribute: z.string() })).optional(),
   /** Addresses whose configuration could not be read, so that they may have such edits too. */
-  uncheckedAddresses: z.array(z.string()).optional(),
+  uncheckedAddresses: texts.optional(),
   /** Ignored edits that the action makes itself. The approval's first plan fixes them. */
   apiEdits: z
     .array(

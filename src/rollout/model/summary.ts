@@ -12,7 +12,6 @@ export interface VersionLine {
   readonly exemption?: string;
 }
 
-/** One cluster, as people are shown it. */
 export interface ClusterSummary {
   readonly name: string;
   readonly versions: readonly VersionLine[];

@@ -1,13 +1,10 @@
 import type { Change, Review, ReviewedChange } from '../model/plan.js';
 import type { ProgressDraft } from '../model/progress.js';
-import type { PlanContext } from './context.js';
+import { destroysObject } from './destroy.js';
 import { findPerpetual } from './noise.js';
+import type { PlanContext } from './verdict.js';
 
 const shrinkageOf = ({ traits }: ReviewedChange) => Math.max(0, -(traits?.growth ?? 0));
-
-export function destroysObject({ type, action }: Change): boolean {
-  return type !== 'output' && (action === 'delete' || action === 'replace');
-}
 
 /** What later plans are held to. It holds no value of any change. */
 export function approvalOf(changes: readonly ReviewedChange[]) {

@@ -3,9 +3,13 @@ import type { Change, ReviewedChange } from '../model/plan.js';
 import type { TerraformProgress } from '../model/progress.js';
 import { listOf } from '../model/text.js';
 
+export function destroysObject({ type, action }: Change): boolean {
+  return type !== 'output' && (action === 'delete' || action === 'replace');
+}
+
 /** Deletions and replacements of clusters and pools. */
 export function findDestructive(changes: readonly ReviewedChange[]): ReviewedChange[] {
-  return changes.filter(({ traits, action }) => traits && ['delete', 'replace'].includes(action));
+  return changes.filter((change) => change.traits && destroysObject(change));
 }
 
 export function objectIdOf(change: Change): string {

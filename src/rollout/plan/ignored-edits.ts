@@ -3,8 +3,7 @@ import type { ApiEdit, IgnoredEdit, Intent, Plan, Review } from '../model/plan.j
 import type { ReadConfigured } from '../model/platform.js';
 import { listOf, union } from '../model/text.js';
 import { formatVersion } from '../model/version.js';
-import type { ReviewContext } from './context.js';
-import { askPlatforms } from './selection.js';
+import { askPlatforms, type ReviewContext } from './selection.js';
 
 export const NO_EDITS = { ignoredEdits: [], apiEdits: [], unread: [], lacksValues: false };
 

@@ -19,17 +19,15 @@ export function isNoise(
   if (change.attributes.length === 0) return false;
   // An output turns unknown only in the wake of a resource, which is judged by itself.
   if (change.type === 'output' && change.attributes.every(({ unknown }) => unknown)) return true;
-  const ignored = change.attributes.map(({ path }) => isIgnored(change.address, path, patterns));
+  const ignored = change.attributes.map(({ path }) =>
+    patterns.some((pattern) => isMatch(`${change.address}:${path}`, [pattern, `${pattern}.*`])),
+  );
   // What turns unknown beside an ignored attribute is computed from it.
   const hasIgnored = ignored.includes(true);
   return change.attributes.every(
     ({ path, unknown }, index) =>
       ignored[index] === true || (unknown && hasIgnored) || traits?.noise?.includes(path),
   );
-}
-
-function isIgnored(address: string, path: string, patterns: readonly string[]): boolean {
-  return patterns.some((pattern) => isMatch(`${address}:${path}`, [pattern, `${pattern}.*`]));
 }
 
 /** How a finished apply remembers a change. Values are left out: they may differ in every plan. */

@@ -5,7 +5,6 @@ import type { Review } from '../model/plan.js';
 import { listOf } from '../model/text.js';
 import { formatVersion, minorOf, minorsAhead } from '../model/version.js';
 import { findUnapproved } from './approval.js';
-import { scopeOf, type PlanContext } from './context.js';
 import { refuseDestruction } from './destroy.js';
 import {
   describeApiEdit,
@@ -14,6 +13,7 @@ import {
   fingerprintOf,
 } from './ignored-edits.js';
 import { describeChange, findPerpetual } from './noise.js';
+import { scopeOf, type PlanContext } from './verdict.js';
 
 /** What to tell the user, if the plan has that fault. */
 type Explanation = (review: Review, context: PlanContext) => string | undefined;

@@ -1,11 +1,10 @@
 import type { ClusterRef } from '../model/cluster.js';
 import type { Change, Intent, Pin, Resource, Review } from '../model/plan.js';
 import type { ReadConfigured } from '../model/platform.js';
-import type { ReviewContext } from './context.js';
 import { findDestructive } from './destroy.js';
 import { fingerprintOf, NO_EDITS, reviewEdits, withEdits } from './ignored-edits.js';
 import { isNoise } from './noise.js';
-import { askPlatforms, checkSelection, selectClusters } from './selection.js';
+import { askPlatforms, checkSelection, selectClusters, type ReviewContext } from './selection.js';
 
 /** Whether the provider would move a master or a worker, rather than only edit a pool. */
 export function isUpgrade({ master, providerRolls = false, onlyByApply = false }: Intent): boolean {

@@ -2,8 +2,15 @@ import type { ClusterRef } from '../model/cluster.js';
 import { Failure } from '../model/failure.js';
 import type { Resource, ReviewedChange } from '../model/plan.js';
 import type { Platform } from '../model/platform.js';
+import type { Policy } from '../model/policy.js';
+import type { Ports } from '../model/ports.js';
 import { listOf } from '../model/text.js';
-import type { ReviewContext } from './context.js';
+
+/** What a plan is made and reviewed with. */
+export interface ReviewContext extends Ports {
+  readonly policy: Policy;
+  readonly signal: AbortSignal;
+}
 
 /** The clusters to roll: in the order of the `clusters` input, or else all, by address. */
 export function selectClusters(resources: readonly Resource[], context: ReviewContext) {

@@ -1,11 +1,23 @@
 import { masterIsBehind, type ClusterScope } from '../model/goal.js';
 import type { Intent, Review, ReviewedChange, Verdict } from '../model/plan.js';
+import type { StopRequest } from '../model/ports.js';
 import { currentScope, isFinished, masterMayMove } from '../model/status.js';
 import { minorsAhead } from '../model/version.js';
 import { fitsWindow } from '../model/window.js';
-import { scopeOf, type PlanContext } from './context.js';
 import { findPerpetual } from './noise.js';
 import { isUpgrade } from './review.js';
+
+/** What a plan is judged against. */
+export interface PlanContext extends Pick<ClusterScope, 'facts' | 'policy' | 'progress' | 'now'> {
+  readonly scopes: readonly ClusterScope[];
+  readonly stopRequest?: StopRequest;
+  /** No part of this plan can be applied alone. */
+  readonly cannotTarget: boolean;
+}
+
+export function scopeOf(clusterId: string, { scopes }: PlanContext) {
+  return scopes.find(({ roll }) => roll.cluster.id === clusterId);
+}
 
 export function judge(review: Review, context: PlanContext): Verdict {
   const real = review.changes.filter((change) => !change.noise);
@@ -78,7 +90,9 @@ export function judge(review: Review, context: PlanContext): Verdict {
 function mustHold(intent: Intent, scope: ClusterScope, context: PlanContext): boolean {
   if (masterIsBehind(scope))
     return intent.providerRolls === true || !providerMayMove(intent, scope, context);
-  return intent.providerRolls === true && !providerWouldRest(scope);
+  if (!intent.providerRolls) return false;
+  // The provider's own skip test holds only for a cluster in which nothing is about to change.
+  return !isFinished(scope) || scope.view.units.some((unit) => unit.providerWouldRoll);
 }
 
 /** Whether an apply that takes nodes down may start. */
@@ -100,9 +114,4 @@ function providerMayMove(intent: Intent, scope: ClusterScope, context: PlanConte
     minorsAhead(intent.master ?? [], scope.view.master.version) === 1 &&
     (intent.masterTimeout ?? Infinity) <= facts.deadline - now
   );
-}
-
-/** The provider's own skip test, on a cluster in which nothing is about to change. */
-function providerWouldRest(scope: ClusterScope): boolean {
-  return isFinished(scope) && !scope.view.units.some((unit) => unit.providerWouldRoll);
 }

@@ -1,6 +1,7 @@
 import type { Change, IgnoredEdit, Review } from '../model/plan.js';
 import { listOf } from '../model/text.js';
-import { approvalOf, destroysObject } from '../plan/approval.js';
+import { approvalOf } from '../plan/approval.js';
+import { destroysObject } from '../plan/destroy.js';
 import {
   describeApiEdit,
   describeIgnoredEdit,

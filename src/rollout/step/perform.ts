@@ -4,10 +4,9 @@ import type { Change, Plan } from '../model/plan.js';
 import { platformOf } from '../model/platform.js';
 import { isHook, poolPolicy } from '../model/policy.js';
 import type { StepFacts } from '../model/run.js';
-import type { ReviewContext } from '../plan/context.js';
 import { changeKeysOf, describeChange } from '../plan/noise.js';
 import { findPins, reviewPlan } from '../plan/review.js';
-import { checkSelection, selectClusters } from '../plan/selection.js';
+import { checkSelection, selectClusters, type ReviewContext } from '../plan/selection.js';
 import type { ApplyEffect, Discovery, Effect, Result, TaskEffect } from './effects.js';
 
 export interface EffectContext extends ReviewContext {

@@ -10,10 +10,9 @@ import {
 } from '../model/status.js';
 import { duration, listOf } from '../model/text.js';
 import { firstFit } from '../model/window.js';
-import { scopeOf, type PlanContext } from '../plan/context.js';
 import { findDestructive } from '../plan/destroy.js';
 import { findRefusal } from '../plan/refusals.js';
-import { judge, mayStart } from '../plan/verdict.js';
+import { judge, mayStart, scopeOf, type PlanContext } from '../plan/verdict.js';
 import { mayReleaseFix } from '../plan/withheld.js';
 import { strategyOf } from '../strategies/index.js';
 import { refuseShortCredentials } from './credentials.js';

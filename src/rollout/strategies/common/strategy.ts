@@ -130,7 +130,7 @@ export interface Cordon extends Pick<Worker, 'id' | 'node'> {
   readonly use: 'needed' | 'spent' | 'unrecorded';
 }
 
-export interface Playback<View extends ClusterView = ClusterView> {
+export interface Playback<View extends ClusterView> {
   readonly stages: readonly Stage[];
   readonly duration: number;
   readonly mostDown?: number;

@@ -145,12 +145,8 @@ class Play implements Playback<NodesView> {
   }
 
   private announce(what: string, workers: readonly Worker[]): void {
-    this.stages.push({
-      after: this.duration,
-      what,
-      workers: idsOf(workers),
-      nodes: workers.length,
-    });
+    const ids = idsOf(workers);
+    this.stages.push({ after: this.duration, what, workers: ids, nodes: ids.length });
   }
 
   /** `done` has the ids of workers, and those that their upgrades began with. */

@@ -35,17 +35,13 @@ export function transitionPool(
     movedAt: Math.max(now, upgrade.movedAt ?? 0),
   };
   const soak = (unit?.soaksUntil ?? 0) > now && { movedAt: unit?.soaksUntil };
-  const { upgrade: next, outcome } = followRequest(
-    { ...upgrade, ...progress, ...soak },
-    event,
-    now,
-    {
-      // A busy pool without counts is upgrading only if the cloud has accepted the request.
-      isUnderWay: isBusy && (upgrade.answer === 'accepted' || !unit.mayBeOtherWork),
-      // A cloud does not announce every pause that a pool's settings ask for.
-      pauses: unit?.pace.extra,
-    },
-  );
+  const moved = { ...upgrade, ...progress, ...soak };
+  const { upgrade: next, outcome } = followRequest(moved, event, now, {
+    // A busy pool without counts is upgrading only if the cloud has accepted the request.
+    isUnderWay: isBusy && (upgrade.answer === 'accepted' || !unit.mayBeOtherWork),
+    // A cloud does not announce every pause that a pool's settings ask for.
+    pauses: unit?.pace.extra,
+  });
   if (outcome === 'back') return { upgrade: { ...next, stage: 'verify', upAt: now }, outcome };
   return { upgrade: next, outcome: hasProgressed ? 'progressed' : outcome };
 }

@@ -30,7 +30,6 @@ export type NodeEvent =
   /** A new step has taken the upgrade over. */
   | { readonly kind: 'resumed' };
 
-/** A hook or the drain has ended. */
 export type TaskResult = TaskEnded & { readonly needsDrain: boolean };
 
 type NodeOutcome =

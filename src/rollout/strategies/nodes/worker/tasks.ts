@@ -94,7 +94,6 @@ export function cordonsOf({ roll, view }: NodesScope): Cordon[] {
   return cordoned.map((worker) => ({ ...worker, use: useOf(worker) }));
 }
 
-/** The first stage of a worker whose turn has come. */
 export function firstStageOf(worker: Worker, scope: NodesScope): Preparing['stage'] {
   if (poolPolicy(scope.policy, worker.pool).hooks['before-worker']) return 'before-worker';
   return needsDrain(worker, scope) ? 'drain' : 'ready';
