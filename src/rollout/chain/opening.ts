@@ -1,6 +1,7 @@
 import { FORMAT, type Approval, type Checkpoint } from '../model/checkpoint.js';
 import { decodeTimelines, encodeProgress } from '../model/codec.js';
 import { countStepsInChain, isResume } from '../model/run.js';
+import type { Timeline } from '../model/summary.js';
 import { union } from '../model/text.js';
 import type { Token } from '../model/token.js';
 import { openProgress, type Opening } from '../step/advance-checkpoint.js';
@@ -15,7 +16,7 @@ export function openingCheckpoint(opening: Opening, approval: Approval, now: num
   const { identity, last, adopted } = opening;
   const token = tokenOf(opening);
   const scope = modeOf(opening);
-  const timelines = adopted ? decodeTimelines(adopted.progress) : new Map();
+  const timelines = adopted ? decodeTimelines(adopted.progress) : new Map<string, Timeline>();
   const retired = last && last.chain !== token.chain ? [last.chain] : [];
   const thisRun = { id: identity.owner.runId, from: now, to: now };
   return {
