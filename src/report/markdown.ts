@@ -65,11 +65,11 @@ export class Markdown {
     return blocks;
   }
 
-  list<T>(items: readonly T[], show: (item: T) => Block[]): Block[] {
-    return this.capped(items, (shown) => ({
+  list(messages: readonly string[]): Block[] {
+    return this.capped(messages, (shown) => ({
       type: 'list',
       spread: false,
-      children: shown.map((item) => ({ type: 'listItem', children: show(item) })),
+      children: shown.map((text) => ({ type: 'listItem', children: this.message(text) })),
     }));
   }
 
@@ -82,6 +82,10 @@ export class Markdown {
       type: 'table',
       children: [head, ...shown.map(show)].map(row),
     }));
+  }
+
+  section(depth: 3 | 4, title: string, blocks: readonly Block[]): Block[] {
+    return blocks.length > 0 ? [this.heading(depth, title), ...blocks] : [];
   }
 
   /** `title` is the action's own words. */

@@ -86,7 +86,7 @@ function order({ stages }: Forecast, page: Markdown): Block[] {
   ]);
   if (stages.length > OPEN_STAGES)
     return page.folded(`The order, in ${stages.length} stages`, table);
-  return stages.length > 0 ? [page.heading(4, 'The order'), ...table] : [];
+  return page.section(4, 'The order', table);
 }
 
 /** The ids of one cluster's workers differ only at the end. */
@@ -106,5 +106,5 @@ function fasterWays({ forecast, fasterWays: ways }: ClusterSummary, page: Markdo
     String(mostDown),
     String(extraWorkers),
   ]);
-  return ways.length > 0 ? [page.heading(4, 'To go faster'), ...table] : [];
+  return page.section(4, 'To go faster', table);
 }

@@ -86,8 +86,7 @@ function details(report: Report, page: Markdown): Block[] {
   const isPreview = status === 'planned';
   const hidden = clusters.length - page.limit;
   return [
-    ...(warnings.length > 0 ? [page.heading(3, '⚠️ Warnings')] : []),
-    ...page.list(warnings, (warning) => page.message(warning)),
+    ...page.section(3, '⚠️ Warnings', page.list(warnings)),
     ...(isPreview ? terraformSection(report, page) : timeline(report, report.now, page)),
     ...clusters
       .slice(0, page.limit)

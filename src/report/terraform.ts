@@ -16,13 +16,11 @@ export function terraformSection(outcome: Outcome, page: Markdown): Block[] {
 
 function apiEdits({ plan }: Outcome, page: Markdown): Block[] {
   const edits = plan?.review.apiEdits ?? [];
-  if (edits.length === 0) return [];
-  return [
-    page.heading(3, `Ignored by Terraform, and made by the action: ${count(edits.length, 'edit')}`),
-    ...page.table(['Address', 'Argument', 'Now', 'Configured'], edits, (edit) =>
-      [edit.address, edit.attribute, edit.live, edit.configured].map((text) => page.name(text)),
-    ),
-  ];
+  const title = `Ignored by Terraform, and made by the action: ${count(edits.length, 'edit')}`;
+  const table = page.table(['Address', 'Argument', 'Now', 'Configured'], edits, (edit) =>
+    [edit.address, edit.attribute, edit.live, edit.configured].map((text) => page.name(text)),
+  );
+  return page.section(3, title, table);
 }
 
 /** The step's first plan. Only the names of attributes are shown, never their values. */
