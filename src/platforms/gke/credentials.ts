@@ -21,7 +21,6 @@ const SHORTEST_LIFE = 300_000;
 
 const metadataReply = z.object({ access_token: z.string(), expires_in: z.number().positive() });
 
-/** Secrets that stand in the environment itself. */
 export function secretsIn(env: Environment): string[] {
   const keys = KEY_VARIABLES.flatMap(
     (name) => keyFile.safeParse(parseJson(env[name] ?? '')).data ?? [],

@@ -24,10 +24,10 @@ function isEdit(operation: Operation, { upgradeSettings }: GkePool): boolean {
 
 /** The history may hold automatic upgrades alone, and then misses whatever came after them. */
 function isOutdated(record: UpgradeRecord, pool: GkePool, upgrades: readonly Operation[]) {
-  const shown = parseVersion(pool.version) ?? [];
+  const target = parseVersion(record.targetVersion);
   const isLater = ({ startTime }: Operation) => Date.parse(startTime) > Date.parse(record.endTime);
   return (
-    compareVersions(parseVersion(record.targetVersion) ?? shown, shown) < 0 ||
+    (target.length > 0 && compareVersions(target, parseVersion(pool.version)) < 0) ||
     upgrades.some((one) => isLater(one) && !isEdit(one, pool))
   );
 }

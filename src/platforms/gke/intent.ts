@@ -20,7 +20,7 @@ export function toIntent(
   const clusterId = ref.id;
   const updates = changes.filter(({ action }) => action === 'update');
   const offers = offersOf(cluster, config);
-  const live = parseVersion(cluster.currentMasterVersion) ?? [];
+  const live = parseVersion(cluster.currentMasterVersion);
   const own = updates.find(
     (change) => change.type === CLUSTER_TYPE && edits(change, 'min_master_version'),
   );
@@ -52,7 +52,7 @@ export function toIntent(
       if (!isWellFormed(wanted))
         refusal ??= `${subject} has "${wanted}" as its version, which GKE cannot read. Write a minor, or a whole version such as ${show(reached)}.`;
       // `latest` and `-` can mean no more than the master's version, and so can any other alias.
-      const alias = parseVersion(wanted) ?? [];
+      const alias = parseVersion(wanted);
       const version = matches(reached, alias) ? reached : offers.resolve(alias, 'node');
       const fault = refusePool(ref, pool, version ?? alias, reached);
       if (fault) refusal ??= `${subject} asks for ${wanted}, ${fault}`;
@@ -102,5 +102,5 @@ function findGoing(clusterId: string, changes: readonly Change[], { nodePools }:
     .map(({ before }) => before.name);
   return nodePools
     .filter(({ name }) => going.includes(name))
-    .map(({ name, version }) => ({ clusterId, pool: name, version: parseVersion(version) ?? [] }));
+    .map(({ name, version }) => ({ clusterId, pool: name, version: parseVersion(version) }));
 }

@@ -1,4 +1,4 @@
-import { compareVersions, type Version } from '../../rollout/model/version.js';
+import { compareVersions, minorOf, type Version } from '../../rollout/model/version.js';
 import type { GkeCluster, ServerConfig } from './replies.js';
 import { matches, parseVersion } from './version.js';
 
@@ -9,7 +9,7 @@ const CHANNELS = ['RAPID', 'REGULAR', 'STABLE', 'EXTENDED'];
 export type Offers = ReturnType<typeof offersOf>;
 
 function newestFirst(texts: readonly string[]): Version[] {
-  return texts.map((text) => parseVersion(text) ?? []).sort((a, b) => compareVersions(b, a));
+  return texts.map(parseVersion).sort((a, b) => compareVersions(b, a));
 }
 
 /**
@@ -25,7 +25,7 @@ export function offersOf({ releaseChannel }: GkeCluster, config: ServerConfig) {
   const newer = CHANNELS.slice(0, Math.max(0, CHANNELS.indexOf(releaseChannel.channel)));
   const patches = newestFirst(
     config.channels.flatMap((one) => (newer.includes(one.channel) ? one.validVersions : [])),
-  ).filter((patch) => listed.master.some((version) => matches(version, patch.slice(0, 2))));
+  ).filter((patch) => listed.master.some((version) => matches(version, minorOf(patch))));
   return {
     /** The version that GKE would take `alias` for, as a master's or as a pool's. */
     resolve: (alias: Version, part: 'master' | 'node') =>

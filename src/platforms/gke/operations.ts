@@ -1,18 +1,14 @@
 import type { Operation } from './replies.js';
 
 /** A link may hold the project's number, and `zones/` or `locations/`, so only its end is matched. */
-function targetOf({ targetLink }: Operation): { cluster?: string; pool?: string } {
+export function targetOf({ targetLink }: Operation): { cluster?: string; pool?: string } {
   const [, cluster, pool] = /\/clusters\/([^/]+)(?:\/nodePools\/([^/]+))?/.exec(targetLink) ?? [];
   return { cluster, pool };
 }
 
 export function newestFirst<T extends { startTime: string }>(items: readonly T[]): T[] {
   const timeOf = ({ startTime }: T) => Date.parse(startTime) || Infinity;
-  return items.toSorted((a, b) => Number(timeOf(b) > timeOf(a)) - Number(timeOf(b) < timeOf(a)));
-}
-
-export function operationsOn(cluster: string, all: readonly Operation[]): Operation[] {
-  return all.filter((operation) => targetOf(operation).cluster === cluster);
+  return items.toSorted((a, b) => timeOf(b) - timeOf(a));
 }
 
 export function upgradesOf(pool: string, operations: readonly Operation[]): Operation[] {

@@ -24,7 +24,7 @@ export function toUnit(pool: GkePool, evidence: Evidence): PoolUnit {
   const { cluster, operations, history } = evidence;
   const upgrades = upgradesOf(pool.name, operations);
   const [record] = newestFirst(history.get(pool.name) ?? []);
-  const shown = parseVersion(pool.version) ?? [];
+  const shown = parseVersion(pool.version);
   const kubelets = evidence.kubelets && countKubelets(evidence.kubelets, pool.name, shown);
   const zones = pool.locations.length || 1;
   const counts = upgrades.map(nodeCountsOf).find(Boolean);

@@ -1,8 +1,11 @@
 import { parseJson } from '../../http/client.js';
+import type { Master } from '../../rollout/model/cluster.js';
+import { minorsAhead } from '../../rollout/model/version.js';
 import type { CloudApi } from '../common/api.js';
-import { isRunning, newestFirst, operationsOn } from './operations.js';
+import { isRunning, newestFirst, targetOf } from './operations.js';
 import type { Evidence } from './pool.js';
-import { readSoak } from './soak.js';
+import { gcloudCommand } from './resources.js';
+import { parseVersion } from './version.js';
 import * as replies from './replies.js';
 
 const LONGEST_BETWEEN_LISTS = 10 * 60_000;
@@ -67,8 +70,10 @@ export class ClusterReader {
       const listed = await api.read(`${locator.parent ?? ''}/operations`, replies.operationsReply);
       if (!listed) return undefined;
       // What has just been read by id is at least as new as the list.
-      for (const operation of operationsOn(api.ref.name, listed.operations))
-        if (!this.operations.has(operation.name)) this.operations.set(operation.name, operation);
+      for (const operation of listed.operations) {
+        if (targetOf(operation).cluster === api.ref.name && !this.operations.has(operation.name))
+          this.operations.set(operation.name, operation);
+      }
       this.listedAt = now;
     }
     const operations = newestFirst([...this.operations.values()]);
@@ -95,4 +100,25 @@ export class ClusterReader {
       if (!operation || !isRunning(operation)) this.signature = undefined;
     }
   }
+}
+
+/**
+ * Between the two steps of a two-step upgrade, the master emulates its previous minor. GKE then
+ * refuses the next minor for the master, and the new one for pools.
+ */
+async function readSoak(api: CloudApi, cluster: replies.GkeCluster): Promise<Master['soak']> {
+  const { ref } = api;
+  const { currentEmulatedVersion, currentMasterVersion } = cluster;
+  const emulated = parseVersion(currentEmulatedVersion);
+  if (emulated.length === 0 || minorsAhead(parseVersion(currentMasterVersion), emulated) <= 0)
+    return undefined;
+  const path = `${ref.id}:fetchClusterUpgradeInfo`;
+  const info = await api.read(path, replies.clusterUpgradeInfoReply, 'optional');
+  const end = info?.rollbackSafeUpgradeStatus.controlPlaneUpgradeRollbackEndTime ?? '';
+  const until = Date.parse(end) || undefined;
+  const when = until ? ` until ${new Date(until).toISOString()}` : '';
+  return {
+    until,
+    detail: `the two-step upgrade of ${ref.name}, whose master emulates ${currentEmulatedVersion}${when} ("${gcloudCommand('complete-control-plane-upgrade', ref)}" ends that, and with it the chance to roll back)`,
+  };
 }

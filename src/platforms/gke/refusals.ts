@@ -19,7 +19,7 @@ export function refuseMaster({ address, after }: Change, live: Version, offers: 
   const subject = `min_master_version "${wanted}" of ${address}`;
   const version = parseVersion(wanted);
   const newest = show(offers.resolve([], 'master') ?? live);
-  if (!version || !isWellFormed(wanted))
+  if (version.length === 0 || !isWellFormed(wanted))
     return `The provider cannot compare ${subject} with a running master. Write a minor, or a whole version such as ${newest}.`;
   // By semver 1.32.2 is above every 1.32.2-gke.N, so the provider would send the upgrade again.
   const resends = version.length === 3 && compareVersions(version, live.slice(0, 3)) >= 0;
@@ -45,8 +45,8 @@ export function refuseTwoSteps(ref: ClusterRef, change: Change, live: Version, g
 /** Only Google can move these nodes, so GKE would refuse a later minor of the climb. */
 export function refuseAutopilotClimb({ name, autopilot, nodePools }: GkeCluster, goal: Version) {
   const oldest = (autopilot.enabled ? nodePools : [])
-    .map(({ version }) => parseVersion(version) ?? goal)
-    .find((version) => minorsAhead(goal, version) > SKEW);
+    .map(({ version }) => parseVersion(version))
+    .find((version) => version.length > 0 && minorsAhead(goal, version) > SKEW);
   return (
     oldest &&
     `The nodes of ${name} are left to Autopilot, and on ${show(oldest)} they would trail a master on ${show(goal)} by more than ${SKEW} minors. Choose a lower version until Google has upgraded them.`
@@ -57,7 +57,7 @@ export function refuseAutopilotClimb({ name, autopilot, nodePools }: GkeCluster,
 export function refusePool(ref: ClusterRef, pool: GkePool, version: Version, master: Version) {
   if (compareVersions(version, master) > 0)
     return `which is ahead of its master, ${show(master)}. Raise min_master_version too.`;
-  return compareVersions(version, parseVersion(pool.version) ?? []) < 0
+  return compareVersions(version, parseVersion(pool.version)) < 0
     ? `but is on ${pool.version}, and the action does not downgrade pools. If auto-upgrade moved it, raise its version or take that out of the configuration. To go back on purpose, first run "${gcloudCommand('upgrade', ref)} --node-pool=${pool.name} --cluster-version=${show(version)}". To stop an upgrade where it is and still apply the other changes, give the master and each pool the version that it runs, and list the pools that are behind as "NAME: skip" in pools.`
     : undefined;
 }

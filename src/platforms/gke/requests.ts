@@ -18,9 +18,8 @@ export function sendRequest(api: CloudApi, request: PoolsRequest, cluster?: GkeC
     const what = `change the upgrade settings of pool ${pool}`;
     return api.write(what, 'PUT', path, { upgradeSettings });
   }
-  const master = parseVersion(cluster?.currentMasterVersion ?? '') ?? [];
-  const shown =
-    parseVersion(cluster?.nodePools.find((one) => one.name === pool)?.version ?? '') ?? [];
+  const master = parseVersion(cluster?.currentMasterVersion);
+  const shown = parseVersion(cluster?.nodePools.find((one) => one.name === pool)?.version);
   // An alias could resolve to something ahead of the master, and a pool is never sent back.
   const wanted = matches(master, request.version) ? master : request.version;
   const nodeVersion = show(compareVersions(wanted, shown) < 0 ? shown : wanted);

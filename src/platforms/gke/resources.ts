@@ -67,11 +67,8 @@ export function poolsIn(type: string, values: Values): { values: Values; prefix:
 }
 
 /** The provider compares a pool's version as text, so an alias differs in every plan. */
-function isSatisfiedAlias(before: unknown, after: unknown): boolean {
-  if (!isWellFormed(String(after))) return false;
-  if (after === 'latest' || after === '-') return true;
-  const [live, alias] = [parseVersion(String(before)), parseVersion(String(after))];
-  return live !== undefined && alias !== undefined && matches(live, alias);
+function isSatisfiedAlias(live: string, configured: string): boolean {
+  return isWellFormed(configured) && matches(parseVersion(live), parseVersion(configured));
 }
 
 export function classify(change: Change): ChangeTraits | undefined {
@@ -85,7 +82,8 @@ export function classify(change: Change): ChangeTraits | undefined {
       : [];
   const versions = attributes.filter(({ path }) => versionPaths.includes(path));
   const aliases = versions.filter(
-    ({ path, before, after }) => path !== 'min_master_version' && isSatisfiedAlias(before, after),
+    ({ path, before, after }) =>
+      path !== 'min_master_version' && isSatisfiedAlias(String(before), String(after)),
   );
   const unknown = versions.find((attribute) => attribute.unknown);
   return {

@@ -5,10 +5,13 @@ export const BUILD_SEPARATOR = '-gke.';
 /** How many minors a node may trail its master. */
 export const SKEW = 2;
 
-/** Reads `1.32.2-gke.1200`, a kubelet's `v1.32.2-gke.1200`, and the aliases `1.32.2` and `1.32`. */
-export function parseVersion(text: string): Version | undefined {
-  const match = /^v?(\d+)\.(\d+)(?:\.(\d+)(?:-gke\.(\d+))?)?/.exec(text.trim());
-  return match?.slice(1).filter(Boolean).map(Number);
+/**
+ * Reads `1.32.2-gke.1200`, a kubelet's `v1.32.2-gke.1200`, and the aliases `1.32.2` and `1.32`.
+ * Any other text, such as `latest`, has no numbers.
+ */
+export function parseVersion(text = ''): Version {
+  const match = /^v?(\d+)\.(\d+)(?:\.(\d+)(?:-gke\.(\d+))?)?/.exec(text.trim()) ?? [];
+  return match.slice(1).filter(Boolean).map(Number);
 }
 
 export function show(version: Version): string {

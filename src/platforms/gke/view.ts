@@ -30,7 +30,7 @@ export function toView(read: Evidence, nodes?: readonly KubeNode[]): PoolsView {
   const { cluster, pools, operations } = read;
   const kubelets = nodes?.map(({ labels, kubelet }) => ({
     pool: labels[POOL_LABEL] ?? '',
-    version: parseVersion(kubelet) ?? [],
+    version: parseVersion(kubelet),
   }));
   const poolNames = cluster.nodePools.map(({ name }) => name);
   const isForeign = areOfAnotherCluster(kubelets ?? [], poolNames);
@@ -84,7 +84,7 @@ function toMaster({ cluster, operations, soak }: Evidence): Master {
   return {
     state,
     soak,
-    version: parseVersion(cluster.currentMasterVersion) ?? [],
+    version: parseVersion(cluster.currentMasterVersion),
     detail: words.filter(Boolean).join(', ').replace(/\.$/, ''),
   };
 }

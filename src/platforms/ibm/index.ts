@@ -15,7 +15,7 @@ import { UPDATE_RULES, withNodes } from './nodes.js';
 import { addOnsReply, type IbmCluster } from './replies.js';
 import { sendRequest } from './requests.js';
 import { classify, discover, locateCrn, PLATFORM } from './resources.js';
-import { isVpc, runsOpenShift, toView } from './view.js';
+import { toView } from './view.js';
 
 /** What is remembered of a cluster for the length of a step. */
 interface ClusterCache {
@@ -83,18 +83,18 @@ export class IbmPlatform implements Platform {
       throw new Failure('preflight-failed', message);
     }
 
+    const { isVpc, runsOpenShift } = cluster;
     const loadBalancers = ingress ? await readLoadBalancers(api, cluster) : undefined;
     const rules =
-      nodes && drains && !isVpc(cluster) ? await readUpdateRules(kube, cache, signal) : undefined;
-    const isOpenShift = runsOpenShift(cluster);
-    const storageAddOn = isOpenShift && !drains ? await findStorageAddOn(api, cache) : undefined;
+      nodes && drains && !isVpc ? await readUpdateRules(kube, cache, signal) : undefined;
+    const storageAddOn = runsOpenShift && !drains ? await findStorageAddOn(api, cache) : undefined;
     const operatorsAreProgressing =
-      isOpenShift && nodes
+      runsOpenShift && nodes
         ? await kube.operatorsAreProgressing(signal).catch(() => undefined)
         : undefined;
-    const pools = await api.pools(isVpc(cluster));
+    const pools = await api.pools(isVpc);
     // Workers are read last, so that max-unavailable is checked against the freshest data.
-    const workers = pools && (await api.workers(isVpc(cluster)));
+    const workers = pools && (await api.workers(isVpc));
     if (!pools || !workers) return undefined;
 
     cache.lastRead = cluster;

@@ -2,7 +2,6 @@ import { z } from 'zod';
 import type { LoadBalancer } from '../../rollout/model/cluster.js';
 import type { ClusterApi } from './api.js';
 import { arrayOf, flag, text, type IbmCluster } from './replies.js';
-import { isVpc, runsOpenShift } from './view.js';
 
 const alb = z.object({
   albID: z.string(),
@@ -37,8 +36,8 @@ function stateOf(statuses: readonly string[]): LoadBalancer['state'] {
 /** OpenShift has routers in place of ALBs. */
 export function readLoadBalancers(api: ClusterApi, cluster: IbmCluster) {
   const id = encodeURIComponent(cluster.id);
-  if (runsOpenShift(cluster))
+  if (cluster.runsOpenShift)
     return api.read(`v2/alb/getStatus?cluster=${id}`, routersReply, 'optional');
-  const path = isVpc(cluster) ? `v2/alb/getClusterAlbs?cluster=${id}` : `v1/alb/clusters/${id}`;
+  const path = cluster.isVpc ? `v2/alb/getClusterAlbs?cluster=${id}` : `v1/alb/clusters/${id}`;
   return api.read(path, albsReply, 'optional');
 }

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { isOpenShift } from './version.js';
 
 /** IBM leaves a field out, null or empty, as it pleases. */
 export const text = z
@@ -17,7 +18,7 @@ const endpointFields = { privateServiceEndpointEnabled: flag };
 const masterFields = { masterState: text, masterStatus: text, masterHealth: text };
 
 /** A classic cluster may have its master's fields at the top, a VPC one has them in `lifecycle`. */
-export const clusterReply = z.object({
+const clusterFields = z.object({
   id: z.string(),
   name: z.string(),
   provider: text,
@@ -31,6 +32,12 @@ export const clusterReply = z.object({
   serviceEndpoints: z.object(endpointFields).nullish(),
   virtualPrivateEndpointURL: text,
 });
+
+export const clusterReply = clusterFields.transform((cluster) => ({
+  ...cluster,
+  isVpc: cluster.provider.startsWith('vpc'),
+  runsOpenShift: cluster.type === 'openshift' || isOpenShift(cluster.masterKubeVersion),
+}));
 
 export const poolsReply = z.array(
   z.object({

@@ -2,7 +2,6 @@ import type { NodesRequest } from '../../rollout/model/cluster.js';
 import { formatVersion } from '../../rollout/model/version.js';
 import type { ClusterApi } from './api.js';
 import type { IbmCluster } from './replies.js';
-import { isVpc, runsOpenShift } from './view.js';
 
 const RELOAD = `mutation ($input: ReinitializeKubernetesNodeInput!) {
   reinitializeKubernetesNode(input: $input) { node { id } }
@@ -12,7 +11,7 @@ export function sendRequest(api: ClusterApi, cluster: IbmCluster, request: Nodes
   const path = `v1/clusters/${encodeURIComponent(cluster.id)}`;
 
   if (request.kind === 'upgrade-master') {
-    const version = formatVersion(request.version) + (runsOpenShift(cluster) ? '_openshift' : '');
+    const version = formatVersion(request.version) + (cluster.runsOpenShift ? '_openshift' : '');
     // Unforced, so that IBM checks the workers' skew a second time.
     const body = { action: 'update', force: false, version };
     return api.write(`upgrade the master of ${cluster.name} to ${version}`, 'PUT', path, body);
@@ -34,7 +33,7 @@ export function sendRequest(api: ClusterApi, cluster: IbmCluster, request: Nodes
     return api.write(`delete worker ${id}`, 'DELETE', workerPath);
   if (request.unit.patchesOnly)
     return api.mutate(`reload worker ${id}`, { query: RELOAD, variables: { input: { id } } });
-  if (!isVpc(cluster))
+  if (!cluster.isVpc)
     return api.write(`update worker ${id}`, 'PUT', workerPath, { action: 'update' });
   const body = { cluster: cluster.id, workerID: id, update: true };
   return api.write(`replace worker ${id}`, 'POST', 'v2/vpc/replaceWorker', body);

@@ -8,18 +8,10 @@ import {
 import { limitsOf } from './limits.js';
 import type { IbmCluster, IbmPool, IbmWorker } from './replies.js';
 import { resizingOf } from './resizing.js';
-import { isOpenShift, isPending, parseVersion } from './version.js';
+import { isPending, parseVersion } from './version.js';
 
 const MINUTE = 60_000;
 export const SYSTEM = 'operating system';
-
-export function isVpc(cluster: IbmCluster): boolean {
-  return cluster.provider.startsWith('vpc');
-}
-
-export function runsOpenShift(cluster: IbmCluster): boolean {
-  return cluster.type === 'openshift' || isOpenShift(cluster.masterKubeVersion);
-}
 
 /** `comparesWithMaster` is for old providers, whose worker loop has another skip test. */
 export function toView(
@@ -50,17 +42,17 @@ export function toView(
         providerWouldRoll: comparesWithMaster
           ? actual !== target || patchOf(actual) !== patchOf(cluster.masterKubeVersion)
           : actual !== target || system !== (pool?.operatingSystem ?? system),
-        ...(isVpc(cluster) && limitsOf(worker, pool, cluster, workers)),
+        ...(cluster.isVpc && limitsOf(worker, pool, cluster, workers)),
       };
     });
   return {
     name: cluster.name,
     pools: pools.map((pool) => toPool(cluster, pool, units)),
     units,
-    skew: runsOpenShift(cluster) ? 1 : 2,
+    skew: cluster.runsOpenShift ? 1 : 2,
     strategy: 'nodes',
     buildSeparator: '_',
-    usual: { master: 30 * MINUTE, worker: (isVpc(cluster) ? 15 : 25) * MINUTE },
+    usual: { master: 30 * MINUTE, worker: (cluster.isVpc ? 15 : 25) * MINUTE },
   };
 }
 
@@ -93,7 +85,7 @@ function toPool(cluster: IbmCluster, pool: IbmPool, units: readonly Worker[]): W
   const zones = isGoing ? [] : pool.zones;
   // Classic may leave this field out. Its upgrades delete no worker, so one that is missing was removed by hand.
   const unbalanced = zones.filter(
-    ({ autobalanceEnabled }) => !(autobalanceEnabled ?? (isVpc(cluster) || pool.autoscaleEnabled)),
+    ({ autobalanceEnabled }) => !(autobalanceEnabled ?? (cluster.isVpc || pool.autoscaleEnabled)),
   );
   return {
     name: pool.poolName,
@@ -113,11 +105,9 @@ function conditionOf(worker: IbmWorker): Worker['condition'] {
   if (desiredState === 'deleted' || actualState.startsWith('delet')) return 'leaving';
   if (actualState.endsWith('_failed')) return 'failed';
   // A worker in IBM's queue reads as healthy; only what it is meant to run has changed.
-  const differs = (actual: string, desired: string) => desired !== '' && desired !== actual;
+  const { actual, desired } = kubeVersion;
   const isQueued =
-    pendingOperation !== '' ||
-    isPending(kubeVersion.actual) ||
-    differs(kubeVersion.actual, kubeVersion.desired);
+    pendingOperation !== '' || isPending(actual) || (desired !== '' && desired !== actual);
   if (actualState !== 'deployed' || isQueued) return 'busy';
   // IBM no longer monitors an unsupported version, so it may have nothing to say.
   const isServing = health.state === 'unsupported' && ['Ready', ''].includes(health.message);
