@@ -2,7 +2,6 @@ import { IANAZone } from 'luxon';
 import type { WeeklyWindow } from '../rollout/model/window.js';
 
 const DAYS = ['monday', 'tuesday', 'wednesday', 'thursday', 'friday', 'saturday', 'sunday'];
-const DAY_SETS = { daily: 'mon-sun', weekdays: 'mon-fri', weekends: 'sat-sun' };
 const WINDOW =
   /^(?<days>[a-z,& -]*?) *(?<from>\d\d?:\d\d) *(?:-|to) *(?<to>\d\d?:\d\d)(?:,? +\(?(?<zone>[^\s()]+)\)?)?$/i;
 
@@ -25,11 +24,12 @@ export function parseWindow(line: string): WeeklyWindow | string {
 
 function parseDays(text: string): number[] | undefined {
   const days = new Set<number>();
-  const spelled = Object.entries(DAY_SETS).reduce(
-    (all, [word, range]) => all.replaceAll(word, range),
-    text.toLowerCase() || 'daily',
-  );
-  const ranges = spelled.replace(/ *- *| to /g, '-').split(/[,& ]+/);
+  const ranges = (text.toLowerCase() || 'daily')
+    .replaceAll('daily', 'mon-sun')
+    .replaceAll('weekdays', 'mon-fri')
+    .replaceAll('weekends', 'sat-sun')
+    .replace(/ *- *| to /g, '-')
+    .split(/[,& ]+/);
   for (const range of ranges.filter((word) => word !== '' && word !== 'and')) {
     const ends = range
       .split('-')

@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { ProgramContext } from '../process/context.js';
 import { Failure } from '../rollout/model/failure.js';
@@ -55,9 +55,7 @@ export class Kubeconfig {
 
   private write(text: string): string {
     this.hideCredentials(text);
-    const path = this.context.scratch.file('kubeconfig');
-    writeFileSync(path, text, { mode: 0o600 });
-    return path;
+    return this.context.scratch.write('kubeconfig', text);
   }
 
   private hideCredentials(text: string): void {

@@ -25,7 +25,6 @@ const DRAIN_NEEDS = [
   ['create', 'pods', '--subresource=eviction', '--all-namespaces'],
 ];
 
-/** One cluster, through the real `kubectl`. */
 export class Kubectl implements KubeApi {
   private command?: string;
   private cacheFolder?: string;

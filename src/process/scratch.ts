@@ -1,4 +1,4 @@
-import { mkdtempSync } from 'node:fs';
+import { mkdtempSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
 /** A private folder for files that hold secrets. It exists only once something is put in it. */
@@ -18,5 +18,11 @@ export class Scratch {
       this.onCreate(this.folder);
     }
     return join(this.folder, `${++this.files}-${name}`);
+  }
+
+  write(name: string, text: string): string {
+    const path = this.file(name);
+    writeFileSync(path, text, { mode: 0o600 });
+    return path;
   }
 }

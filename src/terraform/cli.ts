@@ -61,9 +61,7 @@ export async function runTerraform(
   const live = { pid, startTime: processes.startTimeOf(pid), rescue };
   context.onProcess({ ...live, signalled: false });
 
-  let interrupted = false;
   const interrupt = () => {
-    interrupted = true;
     // Recorded first, since a second SIGINT from the post step would abandon the state.
     context.onProcess({ ...live, signalled: true });
     processes.signal(pid, 'SIGINT');
@@ -83,6 +81,7 @@ export async function runTerraform(
   context.onProcess(undefined);
   const [subcommand = ''] = args;
   const what = DOCUMENTS.get(subcommand) ?? `The output of terraform ${subcommand}`;
+  const interrupted = signal?.aborted;
   return { code, interrupted, stdout: take(stdoutPath, what), stderr: take(stderrPath, what) };
 }
 

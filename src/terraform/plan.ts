@@ -26,9 +26,11 @@ const resourceChange = z.object({
   change: changeSchema,
 });
 
+const variable = z.object({ value: z.unknown().optional() }).transform(({ value }) => value);
+
 const planSchema = z.object({
   format_version: z.string(),
-  variables: z.record(z.string(), z.object({ value: z.unknown().optional() })).nullish(),
+  variables: z.record(z.string(), variable).nullish(),
   resource_changes: z.array(resourceChange).nullish(),
   resource_drift: z.array(resourceChange).nullish(),
   output_changes: z.record(z.string(), changeSchema).nullish(),
@@ -53,13 +55,11 @@ export function parsePlan(text: string, lineage: string, collect: Collect) {
   collectSecrets(plan, collect);
   const managed = (plan.resource_changes ?? []).filter(({ mode }) => mode === 'managed');
   const outputs = Object.entries(plan.output_changes ?? {});
-  const variables = Object.entries(plan.variables ?? {});
+  const variables = plan.variables ?? {};
   return {
     // A plan does not keep the value of an ephemeral variable.
-    unshownSecrets: sensitiveVariablesOf(plan).filter(
-      (name) => (plan.variables?.[name]?.value ?? null) === null,
-    ),
-    variables: Object.fromEntries(variables.map(([name, { value }]) => [name, value])),
+    unshownSecrets: sensitiveVariablesOf(plan).filter((name) => (variables[name] ?? null) === null),
+    variables,
     resources: managed.flatMap(({ address, type, deposed, change }) =>
       isObject(change.before) && !deposed ? [{ address, type, values: change.before }] : [],
     ),
@@ -194,7 +194,7 @@ function collectSecrets(plan: z.infer<typeof planSchema>, collect: Collect): voi
     collectMasked(change.before, change.before_sensitive, collect);
     collectMasked(change.after, change.after_sensitive, collect);
   }
-  for (const name of sensitiveVariablesOf(plan)) collectAll(plan.variables?.[name]?.value, collect);
+  for (const name of sensitiveVariablesOf(plan)) collectAll(plan.variables?.[name], collect);
   collectFromModule(member(member(plan.prior_state, 'values'), 'root_module'), collect);
 }
 

@@ -1,4 +1,4 @@
-import { existsSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { z } from 'zod';
 import { parseJson } from '../http/client.js';
@@ -45,12 +45,10 @@ export class Session {
     readonly inputs: TerraformOptions,
     readonly context: TerraformContext,
   ) {
-    let ownFile: string | undefined;
-    if (inputs.variables) {
-      // A file keeps the values out of the process list.
-      ownFile = context.scratch.file('variables.tfvars');
-      writeFileSync(ownFile, `${inputs.variables}\n`, { mode: 0o600 });
-    }
+    // A file keeps the values out of the process list.
+    const ownFile = inputs.variables
+      ? context.scratch.write('variables.tfvars', `${inputs.variables}\n`)
+      : undefined;
     this.varFiles = inputs.varFiles.concat(ownFile ?? []);
     this.diagnostics = new DiagnosticReporter(release.binary, inputs, ownFile, context.log);
     this.locking = inputs.readOnly ? '-lock=false' : `-lock-timeout=${inputs.lockTimeout}ms`;
@@ -95,7 +93,6 @@ export class Session {
     if (workspace) await this.run('workspace select', [workspace], signal);
   }
 
-  /** The files and `-var` flags that give values to variables. */
   get givenVariables() {
     const files = [...this.varFiles, ...this.cliArgs.valuesOf('var-file')];
     return { files, flags: this.cliArgs.valuesOf('var') };
