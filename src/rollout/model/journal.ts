@@ -20,6 +20,7 @@ export type Note =
     }
   | { readonly kind: 'upgraded'; readonly clusterId: string; readonly span: TimelineSpan };
 
+/** Takes the reducer's notes. `progress` and `fail` also change the draft. */
 export interface Journal {
   info(text: string): void;
   /** Like `info`, and restarts the timer that finds a stalled rollout. */

@@ -95,9 +95,11 @@ export interface Intent {
   readonly master?: Version;
   /** How long the provider may wait for the master. Without it, no apply moves the master. */
   readonly masterTimeout?: number;
+  /** The apply would upgrade nodes outside the action's control, so its changes are held. */
   readonly providerRolls?: boolean;
   /** The apply itself is the upgrade, so the action can only choose when it starts. */
   readonly onlyByApply?: boolean;
+  /** Workers must get the newest patch too, and not only the master's minor. */
   readonly patches?: boolean;
   readonly settings?: readonly PoolSetting[];
   /** The pools whose version the plan changes. */

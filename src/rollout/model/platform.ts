@@ -60,7 +60,9 @@ export interface ViewSources {
   /** Absent when they could not be read. */
   readonly nodes?: readonly KubeNode[];
   readonly kube: KubeApi;
+  /** The action drains nodes. */
   readonly drains: boolean;
+  /** The action waits for the load balancers. */
   readonly ingress: boolean;
 }
 

@@ -8,7 +8,7 @@ import { ABANDONED, fail, handOver, paused, waitFor } from './guards.js';
 import {
   liftCordons,
   refuseUnknownPools,
-  roll,
+  upgradeCurrentCluster,
   startTasks,
   stopOnFailedUpgrades,
 } from './roll-rules.js';
@@ -95,7 +95,7 @@ const RULES: readonly Rule[] = [
   ...[retryOnceIngressExists, actOnPlan, planWhenDue].map(unlessTemporarilyChanged),
   stopOnFailedUpgrades,
   startTasks,
-  roll,
+  upgradeCurrentCluster,
 ];
 
 const ROLLBACK_RULES: readonly Rule[] = [

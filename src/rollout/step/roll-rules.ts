@@ -76,7 +76,7 @@ export const startTasks: Rule = (state) => {
 };
 
 /** Does what the strategy of the current cluster asks for, as far as the window and the guards allow. */
-export const roll: Rule = (state) => {
+export const upgradeCurrentCluster: Rule = (state) => {
   const { now, policy } = state;
   const scope = currentScope(scopesOf(state));
   if (!scope) return undefined;
@@ -85,15 +85,15 @@ export const roll: Rule = (state) => {
 
   const strategy = strategyOf(scope);
   const wanted = strategy.nextActions(scope);
-  const fits = ({ needs }: RollAction) =>
-    needs === undefined || fitsWindow(needs, policy.window, now);
+  const fits = ({ windowTime }: RollAction) =>
+    windowTime === undefined || fitsWindow(windowTime, policy.window, now);
   const actions = wanted.flatMap((action) => (fits(action) ? action : (action.otherwise ?? [])));
   const withdrawals = actions.filter(({ kind }) => kind === 'withdraw');
   if (withdrawals.length > 0) return take(withdrawals, scope, state);
   if (actions.length > 0 && isReadFresh(state))
     return beforeDisruption(state) ?? take(actions, scope, state);
   const [first] = actions.length > 0 || isUnderWay(scope) ? [] : wanted;
-  if (first) return preflight(state) ?? waitForWindow(first.needs ?? 0, state);
+  if (first) return preflight(state) ?? waitForWindow(first.windowTime ?? 0, state);
 
   const { reason, timeout, problem } = strategy.describeWait(scope);
   if (hasStalled(state, timeout)) return fail(problem);

@@ -30,7 +30,7 @@ export const endOnceRolledBack: Rule = ({ progress }) => {
   return progress.rollback?.problem ? fail(progress.rollback.problem) : ABANDONED;
 };
 
-/** Like `roll`, but no window or pause holds it up. */
+/** Like `upgradeCurrentCluster`, but no window or pause holds it up. */
 export function rollBack(state: State): Decision {
   const { policy } = state;
   const scope = scopesOf(state).find(({ roll }) => needsRollback(roll));

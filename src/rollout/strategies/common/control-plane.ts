@@ -106,7 +106,7 @@ export function trackControlPlane(draft: ClusterDraft): void {
   trackMinimumVersions(draft);
 }
 
-/** No request of any kind may be sent now. */
+/** An earlier request is pending, the cloud is busy or soaking, the nodes are unread, or it backs off. */
 export function takesNoRequests({ roll, view, now }: ClusterScope): boolean {
   const pending = roll.masterRequest ?? roll.poolRequest;
   return (
@@ -119,7 +119,7 @@ export function nextControlPlaneActions(scope: ClusterScope) {
   const { view } = scope;
   if (masterMayMove(scope)) {
     const request = { kind: 'upgrade-master', version: nextMasterVersion(scope) } as const;
-    return [{ kind: 'send', request, needs: view.usual.master } as const];
+    return [{ kind: 'send', request, windowTime: view.usual.master } as const];
   }
   if (view.master.state !== 'ready' || view.master.blocksWorkers) return [];
   // A setting that only paces an upgrade must be in force for a roll between two minors too.

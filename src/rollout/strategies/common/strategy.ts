@@ -68,7 +68,7 @@ export type Action<Request, OwnEvent = never> = (
   { readonly kind: 'send'; readonly request: Request } | OwnEvent
 ) & {
   /** For how long the maintenance window must stay open. Without it, the window does not apply. */
-  readonly needs?: number;
+  readonly windowTime?: number;
   /** What to do instead if the window has no room. */
   readonly otherwise?: OwnEvent;
 };

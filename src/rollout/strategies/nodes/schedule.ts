@@ -49,7 +49,7 @@ export function nextWorkerActions(scope: NodesScope): NodesAction[] {
   const estimate = estimator(scope);
   return [
     ...ready,
-    ...chooseWorkers(scope).map((begin) => ({ ...begin, needs: estimate(begin.worker) })),
+    ...chooseWorkers(scope).map((begin) => ({ ...begin, windowTime: estimate(begin.worker) })),
   ];
 }
 
@@ -85,7 +85,7 @@ function requestReadyWorkers(scope: NodesScope): NodesAction[] {
     return {
       kind: 'send',
       request,
-      needs: 1,
+      windowTime: 1,
       otherwise: withdraw(upgrade, 'the window has closed'),
     };
   });
@@ -168,7 +168,7 @@ function isOverBudget(upgrade: Upgrade, { cluster, pools }: Headroom): boolean {
 
 /**
  * Where most workers are sick together, the cause is unlikely to be in them. Replacing one would
- * destroy its disk and bring another that is as sick.
+ * destroy its disk and bring another that is as sick. The text follows "Waiting for".
  */
 export function describeOutage({ roll, view }: NodesScope): string | undefined {
   // Health means little while the master, which reports it, is being upgraded.

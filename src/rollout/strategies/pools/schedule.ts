@@ -16,7 +16,7 @@ export function nextPoolActions(scope: PoolsScope): Action<PoolsRequest>[] {
   const unit = activeUpgrades(scope.roll).length === 0 && choosePool(scope);
   if (!unit) return [];
   const request = { kind: 'upgrade-pool', unit, version: targetOf(unit, scope) } as const;
-  return [{ kind: 'send', request, needs: windowTimeFor(unit, scope) }];
+  return [{ kind: 'send', request, windowTime: windowTimeFor(unit, scope) }];
 }
 
 /** A pool whose upgrade failed goes first, and otherwise the largest. */

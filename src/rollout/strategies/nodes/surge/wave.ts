@@ -49,7 +49,7 @@ export function openWaves(scope: NodesScope): NodesAction[] {
   const why = 'a shrink would remove none of its outdated workers';
   if (useless.length > 0) return useless.map(({ pool }) => ({ kind: 'cancel-wave', pool, why }));
   const [first] = waves;
-  return first ? [{ kind: 'open-waves', waves, needs: estimator(scope)(first) }] : [];
+  return first ? [{ kind: 'open-waves', waves, windowTime: estimator(scope)(first) }] : [];
 }
 
 function isSteady(pool: string, scope: NodesScope): boolean {
@@ -89,7 +89,7 @@ function grow({ pool, size }: Surge, waves: readonly Wave[], scope: NodesScope):
     (resizingOf(pool, scope)?.size ?? 0) + (waves.find((one) => one.pool === pool)?.extra ?? 0);
   const cancel = { kind: 'cancel-wave', pool } as const;
   return planned === size && isSteady(pool, scope)
-    ? { ...resize(pool, size), needs: 1, otherwise: cancel }
+    ? { ...resize(pool, size), windowTime: 1, otherwise: cancel }
     : cancel;
 }
 

@@ -41,10 +41,13 @@ type NodeOutcome =
   | 'back'
   /** The rollout fails, and the next run repeats the hook. */
   | 'hook-failed'
-  // These end the upgrade: the worker is done, is left as it is, or is gone and not wanted.
+  // These end the upgrade.
   | 'passed'
+  /** The worker is left as it is, and may get another try. */
   | 'drain-blocked'
+  /** The worker is gone, and its pool wants no successor. */
   | 'surplus'
+  /** A worker that a resize added has been deleted. */
   | 'gone';
 
 type Result = Transition<NodeUpgrade, NodeOutcome>;
