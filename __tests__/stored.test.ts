@@ -1,7 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { parseCheckpoint, parseControl } from '../src/rollout/model/checkpoint.js';
-import { decodeProgress, decodeTimelines, encodeProgress } from '../src/rollout/model/codec.js';
+import {
+  decodeProgress,
+  decodeRoll,
+  decodeTimelines,
+  encodeProgress,
+} from '../src/rollout/model/codec.js';
 import { formatInput, parseToken } from '../src/rollout/model/token.js';
 
 // Releases have stored these, so they are never edited. A new format adds its own.
@@ -49,4 +54,15 @@ test.each([
     readFileSync(new URL(`fixtures/${name}.json`, import.meta.url), 'utf8'),
   );
   expect(encodeProgress(decodeProgress(progress), decodeTimelines(progress))).toEqual(progress);
+});
+
+test.each([
+  ['requested', { stage: 'upgrade', role: 'regular', seen: false }, ['upgrade']],
+  ['found under way', { stage: 'upgrade', role: 'adopted', seen: true }, ['upgrade']],
+  ['back', { stage: 'verify', role: 'regular', seen: true }, ['verify']],
+  ['only chosen', { stage: 'ready', role: 'regular', seen: false }, []],
+  ['busy with other work', { stage: 'upgrade', role: 'adopted', seen: false }, []],
+])('a stored pool that was %s', (_, fields, stages) => {
+  const { upgrades } = decodeRoll({ flights: [{ unit: 'batch', pool: 'batch', ...fields }] });
+  expect(upgrades).toMatchObject(stages.map((stage) => ({ kind: 'pool', stage })));
 });

@@ -66,15 +66,17 @@ export class GitHubApi {
   private async sendOnce({ options }: ApiRequest, signal?: AbortSignal): Promise<GitHubReply> {
     const fetch = async (url: string, init: RequestInit) => {
       const { status, headers, text } = await this.http.send(url, init, signal);
-      const copy = new Response(text || null, { status, headers });
+      const copy = new Response(text || null, { status: Math.min(status, 599), headers });
       // A proxy's label is not trusted. Octokit keeps a body that does not parse as text.
       copy.headers.set('content-type', 'application/json');
       return copy;
     };
+    // Octokit would warn of every deprecation header, which no user can act on.
+    const log = { warn: () => undefined };
     const answer = await this.octokit
       .request({
         ...options,
-        request: { ...options.request, fetch, log: this.log },
+        request: { ...options.request, fetch, log },
       })
       .catch((error: unknown) => {
         const { response, cause = error } = error as { response?: unknown; cause?: unknown };

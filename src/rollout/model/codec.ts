@@ -48,8 +48,10 @@ function decodeUpgrade({ role, stage, ...rest }: StoredUpgrade): Upgrade | undef
   if (rest.unit === rest.pool) {
     const pool = { ...rest, kind: 'pool', role: role === 'adopted' ? role : 'regular' } as const;
     if (stage === 'verify') return { ...pool, stage, upAt };
-    // The first release also stored a pool that was only chosen. It is chosen again.
-    return stage === 'upgrade' ? { ...pool, stage } : undefined;
+    // The first release also stored a pool that was only chosen, or then busy with other work.
+    // Such a pool is chosen again.
+    const wasRequested = stage === 'upgrade' && (role !== 'adopted' || rest.seen);
+    return wasRequested ? { ...pool, stage } : undefined;
   }
   const node = { ...rest, kind: 'node', role } as const;
   if (stage === 'after-worker' || stage === 'verify') return { ...node, stage, upAt };
