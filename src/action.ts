@@ -1,3 +1,4 @@
+import { attempt } from 'es-toolkit';
 import { tmpdir } from 'node:os';
 import { resolve } from 'node:path';
 import { prepareCleanUp } from './clean-up.js';
@@ -20,26 +21,26 @@ import type { RunIdentity } from './rollout/model/run.js';
 /** The notifier has seconds for all its tries, so its first pause does not follow poll-interval. */
 const NOTIFIER_BACKOFF = 500;
 
+const toFailure = (error: unknown) => failedWith(toProblem(error));
+
 /** The main step. It never throws, and sets every output however it ends. */
 export async function run(host: Host): Promise<void> {
   const { env } = host;
   const log = new RunnerLog(host.runner);
-  const inputs = deferError(() => readInputs(env));
+  const [inputError, inputs] = attempt(() => readInputs(env));
   const http = new Http(host.fetch, host.clock, NOTIFIER_BACKOFF);
   // A run whose inputs are invalid is reported too, under the rollout's title.
-  const target = deferError(() => {
-    const basics = inputs.value ?? readBasicInputs(env);
+  const [targetError, target] = attempt(() => {
+    const basics = inputs ?? readBasicInputs(env);
     const context = readContext(env);
     const octokit = createOctokit(basics.githubToken, context);
     return { ...basics, api: new GitHubApi(context, octokit, http, log) };
   });
-  const reporter = new Reporter(host, log, readCommand(env), target.value);
-  let outcome: Outcome;
-  try {
-    outcome = await act(inputs.get(), host, log, () => target.get().api, reporter);
-  } catch (error) {
-    outcome = failedWith(toProblem(error));
-  }
+  const reporter = new Reporter(host, log, readCommand(env), target);
+  const outcome =
+    inputs && target
+      ? await act(inputs, host, log, target.api, reporter).catch(toFailure)
+      : toFailure(inputError ?? targetError);
   await reporter.conclude(outcome);
 }
 
@@ -47,13 +48,13 @@ async function act(
   inputs: Inputs,
   host: Host,
   log: RunnerLog,
-  getApi: () => GitHubApi,
+  api: GitHubApi,
   reporter: Reporter,
 ): Promise<Outcome> {
   const { env, clock, runner, cancelled } = host;
   for (const secret of [inputs.githubToken, ...inputs.secrets]) log.addSensitive(secret);
   checkSystem(env, inputs.command);
-  const skipped = inputs.command === 'plan' && whyNoPreview(getApi().context);
+  const skipped = inputs.command === 'plan' && whyNoPreview(api.context);
   if (skipped) {
     log.notice(skipped);
     return { status: 'idle', why: skipped };
@@ -71,7 +72,7 @@ async function act(
     notesFile: prepareCleanUp(host),
   };
   return runEngine(inputs, runtime, async (expiry) => {
-    const github = await connect(getApi().withHttp(http), { ...inputs, ...host, expiry });
+    const github = await connect(api.withHttp(http), { ...inputs, ...host, expiry });
     const identity = identifyRun(inputs, github);
     // The runner kills the action ten seconds after its signal, perhaps while Terraform is stopping.
     cancelled.addEventListener('abort', () => setOutputs(runner, signalled(identity, clock.now())));
@@ -109,18 +110,4 @@ function identifyRun(
     planDigest: inputs.policy.planDigest,
     recallApproval: (stored) => inputs.recallApproval(stored, approval),
   };
-}
-
-/** Reads at once, but throws only from `get`, so that the error can be reported in its turn. */
-function deferError<T>(read: () => T): { value?: T; get(): T } {
-  try {
-    const value = read();
-    return { value, get: () => value };
-  } catch (error) {
-    return {
-      get: () => {
-        throw error;
-      },
-    };
-  }
 }

@@ -4,7 +4,7 @@ import { devNull, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { z } from 'zod';
 import type { Host } from './host.js';
-import { parseJson } from './http/client.js';
+import { parseJson } from './http/json.js';
 import type { Processes } from './process/processes.js';
 import {
   describeRescue,
@@ -38,12 +38,12 @@ export function prepareCleanUp({ env, pid, processes, runner }: Host): string {
 
 /** The post step, for when the main one has not cleaned up: it was killed, or is still working. */
 export async function cleanUp(context: PostContext): Promise<void> {
-  const main = mainSchema.safeParse(parseJson(context.env.STATE_main ?? '')).data;
+  const main = parseJson(context.env.STATE_main ?? '', mainSchema);
   if (!main) return;
   await stopMain(main, context);
   if (!existsSync(main.notesFile)) return;
   const lastLine = readFileSync(main.notesFile, 'utf8').split('\n').at(-2) ?? '';
-  const notes = notesSchema.safeParse(parseJson(lastLine)).data;
+  const notes = parseJson(lastLine, notesSchema);
   if (!notes) return;
   await finishTerraform(notes, context);
   new PostStepCleanup(notes, main.notesFile).removeFiles();

@@ -1,4 +1,5 @@
-import { expiryOfJwt } from './http/jwt.js';
+import { minBy } from 'es-toolkit';
+import { expiryOfJwt } from './http/json.js';
 import { bareTokenOf, ibmVariable } from './platforms/ibm/credentials.js';
 import type { Environment } from './rollout/model/environment.js';
 import type { Expiry } from './rollout/model/run.js';
@@ -8,18 +9,19 @@ import type { Expiry } from './rollout/model/run.js';
  * cannot renew. One that has passed is left out, as such credentials are unused or fail at once.
  */
 export function findExpiries(env: Environment, now: number) {
-  const ibm = { variable: 'IC_IAM_TOKEN', at: expiryOfJwt(bareTokenOf(env)) };
+  const ibm = { variable: 'IC_IAM_TOKEN', at: expiryOfJwt(bareTokenOf(env)) ?? 0 };
   const backends = [
     {
       variable: 'AWS_CREDENTIAL_EXPIRATION',
       at: Date.parse(env.AWS_CREDENTIAL_EXPIRATION?.trim() ?? ''),
     },
-    { variable: 'TF_HTTP_PASSWORD', at: expiryOfJwt(env.TF_HTTP_PASSWORD) },
+    { variable: 'TF_HTTP_PASSWORD', at: expiryOfJwt(env.TF_HTTP_PASSWORD) ?? 0 },
   ];
-  const firstOf = (all: readonly { variable: string; at?: number }[]): Expiry | undefined =>
-    all
-      .flatMap(({ variable, at = 0 }) => (at > now ? { variable, at } : []))
-      .sort((a, b) => a.at - b.at)[0];
+  const firstOf = (all: readonly Expiry[]) =>
+    minBy(
+      all.filter(({ at }) => at > now),
+      ({ at }) => at,
+    );
   return {
     expiry: firstOf([ibm, ...backends]),
     terraformExpiry: firstOf(ibmVariable(env, 'IAM_REFRESH_TOKEN') ? backends : [ibm, ...backends]),

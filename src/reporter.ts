@@ -19,12 +19,12 @@ export class Reporter {
     private readonly host: Host,
     private readonly log: RunnerLog,
     private readonly command: Command,
-    private readonly target?: {
+    private readonly target: {
       api: GitHubApi;
       comment: boolean;
       rolloutName: string;
       title: string;
-    },
+    } | null,
   ) {
     if (!target?.comment) return;
     const { api, rolloutName } = target;

@@ -1,3 +1,4 @@
+import { mapValues, omitBy, isNull } from 'es-toolkit';
 import { readFileSync } from 'node:fs';
 import { z } from 'zod';
 import type { Environment } from '../rollout/model/environment.js';
@@ -67,11 +68,7 @@ export function readContext(env: Environment) {
     jobKey: data.GITHUB_JOB,
     runnerName: data.RUNNER_NAME,
     /** The dispatch inputs, as the strings that a dispatch must send. */
-    inputs: Object.fromEntries(
-      Object.entries(given ?? {}).flatMap(([name, value]) =>
-        value === null ? [] : [[name, String(value)] as const],
-      ),
-    ),
+    inputs: mapValues(omitBy(given ?? {}, isNull), String),
   };
 }
 

@@ -1,4 +1,4 @@
-import { expiryOfJwt } from '../http/jwt.js';
+import { expiryOfJwt } from '../http/json.js';
 import type { Environment } from '../rollout/model/environment.js';
 import { Failure } from '../rollout/model/failure.js';
 import { closingTime } from '../rollout/model/policy.js';

@@ -1,9 +1,11 @@
+import { attempt } from 'es-toolkit';
 import { hash } from 'node:crypto';
 import { statusLine } from '../report/lines.js';
 import { renderOpening, renderReport, ROOM, type Report } from '../report/summary.js';
 import { messageOf } from '../rollout/model/failure.js';
 import type { Status } from '../rollout/model/outcome.js';
 import type { Command } from '../rollout/model/run.js';
+import { union } from '../rollout/model/text.js';
 import { parseToken } from '../rollout/model/token.js';
 import { accepted, Denied, type GitHubApi } from './api.js';
 import { Comments } from './comments.js';
@@ -48,11 +50,9 @@ export class Notifier {
   noticeDenials(): void {
     const { context } = this.api;
     if (this.denied.size === 0 || context.inputs.rollout || context.event === 'schedule') return;
-    const wanted = [...new Set(this.denied.values())]
-      .map((permission) => `"${permission}"`)
-      .join(' and ');
+    const wanted = union(this.denied.values()).join('" and "');
     this.log.notice(
-      `To have the rollout shown on its commit and pull request, add ${wanted} to the workflow's permissions. To silence this notice, set comment: false.`,
+      `To have the rollout shown on its commit and pull request, add "${wanted}" to the workflow's permissions. To silence this notice, set comment: false.`,
     );
   }
 
@@ -69,7 +69,7 @@ export class Notifier {
     const commits = isFinal(report) ? all : all.filter(isOuter);
     const setStatuses = async () => {
       for (const commit of report.isRepeat ? [] : commits) {
-        await this.attempt('statuses: write', `status of commit ${commit}`, report, () =>
+        await this.update('statuses: write', `status of commit ${commit}`, report, () =>
           this.setStatus(commit, report, signal),
         );
       }
@@ -77,7 +77,7 @@ export class Notifier {
     const putComments = async () => {
       const { pull } = context;
       if (command === 'plan' && pull) {
-        await this.attempt('pull-requests: write', 'comment', report, () =>
+        await this.update('pull-requests: write', 'comment', report, () =>
           this.comment(pull, report, signal),
         );
       }
@@ -107,11 +107,8 @@ export class Notifier {
     if (commits) return commits;
     if (status !== 'failed' || runs || this.command === 'status') return [];
     if (context.event === 'push') return [context.sha];
-    try {
-      return [parseToken(context.inputs.rollout ?? '')?.commit ?? []].flat();
-    } catch {
-      return [];
-    }
+    const [, token] = attempt(() => parseToken(context.inputs.rollout ?? ''));
+    return token ? [token.commit] : [];
   }
 
   /** The newest status of a context is the one that shows, so sending it twice does no harm. */
@@ -133,7 +130,7 @@ export class Notifier {
     alerts: boolean,
   ) {
     const put = (what: string, write: (pull: number) => Promise<void>) =>
-      this.attempt('pull-requests: write', `${what} for commit ${commit}`, report, async () => {
+      this.update('pull-requests: write', `${what} for commit ${commit}`, report, async () => {
         const pull = await this.comments.findMergedPull(commit, signal);
         if (pull) await write(pull);
       });
@@ -153,7 +150,7 @@ export class Notifier {
   }
 
   /** One locked pull request or vanished commit must not stop the updates of the others. */
-  private async attempt(
+  private async update(
     permission: string,
     what: string,
     report: Report,

@@ -1,3 +1,4 @@
+import { attempt } from 'es-toolkit';
 import { DefaultArtifactClient } from '@actions/artifact';
 import * as core from '@actions/core';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
@@ -42,11 +43,7 @@ export const toolkitArtifacts = {
       const options = { path, findBy, expectedHash: digest };
       const { digestMismatch } = await new DefaultArtifactClient().downloadArtifact(id, options);
       if (digestMismatch) return undefined;
-      try {
-        return readFileSync(join(path, FILE_NAME), 'utf8');
-      } catch {
-        return undefined;
-      }
+      return attempt(() => readFileSync(join(path, FILE_NAME), 'utf8'))[1] ?? undefined;
     }),
 };
 

@@ -81,14 +81,6 @@ export class SlowDown extends Error {
 
 export const mayPass = (error: unknown) => error instanceof SlowDown || error instanceof NoAnswer;
 
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
 function describe(error: unknown): string {
   if (!(error instanceof Error)) return String(error);
   return error.cause instanceof Error ? error.cause.message : error.message;

@@ -1,3 +1,4 @@
+import { mapValues, pickBy } from 'es-toolkit';
 import type { Approval, Checkpoint } from '../rollout/model/checkpoint.js';
 import type { Environment } from '../rollout/model/environment.js';
 import { approvedSettingsSchema, type Policy, type PoolPolicy } from '../rollout/model/policy.js';
@@ -18,15 +19,11 @@ export function toApproval(
 ): Approval {
   // These differ from run to run, and a workflow may put them into a command.
   const runValues = [githubToken, env.GITHUB_RUN_ID ?? '', env.GITHUB_SHA ?? ''];
-  const digestOf = (script: string) =>
+  const digestOf = (script = '') =>
     digest(runValues.reduce((text, value) => text.replaceAll(value, ''), script));
   const toStored = <T extends PoolPolicy>(pool: T) => ({
     ...pool,
-    hooks: Object.fromEntries(
-      Object.entries(pool.hooks).flatMap(([name, script]) =>
-        script ? [[name, digestOf(script)]] : [],
-      ),
-    ),
+    hooks: mapValues(pickBy(pool.hooks, Boolean), digestOf),
   });
   const pools = [...policy.pools].map(([name, pool]) => ({ name, ...toStored(pool) }));
   const settings = approvedSettingsSchema.parse({ ...toStored(policy), pools });
@@ -78,7 +75,7 @@ export function recallApproval(
 ): Approval | undefined {
   const { wantedDigest } = stored.progress.terraform;
   // The digest depends on the order of the keys, and an input that was not given has no key.
-  const inOrder = Object.fromEntries(Object.keys(inputSchema.shape).map((key) => [key, undefined]));
+  const inOrder = mapValues(inputSchema.shape, () => undefined);
   const candidates = VARIANTS.reduce<Values[]>(
     (all, variants) => all.flatMap((values) => variants.map((one) => ({ ...values, ...one }))),
     [{ ...inOrder, ...given.values, 'plan-digest': wantedDigest }],

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { posix } from 'node:path';
 import type { Environment } from '../rollout/model/environment.js';
 import type { Values } from './schema.js';
@@ -33,5 +33,5 @@ export function identify(values: Naming, env: Environment) {
 }
 
 export function digest(value: unknown): string {
-  return createHash('sha256').update(JSON.stringify(value)).digest('hex');
+  return hash('sha256', JSON.stringify(value));
 }

@@ -1,7 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
-import type { ClusterRef } from '../rollout/model/cluster.js';
+import { perCluster } from '../rollout/model/cluster.js';
 import { Failure } from '../rollout/model/failure.js';
 import { platformOf, type Platform } from '../rollout/model/platform.js';
 import { Kubeconfig, type KubeContext } from './kubeconfig.js';
@@ -10,15 +10,11 @@ import { Kubectl } from './kubectl.js';
 /** Gives each cluster its own `kubectl`, which fetches nothing until it is used. */
 export function connectToClusters(platforms: readonly Platform[], given: KubeContext) {
   const context = { ...given, kubeconfig: locateKubeconfig(given) };
-  const known = new Map<string, Kubectl>();
-  return (cluster: ClusterRef): Kubectl => {
+  return perCluster((cluster) => {
     const fetchKubeconfig = (signal: AbortSignal, token?: 'fresh') =>
       platformOf(cluster, platforms).kubeconfig(cluster, signal, token);
-    const kubectl =
-      known.get(cluster.id) ?? new Kubectl(new Kubeconfig(fetchKubeconfig, context), context);
-    known.set(cluster.id, kubectl);
-    return kubectl;
-  };
+    return new Kubectl(new Kubeconfig(fetchKubeconfig, context), context);
+  });
 }
 
 function locateKubeconfig({ kubeconfig, workspace, env }: KubeContext): string | undefined {

@@ -1,3 +1,4 @@
+import { attempt } from 'es-toolkit';
 import { readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { ProgramContext } from '../process/context.js';
@@ -66,9 +67,5 @@ export class Kubeconfig {
 
 /** kubectl explains a file that cannot be read, if it turns out to be needed. */
 function readIfAllowed(path: string): string | undefined {
-  try {
-    return readFileSync(path, 'utf8');
-  } catch {
-    return undefined;
-  }
+  return attempt(() => readFileSync(path, 'utf8'))[1] ?? undefined;
 }

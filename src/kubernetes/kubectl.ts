@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import { parseJson } from '../http/client.js';
+import { parseJson } from '../http/json.js';
 import { runBounded, type Finished } from '../process/bounded.js';
 import type { ProgramContext } from '../process/context.js';
 import { Failure, Outage } from '../rollout/model/failure.js';
@@ -159,8 +159,8 @@ export class Kubectl implements KubeApi {
     const result = await this.run(command, LONGEST_READ, signal);
     const what = `get ${args[0] ?? ''}`;
     if (result.code !== 0) throw outage(what, result);
-    const parsed = schema.safeParse(parseJson(result.stdout || '{}'));
-    if (parsed.success) return parsed.data;
+    const parsed = parseJson(result.stdout || '{}', schema);
+    if (parsed !== undefined) return parsed;
     throw new Outage('cloud-error', `kubectl ${what} printed no JSON list, or over 256 MiB of it.`);
   }
 

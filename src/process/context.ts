@@ -1,3 +1,4 @@
+import { omitBy } from 'es-toolkit';
 import type { Invocation, Processes } from './processes.js';
 import type { Scratch } from './scratch.js';
 
@@ -21,5 +22,5 @@ const PRIVATE =
   /^(INPUT_|STATE_|ACTIONS_(RUNTIME|RESULTS|CACHE)_|GITHUB_(ENV|OUTPUT|PATH|STATE|STEP_SUMMARY)$)/;
 
 export function environmentForChildren(env: Invocation['env']) {
-  return Object.fromEntries(Object.entries(env).filter(([name]) => !PRIVATE.test(name)));
+  return omitBy(env, (_, name) => PRIVATE.test(name));
 }

@@ -1,3 +1,4 @@
+import { groupBy, sortBy } from 'es-toolkit';
 import type { Outcome } from '../rollout/model/outcome.js';
 import type { ShownSpan } from '../rollout/model/summary.js';
 import { expectedEnd, roughly } from './lines.js';
@@ -53,11 +54,8 @@ export function timeline(outcome: Outcome, now: number, page: Markdown): Block[]
 
 /** Lanes beyond the limit share one bar. */
 function toLanes(bars: readonly Bar[], limit: number): Bar[][] {
-  const byLabel = new Map<string, Bar[]>();
-  for (const bar of bars.toSorted((a, b) => a.from - b.from)) {
-    byLabel.set(bar.label, [...(byLabel.get(bar.label) ?? []), bar].slice(-MOST.bars));
-  }
-  const lanes = [...byLabel.values()];
+  const byLabel = groupBy(sortBy(bars, ['from']), ({ label }) => label);
+  const lanes = Object.values(byLabel).map((lane) => lane.slice(-MOST.bars));
   if (lanes.length <= limit) return lanes;
   const rest = lanes.splice(limit - 1);
   const from = Math.min(...rest.flat().map((bar) => bar.from));

@@ -1,3 +1,4 @@
+import { omitBy } from 'es-toolkit';
 import { environmentForChildren } from '../process/context.js';
 import type { Environment } from '../rollout/model/environment.js';
 import { Failure } from '../rollout/model/failure.js';
@@ -41,9 +42,8 @@ const CONFIGURABLE: readonly Command[] = ['init', 'plan', 'apply'];
 
 /** The job's environment without `TF_CLI_ARGS`, plus `added`. Terraform must never prompt. */
 export function environmentForTerraform(env: Environment, added: Environment = {}): Environment {
-  const inherited = Object.entries(environmentForChildren(env));
   return {
-    ...Object.fromEntries(inherited.filter(([name]) => !name.startsWith('TF_CLI_ARGS'))),
+    ...omitBy(environmentForChildren(env), (_, name) => name.startsWith('TF_CLI_ARGS')),
     ...added,
     TF_IN_AUTOMATION: 'true',
     TF_INPUT: 'false',

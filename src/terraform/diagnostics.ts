@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { parseJson } from '../http/client.js';
+import { parseJson } from '../http/json.js';
 import type { Exit } from './cli.js';
 
 const diagnosticSchema = z.object({
@@ -21,7 +21,7 @@ export type Diagnostic = z.infer<typeof diagnosticSchema>;
 
 /** Reads lines of `-json` output, passing over any that are not. */
 export function parseEvents(lines: readonly string[]): z.infer<typeof eventSchema>[] {
-  return lines.flatMap((line) => eventSchema.safeParse(parseJson(line)).data ?? []);
+  return lines.flatMap((line) => parseJson(line, eventSchema) ?? []);
 }
 
 export function diagnosticsOf({ stdout }: Exit): Diagnostic[] {

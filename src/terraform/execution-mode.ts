@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { parseJson } from '../http/client.js';
+import { z } from 'zod';
+import { parseJson } from '../http/json.js';
 import { Failure } from '../rollout/model/failure.js';
-import { member } from './json.js';
 import type { Session } from './session.js';
 
 /**
@@ -15,14 +15,14 @@ const PROBE = ['-input=false', '-lock=false', '-parallelism=1', '-refresh-only']
 const LOCAL = 'Invalid generate-config-out flag';
 const REMOTE = /Custom parallelism values|Insufficient rights to generate a plan/;
 
+const hcpBackend = z.object({ backend: z.object({ type: z.enum(['cloud', 'remote']) }) });
+
 /** With remote execution, a saved plan is a run that anyone could confirm, so none is made. */
 export async function requireLocalExecution(session: Session, signal: AbortSignal): Promise<void> {
   const { directory, env } = session.context;
   // `init` records the backend in this file.
   const file = resolve(directory, env.TF_DATA_DIR?.trim() || '.terraform', 'terraform.tfstate');
-  if (!existsSync(file)) return;
-  const type = member(member(parseJson(readFileSync(file, 'utf8')), 'backend'), 'type');
-  if (type !== 'cloud' && type !== 'remote') return;
+  if (!existsSync(file) || !parseJson(readFileSync(file, 'utf8'), hcpBackend)) return;
 
   const flags = [...PROBE, `-generate-config-out=${file}`];
   const exit = await session.attempt('plan', flags, signal, { omit: ['replace', 'parallelism'] });

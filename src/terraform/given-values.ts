@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { parseJson } from '../http/client.js';
+import { z } from 'zod';
+import { parseJson } from '../http/json.js';
 import type { Environment } from '../rollout/model/environment.js';
 import { member } from './json.js';
 import { collectAll } from './sensitive.js';
@@ -36,7 +37,7 @@ export function findGivenValues(
   for (const file of paths.filter(existsSync)) {
     const text = new TextDecoder().decode(readFileSync(file));
     if (!file.endsWith('.json')) values.push(...literalsOf(name, text));
-    else collectAll(member(parseJson(text), name), (value) => values.push(value));
+    else collectAll(member(parseJson(text, z.unknown()), name), (value) => values.push(value));
   }
   return values;
 }
@@ -61,6 +62,5 @@ function literalsOf(name: string, text: string): string[] {
 }
 
 function unescape(quoted: string): string {
-  const parsed = parseJson(quoted.replaceAll('\t', '\\t'));
-  return typeof parsed === 'string' ? parsed : quoted.slice(1, -1);
+  return parseJson(quoted.replaceAll('\t', '\\t'), z.string()) ?? quoted.slice(1, -1);
 }

@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import { parseJson } from '../http/client.js';
+import { parseJson } from '../http/json.js';
 import { Failure } from '../rollout/model/failure.js';
 import type { Values } from '../rollout/model/plan.js';
 
@@ -14,7 +14,7 @@ export function member(value: unknown, key: string): unknown {
 
 /** Neither the text nor the parser's message, which quotes it, may be shown: it holds secrets. */
 export function parseDocument<T>(text: string, schema: z.ZodType<T>, command: string): T {
-  const document = schema.safeParse(parseJson(text)).data;
+  const document = parseJson(text, schema);
   if (document !== undefined) return document;
   throw new Failure(
     'terraform-failed',

@@ -1,4 +1,4 @@
-import { createHash, createHmac } from 'node:crypto';
+import { createHmac, hash } from 'node:crypto';
 import { z } from 'zod';
 import type { AttributeChange, Change, Values } from '../rollout/model/plan.js';
 import { diffValues, findUnknownPaths, isWithin, withoutPaths } from './diff.js';
@@ -85,7 +85,7 @@ export function variablesAsEnvironment(variables: Values): Record<string, string
 }
 
 export function digestOf(fingerprints: readonly string[]): string {
-  return createHash('sha256').update(fingerprints.toSorted().join()).digest('hex');
+  return hash('sha256', fingerprints.toSorted().join());
 }
 
 function actionOf(entry: ResourceChange) {

@@ -1,7 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { z } from 'zod';
-import { parseJson } from '../http/client.js';
+import { parseJson } from '../http/json.js';
 import type { Environment } from '../rollout/model/environment.js';
 import { Failure, Interrupted } from '../rollout/model/failure.js';
 import { describeRescue, ERRORED_STATE } from './cleanup.js';
@@ -68,9 +68,8 @@ export class Session {
       cwd: context.directory,
       env: environmentForTerraform(context.env),
     });
-    const version = parseJson(session.diagnostics.outputOf(exit, 'version'));
-    const selections = versionSchema.safeParse(version).data?.provider_selections ?? {};
-    for (const [source, selected] of Object.entries(selections))
+    const version = parseJson(session.diagnostics.outputOf(exit, 'version'), versionSchema);
+    for (const [source, selected] of Object.entries(version?.provider_selections ?? {}))
       session.diagnostics.providers[basename(source)] = selected;
     return session;
   }

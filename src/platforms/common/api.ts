@@ -1,13 +1,8 @@
+import { attempt } from 'es-toolkit';
 import { readFileSync } from 'node:fs';
 import type { z } from 'zod';
-import {
-  mayPass,
-  NoAnswer,
-  parseJson,
-  SlowDown,
-  type Http,
-  type Reply,
-} from '../../http/client.js';
+import { mayPass, NoAnswer, SlowDown, type Http, type Reply } from '../../http/client.js';
+import { parseJson } from '../../http/json.js';
 import type { CloudResponse, ClusterRef } from '../../rollout/model/cluster.js';
 import { CredentialsRefused, Failure, Outage } from '../../rollout/model/failure.js';
 import type { Tokens } from './tokens.js';
@@ -62,7 +57,7 @@ export class CloudApi {
     return this.retry(pathname, async () => {
       const reply = await this.call(path, await this.tokens.get(this.signal), 'GET');
       const { status, headers, text } = reply;
-      const parsed = status < 300 ? schema.safeParse(parseJson(text)).data : undefined;
+      const parsed = status < 300 ? parseJson(text, schema) : undefined;
       // A long reply is never an error, so it is not parsed a second time.
       if (!Array.isArray(parsed) && dialect.errorOf(reply)) {
         const isAbsent = status === 403 || status === 404 || dialect.lacksPart(reply);
@@ -161,11 +156,7 @@ export class CloudApi {
   }
 }
 
-/** For a file of credentials or endpoints. Undefined if it cannot be read or is not JSON. */
-export function readJsonFile(path: string): unknown {
-  try {
-    return JSON.parse(readFileSync(path, 'utf8').trim());
-  } catch {
-    return undefined;
-  }
+/** For a file of credentials or endpoints. Empty if it cannot be read. */
+export function readText(path: string): string {
+  return attempt(() => readFileSync(path, 'utf8').trim())[1] ?? '';
 }

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { parseJson } from '../../http/client.js';
+import { parseJson } from '../../http/json.js';
 import type { ClusterRef } from '../../rollout/model/cluster.js';
 import { CloudApi, type Dialect, type Endpoint } from '../common/api.js';
 import { Tokens, type CloudContext } from '../common/tokens.js';
@@ -15,7 +15,7 @@ const DIALECT: Dialect = {
   credentialsAdvice: 'Give the action credentials that can be renewed; an access token cannot be.',
   permissionAdvice: 'The credentials need roles/container.clusterAdmin on the project.',
   errorOf({ text }) {
-    const { error } = errorReply.safeParse(parseJson(text)).data ?? {};
+    const { error } = parseJson(text, errorReply) ?? {};
     return error && `${error.status} ${error.message}`;
   },
   isGone: ({ status }) => status === 404,

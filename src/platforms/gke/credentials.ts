@@ -1,10 +1,11 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { z } from 'zod';
-import { NoAnswer, parseJson, SlowDown } from '../../http/client.js';
+import { NoAnswer, SlowDown } from '../../http/client.js';
+import { parseJson } from '../../http/json.js';
 import type { Environment } from '../../rollout/model/environment.js';
 import { Failure } from '../../rollout/model/failure.js';
-import { readJsonFile } from '../common/api.js';
+import { readText } from '../common/api.js';
 import type { CloudContext } from '../common/tokens.js';
 import { keyFile, trade, type Key } from './token-exchange.js';
 
@@ -22,9 +23,7 @@ const SHORTEST_LIFE = 300_000;
 const metadataReply = z.object({ access_token: z.string(), expires_in: z.number().positive() });
 
 export function secretsIn(env: Environment): string[] {
-  const keys = KEY_VARIABLES.flatMap(
-    (name) => keyFile.safeParse(parseJson(env[name] ?? '')).data ?? [],
-  );
+  const keys = KEY_VARIABLES.flatMap((name) => parseJson(env[name] ?? '', keyFile) ?? []);
   return [env.GOOGLE_OAUTH_ACCESS_TOKEN ?? [], ...keys.map(secretsOf)].flat();
 }
 
@@ -54,7 +53,7 @@ function readKey(env: Environment): Key | undefined {
   const path = resolve(env.GITHUB_WORKSPACE ?? '', value);
   const isFile = !value.startsWith('{') && existsSync(path);
   if (!name && !isFile) return undefined;
-  const key = keyFile.safeParse(isFile ? readJsonFile(path) : parseJson(value)).data;
+  const key = parseJson(isFile ? readText(path) : value, keyFile);
   if (key) return key;
   throw new Failure(
     'preflight-failed',
@@ -71,7 +70,7 @@ async function askMetadataServer({ env, http }: CloudContext, signal: AbortSigna
       if (error instanceof NoAnswer) return undefined;
       throw error;
     });
-  const lent = metadataReply.safeParse(parseJson(reply?.text ?? '')).data;
+  const lent = parseJson(reply?.text ?? '', metadataReply);
   if (lent) return { token: lent.access_token, life: lent.expires_in * 1000 };
   if (reply?.headers.has('metadata-flavor') && (reply.status >= 500 || reply.status === 429))
     throw new SlowDown(`the metadata server says HTTP ${reply.status}`, reply.headers);

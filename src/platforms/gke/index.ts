@@ -1,4 +1,9 @@
-import type { CloudResponse, ClusterRef, PoolsRequest } from '../../rollout/model/cluster.js';
+import {
+  perCluster,
+  type CloudResponse,
+  type ClusterRef,
+  type PoolsRequest,
+} from '../../rollout/model/cluster.js';
 import type { Intent, Plan } from '../../rollout/model/plan.js';
 import type { Platform, ViewSources } from '../../rollout/model/platform.js';
 import type { CloudContext } from '../common/tokens.js';
@@ -22,7 +27,7 @@ export class GkePlatform implements Platform {
   readonly locate = locate;
   readonly findPins = findPins;
   private readonly connect;
-  private readonly readers = new Map<string, ClusterReader>();
+  private readonly readerOf = perCluster(() => new ClusterReader());
 
   constructor(context: CloudContext) {
     for (const secret of secretsIn(context.env)) context.secrets.addSensitive(secret);
@@ -34,7 +39,7 @@ export class GkePlatform implements Platform {
     const changes = plan.changes.filter(classify);
     const updates = changes.filter(({ action }) => action === 'update');
     const intents: Intent[] = [];
-    for (const id of new Set(updates.map(({ before }) => clusterIdOf(before) ?? ''))) {
+    for (const id of new Set(updates.map(({ before }) => clusterIdOf(before)))) {
       const ref = locate(id);
       if (!ref) continue;
       const api = this.connect(ref, signal);
@@ -66,11 +71,5 @@ export class GkePlatform implements Platform {
     const { text, ...response } = await sendRequest(api, request, reader.lastRead);
     reader.noteWrite(response.answer === 'accepted' ? text : undefined);
     return response;
-  }
-
-  private readerOf({ id }: ClusterRef): ClusterReader {
-    const reader = this.readers.get(id) ?? new ClusterReader();
-    this.readers.set(id, reader);
-    return reader;
   }
 }

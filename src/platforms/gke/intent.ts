@@ -1,5 +1,11 @@
 import type { ClusterRef, PoolSetting } from '../../rollout/model/cluster.js';
-import type { Change, Intent, Pin, Values } from '../../rollout/model/plan.js';
+import {
+  addressesOf,
+  type Change,
+  type Intent,
+  type Pin,
+  type Values,
+} from '../../rollout/model/plan.js';
 import { compareVersions } from '../../rollout/model/version.js';
 import { sparePools } from '../common/pins.js';
 import { edits, textOf } from '../common/values.js';
@@ -36,7 +42,7 @@ export function toIntent(
   const warnings: string[] = [];
   const settings: PoolSetting[] = [];
   const versioned = updates.filter((change) => classify(change)?.versioned);
-  const addresses = new Set(versioned.map(({ address }) => address));
+  const addresses = new Set(addressesOf(versioned));
   for (const change of updates) {
     for (const { values, prefix } of poolsIn(change.type, change.after)) {
       const pool = cluster.nodePools.find(({ name }) => name === values.name);

@@ -1,3 +1,4 @@
+import { sortBy } from 'es-toolkit';
 import type { Operation } from './replies.js';
 
 /** A link may hold the project's number, and `zones/` or `locations/`, so only its end is matched. */
@@ -7,8 +8,7 @@ export function targetOf({ targetLink }: Operation): { cluster?: string; pool?: 
 }
 
 export function newestFirst<T extends { startTime: string }>(items: readonly T[]): T[] {
-  const timeOf = ({ startTime }: T) => Date.parse(startTime) || Infinity;
-  return items.toSorted((a, b) => timeOf(b) - timeOf(a));
+  return sortBy(items, [({ startTime }) => -(Date.parse(startTime) || Infinity)]);
 }
 
 export function upgradesOf(pool: string, operations: readonly Operation[]): Operation[] {

@@ -22,7 +22,7 @@ export const findPins: Platform['findPins'] = async (clusters, resources, readCo
 };
 
 function pinsIn({ type, values: stored, configured, followsMaster }: ConfiguredPool): Pin[] {
-  const clusterId = clusterIdOf(stored) ?? '';
+  const clusterId = clusterIdOf(stored);
   if (followsMaster) return [{ clusterId, pool: textOf(stored, 'name'), version: [] }];
   const current = type === POOL_TYPE ? [stored] : blocksOf(stored.node_pool);
   const asStored = poolsIn(type, stored);

@@ -1,12 +1,12 @@
-import { parseJson } from '../../http/client.js';
+import { parseJson } from '../../http/json.js';
 import type { Master } from '../../rollout/model/cluster.js';
 import { minorsAhead } from '../../rollout/model/version.js';
 import type { CloudApi } from '../common/api.js';
 import { isRunning, newestFirst, targetOf } from './operations.js';
 import type { Evidence } from './pool.js';
+import * as replies from './replies.js';
 import { gcloudCommand } from './resources.js';
 import { parseVersion } from './version.js';
-import * as replies from './replies.js';
 
 const LONGEST_BETWEEN_LISTS = 10 * 60_000;
 
@@ -37,7 +37,7 @@ export class ClusterReader {
 
   /** A write without an operation for an answer may have begun one, or met somebody else's. */
   noteWrite(answer = ''): void {
-    const operation = replies.operationReply.safeParse(parseJson(answer)).data;
+    const operation = parseJson(answer, replies.operationReply);
     if (operation) this.operations.set(operation.name, operation);
     this.signature = undefined;
   }

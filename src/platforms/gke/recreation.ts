@@ -1,4 +1,10 @@
-import type { AttributeChange, Change, Intent } from '../../rollout/model/plan.js';
+import { groupBy } from 'es-toolkit';
+import {
+  addressesOf,
+  type AttributeChange,
+  type Change,
+  type Intent,
+} from '../../rollout/model/plan.js';
 import { isBlank } from '../common/values.js';
 import { clusterIdOf } from './resources.js';
 
@@ -23,10 +29,11 @@ function takesNodesDown({ action, attributes }: Change): boolean {
 
 /** By cluster, the changes whose apply recreates or deletes nodes, whatever their version. */
 export function findRecreations(changes: readonly Change[]): Intent[] {
-  const disruptive = changes.filter(takesNodesDown);
-  const ids = new Set(disruptive.flatMap(({ before }) => clusterIdOf(before) ?? []));
-  return [...ids].map((clusterId) => {
-    const own = disruptive.filter(({ before }) => clusterIdOf(before) === clusterId);
-    return { clusterId, addresses: own.map(({ address }) => address), onlyByApply: true };
-  });
+  const disruptive = changes.filter((one) => clusterIdOf(one.before) && takesNodesDown(one));
+  const byCluster = groupBy(disruptive, ({ before }) => clusterIdOf(before));
+  return Object.entries(byCluster).map(([clusterId, own]) => ({
+    clusterId,
+    addresses: addressesOf(own),
+    onlyByApply: true,
+  }));
 }

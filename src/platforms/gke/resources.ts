@@ -1,6 +1,13 @@
+import { groupBy } from 'es-toolkit';
 import { z } from 'zod';
 import type { ClusterRef } from '../../rollout/model/cluster.js';
-import type { Change, ChangeTraits, Resource, Values } from '../../rollout/model/plan.js';
+import {
+  addressesOf,
+  type Change,
+  type ChangeTraits,
+  type Resource,
+  type Values,
+} from '../../rollout/model/plan.js';
 import { growthOf, refuseUnknown, textOf } from '../common/values.js';
 import { isWellFormed, matches, parseVersion } from './version.js';
 
@@ -25,23 +32,23 @@ export function gcloudCommand(verb: string, { id, name }: ClusterRef): string {
   return `gcloud container clusters ${verb} ${name} --project=${project} --location=${location}`;
 }
 
-/** Old states give a pool the id `project/location/cluster/pool`. */
-export function clusterIdOf(values: Values): string | undefined {
+/** Empty if the values name none. Old states give a pool the id `project/location/cluster/pool`. */
+export function clusterIdOf(values: Values): string {
   const named = `projects/${textOf(values, 'project')}/locations/${textOf(values, 'location')}/clusters/${textOf(values, 'cluster')}`;
-  return (locate(textOf(values, 'id')) ?? locate(named))?.id;
+  return (locate(textOf(values, 'id')) ?? locate(named))?.id ?? '';
 }
 
 /** A state may hold pools without their cluster. The rollout then upgrades only those pools. */
 export function discover(resources: readonly Resource[]): ClusterRef[] {
   const ours = resources.filter(({ type }) => type === CLUSTER_TYPE || type === POOL_TYPE);
-  return [...new Set(ours.map(({ values }) => clusterIdOf(values)))].flatMap((id) => {
-    const ref = locate(id ?? '');
+  const byCluster = groupBy(ours, ({ values }) => clusterIdOf(values));
+  return Object.entries(byCluster).flatMap(([id, parts]) => {
+    const ref = locate(id);
     if (!ref) return [];
-    const parts = ours.filter(({ values }) => clusterIdOf(values) === id);
     const cluster = parts.find(({ type }) => type === CLUSTER_TYPE);
     if (cluster) return [{ ...ref, address: cluster.address }];
     const pools = parts.map(({ values }) => textOf(values, 'name')).join();
-    const address = parts.map((part) => part.address).join(', ');
+    const address = addressesOf(parts).join(', ');
     return [{ ...ref, address, locator: { ...ref.locator, pools } }];
   });
 }

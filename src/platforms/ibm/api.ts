@@ -1,16 +1,17 @@
 import { z } from 'zod';
-import { parseJson, type Reply } from '../../http/client.js';
+import type { Reply } from '../../http/client.js';
+import { parseJson } from '../../http/json.js';
 import type { CloudResponse, ClusterRef } from '../../rollout/model/cluster.js';
 import type { Version } from '../../rollout/model/version.js';
 import { CloudApi, type Dialect } from '../common/api.js';
 import { Tokens, type CloudContext } from '../common/tokens.js';
 import { obtainToken } from './credentials.js';
 import type { Endpoints } from './endpoints.js';
-import { isOpenShift, isPending } from './version.js';
 import * as replies from './replies.js';
+import { isOpenShift, isPending } from './version.js';
 
 const errorReply = z.object({ code: z.string(), description: z.string().default('') });
-const parseError = ({ text }: Reply) => errorReply.safeParse(parseJson(text)).data;
+const parseError = ({ text }: Reply) => parseJson(text, errorReply);
 
 /** Refusals that mean the cluster has changed since it was read: worker gone, master busy. */
 const OVERTAKEN = ['E0011', 'Ef9cc'];
@@ -79,7 +80,7 @@ export class ClusterApi extends CloudApi {
   /** GraphQL is served at the host's root, and refuses under status 200. */
   async mutate(what: string, body: object): Promise<CloudResponse> {
     const { text = '', ...response } = await this.write(what, 'POST', '/graphql', body);
-    const [error] = replies.graphQlReply.safeParse(parseJson(text)).data?.errors ?? [];
+    const [error] = parseJson(text, replies.graphQlReply)?.errors ?? [];
     if (!error || response.answer !== 'accepted') return response;
     const code = error.extensions?.code ?? '';
     const detail = `${code} ${error.message}`.trim().replace(/\.$/, '');

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { parseJson, SlowDown, type Reply } from '../../http/client.js';
-import { expiryOfJwt } from '../../http/jwt.js';
+import { SlowDown, type Reply } from '../../http/client.js';
+import { expiryOfJwt, parseJson } from '../../http/json.js';
 import type { Environment } from '../../rollout/model/environment.js';
 import { CredentialsRefused, Failure } from '../../rollout/model/failure.js';
 import type { CloudContext } from '../common/tokens.js';
@@ -62,9 +62,9 @@ function profileOf(env: Environment): Record<string, string> | undefined {
 }
 
 function tokenIn({ status, headers, text }: Reply) {
-  const issued = tokenReply.safeParse(parseJson(text)).data;
+  const issued = parseJson(text, tokenReply);
   if (issued) return { token: issued.access_token, life: issued.expires_in * 1000 };
-  const error = errorReply.safeParse(parseJson(text)).data;
+  const error = parseJson(text, errorReply);
   if (!error || status >= 500 || status === 429)
     throw new SlowDown(`IAM answered ${status}`, headers);
   throw new Failure(

@@ -1,7 +1,8 @@
 import { resolve } from 'node:path';
 import { z } from 'zod';
+import { parseJson } from '../../http/json.js';
 import { Failure } from '../../rollout/model/failure.js';
-import { readJsonFile } from '../common/api.js';
+import { readText } from '../common/api.js';
 import type { CloudContext } from '../common/tokens.js';
 import { ibmVariable } from './credentials.js';
 import type { IbmCluster } from './replies.js';
@@ -93,7 +94,7 @@ export class Endpoints {
     // For this one variable, the provider prefers the longer name.
     const path = env.IBMCLOUD_ENDPOINTS_FILE_PATH?.trim() || env.IC_ENDPOINTS_FILE_PATH?.trim();
     if (!path) return {};
-    this.file ??= endpointsFile.safeParse(readJsonFile(resolve(directory, path))).data;
+    this.file ??= parseJson(readText(resolve(directory, path)), endpointsFile);
     if (this.file) return this.file;
     const message = `The endpoints file ${path} cannot be read as JSON that gives URLs by service, visibility and region. A relative path starts in Terraform's directory. Correct the file or IBMCLOUD_ENDPOINTS_FILE_PATH.`;
     throw new Failure('preflight-failed', message);

@@ -1,4 +1,9 @@
-import type { CloudResponse, ClusterRef, NodesRequest } from '../../rollout/model/cluster.js';
+import {
+  perCluster,
+  type CloudResponse,
+  type ClusterRef,
+  type NodesRequest,
+} from '../../rollout/model/cluster.js';
 import { Failure } from '../../rollout/model/failure.js';
 import type { KubeApi } from '../../rollout/model/kubernetes.js';
 import type { IgnoredEdit, Intent, Plan } from '../../rollout/model/plan.js';
@@ -34,7 +39,7 @@ export class IbmPlatform implements Platform {
   readonly locate = locateCrn;
   private readonly endpoints: Endpoints;
   private readonly connect;
-  private readonly caches = new Map<string, ClusterCache>();
+  private readonly cacheOf = perCluster((): ClusterCache => ({}));
   private providerComparesWithMaster = false;
 
   constructor(context: IbmContext) {
@@ -112,19 +117,12 @@ export class IbmPlatform implements Platform {
     if (!lastRead) throw new Error(`${ref.name} was not read before a request`);
     return sendRequest(this.connect(ref, signal), lastRead, request);
   }
-
-  private cacheOf({ id }: ClusterRef): ClusterCache {
-    const cache = this.caches.get(id) ?? {};
-    this.caches.set(id, cache);
-    return cache;
-  }
 }
 
 /** Where the ConfigMap cannot be read, IBM's default is assumed. */
 async function readUpdateRules(kube: KubeApi, cache: ClusterCache, signal: AbortSignal) {
   const { namespace, name } = UPDATE_RULES;
-  cache.updateRules ??= (await kube.configMap(namespace, name, signal).catch(() => ({}))) ?? {};
-  return cache.updateRules;
+  return (cache.updateRules ??= await kube.configMap(namespace, name, signal).catch(() => ({})));
 }
 
 /** Portworx is not an IBM add-on, so it can be found only by its pods. */

@@ -1,7 +1,7 @@
 import parseDuration from 'parse-duration';
 import { z } from 'zod';
 import type { ClusterRef, PoolSetting } from '../../rollout/model/cluster.js';
-import type { Change, Intent, Plan } from '../../rollout/model/plan.js';
+import { addressesOf, type Change, type Intent, type Plan } from '../../rollout/model/plan.js';
 import {
   compareVersions,
   formatVersion,
@@ -53,7 +53,7 @@ function poolIntentOf(cluster: ClusterRef, plan: Plan): Intent {
       : zoneBlocks.parse(after.zones).map(({ name }) => name);
   return {
     clusterId: cluster.id,
-    addresses: pools.map((pool) => pool.address),
+    addresses: addressesOf(pools),
     zones: own.flatMap(zonesOf),
     settings: pools.map(({ before, after }) =>
       systemSetting(textOf(before, 'worker_pool_name'), textOf(after, 'operating_system')),

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { parseJson } from '../../http/client.js';
+import { parseJson } from '../../http/json.js';
 import type { NodesView, Queue, Worker } from '../../rollout/model/cluster.js';
 import type { KubeNode } from '../../rollout/model/kubernetes.js';
 
@@ -65,7 +65,7 @@ function withQueues(
     [DEFAULT_RULE, { MaxUnavailablePercentage: 20 }],
   ]);
   for (const [name, text] of Object.entries(data)) {
-    const rule = ruleSchema.safeParse(parseJson(text)).data;
+    const rule = parseJson(text, ruleSchema);
     if (rule) rules.set(name, rule);
   }
   const units = view.units.map((unit) => {

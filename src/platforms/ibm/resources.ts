@@ -1,3 +1,4 @@
+import { pickBy } from 'es-toolkit';
 import type { ClusterRef } from '../../rollout/model/cluster.js';
 import type { Change, ChangeTraits, Resource, Values } from '../../rollout/model/plan.js';
 import { edits, growthOf, refuseUnknown, textOf } from '../common/values.js';
@@ -33,7 +34,7 @@ function toCluster({ address, values }: Resource): ClusterRef {
     id: textOf(values, 'id'),
     name: textOf(values, 'name'),
     address,
-    locator: Object.fromEntries(Object.entries(locator).filter(([, value]) => value)),
+    locator: pickBy(locator, Boolean),
   };
 }
 

@@ -1,3 +1,4 @@
+import { kebabCase } from 'es-toolkit';
 import {
   approvedSettingsSchema,
   isZero,
@@ -53,5 +54,5 @@ export function findOverriddenInputs(own: Policy, applied: Policy): string[] {
     JSON.stringify(key === 'pools' ? describePools(policy) : policy[key]);
   return (Object.keys(approvedSettingsSchema.shape) as (keyof ApprovedSettings)[])
     .filter((key) => textOf(own, key) !== textOf(applied, key))
-    .map((key) => key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`));
+    .map(kebabCase);
 }

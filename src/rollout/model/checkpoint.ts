@@ -1,3 +1,4 @@
+import { attempt } from 'es-toolkit';
 import { z } from 'zod';
 import { Failure } from './failure.js';
 import { approvedSettingsSchema } from './policy.js';
@@ -129,12 +130,7 @@ export function parseControl(text: string): Control | undefined {
 
 /** Undefined for damaged text. A later format throws, since ignoring it could lift a pause. */
 export function parseStored<T>(text: string, schema: z.ZodType<T>): T | undefined {
-  let json: unknown;
-  try {
-    json = JSON.parse(text);
-  } catch {
-    return undefined;
-  }
+  const [, json] = attempt((): unknown => JSON.parse(text));
   const format = z.object({ format: z.number() }).safeParse(json).data?.format ?? FORMAT;
   if (format <= FORMAT) return schema.safeParse(json).data;
   throw new Failure(

@@ -1,3 +1,4 @@
+import { memoize } from 'es-toolkit';
 import type { Version } from './version.js';
 
 /** Enough to find a cluster again in a later step. */
@@ -213,6 +214,11 @@ export interface CloudResponse {
 
 export function idsOf(items: readonly { readonly id: string }[]): string[] {
   return items.map(({ id }) => id);
+}
+
+/** Calls `create` once for each cluster. */
+export function perCluster<T>(create: (cluster: ClusterRef) => T): (cluster: ClusterRef) => T {
+  return memoize(create, { getCacheKey: ({ id }) => id });
 }
 
 export function poolOf<P extends Pool>(

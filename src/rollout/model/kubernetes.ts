@@ -22,11 +22,8 @@ export interface Inspection {
 export interface KubeApi {
   kubeconfigPath(signal: AbortSignal): Promise<string>;
   nodes(signal: AbortSignal): Promise<KubeNode[]>;
-  configMap(
-    namespace: string,
-    name: string,
-    signal: AbortSignal,
-  ): Promise<Readonly<Record<string, string>> | undefined>;
+  /** Empty if there is none. */
+  configMap(namespace: string, name: string, signal: AbortSignal): Promise<Record<string, string>>;
   /** Whether OpenShift's ClusterVersion is `Progressing`. */
   operatorsAreProgressing(signal: AbortSignal): Promise<boolean>;
   /** Throws if the credentials could not drain, unless `drain` is `off`. */

@@ -185,3 +185,7 @@ export interface Verdict {
 export function changedPaths({ attributes, cause }: Change): readonly string[] {
   return cause?.paths.length ? cause.paths : attributes.map(({ path }) => path);
 }
+
+export function addressesOf(items: readonly { readonly address: string }[]): string[] {
+  return items.map(({ address }) => address);
+}

@@ -1,3 +1,4 @@
+import { isEqual } from 'es-toolkit';
 import { z } from 'zod';
 import { windowSchema } from './window.js';
 
@@ -99,11 +100,10 @@ export function closingTime(timeBudget: number): number {
 
 /** The names of the inputs that differ from their defaults, for the cluster or for any pool. */
 export function inputsInUse(policy: Policy): Set<string> {
-  const differs = (a: object, b: object) => JSON.stringify(a) !== JSON.stringify(b);
   const inPools = [...policy.pools.values()].flatMap(
     ({ maxUnavailable, maxSurge, soak, hooks }) => [
-      ...(differs(maxUnavailable, policy.maxUnavailable) ? ['max-unavailable'] : []),
-      ...(differs(maxSurge, policy.maxSurge) ? ['max-surge'] : []),
+      ...(isEqual(maxUnavailable, policy.maxUnavailable) ? [] : ['max-unavailable']),
+      ...(isEqual(maxSurge, policy.maxSurge) ? [] : ['max-surge']),
       ...(soak > 0 ? ['soak'] : []),
       ...Object.entries(hooks).flatMap(([name, script]) => (script ? name : [])),
     ],

@@ -1,5 +1,7 @@
 import prettyMilliseconds from 'pretty-ms';
 
+export { sumBy as sum, upperFirst as sentence } from 'es-toolkit';
+
 export function duration(milliseconds: number): string {
   return prettyMilliseconds(milliseconds, { unitCount: 2, secondsDecimalDigits: 0 });
 }
@@ -16,14 +18,6 @@ export function perZone(size: number): string {
 export function listOf(items: readonly string[], limit = 10): string {
   const shown = items.slice(0, limit).join(', ');
   return items.length > limit ? `${shown} and ${items.length - limit} more` : shown;
-}
-
-export function sentence(text: string): string {
-  return text.charAt(0).toUpperCase() + text.slice(1);
-}
-
-export function sum<T>(items: readonly T[], amount: (item: T) => number): number {
-  return items.reduce((total, item) => total + amount(item), 0);
 }
 
 /** The items of all the lists, each once. */

@@ -1,3 +1,4 @@
+import { sortBy } from 'es-toolkit';
 import type { Problem } from '../model/failure.js';
 import type { Change, ReviewedChange } from '../model/plan.js';
 import type { TerraformProgress } from '../model/progress.js';
@@ -29,10 +30,9 @@ export function refuseDestruction(
     (change) => change.traits?.kind === 'cluster' && findTwins(change, created).length > 0,
   );
   // A cluster's replacement forces those of its pools, so it comes first.
-  const rank = ({ traits }: ReviewedChange) => Number(traits?.kind !== 'cluster');
-  const refusals = destructive
-    .toSorted((a, b) => rank(a) - rank(b))
-    .flatMap((change) => {
+
+  const refusals = sortBy(destructive, [({ traits }) => traits?.kind !== 'cluster']).flatMap(
+    (change) => {
       const { address, action, before } = change;
       const what = `The plan would ${action} the ${change.traits?.kind ?? ''} ${address}`;
       if (allowed.includes(address)) {
@@ -52,7 +52,8 @@ export function refuseDestruction(
       if (owner)
         return `${what}, whose cluster ${owner.address} seems to have changed its address. Move the cluster first.`;
       return `${what}. ${explain(change)} Only if you mean to destroy it, add this line to allow-destroy: ${address}`;
-    });
+    },
+  );
   if (refusals.length === 0) return undefined;
   const rest =
     refusals.length > MAX_REFUSALS ? [`And ${refusals.length - MAX_REFUSALS} more.`] : [];

@@ -1,5 +1,11 @@
 import { masterIsBehind, type ClusterScope } from '../model/goal.js';
-import type { Intent, Review, ReviewedChange, Verdict } from '../model/plan.js';
+import {
+  addressesOf,
+  type Intent,
+  type Review,
+  type ReviewedChange,
+  type Verdict,
+} from '../model/plan.js';
 import type { StopRequest } from '../model/ports.js';
 import { currentScope, isFinished, masterMayMove } from '../model/status.js';
 import { minorsAhead } from '../model/version.js';
@@ -28,7 +34,7 @@ export function judge(review: Review, context: PlanContext): Verdict {
     addresses.flatMap((one) => [one, ...(review.dependents.get(one) ?? [])]);
 
   // Noise runs only with something that depends on it, or with a plan that cannot be split.
-  const due = new Set(pending.map(({ address }) => address));
+  const due = new Set(addressesOf(pending));
   const runs = (intent: Intent) =>
     context.cannotTarget ? due.size > 0 : reachOf(intent).some((one) => due.has(one));
   const upgrades = review.intents

@@ -1,3 +1,4 @@
+import { pick } from 'es-toolkit';
 import type { Checkpoint } from '../model/checkpoint.js';
 import { decodeProgress } from '../model/codec.js';
 import type { Status } from '../model/outcome.js';
@@ -81,11 +82,7 @@ export function openProgress(opening: Opening, mode: Checkpoint['scope'], now: n
 
 function carryOver({ adopted, last, policy }: Opening, now: number): ProgressDraft {
   const stored = last ? decodeProgress(last.progress) : newProgress({});
-  const destroyed = Object.fromEntries(
-    Object.entries(stored.terraform.destroyed).filter(([address]) =>
-      policy.allowDestroy.includes(address),
-    ),
-  );
+  const destroyed = pick(stored.terraform.destroyed, policy.allowDestroy);
   if (!adopted) {
     // A new rollout still has to roll back what the last one left, and its failed workers have to pass.
     const rolls = stored.rolls.filter(hasLeftovers).map((roll) => ({

@@ -1,3 +1,4 @@
+import { maxBy } from 'es-toolkit';
 import type { Claim, FormerHolder, Holder } from '../model/claims.js';
 import type { ClusterRef } from '../model/cluster.js';
 import { decodeRoll } from '../model/codec.js';
@@ -22,7 +23,7 @@ export function claimAnswered({ id }: ClusterRef, claim: Claim, draft: Draft): v
   if (claim.former.some((one) => one.state === 'died')) progress.workersInDoubt = true;
 
   const claimedAtOf = ({ roll }: FormerHolder) => roll?.claimedAt ?? 0;
-  const [latest] = claim.former.toSorted((a, b) => claimedAtOf(b) - claimedAtOf(a));
+  const latest = maxBy(claim.former, claimedAtOf);
   const isLater = latest?.roll && claimedAtOf(latest) > (own.claimedAt ?? 0);
   const roll = isLater ? takeOver(own, decodeRoll(latest.roll), latest, draft) : own;
   progress.rolls[progress.rolls.indexOf(own)] = roll;

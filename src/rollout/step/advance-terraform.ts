@@ -1,6 +1,6 @@
 import type { ClusterRef } from '../model/cluster.js';
 import { masterIsBehind, settingsDue } from '../model/goal.js';
-import type { Pin, Review, Verdict } from '../model/plan.js';
+import { addressesOf, type Pin, type Review, type Verdict } from '../model/plan.js';
 import { needsRollback, newRoll, type Roll, type RollDraft } from '../model/progress.js';
 import { isFinished } from '../model/status.js';
 import { count, duration, listOf, union } from '../model/text.js';
@@ -132,7 +132,7 @@ function scheduleNextPlan(verdict: Verdict, draft: Draft): void {
   terraform.freshBudget = false;
   terraform.withheld = findWithheld(verdict, scopesOf(draft));
 
-  const addresses = listOf(deferred.map((change) => change.address));
+  const addresses = listOf(addressesOf(deferred));
   if (held.length > 0) {
     if (addresses) journal.info(`Holding back until the roll is over: ${addresses}.`);
   } else if (postponed.length > 0)

@@ -1,6 +1,6 @@
 import { encodeProgress, type Timelines } from '../model/codec.js';
 import { CredentialsRefused, Failure, Interrupted, Outage, toProblem } from '../model/failure.js';
-import type { Change, Plan } from '../model/plan.js';
+import { addressesOf, type Change, type Plan } from '../model/plan.js';
 import { platformOf } from '../model/platform.js';
 import { isHook, poolPolicy } from '../model/policy.js';
 import type { StepFacts } from '../model/run.js';
@@ -127,10 +127,10 @@ async function narrow(
     if (!isFinal && error.reason === 'terraform-failed') return error.message;
     throw error;
   }
-  const deferred = new Set(verdict.deferred.map((change) => change.address));
+  const deferred = new Set(addressesOf(verdict.deferred));
   const judged = new Set(review.changes.flatMap(changeKeysOf));
   const values = new Set(review.changes.flatMap((change) => change.fingerprints));
-  const due = new Set(verdict.apply.map((change) => change.address));
+  const due = new Set(addressesOf(verdict.apply));
   // An exact approval covers every value, so a plan of some targets may bring no other.
   const hasOtherValues = ({ address, fingerprints }: Change) =>
     facts.isExact && due.has(address) && fingerprints.some((print) => !values.has(print));

@@ -1,3 +1,4 @@
+import { sortBy } from 'es-toolkit';
 import type { Worker } from '../../../model/cluster.js';
 import { zonesOf } from '../../../model/groups.js';
 import type { Surge } from '../../../model/progress.js';
@@ -31,7 +32,7 @@ function removeSurplus({ pool, base, originals, undo }: Surge, scope: NodesScope
     return condition !== 'up' || isSpent ? 2 : 5;
   };
   const retiring = zonesOf(pool, scope).flatMap(({ present }) =>
-    present.toSorted((a, b) => rankOf(a) - rankOf(b)).slice(0, Math.max(0, present.length - base)),
+    sortBy(present, [rankOf]).slice(0, Math.max(0, present.length - base)),
   );
   const spared = spareOthers({ pool, retiring }, scope);
   if (spared.length > 0) return spared;
