@@ -28,15 +28,15 @@ test.each([
 test.each([
   ['src/rollout/model/x.ts', '../step/state.js'],
   ['src/rollout/step/x.ts', '../../platforms/ibm/index.js'],
-  ['src/rollout/step/x.ts', '../chain/job.js'],
+  ['src/rollout/step/x.ts', '../chain/work.js'],
   ['src/rollout/step/x.ts', '../strategies/nodes/index.js'],
-  ['src/rollout/strategies/pools/x.ts', '../nodes/budget.js'],
+  ['src/rollout/strategies/pools/x.ts', '../nodes/schedule.js'],
   ['src/rollout/plan/x.ts', '../strategies/index.js'],
   ['src/platforms/ibm/x.ts', '../../terraform/cli.js'],
   ['src/platforms/ibm/x.ts', '../rke/index.js'],
   ['src/platforms/ibm/x.ts', '../../rollout/step/state.js'],
   ['src/terraform/x.ts', '../github/api.js'],
-  ['src/report/x.ts', '../rollout/chain/job.js'],
+  ['src/report/x.ts', '../rollout/chain/work.js'],
   ['src/http/x.ts', '../rollout/model/ports.js'],
   ['src/github/x.ts', '../host.js'],
   ['src/engine.ts', './github/api.js'],
@@ -49,7 +49,7 @@ test.each([
 
 test.each([
   ['files', 'src/rollout/model/version.ts', './goal.js'],
-  ['files, by way of a third', 'src/rollout/step/effects.ts', './step.js'],
+  ['files, by way of a third', 'src/rollout/step/events.ts', './step.js'],
   ['folders', 'src/rollout/strategies/nodes/worker/x.ts', '../surge/pools.js'],
 ])('a type import that closes a circle of %s is refused', async (_, file, module) => {
   const code = `import type { A } from '${module}';\nexport type B = A;`;

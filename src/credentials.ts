@@ -1,7 +1,7 @@
 import { minBy } from 'es-toolkit';
 import { expiryOfJwt } from './http/json.js';
 import { bareTokenOf, ibmVariable } from './platforms/ibm/credentials.js';
-import type { Environment } from './rollout/model/environment.js';
+import type { Environment } from './rollout/model/ports.js';
 import type { Expiry } from './rollout/model/run.js';
 
 /**

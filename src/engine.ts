@@ -7,14 +7,20 @@ import { connectToClusters } from './kubernetes/clusters.js';
 import { GkePlatform } from './platforms/gke/index.js';
 import { IbmPlatform } from './platforms/ibm/index.js';
 import { RkePlatform } from './platforms/rke/index.js';
-import { RKE_PROVIDER } from './platforms/rke/provider.js';
+import { RKE_PROVIDER } from './platforms/rke/resources.js';
 import type { Processes } from './process/processes.js';
 import { Scratch } from './process/scratch.js';
 import { runCommand } from './rollout/chain/commands.js';
-import type { Job } from './rollout/chain/job.js';
-import type { Environment, Log, Secrets } from './rollout/model/environment.js';
 import type { Outcome } from './rollout/model/outcome.js';
-import type { CheckpointStore, Dispatcher, Ports } from './rollout/model/ports.js';
+import type {
+  CheckpointStore,
+  Dispatcher,
+  Environment,
+  Job,
+  Log,
+  Ports,
+  Secrets,
+} from './rollout/model/ports.js';
 import type { Expiry } from './rollout/model/run.js';
 import { PostStepCleanup } from './terraform/cleanup.js';
 import { TerraformCli } from './terraform/terraform.js';

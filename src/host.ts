@@ -1,6 +1,5 @@
 import type { Runtime } from './engine.js';
-import type { Runner } from './github/runner.js';
-import type { Artifacts } from './github/toolkit.js';
+import type { Artifacts, Runner } from './github/toolkit.js';
 import type { Fetch } from './http/client.js';
 
 /** Everything outside the program, apart from the file system. */

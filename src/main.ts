@@ -1,10 +1,8 @@
 import { setFlagsFromString } from 'node:v8';
 import { run } from './action.js';
-import { toolkitRunner } from './github/runner.js';
-import { toolkitArtifacts } from './github/toolkit.js';
+import { toolkitArtifacts, toolkitRunner } from './github/toolkit.js';
 import { proxyAwareFetch } from './http/proxy.js';
-import { systemClock } from './process/clock.js';
-import { systemProcesses } from './process/system.js';
+import { systemClock, systemProcesses } from './process/system.js';
 
 // The artifact library's unzipping would print one in every log, and no user can act on it.
 process.noDeprecation = true;

@@ -1,6 +1,5 @@
 import * as core from '@actions/core';
 import { cleanUp } from './clean-up.js';
-import { systemClock } from './process/clock.js';
-import { systemProcesses } from './process/system.js';
+import { systemClock, systemProcesses } from './process/system.js';
 
 await cleanUp({ env: process.env, clock: systemClock, processes: systemProcesses, runner: core });

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { windows } from '../../src/inputs/schema.js';
-import { nextFit, spansOf } from '../../src/rollout/model/window.js';
+import { firstFit, spansOf } from '../../src/rollout/model/window.js';
 import { HOUR, MINUTE } from '../sim/clock.js';
 
 const DAYS = ['Mon', 'Tue', 'Wed', 'Thu', 'Fri', 'Sat', 'Sun'];
@@ -89,7 +89,7 @@ describe('its openings', () => {
 
   test('have room only for work that ends in time', () => {
     const now = Date.parse('2027-01-04T03:30Z');
-    const fit = (length) => nextFit(spansOf(windows.parse('22:00-04:00'), now), length, now);
+    const fit = (length) => firstFit(length, windows.parse('22:00-04:00'), now);
     expect(show(fit(30 * MINUTE))).toEqual(['01-04T03:30', '01-04T03:30']);
     expect(show(fit(31 * MINUTE))).toEqual(['01-04T22:00', '01-05T03:29']);
     expect(fit(6 * HOUR + 1)).toBeUndefined();

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { ShellHooks } from '../../src/hooks/hooks.js';
-import { systemClock } from '../../src/process/clock.js';
+import { systemClock } from '../../src/process/system.js';
 import { Scratch } from '../../src/process/scratch.js';
 import { startTimeFromPs, systemProcesses } from '../../src/process/system.js';
 
@@ -29,7 +29,13 @@ function hooksWithBash() {
   });
   const { signal } = new AbortController();
   const run = (script) =>
-    hooks.run('health-check', script, { worker: 'w1' }, Date.now() + 20_000, signal);
+    hooks.run(
+      'health-check',
+      script,
+      { cluster: {}, unit: { id: 'w1' } },
+      Date.now() + 20_000,
+      signal,
+    );
   return { run, logged };
 }
 

@@ -2,7 +2,7 @@ import { dirname } from 'node:path';
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 import { Kubeconfig } from '../../src/kubernetes/kubeconfig.js';
 import { Kubectl } from '../../src/kubernetes/kubectl.js';
-import { systemClock } from '../../src/process/clock.js';
+import { systemClock } from '../../src/process/system.js';
 import { Scratch } from '../../src/process/scratch.js';
 import { systemProcesses } from '../../src/process/system.js';
 import { realClock } from '../sim/clock.js';

@@ -23,7 +23,7 @@ export function read(fields = {}, { policy, ...rest } = {}) {
 export const upgraded = (rest) => read({ version: NEW }, rest);
 
 export function ended(name, fault, needsDrain = true) {
-  return { kind: 'task-ended', task: { name }, startedAt: NOW, fault, needsDrain };
+  return { kind: 'task-ended', task: { name, since: NOW }, fault, needsDrain };
 }
 
 /** The stage, then the outcome or the failure. */

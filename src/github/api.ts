@@ -1,8 +1,8 @@
 import { getOctokit } from '@actions/github';
 import { z } from 'zod';
 import { mayPass, SlowDown, type Http } from '../http/client.js';
-import type { Clock, Log } from '../rollout/model/environment.js';
 import { Failure, Outage } from '../rollout/model/failure.js';
+import type { Clock, Log } from '../rollout/model/ports.js';
 import type { Context } from './context.js';
 import { RateLimit, RateLimited, throwIfThrottled } from './rate-limit.js';
 
@@ -32,7 +32,6 @@ export function createOctokit(token: string, { apiUrl }: Context): Octokit {
   return getOctokit(token, { baseUrl: apiUrl, userAgent: 'terraform-rolling-upgrade' });
 }
 
-/** The REST API of the run's own repository. */
 export class GitHubApi {
   readonly clock: Clock;
   readonly rest: Rest;

@@ -38,7 +38,6 @@ export function newestFirst(a: StoredArtifact, b: StoredArtifact): number {
  */
 const withFallback = (name: string) => [name, `${name}-retry`];
 
-/** Artifacts by name, across the runs of this repository. */
 export class ArtifactStore {
   private readonly trustByRun = new Map<number, boolean>();
   private readonly texts = new Map<number, string | undefined>();
@@ -102,7 +101,6 @@ export class ArtifactStore {
     throw failure;
   }
 
-  /** Deletes this run's artifacts of that name. */
   async withdraw(name: string): Promise<void> {
     for (const each of withFallback(name)) await this.removeOwn(each);
   }

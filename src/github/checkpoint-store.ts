@@ -21,7 +21,6 @@ const PAUSES_TO_CLOSE = 10;
 const LONGEST_PRUNING = 60_000;
 const MAX_HANDOVER_REQUESTS = 3;
 
-/** Keeps a rollout's checkpoints in artifacts. */
 export class GitHubCheckpointStore implements CheckpointStore {
   readonly artifactStore: ArtifactStore;
   /** The run that was last seen to be waiting for this rollout. */

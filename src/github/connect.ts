@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
-import type { Environment } from '../rollout/model/environment.js';
 import { Outage } from '../rollout/model/failure.js';
 import { closingTime, type Policy } from '../rollout/model/policy.js';
+import type { Environment } from '../rollout/model/ports.js';
 import type { Command, Expiry } from '../rollout/model/run.js';
 import { duration } from '../rollout/model/text.js';
 import { parseToken } from '../rollout/model/token.js';
@@ -27,7 +27,6 @@ interface ConnectOptions {
 
 export type Connection = Readonly<Awaited<ReturnType<typeof connect>>>;
 
-/** Works out which run and job this is, and how long it has. */
 export async function connect(api: GitHubApi, options: ConnectOptions) {
   const { context, clock, log, rateLimit } = api;
   const { command, policy, rolloutName, jobId, env, cancelled, expiry } = options;

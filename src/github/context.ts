@@ -1,8 +1,8 @@
-import { mapValues, omitBy, isNull } from 'es-toolkit';
+import { isNull, mapValues, omitBy } from 'es-toolkit';
 import { readFileSync } from 'node:fs';
 import { z } from 'zod';
-import type { Environment } from '../rollout/model/environment.js';
 import { Failure } from '../rollout/model/failure.js';
+import type { Environment } from '../rollout/model/ports.js';
 
 const variables = z.object({
   GITHUB_API_URL: z.string().default('https://api.github.com'),
@@ -77,7 +77,6 @@ export function isUnreviewed(eventName: string): boolean {
   return /^(pull_request|merge_group)/.test(eventName);
 }
 
-/** Refuses the places in which a rollout could not keep or find its checkpoints. */
 export function checkRolloutIsPossible({ serverUrl, event: eventName }: Context): void {
   const { hostname } = new URL(serverUrl);
   if (!/^github\.com$|\.ghe\.com$|\.localhost$/i.test(hostname)) {

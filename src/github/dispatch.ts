@@ -14,7 +14,6 @@ const MAX_SENDS = 5;
 const LOOKS = 3;
 const MAX_PAGES = 3;
 
-/** Continues a rollout through workflow runs. */
 export class GitHubDispatcher implements Dispatcher {
   constructor(
     private readonly github: Connection,

@@ -1,7 +1,7 @@
 import { expiryOfJwt } from '../http/json.js';
-import type { Environment } from '../rollout/model/environment.js';
 import { Failure } from '../rollout/model/failure.js';
 import { closingTime } from '../rollout/model/policy.js';
+import type { Environment } from '../rollout/model/ports.js';
 import type { Expiry } from '../rollout/model/run.js';
 
 /** The runtime token outlives the job's timeout by this much. */

@@ -1,6 +1,6 @@
 import { Redactor } from '../report/redactor.js';
-import type { Environment, Log, Secrets, SourceLocation } from '../rollout/model/environment.js';
-import type { Runner } from './runner.js';
+import type { Environment, Log, Secrets, SourceLocation } from '../rollout/model/ports.js';
+import type { Runner } from './toolkit.js';
 
 const CREDENTIALS_VARIABLE = /(credentials|keyfile_json|secret|token|passw(or)?d|key)$/i;
 
@@ -30,11 +30,11 @@ export class RunnerLog implements Log, Secrets {
 
   warn(message: string, location?: SourceLocation): void {
     this.warnings.add(message);
-    this.runner.warning(this.clean(message), annotate(location));
+    this.runner.warning(this.clean(message), location);
   }
 
   error(message: string, location?: SourceLocation): void {
-    this.runner.error(this.clean(message), annotate(location));
+    this.runner.error(this.clean(message), location);
   }
 
   notice(message: string): void {
@@ -61,10 +61,6 @@ export class RunnerLog implements Log, Secrets {
       .replace(/(?<=^|\n)([\t\v\f\u0085\uFEFF\p{Z}]*):(?=:)/gu, '$1: ')
       .replaceAll('##[', '## [');
   }
-}
-
-function annotate(location: SourceLocation | undefined) {
-  return location && { file: location.file, startLine: location.line };
 }
 
 function linesOf(secret: string): string[] {

@@ -1,10 +1,11 @@
-import { etaOf, type Outcome } from '../rollout/model/outcome.js';
-import type { Runner } from './runner.js';
+import type { Outcome } from '../rollout/model/outcome.js';
+import type { Runner } from './toolkit.js';
 
 /** Sets every output, so that none is ever missing from a later step's expressions. */
 export function setOutputs(runner: Runner, outcome: Outcome): void {
   const { total = 0, remaining = 0 } = outcome.workers ?? {};
-  const eta = etaOf(outcome);
+  // A rollout that has stopped keeps its last forecast in the checkpoint, and it no longer holds.
+  const eta = ['planned', 'in-progress', 'waiting'].includes(outcome.status) && outcome.eta;
   const outputs = {
     status: outcome.status,
     'failure-reason': outcome.problem?.reason ?? '',
@@ -15,7 +16,7 @@ export function setOutputs(runner: Runner, outcome: Outcome): void {
     'workers-upgraded': total - remaining,
     'workers-remaining': remaining,
     step: outcome.step ?? 0,
-    eta: eta === undefined ? '' : new Date(eta).toISOString().replace(/\.\d+/, ''),
+    eta: eta ? new Date(eta).toISOString().replace(/\.\d+/, '') : '',
     'next-run-url': outcome.nextRunUrl ?? '',
     'plan-digest': outcome.planDigest ?? '',
     'terraform-outputs': JSON.stringify(outcome.terraformOutputs ?? {}),

@@ -1,5 +1,5 @@
-import type { Clock, Log } from '../rollout/model/environment.js';
 import { Outage } from '../rollout/model/failure.js';
+import type { Clock, Log } from '../rollout/model/ports.js';
 
 const SECOND = 1000;
 const MINUTE = 60 * SECOND;

@@ -10,12 +10,10 @@ const MAX_PAGES = 20;
 type Whereabouts = Pick<Owner, 'runId'> & Partial<Owner>;
 type JobEnd = 'alive' | 'cancelled' | 'failed' | 'ended';
 
-/** Whether the job that saved a checkpoint is still running. */
 export async function isAlive(owner: Whereabouts, github: Connection): Promise<boolean> {
   return (await endOf(owner, github)) === 'alive';
 }
 
-/** Asks GitHub what became of the job that saved a checkpoint, and of its follow-up. */
 export async function livenessOf(checkpoint: Checkpoint, github: Connection): Promise<RunLiveness> {
   const { status, signalled, owner, busyUntil = 0 } = checkpoint;
   if (github.clock.now() < busyUntil && (await isAlive(owner, github))) return 'alive';

@@ -1,7 +1,6 @@
 import { devNull } from 'node:os';
 import { runBounded } from '../process/bounded.js';
-import type { ProgramContext } from '../process/context.js';
-import { MEBIBYTE } from '../process/processes.js';
+import { MEBIBYTE, type ProgramContext } from '../process/processes.js';
 import type { HookName } from '../rollout/model/policy.js';
 import type { Hooks, HookSubject } from '../rollout/model/ports.js';
 
@@ -22,7 +21,7 @@ export class ShellHooks implements Hooks {
   async run(
     name: HookName,
     script: string,
-    subject: HookSubject,
+    { cluster, unit, kubeconfig }: HookSubject,
     until: number,
     signal: AbortSignal,
   ) {
@@ -32,18 +31,18 @@ export class ShellHooks implements Hooks {
     const args = ['--noprofile', '--norc', '-eo', 'pipefail', '-c', script];
     const env = {
       ...COMMAND_FILES,
-      ROLLOUT_CLUSTER: subject.cluster,
-      ROLLOUT_CLUSTER_ID: subject.clusterId,
-      ROLLOUT_POOL: subject.pool,
-      ROLLOUT_ZONE: subject.zone,
-      ROLLOUT_WORKER: subject.worker,
-      ROLLOUT_NODE: subject.node,
-      KUBECONFIG: subject.kubeconfig ?? this.context.env.KUBECONFIG,
+      ROLLOUT_CLUSTER: cluster.name,
+      ROLLOUT_CLUSTER_ID: cluster.id,
+      ROLLOUT_POOL: unit.pool,
+      ROLLOUT_ZONE: unit.zone,
+      ROLLOUT_WORKER: unit.id,
+      ROLLOUT_NODE: unit.node ?? '',
+      KUBECONFIG: kubeconfig ?? this.context.env.KUBECONFIG,
     };
     const follow = (line: string) => {
       // If this command were escaped like the others, the log would show the secret.
       const [, secret] = MASK.exec(line) ?? [];
-      if (secret === undefined) this.show(`[${name} ${subject.worker}] ${line}`);
+      if (secret === undefined) this.show(`[${name} ${unit.id}] ${line}`);
       else secrets.addSensitive(secret);
     };
     const hook = { command, args, env, until, follow };

@@ -7,7 +7,6 @@ interface Clock {
   sleep(milliseconds: number, signal?: AbortSignal): Promise<void>;
 }
 
-/** An answer, read to its end. */
 export interface Reply {
   readonly status: number;
   readonly headers: Headers;

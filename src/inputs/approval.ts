@@ -1,7 +1,7 @@
 import { mapValues, pickBy } from 'es-toolkit';
 import type { Approval, Checkpoint } from '../rollout/model/checkpoint.js';
-import type { Environment } from '../rollout/model/environment.js';
 import { approvedSettingsSchema, type Policy, type PoolPolicy } from '../rollout/model/policy.js';
+import type { Environment } from '../rollout/model/ports.js';
 import { digest } from './identity.js';
 import { inputSchema, type Values } from './schema.js';
 

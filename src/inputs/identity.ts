@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { posix } from 'node:path';
-import type { Environment } from '../rollout/model/environment.js';
+import type { Environment } from '../rollout/model/ports.js';
 import type { Values } from './schema.js';
 import { isBackendSecret } from './secrets.js';
 

@@ -1,9 +1,10 @@
+import { camelCase, mapKeys } from 'es-toolkit';
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import type { Approval, Checkpoint } from '../rollout/model/checkpoint.js';
-import type { Environment } from '../rollout/model/environment.js';
 import { Failure } from '../rollout/model/failure.js';
-import type { Policy } from '../rollout/model/policy.js';
+import { approvedSettingsSchema, type Policy } from '../rollout/model/policy.js';
+import type { Environment } from '../rollout/model/ports.js';
 import { digestOfInputs, recallApproval, toApproval, type ApprovalSource } from './approval.js';
 import { digest, identify } from './identity.js';
 import { parsePools, refuseStandstill, toPoolPolicy } from './pools.js';
@@ -28,15 +29,13 @@ const basicSchema = inputSchema
 /** Enough to tell people which rollout has failed, even when other inputs are the cause. */
 export function readBasicInputs(env: Environment) {
   const values = parse(env, basicSchema);
-  const { rolloutName, title } = identify(values, env);
-  return { comment: values.comment, githubToken: values['github-token'], rolloutName, title };
+  return { ...identify(values, env), comment: values.comment, githubToken: values['github-token'] };
 }
 
 export function readCommand(env: Environment) {
   return inputSchema.shape.command.catch('apply').parse(env.INPUT_COMMAND?.trim());
 }
 
-/** Parses every input once, and reports all that are wrong together. */
 export function readInputs(env: Environment) {
   const values = parse(env, inputSchema);
   const { path, backendConfig, identity, rolloutName, title } = identify(values, env);
@@ -101,30 +100,17 @@ function toPolicy(values: Values): Policy {
   const defaults: Record<string, unknown> = inputSchema.parse({ 'github-token': '' });
   const pools = parsePools(values.pools, values);
   refuseStandstill(general, pools);
+  // A setting has the name of its input.
+  const named = mapKeys(values, (_, name) => camelCase(name));
   return {
-    ...general,
+    ...approvedSettingsSchema.parse({ ...named, ...general, pools: [] }),
     pools,
     chosen: Object.entries(values).flatMap(([name, value]) =>
       isDeepStrictEqual(value, defaults[name]) ? [] : name,
     ),
-    drain: values.drain,
-    drainTimeout: values['drain-timeout'],
-    waitForIngress: values['wait-for-ingress'],
-    window: values.window,
-    clusters: values.clusters,
-    allowDestroy: values['allow-destroy'],
     planDigest: values['plan-digest'],
-    ignoreDiffs: values['ignore-diffs'],
-    onUnappliedEdit: values['on-unapplied-edit'],
-    autoUpgradePools: values['auto-upgrade-pools'],
-    workerUpdates: values['worker-updates'],
-    oneZoneAtATime: values['one-zone-at-a-time'],
-    canary: values.canary,
-    maxFailures: values['max-failures'],
     timeBudget: values['time-budget'],
     continueBy: values['continue-by'],
-    maxSteps: values['max-steps'],
     pollInterval: values['poll-interval'],
-    settleTime: values['settle-time'],
   };
 }

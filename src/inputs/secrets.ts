@@ -1,4 +1,4 @@
-import type { Environment } from '../rollout/model/environment.js';
+import type { Environment } from '../rollout/model/ports.js';
 
 const BACKEND_SECRET =
   /secret|token|password|credentials|conn_str|http_auth|(access|api|client|customer|encryption|private)_key/i;

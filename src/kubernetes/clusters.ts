@@ -1,7 +1,8 @@
+import { memoize } from 'es-toolkit';
 import { existsSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
-import { perCluster } from '../rollout/model/cluster.js';
+import type { ClusterRef } from '../rollout/model/cluster.js';
 import { Failure } from '../rollout/model/failure.js';
 import { platformOf, type Platform } from '../rollout/model/platform.js';
 import { Kubeconfig, type KubeContext } from './kubeconfig.js';
@@ -10,11 +11,12 @@ import { Kubectl } from './kubectl.js';
 /** Gives each cluster its own `kubectl`, which fetches nothing until it is used. */
 export function connectToClusters(platforms: readonly Platform[], given: KubeContext) {
   const context = { ...given, kubeconfig: locateKubeconfig(given) };
-  return perCluster((cluster) => {
+  const connect = (cluster: ClusterRef) => {
     const fetchKubeconfig = (signal: AbortSignal, token?: 'fresh') =>
       platformOf(cluster, platforms).kubeconfig(cluster, signal, token);
     return new Kubectl(new Kubeconfig(fetchKubeconfig, context), context);
-  });
+  };
+  return memoize(connect, { getCacheKey: ({ id }) => id });
 }
 
 function locateKubeconfig({ kubeconfig, workspace, env }: KubeContext): string | undefined {

@@ -1,7 +1,7 @@
 import { attempt } from 'es-toolkit';
 import { readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import type { ProgramContext } from '../process/context.js';
+import type { ProgramContext } from '../process/processes.js';
 import { Failure } from '../rollout/model/failure.js';
 import { chooseContext, type ContextChoice } from './contexts.js';
 

@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import { parseJson } from '../http/json.js';
 import { runBounded, type Finished } from '../process/bounded.js';
-import type { ProgramContext } from '../process/context.js';
+import type { ProgramContext } from '../process/processes.js';
 import { Failure, Outage } from '../rollout/model/failure.js';
 import type { DrainMode, KubeApi } from '../rollout/model/kubernetes.js';
 import { explainBlock, inspectWorkloads } from './diagnosis.js';
@@ -16,7 +16,6 @@ const LONGEST_WRITE = 20_000;
 const DEAD_POD_SECONDS = 120;
 const REFUSALS = /cannot delete|more than one PodDisruptionBudget/i;
 const INSPECTION_TRIES = 5;
-/** What kubectl asks of the API server in a drain. */
 const DRAIN_NEEDS = [
   ['patch', 'nodes'],
   ['list', 'pods', '--all-namespaces'],

@@ -34,18 +34,16 @@ export const nodeList = arrayOf(
         .prefault({}),
     })
     .transform(({ metadata: { name, labels, annotations }, spec, status }): KubeNode => {
-      const isMarked = CORDON_MARK in annotations;
       const theirs = spec.unschedulable ? 'theirs' : undefined;
       return {
         name,
         labels,
-        isMarked,
         isSchedulable: !spec.unschedulable,
         providerId: spec.providerID,
         kubelet: status.nodeInfo?.kubeletVersion ?? '',
         isReady: holds('Ready', status.conditions),
         // A mark that outlives its cordon must go too, or it would claim somebody's later one.
-        cordon: isMarked ? 'ours' : theirs,
+        cordon: CORDON_MARK in annotations ? 'ours' : theirs,
       };
     }),
 );

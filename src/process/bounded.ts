@@ -1,6 +1,11 @@
 import { readFileSync, rmSync, statSync } from 'node:fs';
-import { environmentForChildren, type ProgramContext } from './context.js';
-import { MEBIBYTE, type CommandLine, type Output } from './processes.js';
+import {
+  environmentForChildren,
+  MEBIBYTE,
+  type CommandLine,
+  type Output,
+  type ProgramContext,
+} from './processes.js';
 import { Tail } from './tail.js';
 
 /** How long a process has between SIGTERM and SIGKILL. */

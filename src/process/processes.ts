@@ -1,3 +1,6 @@
+import { omitBy } from 'es-toolkit';
+import type { Scratch } from './scratch.js';
+
 export const MEBIBYTE = 2 ** 20;
 
 export interface Invocation {
@@ -24,7 +27,6 @@ export interface Output {
 }
 
 export interface Processes {
-  /** Resolves a command's name or path to an executable file. */
   find(command: string): Promise<string | undefined>;
   /** For a short command that never gets a signal. */
   run(invocation: Invocation): Promise<Output>;
@@ -41,4 +43,26 @@ export interface Processes {
   isRunning(pid: number): boolean;
   /** Tells a process from a later one with the same id. Undefined once it has ended. */
   startTimeOf(pid: number): string | undefined;
+}
+
+export interface ProgramContext {
+  readonly env: Invocation['env'];
+  readonly workspace: string;
+  readonly pollInterval: number;
+  readonly processes: Processes;
+  readonly scratch: Scratch;
+  readonly secrets: { addSensitive(value: string): void };
+  readonly log: { info(message: string): void };
+  readonly clock: {
+    now(): number;
+    sleep(milliseconds: number, signal?: AbortSignal): Promise<void>;
+  };
+}
+
+/** What the runner gives to actions only: inputs, tokens, and the files that take commands. */
+const PRIVATE =
+  /^(INPUT_|STATE_|ACTIONS_(RUNTIME|RESULTS|CACHE)_|GITHUB_(ENV|OUTPUT|PATH|STATE|STEP_SUMMARY)$)/;
+
+export function environmentForChildren(env: Invocation['env']) {
+  return omitBy(env, (_, name) => PRIVATE.test(name));
 }

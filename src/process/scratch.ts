@@ -11,7 +11,6 @@ export class Scratch {
     private readonly onCreate: (folder: string) => void,
   ) {}
 
-  /** The path of a new file. */
   file(name: string): string {
     if (!this.folder) {
       this.folder = mkdtempSync(join(this.parent, 'rolling-upgrade-'));

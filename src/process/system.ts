@@ -1,3 +1,5 @@
+import { attempt } from 'es-toolkit';
+import { setTimeout } from 'node:timers/promises';
 import { getExecOutput } from '@actions/exec';
 import { which } from '@actions/io';
 import { spawn, spawnSync } from 'node:child_process';
@@ -56,21 +58,15 @@ export const systemProcesses: Processes = {
 
 /** The writer notices nothing, whereas a closed pipe or a file size limit would kill it. */
 function trim(paths: readonly string[], limit: number): void {
-  for (const path of paths) {
-    try {
+  // The program may have removed a file.
+  for (const path of paths)
+    attempt(() => {
       if (statSync(path).size > limit) truncateSync(path, limit);
-    } catch {
-      // The program has removed the file.
-    }
-  }
+    });
 }
 
 function reaches(pid: number, signal: NodeJS.Signals | 0): boolean {
-  try {
-    return process.kill(pid, signal);
-  } catch {
-    return false;
-  }
+  return attempt(() => process.kill(pid, signal))[1] ?? false;
 }
 
 /** For macOS, which has no /proc. Many container images have no `ps`. */
@@ -84,12 +80,14 @@ export function startTimeFromPs(pid: number): string | undefined {
 
 /** Fields 3 and 22 of proc_pid_stat(5). The name before them may hold spaces and brackets. */
 function startTimeFromProc(pid: number): string | undefined {
-  try {
-    const text = readFileSync(`/proc/${pid}/stat`, 'utf8');
-    const fields = text.slice(text.lastIndexOf(')') + 2).split(' ');
-    // In a container job, nothing reaps an orphan that has ended.
-    return fields[0] === 'Z' ? undefined : fields[19];
-  } catch {
-    return undefined;
-  }
+  const [, text] = attempt(() => readFileSync(`/proc/${pid}/stat`, 'utf8'));
+  const fields = text?.slice(text.lastIndexOf(')') + 2).split(' ') ?? [];
+  // In a container job, nothing reaps an orphan that has ended.
+  return fields[0] === 'Z' ? undefined : fields[19];
 }
+
+export const systemClock = {
+  now: Date.now,
+  sleep: (milliseconds: number, signal?: AbortSignal) =>
+    setTimeout(Math.max(0, milliseconds), undefined, { signal }).catch(() => undefined),
+};

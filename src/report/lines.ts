@@ -47,7 +47,6 @@ export function withOmissions(state: string, outcome: Outcome, limit = Infinity)
   return omissions.length > 0 ? `${state}, with ${listOf(omissions, limit)}` : state;
 }
 
-/** The log's last line. */
 export function headline(outcome: Outcome): string {
   const { status, why, nextRunUrl } = outcome;
   const state = withOmissions(status, outcome);

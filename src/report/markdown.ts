@@ -29,7 +29,6 @@ export class Markdown {
     return { type: 'inlineCode', value: this.clean(text, 300).replace(/\s/g, ' ') || ' ' };
   }
 
-  /** The first few names, and how many more there are. */
   names(texts: readonly string[], most: number, show = (text: string) => text): Inline[] {
     const names = texts.slice(0, most).map((text) => this.name(show(text)));
     const hidden = texts.length - names.length;

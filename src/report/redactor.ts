@@ -36,7 +36,6 @@ export class Redactor {
     return result;
   }
 
-  /** A copy of JSON data, with every string in it redacted. */
   redactData<T>(data: T): T {
     const redactString = (_: string, value: unknown) =>
       typeof value === 'string' ? this.redact(value) : value;

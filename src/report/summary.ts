@@ -6,7 +6,6 @@ import { progressOfCluster, progressOpening } from './progress.js';
 import { terraformSection } from './terraform.js';
 import { timeline } from './timeline.js';
 
-/** An outcome, with what its reader needs to place it. */
 export interface Report extends Outcome {
   /** Tells this rollout from others of the repository. */
   readonly title: string;

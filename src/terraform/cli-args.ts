@@ -1,7 +1,7 @@
 import { omitBy } from 'es-toolkit';
-import { environmentForChildren } from '../process/context.js';
-import type { Environment } from '../rollout/model/environment.js';
+import { environmentForChildren } from '../process/processes.js';
 import { Failure } from '../rollout/model/failure.js';
+import type { Environment } from '../rollout/model/ports.js';
 
 /** The commands that read the configuration. */
 export type Command =

@@ -1,9 +1,13 @@
 import { readFileSync, rmSync, statSync } from 'node:fs';
-import type { ProgramContext } from '../process/context.js';
-import { MEBIBYTE, type CommandLine, type Output } from '../process/processes.js';
+import {
+  MEBIBYTE,
+  type CommandLine,
+  type Output,
+  type ProgramContext,
+} from '../process/processes.js';
 import { Tail } from '../process/tail.js';
-import type { Log } from '../rollout/model/environment.js';
 import { Failure, Interrupted } from '../rollout/model/failure.js';
+import type { Log } from '../rollout/model/ports.js';
 import type { LiveProcess } from './cleanup.js';
 import { environmentForTerraform } from './cli-args.js';
 

@@ -1,6 +1,6 @@
 import { basename, isAbsolute, posix } from 'node:path';
-import type { Log, SourceLocation } from '../rollout/model/environment.js';
 import { CredentialsRefused, Failure, Interrupted } from '../rollout/model/failure.js';
+import type { Log, SourceLocation } from '../rollout/model/ports.js';
 import type { Exit } from './cli.js';
 import { diagnosticsOf, errorsOf, parseTextErrors, type Diagnostic } from './diagnostics.js';
 
@@ -12,7 +12,6 @@ const REFUSES_CREDENTIALS =
 const VARIABLE_LINES =
   /^( +on (?!.*\.(?:tf|tofu)(?:\.json)? line ).+ line \d+.*:\n)(?: *\d+:.*\n?)+/gm;
 
-/** Turns what the commands in one root module report into annotations and failures. */
 export class DiagnosticReporter {
   /** The installed versions, by name. They are known once `init` has run. */
   readonly providers: Record<string, string> = {};
@@ -105,7 +104,7 @@ export class DiagnosticReporter {
   /** The `variables` input reaches Terraform as a file that is not in the repository. */
   private locate({ range }: Diagnostic): SourceLocation | undefined {
     if (!range || isAbsolute(range.filename)) return undefined;
-    return { file: posix.join(this.inputs.path, range.filename), line: range.start.line };
+    return { file: posix.join(this.inputs.path, range.filename), startLine: range.start.line };
   }
 }
 

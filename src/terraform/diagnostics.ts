@@ -19,7 +19,6 @@ const eventSchema = z.object({
 
 export type Diagnostic = z.infer<typeof diagnosticSchema>;
 
-/** Reads lines of `-json` output, passing over any that are not. */
 export function parseEvents(lines: readonly string[]): z.infer<typeof eventSchema>[] {
   return lines.flatMap((line) => parseJson(line, eventSchema) ?? []);
 }

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { z } from 'zod';
 import { parseJson } from '../http/json.js';
-import type { Environment } from '../rollout/model/environment.js';
+import type { Environment } from '../rollout/model/ports.js';
 import { member } from './json.js';
 import { collectAll } from './sensitive.js';
 

@@ -7,7 +7,6 @@ export function isObject(value: unknown): value is Values {
   return typeof value === 'object' && value !== null;
 }
 
-/** The member of an object or an array, or undefined for anything else. */
 export function member(value: unknown, key: string): unknown {
   return isObject(value) && Object.hasOwn(value, key) ? value[key] : undefined;
 }

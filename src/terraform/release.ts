@@ -28,7 +28,6 @@ const WRAPPED = new Map([
 
 export type Release = Awaited<ReturnType<typeof findRelease>>;
 
-/** Which program is installed, and what that version can do. */
 export async function findRelease(
   wanted: string | undefined,
   context: TerraformContext,

@@ -2,8 +2,8 @@ import { existsSync, statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { z } from 'zod';
 import { parseJson } from '../http/json.js';
-import type { Environment } from '../rollout/model/environment.js';
 import { Failure, Interrupted } from '../rollout/model/failure.js';
+import type { Environment } from '../rollout/model/ports.js';
 import { describeRescue, ERRORED_STATE } from './cleanup.js';
 import { CliArgs, environmentForTerraform, type Command } from './cli-args.js';
 import { runTerraform, type Exit, type TerraformContext, type TerraformRun } from './cli.js';
@@ -33,7 +33,6 @@ interface CommandOptions extends Omit<TerraformRun, 'command' | 'args'> {
   readonly omit?: readonly string[];
 }
 
-/** An initialised working directory. */
 export class Session {
   readonly diagnostics: DiagnosticReporter;
   readonly locking: string;

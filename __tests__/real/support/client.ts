@@ -1,6 +1,6 @@
 import { dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { systemClock } from '../../../src/process/clock.js';
+import { systemClock } from '../../../src/process/system.js';
 import { Scratch } from '../../../src/process/scratch.js';
 import { systemProcesses } from '../../../src/process/system.js';
 import { TerraformCli } from '../../../src/terraform/terraform.js';
@@ -46,8 +46,8 @@ export function realClient(program, files, { env = {}, ...settings } = {}) {
 
   /** Resolves to the outputs. */
   async function planAndApply() {
-    const result = await client.apply(await client.plan(undefined, signal), signal);
-    if (result.kind !== 'finished') throw new Error(result.problem.message);
+    const failure = await client.apply(await client.plan(undefined, signal), signal);
+    if (failure) throw new Error(failure.problem.message);
     return (await client.readState(signal)).outputs;
   }
   return { root, client, notes, lines, secrets, planAndApply };

@@ -10,7 +10,6 @@ export interface Kubelet {
   readonly version: Version;
 }
 
-/** How many nodes a pool has, and how many of them run less than `wanted`. */
 export function countKubelets(kubelets: readonly Kubelet[], pool: string, wanted: Version) {
   const own = kubelets.filter((kubelet) => kubelet.pool === pool);
   const old = own.filter(({ version }) => compareVersions(version, wanted) < 0);

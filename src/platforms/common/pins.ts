@@ -1,5 +1,5 @@
 import { Failure } from '../../rollout/model/failure.js';
-import { addressesOf, type Pin, type Resource, type Values } from '../../rollout/model/plan.js';
+import type { Pin, Resource, Values } from '../../rollout/model/plan.js';
 import type { ReadConfigured } from '../../rollout/model/platform.js';
 import { compareVersions, minorsAhead, type Version } from '../../rollout/model/version.js';
 
@@ -25,7 +25,8 @@ export async function readConfiguredPools(
   isInDoubt: (resource: Resource) => boolean,
 ): Promise<ConfiguredPool[]> {
   const read = async (wanted: readonly Resource[]) => {
-    const found = wanted.length > 0 ? await readConfigured(addressesOf(wanted)) : [];
+    const found =
+      wanted.length > 0 ? await readConfigured(wanted.map(({ address }) => address)) : [];
     return new Map(found.map(({ address, values }) => [address, values]));
   };
   const together = await read(resources);

@@ -1,6 +1,6 @@
 import type { Http } from '../../http/client.js';
-import type { Clock, Environment, Secrets } from '../../rollout/model/environment.js';
 import { CredentialsRefused, Failure } from '../../rollout/model/failure.js';
+import type { Clock, Environment, Secrets } from '../../rollout/model/ports.js';
 
 export interface CloudContext {
   readonly env: Environment;

@@ -1,9 +1,5 @@
-import {
-  perCluster,
-  type CloudResponse,
-  type ClusterRef,
-  type PoolsRequest,
-} from '../../rollout/model/cluster.js';
+import { memoize } from 'es-toolkit';
+import type { CloudResponse, ClusterRef, PoolsRequest } from '../../rollout/model/cluster.js';
 import type { Intent, Plan } from '../../rollout/model/plan.js';
 import type { Platform, ViewSources } from '../../rollout/model/platform.js';
 import type { CloudContext } from '../common/tokens.js';
@@ -27,7 +23,7 @@ export class GkePlatform implements Platform {
   readonly locate = locate;
   readonly findPins = findPins;
   private readonly connect;
-  private readonly readerOf = perCluster(() => new ClusterReader());
+  private readonly readerOf = memoize<(id: string) => ClusterReader>(() => new ClusterReader());
 
   constructor(context: CloudContext) {
     for (const secret of secretsIn(context.env)) context.secrets.addSensitive(secret);
@@ -43,7 +39,7 @@ export class GkePlatform implements Platform {
       const ref = locate(id);
       if (!ref) continue;
       const api = this.connect(ref, signal);
-      const cluster = await this.readerOf(ref).readCluster(api);
+      const cluster = await this.readerOf(ref.id).readCluster(api);
       if (!cluster) continue;
       const path = `${ref.locator.parent ?? ''}/serverConfig`;
       const config = await api.read(path, serverConfigReply);
@@ -56,18 +52,18 @@ export class GkePlatform implements Platform {
 
   async kubeconfig(ref: ClusterRef, signal: AbortSignal, token?: 'fresh'): Promise<string> {
     const api = this.connect(ref, signal);
-    const reader = this.readerOf(ref);
+    const reader = this.readerOf(ref.id);
     return kubeconfigOf(api, reader.lastRead ?? (await reader.readCluster(api)), token);
   }
 
   async observe(ref: ClusterRef, { nodes }: ViewSources, signal: AbortSignal) {
-    const read = await this.readerOf(ref).read(this.connect(ref, signal));
+    const read = await this.readerOf(ref.id).read(this.connect(ref, signal));
     return read && toView(read, nodes);
   }
 
   async send(ref: ClusterRef, request: PoolsRequest, signal: AbortSignal): Promise<CloudResponse> {
     const api = this.connect(ref, signal);
-    const reader = this.readerOf(ref);
+    const reader = this.readerOf(ref.id);
     const { text, ...response } = await sendRequest(api, request, reader.lastRead);
     reader.noteWrite(response.answer === 'accepted' ? text : undefined);
     return response;

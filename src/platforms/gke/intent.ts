@@ -1,11 +1,5 @@
 import type { ClusterRef, PoolSetting } from '../../rollout/model/cluster.js';
-import {
-  addressesOf,
-  type Change,
-  type Intent,
-  type Pin,
-  type Values,
-} from '../../rollout/model/plan.js';
+import type { Change, Intent, Pin, Values } from '../../rollout/model/plan.js';
 import { compareVersions } from '../../rollout/model/version.js';
 import { sparePools } from '../common/pins.js';
 import { edits, textOf } from '../common/values.js';
@@ -42,7 +36,7 @@ export function toIntent(
   const warnings: string[] = [];
   const settings: PoolSetting[] = [];
   const versioned = updates.filter((change) => classify(change)?.versioned);
-  const addresses = new Set(addressesOf(versioned));
+  const addresses = new Set(versioned.map(({ address }) => address));
   for (const change of updates) {
     for (const { values, prefix } of poolsIn(change.type, change.after)) {
       const pool = cluster.nodePools.find(({ name }) => name === values.name);
@@ -101,7 +95,6 @@ function toSetting(values: Values, pool: GkePool): PoolSetting | undefined {
   };
 }
 
-/** The pools that the plan deletes or replaces, at their live versions. */
 function findGoing(clusterId: string, changes: readonly Change[], { nodePools }: GkeCluster) {
   const going = changes
     .filter(({ type, action }) => type === POOL_TYPE && ['delete', 'replace'].includes(action))

@@ -1,10 +1,5 @@
 import { groupBy } from 'es-toolkit';
-import {
-  addressesOf,
-  type AttributeChange,
-  type Change,
-  type Intent,
-} from '../../rollout/model/plan.js';
+import type { AttributeChange, Change, Intent } from '../../rollout/model/plan.js';
 import { isBlank } from '../common/values.js';
 import { clusterIdOf } from './resources.js';
 
@@ -27,13 +22,12 @@ function takesNodesDown({ action, attributes }: Change): boolean {
   return action === 'replace' || action === 'delete';
 }
 
-/** By cluster, the changes whose apply recreates or deletes nodes, whatever their version. */
 export function findRecreations(changes: readonly Change[]): Intent[] {
   const disruptive = changes.filter((one) => clusterIdOf(one.before) && takesNodesDown(one));
   const byCluster = groupBy(disruptive, ({ before }) => clusterIdOf(before));
   return Object.entries(byCluster).map(([clusterId, own]) => ({
     clusterId,
-    addresses: addressesOf(own),
+    addresses: own.map(({ address }) => address),
     onlyByApply: true,
   }));
 }

@@ -1,13 +1,7 @@
 import { groupBy } from 'es-toolkit';
 import { z } from 'zod';
 import type { ClusterRef } from '../../rollout/model/cluster.js';
-import {
-  addressesOf,
-  type Change,
-  type ChangeTraits,
-  type Resource,
-  type Values,
-} from '../../rollout/model/plan.js';
+import type { Change, ChangeTraits, Resource, Values } from '../../rollout/model/plan.js';
 import { growthOf, refuseUnknown, textOf } from '../common/values.js';
 import { isWellFormed, matches, parseVersion } from './version.js';
 
@@ -18,7 +12,6 @@ export const POOL_TYPE = 'google_container_node_pool';
 const RESOURCE_NAME =
   /(?:^|\/)projects\/([\w.:-]+)\/(?:locations|zones)\/([a-z0-9-]+)\/clusters\/([a-z0-9-]+)(?:\/nodePools\/[a-z0-9-]+)?$/;
 
-/** The cluster that a resource name or link belongs to. */
 export function locate(text: string): ClusterRef | undefined {
   const [, project, location, name] = RESOURCE_NAME.exec(text) ?? [];
   if (!project || !location || !name) return undefined;
@@ -48,7 +41,7 @@ export function discover(resources: readonly Resource[]): ClusterRef[] {
     const cluster = parts.find(({ type }) => type === CLUSTER_TYPE);
     if (cluster) return [{ ...ref, address: cluster.address }];
     const pools = parts.map(({ values }) => textOf(values, 'name')).join();
-    const address = addressesOf(parts).join(', ');
+    const address = parts.map(({ address }) => address).join(', ');
     return [{ ...ref, address, locator: { ...ref.locator, pools } }];
   });
 }

@@ -45,7 +45,6 @@ export function connectToIbm(context: CloudContext, endpoints: Endpoints) {
   };
 }
 
-/** The container service's HTTP API. */
 export class ClusterApi extends CloudApi {
   readonly query = `cluster=${encodeURIComponent(this.ref.id)}`;
   readonly v1Path = `v1/clusters/${encodeURIComponent(this.ref.id)}`;
@@ -70,7 +69,6 @@ export class ClusterApi extends CloudApi {
     return workers;
   }
 
-  /** The minors that IBM offers to a cluster that runs `live`. */
   async offeredMinors(live: string): Promise<Version[]> {
     const versions = await this.read('v1/versions', replies.versionsReply);
     const family = isOpenShift(live) ? 'openshift' : 'kubernetes';

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { SlowDown, type Reply } from '../../http/client.js';
 import { expiryOfJwt, parseJson } from '../../http/json.js';
-import type { Environment } from '../../rollout/model/environment.js';
 import { CredentialsRefused, Failure } from '../../rollout/model/failure.js';
+import type { Environment } from '../../rollout/model/ports.js';
 import type { CloudContext } from '../common/tokens.js';
 
 /** Reads an environment variable as IBM's provider does: `IC_x` first, then `IBMCLOUD_x`. */

@@ -14,7 +14,6 @@ import { canonicalSystem } from './view.js';
 const REBUILD =
   'As a last resort, replace_triggered_by and allow-destroy rebuild the cluster, which deletes all that is on it.';
 
-/** The pool resources of a cluster that the plan neither replaces nor takes out of the state. */
 function poolsThatStay(cluster: ClusterRef, plan: Plan): Resource[] {
   return plan.resources.filter(
     (pool) =>
@@ -22,7 +21,6 @@ function poolsThatStay(cluster: ClusterRef, plan: Plan): Resource[] {
   );
 }
 
-/** What the configuration gives to clusters and their pool resources, by address. */
 export async function readConfiguration(
   clusters: readonly ClusterRef[],
   plan: Plan,

@@ -1,9 +1,5 @@
-import {
-  perCluster,
-  type CloudResponse,
-  type ClusterRef,
-  type NodesRequest,
-} from '../../rollout/model/cluster.js';
+import { memoize } from 'es-toolkit';
+import type { CloudResponse, ClusterRef, NodesRequest } from '../../rollout/model/cluster.js';
 import { Failure } from '../../rollout/model/failure.js';
 import type { KubeApi } from '../../rollout/model/kubernetes.js';
 import type { IgnoredEdit, Intent, Plan } from '../../rollout/model/plan.js';
@@ -22,7 +18,6 @@ import { sendRequest } from './requests.js';
 import { classify, discover, locateCrn, PLATFORM } from './resources.js';
 import { toView } from './view.js';
 
-/** What is remembered of a cluster for the length of a step. */
 interface ClusterCache {
   /** Requests are built from it. */
   lastRead?: IbmCluster;
@@ -39,7 +34,7 @@ export class IbmPlatform implements Platform {
   readonly locate = locateCrn;
   private readonly endpoints: Endpoints;
   private readonly connect;
-  private readonly cacheOf = perCluster((): ClusterCache => ({}));
+  private readonly cacheOf = memoize<(id: string) => ClusterCache>(() => ({}));
   private providerComparesWithMaster = false;
 
   constructor(context: IbmContext) {
@@ -72,7 +67,7 @@ export class IbmPlatform implements Platform {
   }
 
   async kubeconfig(ref: ClusterRef, signal: AbortSignal): Promise<string> {
-    const cache = this.cacheOf(ref);
+    const cache = this.cacheOf(ref.id);
     cache.kubeconfig ??= await fetchKubeconfig(this.connect(ref, signal), this.endpoints);
     return cache.kubeconfig;
   }
@@ -80,7 +75,7 @@ export class IbmPlatform implements Platform {
   async observe(ref: ClusterRef, sources: ViewSources, signal: AbortSignal) {
     const { nodes, kube, drains, ingress } = sources;
     const api = this.connect(ref, signal);
-    const cache = this.cacheOf(ref);
+    const cache = this.cacheOf(ref.id);
     const cluster = await api.cluster();
     if (!cluster) return undefined;
     if (cluster.provider === 'satellite') {
@@ -113,7 +108,7 @@ export class IbmPlatform implements Platform {
   }
 
   send(ref: ClusterRef, request: NodesRequest, signal: AbortSignal): Promise<CloudResponse> {
-    const { lastRead } = this.cacheOf(ref);
+    const { lastRead } = this.cacheOf(ref.id);
     if (!lastRead) throw new Error(`${ref.name} was not read before a request`);
     return sendRequest(this.connect(ref, signal), lastRead, request);
   }

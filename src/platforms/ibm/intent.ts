@@ -1,7 +1,7 @@
 import parseDuration from 'parse-duration';
 import { z } from 'zod';
 import type { ClusterRef, PoolSetting } from '../../rollout/model/cluster.js';
-import { addressesOf, type Change, type Intent, type Plan } from '../../rollout/model/plan.js';
+import type { Change, Intent, Plan } from '../../rollout/model/plan.js';
 import {
   compareVersions,
   formatVersion,
@@ -35,7 +35,6 @@ export function comparesWithMaster(plan: Plan): boolean {
 
 const zoneBlocks = z.array(z.object({ name: z.string() })).catch([]);
 
-/** What the plan asks of a cluster's pools: new operating systems, and new zones. */
 function poolIntentOf(cluster: ClusterRef, plan: Plan): Intent {
   const own = plan.changes.filter(
     ({ address, after }) => address === cluster.address || belongsTo(after, cluster),
@@ -53,7 +52,7 @@ function poolIntentOf(cluster: ClusterRef, plan: Plan): Intent {
       : zoneBlocks.parse(after.zones).map(({ name }) => name);
   return {
     clusterId: cluster.id,
-    addresses: addressesOf(pools),
+    addresses: pools.map(({ address }) => address),
     zones: own.flatMap(zonesOf),
     settings: pools.map(({ before, after }) =>
       systemSetting(textOf(before, 'worker_pool_name'), textOf(after, 'operating_system')),

@@ -5,6 +5,7 @@ import {
   type Worker,
   type WorkerPool,
 } from '../../rollout/model/cluster.js';
+import { isStaying } from '../../rollout/model/groups.js';
 import { limitsOf } from './limits.js';
 import type { IbmCluster, IbmPool, IbmWorker } from './replies.js';
 import { resizingOf } from './resizing.js';
@@ -74,7 +75,7 @@ function toPool(cluster: IbmCluster, pool: IbmPool, units: readonly Worker[]): W
   const isGoing = pool.lifecycle?.desiredState === 'deleted';
   const own = units.filter((unit) => unit.pool === pool.poolName);
   const inZone = (zone: string) => own.filter((unit) => unit.zone === zone);
-  const staying = (zone: string) => inZone(zone).filter(({ condition }) => condition !== 'leaving');
+  const staying = (zone: string) => inZone(zone).filter(isStaying);
   // A zone's count is what it has, an old worker beside its successor included. An autoscaler sets
   // its own size.
   const sizeOf = ({ id, workerCount }: { id: string; workerCount: number }) => {

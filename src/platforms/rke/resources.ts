@@ -2,6 +2,14 @@ import type { AttributeChange, Change, ChangeTraits, Values } from '../../rollou
 import { compareVersions, type Version } from '../../rollout/model/version.js';
 import { isBlank, textOf } from '../common/values.js';
 
+export const RKE_PROVIDER = {
+  name: 'rke',
+  /** The provider prints its progress only if it fails, but can write it to a file as it goes. */
+  logFileVariable: 'RKE_LOG_FILE',
+  /** It keeps the cluster's private keys in such folders, and leaves them if it dies. */
+  tempFolderPrefix: 'terraform-provider-rke-tmp-',
+};
+
 export const CLUSTER_TYPE = 'rke_cluster';
 
 /** The provider marks these unknown whenever it believes, often wrongly, that an argument changed. */

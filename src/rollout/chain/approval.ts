@@ -9,8 +9,6 @@ interface ApprovalTerms {
   readonly approval: Approval;
   /** The run's commit becomes the approved one, and so does the next plan. */
   readonly approvesPlan: boolean;
-  /** The approval is this run's own, and not one that it takes from the checkpoint. */
-  readonly isOwn: boolean;
   /** The hooks that this run spells otherwise than the same job did when it approved. */
   readonly otherCommands?: readonly string[];
 }
@@ -31,7 +29,7 @@ export function findApprovalTerms(
   const approvesSettings = approvesCommit && (isSameWorkflow || !identity.isScheduled);
   if (!adopted || approvesSettings || (mark && mark.digest !== adopted.approval?.digest)) {
     if (mark && mark.digest !== own.digest) return refuse(LOST_SETTINGS);
-    return { approval: own, approvesPlan: !adopted || approvesCommit, isOwn: true };
+    return { approval: own, approvesPlan: !adopted || approvesCommit };
   }
 
   // An `abandon` touches no worker, except in a rollback.
@@ -69,7 +67,6 @@ export function findApprovalTerms(
   return {
     approval: { ...approval, isExact, settings: { ...approval.settings, allowDestroy } },
     approvesPlan,
-    isOwn: false,
     otherCommands: token || command === 'abandon' ? [] : findMissingHooks(approval, own, false),
   };
 }

@@ -11,7 +11,7 @@ import {
 } from '../model/policy.js';
 
 /**
- * The policy of a run that approves nothing: the approved settings, with the run's own commands.
+ * The policy that a run works under: the approved settings, with the run's own commands.
  * A skip, a window or a lower `max-unavailable` that the run adds only holds it back, and so stays.
  */
 export function applySettings(approved: ApprovedSettings, own: Policy): Policy {
@@ -43,7 +43,6 @@ function isLower(one: Allowance, other: Allowance): boolean {
   return isComparable && !isZero(one) && limit(one) < limit(other);
 }
 
-/** The names of the inputs whose approved values take the place of the run's own. */
 export function findOverriddenInputs(own: Policy, applied: Policy): string[] {
   const keysOfPool = Object.keys(approvedSettingsSchema.shape.pools.element.shape);
   const describePools = ({ pools }: Policy) =>

@@ -9,6 +9,7 @@ import {
   type Outcome,
 } from '../model/outcome.js';
 import { closingTime, type Policy } from '../model/policy.js';
+import type { Job } from '../model/ports.js';
 import { needsRollback } from '../model/progress.js';
 import { nextMarks } from '../model/run.js';
 import { soakEndOf } from '../model/status.js';
@@ -22,13 +23,11 @@ import type { StepReport } from '../step/report.js';
 import { scopesOf, type State } from '../step/state.js';
 import { rollback } from '../strategies/index.js';
 import { findCordoned, releaseCordons } from './cordons.js';
-import type { Job } from './job.js';
 import { runsUntil } from './progress-updates.js';
 import { measure } from './summary.js';
 
 type Conclusion = Pick<Outcome, 'why' | 'problem'> & { readonly status: ClosedStatus };
 
-/** Saves the step's result, and dispatches its follow-up. */
 export async function close(
   opened: Checkpoint,
   state: State,

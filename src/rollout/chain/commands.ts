@@ -1,9 +1,9 @@
 import { FORMAT, hasEnded } from '../model/checkpoint.js';
 import { figuresOf, type Outcome, type Status } from '../model/outcome.js';
+import type { Job } from '../model/ports.js';
 import { isPaused, type StoredRollout } from '../model/run.js';
 import { rollback } from '../strategies/index.js';
 import { admit, NOTHING_OPEN } from './admission.js';
-import type { Job } from './job.js';
 import { preview } from './preview.js';
 import { work } from './work.js';
 

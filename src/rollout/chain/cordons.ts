@@ -45,8 +45,8 @@ export async function releaseCordons(
     const kube = ports.kubernetes(cluster);
     const cordoned = new Set<string>();
     try {
-      for (const { name, isMarked } of await kube.nodes(signal))
-        if (isMarked && (isFinal || !requested.includes(name))) cordoned.add(name);
+      for (const { name, cordon } of await kube.nodes(signal))
+        if (cordon === 'ours' && (isFinal || !requested.includes(name))) cordoned.add(name);
       const queue = [...cordoned].values();
       const lift = async () => {
         for (const name of queue) {

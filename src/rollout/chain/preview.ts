@@ -1,12 +1,12 @@
 import { failedWith, type Outcome } from '../model/outcome.js';
 import { closingTime } from '../model/policy.js';
+import type { Job } from '../model/ports.js';
 import { newProgress } from '../model/progress.js';
 import { sum } from '../model/text.js';
 import { obstaclesOf } from '../step/guards.js';
 import { StepReport } from '../step/report.js';
 import { initialState, scopesOf } from '../step/state.js';
 import { runStep } from '../step/step.js';
-import type { Job } from './job.js';
 import { measure } from './summary.js';
 
 /** Plans and reads as a first step would, and stops before anything is changed. */

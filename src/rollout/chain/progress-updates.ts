@@ -1,11 +1,11 @@
 import type { Checkpoint } from '../model/checkpoint.js';
 import { figuresOf } from '../model/outcome.js';
 import { waitsOf } from '../model/policy.js';
+import type { Job } from '../model/ports.js';
 import { knowsGoal } from '../model/progress.js';
 import type { StepReport } from '../step/report.js';
 import type { State } from '../step/state.js';
 import { approvesNothing } from './admission.js';
-import type { Job } from './job.js';
 import { measure } from './summary.js';
 
 export function runsUntil(now: number, { runs }: Checkpoint): Checkpoint['runs'] {

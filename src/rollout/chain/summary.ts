@@ -11,6 +11,7 @@ import {
   showVersion,
   type ClusterScope,
 } from '../model/goal.js';
+import { isStaying } from '../model/groups.js';
 import type { Policy } from '../model/policy.js';
 import { nodesLeftIn, tallyByGroup } from '../model/status.js';
 import { showTimeline, type ClusterSummary, type VersionLine } from '../model/summary.js';
@@ -55,7 +56,7 @@ function versionsOf(scope: ClusterScope): VersionLine[] {
   const { roll, view } = scope;
   const masterGoal = masterIsBehind(scope) ? roll.goal.master : undefined;
   const lines = new Map<string, VersionLine>();
-  for (const unit of view.units.filter(({ condition }) => condition !== 'leaving')) {
+  for (const unit of view.units.filter(isStaying)) {
     const now = revisionOf(unit, view);
     const key = `${unit.pool} ${now}`;
     const pin = pinOf(unit.pool, scope);

@@ -3,6 +3,7 @@ import { decodeProgress, decodeTimelines } from '../model/codec.js';
 import { Failure, toProblem } from '../model/failure.js';
 import { failedWith, figuresOf, type Outcome } from '../model/outcome.js';
 import { waitsOf } from '../model/policy.js';
+import type { Job } from '../model/ports.js';
 import { isPaused, isResume, markOf, type StepFacts, type StoredRollout } from '../model/run.js';
 import { listOf } from '../model/text.js';
 import type { EarlierSteps } from '../step/advance-checkpoint.js';
@@ -14,7 +15,6 @@ import { admit, approvesNothing, type Entry } from './admission.js';
 import { findApprovalTerms } from './approval.js';
 import { applySettings, findOverriddenInputs } from './approved-policy.js';
 import { close, tooManySteps } from './closing.js';
-import type { Job } from './job.js';
 import { openingCheckpoint } from './opening.js';
 import { startProgressUpdates } from './progress-updates.js';
 
@@ -68,7 +68,7 @@ async function takeStep(
     const message = rollback.mentionIn(terms.message, last?.progress.rolls);
     return { ...figuresOf(last), ...failedWith({ ...terms, message }), commits };
   }
-  const policy = terms.isOwn ? own.policy : applySettings(terms.approval.settings, own.policy);
+  const policy = applySettings(terms.approval.settings, own.policy);
   const job = { ...own, policy };
   const earlier = await findEarlierSteps(stored, job);
   const opening = { identity, policy, last, adopted, earlier, approvesPlan: terms.approvesPlan };
@@ -154,8 +154,9 @@ async function recordPause(stored: StoredRollout, { identity, ports, announce }:
 }
 
 function factsOf(checkpoint: Checkpoint, recovering: boolean, job: Job): StepFacts {
-  const { identity, timeBudget, deadline, expiry, terraformExpiry, ports } = job;
+  const { identity, policy, ports, announce, ...limits } = job;
   return {
+    ...limits,
     mode: checkpoint.scope,
     approves: !approvesNothing(identity),
     branchMoved:
@@ -165,9 +166,5 @@ function factsOf(checkpoint: Checkpoint, recovering: boolean, job: Job): StepFac
     liftsPause: !identity.token && ['resume', 'abandon'].includes(identity.command),
     isExact: checkpoint.approval?.isExact,
     hasSchedule: ports.dispatcher.schedule === 'runs',
-    expiry,
-    terraformExpiry,
-    timeBudget,
-    deadline,
   };
 }

@@ -1,4 +1,3 @@
-import { memoize } from 'es-toolkit';
 import type { Version } from './version.js';
 
 /** Enough to find a cluster again in a later step. */
@@ -92,7 +91,6 @@ export const ONE_NODE = { total: 1, done: 0 };
 /** By name, such as `operating system`. Equal settings have equal text. */
 export type PoolSettings = Readonly<Record<string, string>>;
 
-/** A value that a pool should have. */
 export interface PoolSetting {
   readonly pool: string;
   readonly name: string;
@@ -214,11 +212,6 @@ export interface CloudResponse {
 
 export function idsOf(items: readonly { readonly id: string }[]): string[] {
   return items.map(({ id }) => id);
-}
-
-/** Calls `create` once for each cluster. */
-export function perCluster<T>(create: (cluster: ClusterRef) => T): (cluster: ClusterRef) => T {
-  return memoize(create, { getCacheKey: ({ id }) => id });
 }
 
 export function poolOf<P extends Pool>(

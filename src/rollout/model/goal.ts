@@ -1,3 +1,4 @@
+import { mapValues } from 'es-toolkit';
 import {
   poolOf,
   type ClusterView,
@@ -86,10 +87,7 @@ export function targetOf(unit: Unit, scope: ClusterScope): Version {
 
 /** The settings that an upgrade of this unit must give it. */
 export function settingsFor({ pool, settings }: Unit, scope: ClusterScope): PoolSettings {
-  const wanted = { ...settings };
-  for (const [name, own] of Object.entries(settings))
-    wanted[name] = wantedSetting(pool, name, scope) ?? own;
-  return wanted;
+  return mapValues(settings, (own, name) => wantedSetting(pool, name, scope) ?? own);
 }
 
 function wantedSetting(pool: string, name: string, { roll, view }: ClusterScope) {

@@ -72,3 +72,7 @@ export function groupsOf<U extends Unit>(scope: ClusterScope<ClusterView<U>>) {
   const occupied = new Set([...view.units, ...roll.upgrades].map(({ pool }) => pool));
   return union(sized, occupied).flatMap((pool) => zonesOf(pool, scope));
 }
+
+export function isStaying({ condition }: Unit): boolean {
+  return condition !== 'leaving';
+}

@@ -4,9 +4,8 @@ export interface KubeNode {
   readonly labels: Readonly<Record<string, string>>;
   readonly kubelet: string;
   readonly isReady: boolean;
+  /** `ours` while it has the action's mark, even if somebody has lifted the cordon since. */
   readonly cordon?: 'ours' | 'theirs';
-  /** It carries the action's mark, even if somebody has lifted the cordon since. */
-  readonly isMarked: boolean;
   readonly isSchedulable: boolean;
 }
 

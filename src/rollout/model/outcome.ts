@@ -8,7 +8,6 @@ export type ClosedStatus = Exclude<Checkpoint['status'], 'running'>;
 
 export type Status = ClosedStatus | 'planned' | 'superseded' | 'idle';
 
-/** All that a run has to report. */
 export interface Outcome {
   readonly status: Status;
   readonly why: string;
@@ -40,11 +39,6 @@ export interface Outcome {
 
 export function failedWith(problem: Problem) {
   return { status: 'failed', why: problem.message, problem } as const;
-}
-
-/** A rollout that has stopped keeps its last forecast in the checkpoint, and it no longer holds. */
-export function etaOf({ status, eta }: Outcome): number | undefined {
-  return ['planned', 'in-progress', 'waiting'].includes(status) ? eta : undefined;
 }
 
 export function figuresOf(checkpoint: Checkpoint | undefined): Partial<Outcome> {

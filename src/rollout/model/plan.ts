@@ -59,7 +59,6 @@ export interface Plan {
   readonly isTargeted: boolean;
 }
 
-/** What a platform knows about a change to one of its resources. */
 export interface ChangeTraits {
   readonly kind: 'cluster' | 'pool';
   /**
@@ -184,8 +183,4 @@ export interface Verdict {
 /** Every computed attribute changes in a replacement, so only those that force it are named. */
 export function changedPaths({ attributes, cause }: Change): readonly string[] {
   return cause?.paths.length ? cause.paths : attributes.map(({ path }) => path);
-}
-
-export function addressesOf(items: readonly { readonly address: string }[]): string[] {
-  return items.map(({ address }) => address);
 }

@@ -18,7 +18,6 @@ export const HOOK_NAMES = ['before-worker', 'after-worker', 'health-check'] as c
 
 export type HookName = (typeof HOOK_NAMES)[number];
 
-/** The choices that a pool can make for itself. */
 const poolPolicySchema = z.object({
   maxUnavailable: allowance,
   maxSurge: allowance,

@@ -1,31 +1,57 @@
 import type { Checkpoint, Control } from './checkpoint.js';
 import type { Claim } from './claims.js';
-import type { ClusterRef } from './cluster.js';
-import type { Clock, Log } from './environment.js';
+import type { ClusterRef, Worker } from './cluster.js';
 import type { Problem } from './failure.js';
 import type { KubeApi } from './kubernetes.js';
+import type { Outcome } from './outcome.js';
 import type { Plan, Resource, StateSnapshot } from './plan.js';
 import type { Platform } from './platform.js';
-import type { HookName } from './policy.js';
-import type { StoredRollout } from './run.js';
+import type { HookName, Policy } from './policy.js';
+import type { RunIdentity, StoredRollout, TimeLimits } from './run.js';
 import type { StoredProgress } from './stored-progress.js';
 import type { Token } from './token.js';
 
-export type ApplyResult =
-  | { readonly kind: 'finished' }
-  | {
-      readonly kind: 'failed';
-      readonly problem: Problem;
-      /** Set when every error is a provider giving up a wait: the addresses concerned. */
-      readonly gaveUpWaitingFor?: readonly string[];
-    };
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+export interface Clock {
+  now(): number;
+  /** Resolves early, and does not reject, when `signal` aborts. */
+  sleep(milliseconds: number, signal?: AbortSignal): Promise<void>;
+}
+
+export interface SourceLocation {
+  readonly file: string;
+  readonly startLine: number;
+}
+
+/** Takes any text: the implementation keeps secrets and workflow commands out. */
+export interface Log {
+  info(message: string): void;
+  warn(message: string, location?: SourceLocation): void;
+  error(message: string, location?: SourceLocation): void;
+  /** Folds away what is logged meanwhile. */
+  group<T>(title: string, work: () => Promise<T>): Promise<T>;
+}
+
+export interface Secrets {
+  /** Hidden from this step's output, and from the rest of the job's log. */
+  addCredential(value: string): void;
+  /** Hidden from this step's output. */
+  addSensitive(value: string): void;
+}
+
+export interface ApplyFailure {
+  readonly problem: Problem;
+  /** Set when every error is a provider giving up a wait: the addresses concerned. */
+  readonly gaveUpWaitingFor?: readonly string[];
+}
 
 /** An aborted signal sends Terraform one SIGINT; the call waits, then throws `Interrupted`. */
 export interface Terraform {
   readState(signal: AbortSignal): Promise<StateSnapshot>;
   /** An empty list of targets plans only to record what the cloud says. */
   plan(targets: readonly string[] | undefined, signal: AbortSignal): Promise<Plan>;
-  apply(plan: Plan, signal: AbortSignal): Promise<ApplyResult>;
+  apply(plan: Plan, signal: AbortSignal): Promise<ApplyFailure | undefined>;
   digest(fingerprints: readonly string[]): string;
   /** For each of `addresses`, those of `among` that depend on it. */
   findDependents(
@@ -45,12 +71,8 @@ export interface Terraform {
 }
 
 export interface HookSubject {
-  readonly cluster: string;
-  readonly clusterId: string;
-  readonly pool: string;
-  readonly zone: string;
-  readonly worker: string;
-  readonly node: string;
+  readonly cluster: ClusterRef;
+  readonly unit: Pick<Worker, 'id' | 'pool' | 'zone' | 'node'>;
   readonly kubeconfig?: string;
 }
 
@@ -111,4 +133,12 @@ export interface Dispatcher {
   beganOnSchedule(token: Token): Promise<boolean>;
   /** Whether this job ran in the first run of that chain too, and that run's records are gone. */
   lostItsRecord(token: Token): Promise<boolean>;
+}
+
+export interface Job extends TimeLimits {
+  readonly identity: RunIdentity;
+  readonly policy: Policy;
+  readonly ports: Ports;
+  /** Shows people where things stand in the middle of a step. It is never waited for. */
+  readonly announce: (outcome: Outcome) => void;
 }

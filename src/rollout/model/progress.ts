@@ -28,8 +28,6 @@ type Immutable<T> = T extends object ? { readonly [K in keyof T]: Immutable<T[K]
 export type Progress = Immutable<ProgressDraft>;
 export type Roll = Immutable<RollDraft>;
 export type TerraformProgress = Progress['terraform'];
-export type Surge = Roll['surges'][number];
-export type SurgeDraft = RollDraft['surges'][number];
 
 export function newRoll(cluster: ClusterRef): RollDraft {
   return {

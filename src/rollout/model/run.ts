@@ -20,7 +20,6 @@ export const COMMANDS = [
 
 export type Command = (typeof COMMANDS)[number];
 
-/** The run that is asking to work on a rollout. */
 export interface RunIdentity {
   readonly command: Command;
   readonly owner: Owner;
@@ -52,7 +51,6 @@ export interface StoredRollout {
   readonly commitIsOld: boolean;
 }
 
-/** Whether the rollout is paused, by request or by a cancel. */
 export function isPaused({ checkpoint, liveness, control }: StoredRollout): boolean {
   if (!checkpoint) return control?.request === 'pause';
   if (hasEnded(checkpoint)) return false;

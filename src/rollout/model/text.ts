@@ -20,7 +20,6 @@ export function listOf(items: readonly string[], limit = 10): string {
   return items.length > limit ? `${shown} and ${items.length - limit} more` : shown;
 }
 
-/** The items of all the lists, each once. */
 export function union<T>(...lists: readonly (Iterable<T> | undefined)[]): T[] {
   return [...new Set(lists.flatMap((list) => [...(list ?? [])]))];
 }

@@ -102,15 +102,6 @@ export function successorOf(upgrade: Upgrade): string | undefined {
   return upgrade.kind === 'node' ? upgrade.successor : undefined;
 }
 
-export function isAdded(upgrade: Upgrade): boolean {
-  return upgrade.kind === 'node' && upgrade.role === 'added';
-}
-
-/** It belongs to a resize, which adds one worker and deletes another, in place of an upgrade. */
-export function isOfResize(upgrade: Upgrade): boolean {
-  return upgrade.kind === 'retirement' || isAdded(upgrade);
-}
-
 export function isVerifying<U extends Upgrade>(upgrade: U): upgrade is U & Verifying<U['stage']> {
   return upgrade.stage === 'after-worker' || upgrade.stage === 'verify';
 }

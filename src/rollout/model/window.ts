@@ -64,18 +64,13 @@ function whenClockReaches(wall: number, zone: IANAZone): number {
   return moment;
 }
 
-/** When work of this length may next start, or undefined if no opening is that long. */
-export function nextFit(spans: readonly Span[], length: number, now: number): Span | undefined {
-  const span = spans.find(({ from, to }) => Math.max(from, now) + length <= to);
-  return span && { from: Math.max(span.from, now), to: span.to - length };
-}
-
 export function fitsWindow(length: number, windows: readonly WeeklyWindow[], now: number): boolean {
   return firstFit(length, windows, now)?.from === now;
 }
 
-/** Like `nextFit`, for the `window` input. With no window, work may start at any time. */
+/** When work of this length may next start, or undefined if no opening is that long. */
 export function firstFit(length: number, windows: readonly WeeklyWindow[], now: number) {
   if (windows.length === 0) return { from: now, to: Infinity };
-  return nextFit(spansOf(windows, now), length, now);
+  const span = spansOf(windows, now).find(({ from, to }) => Math.max(from, now) + length <= to);
+  return span && { from: Math.max(span.from, now), to: span.to - length };
 }

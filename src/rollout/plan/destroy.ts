@@ -8,7 +8,6 @@ export function destroysObject({ type, action }: Change): boolean {
   return type !== 'output' && (action === 'delete' || action === 'replace');
 }
 
-/** Deletions and replacements of clusters and pools. */
 export function findDestructive(changes: readonly ReviewedChange[]): ReviewedChange[] {
   return changes.filter((change) => change.traits && destroysObject(change));
 }

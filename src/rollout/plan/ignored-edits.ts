@@ -7,7 +7,6 @@ import { askPlatforms, type ReviewContext } from './selection.js';
 
 export const NO_EDITS = { ignoredEdits: [], apiEdits: [], unread: [], lacksValues: false };
 
-/** Compares the configuration with the clusters. */
 export async function reviewEdits(
   clusters: readonly ClusterRef[],
   plan: Plan,

@@ -11,7 +11,6 @@ export function isUpgrade({ master, providerRolls = false, onlyByApply = false }
   return master !== undefined || providerRolls || onlyByApply;
 }
 
-/** Plans, and gathers all that is needed to judge the plan without further effects. */
 export async function reviewPlan(
   { isFirst, checksEdits }: { readonly isFirst: boolean; readonly checksEdits: boolean },
   context: ReviewContext,

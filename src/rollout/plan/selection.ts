@@ -1,3 +1,4 @@
+import { uniqBy } from 'es-toolkit';
 import type { ClusterRef } from '../model/cluster.js';
 import { Failure } from '../model/failure.js';
 import type { Resource, ReviewedChange } from '../model/plan.js';
@@ -6,7 +7,6 @@ import type { Policy } from '../model/policy.js';
 import type { Ports } from '../model/ports.js';
 import { listOf } from '../model/text.js';
 
-/** What a plan is made and reviewed with. */
 export interface ReviewContext extends Ports {
   readonly policy: Policy;
   readonly signal: AbortSignal;
@@ -18,7 +18,7 @@ export function selectClusters(resources: readonly Resource[], context: ReviewCo
   const entries = policy.clusters;
   const found = discover(resources, platforms);
   const chosen = entries.length > 0 ? entries.flatMap((e) => resolve(e, found, platforms)) : found;
-  return [...new Map(chosen.map((cluster) => [cluster.id, cluster])).values()];
+  return uniqBy(chosen, ({ id }) => id);
 }
 
 /** Refuses an entry of `clusters` that names nothing, now or once `changes` are applied. */
@@ -44,7 +44,6 @@ export function checkSelection(
   );
 }
 
-/** Asks each platform about those of its clusters that are in the state. */
 export async function askPlatforms<T>(
   clusters: readonly ClusterRef[],
   platforms: readonly Platform[],

@@ -1,11 +1,5 @@
 import { masterIsBehind, type ClusterScope } from '../model/goal.js';
-import {
-  addressesOf,
-  type Intent,
-  type Review,
-  type ReviewedChange,
-  type Verdict,
-} from '../model/plan.js';
+import type { Intent, Review, ReviewedChange, Verdict } from '../model/plan.js';
 import type { StopRequest } from '../model/ports.js';
 import { currentScope, isFinished, masterMayMove } from '../model/status.js';
 import { minorsAhead } from '../model/version.js';
@@ -13,7 +7,6 @@ import { fitsWindow } from '../model/window.js';
 import { findPerpetual } from './noise.js';
 import { isUpgrade } from './review.js';
 
-/** What a plan is judged against. */
 export interface PlanContext extends Pick<ClusterScope, 'facts' | 'policy' | 'progress' | 'now'> {
   readonly scopes: readonly ClusterScope[];
   readonly stopRequest?: StopRequest;
@@ -34,7 +27,7 @@ export function judge(review: Review, context: PlanContext): Verdict {
     addresses.flatMap((one) => [one, ...(review.dependents.get(one) ?? [])]);
 
   // Noise runs only with something that depends on it, or with a plan that cannot be split.
-  const due = new Set(addressesOf(pending));
+  const due = new Set(pending.map(({ address }) => address));
   const runs = (intent: Intent) =>
     context.cannotTarget ? due.size > 0 : reachOf(intent).some((one) => due.has(one));
   const upgrades = review.intents

@@ -1,6 +1,6 @@
 import type { Problem } from '../model/failure.js';
 import { masterIsBehind, type ClusterScope } from '../model/goal.js';
-import { addressesOf, type Verdict } from '../model/plan.js';
+import type { Verdict } from '../model/plan.js';
 import type { TerraformProgress } from '../model/progress.js';
 import { listOf } from '../model/text.js';
 
@@ -13,7 +13,7 @@ export function findWithheld({ held, deferred }: Verdict, scopes: readonly Clust
   const dependents = resources.filter(({ address }) => !heldAddresses.has(address));
   if (held.length === 0 || dependents.length === 0) return undefined;
   return {
-    addresses: addressesOf(dependents),
+    addresses: dependents.map(({ address }) => address),
     edits: resources
       .filter(({ address }) => heldAddresses.has(address))
       .map(({ address, attributes }) => {

@@ -1,6 +1,6 @@
 import type { ClusterRef } from '../model/cluster.js';
 import { masterIsBehind, settingsDue } from '../model/goal.js';
-import { addressesOf, type Pin, type Review, type Verdict } from '../model/plan.js';
+import type { Pin, Review, Verdict } from '../model/plan.js';
 import { needsRollback, newRoll, type Roll, type RollDraft } from '../model/progress.js';
 import { isFinished } from '../model/status.js';
 import { count, duration, listOf, union } from '../model/text.js';
@@ -11,7 +11,7 @@ import { DRAIN_TRIES, rollback } from '../strategies/index.js';
 import { recordApproval, recordIgnoredEdits, spendApproval } from './advance-approval.js';
 import { USUAL_CREATION_TIME } from './credentials.js';
 import { clusterDraftOf, type Draft } from './draft.js';
-import type { ApplyEffect, Discovery, Result } from './effects.js';
+import type { ApplyEffect, Discovery, Result } from './events.js';
 import { othersRoll } from './guards.js';
 import { scopesOf } from './state.js';
 
@@ -132,7 +132,7 @@ function scheduleNextPlan(verdict: Verdict, draft: Draft): void {
   terraform.freshBudget = false;
   terraform.withheld = findWithheld(verdict, scopesOf(draft));
 
-  const addresses = listOf(addressesOf(deferred));
+  const addresses = listOf(deferred.map(({ address }) => address));
   if (held.length > 0) {
     if (addresses) journal.info(`Holding back until the roll is over: ${addresses}.`);
   } else if (postponed.length > 0)

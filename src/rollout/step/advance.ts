@@ -14,8 +14,7 @@ import {
   planSetAside,
 } from './advance-terraform.js';
 import { clusterDraftOf, draftOf, tellStrategy, type Draft } from './draft.js';
-import { runsTerraform, type Effect, type Result, type TaskEffect } from './effects.js';
-import type { Event } from './events.js';
+import { runsTerraform, type Effect, type Event, type Result, type TaskEffect } from './events.js';
 import { mustPersist, type State } from './state.js';
 
 const MAX_INTERRUPTIONS = 3;

@@ -1,6 +1,5 @@
 import { waitsOf } from '../model/policy.js';
-import type { Rule } from './events.js';
-import { fail, handOver, waitFor } from './guards.js';
+import { fail, handOver, waitFor, type Rule } from './guards.js';
 import { findUnclaimed } from './state.js';
 
 /** Comes before the rules that fail a step, since only the holder may lift cordons or roll back. */

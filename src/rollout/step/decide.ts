@@ -2,15 +2,15 @@ import { waitsOf } from '../model/policy.js';
 import { needsRollback } from '../model/progress.js';
 import { awaitClusters, claimClusters } from './claim-rules.js';
 import { handOverOnExpiry } from './credentials.js';
-import type { Decision, Rule } from './events.js';
+import type { Decision } from './events.js';
 import { finish } from './finish.js';
-import { ABANDONED, fail, handOver, paused, waitFor } from './guards.js';
+import { ABANDONED, fail, handOver, paused, waitFor, type Rule } from './guards.js';
 import {
   liftCordons,
   refuseUnknownPools,
-  upgradeCurrentCluster,
   startTasks,
   stopOnFailedUpgrades,
+  upgradeCurrentCluster,
 } from './roll-rules.js';
 import {
   endOnceRolledBack,

@@ -1,8 +1,6 @@
-import type { Effect, Interrupt } from './effects.js';
-import type { Event } from './events.js';
+import type { Effect, Event, Interrupt } from './events.js';
 import { perform, type EffectContext } from './perform.js';
 
-/** Runs effects side by side, and turns their ends into events. */
 export class EffectRunner {
   /** Aborts at the deadline, on a cancel, and when the step stops. */
   readonly timeIsUp: AbortSignal;

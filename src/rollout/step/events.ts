@@ -1,12 +1,77 @@
-import type { ClusterRef, ClusterView } from '../model/cluster.js';
+import type { Claim } from '../model/claims.js';
+import type { CloudRequest, CloudResponse, ClusterRef, ClusterView } from '../model/cluster.js';
 import type { Problem } from '../model/failure.js';
+import type { Inspection } from '../model/kubernetes.js';
 import type { Outcome } from '../model/outcome.js';
-import type { Review, Verdict } from '../model/plan.js';
-import type { StrategyEvent } from '../strategies/index.js';
-import type { Effect, Interrupt, Result } from './effects.js';
-import type { NodeAccess, State } from './state.js';
+import type { Change, Pin, Review, Values, Verdict } from '../model/plan.js';
+import type { ApplyFailure, StopRequest } from '../model/ports.js';
+import type { Progress } from '../model/progress.js';
+import type { NodeTask, StrategyEvent, TaskEnded } from '../strategies/index.js';
 
-/** All that `advance` takes in. */
+/** Work outside the state. Each effect runs beside the step loop, and its end is an event. */
+export type Effect =
+  /** Finds the clusters in the Terraform state. */
+  | { readonly kind: 'discover' }
+  | { readonly kind: 'plan'; readonly isFirst: boolean; readonly checksEdits: boolean }
+  | ApplyEffect
+  | { readonly kind: 'check-dispatch' }
+  | { readonly kind: 'check-for-stop'; readonly checksQueue: boolean }
+  | { readonly kind: 'save'; readonly progress: Progress }
+  /** Takes a cluster for this step, unless another rollout has it. */
+  | { readonly kind: 'claim'; readonly cluster: ClusterRef; readonly claimedAt?: number }
+  | { readonly kind: 'inspect'; readonly cluster: ClusterRef }
+  | { readonly kind: 'uncordon'; readonly cluster: ClusterRef; readonly node: string }
+  | { readonly kind: 'send'; readonly cluster: ClusterRef; readonly request: CloudRequest }
+  | TaskEffect;
+
+export interface ApplyEffect {
+  readonly kind: 'apply';
+  readonly review: Review;
+  readonly verdict: Verdict;
+  /** Only a cancel may interrupt it, not the deadline. */
+  readonly uninterruptible: boolean;
+}
+
+export interface TaskEffect {
+  readonly kind: 'task';
+  readonly cluster: ClusterRef;
+  readonly task: NodeTask;
+}
+
+export interface Interrupt {
+  readonly kind: 'interrupt';
+  readonly effect: Effect;
+}
+
+export function runsTerraform({ kind }: Effect): boolean {
+  return kind === 'discover' || kind === 'plan' || kind === 'apply';
+}
+
+export interface Discovery {
+  readonly clusters: readonly ClusterRef[];
+  readonly outputs: Values;
+  /** Only where no plan follows to find them. */
+  readonly pins?: readonly Pin[];
+}
+
+export type Result =
+  | { readonly kind: 'done' | 'interrupted' }
+  | { readonly kind: 'failed'; readonly problem: Problem }
+  | { readonly kind: 'postponed' | 'untargetable'; readonly why: string }
+  | { readonly kind: 'discovered'; readonly discovery: Discovery }
+  | { readonly kind: 'planned'; readonly review: Review }
+  | {
+      readonly kind: 'applied';
+      readonly changes: readonly Change[];
+      readonly discovery?: Discovery;
+    }
+  | { readonly kind: 'apply-failed'; readonly failure: ApplyFailure }
+  | { readonly kind: 'stop-checked'; readonly stopRequest?: StopRequest }
+  | { readonly kind: 'claimed'; readonly claim: Claim }
+  | { readonly kind: 'inspected'; readonly inspection: Inspection }
+  | { readonly kind: 'answered'; readonly response: CloudResponse }
+  | TaskEnded;
+
 export type Event =
   | {
       readonly kind: 'observed';
@@ -44,12 +109,16 @@ export interface Decision {
   readonly end?: Ending;
 }
 
-export type Rule = (state: State) => Decision | undefined;
-
 export interface Ending extends Pick<Outcome, 'why' | 'problem'> {
   readonly status: 'planned' | 'complete' | 'paused' | 'abandoned' | 'failed' | 'unfinished';
   /** Terraform needs more time than this step has left. */
   readonly needsWholeStep?: true;
   /** The maintenance window is closed, or the rollout that has the cluster waits for a schedule. */
   readonly awaits?: 'window' | 'schedule';
+}
+
+export interface NodeAccess {
+  readonly wasReached: boolean;
+  readonly retryAt: number;
+  readonly problem?: string;
 }

@@ -6,9 +6,10 @@ import { waitsOf } from '../model/policy.js';
 import type { Progress } from '../model/progress.js';
 import { isFinished, isUnderWay } from '../model/status.js';
 import { rollback, strategyOf, type Obstacle } from '../strategies/index.js';
-import type { Effect } from './effects.js';
-import type { Decision, Ending, Rule } from './events.js';
+import type { Decision, Effect, Ending } from './events.js';
 import { hasSettled, mustPersist, scopesOf, type State } from './state.js';
+
+export type Rule = (state: State) => Decision | undefined;
 
 export const ABANDONED: Decision = { end: { status: 'abandoned', why: 'It was abandoned.' } };
 

@@ -5,9 +5,8 @@ import { platformOf } from '../model/platform.js';
 import type { Ports } from '../model/ports.js';
 import type { Roll } from '../model/progress.js';
 import { strategyOf } from '../strategies/index.js';
-import { runsTerraform } from './effects.js';
-import type { Event, Observation } from './events.js';
-import { findUnclaimed, type NodeAccess, type State } from './state.js';
+import { runsTerraform, type Event, type NodeAccess, type Observation } from './events.js';
+import { findUnclaimed, type State } from './state.js';
 
 export async function observe(state: State, ports: Ports, signal: AbortSignal): Promise<Event> {
   const observation = await read(state, ports, signal);

@@ -1,13 +1,13 @@
 import { encodeProgress, type Timelines } from '../model/codec.js';
 import { CredentialsRefused, Failure, Interrupted, Outage, toProblem } from '../model/failure.js';
-import { addressesOf, type Change, type Plan } from '../model/plan.js';
+import type { Change, Plan } from '../model/plan.js';
 import { platformOf } from '../model/platform.js';
 import { isHook, poolPolicy } from '../model/policy.js';
 import type { StepFacts } from '../model/run.js';
 import { changeKeysOf, describeChange } from '../plan/noise.js';
 import { findPins, reviewPlan } from '../plan/review.js';
 import { checkSelection, selectClusters, type ReviewContext } from '../plan/selection.js';
-import type { ApplyEffect, Discovery, Effect, Result, TaskEffect } from './effects.js';
+import type { ApplyEffect, Discovery, Effect, Result, TaskEffect } from './events.js';
 
 export interface EffectContext extends ReviewContext {
   readonly facts: StepFacts;
@@ -77,7 +77,11 @@ async function attempt(effect: Effect, context: EffectContext): Promise<Result> 
       };
     }
     case 'task':
-      return performTask(effect, context);
+      return {
+        kind: 'task-ended',
+        task: effect.task,
+        fault: context.redact(await runTask(effect, context)),
+      };
   }
 }
 
@@ -101,8 +105,8 @@ async function apply(effect: ApplyEffect, context: EffectContext): Promise<Resul
   const { terraform, signal } = context;
   const plan = await narrow(effect, context);
   if (typeof plan === 'string') return { kind: 'untargetable', why: plan };
-  const result = await terraform.apply(plan, signal);
-  if (result.kind === 'failed') return { kind: 'apply-failed', failure: result };
+  const failure = await terraform.apply(plan, signal);
+  if (failure) return { kind: 'apply-failed', failure };
   const applied = { kind: 'applied', changes: plan.changes } as const;
   if (signal.aborted) return applied;
   // The apply counts even if this read is cut short; the next plan then finds the clusters.
@@ -127,10 +131,10 @@ async function narrow(
     if (!isFinal && error.reason === 'terraform-failed') return error.message;
     throw error;
   }
-  const deferred = new Set(addressesOf(verdict.deferred));
+  const deferred = new Set(verdict.deferred.map(({ address }) => address));
   const judged = new Set(review.changes.flatMap(changeKeysOf));
   const values = new Set(review.changes.flatMap((change) => change.fingerprints));
-  const due = new Set(addressesOf(verdict.apply));
+  const due = new Set(verdict.apply.map(({ address }) => address));
   // An exact approval covers every value, so a plan of some targets may bring no other.
   const hasOtherValues = ({ address, fingerprints }: Change) =>
     facts.isExact && due.has(address) && fingerprints.some((print) => !values.has(print));
@@ -144,39 +148,24 @@ async function narrow(
   return stray ? `it would also ${describeChange(stray)}` : plan;
 }
 
-async function performTask({ cluster, task }: TaskEffect, context: EffectContext): Promise<Result> {
-  const { clock, hooks, policy, signal } = context;
-  const startedAt = clock.now();
-  const done = (fault?: string): Result => ({
-    kind: 'task-ended',
-    task,
-    startedAt,
-    fault: context.redact(fault),
-  });
+/** Resolves to what went wrong, if anything. */
+async function runTask({ cluster, task }: TaskEffect, context: EffectContext) {
+  const { hooks, policy, signal } = context;
   const kube = context.kubernetes(cluster);
-  const { name } = task;
-  const { id, pool, zone, node = '' } = task.unit;
+  const { name, unit } = task;
+  const { node } = unit;
   // A task that an earlier step began may be overdue before this one has tried it at all.
-  const until = Math.max(task.until, startedAt + 4 * policy.pollInterval);
+  const until = Math.max(task.until, task.since + 4 * policy.pollInterval);
   if (isHook(name)) {
     const kubeconfig = await kube.kubeconfigPath(signal).catch(() => undefined);
-    const subject = {
-      cluster: cluster.name,
-      clusterId: cluster.id,
-      pool,
-      zone,
-      worker: id,
-      node,
-      kubeconfig,
-    };
-    const script = poolPolicy(policy, pool).hooks[name];
-    return done(script && (await hooks.run(name, script, subject, until, signal)));
+    const script = poolPolicy(policy, unit.pool).hooks[name];
+    return script && hooks.run(name, script, { cluster, unit, kubeconfig }, until, signal);
   }
-  if (!node || policy.drain === 'off') return done();
-  if (name === 'drain') return done(await kube.drain(node, policy.drain, until, signal));
+  if (!node || policy.drain === 'off') return undefined;
+  if (name === 'drain') return kube.drain(node, policy.drain, until, signal);
   // The drain cordons again, and reports it if that fails too.
   await kube.cordon(node, signal).catch((error: unknown) => {
     if (!(error instanceof Outage)) throw error;
   });
-  return done();
+  return undefined;
 }

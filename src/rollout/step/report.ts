@@ -1,8 +1,8 @@
 import type { Timelines } from '../model/codec.js';
-import type { Log } from '../model/environment.js';
 import type { Note } from '../model/journal.js';
 import type { Outcome } from '../model/outcome.js';
 import { waitsOf } from '../model/policy.js';
+import type { Log } from '../model/ports.js';
 import { MASTER_LABEL, withSpan, type Timeline } from '../model/summary.js';
 import { duration } from '../model/text.js';
 import { formatVersion, minorOf } from '../model/version.js';

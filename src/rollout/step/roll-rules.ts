@@ -4,8 +4,7 @@ import { isHook } from '../model/policy.js';
 import { activeUpgrades, currentScope, isUnderWay } from '../model/status.js';
 import { firstFit, fitsWindow } from '../model/window.js';
 import { strategyOf, type RollAction } from '../strategies/index.js';
-import type { Effect, Interrupt, TaskEffect } from './effects.js';
-import type { Decision, Event, Rule } from './events.js';
+import type { Decision, Effect, Event, Interrupt, TaskEffect } from './events.js';
 import {
   beforeDisruption,
   fail,
@@ -16,6 +15,7 @@ import {
   preflight,
   startAll,
   waitFor,
+  type Rule,
 } from './guards.js';
 import { hasSettled, scopesOf, type State } from './state.js';
 

@@ -1,8 +1,8 @@
 import { needsRollback } from '../model/progress.js';
 import { duration } from '../model/text.js';
 import { DRAIN_TRIES, rollback, strategyOf } from '../strategies/index.js';
-import type { Decision, Rule } from './events.js';
-import { ABANDONED, fail, isReadFresh, SETTLING, waitUpTo } from './guards.js';
+import type { Decision } from './events.js';
+import { ABANDONED, fail, isReadFresh, SETTLING, waitUpTo, type Rule } from './guards.js';
 import { take } from './roll-rules.js';
 import { findUnclaimed, hasSettled, mustPersist, scopesOf, type State } from './state.js';
 

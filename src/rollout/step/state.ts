@@ -9,7 +9,7 @@ import type { StopRequest } from '../model/ports.js';
 import type { Progress, Roll } from '../model/progress.js';
 import type { StepFacts } from '../model/run.js';
 import { rollback } from '../strategies/index.js';
-import type { Effect } from './effects.js';
+import type { Effect, NodeAccess } from './events.js';
 
 /** All that `decide` knows. Only `progress` outlives the step. */
 export interface State {
@@ -60,13 +60,6 @@ export interface State {
   readonly dispatchChecked: boolean;
   readonly stopCheckedAt: number;
   readonly queueCheckedAt: number;
-}
-
-/** How reading a cluster's nodes has gone in this step. */
-export interface NodeAccess {
-  readonly wasReached: boolean;
-  readonly retryAt: number;
-  readonly problem?: string;
 }
 
 export function initialState(

@@ -16,7 +16,7 @@ import { judge, mayStart, scopeOf, type PlanContext } from '../plan/verdict.js';
 import { mayReleaseFix } from '../plan/withheld.js';
 import { strategyOf } from '../strategies/index.js';
 import { refuseShortCredentials } from './credentials.js';
-import type { Decision, Rule } from './events.js';
+import type { Decision } from './events.js';
 import {
   beforeDisruption,
   checkDispatch,
@@ -28,6 +28,7 @@ import {
   paused,
   saveIfDue,
   waitUpTo,
+  type Rule,
 } from './guards.js';
 import { scopesOf, type State } from './state.js';
 

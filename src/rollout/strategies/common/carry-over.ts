@@ -1,5 +1,5 @@
 import type { RollDraft } from '../../model/progress.js';
-import { isOfResize, isPreparing, isVerifying } from '../../model/upgrades.js';
+import { isPreparing, isVerifying } from '../../model/upgrades.js';
 
 /** A unit that failed gets another chance, and has to pass before another goes. */
 export function reviveFailures(roll: RollDraft): void {
@@ -24,7 +24,7 @@ export function restartTimeouts(roll: RollDraft, now: number): void {
     at: now,
     movedAt: undefined,
     ...(isVerifying(upgrade) && { upAt: now }),
-    ...(!isPreparing(upgrade) && !isOfResize(upgrade) && { mustPass: true }),
+    ...(!isPreparing(upgrade) && { mustPass: true }),
   }));
 }
 

@@ -1,3 +1,4 @@
+import { uniqBy } from 'es-toolkit';
 import type { ClusterView, Unit } from '../../model/cluster.js';
 import type { FailureReason, Problem } from '../../model/failure.js';
 import {
@@ -68,7 +69,7 @@ export function findWindowObstacle<U extends Unit>(
   const { view, policy } = scope;
   if (policy.window.length === 0) return [];
   const behind = view.units.filter((unit) => isBehind(unit, scope));
-  const pools = [...new Map(behind.map((unit) => [unit.pool, unit])).values()];
+  const pools = uniqBy(behind, ({ pool }) => pool);
   const misfit = [
     ...pools.map((unit) => ({ what: 'a worker', length: timeFor(unit) })),
     ...(masterIsBehind(scope) ? [{ what: 'the master', length: view.usual.master }] : []),

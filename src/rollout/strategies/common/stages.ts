@@ -126,8 +126,8 @@ export function healthCheckOf(upgrade: Upgrade, scope: ClusterScope): NodeTask |
   return newTask('health-check', upgrade, scope);
 }
 
-export function checkOf({ startedAt, fault }: TaskEnded): Verifying['check'] {
-  return { at: startedAt, fault: fault && `health-check ${fault}` };
+export function checkOf({ task, fault }: TaskEnded): Verifying['check'] {
+  return { at: task.since, fault: fault && `health-check ${fault}` };
 }
 
 export function soakOf(upgrade: Upgrade, { policy }: ClusterScope): number {

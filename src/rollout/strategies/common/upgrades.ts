@@ -16,7 +16,6 @@ import type { NodeUpgrade, PoolUpgrade, Upgrade, UpgradeFields } from '../../mod
 import { countMiss } from './requests.js';
 import type { ClusterDraft, NodeTask } from './strategy.js';
 
-/** The fields of an upgrade that the action begins. */
 export function newUpgrade(unit: Unit, scope: ClusterScope): UpgradeFields {
   const { id, pool, zone } = unit;
   const { now } = scope;

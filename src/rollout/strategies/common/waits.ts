@@ -37,7 +37,6 @@ export function describeWait(scope: ClusterScope, own: OwnReasons = {}): Wait {
   return { reason, timeout, problem: { reason: 'stalled', message } };
 }
 
-/** Names each upgrade, with what keeps it at the gates. */
 function describeUpgrades(scope: ClusterScope): string | undefined {
   const names = activeUpgrades(scope.roll).map((upgrade) => {
     const gate =
@@ -108,7 +107,6 @@ export function hasNothingToWaitFor(scope: ClusterScope, except: readonly string
   );
 }
 
-/** The units that are down for a reason other than the action's own upgrades. */
 function describeOthersDown(scope: ClusterScope, except: readonly string[] = []): string[] {
   return groupsOf(scope).flatMap(({ pool, zone, othersDown, missing }) => [
     ...othersDown

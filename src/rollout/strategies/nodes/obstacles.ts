@@ -2,7 +2,6 @@ import type { Problem } from '../../model/failure.js';
 import { isBehind, lacksSetting, unitsDue } from '../../model/goal.js';
 import { hasWork } from '../../model/status.js';
 import { count } from '../../model/text.js';
-import { isOfResize } from '../../model/upgrades.js';
 import { minorsAhead } from '../../model/version.js';
 import {
   describeFailures,
@@ -18,6 +17,7 @@ import { findUnplannedStorage } from './storage.js';
 import { findPoolsWithNoRoom } from './surge/pools.js';
 import { estimator } from './worker/estimate.js';
 import type { NodesScope } from './worker/events.js';
+import { isOfResize } from './worker/retirement.js';
 import { DRAIN_TRIES, drainTriesOf } from './worker/tasks.js';
 
 export function findWorkerObstacles(scope: NodesScope, rebuilt: readonly string[]): Obstacle[] {

@@ -4,7 +4,7 @@ import { idsUnderWay, subjectOf } from '../../model/groups.js';
 import { activeUpgrades } from '../../model/status.js';
 import { remainderOf, type Stage } from '../../model/summary.js';
 import { count, listOf, sum, union } from '../../model/text.js';
-import { isOfResize, isVerifying, type Upgrade } from '../../model/upgrades.js';
+import { isVerifying, type Upgrade } from '../../model/upgrades.js';
 import { soakOf } from '../common/stages.js';
 import type { Playback } from '../common/strategy.js';
 import { chooseWorkers } from './schedule.js';
@@ -13,6 +13,7 @@ import { wavesDue } from './surge/wave.js';
 import { canaryOf } from './track.js';
 import { estimator } from './worker/estimate.js';
 import type { NodesScope } from './worker/events.js';
+import { isOfResize } from './worker/retirement.js';
 import { beginUpgrade } from './worker/tasks.js';
 
 /** Playing each of thousands of stages would take too long, so beyond these their rate is kept. */

@@ -1,6 +1,6 @@
 import { poolOf, type PoolsView, type PoolUnit } from '../../model/cluster.js';
 import { settingsDue, withUpgraded } from '../../model/goal.js';
-import { subjectOf } from '../../model/groups.js';
+import { isStaying, subjectOf } from '../../model/groups.js';
 import { activeUpgrades, nodesLeftIn } from '../../model/status.js';
 import type { Stage } from '../../model/summary.js';
 import { count, duration } from '../../model/text.js';
@@ -11,13 +11,11 @@ import { choosePool, estimatePool, type PoolsScope } from './schedule.js';
 export function playPoolsForward(scope: PoolsScope): Playback<PoolsView> {
   const { roll, view } = scope;
   const running = activeUpgrades(roll);
-  const units = view.units
-    .filter(({ condition }) => condition !== 'leaving')
-    .map((unit): PoolUnit => ({
-      ...unit,
-      offer: view.master.version,
-      condition: unit.version ? 'up' : 'failed',
-    }));
+  const units = view.units.filter(isStaying).map((unit): PoolUnit => ({
+    ...unit,
+    offer: view.master.version,
+    condition: unit.version ? 'up' : 'failed',
+  }));
   let after: PoolsScope = {
     ...scope,
     roll: { ...roll, upgrades: [], failedWorkers: [], unproven: [] },

@@ -3,13 +3,13 @@ import type { Problem } from '../../../model/failure.js';
 import { isBehind, unitsDue } from '../../../model/goal.js';
 import { zonesOf } from '../../../model/groups.js';
 import type { Review } from '../../../model/plan.js';
-import { knowsGoal, type RollDraft, type Surge } from '../../../model/progress.js';
+import { knowsGoal, type RollDraft } from '../../../model/progress.js';
 import { perZone, sentence, union } from '../../../model/text.js';
 import { compareVersions } from '../../../model/version.js';
 import { isSettling } from '../../common/recovery.js';
 import { neverShowed } from '../../common/requests.js';
 import type { NodesRead, NodesScope } from '../worker/events.js';
-import { resizingOf, surgeOf, vacanciesOf, wantsSurge, workersOf } from './pools.js';
+import { resizingOf, surgeOf, vacanciesOf, wantsSurge, workersOf, type Surge } from './pools.js';
 
 const zoneCountOf = ({ originals, base }: Surge) => originals.length / base;
 

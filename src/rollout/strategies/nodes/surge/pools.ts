@@ -2,13 +2,16 @@ import { poolOf, type Resizing, type Unit, type Worker } from '../../../model/cl
 import { isBehind, type ClusterScope } from '../../../model/goal.js';
 import { zonesOf } from '../../../model/groups.js';
 import { isZero, poolPolicy } from '../../../model/policy.js';
-import type { Surge } from '../../../model/progress.js';
+import type { Roll, RollDraft } from '../../../model/progress.js';
 import type { GroupTally } from '../../../model/summary.js';
 import { count, sum } from '../../../model/text.js';
 import type { Retirement } from '../../../model/upgrades.js';
 import { obstacle } from '../../common/obstacles.js';
 import type { Obstacle } from '../../common/strategy.js';
 import type { NodesDraft, NodesScope } from '../worker/events.js';
+
+export type Surge = Roll['surges'][number];
+export type SurgeDraft = RollDraft['surges'][number];
 
 export function resizingOf(pool: string, { view }: NodesScope): Resizing | undefined {
   return poolOf(pool, view)?.resizing;
@@ -35,7 +38,6 @@ export function wantsSurge(pool: string, scope: NodesScope): boolean {
   return resizingOf(pool, scope) !== undefined && !isZero(poolPolicy(scope.policy, pool).maxSurge);
 }
 
-/** Whether the pool's outdated workers are replaced by growing it, rather than by rolling. */
 export function usesSurge(pool: string, scope: NodesScope): boolean {
   return (
     wantsSurge(pool, scope) && !whyNoSurge(pool, scope) && !scope.roll.unsurgeable.includes(pool)

@@ -1,15 +1,15 @@
 import { idsOf, type NodesRequest, type Worker } from '../../../model/cluster.js';
 import { subjectOf } from '../../../model/groups.js';
-import type { RollDraft, SurgeDraft } from '../../../model/progress.js';
+import type { RollDraft } from '../../../model/progress.js';
 import { perZone } from '../../../model/text.js';
-import { isAdded, type Retirement } from '../../../model/upgrades.js';
+import type { Retirement } from '../../../model/upgrades.js';
 import { recordRequest } from '../../common/requests.js';
 import type { RequestEvent } from '../../common/strategy.js';
 import { dropUpgrades, newUpgrade, replaceUpgrade } from '../../common/upgrades.js';
 import type { NodesDraft, NodesEvent } from '../worker/events.js';
-import { transitionRetirement, type RetirementEvent } from '../worker/retirement.js';
+import { isAdded, transitionRetirement, type RetirementEvent } from '../worker/retirement.js';
 import { firstStageOf, needsDrain } from '../worker/tasks.js';
-import { resizingOf, retiringIn, surgeOf, workersOf } from './pools.js';
+import { resizingOf, retiringIn, surgeOf, workersOf, type SurgeDraft } from './pools.js';
 
 type WaveEvent =
   | Exclude<NodesEvent, { kind: 'begin' | 'withdraw' }>

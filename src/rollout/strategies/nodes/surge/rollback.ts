@@ -4,8 +4,8 @@ import type { Journal } from '../../../model/journal.js';
 import { isZero, type Policy } from '../../../model/policy.js';
 import { leftoversOf, type Progress, type Roll, type RollDraft } from '../../../model/progress.js';
 import { perZone } from '../../../model/text.js';
-import { isOfResize } from '../../../model/upgrades.js';
 import { dropUpgrades } from '../../common/upgrades.js';
+import { isOfResize } from '../worker/retirement.js';
 import { keepSize, namesItsWorkers } from './ownership.js';
 import { undoWave } from './record.js';
 

@@ -1,9 +1,8 @@
 import { sortBy } from 'es-toolkit';
 import type { Worker } from '../../../model/cluster.js';
 import { zonesOf } from '../../../model/groups.js';
-import type { Surge } from '../../../model/progress.js';
 import type { NodesAction, NodesScope } from '../worker/events.js';
-import { retiringIn, workersOf } from './pools.js';
+import { retiringIn, workersOf, type Surge } from './pools.js';
 import { cordonAll, drainNextZone, isEmptied, resize, spareOthers } from './wave.js';
 
 /**

@@ -3,7 +3,6 @@ import { idsOf, type Worker } from '../../../model/cluster.js';
 import { currentOffer, unitsDue } from '../../../model/goal.js';
 import { isServing, zonesOf } from '../../../model/groups.js';
 import { limitOf, poolPolicy } from '../../../model/policy.js';
-import type { Surge } from '../../../model/progress.js';
 import { activeUpgrades } from '../../../model/status.js';
 import { count, listOf, perZone } from '../../../model/text.js';
 import type { Retirement } from '../../../model/upgrades.js';
@@ -11,9 +10,15 @@ import { findBrokenIngress } from '../../common/stages.js';
 import { estimator } from '../worker/estimate.js';
 import { withdraw, type NodesAction, type NodesScope, type Wave } from '../worker/events.js';
 import { DRAIN_TRIES, drainTriesOf } from '../worker/tasks.js';
-import { hasLeavingWorkers, resizingOf, retiringIn, usesSurge, workersOf } from './pools.js';
+import {
+  hasLeavingWorkers,
+  resizingOf,
+  retiringIn,
+  usesSurge,
+  workersOf,
+  type Surge,
+} from './pools.js';
 
-/** The next wave of every pool that surges and has outdated workers. */
 export function wavesDue(scope: NodesScope): Wave[] {
   const pools = scope.view.pools.map(({ name }) => name).filter((name) => usesSurge(name, scope));
   if (pools.length === 0) return [];

@@ -1,5 +1,5 @@
 import type { PendingRequest } from '../../../model/stored-progress.js';
-import type { Preparing, Retirement } from '../../../model/upgrades.js';
+import type { Preparing, Retirement, Upgrade } from '../../../model/upgrades.js';
 import type { Transition } from '../../common/stages.js';
 import type { TaskResult } from './node-upgrade.js';
 
@@ -46,4 +46,13 @@ export function transitionRetirement(
     case 'resumed':
       return upgrade.stage === 'ready' ? enter('drain') : { upgrade };
   }
+}
+
+export function isAdded(upgrade: Upgrade): boolean {
+  return upgrade.kind === 'node' && upgrade.role === 'added';
+}
+
+/** It belongs to a resize, which adds one worker and deletes another, in place of an upgrade. */
+export function isOfResize(upgrade: Upgrade): boolean {
+  return upgrade.kind === 'retirement' || isAdded(upgrade);
 }

@@ -1,12 +1,13 @@
 import { idsOf } from '../../../model/cluster.js';
 import { inGroup, subjectOf } from '../../../model/groups.js';
 import { union } from '../../../model/text.js';
-import { isOfResize, isPreparing, isVerifying, type NodeUpgrade } from '../../../model/upgrades.js';
+import { isPreparing, isVerifying, type NodeUpgrade } from '../../../model/upgrades.js';
 import { findBrokenIngress, readUnit } from '../../common/stages.js';
 import { followUpgrades, recordTransition, replaceUpgrade } from '../../common/upgrades.js';
 import { recordTiming } from './estimate.js';
 import type { NodesDraft } from './events.js';
 import { transitionNode } from './node-upgrade.js';
+import { isOfResize } from './retirement.js';
 
 /** The cloud links no worker to its predecessor, so any new one in the pool and zone is taken. */
 export function matchSuccessors({ roll, view }: NodesDraft): void {
@@ -22,7 +23,6 @@ export function matchSuccessors({ roll, view }: NodesDraft): void {
   }
 }
 
-/** Gives one read to the state machine of every worker under way. */
 export function trackUpgrades(read: NodesDraft): void {
   const { roll, view } = read;
   matchSuccessors(read);
