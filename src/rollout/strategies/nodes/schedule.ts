@@ -17,7 +17,7 @@ import { withdraw, type NodesAction, type NodesEvent, type NodesScope } from './
 import { isDownAlready } from './worker/node-upgrade.js';
 import { DRAIN_TRIES, drainTriesOf } from './worker/tasks.js';
 
-// Which worker starts next, and every reason why one does not.
+// Which worker starts next. docs/architecture.md lists every reason why one does not.
 
 type Begin = Extract<NodesEvent, { kind: 'begin' }>;
 
