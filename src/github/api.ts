@@ -159,7 +159,7 @@ export class GitHubApi {
     signal?: AbortSignal,
   ): Promise<T> {
     const { rateLimit, clock, log } = this;
-    let limit: number | undefined;
+    const limit = clock.now() + LONGEST_OUTAGE;
     for (;;) {
       const began = clock.now();
       try {
@@ -168,7 +168,6 @@ export class GitHubApi {
         if (!(error instanceof Outage)) throw error;
         const isLimited = error instanceof RateLimited;
         const nextTry = isLimited ? rateLimit.resetsAt - clock.now() : pause + clock.now() - began;
-        limit ??= began + LONGEST_OUTAGE;
         if (!isLimited && clock.now() + nextTry > limit) throw error;
         if (!signal && nextTry > rateLimit.timeLeft) throw error;
         if (!isLimited) log.info(`Trying again after this error: ${error.message}`);
@@ -208,13 +207,11 @@ export function describeReply({ status, data }: Omit<GitHubReply, 'headers'>): s
 }
 
 /** GitHub has turned a request down, and would do so again. */
-export class Refused extends Failure {}
-
-export function refused({ name }: ApiRequest, reply: Omit<GitHubReply, 'headers'>): Refused {
+export function refused({ name }: ApiRequest, reply: Omit<GitHubReply, 'headers'>): Failure {
   const advice = [401, 403, 404].includes(reply.status)
     ? `Check github-token, and that the workflow has:\n${PERMISSIONS}`
     : 'Run the workflow again. If the error returns, please report it.';
-  return new Refused(
+  return new Failure(
     reply.status === 403 ? 'preflight-failed' : 'github-error',
     `GitHub refused ${name}: ${describeReply(reply)}. ${advice}`,
   );

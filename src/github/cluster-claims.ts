@@ -132,10 +132,9 @@ export class ClusterClaims {
     return {
       name: `the rollout "${title}" of ${owner.workflow} on ${branch} (run ${runId})`,
       stored: { checkpoint, liveness, control, commitIsOld: false },
-      isWorking:
-        checkpoint && isSameJob(checkpoint.owner, owner)
-          ? liveness === 'alive'
-          : await isAlive(owner, other),
+      isWorking: isSameJob(checkpoint?.owner, owner)
+        ? liveness === 'alive'
+        : await isAlive(owner, other),
       isOfThisBranch,
     };
   }
@@ -145,13 +144,10 @@ export class ClusterClaims {
   }
 
   private isOfThisStep(found: Found): boolean {
-    const owner = found.claim?.owner;
-    return (
-      this.isOfThisRollout(found) && owner !== undefined && isSameJob(owner, this.github.owner)
-    );
+    return this.isOfThisRollout(found) && isSameJob(found.claim?.owner, this.github.owner);
   }
 }
 
-function isSameJob(one: Owner, other: Owner): boolean {
-  return one.runId === other.runId && one.attempt === other.attempt && one.jobId === other.jobId;
+function isSameJob(one: Owner | undefined, other: Owner): boolean {
+  return one?.runId === other.runId && one.attempt === other.attempt && one.jobId === other.jobId;
 }

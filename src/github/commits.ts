@@ -1,6 +1,6 @@
 import type { Checkpoint } from '../rollout/model/checkpoint.js';
-import { Failure, Outage } from '../rollout/model/failure.js';
-import { PAGE_SIZE, Refused, type GitHubApi } from './api.js';
+import { Failure } from '../rollout/model/failure.js';
+import { PAGE_SIZE, type GitHubApi } from './api.js';
 import type { Connection } from './connect.js';
 import { commitsReply, comparisonReply } from './replies.js';
 
@@ -30,7 +30,7 @@ async function isAhead(api: GitHubApi, commit: string, base: string): Promise<bo
     // A 404 may be a lagging replica's, or mean no more than that there is no second page.
     return !(await listHistory(api, base, PAGE_SIZE)).includes(commit);
   } catch (error) {
-    if (!(error instanceof Outage || error instanceof Refused)) throw error;
+    if (!(error instanceof Failure)) throw error;
   }
   if ((await listHistory(api, commit, PAGE_SIZE)).includes(base)) return true;
   if ((await listHistory(api, base, PAGE_SIZE)).includes(commit)) return false;

@@ -23,7 +23,7 @@ export class GitHubDispatcher implements Dispatcher {
   get schedule(): Dispatcher['schedule'] {
     const { file, context } = this.github;
     if (!context.runsSchedules) return 'on-another-branch';
-    return file?.triggers.includes('schedule') ? 'runs' : 'none';
+    return file?.hasSchedule ? 'runs' : 'none';
   }
 
   checkDispatch(signal: AbortSignal): Promise<void> {

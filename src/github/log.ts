@@ -64,10 +64,7 @@ export class RunnerLog implements Log, Secrets {
 }
 
 function linesOf(secret: string): string[] {
-  return secret
-    .split(/[\r\n]/)
-    .map((line) => line.trim())
-    .filter(Boolean);
+  return secret.split(/[\r\n]/).map((line) => line.trim());
 }
 
 /** The runner drops every job output that holds a masked value, and ours are full of these. */

@@ -14,11 +14,8 @@ const concurrency = z
   .catch({});
 
 const workflowSchema = z.object({
-  on: z.union([
-    z.string().transform((name) => [name]),
-    z.array(z.string()),
-    z.record(z.string(), z.unknown()),
-  ]),
+  // A list or a name gives neither inputs nor a schedule.
+  on: z.record(z.string(), z.unknown()).catch({}),
   concurrency: concurrency.optional(),
   jobs: z
     .record(
@@ -58,7 +55,7 @@ export async function readWorkflowFile(api: GitHubApi, workflow: string, signal?
     .map((scope) => scope.concurrency)
     .filter((group) => group !== undefined);
   const minutes = job?.uses ? null : job?.['timeout-minutes'];
-  const inputs = (!Array.isArray(on) && trigger.safeParse(on.workflow_dispatch).data?.inputs) || {};
+  const inputs = trigger.safeParse(on.workflow_dispatch).data?.inputs ?? {};
   const isNeutral = (value: string) => ['', ...COMMANDS].includes(value.trim().toLowerCase());
   const chosen = Object.entries(given)
     .filter(([name, value]) => name !== 'rollout' && !isNeutral(value))
@@ -70,7 +67,7 @@ export async function readWorkflowFile(api: GitHubApi, workflow: string, signal?
     jobHasEnvironment: Boolean(job?.environment),
     /** It names the action, or has the input that a follow-up needs. */
     mayRunThisAction: 'rollout' in inputs || /rolling-upgrade/i.test(text),
-    triggers: Array.isArray(on) ? on : Object.keys(on),
+    hasSchedule: 'schedule' in on,
     /** A newcomer to the concurrency group cancels the run that was waiting in it. */
     displacesPending: groups.some((group) => group.queue !== 'max'),
     cancelsInProgress: groups.some((group) => group['cancel-in-progress'] === true),

@@ -1,5 +1,4 @@
-import { camelCase, mapKeys } from 'es-toolkit';
-import { isDeepStrictEqual } from 'node:util';
+import { camelCase, isEqual, mapKeys, omitBy } from 'es-toolkit';
 import { z } from 'zod';
 import type { Approval, Checkpoint } from '../rollout/model/checkpoint.js';
 import { Failure } from '../rollout/model/failure.js';
@@ -105,9 +104,7 @@ function toPolicy(values: Values): Policy {
   return {
     ...approvedSettingsSchema.parse({ ...named, ...general, pools: [] }),
     pools,
-    chosen: Object.entries(values).flatMap(([name, value]) =>
-      isDeepStrictEqual(value, defaults[name]) ? [] : name,
-    ),
+    chosen: Object.keys(omitBy(values, (value, name) => isEqual(value, defaults[name]))),
     planDigest: values['plan-digest'],
     timeBudget: values['time-budget'],
     continueBy: values['continue-by'],

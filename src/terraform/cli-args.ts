@@ -94,8 +94,7 @@ export class CliArgs {
 
   /** The flags stay in the environment, which keeps their values out of the process list. */
   environmentFor(command: Command, takesVariables: boolean, omit: readonly string[]): Environment {
-    const isShared = ({ name }: Flag) =>
-      VARIABLES.includes(name) || (command === 'plan' && PLANNING.includes(name));
+    const isShared = ({ name }: Flag) => VARIABLES.includes(name) || PLANNING.includes(name);
     const own = this.read(command).filter(
       ({ name }) =>
         CONFIGURABLE.includes(command) || VARIABLES.includes(name) || isFor(command, name),

@@ -1,3 +1,4 @@
+import { groupBy, mapValues } from 'es-toolkit';
 /** Names are quoted as in Go, so a provider's is `"[root] provider[\"…\"]"`. */
 const NODE = String.raw`"\[root\] ((?:[^"\\]|\\.)+)"`;
 const EDGE = new RegExp(String.raw`^\s*${NODE} -> ${NODE}`, 'gm');
@@ -15,17 +16,13 @@ export function findDependents(
   addresses: readonly string[],
   among: readonly string[],
 ): Map<string, string[]> {
-  const users = new Map<string, string[]>();
-  for (const [, from = '', to = ''] of dot.matchAll(EDGE)) {
-    const known = users.get(nameOf(to)) ?? [];
-    known.push(nameOf(from));
-    users.set(nameOf(to), known);
-  }
+  const edges = groupBy([...dot.matchAll(EDGE)], ([, , to = '']) => nameOf(to));
+  const users = mapValues(edges, (own) => own.map(([, from = '']) => nameOf(from)));
   return new Map(
     addresses.map((address) => {
-      const reached = new Set(users.get(blockOf(address)));
+      const reached = new Set(users[blockOf(address)]);
       if (reached.size === 0) return [address, [...among]];
-      for (const node of reached) for (const user of users.get(node) ?? []) reached.add(user);
+      for (const node of reached) for (const user of users[node] ?? []) reached.add(user);
       return [address, among.filter((other) => reached.has(blockOf(other)))];
     }),
   );

@@ -1,11 +1,10 @@
 import type { Http } from '../../http/client.js';
 import { CredentialsRefused, Failure } from '../../rollout/model/failure.js';
-import type { Clock, Environment, Secrets } from '../../rollout/model/ports.js';
+import type { Environment, Secrets } from '../../rollout/model/ports.js';
 
 export interface CloudContext {
   readonly env: Environment;
   readonly http: Http;
-  readonly clock: Clock;
   readonly secrets: Secrets;
 }
 
@@ -23,7 +22,8 @@ export class Tokens {
   ) {}
 
   async get(signal: AbortSignal): Promise<string> {
-    if (this.current && this.context.clock.now() < this.current.renewAt) return this.current.token;
+    if (this.current && this.context.http.clock.now() < this.current.renewAt)
+      return this.current.token;
     this.renewal ??= this.renew(signal).finally(() => (this.renewal = undefined));
     return this.renewal;
   }
@@ -34,7 +34,7 @@ export class Tokens {
   }
 
   private async renew(signal: AbortSignal): Promise<string> {
-    const askedAt = this.context.clock.now();
+    const askedAt = this.context.http.clock.now();
     const { token, life } = await this.source(signal).catch((error: unknown) => {
       throw error instanceof Failure ? new CredentialsRefused(error.reason, error.message) : error;
     });

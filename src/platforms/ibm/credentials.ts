@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { SlowDown, type Reply } from '../../http/client.js';
 import { expiryOfJwt, parseJson } from '../../http/json.js';
-import { CredentialsRefused, Failure } from '../../rollout/model/failure.js';
+import { Failure } from '../../rollout/model/failure.js';
 import type { Environment } from '../../rollout/model/ports.js';
 import type { CloudContext } from '../common/tokens.js';
 
@@ -23,9 +23,9 @@ const tokenReply = z.object({ access_token: z.string().min(1), expires_in: z.num
 const errorReply = z.object({ errorCode: z.string(), errorMessage: z.string().default('') });
 
 export async function obtainToken(iam: string, context: CloudContext, signal: AbortSignal) {
-  const { env, http, clock, secrets } = context;
+  const { env, http, secrets } = context;
   const apikey = apiKeyOf(env);
-  if (!apikey) return { token: givenToken(env, clock.now()), life: Infinity };
+  if (!apikey) return { token: givenToken(env, http.clock.now()), life: Infinity };
 
   const exchange = async (grant: string, fields: Record<string, string>) => {
     const grantType = `urn:ibm:params:oauth:grant-type:${grant}`;
@@ -43,7 +43,7 @@ export async function obtainToken(iam: string, context: CloudContext, signal: Ab
 function givenToken(env: Environment, now: number): string {
   const token = bareTokenOf(env);
   if ((expiryOfJwt(token) ?? Infinity) <= now) {
-    throw new CredentialsRefused(
+    throw new Failure(
       'cloud-error',
       'The token in IC_IAM_TOKEN has expired, and cannot be renewed. Give each job a new token, or set IC_API_KEY, then run the workflow again.',
     );

@@ -73,10 +73,9 @@ export async function toIntent(
   const pools = poolIntentOf(cluster, plan);
   const change = plan.changes.find(({ address }) => address === cluster.address);
   if (!change || !classify(change)?.versioned) return pools;
-  const isEdited = edits(change, 'kube_version');
-  const wanted = isEdited ? textOf(change.after, 'kube_version') : '';
+  const wanted = edits(change, 'kube_version') ? textOf(change.after, 'kube_version') : '';
   const current = textOf(change.before, 'kube_version');
-  const offered = isEdited ? await connect().offeredMinors(current) : [];
+  const offered = wanted ? await connect().offeredMinors(current) : [];
   const parsed = parseVersion(wanted);
   const providerRolls = startsWorkerLoop(change);
   return {

@@ -1,4 +1,4 @@
-import { kebabCase } from 'es-toolkit';
+import { isEqual, kebabCase } from 'es-toolkit';
 import {
   approvedSettingsSchema,
   isZero,
@@ -15,7 +15,7 @@ import {
  * A skip, a window or a lower `max-unavailable` that the run adds only holds it back, and so stays.
  */
 export function applySettings(approved: ApprovedSettings, own: Policy): Policy {
-  const forPool = (settings: PoolPolicy, given: PoolPolicy): PoolPolicy => ({
+  const forPool = <T extends PoolPolicy>(settings: T, given: PoolPolicy): T => ({
     ...settings,
     hooks: given.hooks,
     maxUnavailable:
@@ -25,11 +25,10 @@ export function applySettings(approved: ApprovedSettings, own: Policy): Policy {
         : settings.maxUnavailable,
   });
   const pools = new Map([...own.pools].filter(([, { skip }]) => skip));
-  for (const pool of approved.pools.filter(({ name }) => !pools.has(name)))
-    pools.set(pool.name, { ...forPool(pool, poolPolicy(own, pool.name)), skip: pool.skip });
+  for (const { name, ...pool } of approved.pools)
+    if (!pools.has(name)) pools.set(name, forPool(pool, poolPolicy(own, name)));
   return {
     ...own,
-    ...approved,
     ...forPool(approved, own),
     pools,
     window: approved.window.length > 0 ? approved.window : own.window,
@@ -44,14 +43,7 @@ function isLower(one: Allowance, other: Allowance): boolean {
 }
 
 export function findOverriddenInputs(own: Policy, applied: Policy): string[] {
-  const keysOfPool = Object.keys(approvedSettingsSchema.shape.pools.element.shape);
-  const describePools = ({ pools }: Policy) =>
-    [...pools]
-      .map(([name, pool]) => JSON.stringify({ ...pool, name }, [...keysOfPool, 'count', 'percent']))
-      .sort();
-  const textOf = (policy: Policy, key: keyof ApprovedSettings) =>
-    JSON.stringify(key === 'pools' ? describePools(policy) : policy[key]);
   return (Object.keys(approvedSettingsSchema.shape) as (keyof ApprovedSettings)[])
-    .filter((key) => textOf(own, key) !== textOf(applied, key))
+    .filter((key) => !isEqual(own[key], applied[key]))
     .map(kebabCase);
 }

@@ -138,9 +138,7 @@ function conclude(ending: Ending, steps: number, state: State, job: Job): Conclu
   const { policy, identity } = job;
   if (ending.problem) return failedWith(ending.problem);
   if (state.cancelled) return signalled(identity, state.now);
-  if (ending.status !== 'unfinished') {
-    return { status: ending.status === 'planned' ? 'complete' : ending.status, why: ending.why };
-  }
+  if (ending.status !== 'unfinished') return { status: ending.status, why: ending.why };
   const shortCredentials = findShortCredentials(state);
   if (shortCredentials) return failedWith(shortCredentials);
   // A rollback gets one step more.

@@ -25,7 +25,7 @@ export async function preview({ policy, ports, timeBudget, deadline }: Job): Pro
   const { state, ending } = await runStep(initial, ports, report);
   if (ending.problem) return { ...failedWith(ending.problem), changes: report.sawChanges };
   if (ending.status === 'paused') return { status: 'idle', why: ending.why };
-  if (ending.status !== 'planned') {
+  if (ending.status !== 'complete') {
     const message = 'The plan did not finish inside time-budget. Raise it, and try again.';
     return failedWith({ reason: 'stalled', message });
   }

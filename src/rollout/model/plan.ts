@@ -41,9 +41,9 @@ export interface Change {
   /** Stand for the change's values without revealing them. */
   readonly fingerprints: readonly string[];
   /** The dotted paths of the values that are known only after an apply. */
-  readonly unknownPaths?: readonly string[];
+  readonly unknownPaths: readonly string[];
   /** The fingerprints that it would have with this action, if these values were not known. */
-  readonly fingerprintsAs?: (action: Change['action'], unknownPaths: readonly string[]) => string[];
+  readonly fingerprintsAs: (action: Change['action'], unknownPaths: readonly string[]) => string[];
 }
 
 /** A saved plan. It holds secrets, so it never enters a checkpoint. */

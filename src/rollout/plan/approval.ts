@@ -11,9 +11,9 @@ export function approvalOf(changes: readonly ReviewedChange[]) {
   const approvedChanges: NonNullable<ProgressDraft['terraform']['approvedChanges']> = {};
   const approved = new Set<string>();
   for (const change of changes) {
-    const { address, action, unknownPaths = [], fingerprints, fingerprintsAs } = change;
+    const { address, action, unknownPaths, fingerprints, fingerprintsAs } = change;
     const shrinksBy = shrinkageOf(change) || undefined;
-    const known = unknownPaths.length > 0 ? (fingerprintsAs?.(action, unknownPaths) ?? []) : [];
+    const known = unknownPaths.length > 0 ? fingerprintsAs(action, unknownPaths) : [];
     for (const print of [...fingerprints, ...known]) approved.add(print);
     if (action !== 'update' || unknownPaths.length > 0 || shrinksBy)
       approvedChanges[address] = { action, unknownPaths: [...unknownPaths], shrinksBy };
@@ -26,8 +26,7 @@ export function findUnapproved({ changes }: Review, { progress, facts }: PlanCon
   const { terraform } = progress;
   const perpetual = new Set(findPerpetual(changes, terraform));
   const prints = new Set(terraform.approved);
-  const areApproved = (given?: readonly string[]) =>
-    given?.every((one) => prints.has(one)) ?? false;
+  const areApproved = (given: readonly string[]) => given.every((one) => prints.has(one));
   // A fingerprint holds only the new size, and the pool may have grown past that since.
   const takesMore = (change: ReviewedChange) =>
     terraform.approvedChanges !== undefined &&
@@ -47,7 +46,7 @@ export function findUnapproved({ changes }: Review, { progress, facts }: PlanCon
     if (!first || takesMore(change) || !mayFollow(first.action, change)) return true;
     if (!facts.isExact && destroysObject(change)) return false;
     const action = change.action === 'update' ? change.action : first.action;
-    return !areApproved(change.fingerprintsAs?.(action, first.unknownPaths));
+    return !areApproved(change.fingerprintsAs(action, first.unknownPaths));
   });
 }
 

@@ -6,7 +6,7 @@ export class EffectRunner {
   readonly timeIsUp: AbortSignal;
   private readonly stopping = new AbortController();
   private readonly running = new Map<Effect, { ended: Promise<void>; own: AbortController }>();
-  private ended: Event[] = [];
+  private readonly ended: Event[] = [];
   private wake = new AbortController();
 
   constructor(private readonly context: Omit<EffectContext, 'signal'>) {
@@ -39,9 +39,7 @@ export class EffectRunner {
   }
 
   collect(): Event[] {
-    const { ended } = this;
-    this.ended = [];
-    return ended;
+    return this.ended.splice(0);
   }
 
   /** Waits until an effect ends, time is up or `longest` has passed. */

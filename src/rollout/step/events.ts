@@ -110,7 +110,7 @@ export interface Decision {
 }
 
 export interface Ending extends Pick<Outcome, 'why' | 'problem'> {
-  readonly status: 'planned' | 'complete' | 'paused' | 'abandoned' | 'failed' | 'unfinished';
+  readonly status: 'complete' | 'paused' | 'abandoned' | 'failed' | 'unfinished';
   /** Terraform needs more time than this step has left. */
   readonly needsWholeStep?: true;
   /** The maintenance window is closed, or the rollout that has the cluster waits for a schedule. */

@@ -107,14 +107,12 @@ async function apply(effect: ApplyEffect, context: EffectContext): Promise<Resul
   if (typeof plan === 'string') return { kind: 'untargetable', why: plan };
   const failure = await terraform.apply(plan, signal);
   if (failure) return { kind: 'apply-failed', failure };
-  const applied = { kind: 'applied', changes: plan.changes } as const;
-  if (signal.aborted) return applied;
   // The apply counts even if this read is cut short; the next plan then finds the clusters.
-  const after = await discover(false, context).catch((error: unknown) => {
+  const discovery = await discover(false, context).catch((error: unknown) => {
     if (!signal.aborted) throw error;
     return undefined;
   });
-  return { ...applied, discovery: after };
+  return { kind: 'applied', changes: plan.changes, discovery };
 }
 
 /** The plan to apply, or why there is none. `-target` pulls in dependencies, so it is checked. */

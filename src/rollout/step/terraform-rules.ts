@@ -1,3 +1,4 @@
+import { difference } from 'es-toolkit';
 import { idsOf } from '../model/cluster.js';
 import type { Review, Verdict } from '../model/plan.js';
 import { waitsOf } from '../model/policy.js';
@@ -133,16 +134,12 @@ function waitToApply({ postponed }: Verdict, state: State): Decision | undefined
 function previewEnd(state: State): Decision | undefined {
   if (state.facts.mode !== 'preview' || !state.progress.terraform.approved) return undefined;
   const inspection = state.inspectAfter > 0 ? undefined : inspectWorkloads(state);
-  return inspection ?? { end: { status: 'planned', why: 'Nothing was changed.' } };
+  return inspection ?? { end: { status: 'complete', why: 'Nothing was changed.' } };
 }
 
 function startApply(review: Review, verdict: Verdict, state: State): Decision {
-  const deferred = new Set(verdict.deferred);
   // Noise that is left out of the targets still runs if one of them depends on it.
-  const mayRun =
-    verdict.targets?.length === 0
-      ? []
-      : review.changes.filter((one) => one.traits && !deferred.has(one));
+  const mayRun = verdict.targets?.length === 0 ? [] : difference(review.changes, verdict.deferred);
   const uninterruptible = mayRun.some(({ traits }) => traits?.uninterruptible);
   const rollFollows = state.stopRequest !== 'pause' && scopesOf(state).some(hasWork);
   if (state.progress.terraform.approved === undefined)

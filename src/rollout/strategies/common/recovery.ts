@@ -1,3 +1,4 @@
+import { difference } from 'es-toolkit';
 import { idsOf, type Unit } from '../../model/cluster.js';
 import { exemptionOf, isBehind, unitsDue, type ClusterScope } from '../../model/goal.js';
 import { idsUnderWay, subjectOf } from '../../model/groups.js';
@@ -65,9 +66,7 @@ export function adoptUpgrades(units: readonly Unit[], read: ClusterRead): void {
 /** Any unit that the record has not cleared may be a failed upgrade of a step that left none. */
 export function suspectUncleared({ roll, view, progress }: ClusterDraft): void {
   if (!progress.workersInDoubt) return;
-  const cleared = new Set(roll.cleared);
-  const uncleared = idsOf(view.units).filter((id) => !cleared.has(id));
-  roll.unproven = union(roll.unproven, uncleared);
+  roll.unproven = union(roll.unproven, difference(idsOf(view.units), roll.cleared ?? []));
 }
 
 export function recordCleared(draft: ClusterDraft): void {

@@ -1,4 +1,4 @@
-import type { ClusterView, Unit } from '../../model/cluster.js';
+import type { ClusterView, Unit, Worker } from '../../model/cluster.js';
 import { revisionOf, type ClusterScope } from '../../model/goal.js';
 import { inGroup, subjectOf, zonesOf, type Cordonable } from '../../model/groups.js';
 import { poolPolicy, type Policy, type PoolPolicy } from '../../model/policy.js';
@@ -18,8 +18,6 @@ export interface UnitRead<U extends Unit = Unit> {
   readonly unit?: U;
   /** Its version and settings, as text. */
   readonly revision: string;
-  /** It is busy, and the cloud has not begun the work. */
-  readonly isQueued?: boolean;
   /** It is gone, and its pool wants no other in its place. */
   readonly isSurplus: boolean;
   /** Why it does not count as healthy, apart from the health check and the soak. */
@@ -38,11 +36,11 @@ export interface Transition<U, Outcome> {
 /** `back`: the unit is up with its upgrade. `lost`: the request had no effect. */
 export function followRequest<U extends UpgradeFields & Requested>(
   before: U,
-  read: UnitRead,
+  read: UnitRead<Unit & Pick<Worker, 'isQueued'>>,
   now: number,
-  { isUnderWay = read.unit?.condition === 'busy', pauses = 0 } = {},
+  { isUnderWay = read.unit?.condition === 'busy', isQueued = read.unit?.isQueued, pauses = 0 } = {},
 ): Transition<U, 'back' | 'lost'> {
-  const { unit, revision, isQueued, policy } = read;
+  const { unit, revision, policy } = read;
   const hasChanged = unit !== undefined && revision !== before.from;
   const seen = before.seen || unit?.id !== before.unit || hasChanged || isUnderWay;
   const isBack = seen && unit?.condition === 'up';

@@ -69,16 +69,14 @@ class Play implements Playback<NodesView> {
     this.after = assumeHealthy(scope);
     this.estimate = estimator(scope);
     this.headStart = now - (wave?.grownAt ?? now);
-    this.running = this.after.roll.upgrades
-      .filter((upgrade) => upgrade.kind === 'node')
-      .map((upgrade, index, { length }) => {
-        const whole = this.estimate(upgrade, rankOf(index, length));
-        const ids = [upgrade.unit, subjectOf(upgrade, scope.view)?.id ?? upgrade.unit];
-        const [soak, grain] = [soakOf(upgrade, scope), whole * GRAIN];
-        return isVerifying(upgrade)
-          ? { ids, grain, soak: 0, end: remainderOf(soak, now - upgrade.upAt) }
-          : { ids, grain, soak, end: remainderOf(whole - soak, now - upgrade.since) };
-      });
+    this.running = this.after.roll.upgrades.map((upgrade, index, { length }) => {
+      const whole = this.estimate(upgrade, rankOf(index, length));
+      const ids = [upgrade.unit, subjectOf(upgrade, scope.view)?.id ?? upgrade.unit];
+      const [soak, grain] = [soakOf(upgrade, scope), whole * GRAIN];
+      return isVerifying(upgrade)
+        ? { ids, grain, soak: 0, end: remainderOf(soak, now - upgrade.upAt) }
+        : { ids, grain, soak, end: remainderOf(whole - soak, now - upgrade.since) };
+    });
   }
 
   surge(): boolean {

@@ -33,7 +33,7 @@ export function trackNodes(read: NodesRead): void {
     matchSuccessors(read);
     adoptUpgrades(outsideWaves().filter(isOfKind), read);
   }
-  const hasLostWave = trackSurges(read) === 'lost-workers';
+  const hasLostWave = trackSurges(read);
   const failed = checkSuspects(outsideWaves(), read);
   if (failed.length > 0) roll.failedWorkers = union(roll.failedWorkers, idsOf(failed));
   trackEarlierFailures(read, (worker) => !onlySurgeCanReplace(worker, read));

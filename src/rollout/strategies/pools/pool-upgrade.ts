@@ -39,6 +39,7 @@ export function transitionPool(
   const { upgrade: next, outcome } = followRequest(moved, event, now, {
     // A busy pool without counts is upgrading only if the cloud has accepted the request.
     isUnderWay: isBusy && (upgrade.answer === 'accepted' || !unit.mayBeOtherWork),
+    isQueued: unit?.mayBeOtherWork,
     // A cloud does not announce every pause that a pool's settings ask for.
     pauses: unit?.pace.extra,
   });

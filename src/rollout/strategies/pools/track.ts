@@ -1,5 +1,4 @@
 import type { PoolsRequest, PoolsView } from '../../model/cluster.js';
-import { subjectOf } from '../../model/groups.js';
 import type { RollDraft } from '../../model/progress.js';
 import { union } from '../../model/text.js';
 import type { PoolUpgrade, Upgrade } from '../../model/upgrades.js';
@@ -40,16 +39,15 @@ export function trackPools(read: ClusterRead<PoolsView>): void {
 
 function followPool(before: PoolUpgrade, read: ClusterRead<PoolsView>): 'ended' | undefined {
   const { roll, view, policy, now, journal } = read;
-  const unit = subjectOf(before, view);
   const event = {
     ...readUnit(before, read),
-    isQueued: unit?.mayBeOtherWork,
     // A pool shows its new version before its operation shows, so without kubelets that needs time.
     isConclusive: !view.nodesProblem && (!view.caveat || now - before.at >= policy.settleTime),
   };
   const { upgrade, outcome } = transitionPool(before, event, now);
   recordTransition(before, upgrade, outcome, read);
-  if (outcome === 'progressed') journal.progress(`Pool ${upgrade.unit}: ${unit?.detail ?? ''}.`);
+  if (outcome === 'progressed')
+    journal.progress(`Pool ${upgrade.unit}: ${event.unit?.detail ?? ''}.`);
   if (outcome === 'back') return followPool(upgrade, read);
   if (outcome === 'lost') rememberFailure(upgrade, roll);
   if (outcome === 'lost' || outcome === 'passed' || outcome === 'surplus') return 'ended';

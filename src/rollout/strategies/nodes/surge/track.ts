@@ -17,17 +17,14 @@ import { describeWaveWait, planShrink } from './wave.js';
 
 /**
  * The pool's live size tells how far a wave has come, whatever a step that died got done. Returns
- * `lost-workers` if a wave was given up before the record named the workers that it added.
+ * whether a wave was given up before the record named the workers that it added.
  */
-export function trackSurges(read: NodesRead): 'lost-workers' | undefined {
+export function trackSurges(read: NodesRead): boolean {
   const { roll } = read;
   const unnamed = roll.surges.filter((surge) => !namesItsWorkers(surge));
   const over = roll.surges.filter((surge) => followWave(surge, read) === 'ended');
   for (const { pool } of over) closeWave(pool, read);
-  const isLost = unnamed.some(
-    (surge) => over.includes(surge) && roll.mayBeGrown?.includes(surge.pool),
-  );
-  return isLost ? 'lost-workers' : undefined;
+  return unnamed.some((surge) => over.includes(surge) && roll.mayBeGrown?.includes(surge.pool));
 }
 
 function followWave(surge: SurgeDraft, read: NodesRead): 'ended' | undefined {

@@ -7,12 +7,11 @@ import { followUpgrades, recordTransition, replaceUpgrade } from '../../common/u
 import { recordTiming } from './estimate.js';
 import type { NodesDraft } from './events.js';
 import { transitionNode } from './node-upgrade.js';
-import { isOfResize } from './retirement.js';
 
 /** The cloud links no worker to its predecessor, so any new one in the pool and zone is taken. */
 export function matchSuccessors({ roll, view }: NodesDraft): void {
   for (const upgrade of roll.upgrades) {
-    if (upgrade.kind !== 'node' || isPreparing(upgrade) || isOfResize(upgrade)) continue;
+    if (upgrade.kind !== 'node' || isPreparing(upgrade) || upgrade.role === 'added') continue;
     if (subjectOf(upgrade, view)) continue;
     const newcomers = view.units
       .filter(inGroup(upgrade))
@@ -36,14 +35,13 @@ export function trackUpgrades(read: NodesDraft): void {
 
 function followWorker(before: NodeUpgrade, read: NodesDraft): 'ended' | undefined {
   const { roll, view, now } = read;
-  const unit = subjectOf(before, view);
-  const event = { ...readUnit(before, read), isQueued: unit?.isQueued };
+  const event = readUnit(before, read);
   const { upgrade: next, outcome } = transitionNode(before, event, now);
   const upgrade = next.failure && !before.failure ? takeBlameForIngress(next, read) : next;
   recordTransition(before, upgrade, outcome, read);
   switch (outcome) {
     case 'adopted': {
-      if (unit) return followWorker(upgrade, read);
+      if (event.unit) return followWorker(upgrade, read);
       // The worker is gone already, and none that is up now can be its successor.
       const up = view.units.filter(({ condition }) => condition === 'up');
       roll.accounted = union(roll.accounted, idsOf(up));
