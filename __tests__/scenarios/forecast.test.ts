@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { MINUTE } from '../sim/clock.js';
-import { lagging } from '../support/upgrading.js';
+import { lagging, upgrading } from '../support/upgrading.js';
 
 const poolOf = (perZone) => ({ pools: [{ name: 'default', perZone }] });
 
@@ -27,6 +27,16 @@ test('hundreds of stages are forecast from the pace of the first', async () => {
   expect(job.log).toContain('239 more workers, in the same way');
   const length = Date.parse(job.outputs.eta) - job.endedAt;
   expect(Math.round(length / MINUTE)).toBe(300 * 15);
+});
+
+test('a climb of several minors has one limit of stages', async () => {
+  const { world } = upgrading(
+    { inputs: { 'max-unavailable': '1', drain: 'off' } },
+    { master: '1.29', workers: '1.29', ...poolOf(30) },
+  );
+  const [{ summary }] = await world.byHand('plan');
+  expect(summary).toContain('The order, in 64 stages');
+  expect(summary).toContain('in about 1d 22h');
 });
 
 test('the preview names a pool that stays behind', async () => {

@@ -19,7 +19,7 @@ export function realClient(program, files, { env = {}, ...settings } = {}) {
   const home = dirname(root.path);
   const notes = { rescue: undefined };
   const [lines, secrets] = [[], []];
-  const keep = (text, at) => lines.push(at ? `${at.file} line ${at.line}: ${text}` : text);
+  const keep = (text, at) => lines.push(at ? `${at.file} line ${at.startLine}: ${text}` : text);
   const client = new TerraformCli(
     {
       path: 'infra',

@@ -3,6 +3,7 @@ import type { Status } from '../model/outcome.js';
 import type { Ports } from '../model/ports.js';
 import type { Roll } from '../model/progress.js';
 import { listOf } from '../model/text.js';
+import { isPreparing, isVerifying } from '../model/upgrades.js';
 import { scopesOf, type State } from '../step/state.js';
 import { strategyOf } from '../strategies/index.js';
 
@@ -40,7 +41,7 @@ export async function releaseCordons(
   const isFinal = status === 'failed' || status === 'abandoned';
   for (const { cluster, upgrades } of rolls) {
     const requested = upgrades.map(
-      (one) => one.kind !== 'pool' && ['upgrade', 'delete'].includes(one.stage) && one.node,
+      (one) => !isPreparing(one) && !isVerifying(one) && 'node' in one && one.node,
     );
     const kube = ports.kubernetes(cluster);
     const cordoned = new Set<string>();

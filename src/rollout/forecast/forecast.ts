@@ -14,13 +14,12 @@ import { strategyOf } from '../strategies/index.js';
 /** Plays the strategy forward, one minor of the master at a time, supposing that every upgrade succeeds. */
 export function forecast(scope: ClusterScope, masterMovingSince: number | undefined): Forecast {
   const { now } = scope;
-  const stages: Stage[] = [];
+  let stages: readonly Stage[] = [];
   let [mostDown, extraWorkers] = [0, 0];
   let duration = hasWork(scope) ? Math.max(0, (scope.view.master.soak?.until ?? now) - now) : 0;
   for (let future = scope, masters = 0; ; masters++) {
-    const played = strategyOf(future).playForward(future);
-    stages.push(...played.stages.map((stage) => ({ ...stage, after: duration + stage.after })));
-    duration += played.duration;
+    const played = strategyOf(future).playForward(future, { stages, duration });
+    ({ stages, duration } = played);
     mostDown = Math.max(mostDown, played.mostDown ?? 0);
     extraWorkers = Math.max(extraWorkers, played.extraWorkers ?? 0);
 
@@ -33,7 +32,7 @@ export function forecast(scope: ClusterScope, masterMovingSince: number | undefi
     }
     const version = nextMasterVersion(after);
     const what = `the master, to ${showVersion(version, view)}`;
-    stages.push({ after: duration, what, workers: [], nodes: 0 });
+    stages = [...stages, { after: duration, what, workers: [], nodes: 0 }];
     duration += remainderOf(
       view.usual.master,
       masters === 0 ? now - (masterMovingSince ?? now) : 0,

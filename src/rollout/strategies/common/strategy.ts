@@ -11,7 +11,7 @@ import type { Journal } from '../../model/journal.js';
 import type { Review } from '../../model/plan.js';
 import type { HookName, Policy } from '../../model/policy.js';
 import type { ProgressDraft, RollDraft } from '../../model/progress.js';
-import type { ClusterSummary, Stage } from '../../model/summary.js';
+import type { ClusterSummary, Forecast } from '../../model/summary.js';
 import type { Upgrade } from '../../model/upgrades.js';
 
 /**
@@ -40,8 +40,8 @@ export interface Strategy<View extends ClusterView, Request, OwnEvent = never> {
 
   /** For a strategy whose counts differ from those of `tallyByGroup`. */
   summarize?(scope: ClusterScope<View>): Pick<ClusterSummary, 'groups' | 'vacancies'>;
-  /** The roll at the master's present version, supposing that every upgrade succeeds. */
-  playForward(scope: ClusterScope<View>): Playback<View>;
+  /** Adds the roll at the master's present version to `before`, supposing that every upgrade succeeds. */
+  playForward(scope: ClusterScope<View>, before: Played): Playback<View>;
   /** Other inputs that may be faster. One that `buildsOnLast` must beat the one before it. */
   readonly alternatives?: readonly {
     inputs: string[];
@@ -129,9 +129,9 @@ export interface Cordon extends Pick<Worker, 'id' | 'node'> {
   readonly use: 'needed' | 'spent' | 'unrecorded';
 }
 
-export interface Playback<View extends ClusterView> {
-  readonly stages: readonly Stage[];
-  readonly duration: number;
+export type Played = Pick<Forecast, 'stages' | 'duration'>;
+
+export interface Playback<View extends ClusterView> extends Played {
   readonly mostDown?: number;
   readonly extraWorkers?: number;
   /** The cluster afterwards. */

@@ -6,7 +6,7 @@ import { remainderOf, type Stage } from '../../model/summary.js';
 import { count, listOf, sum, union } from '../../model/text.js';
 import { isVerifying, type Upgrade } from '../../model/upgrades.js';
 import { soakOf } from '../common/stages.js';
-import type { Playback } from '../common/strategy.js';
+import type { Playback, Played } from '../common/strategy.js';
 import { chooseWorkers } from './schedule.js';
 import { retiringIn, surgeOf } from './surge/pools.js';
 import { wavesDue } from './surge/wave.js';
@@ -37,8 +37,8 @@ export const FASTER_INPUTS = [
   { inputs: ['max-surge: 100%'], changes: { maxSurge: { percent: 100 } } },
 ];
 
-export function playWorkersForward(scope: NodesScope): Playback<NodesView> {
-  const play = new Play(scope);
+export function playWorkersForward(scope: NodesScope, before: Played): Playback<NodesView> {
+  const play = new Play(scope, before);
   while (play.extrapolate() || play.surge() || play.roll());
   return play;
 }
@@ -53,8 +53,8 @@ interface Running {
 
 /** Each public method plays one stage, and returns false if it has none to play. */
 class Play implements Playback<NodesView> {
-  readonly stages: Stage[] = [];
-  duration = 0;
+  readonly stages: Stage[];
+  duration: number;
   mostDown = 0;
   extraWorkers = 0;
   after: NodesScope;
@@ -63,9 +63,11 @@ class Play implements Playback<NodesView> {
   private headStart: number;
   private readonly estimate;
 
-  constructor(scope: NodesScope) {
+  constructor(scope: NodesScope, { stages, duration }: Played) {
     const { now } = scope;
     const wave = scope.roll.surges.find(({ stage }) => stage !== 'shrinking');
+    this.stages = [...stages];
+    this.duration = duration;
     this.after = assumeHealthy(scope);
     this.estimate = estimator(scope);
     this.headStart = now - (wave?.grownAt ?? now);
@@ -74,8 +76,8 @@ class Play implements Playback<NodesView> {
       const ids = [upgrade.unit, subjectOf(upgrade, scope.view)?.id ?? upgrade.unit];
       const [soak, grain] = [soakOf(upgrade, scope), whole * GRAIN];
       return isVerifying(upgrade)
-        ? { ids, grain, soak: 0, end: remainderOf(soak, now - upgrade.upAt) }
-        : { ids, grain, soak, end: remainderOf(whole - soak, now - upgrade.since) };
+        ? { ids, grain, soak: 0, end: duration + remainderOf(soak, now - upgrade.upAt) }
+        : { ids, grain, soak, end: duration + remainderOf(whole - soak, now - upgrade.since) };
     });
   }
 

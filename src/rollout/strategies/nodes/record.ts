@@ -5,7 +5,7 @@ import { recordControlPlane } from '../common/control-plane.js';
 import { recordRequest } from '../common/requests.js';
 import type { RequestEvent, RollEvent } from '../common/strategy.js';
 import { dropUpgrades, excludeAsSuccessors, replaceUpgrade } from '../common/upgrades.js';
-import { headroomOf } from './schedule.js';
+import { headroomOf } from './budget.js';
 import { recordWaveEvent } from './surge/record.js';
 import type { NodesDraft, NodesEvent } from './worker/events.js';
 import { transitionNode, type NodeEvent } from './worker/node-upgrade.js';

@@ -1,14 +1,13 @@
-import { groupBy } from 'es-toolkit';
 import type { Worker } from '../../model/cluster.js';
 import { isBehind, targetOf, unitsDue } from '../../model/goal.js';
-import { groupsOf, idsUnderWay, isServing, isStaying, subjectOf } from '../../model/groups.js';
-import { limitOf, poolPolicy } from '../../model/policy.js';
+import { idsUnderWay, isServing, isStaying, subjectOf } from '../../model/groups.js';
 import { activeUpgrades } from '../../model/status.js';
-import { count, sum } from '../../model/text.js';
+import { count } from '../../model/text.js';
 import { isPreparing, isVerifying, type Upgrade } from '../../model/upgrades.js';
 import { nextControlPlaneActions, takesNoRequests } from '../common/control-plane.js';
 import { findBrokenIngress } from '../common/stages.js';
 import { candidatesOf, isHeldByFailures } from '../common/upgrades.js';
+import { headroomOf, type Headroom } from './budget.js';
 import { usesSurge } from './surge/pools.js';
 import { undoActions } from './surge/undo.js';
 import { openWaves, waveActions } from './surge/wave.js';
@@ -193,23 +192,4 @@ export function describeOutage({ roll, view }: NodesScope): string | undefined {
     }
   }
   return undefined;
-}
-
-export type Headroom = ReturnType<typeof headroomOf>;
-
-/** How many more workers `max-unavailable` lets go down. Below zero, too many are down already. */
-export function headroomOf(scope: NodesScope) {
-  const groups = groupsOf(scope);
-  const pools = new Map(
-    Object.entries(groupBy(groups, ({ pool }) => pool)).map(([name, own]) => {
-      const size = sum(own, ({ wanted }) => wanted) || sum(own, ({ present }) => present.length);
-      const allowance = poolPolicy(scope.policy, name).maxUnavailable;
-      const mayEmpty = size < 2 || ('percent' in allowance && allowance.percent === 100);
-      const limit = Math.min(limitOf(allowance, size), mayEmpty ? size : size - 1);
-      return [name, { size, free: limit - sum(own, ({ down }) => down) }];
-    }),
-  );
-  const total = sum([...pools.values()], ({ size }) => size);
-  const limit = limitOf(scope.policy.maxUnavailable, total);
-  return { limit, pools, cluster: limit - sum(groups, ({ down }) => down) };
 }

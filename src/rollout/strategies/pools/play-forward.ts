@@ -2,13 +2,12 @@ import { poolOf, type PoolsView, type PoolUnit } from '../../model/cluster.js';
 import { settingsDue, withUpgraded } from '../../model/goal.js';
 import { isStaying, subjectOf } from '../../model/groups.js';
 import { activeUpgrades, nodesLeftIn } from '../../model/status.js';
-import type { Stage } from '../../model/summary.js';
 import { count, duration } from '../../model/text.js';
 import type { Upgrade } from '../../model/upgrades.js';
-import type { Playback } from '../common/strategy.js';
+import type { Playback, Played } from '../common/strategy.js';
 import { choosePool, estimatePool, type PoolsScope } from './schedule.js';
 
-export function playPoolsForward(scope: PoolsScope): Playback<PoolsView> {
+export function playPoolsForward(scope: PoolsScope, before: Played): Playback<PoolsView> {
   const { roll, view } = scope;
   const running = activeUpgrades(roll);
   const units = view.units.filter(isStaying).map((unit): PoolUnit => ({
@@ -29,9 +28,9 @@ export function playPoolsForward(scope: PoolsScope): Playback<PoolsView> {
     const unit = one.stage !== 'verify' && subjectOf(one, view);
     return unit ? estimatePool(unit, scope) : 0;
   };
-  let duration = Math.max(0, ...running.map(timeLeftOf));
+  let duration = before.duration + Math.max(0, ...running.map(timeLeftOf));
   upgrade(running.map(({ unit }) => unit));
-  const stages: Stage[] = [];
+  const stages = [...before.stages];
   for (let unit = choosePool(after); unit; unit = choosePool(after)) {
     stages.push({
       after: duration,

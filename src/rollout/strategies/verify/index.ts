@@ -24,5 +24,5 @@ export const verifyStrategy: Strategy<VerifyView, never> = {
 
   needs: () => ({ nodes: true, apply: true }),
 
-  playForward: (after) => ({ stages: [], duration: 0, after }),
+  playForward: (after, before) => ({ ...before, after }),
 };
