@@ -1,4 +1,3 @@
-import { sortBy } from 'es-toolkit';
 import { idsOf, poolOf, type ClusterView, type Unit } from '../../model/cluster.js';
 import {
   currentOffer,
@@ -78,10 +77,17 @@ export function candidatesOf<U extends Unit>(
 ): U[] {
   const { roll, view } = scope;
   const [underWay, isHeld] = [idsUnderWay(roll), isHeldByFailures(scope)];
-  const candidates = unitsDue(scope)
+  const compare = (a: string, b: string) => Number(a > b) - Number(a < b);
+  return unitsDue(scope)
     .filter((unit) => !underWay.has(unit.id) && currentOffer(unit, view))
-    .filter(({ id }) => !isHeld || roll.failedWorkers?.includes(id));
-  return sortBy(candidates, [(unit) => -sizeOf(unit), 'pool', 'zone', 'id']);
+    .filter(({ id }) => !isHeld || roll.failedWorkers?.includes(id))
+    .sort(
+      (a, b) =>
+        sizeOf(b) - sizeOf(a) ||
+        compare(a.pool, b.pool) ||
+        compare(a.zone, b.zone) ||
+        compare(a.id, b.id),
+    );
 }
 
 export function nameOf({ kind, unit }: Pick<Upgrade, 'kind' | 'unit'>): string {

@@ -1,4 +1,3 @@
-import { sortBy } from 'es-toolkit';
 import { idsOf, type Worker } from '../../../model/cluster.js';
 import { currentOffer, unitsDue } from '../../../model/goal.js';
 import { isServing, zonesOf } from '../../../model/groups.js';
@@ -42,7 +41,9 @@ function planWave(pool: string, due: ReadonlySet<Worker>, scope: NodesScope): Wa
 function removalOrdersOf(pool: string, scope: NodesScope): Worker[][] {
   const places = new Map(resizingOf(pool, scope)?.removalOrder.map((id, place) => [id, place]));
   const placeOf = ({ id }: Worker) => places.get(id) ?? places.size;
-  return zonesOf(pool, scope).map(({ present }) => sortBy(present, [placeOf]));
+  return zonesOf(pool, scope).map(({ present }) =>
+    present.toSorted((a, b) => placeOf(a) - placeOf(b)),
+  );
 }
 
 /** Pools grow together, and only when nothing is under way, so one save covers a whole wave. */
