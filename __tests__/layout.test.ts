@@ -30,7 +30,7 @@ test.each([
   ['src/rollout/step/x.ts', '../../platforms/ibm/index.js'],
   ['src/rollout/step/x.ts', '../chain/work.js'],
   ['src/rollout/step/x.ts', '../strategies/nodes/index.js'],
-  ['src/rollout/strategies/pools/x.ts', '../nodes/schedule.js'],
+  ['src/rollout/strategies/pools/x.ts', '../nodes/budget.js'],
   ['src/rollout/plan/x.ts', '../strategies/index.js'],
   ['src/platforms/ibm/x.ts', '../../terraform/cli.js'],
   ['src/platforms/ibm/x.ts', '../rke/index.js'],

@@ -14,14 +14,11 @@ import type { Host } from './host.js';
 import { Http } from './http/client.js';
 import { readBasicInputs, readCommand, readInputs } from './inputs/inputs.js';
 import { Reporter } from './reporter.js';
-import { toProblem } from './rollout/model/failure.js';
-import { failedWith, signalled, type Outcome } from './rollout/model/outcome.js';
+import { failedBy, signalled, type Outcome } from './rollout/model/outcome.js';
 import type { RunIdentity } from './rollout/model/run.js';
 
 /** The notifier has seconds for all its tries, so its first pause does not follow poll-interval. */
 const NOTIFIER_BACKOFF = 500;
-
-const toFailure = (error: unknown) => failedWith(toProblem(error));
 
 /** The main step. It never throws, and sets every output however it ends. */
 export async function run(host: Host): Promise<void> {
@@ -39,8 +36,8 @@ export async function run(host: Host): Promise<void> {
   const reporter = new Reporter(host, log, readCommand(env), target);
   const outcome =
     inputs && target
-      ? await act(inputs, host, log, target.api, reporter).catch(toFailure)
-      : toFailure(inputError ?? targetError);
+      ? await act(inputs, host, log, target.api, reporter).catch(failedBy)
+      : failedBy(inputError ?? targetError);
   await reporter.conclude(outcome);
 }
 

@@ -3,9 +3,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { ShellHooks } from '../../src/hooks/hooks.js';
-import { systemClock } from '../../src/process/system.js';
 import { Scratch } from '../../src/process/scratch.js';
-import { startTimeFromPs, systemProcesses } from '../../src/process/system.js';
+import { startTimeFromPs, systemClock, systemProcesses } from '../../src/process/system.js';
 
 const MEBIBYTE = 2 ** 20;
 

@@ -121,6 +121,7 @@ export class Checkpoints {
     return live;
   }
 
+  /** Whether another job saved this marker, and is still running. */
   private async isLive(marker: StoredArtifact): Promise<boolean> {
     const text = await this.artifactStore.read(marker);
     if (text === undefined) return false;

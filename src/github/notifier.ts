@@ -50,9 +50,11 @@ export class Notifier {
   noticeDenials(): void {
     const { context } = this.api;
     if (this.denied.size === 0 || context.inputs.rollout || context.event === 'schedule') return;
-    const wanted = union(this.denied.values()).join('" and "');
+    const wanted = union(this.denied.values())
+      .map((permission) => `"${permission}"`)
+      .join(' and ');
     this.log.notice(
-      `To have the rollout shown on its commit and pull request, add "${wanted}" to the workflow's permissions. To silence this notice, set comment: false.`,
+      `To have the rollout shown on its commit and pull request, add ${wanted} to the workflow's permissions. To silence this notice, set comment: false.`,
     );
   }
 

@@ -28,7 +28,8 @@ const basicSchema = inputSchema
 /** Enough to tell people which rollout has failed, even when other inputs are the cause. */
 export function readBasicInputs(env: Environment) {
   const values = parse(env, basicSchema);
-  return { ...identify(values, env), comment: values.comment, githubToken: values['github-token'] };
+  const { rolloutName, title } = identify(values, env);
+  return { comment: values.comment, githubToken: values['github-token'], rolloutName, title };
 }
 
 export function readCommand(env: Environment) {

@@ -1,12 +1,12 @@
-import { attempt } from 'es-toolkit';
-import { setTimeout } from 'node:timers/promises';
 import { getExecOutput } from '@actions/exec';
 import { which } from '@actions/io';
+import { attempt } from 'es-toolkit';
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync, openSync, readFileSync, statSync, truncateSync } from 'node:fs';
 import { constants } from 'node:os';
 import { resolve } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import type { Processes } from './processes.js';
 
 const TRIM_INTERVAL = 20;

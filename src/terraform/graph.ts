@@ -1,4 +1,5 @@
 import { groupBy, mapValues } from 'es-toolkit';
+
 /** Names are quoted as in Go, so a provider's is `"[root] provider[\"…\"]"`. */
 const NODE = String.raw`"\[root\] ((?:[^"\\]|\\.)+)"`;
 const EDGE = new RegExp(String.raw`^\s*${NODE} -> ${NODE}`, 'gm');

@@ -1,8 +1,7 @@
 import { dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { systemClock } from '../../../src/process/system.js';
 import { Scratch } from '../../../src/process/scratch.js';
-import { systemProcesses } from '../../../src/process/system.js';
+import { systemClock, systemProcesses } from '../../../src/process/system.js';
 import { TerraformCli } from '../../../src/terraform/terraform.js';
 import { commandFor, createRootModule } from './terraform.js';
 

@@ -23,7 +23,7 @@ function takesNodesDown({ action, attributes }: Change): boolean {
 }
 
 export function findRecreations(changes: readonly Change[]): Intent[] {
-  const disruptive = changes.filter((one) => clusterIdOf(one.before) && takesNodesDown(one));
+  const disruptive = changes.filter((one) => takesNodesDown(one) && clusterIdOf(one.before));
   const byCluster = groupBy(disruptive, ({ before }) => clusterIdOf(before));
   return Object.entries(byCluster).map(([clusterId, own]) => ({
     clusterId,

@@ -1,11 +1,11 @@
 import {
+  isStaying,
   ONE_NODE,
   type NodesView,
   type PoolSettings,
   type Worker,
   type WorkerPool,
 } from '../../rollout/model/cluster.js';
-import { isStaying } from '../../rollout/model/groups.js';
 import { limitsOf } from './limits.js';
 import type { IbmCluster, IbmPool, IbmWorker } from './replies.js';
 import { resizingOf } from './resizing.js';

@@ -1,7 +1,8 @@
 import type { Checkpoint } from '../model/checkpoint.js';
 import { encodeProgress } from '../model/codec.js';
-import { messageOf, toProblem, type Problem } from '../model/failure.js';
+import { messageOf, type Problem } from '../model/failure.js';
 import {
+  failedBy,
   failedWith,
   figuresOf,
   signalled,
@@ -96,7 +97,7 @@ export async function close(
   try {
     return { ...outcome, nextRunUrl: await ports.dispatcher.followUp(token) };
   } catch (error) {
-    return { ...outcome, ...mentionLeftovers(failedWith(toProblem(error)), state) };
+    return { ...outcome, ...mentionLeftovers(failedBy(error), state) };
   }
 }
 

@@ -1,6 +1,6 @@
 import { findFasterWays, forecast } from '../forecast/forecast.js';
 import type { Omissions } from '../model/checkpoint.js';
-import type { Unit } from '../model/cluster.js';
+import { isStaying, type Unit } from '../model/cluster.js';
 import {
   exemptionOf,
   isBehind,
@@ -11,7 +11,6 @@ import {
   showVersion,
   type ClusterScope,
 } from '../model/goal.js';
-import { isStaying } from '../model/groups.js';
 import type { Policy } from '../model/policy.js';
 import { nodesLeftIn, tallyByGroup } from '../model/status.js';
 import { showTimeline, type ClusterSummary, type VersionLine } from '../model/summary.js';

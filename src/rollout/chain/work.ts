@@ -1,7 +1,7 @@
 import { FORMAT, type Checkpoint } from '../model/checkpoint.js';
 import { decodeProgress, decodeTimelines } from '../model/codec.js';
-import { Failure, toProblem } from '../model/failure.js';
-import { failedWith, figuresOf, type Outcome } from '../model/outcome.js';
+import { Failure } from '../model/failure.js';
+import { failedBy, failedWith, figuresOf, type Outcome } from '../model/outcome.js';
 import { waitsOf } from '../model/policy.js';
 import type { Job } from '../model/ports.js';
 import { isPaused, isResume, markOf, type StepFacts, type StoredRollout } from '../model/run.js';
@@ -108,7 +108,7 @@ async function runAndClose(checkpoint: Checkpoint, initial: State, job: Job): Pr
   } catch (error) {
     // People have been told that the rollout goes on, so they must hear of this too.
     const { commits } = checkpoint;
-    return { ...figuresOf(checkpoint), ...failedWith(toProblem(error)), commits };
+    return { ...figuresOf(checkpoint), ...failedBy(error), commits };
   }
 }
 
@@ -154,9 +154,8 @@ async function recordPause(stored: StoredRollout, { identity, ports, announce }:
 }
 
 function factsOf(checkpoint: Checkpoint, recovering: boolean, job: Job): StepFacts {
-  const { identity, policy, ports, announce, ...limits } = job;
+  const { identity, timeBudget, deadline, expiry, terraformExpiry, ports } = job;
   return {
-    ...limits,
     mode: checkpoint.scope,
     approves: !approvesNothing(identity),
     branchMoved:
@@ -166,5 +165,9 @@ function factsOf(checkpoint: Checkpoint, recovering: boolean, job: Job): StepFac
     liftsPause: !identity.token && ['resume', 'abandon'].includes(identity.command),
     isExact: checkpoint.approval?.isExact,
     hasSchedule: ports.dispatcher.schedule === 'runs',
+    expiry,
+    terraformExpiry,
+    timeBudget,
+    deadline,
   };
 }

@@ -220,3 +220,7 @@ export function poolOf<P extends Pool>(
 ): P | undefined {
   return pools.find((pool) => pool.name === name);
 }
+
+export function isStaying({ condition }: Unit): boolean {
+  return condition !== 'leaving';
+}

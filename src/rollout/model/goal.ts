@@ -1,5 +1,6 @@
 import { mapValues } from 'es-toolkit';
 import {
+  isStaying,
   poolOf,
   type ClusterView,
   type PoolSetting,
@@ -134,10 +135,7 @@ function lacksPatch(unit: Unit, version: Version, scope: ClusterScope): boolean 
 /** The units that would trail the master too far once it ran `version`. */
 export function unitsTooOldFor<U extends Unit>(version: Version, view: ClusterView<U>): U[] {
   return view.units.filter(
-    (unit) =>
-      unit.condition !== 'leaving' &&
-      unit.version &&
-      minorsAhead(version, unit.version) > view.skew,
+    (unit) => isStaying(unit) && unit.version && minorsAhead(version, unit.version) > view.skew,
   );
 }
 

@@ -1,4 +1,11 @@
-import { poolOf, type ClusterView, type Unit, type Worker, type WorkerPool } from './cluster.js';
+import {
+  isStaying,
+  poolOf,
+  type ClusterView,
+  type Unit,
+  type Worker,
+  type WorkerPool,
+} from './cluster.js';
 import type { ClusterScope } from './goal.js';
 import type { Roll } from './progress.js';
 import { union } from './text.js';
@@ -32,7 +39,7 @@ export function subjectOf<U extends Unit>(upgrade: Upgrade, { units }: ClusterVi
   let staying = indexes.get(units);
   if (!staying) {
     staying = new Map();
-    for (const unit of units) if (unit.condition !== 'leaving') staying.set(unit.id, unit);
+    for (const unit of units) if (isStaying(unit)) staying.set(unit.id, unit);
     indexes.set(units, staying);
   }
   return (staying.get(upgrade.unit) ?? staying.get(successorOf(upgrade))) as U | undefined;
@@ -49,7 +56,7 @@ export function zonesOf<U extends Unit>(
   const underWay = idsUnderWay({ upgrades: ours });
   const occupied = new Set([...units, ...ours].map(({ zone }) => zone));
   return union(Object.keys(sizes), occupied).map((zone) => {
-    const present = units.filter((unit) => unit.zone === zone && unit.condition !== 'leaving');
+    const present = units.filter((unit) => unit.zone === zone && isStaying(unit));
     const upgrades = ours.filter((upgrade) => upgrade.zone === zone);
     const others = present.filter(({ id }) => !underWay.has(id));
     const othersDown = others.filter((unit) => !isServing(unit));
@@ -71,8 +78,4 @@ export function groupsOf<U extends Unit>(scope: ClusterScope<ClusterView<U>>) {
     .map(({ name }) => name);
   const occupied = new Set([...view.units, ...roll.upgrades].map(({ pool }) => pool));
   return union(sized, occupied).flatMap((pool) => zonesOf(pool, scope));
-}
-
-export function isStaying({ condition }: Unit): boolean {
-  return condition !== 'leaving';
 }

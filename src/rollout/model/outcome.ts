@@ -1,5 +1,5 @@
 import type { Checkpoint } from './checkpoint.js';
-import type { Problem } from './failure.js';
+import { toProblem, type Problem } from './failure.js';
 import type { Review, Values, Verdict } from './plan.js';
 import type { RunIdentity } from './run.js';
 import type { ClusterSummary } from './summary.js';
@@ -39,6 +39,10 @@ export interface Outcome {
 
 export function failedWith(problem: Problem) {
   return { status: 'failed', why: problem.message, problem } as const;
+}
+
+export function failedBy(error: unknown) {
+  return failedWith(toProblem(error));
 }
 
 export function figuresOf(checkpoint: Checkpoint | undefined): Partial<Outcome> {

@@ -1,4 +1,4 @@
-import { poolOf, type ClusterView, type PoolUnit, type Unit } from './cluster.js';
+import { isStaying, poolOf, type ClusterView, type PoolUnit, type Unit } from './cluster.js';
 import {
   exemptionOf,
   isBehind,
@@ -91,7 +91,7 @@ function unfinishedUnits(scope: ClusterScope): Unit[] {
   const underWay = idsUnderWay(scope.roll);
   return scope.view.units.filter(
     (unit: Cordonable) =>
-      unit.condition !== 'leaving' &&
+      isStaying(unit) &&
       !exemptionOf(unit.pool, scope) &&
       (unit.condition !== 'up' ||
         unit.cordon === 'ours' ||

@@ -29,30 +29,28 @@ export function refuseDestruction(
     (change) => change.traits?.kind === 'cluster' && findTwins(change, created).length > 0,
   );
   // A cluster's replacement forces those of its pools, so it comes first.
-
-  const refusals = sortBy(destructive, [({ traits }) => traits?.kind !== 'cluster']).flatMap(
-    (change) => {
-      const { address, action, before } = change;
-      const what = `The plan would ${action} the ${change.traits?.kind ?? ''} ${address}`;
-      if (allowed.includes(address)) {
-        const isSpent = (spent[address] ?? objectIdOf(change)) !== objectIdOf(change);
-        return isSpent
-          ? `${what}. ${explain(change)} Its entry in allow-destroy has been used once already. To destroy it again, remove the entry, run the workflow, and add it back.`
-          : [];
-      }
-      const owner = moved.find((cluster) =>
-        [objectIdOf(cluster), cluster.traits?.identity].some((name) => name === before.cluster),
-      );
-      const [twin, ...others] = findTwins(change, created, owner !== undefined);
-      if (twin && others.length === 0)
-        return `${what} and create it again as ${twin.address}. ${howToMove(change, twin)}`;
-      if (twin)
-        return `${what} and create several like it. Add a moved block to the one that is the same.`;
-      if (owner)
-        return `${what}, whose cluster ${owner.address} seems to have changed its address. Move the cluster first.`;
-      return `${what}. ${explain(change)} Only if you mean to destroy it, add this line to allow-destroy: ${address}`;
-    },
-  );
+  const inOrder = sortBy(destructive, [({ traits }) => traits?.kind !== 'cluster']);
+  const refusals = inOrder.flatMap((change) => {
+    const { address, action, before } = change;
+    const what = `The plan would ${action} the ${change.traits?.kind ?? ''} ${address}`;
+    if (allowed.includes(address)) {
+      const isSpent = (spent[address] ?? objectIdOf(change)) !== objectIdOf(change);
+      return isSpent
+        ? `${what}. ${explain(change)} Its entry in allow-destroy has been used once already. To destroy it again, remove the entry, run the workflow, and add it back.`
+        : [];
+    }
+    const owner = moved.find((cluster) =>
+      [objectIdOf(cluster), cluster.traits?.identity].some((name) => name === before.cluster),
+    );
+    const [twin, ...others] = findTwins(change, created, owner !== undefined);
+    if (twin && others.length === 0)
+      return `${what} and create it again as ${twin.address}. ${howToMove(change, twin)}`;
+    if (twin)
+      return `${what} and create several like it. Add a moved block to the one that is the same.`;
+    if (owner)
+      return `${what}, whose cluster ${owner.address} seems to have changed its address. Move the cluster first.`;
+    return `${what}. ${explain(change)} Only if you mean to destroy it, add this line to allow-destroy: ${address}`;
+  });
   if (refusals.length === 0) return undefined;
   const rest =
     refusals.length > MAX_REFUSALS ? [`And ${refusals.length - MAX_REFUSALS} more.`] : [];

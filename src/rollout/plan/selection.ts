@@ -1,4 +1,3 @@
-import { uniqBy } from 'es-toolkit';
 import type { ClusterRef } from '../model/cluster.js';
 import { Failure } from '../model/failure.js';
 import type { Resource, ReviewedChange } from '../model/plan.js';
@@ -18,7 +17,7 @@ export function selectClusters(resources: readonly Resource[], context: ReviewCo
   const entries = policy.clusters;
   const found = discover(resources, platforms);
   const chosen = entries.length > 0 ? entries.flatMap((e) => resolve(e, found, platforms)) : found;
-  return uniqBy(chosen, ({ id }) => id);
+  return [...new Map(chosen.map((cluster) => [cluster.id, cluster])).values()];
 }
 
 /** Refuses an entry of `clusters` that names nothing, now or once `changes` are applied. */

@@ -1,5 +1,5 @@
 import { difference } from 'es-toolkit';
-import { idsOf, type Unit } from '../../model/cluster.js';
+import { idsOf, isStaying, type Unit } from '../../model/cluster.js';
 import { exemptionOf, isBehind, unitsDue, type ClusterScope } from '../../model/goal.js';
 import { idsUnderWay, subjectOf } from '../../model/groups.js';
 import { poolPolicy } from '../../model/policy.js';
@@ -88,7 +88,7 @@ export function checkSuspects(units: readonly Unit[], read: ClusterRead): Unit[]
   const [due, unproven] = [new Set(unitsDue(read)), new Set(roll.unproven)];
   const underWay = idsUnderWay(roll);
   const unwatched = units
-    .filter(({ id, condition }) => due.size > 0 && unproven.has(id) && condition !== 'leaving')
+    .filter((unit) => due.size > 0 && unproven.has(unit.id) && isStaying(unit))
     .filter(({ id, pool }) => !underWay.has(id) && !exemptionOf(pool, read));
   const suspects = unwatched.filter((unit) => {
     const hasCheck = poolPolicy(policy, unit.pool).hooks['health-check'] !== undefined;

@@ -33,6 +33,7 @@ export interface Strategy<View extends ClusterView, Request, OwnEvent = never> {
   /** For the `idle` upgrades, which have none running. Unless `mayDisrupt`, no node may be taken down. */
   tasksDue(scope: ClusterScope<View>, idle: readonly Upgrade[], mayDisrupt: boolean): NodeTask[];
   nextActions(scope: ClusterScope<View>): Action<Request, OwnEvent>[];
+  /** Why there is no next action. */
   describeWait(scope: ClusterScope<View>): Wait;
   needs(scope: ClusterScope<View>): Needs;
   /** The configuration may pin pools, so only a plan can tell whether there is work. */
@@ -95,7 +96,6 @@ export interface NodeTask {
 export interface TaskEnded {
   readonly kind: 'task-ended';
   readonly task: NodeTask;
-
   readonly fault?: string;
 }
 

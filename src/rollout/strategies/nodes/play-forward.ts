@@ -1,4 +1,4 @@
-import { idsOf, type NodesView, type Worker } from '../../model/cluster.js';
+import { idsOf, isStaying, type NodesView, type Worker } from '../../model/cluster.js';
 import { currentOffer, unitsDue, withUpgraded } from '../../model/goal.js';
 import { idsUnderWay, subjectOf } from '../../model/groups.js';
 import { activeUpgrades } from '../../model/status.js';
@@ -183,7 +183,7 @@ function assumeHealthy(scope: NodesScope): NodesScope {
     ),
   );
   const units = view.units
-    .filter(({ id, condition }) => condition !== 'leaving' && !extra.has(id))
+    .filter((unit) => isStaying(unit) && !extra.has(unit.id))
     .map((worker): Worker => {
       const offer = currentOffer(worker, view) ?? view.master.version;
       return { ...worker, offer, cordon: undefined, condition: 'up' };

@@ -1,6 +1,6 @@
-import type { Worker } from '../../model/cluster.js';
+import { isStaying, type Worker } from '../../model/cluster.js';
 import { isBehind, targetOf, unitsDue } from '../../model/goal.js';
-import { idsUnderWay, isServing, isStaying, subjectOf } from '../../model/groups.js';
+import { idsUnderWay, isServing, subjectOf } from '../../model/groups.js';
 import { activeUpgrades } from '../../model/status.js';
 import { count } from '../../model/text.js';
 import { isPreparing, isVerifying, type Upgrade } from '../../model/upgrades.js';

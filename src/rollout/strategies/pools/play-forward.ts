@@ -1,6 +1,6 @@
-import { poolOf, type PoolsView, type PoolUnit } from '../../model/cluster.js';
+import { isStaying, poolOf, type PoolsView, type PoolUnit } from '../../model/cluster.js';
 import { settingsDue, withUpgraded } from '../../model/goal.js';
-import { isStaying, subjectOf } from '../../model/groups.js';
+import { subjectOf } from '../../model/groups.js';
 import { activeUpgrades, nodesLeftIn } from '../../model/status.js';
 import { count, duration } from '../../model/text.js';
 import type { Upgrade } from '../../model/upgrades.js';

@@ -1,4 +1,4 @@
-import { idsOf } from '../../../model/cluster.js';
+import { idsOf, isStaying } from '../../../model/cluster.js';
 import { inGroup, subjectOf } from '../../../model/groups.js';
 import { union } from '../../../model/text.js';
 import { isPreparing, isVerifying, type NodeUpgrade } from '../../../model/upgrades.js';
@@ -7,15 +7,16 @@ import { followUpgrades, recordTransition, replaceUpgrade } from '../../common/u
 import { recordTiming } from './estimate.js';
 import type { NodesDraft } from './events.js';
 import { transitionNode } from './node-upgrade.js';
+import { isAdded } from './retirement.js';
 
 /** The cloud links no worker to its predecessor, so any new one in the pool and zone is taken. */
 export function matchSuccessors({ roll, view }: NodesDraft): void {
   for (const upgrade of roll.upgrades) {
-    if (upgrade.kind !== 'node' || isPreparing(upgrade) || upgrade.role === 'added') continue;
+    if (upgrade.kind !== 'node' || isPreparing(upgrade) || isAdded(upgrade)) continue;
     if (subjectOf(upgrade, view)) continue;
     const newcomers = view.units
       .filter(inGroup(upgrade))
-      .filter(({ id, condition }) => condition !== 'leaving' && !roll.accounted.includes(id));
+      .filter((unit) => isStaying(unit) && !roll.accounted.includes(unit.id));
     const successor = newcomers.find(({ condition }) => condition === 'up') ?? newcomers[0];
     replaceUpgrade(roll, upgrade, { ...upgrade, successor: successor?.id });
     if (successor) roll.accounted.push(successor.id);
