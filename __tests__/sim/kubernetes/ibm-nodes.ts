@@ -32,9 +32,25 @@ function machineOf(cluster, worker) {
   };
 }
 
+const machines = new WeakMap();
+
+/** An unchanged worker keeps its object, which makes comparing a thousand of them cheap. */
+function currentMachineOf(cluster, worker) {
+  const { ip, version, registrations } = worker;
+  const ready = isServing(worker);
+  const last = machines.get(worker);
+  const isSame = last?.version === version && last.registrations === registrations;
+  if (isSame && last.machine.ready === ready && last.machine.name === ip) return last.machine;
+  const machine = machineOf(cluster, worker);
+  machines.set(worker, { version, registrations, machine });
+  return machine;
+}
+
 /** A worker has a version from `deploying` on, which is when its node registers. */
 const machinesOf = (cluster) =>
-  cluster.workers.filter(({ version }) => version).map((worker) => machineOf(cluster, worker));
+  cluster.workers
+    .filter(({ version }) => version)
+    .map((worker) => currentMachineOf(cluster, worker));
 
 /** IBM's docs, update.md. */
 function configMapsOf({ fleet: { updateLimit } }) {
@@ -50,6 +66,8 @@ export function ibmNodes(handle) {
     server: serverOf(cluster),
     /** Reports each change at its own time, so that an outage between two looks is not missed. */
     follow: (listener) => cluster.observe((at) => listener(machinesOf(cluster), at)),
+    catchUp: () => void handle.model,
+    version: () => kubeletVersion(cluster, handle.model.master),
     setCordon: (id, by) => cluster.setCordon(id, by),
     /** Whether ClusterVersion is progressing. Only OpenShift has one. */
     progressing: () => (cluster.openshift ? handle.model.master.operatorsAreRolling : undefined),

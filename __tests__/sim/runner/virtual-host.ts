@@ -34,6 +34,7 @@ export function createHost({ step, env, cancelled, ...world }) {
     pid: step.pid,
     cancelled,
     fetch: later((request) => send(world, request)),
+    requestSocket: later((request) => sendToSocket(world, request)),
     clock: { now: () => clock.now(), sleep: later((ms, signal) => clock.sleep(ms, signal)) },
     artifacts: { upload: later(upload), download: later(download) },
     processes: {
@@ -66,6 +67,29 @@ function send({ fetch, job, effect }, request) {
         // Naming the request keeps it alive: once collected, its signal stops following its source.
         request.signal.removeEventListener('abort', abort);
         if (method !== 'GET') effect('request', `${method} ${new URL(url).pathname}`);
+      })
+      .then(resolve, reject);
+  });
+}
+
+const socketError = (code, message) => Object.assign(new Error(message), { code });
+
+/** As with `send`, the request arrives even if its sender gives up. */
+function sendToSocket({ table, effect }, { socketPath, signal, ...request }) {
+  signal?.throwIfAborted();
+  const listener = table.listenerOn(socketPath);
+  if (!listener) throw socketError('ECONNREFUSED', `connect ECONNREFUSED ${socketPath}`);
+  const { method, path } = request;
+  const isWrite = method !== 'GET' && !path.endsWith('/selfsubjectaccessreviews');
+  return new Promise((resolve, reject) => {
+    const abort = () => reject(signal.reason);
+    signal?.addEventListener('abort', abort);
+    listener(request)
+      .then((reply) => {
+        signal?.removeEventListener('abort', abort);
+        if (isWrite) effect('request', `${method} ${path.split('?')[0]}`);
+        if (!reply) throw socketError('ECONNRESET', 'socket hang up');
+        return { status: reply.status, lines: reply.lines };
       })
       .then(resolve, reject);
   });

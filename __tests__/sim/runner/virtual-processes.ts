@@ -61,6 +61,14 @@ export class ProcessTable {
     this.#running.get(Math.abs(pid))?.child?.signal(name);
   }
 
+  /** The function with which a running child answers on a Unix socket. */
+  listenerOn(path) {
+    for (const { child } of this.#running.values()) {
+      const listener = child?.listenerOn?.(path);
+      if (listener) return listener;
+    }
+  }
+
   isRunning(pid) {
     return this.#running.has(pid);
   }
