@@ -5,8 +5,7 @@ import { itemJson, objectJson, RESOURCES } from './resources.js';
 const BY_NODE = /^spec\.nodeName=(.*)$/;
 /** How many paged lists can be under way at once. */
 const SNAPSHOTS = 16;
-const TOO_OLD =
-  'The provided continue parameter is too old to display a consistent list result. You can start a new list without the continue parameter.';
+const TOO_OLD = 'The provided continue parameter is too old to display a consistent list result.';
 
 /** Answers lists and watches. Every page of a list shows the moment of its first. */
 export class Lists {
@@ -78,13 +77,15 @@ export class Lists {
 
   #page(resource, query, snapshot, start) {
     const { items, version } = snapshot;
-    const end = start + (Number(query.get('limit')) || items.length);
+    const end = start + (Number(query.get('limit')) || Infinity);
+    const isFiltered = Boolean(query.get('fieldSelector'));
     const metadata = { resourceVersion: String(version) };
-    if (end < items.length) {
+    // A filtered list does not know that it has ended, so its last page may be empty.
+    if (end < items.length || (isFiltered && end === items.length)) {
       snapshot.id ??= ++this.#taken;
       this.#snapshots.set(snapshot.id, snapshot).delete(snapshot.id - SNAPSHOTS);
       metadata.continue = Buffer.from(`${snapshot.id}/${end}`).toString('base64url');
-      if (!query.get('fieldSelector')) metadata.remainingItemCount = items.length - end;
+      if (!isFiltered) metadata.remainingItemCount = items.length - end;
     }
     const { kind, apiVersion } = RESOURCES[resource];
     const head = `"kind":"${kind}List","apiVersion":"${apiVersion}","metadata":${JSON.stringify(metadata)}`;

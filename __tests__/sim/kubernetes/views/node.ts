@@ -33,7 +33,11 @@ export function nodeView(node) {
   const { labels, annotations, providerID, cordon, kubeletVersion, room } = node;
   const cpu = cpuQuantity(Math.round(room.cpu * 1000));
   return {
-    metadata: { ...metadataOf(node), labels, annotations: unlessEmpty(annotations) },
+    metadata: {
+      ...metadataOf({ ...node, generation: undefined }),
+      labels,
+      annotations: unlessEmpty(annotations),
+    },
     spec: { providerID, unschedulable: cordon && true, taints: unlessEmpty(allTaintsOf(node)) },
     status: {
       allocatable: { cpu, memory: '16Gi', pods: String(room.pods) },
