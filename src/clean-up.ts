@@ -45,6 +45,8 @@ export async function cleanUp(context: PostContext): Promise<void> {
   const lastLine = readFileSync(main.notesFile, 'utf8').split('\n').at(-2) ?? '';
   const notes = parseJson(lastLine, notesSchema);
   if (!notes) return;
+  for (const proxy of notes.proxies ?? [])
+    if (isStillRunning(proxy, context.processes)) context.processes.signal(-proxy.pid, 'SIGKILL');
   await finishTerraform(notes, context);
   new PostStepCleanup(notes, main.notesFile).removeFiles();
 }

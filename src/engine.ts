@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import { findExpiries } from './credentials.js';
 import { ShellHooks } from './hooks/hooks.js';
 import type { Http } from './http/client.js';
+import type { RequestSocket } from './http/socket.js';
 import { readInputs } from './inputs/inputs.js';
 import { connectToClusters } from './kubernetes/clusters.js';
 import { GkePlatform } from './platforms/gke/index.js';
@@ -25,12 +26,16 @@ import type { Expiry } from './rollout/model/run.js';
 import { PostStepCleanup } from './terraform/cleanup.js';
 import { TerraformCli } from './terraform/terraform.js';
 
+/** The whole path of a Unix socket may have about 100 bytes. */
+const LONGEST_SOCKET_PARENT = 60;
+
 export type Inputs = ReturnType<typeof readInputs>;
 
 export interface Runtime extends Pick<Ports, 'clock' | 'cancelled' | 'redact'> {
   readonly env: Environment;
   readonly http: Http;
   readonly processes: Processes;
+  readonly requestSocket: RequestSocket;
   readonly log: Log & Secrets;
   /** Where the repository is checked out. */
   readonly workspace: string;
@@ -69,7 +74,15 @@ export async function runEngine(
     new GkePlatform(context),
     new RkePlatform(terraform),
   ];
-  const kubernetes = connectToClusters(platforms, { ...context, kubeconfig: inputs.kubeconfig });
+  const socketParent =
+    runtime.tempDirectory.length <= LONGEST_SOCKET_PARENT ? runtime.tempDirectory : '/tmp';
+  const { kubernetes, disconnect } = connectToClusters(platforms, {
+    ...context,
+    kubeconfig: inputs.kubeconfig,
+    sockets: new Scratch(socketParent, (socketFolder) => cleanup.note({ socketFolder })),
+    onProxy: (pid, isRunning) =>
+      cleanup.noteProxy(pid, isRunning ? runtime.processes.startTimeOf(pid) : undefined),
+  });
   const hooks = new ShellHooks(context);
 
   const expiries = findExpiries(runtime.env, runtime.clock.now());
@@ -78,6 +91,7 @@ export async function runEngine(
   try {
     return await runCommand({ ...job, ...expiries, policy, ports });
   } finally {
+    await disconnect();
     cleanup.removeFiles();
     await store.cleanUp();
   }

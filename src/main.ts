@@ -2,6 +2,7 @@ import { setFlagsFromString } from 'node:v8';
 import { run } from './action.js';
 import { toolkitArtifacts, toolkitRunner } from './github/toolkit.js';
 import { proxyAwareFetch } from './http/proxy.js';
+import { requestSocket } from './http/socket.js';
 import { systemClock, systemProcesses } from './process/system.js';
 
 // The artifact library's unzipping would print one in every log, and no user can act on it.
@@ -20,6 +21,7 @@ await run({
   env: process.env,
   pid: process.pid,
   fetch: proxyAwareFetch(),
+  requestSocket,
   clock: systemClock,
   processes: systemProcesses,
   artifacts: toolkitArtifacts,

@@ -4,11 +4,12 @@ import type { RunnerLog } from './github/log.js';
 import { Notifier } from './github/notifier.js';
 import { setOutputs } from './github/outputs.js';
 import type { Host } from './host.js';
-import type { Command } from './rollout/model/run.js';
 import { describeForecast, headline } from './report/lines.js';
+import { verdictOf } from './report/readiness.js';
 import { renderReport, ROOM, type Report } from './report/summary.js';
 import { messageOf } from './rollout/model/failure.js';
 import type { Outcome } from './rollout/model/outcome.js';
+import type { Command } from './rollout/model/run.js';
 
 /** Takes an outcome to everywhere that it shows: outputs, log, summary, comment and status. */
 export class Reporter {
@@ -41,6 +42,8 @@ export class Reporter {
     const { host, log, notifier } = this;
     setOutputs(host.runner, outcome);
     if (outcome.status === 'planned') {
+      const verdict = verdictOf(outcome);
+      if (verdict) log.info(verdict);
       for (const line of outcome.clusters?.flatMap(describeForecast) ?? []) log.info(line);
     }
     if (outcome.status === 'failed' && this.command !== 'status') log.fail(outcome.why);

@@ -53,6 +53,11 @@ on:
       drain-timeout: { type: string }
       kubeconfig: { type: string }
       wait-for-ingress: { type: string }
+      wait-for-workloads: { type: string }
+      readiness: { type: string }
+      accept-risks: { type: string }
+      before-master: { type: string }
+      after-master: { type: string }
       health-check: { type: string }
       before-worker: { type: string }
       after-worker: { type: string }
@@ -156,6 +161,11 @@ jobs:
           drain-timeout: ${{ inputs.drain-timeout }}
           kubeconfig: ${{ inputs.kubeconfig }}
           wait-for-ingress: ${{ inputs.wait-for-ingress }}
+          wait-for-workloads: ${{ inputs.wait-for-workloads }}
+          readiness: ${{ inputs.readiness }}
+          accept-risks: ${{ inputs.accept-risks }}
+          before-master: ${{ inputs.before-master }}
+          after-master: ${{ inputs.after-master }}
           health-check: ${{ inputs.health-check }}
           before-worker: ${{ inputs.before-worker }}
           after-worker: ${{ inputs.after-worker }}
@@ -250,6 +260,11 @@ jobs:
           drain-timeout: ${{ inputs.drain-timeout }}
           kubeconfig: ${{ inputs.kubeconfig }}
           wait-for-ingress: ${{ inputs.wait-for-ingress }}
+          wait-for-workloads: ${{ inputs.wait-for-workloads }}
+          readiness: ${{ inputs.readiness }}
+          accept-risks: ${{ inputs.accept-risks }}
+          before-master: ${{ inputs.before-master }}
+          after-master: ${{ inputs.after-master }}
           health-check: ${{ inputs.health-check }}
           before-worker: ${{ inputs.before-worker }}
           after-worker: ${{ inputs.after-worker }}

@@ -12,7 +12,7 @@ export function surging(inputs = {}, spec = {}, options = {}) {
 /** A cordon alone moves no pod. */
 function judgeDrains({ promises, kube }) {
   for (const id of promises.cordoned.splice(0)) {
-    if (!kube.drains.some((drain) => drain.id === id && drain.code === 0))
+    if (!kube.drains.some((drain) => drain.id === id && drain.endedAt))
       promises.violations.push(`${id} was deleted with a cordon, but no finished drain`);
   }
 }

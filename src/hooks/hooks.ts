@@ -6,6 +6,8 @@ import type { Hooks, HookSubject } from '../rollout/model/ports.js';
 
 /** For all hooks of a step together, as a health check may be tried hundreds of times. */
 const MAX_LOGGED_MIB = 16;
+const REPEATED_HOOKS = 5;
+const REPEATED_LINES = 20;
 const MASK = /^\s*::add-mask::(.*)$/i;
 /** A script that also serves as a step of its own may write to these, and must not fail for it. */
 const COMMAND_FILES = Object.fromEntries(
@@ -15,13 +17,14 @@ const COMMAND_FILES = Object.fromEntries(
 /** The user's shell commands. What they are about reaches them only through the environment. */
 export class ShellHooks implements Hooks {
   private room = MAX_LOGGED_MIB * MEBIBYTE;
+  private readonly failures = new Map<string, string[]>();
 
   constructor(private readonly context: ProgramContext) {}
 
   async run(
     name: HookName,
     script: string,
-    { cluster, unit, kubeconfig }: HookSubject,
+    { cluster, unit, version, kubeconfig }: HookSubject,
     until: number,
     signal: AbortSignal,
   ) {
@@ -33,24 +36,39 @@ export class ShellHooks implements Hooks {
       ...COMMAND_FILES,
       ROLLOUT_CLUSTER: cluster.name,
       ROLLOUT_CLUSTER_ID: cluster.id,
-      ROLLOUT_POOL: unit.pool,
-      ROLLOUT_ZONE: unit.zone,
-      ROLLOUT_WORKER: unit.id,
-      ROLLOUT_NODE: unit.node ?? '',
+      ROLLOUT_POOL: unit?.pool,
+      ROLLOUT_ZONE: unit?.zone,
+      ROLLOUT_WORKER: unit?.id,
+      ROLLOUT_NODE: unit && (unit.node ?? ''),
+      ROLLOUT_VERSION: version,
       KUBECONFIG: kubeconfig ?? this.context.env.KUBECONFIG,
     };
-    const follow = (line: string) => {
+    const label = `${name} ${unit?.id ?? cluster.name}`;
+    const lastLines: string[] = [];
+    const follow = (line: string): void => {
       // If this command were escaped like the others, the log would show the secret.
       const [, secret] = MASK.exec(line) ?? [];
-      if (secret === undefined) this.show(`[${name} ${unit.id}] ${line}`);
-      else secrets.addSensitive(secret);
+      if (secret !== undefined) return secrets.addSensitive(secret);
+      this.show(`[${label}] ${line}`);
+      if (lastLines.push(line) > REPEATED_LINES) lastLines.shift();
     };
     const hook = { command, args, env, until, follow };
     const { code, timedOut } = await runBounded(hook, this.context, signal);
+    this.failures.delete(label);
     if (code === 0 && !timedOut) return undefined;
+    this.failures.set(label, lastLines);
+    if (this.failures.size > REPEATED_HOOKS)
+      this.failures.delete([...this.failures.keys()][0] ?? '');
     const what = timedOut ? 'did not end within worker-timeout' : `exited with code ${code}`;
     // Output is not quoted: this text goes into the checkpoint, where the runner masks no secret.
     return `${what} (any output is in the log)`;
+  }
+
+  repeatFailures(): void {
+    for (const [label, lines] of this.failures) {
+      if (lines.length > 0) this.context.log.info(`The output of ${label} ended with:`);
+      for (const line of lines) this.context.log.info(`[${label}] ${line}`);
+    }
   }
 
   private show(line: string): void {

@@ -1,9 +1,19 @@
-import { mapValues, pickBy } from 'es-toolkit';
+import { isEqual, mapValues, pickBy } from 'es-toolkit';
 import type { Approval, Checkpoint } from '../rollout/model/checkpoint.js';
 import { approvedSettingsSchema, type Policy, type PoolPolicy } from '../rollout/model/policy.js';
 import type { Environment } from '../rollout/model/ports.js';
 import { digest } from './identity.js';
 import { inputSchema, type Values } from './schema.js';
+
+// At its default, an input is left out of the digests that were made before it existed, so that a
+// rollout which was approved then stays approved.
+const LATER_SETTINGS = { waitForWorkloads: true, readiness: 'standard', acceptRisks: [] };
+const LATER_INPUTS = {
+  'auto-upgrade-pools': 'leave',
+  'wait-for-workloads': true,
+  readiness: 'standard',
+  'accept-risks': [],
+};
 
 export interface ApprovalSource extends Pick<Approval, 'workflow' | 'definition'> {
   /** The job has an environment, whose reviewers approve it. */
@@ -34,9 +44,11 @@ export function toApproval(
 
 /** A follow-up's commands may be spelled otherwise, so the token only shows which there are. */
 function withDigest(approval: Omit<Approval, 'digest'>): Approval {
-  const outline = JSON.stringify(approval.settings, (key, value: object) =>
-    key === 'hooks' ? Object.keys(value) : value,
-  );
+  const later: Record<string, unknown> = LATER_SETTINGS;
+  const outline = JSON.stringify(approval.settings, (key, value: object) => {
+    if (key === 'hooks') return Object.keys(value);
+    return isEqual(value, later[key]) ? undefined : value;
+  });
   return { ...approval, digest: digest([outline, approval.isExact]).slice(0, 6) };
 }
 
@@ -49,8 +61,10 @@ interface Given {
 /** Of every input that says what to do. It must stay as the first release computed it. */
 export function digestOfInputs({ values, identity, surroundings }: Given): string {
   const unchosen = { command: undefined, 'github-token': undefined, 'job-id': undefined };
-  // Left out at its default, so that a rollout approved before the input existed stays approved.
-  const later = values['auto-upgrade-pools'] === 'leave' && { 'auto-upgrade-pools': undefined };
+  const later = mapValues(
+    pickBy(LATER_INPUTS, (usual, name) => isEqual(values[name], usual)),
+    () => undefined,
+  );
   return digest([{ ...values, ...unchosen, ...later, 'backend-config': identity }, surroundings]);
 }
 

@@ -2,21 +2,52 @@ import { memoize } from 'es-toolkit';
 import { existsSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
+import type { RequestSocket } from '../http/socket.js';
 import type { ClusterRef } from '../rollout/model/cluster.js';
 import { Failure } from '../rollout/model/failure.js';
+import { CLUSTERS_AT_ONCE, type KubeApi } from '../rollout/model/kubernetes.js';
 import { platformOf, type Platform } from '../rollout/model/platform.js';
+import { KubernetesApi } from './api.js';
+import { KubeClient } from './client.js';
 import { Kubeconfig, type KubeContext } from './kubeconfig.js';
-import { Kubectl } from './kubectl.js';
+import { KubectlProxy, type ProxyContext } from './proxy.js';
 
-/** Gives each cluster its own `kubectl`, which fetches nothing until it is used. */
-export function connectToClusters(platforms: readonly Platform[], given: KubeContext) {
+/** Beyond these, the proxies that were used longest ago are ended, and their pods forgotten. */
+const MOST_CONNECTIONS = CLUSTERS_AT_ONCE + 1;
+
+type Context = KubeContext & ProxyContext & { readonly requestSocket: RequestSocket };
+
+/** Gives each cluster its own client, which starts and fetches nothing until it is used. */
+export function connectToClusters(platforms: readonly Platform[], given: Context) {
   const context = { ...given, kubeconfig: locateKubeconfig(given) };
-  const connect = (cluster: ClusterRef) => {
+  /** In the order of their last use. */
+  const connected = new Map<KubectlProxy, KubernetesApi>();
+  const disconnect = async (proxy: KubectlProxy) => {
+    connected.get(proxy)?.forget();
+    connected.delete(proxy);
+    await proxy.stop();
+  };
+
+  const connect = (cluster: ClusterRef): KubeApi => {
     const fetchKubeconfig = (signal: AbortSignal, token?: 'fresh') =>
       platformOf(cluster, platforms).kubeconfig(cluster, signal, token);
-    return new Kubectl(new Kubeconfig(fetchKubeconfig, context), context);
+    const kubeconfig = new Kubeconfig(fetchKubeconfig, context);
+    const proxy = new KubectlProxy(kubeconfig, context);
+    const use: KubectlProxy['use'] = async (send, signal) => {
+      const others = [...connected.keys()].filter((other) => other !== proxy);
+      const idle = others.length >= MOST_CONNECTIONS && others.find(({ isIdle }) => isIdle);
+      connected.delete(proxy);
+      connected.set(proxy, api);
+      return (await Promise.all([proxy.use(send, signal), idle && disconnect(idle)]))[0];
+    };
+    const client = new KubeClient({ use, distrust: () => proxy.distrust() }, context);
+    const api = new KubernetesApi(client, kubeconfig, context.env);
+    return api;
   };
-  return memoize(connect, { getCacheKey: ({ id }) => id });
+  return {
+    kubernetes: memoize(connect, { getCacheKey: ({ id }) => id }),
+    disconnect: () => Promise.all([...connected.keys()].map(disconnect)),
+  };
 }
 
 function locateKubeconfig({ kubeconfig, workspace, env }: KubeContext): string | undefined {

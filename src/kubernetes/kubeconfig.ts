@@ -12,9 +12,14 @@ export interface KubeContext extends ProgramContext {
   readonly kubeconfig?: string;
 }
 
+/** A new one is made whenever the text changes. */
+export interface KubeconfigFile {
+  readonly path: string;
+}
+
 interface Source extends ContextChoice {
   readonly text: string;
-  path?: string;
+  file?: KubeconfigFile;
 }
 
 /** One cluster's kubeconfig as a file: the user's, or else a private one from the cloud. */
@@ -29,10 +34,10 @@ export class Kubeconfig {
     if (context.kubeconfig) this.hideCredentials(readIfAllowed(context.kubeconfig) ?? '');
   }
 
-  async path(signal: AbortSignal): Promise<string> {
+  async file(signal: AbortSignal): Promise<KubeconfigFile> {
     const source = await this.read(signal);
     if (source.problem) throw new Failure('preflight-failed', source.problem);
-    return (source.path ??= this.place(source));
+    return (source.file ??= { path: this.place(source) });
   }
 
   /** A copy for a hook, as `oc login` and `ibmcloud ks cluster config` rewrite the file. */
@@ -42,8 +47,7 @@ export class Kubeconfig {
 
   private async read(signal: AbortSignal, token?: 'fresh'): Promise<Source> {
     const own = this.context.kubeconfig;
-    const text = own ? readIfAllowed(own) : await this.fetchText(signal, token);
-    if (text === undefined) return { text: '' };
+    const text = own ? (readIfAllowed(own) ?? '') : await this.fetchText(signal, token);
     if (this.source?.text !== text)
       this.source = { text, ...chooseContext(text, own && dirname(own)) };
     return this.source;

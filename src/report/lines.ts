@@ -22,7 +22,7 @@ function countsOf({ workers }: Outcome): string {
 /** What was left out, the most serious first. */
 export function omissionsOf({ omissions: left }: Outcome): string[] {
   if (!left) return [];
-  const { missingWorkers = 0, soakingMasters = 0, grownPools = 0 } = left;
+  const { missingWorkers = 0, soakingMasters = 0, grownPools = 0, heldNodes = 0 } = left;
   const nodesOf = (clusters: number) => `the nodes of ${count(clusters, 'cluster')}`;
   return [
     left.ignoredEdits > 0 && `${count(left.ignoredEdits, 'edit')} not made`,
@@ -36,6 +36,8 @@ export function omissionsOf({ omissions: left }: Outcome): string[] {
     left.cloudManagedClusters > 0 && `${nodesOf(left.cloudManagedClusters)} left to the cloud`,
     left.unreadClusters > 0 && `${nodesOf(left.unreadClusters)} not read`,
     Boolean(left.uncheckedStorage) && 'storage not checked',
+    Boolean(left.uncheckedWorkloads) && 'workloads not checked',
+    heldNodes > 0 && `${count(heldNodes, 'node')} held`,
     left.skippedNodes > 0 && `${count(left.skippedNodes, 'node')} skipped`,
     left.pinnedNodes > 0 && `${count(left.pinnedNodes, 'node')} pinned to an older minor`,
   ].filter((phrase) => phrase !== false);
@@ -47,10 +49,23 @@ export function withOmissions(state: string, outcome: Outcome, limit = Infinity)
   return omissions.length > 0 ? `${state}, with ${listOf(omissions, limit)}` : state;
 }
 
+/** For a rollout that goes on, but will not end without help. */
+export function needOfPerson({ status, clusters = [] }: Outcome): string | undefined {
+  const goesOn = status === 'in-progress' || status === 'waiting';
+  return goesOn ? clusters.find(({ needsPerson }) => needsPerson)?.needsPerson : undefined;
+}
+
 export function headline(outcome: Outcome): string {
   const { status, why, nextRunUrl } = outcome;
   const state = withOmissions(status, outcome);
-  return [`Status: ${state}.`, why, countsOf(outcome), nextRunUrl && `Next: ${nextRunUrl}`]
+  const need = needOfPerson(outcome);
+  return [
+    `Status: ${state}.`,
+    need && `Somebody is needed. ${need}`,
+    why,
+    countsOf(outcome),
+    nextRunUrl && `Next: ${nextRunUrl}`,
+  ]
     .filter(Boolean)
     .join(' ');
 }
@@ -67,7 +82,9 @@ export function expectedEnd({ status, eta = 0 }: Outcome, now: number): number |
 /** For a commit status, which takes 140 characters. It holds no text from elsewhere. */
 export function statusLine(outcome: Outcome, now: number): string {
   const eta = expectedEnd(outcome, now);
-  const end = eta && `It should end by ${clockTime(eta)}.`;
+  const end = needOfPerson(outcome)
+    ? 'Somebody is needed: a drain is blocked.'
+    : eta && `It should end by ${clockTime(eta)}.`;
   const opening = (limit?: number) => `Rollout ${withOmissions(stateOf(outcome), outcome, limit)}.`;
   const longestFirst = [
     [opening(), countsOf(outcome), end],

@@ -1,14 +1,18 @@
 import type { Outcome, Status } from '../rollout/model/outcome.js';
 import type { ClusterSummary } from '../rollout/model/summary.js';
-import { clockTime, expectedEnd, roughly } from './lines.js';
+import { clockTime, expectedEnd, needOfPerson, roughly } from './lines.js';
 import type { Block, Markdown } from './markdown.js';
 
 const BAR_WIDTH = 24;
 
 export function progressOpening(outcome: Outcome, now: number, page: Markdown): Block[] {
-  const need = needOf(outcome);
+  const cause = needOfPerson(outcome);
+  const need = cause
+    ? 'Somebody is needed, although the rollout has not stopped yet.'
+    : needOf(outcome);
   return [
     ...(need ? [page.paragraph(page.strong(need))] : []),
+    ...(cause ? page.message(cause) : []),
     ...page.message(outcome.why),
     ...progressBar(outcome, now, page),
   ];

@@ -3,6 +3,7 @@ import { clockTime, omissionsOf, stateOf, withOmissions } from './lines.js';
 import { Markdown, separated, type Block, type Inline } from './markdown.js';
 import { previewOfCluster, previewOpening } from './preview.js';
 import { progressOfCluster, progressOpening } from './progress.js';
+import { readinessSection, verdictOf } from './readiness.js';
 import { terraformSection } from './terraform.js';
 import { timeline } from './timeline.js';
 
@@ -56,11 +57,13 @@ export function renderOpening(report: Report, redact: (text: string) => string):
 function opening(report: Report, page: Markdown): Block[] {
   const { status, title } = report;
   const isPreview = status === 'planned';
+  const verdict = verdictOf(report);
   const subject = title ? [' of ', page.name(title)] : [];
   const state = withOmissions(isPreview ? 'preview' : stateOf(report), report);
   const icon = status === 'complete' && omissionsOf(report).length > 0 ? '⚠️' : ICONS[status];
   return [
     page.heading(2, `${icon} Rolling upgrade`, ...subject, `: ${state}`),
+    ...(verdict ? [page.paragraph(page.strong(verdict))] : []),
     ...(isPreview ? previewOpening(report, page) : progressOpening(report, report.now, page)),
     ...links(report, page),
   ];
@@ -85,6 +88,7 @@ function details(report: Report, page: Markdown): Block[] {
   const isPreview = status === 'planned';
   const hidden = clusters.length - page.limit;
   return [
+    ...readinessSection(report, page),
     ...page.section(3, '⚠️ Warnings', page.list(warnings)),
     ...(isPreview ? terraformSection(report, page) : timeline(report, report.now, page)),
     ...clusters

@@ -28,7 +28,10 @@ export const notesSchema = z.object({
   tempFolderPrefixes: z.array(z.string()),
   /** The action's own folder, with plans and output. */
   folder: z.string().optional(),
+  socketFolder: z.string().optional(),
   process: liveProcess.optional(),
+  /** The `kubectl proxy` processes, which hold the clusters' credentials. */
+  proxies: z.array(knownProcess).optional(),
 });
 
 export type LiveProcess = z.infer<typeof liveProcess>;
@@ -50,8 +53,15 @@ export class PostStepCleanup {
     appendFileSync(this.file, `${JSON.stringify(this.notes)}\n`, { mode: 0o600 });
   }
 
+  /** Without a `startTime`, it has ended. */
+  noteProxy(pid: number, startTime: string | undefined): void {
+    const others = this.notes.proxies?.filter((proxy) => proxy.pid !== pid) ?? [];
+    this.note({ proxies: startTime === undefined ? others : [...others, { pid, startTime }] });
+  }
+
   removeFiles(): void {
-    const { directory, tempFolderPrefixes, folder } = this.notes;
+    const { directory, tempFolderPrefixes, folder, socketFolder } = this.notes;
+    if (socketFolder) rmSync(socketFolder, { recursive: true, force: true });
     if (!folder) return;
     const entries = existsSync(directory) ? readdirSync(directory) : [];
     const paths = entries

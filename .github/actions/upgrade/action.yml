@@ -64,16 +64,28 @@ inputs:
     description: How long an upgraded worker stays healthy before its slot frees.
     default: 0s
   drain:
-    description: '`safe` runs `kubectl drain` first, honouring disruption budgets. `force` also evicts pods without a controller. `off` leaves it to the cloud.'
+    description: "`safe` evicts a worker's pods first, honouring disruption budgets. `force` also evicts pods without a controller. `off` leaves it to the cloud."
     default: safe
   drain-timeout:
-    description: How long one try at draining a worker may take.
+    description: How long a drain may go without an eviction, or wait for the last pods to end.
     default: 30m
   kubeconfig:
     description: The path of a kubeconfig file. Without it, one is fetched from the cloud.
   wait-for-ingress:
     description: Free a slot only when the load balancers or routers that were healthy are healthy again.
     default: 'true'
+  wait-for-workloads:
+    description: Free a slot only when the workloads that were ready are ready again, evict few replicas at a time of those that have no disruption budget, and steer evicted pods to upgraded nodes.
+    default: 'true'
+  readiness:
+    description: '`standard` stops before an upgrade that is certain to fail, and warns of risks. `strict` also stops on risks, and on checks that could not run.'
+    default: standard
+  accept-risks:
+    description: Ids of findings that do not stop a rollout, one a line. `*` matches anything.
+  before-master:
+    description: A shell command to run before each upgrade of a master.
+  after-master:
+    description: A shell command that must pass after each upgrade of a master, before anything else is upgraded.
   health-check:
     description: A shell command that must pass after each upgrade. It is retried until `worker-timeout`.
   before-worker:

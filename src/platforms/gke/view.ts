@@ -41,12 +41,23 @@ export function toView(read: Evidence, nodes?: readonly KubeNode[]): PoolsView {
   return {
     name: cluster.name,
     master: toMaster(evidence),
-    units: pools.map((pool) => toUnit(pool, evidence)),
+    units: pools.map((pool) => {
+      const kubeNodes = nodes?.filter(({ labels }) => labels[POOL_LABEL] === pool.name);
+      return {
+        ...toUnit(pool, evidence),
+        kubeNodes,
+        isHeld: kubeNodes?.some(({ isHeld }) => isHeld),
+      };
+    }),
     pools: pools.map((pool) => ({
       name: pool.name,
       sizes: { [ALL_ZONES]: 1 },
       settings: { [UPGRADE_SETTINGS]: describeSettings(pool.upgradeSettings) },
       upgradesItself: pool.management.autoUpgrade,
+      mostDown:
+        pool.upgradeSettings.strategy === 'BLUE_GREEN'
+          ? 0
+          : (pool.upgradeSettings.maxUnavailable ?? 0),
     })),
     strategy: 'pools',
     skew: SKEW,

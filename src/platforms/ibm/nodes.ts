@@ -37,6 +37,8 @@ function withNode(unit: Worker, node: KubeNode | undefined): Worker {
   const known = {
     ...unit,
     node: node?.name,
+    kubeNodes: node && [node],
+    isHeld: node?.isHeld,
     cordon: node?.cordon,
     isSchedulable: node?.isSchedulable,
   };

@@ -5,12 +5,13 @@ import {
   type VerifyView,
 } from '../../rollout/model/cluster.js';
 import { Failure } from '../../rollout/model/failure.js';
-import type { KubeNode } from '../../rollout/model/kubernetes.js';
+import type { Finding } from '../../rollout/model/findings.js';
+import { HOLD_LABEL, type KubeNode } from '../../rollout/model/kubernetes.js';
 import type { Intent, Pin, Plan, Resource } from '../../rollout/model/plan.js';
-import type { Platform, ViewSources } from '../../rollout/model/platform.js';
+import type { PlannedUpgrade, Platform, ViewSources } from '../../rollout/model/platform.js';
 import type { Terraform } from '../../rollout/model/ports.js';
 import { textOf } from '../common/values.js';
-import { classify, CLUSTER_TYPE, nameOf, parseVersion } from './resources.js';
+import { classify, CLUSTER_TYPE, drainsOf, nameOf, parseVersion } from './resources.js';
 
 const POOL = 'nodes';
 const MINUTE = 60_000;
@@ -46,9 +47,11 @@ export class RkePlatform implements Platform {
       .map(({ address, values }) => {
         const id = String(values.id);
         this.kubeconfigs.set(id, textOf(values, 'kube_config_yaml'));
+        const nodes = Array.isArray(values.nodes) ? values.nodes.length : 0;
         const locator = {
           version: parseVersion(textOf(values, 'kubernetes_version'))?.join('.') ?? '',
-          nodes: String(Array.isArray(values.nodes) ? values.nodes.length : 0),
+          nodes: String(nodes),
+          ...drainsOf(values, nodes),
         };
         return { platform: this.name, id, name: nameOf(values), address, locator };
       });
@@ -60,10 +63,11 @@ export class RkePlatform implements Platform {
       ({ type, action }) => type === CLUSTER_TYPE && action === 'update',
     );
     return Promise.resolve(
-      updates.map(({ address, before }) => ({
+      updates.map(({ address, before, after }) => ({
         clusterId: String(before.id),
         addresses: [address],
         onlyByApply: true,
+        masterByApply: parseVersion(textOf(after, 'kubernetes_version')),
       })),
     );
   }
@@ -75,6 +79,19 @@ export class RkePlatform implements Platform {
       return version ? [{ clusterId: id, pool: POOL, version }] : [];
     });
     return Promise.resolve(pins);
+  }
+
+  checkReadiness({ view }: PlannedUpgrade): Promise<Finding[]> {
+    const held = view.units.filter(({ kubeNodes }) => kubeNodes?.some(({ isHeld }) => isHeld));
+    return Promise.resolve(
+      held.map(({ id }) => ({
+        id: `hold-ignored/${id}`,
+        severity: 'risk',
+        object: `Node ${id}`,
+        problem: `Node ${id} has the label ${HOLD_LABEL}, but RKE upgrades every node in one apply.`,
+        remedy: 'Put the upgrade off until that node can go too.',
+      })),
+    );
   }
 
   async kubeconfig({ id, address = '' }: ClusterRef, signal: AbortSignal): Promise<string> {
@@ -101,7 +118,14 @@ export class RkePlatform implements Platform {
         state: 'ready',
         detail: '',
       },
-      pools: [{ name: POOL, sizes: { [POOL]: Number(locator.nodes) }, settings: {} }],
+      pools: [
+        {
+          name: POOL,
+          sizes: { [POOL]: Number(locator.nodes) },
+          settings: {},
+          mostDown: Number(locator.drainsAtOnce) || undefined,
+        },
+      ],
       strategy: 'verify',
       skew: Infinity,
       usual: { master: 10 * MINUTE, worker: 3 * MINUTE },
@@ -112,8 +136,10 @@ export class RkePlatform implements Platform {
   }
 }
 
-function toUnit({ name, kubelet, isReady }: KubeNode): Unit {
+function toUnit(node: KubeNode): Unit {
+  const { name, kubelet, isReady } = node;
   return {
+    kubeNodes: [node],
     id: name,
     pool: POOL,
     zone: POOL,

@@ -1,3 +1,4 @@
+import { z } from 'zod';
 import type { AttributeChange, Change, ChangeTraits, Values } from '../../rollout/model/plan.js';
 import { compareVersions, type Version } from '../../rollout/model/version.js';
 import { isBlank, textOf } from '../common/values.js';
@@ -27,6 +28,19 @@ export function parseVersion(text = ''): Version | undefined {
 
 export function nameOf(values: Values): string {
   return textOf(values, 'cluster_name') || 'local';
+}
+
+const upgradeStrategy = z.tuple([
+  z.object({ drain: z.boolean().nullish(), max_unavailable_worker: z.string().nullish() }),
+]);
+
+/** Unless RKE drains, pods run on while their node is upgraded. It rounds a percentage down. */
+export function drainsOf(values: Values, nodes: number): { drainsAtOnce?: string } {
+  const [strategy] = upgradeStrategy.safeParse(values.upgrade_strategy).data ?? [];
+  if (!strategy?.drain) return {};
+  const limit = strategy.max_unavailable_worker || '10%';
+  const atOnce = parseInt(limit, 10) * (limit.endsWith('%') ? nodes / 100 : 1);
+  return { drainsAtOnce: String(Math.min(50, Math.max(1, Math.floor(atOnce) || 1))) };
 }
 
 export function classify(change: Change): ChangeTraits | undefined {

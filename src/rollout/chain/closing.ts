@@ -78,6 +78,7 @@ export async function close(
     ports.log.warn(`${messageOf(error)} The next step will pick up from the live cluster.`);
   });
   await releaseCordons(cordoned, status, busyUntil, ports);
+  if (problem) ports.hooks.repeatFailures();
   const isVisit = identity.command === 'continue' && !identity.token;
   const hasMoved = checkpoint.workers.remaining !== opened.workers.remaining;
   const outcome: Outcome = {

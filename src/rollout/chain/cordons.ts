@@ -2,20 +2,25 @@ import { messageOf } from '../model/failure.js';
 import type { Status } from '../model/outcome.js';
 import type { Ports } from '../model/ports.js';
 import type { Roll } from '../model/progress.js';
-import { listOf } from '../model/text.js';
+import { listOf, union } from '../model/text.js';
 import { isPreparing, isVerifying } from '../model/upgrades.js';
 import { scopesOf, type State } from '../step/state.js';
 import { strategyOf } from '../strategies/index.js';
 
-const LIFTED_AT_ONCE = 10;
+const LIFTED_AT_ONCE = 48;
 
-/** The clusters that may have our cordons, when no follow-up is coming to lift them. */
+/** The clusters that may have our cordons or taints, when no follow-up is coming to lift them. */
 export function findCordoned(state: State, status: Status): Roll[] {
-  if (status === 'complete' || status === 'in-progress') return [];
+  if (status === 'in-progress') return [];
   const { progress, policy, facts, claimed } = state;
   return progress.rolls.filter((roll) => {
     const scope = scopesOf(state).find((one) => one.roll === roll);
     const cordons = scope ? strategyOf(scope).needs(scope).cordons : [];
+    const isTainted = scope?.view.units.some(({ kubeNodes }) =>
+      kubeNodes?.some((node) => node.isTainted),
+    );
+    if (isTainted && claimed.has(roll.cluster.id)) return true;
+    if (status === 'complete') return false;
     const mayHaveDrained =
       policy.drain !== 'off' && (roll.upgrades.length > 0 || progress.began || facts.recovering);
     // The cordons of a cluster that another rollout has are that rollout's.
@@ -44,26 +49,37 @@ export async function releaseCordons(
       (one) => !isPreparing(one) && !isVerifying(one) && 'node' in one && one.node,
     );
     const kube = ports.kubernetes(cluster);
-    const cordoned = new Set<string>();
+    const left = new Set<string>();
     try {
-      for (const { name, cordon } of await kube.nodes(signal))
-        if (cordon === 'ours' && (isFinal || !requested.includes(name))) cordoned.add(name);
-      const queue = [...cordoned].values();
+      const nodes = await kube.nodes(signal);
+      const cordoned = nodes.filter(
+        ({ name, cordon }) => cordon === 'ours' && (isFinal || !requested.includes(name)),
+      );
+      const marked = union(
+        cordoned,
+        nodes.filter(({ isTainted }) => isTainted),
+      );
+      for (const { name } of marked) left.add(name);
+      const queue = marked.values();
       const lift = async () => {
-        for (const name of queue) {
+        for (const node of queue) {
           // A signal for each, since Node.js warns of more than ten listeners on one.
-          await kube.uncordon(name, AbortSignal.any([signal]));
-          cordoned.delete(name);
-          log.info(`Lifted the cordon of node ${name}.`);
+          const own = AbortSignal.any([signal]);
+          if (cordoned.includes(node)) {
+            await kube.uncordon(node.name, own);
+            log.info(`Lifted the cordon of node ${node.name}.`);
+          }
+          if (node.isTainted) await kube.taint(node.name, undefined, own);
+          left.delete(node.name);
         }
       };
       const lifts = await Promise.allSettled(Array.from({ length: LIFTED_AT_ONCE }, lift));
       for (const one of lifts) if (one.status === 'rejected') throw one.reason;
     } catch (error) {
       const cause = signal.aborted ? 'The time budget is used up.' : messageOf(error);
-      const names = cordoned.size > 0 ? `: ${listOf([...cordoned])}` : '';
+      const names = left.size > 0 ? `: ${listOf([...left])}` : '';
       log.warn(
-        `Nodes of ${cluster.name} may be left cordoned until the next run${names}. ${cause}`,
+        `Nodes of ${cluster.name} may be left cordoned or tainted until the next run${names}. ${cause}`,
       );
     }
   }

@@ -4,7 +4,8 @@ import { waitsOf } from '../model/policy.js';
 import type { Job } from '../model/ports.js';
 import { knowsGoal } from '../model/progress.js';
 import type { StepReport } from '../step/report.js';
-import type { State } from '../step/state.js';
+import { scopesOf, type State } from '../step/state.js';
+import { strategyOf } from '../strategies/index.js';
 import { approvesNothing } from './admission.js';
 import { measure } from './summary.js';
 
@@ -23,13 +24,18 @@ export function startProgressUpdates(checkpoint: Checkpoint, job: Job) {
   const interval = waitsOf(policy).progressUpdate;
   const isRoutine = checkpoint.runs.length > 1 && approvesNothing(identity);
   let dueAt = isRoutine ? ports.clock.now() + interval : 0;
+  let hasAsked = false;
   if (!isRoutine) announce({ ...known, why: 'A step has begun.' });
 
   return (state: State, report: StepReport) => {
     const { now, progress } = state;
     const { firstPlan, sawChanges, waitingFor } = report;
-    if (now < dueAt || !sawChanges || (!firstPlan && !knowsGoal(progress))) return;
+    // People hear at once when a person is first needed.
+    const isNews =
+      !hasAsked && scopesOf(state).some((scope) => strategyOf(scope).findNeedOfPerson?.(scope));
+    if ((now < dueAt && !isNews) || !sawChanges || (!firstPlan && !knowsGoal(progress))) return;
     dueAt = now + interval;
+    hasAsked ||= isNews;
     announce({
       ...known,
       ...measure(state, report, now),

@@ -1,8 +1,10 @@
 import { findFasterWays, forecast } from '../forecast/forecast.js';
 import type { Omissions } from '../model/checkpoint.js';
 import { isStaying, type Unit } from '../model/cluster.js';
+import { consequenceOf } from '../model/findings.js';
 import {
   exemptionOf,
+  heldUnits,
   isBehind,
   masterIsBehind,
   pinOf,
@@ -13,9 +15,15 @@ import {
 } from '../model/goal.js';
 import type { Policy } from '../model/policy.js';
 import { nodesLeftIn, tallyByGroup } from '../model/status.js';
-import { showTimeline, type ClusterSummary, type VersionLine } from '../model/summary.js';
+import {
+  showTimeline,
+  type ClusterSummary,
+  type Readiness,
+  type VersionLine,
+} from '../model/summary.js';
 import { sum } from '../model/text.js';
 import { minorOf, minorsAhead } from '../model/version.js';
+import { obstaclesOf } from '../step/guards.js';
 import type { StepReport } from '../step/report.js';
 import { scopesOf, type State } from '../step/state.js';
 import { strategyOf } from '../strategies/index.js';
@@ -24,6 +32,7 @@ import { strategyOf } from '../strategies/index.js';
 export function measure(state: State, report: StepReport, now: number) {
   const scopes = scopesOf(state);
   if (scopes.length < state.progress.rolls.length) return {};
+  const isPreview = state.facts.mode === 'preview';
   const clusters = scopes.map((scope): ClusterSummary => {
     const timeline = report.timelineOf(scope.roll.cluster.id);
     const present = forecast(scope, timeline.masterMovingSince);
@@ -34,7 +43,9 @@ export function measure(state: State, report: StepReport, now: number) {
       ...(strategyOf(scope).summarize?.(scope) ?? { groups: tallyByGroup(scope), vacancies: 0 }),
       spans: showTimeline(timeline, scope.roll.upgrades, now),
       forecast: present,
-      fasterWays: state.facts.mode === 'preview' ? findFasterWays(scope, present) : [],
+      needsPerson: strategyOf(scope).findNeedOfPerson?.(scope),
+      fasterWays: isPreview ? findFasterWays(scope, present) : [],
+      readiness: isPreview ? readinessOf(scope) : undefined,
     };
   });
   const groups = clusters.flatMap((cluster) => cluster.groups);
@@ -51,20 +62,29 @@ export function measure(state: State, report: StepReport, now: number) {
   };
 }
 
+function readinessOf(scope: ClusterScope): Readiness | undefined {
+  const obstacles = obstaclesOf(scope).map(({ problem }) => problem.message);
+  const findings = scope.inspection?.findings?.map((finding) => ({
+    ...finding,
+    consequence: consequenceOf(finding, scope.policy),
+  }));
+  return findings || obstacles.length > 0 ? { findings: findings ?? [], obstacles } : undefined;
+}
+
 function versionsOf(scope: ClusterScope): VersionLine[] {
   const { roll, view } = scope;
   const masterGoal = masterIsBehind(scope) ? roll.goal.master : undefined;
   const lines = new Map<string, VersionLine>();
   for (const unit of view.units.filter(isStaying)) {
     const now = revisionOf(unit, view);
-    const key = `${unit.pool} ${now}`;
+    const key = `${unit.pool} ${now} ${String(unit.isHeld)}`;
     const pin = pinOf(unit.pool, scope);
     const version = pin ?? (masterGoal ? minorOf(masterGoal) : unit.offer);
     const goal = isBehind(unit, scope)
       ? revisionOf({ ...unit, version, settings: settingsFor(unit, scope) }, view)
       : undefined;
     const workers = (lines.get(key)?.workers ?? 0) + unit.nodes.total;
-    const exemption = exemptionOf(unit.pool, scope) ?? (pin && 'pinned');
+    const exemption = exemptionOf(unit.pool, scope) ?? (unit.isHeld ? 'held' : pin && 'pinned');
     lines.set(key, { pool: unit.pool, workers, now, goal, exemption });
   }
   const now = showVersion(view.master.version, view);
@@ -96,6 +116,8 @@ function findOmissions(
     cloudManagedClusters: scopes.filter(({ view }) => view.caveat && view.units.length === 0)
       .length,
     uncheckedStorage: scopes.filter(({ roll }) => roll.storageIsUnchecked).length,
+    heldNodes: nodesLeftIn(scopes.flatMap(heldUnits)) || undefined,
+    uncheckedWorkloads: scopes.filter(({ roll }) => roll.workloadsAreUnchecked).length || undefined,
     missingWorkers: sum(clusters, ({ vacancies }) => vacancies),
     grownPools: sum(scopes, ({ roll }) => roll.mayBeGrown?.length ?? 0),
     soakingMasters: scopes.filter(({ view }) => view.master.soak).length,

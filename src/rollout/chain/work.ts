@@ -157,6 +157,7 @@ function factsOf(checkpoint: Checkpoint, recovering: boolean, job: Job): StepFac
   const { identity, timeBudget, deadline, expiry, terraformExpiry, ports } = job;
   return {
     mode: checkpoint.scope,
+    rollout: checkpoint.rollout,
     approves: !approvesNothing(identity),
     branchMoved:
       identity.sha !== checkpoint.commit ||

@@ -50,6 +50,10 @@ const omissionsSchema = z.object({
   unreadClusters: z.number(),
   /** Clusters whose workers go although they may hold a storage system's data. */
   uncheckedStorage: z.number().optional(),
+  /** Nodes that the hold label keeps back. */
+  heldNodes: z.number().optional(),
+  /** Clusters whose workloads could not be seen. */
+  uncheckedWorkloads: z.number().optional(),
   /** Workers that their pools lack, and that the cloud will not make up. */
   missingWorkers: z.number().optional(),
   /** Pools that a wave may have left larger than they were. */

@@ -1,3 +1,4 @@
+import type { KubeNode } from './kubernetes.js';
 import type { Version } from './version.js';
 
 /** Enough to find a cluster again in a later step. */
@@ -62,6 +63,8 @@ export interface Pool {
   readonly isAutoscaled?: boolean;
   /** The cloud keeps it up to date, unless the configuration pins its version. */
   readonly upgradesItself?: boolean;
+  /** How many of its nodes the cloud drains at once without adding others. Absent if it drains none. */
+  readonly mostDown?: number;
 }
 
 /** What one request upgrades: a worker, or a whole pool. */
@@ -80,6 +83,10 @@ export interface Unit {
   readonly settings: PoolSettings;
   /** How many nodes it stands for, and how many of them an unfinished upgrade has reached. */
   readonly nodes: { readonly total: number; readonly done: number };
+  /** Those of its nodes that could be read. */
+  readonly kubeNodes?: readonly KubeNode[];
+  /** A person has labelled one of them to be kept back. */
+  readonly isHeld?: boolean;
   /** An upgrade may have reached only some of its nodes. */
   readonly mayHaveOldNodes?: boolean;
   /** The Terraform provider's own loop would upgrade it. */
@@ -105,6 +112,18 @@ export interface Pace {
   readonly atOnce: number;
   /** Time spent on top of the nodes' own, such as a soak. */
   readonly extra: number;
+}
+
+/** How an upgrade takes pods down. */
+export interface Disruption {
+  /** Who evicts them: the action in one of its modes, the cloud, or nobody. */
+  readonly drainer: 'safe' | 'force' | 'cloud' | 'none';
+  /** Those with no disruption budget lose only a few replicas at a time. */
+  readonly caresForWorkloads: boolean;
+  /** The names of the nodes that may be gone together. */
+  readonly windows: readonly (readonly string[])[];
+  /** Those of them whose successors come first. */
+  readonly surges: readonly string[];
 }
 
 export interface LoadBalancer {

@@ -40,6 +40,19 @@ export class Failure extends Error {
 /** A failure that may be temporary. */
 export class Outage extends Failure {}
 
+/** Kubernetes' RBAC refused it. A right may also be missing only for a moment. */
+export class Denied extends Outage {}
+
+/** The cluster is beyond the size that the action supports. */
+export class TooLarge extends Failure {
+  constructor(size: number, limit: number, what: string) {
+    super(
+      'preflight-failed',
+      `The cluster has at least ${size} ${what}, and the action follows the workloads of at most ${limit}. To upgrade it without that, set wait-for-workloads: false, and on IBM Cloud drain: off.`,
+    );
+  }
+}
+
 export class CredentialsRefused extends Failure {}
 
 /** Work that stopped because it was told to. */

@@ -7,10 +7,13 @@ import {
   type PoolSettings,
   type Unit,
 } from './cluster.js';
-import type { Inspection } from './kubernetes.js';
+import type { Drains } from './drains.js';
+import type { Inspection } from './findings.js';
+import { HOLD_LABEL, type Workloads } from './kubernetes.js';
 import type { Policy } from './policy.js';
 import type { Progress, Roll } from './progress.js';
 import type { StepFacts } from './run.js';
+import { listOf } from './text.js';
 import {
   compareVersions,
   formatVersion,
@@ -25,6 +28,10 @@ export interface ClusterScope<View extends ClusterView = ClusterView> {
   readonly roll: Roll;
   readonly view: View;
   readonly inspection?: Inspection;
+  /** Read only while the cluster's pods matter. */
+  readonly workloads?: Workloads;
+  readonly workloadsProblem?: string;
+  readonly drains: Drains;
   readonly policy: Policy;
   readonly facts: StepFacts;
   readonly progress: Progress;
@@ -39,6 +46,12 @@ export function masterIsBehind({ roll, view }: ClusterScope): boolean {
   return (
     roll.goal.master !== undefined && compareVersions(roll.goal.master, view.master.version) > 0
   );
+}
+
+/** Where the master is to go, by requests or by an apply. Undefined once it is there. */
+export function masterGoalOf({ roll, view }: ClusterScope): Version | undefined {
+  const goal = roll.goal.master ?? roll.goal.byApply;
+  return goal && compareVersions(goal, view.master.version) > 0 ? goal : undefined;
 }
 
 /** A master moves one minor at a time. */
@@ -61,6 +74,25 @@ export function exemptionOf(pool: string, scope: ClusterScope): string | undefin
   return autoUpgradePools === 'leave' && followsAutoUpgrade(pool, scope)
     ? 'left to auto-upgrade'
     : undefined;
+}
+
+export function isLeftAsItIs({ pool, isHeld = false }: Unit, scope: ClusterScope): boolean {
+  return isHeld || exemptionOf(pool, scope) !== undefined;
+}
+
+/** The units that would be upgraded but for their label. */
+export function heldUnits<U extends Unit>(scope: ClusterScope<ClusterView<U>>): U[] {
+  return scope.view.units.filter(
+    (unit) => unit.isHeld && isBehind({ ...unit, isHeld: false }, scope),
+  );
+}
+
+export function describeHold({ id, pool, kubeNodes = [] }: Unit, { name }: ClusterView): string {
+  const nodes = listOf(
+    kubeNodes.flatMap((node) => (node.isHeld ? node.name : [])),
+    3,
+  );
+  return `${id === pool ? 'Pool' : 'Worker'} ${id} of ${name} is kept back by the label ${HOLD_LABEL} on node ${nodes}`;
 }
 
 /** The cloud would take this pool to its master's version some day. */
@@ -104,7 +136,7 @@ export function lacksSetting({ pool, settings }: Unit, scope: ClusterScope): boo
 
 /** Whether the unit needs an upgrade before the rollout can end. */
 export function isBehind(unit: Unit, scope: ClusterScope): boolean {
-  if (unit.condition === 'leaving' || exemptionOf(unit.pool, scope)) return false;
+  if (unit.condition === 'leaving' || isLeftAsItIs(unit, scope)) return false;
   if (!unit.version) return unit.condition === 'failed' || unit.mayHaveOldNodes === true;
   const pin = pinOf(unit.pool, scope);
   if (pin) return compareVersions(unit.version, pin) < 0;

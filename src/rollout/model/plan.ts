@@ -92,6 +92,8 @@ export interface Intent {
   /** The changes that wait while the action does this work itself. */
   readonly addresses: readonly string[];
   readonly master?: Version;
+  /** The version that an apply gives the master, where nothing else can move it. */
+  readonly masterByApply?: Version;
   /** How long the provider may wait for the master. Without it, no apply moves the master. */
   readonly masterTimeout?: number;
   /** The apply would upgrade nodes outside the action's control, so its changes are held. */
@@ -176,6 +178,8 @@ export interface Verdict {
   readonly perpetual: readonly ReviewedChange[];
   /** Present when only a part of the saved plan may be applied. */
   readonly targets?: readonly string[];
+  /** Upgrades that only an apply can make, and that this one makes. */
+  readonly byApply: readonly Intent[];
   /** The master that Terraform moves in this apply. */
   readonly moving?: Intent;
 }

@@ -2,13 +2,17 @@ import type {
   CloudRequest,
   CloudResponse,
   ClusterRef,
+  ClusterView,
   NodesView,
+  PoolSetting,
   PoolsView,
   VerifyView,
 } from './cluster.js';
 import { Failure } from './failure.js';
+import type { Finding } from './findings.js';
 import type { KubeApi, KubeNode } from './kubernetes.js';
 import type { Change, ChangeTraits, IgnoredEdit, Intent, Pin, Plan, Resource } from './plan.js';
+import type { Version } from './version.js';
 
 /** One cloud. It reads its own Terraform resources and API, and chooses a strategy in its view. */
 export interface Platform {
@@ -45,6 +49,8 @@ export interface Platform {
     sources: ViewSources,
     signal: AbortSignal,
   ): Promise<NodesView | PoolsView | VerifyView | undefined>;
+  /** What the cloud holds against the upgrade. A check that cannot run is a finding too. */
+  checkReadiness?(upgrade: PlannedUpgrade, signal: AbortSignal): Promise<Finding[]>;
   /**
    * Sends one request of its strategy, once, and throws if the cloud refuses it for good. A platform
    * with the `verify` strategy gets none.
@@ -64,6 +70,18 @@ export interface ViewSources {
   readonly drains: boolean;
   /** The action waits for the load balancers. */
   readonly ingress: boolean;
+}
+
+export interface PlannedUpgrade {
+  readonly cluster: ClusterRef;
+  readonly view: ClusterView;
+  /** The master's goal, which may be several minors away. Absent if only workers are behind. */
+  readonly master?: Version;
+  /** The pools that have units to upgrade, and the settings that the rollout gives to pools. */
+  readonly pools: readonly string[];
+  readonly settings: readonly PoolSetting[];
+  readonly kube: KubeApi;
+  readonly now: number;
 }
 
 export function platformOf(cluster: ClusterRef, platforms: readonly Platform[]): Platform {

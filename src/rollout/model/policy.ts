@@ -14,9 +14,13 @@ export function isZero(allowance: Allowance): boolean {
   return limitOf(allowance, 1) === 0;
 }
 
-export const HOOK_NAMES = ['before-worker', 'after-worker', 'health-check'] as const;
+const UNIT_HOOKS = ['before-worker', 'after-worker', 'health-check'] as const;
+
+export const HOOK_NAMES = [...UNIT_HOOKS, 'before-master', 'after-master'] as const;
 
 export type HookName = (typeof HOOK_NAMES)[number];
+export type UnitHook = (typeof UNIT_HOOKS)[number];
+export type MasterHook = Exclude<HookName, UnitHook>;
 
 const poolPolicySchema = z.object({
   maxUnavailable: allowance,
@@ -50,6 +54,10 @@ export const approvedSettingsSchema = poolPolicySchema.extend({
   waitForIngress: z.boolean(),
   maxSteps: z.number(),
   settleTime: z.number(),
+  // Approvals that were stored before these existed lack them.
+  waitForWorkloads: z.boolean().default(true),
+  readiness: z.enum(['standard', 'strict']).default('standard'),
+  acceptRisks: texts.default([]),
 });
 
 export type ApprovedSettings = Readonly<z.infer<typeof approvedSettingsSchema>>;
@@ -75,6 +83,8 @@ const MINUTE = 60_000;
 export function waitsOf({ pollInterval, settleTime, workerTimeout }: Policy) {
   const brief = Math.max(Math.min(settleTime / 3, MINUTE), pollInterval);
   return {
+    /** Between two looks at the pods of nodes that are being drained. */
+    drainCheck: pollInterval / 3,
     /** The oldest read of a cluster, or check for a pause, on which work may start. */
     freshness: Math.max(brief, Math.min(4 * pollInterval, MINUTE)),
     /** Between checks for a stop request while nothing starts. */
@@ -110,6 +120,6 @@ export function inputsInUse(policy: Policy): Set<string> {
   return new Set([...policy.chosen, ...inPools]);
 }
 
-export function isHook(name: string): name is HookName {
-  return HOOK_NAMES.some((hook) => hook === name);
+export function isHook(name: string): name is UnitHook {
+  return UNIT_HOOKS.some((hook) => hook === name);
 }

@@ -72,7 +72,9 @@ export interface Terraform {
 
 export interface HookSubject {
   readonly cluster: ClusterRef;
-  readonly unit: Pick<Worker, 'id' | 'pool' | 'zone' | 'node'>;
+  /** A hook is about a unit, or else about the master's upgrade to a version. */
+  readonly unit?: Pick<Worker, 'id' | 'pool' | 'zone' | 'node'>;
+  readonly version?: string;
   readonly kubeconfig?: string;
 }
 
@@ -85,6 +87,8 @@ export interface Hooks {
     until: number,
     signal: AbortSignal,
   ): Promise<string | undefined>;
+  /** Logs the end of the output of each hook whose last run failed. */
+  repeatFailures(): void;
 }
 
 export interface Ports {

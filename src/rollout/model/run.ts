@@ -91,6 +91,8 @@ export interface StepFacts extends TimeLimits {
   /** The approval was of one plan, and not only of a commit. */
   readonly isExact?: boolean;
   readonly hasSchedule?: boolean;
+  /** The id and attempt of the run that began the rollout. */
+  readonly rollout?: string;
 }
 
 /** A person's `resume`, as opposed to its follow-ups. */

@@ -1,7 +1,10 @@
 import { isStaying, poolOf, type ClusterView, type PoolUnit, type Unit } from './cluster.js';
+import { listOfDrain } from './drains.js';
 import {
   exemptionOf,
+  heldUnits,
   isBehind,
+  isLeftAsItIs,
   masterIsBehind,
   settingsDue,
   unitsDue,
@@ -12,6 +15,8 @@ import { needsRollback, type Roll } from './progress.js';
 import type { GroupTally } from './summary.js';
 import { sum } from './text.js';
 import type { Upgrade } from './upgrades.js';
+import { compareVersions } from './version.js';
+import { findHarm } from './workload-health.js';
 
 /** Whether the action has anything to send, as opposed to something to wait for. */
 export function hasWork(scope: ClusterScope): boolean {
@@ -31,7 +36,20 @@ export function isUnderWay({ roll }: ClusterScope): boolean {
   );
 }
 
-/** The master is at the goal and every unit is done. */
+/** The rollout has touched the cluster, or has taken over work on it. */
+export function hasBegun(scope: ClusterScope): boolean {
+  const { wasTouched = false, upgraded, upgrades } = scope.roll;
+  return wasTouched || upgraded + upgrades.length > 0 || isUnderWay(scope);
+}
+
+/** The master has moved, and `after-master` has yet to pass. */
+export function owesAfterMaster({ roll, view, policy }: ClusterScope): boolean {
+  const { afterMaster } = roll;
+  const isOwed = afterMaster !== undefined && policy.hooks['after-master'] !== undefined;
+  return isOwed && compareVersions(view.master.version, afterMaster) >= 0;
+}
+
+/** The master is at the goal, every unit is done, and the workloads are as ready as they were. */
 export function isFinished(scope: ClusterScope): boolean {
   const { view } = scope;
   return (
@@ -39,9 +57,11 @@ export function isFinished(scope: ClusterScope): boolean {
     !view.nodesProblem &&
     !hasWork(scope) &&
     !isUnderWay(scope) &&
+    !owesAfterMaster(scope) &&
     unfinishedUnits(scope).length === 0 &&
     tallyByGroup(scope).every(({ remaining }) => remaining === 0) &&
-    [...awaitedDeletions(scope), ...zonesWithoutIngress(scope)].length === 0
+    [...awaitedDeletions(scope), ...zonesWithoutIngress(scope)].length === 0 &&
+    !findHarm(scope)
   );
 }
 
@@ -50,6 +70,7 @@ export function currentScope(scopes: readonly ClusterScope[]): ClusterScope | un
   const open = scopes.filter((scope) => !isFinished(scope));
   return (
     open.find(isUnderWay) ??
+    open.find((scope) => owesAfterMaster(scope) || scope.roll.hasDisturbed) ??
     open.find(({ roll }) => roll.upgraded > 0 || roll.upgrades.length > 0) ??
     open.find(hasWork) ??
     open[0]
@@ -63,6 +84,7 @@ export function masterMayMove(scope: ClusterScope): boolean {
     masterIsBehind(scope) &&
     ['ready', 'failed'].includes(view.master.state) &&
     !view.master.awaits &&
+    !owesAfterMaster(scope) &&
     !needsRollback(roll) &&
     activeUpgrades(roll).length === 0 &&
     unitsDue(scope).length === 0
@@ -71,13 +93,14 @@ export function masterMayMove(scope: ClusterScope): boolean {
 
 /** Counts the nodes of every pool that the rollout upgrades. */
 export function tallyByGroup(scope: ClusterScope): GroupTally[] {
-  const unfinished = new Set(unfinishedUnits(scope));
+  const [unfinished, held] = [new Set(unfinishedUnits(scope)), new Set(heldUnits(scope))];
   return groupsOf(scope)
     .filter(({ pool }) => !exemptionOf(pool, scope))
     .map(({ pool, zone, present, upgrades, missing }) => {
       const failed = upgrades.filter(({ failure }) => failure).length;
       const absent = missing + upgrades.filter((one) => !subjectOf(one, scope.view)).length;
-      const total = absent + sum(present, ({ nodes }) => nodes.total);
+      const counted = present.filter((unit) => !held.has(unit));
+      const total = absent + sum(counted, ({ nodes }) => nodes.total);
       const remaining = absent + nodesLeftIn(present.filter((unit) => unfinished.has(unit)));
       return { pool, zone, total, remaining, failed, underWay: upgrades.length - failed };
     });
@@ -92,7 +115,7 @@ function unfinishedUnits(scope: ClusterScope): Unit[] {
   return scope.view.units.filter(
     (unit: Cordonable) =>
       isStaying(unit) &&
-      !exemptionOf(unit.pool, scope) &&
+      !isLeftAsItIs(unit, scope) &&
       (unit.condition !== 'up' ||
         unit.cordon === 'ours' ||
         underWay.has(unit.id) ||
@@ -132,4 +155,8 @@ export function soakEndOf(scope: ClusterScope<ClusterView<Unit & Partial<PoolUni
 
 export function activeUpgrades({ upgrades }: Roll): Upgrade[] {
   return upgrades.filter(({ failure }) => !failure);
+}
+
+export function isDraining(scope: ClusterScope): boolean {
+  return scope.roll.upgrades.some((upgrade) => listOfDrain(upgrade, scope));
 }

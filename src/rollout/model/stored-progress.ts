@@ -87,6 +87,13 @@ const surge = z.object({
   undo: z.enum(['back', 'forward']).optional(),
 });
 
+const workload = z.object({
+  ready: z.number(),
+  /** Its pods that had no node even then. */
+  lackingRoom: z.number().optional(),
+  isDisturbed: z.boolean().optional(),
+});
+
 const span = z.object({ label: z.string(), from: time, to: time });
 
 export const problemSchema = z.object({ reason: z.enum(FAILURE_REASONS), message: z.string() });
@@ -101,6 +108,8 @@ const roll = z.object({
   }),
   goal: z.object({
     master: version.optional(),
+    /** The version that only Terraform's apply can give the master. */
+    byApply: version.optional(),
     patches: z.boolean(),
     /** Pools whose version the configuration sets. The others follow the master. */
     pins: poolVersions,
@@ -151,8 +160,28 @@ const roll = z.object({
   /** Workers that need no more hooks or gates. Absent until the cluster has been read. */
   cleared: texts.optional(),
   downSince: z.record(z.string(), time),
-  /** Workers whose drain was blocked. */
-  blocked: z.record(z.string(), z.object({ tries: z.number(), why: z.string() })),
+  /** Workers whose drain was blocked, or would be. `causes` are budgets and workloads. */
+  blocked: z.record(
+    z.string(),
+    z.object({ tries: z.number(), why: z.string(), causes: texts.readonly().optional() }),
+  ),
+  /** Budgets and workloads for which a drain has had to give way to another. */
+  contended: texts.optional(),
+  /** By worker, the budgets and workloads that the log has named as holding its drain. */
+  drainsHeldBy: z.record(z.string(), texts).optional(),
+  /** The runner's pod and node, when a step last handed over so that the node could be drained. */
+  runnerLeft: z.object({ pod: z.string(), node: z.string(), at: time }).optional(),
+  /** The rollout has begun work on the cluster, so its readiness has been judged. */
+  wasTouched: z.boolean().optional(),
+  /** The version at which the master owes `after-master`. */
+  afterMaster: version.optional(),
+  /** How ready each workload was before. A DaemonSet has `ready: 1` once it has been seen healthy. */
+  workloads: z.record(z.string(), workload).readonly().optional(),
+  hasDisturbed: z.boolean().optional(),
+  /** Nodes that were sound before an apply upgraded or restarted them. */
+  disturbedNodes: texts.optional(),
+  /** The kubeconfig has not let the action see the workloads. */
+  workloadsAreUnchecked: z.boolean().optional(),
   /** Load balancers that have been seen healthy, and so must be healthy again. */
   ingress: texts,
   /** Requests in a row that had no effect, and when the next may go. */

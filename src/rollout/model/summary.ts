@@ -1,3 +1,4 @@
+import type { Consequence, Finding } from './findings.js';
 import type { TimelineSpan } from './stored-progress.js';
 import type { Upgrade } from './upgrades.js';
 
@@ -23,6 +24,16 @@ export interface ClusterSummary {
   readonly spans: readonly ShownSpan[];
   readonly forecast: Forecast;
   readonly fasterWays: readonly Alternative[];
+  /** What a person has to put right, although the rollout goes on for now. */
+  readonly needsPerson?: string;
+  /** For a preview of an upgrade. */
+  readonly readiness?: Readiness;
+}
+
+export interface Readiness {
+  readonly findings: readonly (Finding & { readonly consequence: Consequence })[];
+  /** What else would keep the upgrade from starting. */
+  readonly obstacles: readonly string[];
 }
 
 export interface GroupTally {

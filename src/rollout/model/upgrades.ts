@@ -98,6 +98,11 @@ export function isPreparing({ stage }: Upgrade): boolean {
   return !['upgrade', 'delete', 'after-worker', 'verify'].includes(stage);
 }
 
+/** Its unit takes no pods, or is about to take none. */
+export function isOut(upgrade: Upgrade): boolean {
+  return !upgrade.failure && !isVerifying(upgrade);
+}
+
 export function successorOf(upgrade: Upgrade): string | undefined {
   return upgrade.kind === 'node' ? upgrade.successor : undefined;
 }

@@ -1,6 +1,6 @@
 import type { Unit } from '../model/cluster.js';
 import type { FailureReason, Problem } from '../model/failure.js';
-import { masterIsBehind } from '../model/goal.js';
+import { describeHold, heldUnits, masterIsBehind } from '../model/goal.js';
 import type { Review } from '../model/plan.js';
 import { listOf } from '../model/text.js';
 import { formatVersion, minorOf, minorsAhead } from '../model/version.js';
@@ -85,7 +85,7 @@ const impossibleGoal: Explanation = (review, context) => {
   ].find(Boolean);
 };
 
-/** The hold could never lift, since the provider knows nothing of `skip`. */
+/** The hold could never lift, since the provider knows nothing of `skip` or of the hold label. */
 const rollOfSkippedPool: Explanation = (review, context) => {
   for (const { clusterId, addresses, patches, pins = [] } of review.intents) {
     const scope = scopeOf(clusterId, context);
@@ -94,6 +94,10 @@ const rollOfSkippedPool: Explanation = (review, context) => {
     const pool = [...pins, ...scope.view.units.filter(loopWants)].find(
       (one) => context.policy.pools.get(one.pool)?.skip,
     )?.pool;
+    const isPinned = (unit: Unit) => pins.some((pin) => pin.pool === unit.pool);
+    const held = heldUnits(scope).find((unit) => loopWants(unit) || isPinned(unit));
+    if (pool === undefined && held)
+      return `${describeHold(held, scope.view)}, but applying ${listOf(addresses)} would make the provider upgrade it. Take that edit back, or remove the label.`;
     if (pool === undefined) continue;
     return `Pool ${pool} of ${scope.view.name} is skipped in pools, but applying ${listOf(addresses)} would make the provider upgrade it. Take that edit back, or stop skipping the pool. To roll patches on the other pools, set worker-updates: all.`;
   }

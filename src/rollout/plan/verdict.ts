@@ -1,3 +1,4 @@
+import { findingsThatStop } from '../model/findings.js';
 import { masterIsBehind, type ClusterScope } from '../model/goal.js';
 import type { Intent, Review, ReviewedChange, Verdict } from '../model/plan.js';
 import type { StopRequest } from '../model/ports.js';
@@ -71,6 +72,7 @@ export function judge(review: Review, context: PlanContext): Verdict {
     perpetual.length > 0 || review.changes.some(({ noise, traits }) => noise && traits);
   const isPartial = pending.some(waits) || (leavesOut && !context.cannotTarget);
 
+  const deferred = new Set(pending.filter(waits).map(({ address }) => address));
   const targets = apply.filter(({ type }) => type !== 'output').map(({ address }) => address);
   return {
     apply,
@@ -80,6 +82,9 @@ export function judge(review: Review, context: PlanContext): Verdict {
     perpetual,
     deferred: pending.filter(waits),
     targets: isPartial ? targets : undefined,
+    byApply: released.filter(
+      ({ onlyByApply, addresses }) => onlyByApply && !addresses.some((one) => deferred.has(one)),
+    ),
     moving: released.find(
       ({ master, addresses }) => master && addresses.some((address) => targets.includes(address)),
     ),
@@ -108,6 +113,8 @@ function providerMayMove(intent: Intent, scope: ClusterScope, context: PlanConte
     isItsTurn &&
     stopRequest !== 'pause' &&
     masterMayMove(scope) &&
+    // The plan's other changes go first then, as they may be the remedy.
+    findingsThatStop(scope.inspection, policy).length === 0 &&
     scope.roll.masterCancelledSince === undefined &&
     fitsWindow(scope.view.usual.master, policy.window, now) &&
     minorsAhead(intent.master ?? [], scope.view.master.version) === 1 &&

@@ -13,8 +13,9 @@ import {
   type Roll,
 } from '../model/progress.js';
 import { isResume, type RunIdentity } from '../model/run.js';
-import { isPreparing } from '../model/upgrades.js';
+import { disturbAll, forgetWorkloads } from '../model/workload-baseline.js';
 import {
+  dropPreparing,
   redoDrains,
   restartTimeouts,
   reviveFailures,
@@ -74,6 +75,7 @@ export function openProgress(opening: Opening, mode: Checkpoint['scope'], now: n
     progress.workersInDoubt = true;
     if (earlier.lacksRecord) progress.sizesInDoubt = true;
     for (const roll of progress.rolls) rollback.recover(roll, earlier.lacksRecord, now);
+    progress.rolls.forEach(disturbAll);
   }
   const isCarriedOn = last && ['in-progress', 'waiting', 'complete'].includes(last.status);
   if (isInDoubt || !isCarriedOn) progress.settleUntil = now + policy.settleTime;
@@ -106,7 +108,11 @@ function carryOver({ adopted, last, policy }: Opening, now: number): ProgressDra
 
 function hasLeftovers(roll: Roll): boolean {
   const { upgrades, failedWorkers = [], unproven = [] } = roll;
-  return needsRollback(roll) || upgrades.length + failedWorkers.length + unproven.length > 0;
+  return (
+    needsRollback(roll) ||
+    roll.afterMaster !== undefined ||
+    upgrades.length + failedWorkers.length + unproven.length > 0
+  );
 }
 
 /** A person's run gives what did not work another try. */
@@ -137,8 +143,8 @@ export function closeProgress(state: State, ending: Ending, status: Status): Pro
   const { progress } = draftOf(state, state.now);
   const { terraform } = progress;
   // With no follow-up coming, the cordons of the workers that are being prepared are lifted.
-  for (const roll of status === 'in-progress' ? [] : progress.rolls)
-    roll.upgrades = roll.upgrades.filter((upgrade) => !isPreparing(upgrade));
+  for (const roll of status === 'in-progress' ? [] : progress.rolls) dropPreparing(roll, state.now);
+  for (const roll of status === 'complete' ? progress.rolls : []) forgetWorkloads(roll);
   if (status === 'failed' || status === 'abandoned') delete progress.rollback;
   progress.earlyExpiries = countEarlyExpiries(state) || undefined;
   // The next plan may differ from the one that this step showed, or come days after the approval.

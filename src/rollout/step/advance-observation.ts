@@ -4,17 +4,19 @@ import type { ClusterScope } from '../model/goal.js';
 import { groupsOf } from '../model/groups.js';
 import { inputsInUse, waitsOf } from '../model/policy.js';
 import { knowsGoal, needsRollback, type Roll } from '../model/progress.js';
-import { hasWork, soakEndOf } from '../model/status.js';
+import { hasWork, isDraining, soakEndOf } from '../model/status.js';
 import { duration } from '../model/text.js';
 import { isVerifying } from '../model/upgrades.js';
 import { compareVersions } from '../model/version.js';
 import { strategyOf } from '../strategies/index.js';
+import { forgetFinishedClusters, trackWorkloads } from './advance-workloads.js';
 import { clusterDraftOf, type Draft } from './draft.js';
 import type { Observation } from './events.js';
 import { hasSettled, scopesOf, type State } from './state.js';
 
 export function observed(observation: Observation, draft: Draft): void {
   const { progress, facts, views: before } = draft;
+  if (observation.kind === 'pods') return podsRead(observation.workloads, draft);
   draft.readAt = undefined;
   if (observation.kind === 'skipped') return;
   if (observation.kind === 'unreadable')
@@ -32,11 +34,24 @@ export function observed(observation: Observation, draft: Draft): void {
     const isNew = last ? last.master.warning !== master.warning : facts.approves;
     if (master.warning && isNew) draft.journal.warn(master.warning);
   }
-  draft.views = observation.views;
-  draft.nodeAccess = observation.access;
+  const { unread } = observation;
+  const kept = <T>(known: ReadonlyMap<string, T>) => [...known].filter(([id]) => unread.has(id));
+  draft.views = new Map([...kept(before), ...observation.views]);
+  draft.nodeAccess = new Map([...kept(draft.nodeAccess), ...observation.access]);
+  draft.workloads = observation.workloads;
+  draft.unread = unread;
+  draft.isViewCurrent = true;
   draft.readAt = observation.since;
   delete progress.unreadableSince;
   trackClusters(before, draft);
+}
+
+function podsRead(workloads: State['workloads'], draft: Draft): void {
+  draft.workloads = new Map([...draft.workloads, ...workloads]);
+  for (const id of workloads.keys()) {
+    const cluster = clusterDraftOf(id, draft);
+    if (cluster) trackWorkloads(cluster.workloads, undefined, cluster);
+  }
 }
 
 /** Works the last read into the progress. `before` is the read that came before it. */
@@ -46,11 +61,13 @@ export function trackClusters(before: State['views'], draft: Draft): void {
   const knowsPins = knowsGoal(progress) || draft.review !== undefined;
   for (const roll of progress.rolls) {
     const { id, address } = roll.cluster;
+    if (draft.unread.has(id)) continue;
     const cluster = clusterDraftOf(id, draft);
     if (!cluster) {
       failIfMissed(roll, draft);
       continue;
     }
+    trackWorkloads(cluster.workloads, undefined, cluster);
     const strategy = strategyOf(cluster);
     strategy.track?.({ ...cluster, now, wasSettling, previous: before.get(id) });
     if ((knowsPins || !strategy.hasPins) && hasWork(cluster))
@@ -68,6 +85,7 @@ export function trackClusters(before: State['views'], draft: Draft): void {
     const lacksUnits = (scope: ClusterScope) => groupsOf(scope).some(({ missing }) => missing > 0);
     if (progress.workersInDoubt && !scopes.some(lacksUnits)) delete progress.workersInDoubt;
   }
+  forgetFinishedClusters(draft);
   if (draft.running.length > 0 || scopes.some(isMoving)) delete progress.idleSince;
   else progress.idleSince ??= draft.now;
 }
@@ -78,6 +96,7 @@ function isMoving(scope: ClusterScope): boolean {
   return (
     masterRequest !== undefined ||
     soakEndOf(scope) !== undefined ||
+    isDraining(scope) ||
     upgrades.some((one) => !one.failure && (one.stage === 'upgrade' || isVerifying(one)))
   );
 }

@@ -4,6 +4,7 @@ import type { Pin, Review, Verdict } from '../model/plan.js';
 import { needsRollback, newRoll, type Roll, type RollDraft } from '../model/progress.js';
 import { isFinished } from '../model/status.js';
 import { count, duration, listOf, union } from '../model/text.js';
+import { disturbAll } from '../model/workload-baseline.js';
 import { findDestructive, objectIdOf } from '../plan/destroy.js';
 import { changeKeysOf, describeChange } from '../plan/noise.js';
 import { findWithheld } from '../plan/withheld.js';
@@ -57,6 +58,7 @@ export function planned(review: Review, draft: Draft): void {
     const edit = terraform.apiEdits?.find((one) => one.master && one.clusterId === roll.cluster.id);
     roll.goal = {
       master: intent?.master ?? edit?.master,
+      byApply: intent?.masterByApply,
       patches: intent?.patches ?? false,
       pins: pinsOf(roll, [...review.pins, ...(intent?.pins ?? []), ...(intent?.spared ?? [])]),
       settings: [...new Map(settings.map((one) => [`${one.pool} ${one.name}`, one])).values()],
@@ -155,11 +157,12 @@ export function applyStarted(effect: ApplyEffect, draft: Draft): void {
   for (const change of findDestructive(verdict.apply)) {
     progress.terraform.destroyed[change.address] = objectIdOf(change);
   }
+  for (const { clusterId } of verdict.byApply) disturbCluster(clusterId, draft);
   const { moving } = verdict;
   const roll = clusterDraftOf(moving?.clusterId, draft)?.roll;
   if (roll && moving?.master) {
     draft.journal.report({ kind: 'master', clusterId: moving.clusterId, at: now });
-    progress.began = true;
+    progress.began = roll.wasTouched = true;
     roll.masterRequest = { answer: 'sending', at: now, seen: false, version: moving.master };
   }
   draft.journal.info(
@@ -172,6 +175,15 @@ export function applyStarted(effect: ApplyEffect, draft: Draft): void {
       `This apply cannot safely be stopped and often takes ${duration(USUAL_CREATION_TIME.cluster)}, but only ${duration(timeLeft)} of the budget is left. It will run past the deadline if it must, so make sure that the job's timeout-minutes allows for that.`,
     );
   }
+}
+
+function disturbCluster(id: string, draft: Draft): void {
+  const { roll, view } = clusterDraftOf(id, draft) ?? {};
+  if (!roll || !view) return;
+  const nodes = view.units.flatMap(({ kubeNodes = [] }) => kubeNodes);
+  const sound = nodes.flatMap(({ name, faults }) => (faults.length === 0 ? name : []));
+  roll.disturbedNodes = union(roll.disturbedNodes, sound);
+  disturbAll(roll);
 }
 
 export function applyEnded(effect: ApplyEffect, result: Result, draft: Draft): void {
@@ -206,6 +218,8 @@ export function applyEnded(effect: ApplyEffect, result: Result, draft: Draft): v
   if (result.kind !== 'applied') return;
   draft.journal.progress('Terraform has finished applying.');
   terraform.applies++;
+  // It may have mended what the checks found.
+  if (verdict.apply.length > 0) draft.inspections = new Map();
   spendApproval(result.changes, draft);
   // It may have made room for the pods that blocked a drain.
   for (const { blocked } of verdict.apply.length > 0 ? draft.progress.rolls : [])

@@ -1,7 +1,7 @@
 import type { CloudResponse, ClusterRef } from '../model/cluster.js';
 import type { Problem } from '../model/failure.js';
 import type { Note } from '../model/journal.js';
-import type { Inspection } from '../model/kubernetes.js';
+import type { RollDraft } from '../model/progress.js';
 import { rollback } from '../strategies/index.js';
 import { recordApproval } from './advance-approval.js';
 import { claimAnswered } from './advance-claims.js';
@@ -13,8 +13,16 @@ import {
   planned,
   planSetAside,
 } from './advance-terraform.js';
+import { evictionsAnswered, inspected, podsListed, taintsFailed } from './advance-workloads.js';
 import { clusterDraftOf, draftOf, tellStrategy, type Draft } from './draft.js';
-import { runsTerraform, type Effect, type Event, type Result, type TaskEffect } from './events.js';
+import {
+  runsTerraform,
+  type Effect,
+  type Event,
+  type MasterHookEffect,
+  type Result,
+  type TaskEffect,
+} from './events.js';
 import { mustPersist, type State } from './state.js';
 
 const MAX_INTERRUPTIONS = 3;
@@ -42,7 +50,7 @@ function reduce(event: Event, draft: Draft): void {
       draft.running = draft.running.filter((other) => other !== event.effect);
       return ended(event.effect, event.result, draft);
     case 'acted':
-      draft.progress.began = true;
+      touch(event.cluster, draft);
       return tellStrategy(event.cluster, event.action, draft);
     case 'approved':
       return recordApproval(event.review, draft);
@@ -53,9 +61,21 @@ function reduce(event: Event, draft: Draft): void {
     case 'apply-retried':
       draft.progress.terraform.retry = 'spent';
       return;
+    case 'master-announced':
+      for (const roll of draft.progress.rolls)
+        if (roll.cluster.id === event.cluster.id) roll.afterMaster = event.version;
+      return;
+    case 'read-expired':
+      draft.readAt = undefined;
+      return;
     case 'rollback-began':
       return rollbackBegan(event.problem, draft);
   }
+}
+
+function touch({ id }: ClusterRef, { progress }: Draft): void {
+  progress.began = true;
+  for (const roll of progress.rolls) if (roll.cluster.id === id) roll.wasTouched = true;
 }
 
 function started(effect: Effect, draft: Draft): void {
@@ -63,8 +83,13 @@ function started(effect: Effect, draft: Draft): void {
   if (effect.kind === 'plan') progress.terraform.next = 'now';
   if (effect.kind === 'apply') applyStarted(effect, draft);
   if (effect.kind === 'send') {
-    progress.began = draft.didWork = true;
+    draft.didWork = true;
+    touch(effect.cluster, draft);
     tellStrategy(effect.cluster, { ...effect.request, answer: 'sending' }, draft);
+  }
+  if (effect.kind === 'master-hook') {
+    draft.didWork = true;
+    journal.info(`Running ${effect.name} for ${effect.cluster.name}.`);
   }
   if (effect.kind !== 'task') return;
   const { name, unit } = effect.task;
@@ -77,7 +102,8 @@ function started(effect: Effect, draft: Draft): void {
 function ended(effect: Effect, result: Result, draft: Draft): void {
   const { journal, now, policy } = draft;
   if (result.kind === 'failed' && effect.kind !== 'send') journal.fail(result.problem);
-  if (result.kind === 'postponed') journal.info(result.why);
+  if (effect.kind !== 'evict') draft.isViewCurrent = false;
+  if (result.kind === 'postponed' && effect.kind !== 'taint') journal.info(result.why);
   if (result.kind === 'interrupted' && runsTerraform(effect)) terraformInterrupted(draft);
   switch (effect.kind) {
     case 'discover':
@@ -104,9 +130,15 @@ function ended(effect: Effect, result: Result, draft: Draft): void {
       if (result.kind === 'failed') draft.claimAfter = Infinity;
       return;
     case 'inspect':
-      if (result.kind === 'inspected') inspected(effect.cluster, result.inspection, draft);
-      if (result.kind === 'postponed') draft.inspectAfter = now + policy.pollInterval;
+      return inspected(effect, result, draft);
+    case 'evict':
+      if (result.kind === 'evicted') evictionsAnswered(effect.cluster, result.tries, draft);
       return;
+    case 'taint':
+      if (result.kind === 'postponed') taintsFailed(result.why, draft);
+      return;
+    case 'master-hook':
+      return masterHookEnded(effect, result, draft);
     case 'uncordon':
       if (result.kind === 'done') journal.info(`Lifted the cordon of node ${effect.node}.`);
       if (result.kind === 'postponed') draft.uncordonAfter = now + policy.pollInterval;
@@ -125,22 +157,33 @@ function responseIn(result: Result): CloudResponse & { problem?: Problem } {
 }
 
 /** A task that was interrupted runs again in the next step, with what is left of its timeout. */
-function taskEnded({ cluster, task }: TaskEffect, result: Result, draft: Draft): void {
+function taskEnded(effect: TaskEffect, result: Result, draft: Draft): void {
+  const { cluster, task } = effect;
   const roll = clusterDraftOf(cluster.id, draft)?.roll;
   if (!roll?.upgrades.some(({ unit }) => unit === task.upgrade)) return;
-  const key = `${task.name} ${task.upgrade}`;
-  const { [key]: spent = 0, ...others } = roll.timeSpent ?? {};
-  roll.timeSpent =
-    result.kind === 'interrupted' ? { ...others, [key]: spent + draft.now - task.since } : others;
+  countTime(`${task.name} ${task.upgrade}`, result, draft.now - task.since, roll);
+  if (result.kind === 'pods-listed') podsListed(effect, result.pods, draft);
   if (result.kind === 'task-ended') tellStrategy(cluster, result, draft);
 }
 
-function inspected(cluster: ClusterRef, inspection: Inspection, draft: Draft): void {
-  draft.inspections = new Map(draft.inspections).set(cluster.id, inspection);
-  const view = draft.views.get(cluster.id);
-  if (!view || !draft.facts.approves) return;
-  for (const hazard of inspection.hazards) draft.journal.warn(`In ${view.name}: ${hazard}`);
-  tellStrategy(cluster, { kind: 'inspected' }, draft);
+function countTime(key: string, { kind }: Result, time: number, roll: RollDraft): void {
+  const { [key]: spent = 0, ...others } = roll.timeSpent ?? {};
+  roll.timeSpent = kind === 'interrupted' ? { ...others, [key]: spent + time } : others;
+}
+
+function masterHookEnded(effect: MasterHookEffect, result: Result, draft: Draft): void {
+  const { cluster, name, version, shown, since } = effect;
+  const roll = clusterDraftOf(cluster.id, draft)?.roll;
+  if (roll) countTime(name, result, draft.now - since, roll);
+  if (!roll || result.kind !== 'hook-ended') return;
+  if (result.fault !== undefined) {
+    const state = name === 'after-master' ? `is on ${shown}` : `was not upgraded to ${shown}`;
+    const message = `${name} for ${cluster.name} ${result.fault}\nIts master ${state}, and nothing more was started. Correct that, then run the workflow again, which runs the hook again.`;
+    return draft.journal.fail({ reason: 'hook-failed', message });
+  }
+  if (name === 'after-master') delete roll.afterMaster;
+  else draft.preparedMasters = new Map(draft.preparedMasters).set(cluster.id, version);
+  delete draft.progress.idleSince;
 }
 
 function terraformInterrupted(draft: Draft): void {

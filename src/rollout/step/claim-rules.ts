@@ -1,5 +1,6 @@
 import { waitsOf } from '../model/policy.js';
-import { fail, handOver, waitFor, type Rule } from './guards.js';
+import { fail, handOver, type Rule } from './decisions.js';
+import { waitFor } from './guards.js';
 import { findUnclaimed } from './state.js';
 
 /** Comes before the rules that fail a step, since only the holder may lift cordons or roll back. */

@@ -1,8 +1,8 @@
 import type { Problem } from '../model/failure.js';
 import type { ReviewedChange } from '../model/plan.js';
 import { duration } from '../model/text.js';
+import { fail, handOver } from './decisions.js';
 import type { Decision } from './events.js';
-import { fail, handOver } from './guards.js';
 import type { State } from './state.js';
 
 /** Credentials that last less than this give a step no time to get anything done. */

@@ -2,9 +2,12 @@ import { waitsOf } from '../model/policy.js';
 import { needsRollback } from '../model/progress.js';
 import { awaitClusters, claimClusters } from './claim-rules.js';
 import { handOverOnExpiry } from './credentials.js';
+import { ABANDONED, fail, handOver, paused, type Rule } from './decisions.js';
+import { continueDrains, steerPods } from './drain-rules.js';
 import type { Decision } from './events.js';
 import { finish } from './finish.js';
-import { ABANDONED, fail, handOver, paused, waitFor, type Rule } from './guards.js';
+import { waitFor } from './guards.js';
+import { runAfterMaster } from './readiness-rules.js';
 import {
   liftCordons,
   refuseUnknownPools,
@@ -18,7 +21,7 @@ import {
   rollBackFirst,
   saveRollbackRecord,
 } from './rollback-rules.js';
-import type { State } from './state.js';
+import { clustersToRead, type State } from './state.js';
 import {
   actOnPlan,
   discoverWhenDue,
@@ -45,7 +48,7 @@ const stopAtDeadline: Rule = ({ timeIsUp, now, facts, blocker }) => {
   return handOver(`The time budget is used up.${wait}`);
 };
 
-/** Drains and hooks run beside everything else. Every other effect is brief, or is Terraform. */
+/** The tasks of workers run beside everything else. Nothing starts beside any other effect. */
 const letEffectsFinish: Rule = ({ running }) =>
   running.some(({ kind }) => kind !== 'task') ? {} : undefined;
 
@@ -66,8 +69,14 @@ const checkForStopWhenDue: Rule = ({ now, queueCheckedAt, facts, policy }) =>
     ? { effects: [{ kind: 'check-for-stop', checksQueue: true }] }
     : undefined;
 
-const requireRead: Rule = (state) =>
-  state.readAt === undefined ? waitFor('the cloud to answer', state) : undefined;
+/** Once the cluster that was being followed is through, the next one has to be read, or all of them. */
+const requireRead: Rule = (state) => {
+  if (state.readAt === undefined) return waitFor('the cloud to answer', state);
+  const isLacking =
+    state.unread.size > 0 &&
+    clustersToRead(state).some(({ cluster }) => state.unread.has(cluster.id));
+  return isLacking ? { events: [{ kind: 'read-expired' }] } : undefined;
+};
 
 /** Terraform would take a temporary change for drift, and undo it without a drain. */
 function unlessTemporarilyChanged(rule: Rule): Rule {
@@ -91,10 +100,13 @@ const RULES: readonly Rule[] = [
   requireRead,
   refuseUnknownPools,
   liftCordons,
+  steerPods,
   saveRollbackRecord,
   ...[retryOnceIngressExists, actOnPlan, planWhenDue].map(unlessTemporarilyChanged),
   stopOnFailedUpgrades,
+  runAfterMaster,
   startTasks,
+  continueDrains,
   upgradeCurrentCluster,
 ];
 
@@ -104,6 +116,8 @@ const ROLLBACK_RULES: readonly Rule[] = [
   awaitClusters,
   requireRead,
   liftCordons,
+  steerPods,
   saveRollbackRecord,
   startTasks,
+  continueDrains,
 ];

@@ -14,10 +14,11 @@ type Writable<T> = { -readonly [K in keyof T]: T[K] };
 
 /** What its journal is told is added to `notes`. */
 export function draftOf(state: State, now: number, notes: Note[] = []): Draft {
-  // There may be thousands of upgrades, which are replaced rather than changed, and so are shared.
-  const rolls = state.progress.rolls.map(({ upgrades, ...roll }) => ({
+  // There may be thousands of upgrades and workloads, which are replaced rather than changed, and so are shared.
+  const rolls = state.progress.rolls.map(({ upgrades, workloads, ...roll }) => ({
     ...structuredClone(roll),
     upgrades: [...upgrades],
+    ...(workloads && { workloads }),
   }));
   const progress = { ...structuredClone({ ...state.progress, rolls: [] }), rolls } as ProgressDraft;
   const journal: Journal = {

@@ -1,12 +1,17 @@
 import type { Claim } from '../model/claims.js';
 import type { CloudRequest, CloudResponse, ClusterRef, ClusterView } from '../model/cluster.js';
+import type { Eviction, EvictionTry } from '../model/drains.js';
 import type { Problem } from '../model/failure.js';
-import type { Inspection } from '../model/kubernetes.js';
+import type { Inspection } from '../model/findings.js';
+import type { ClusterScope } from '../model/goal.js';
+import type { ListedPod, Workloads } from '../model/kubernetes.js';
 import type { Outcome } from '../model/outcome.js';
 import type { Change, Pin, Review, Values, Verdict } from '../model/plan.js';
+import type { MasterHook } from '../model/policy.js';
 import type { ApplyFailure, StopRequest } from '../model/ports.js';
 import type { Progress } from '../model/progress.js';
-import type { NodeTask, StrategyEvent, TaskEnded } from '../strategies/index.js';
+import type { Version } from '../model/version.js';
+import type { NodeTask, StrategyEvent, TaintChanges, TaskEnded } from '../strategies/index.js';
 
 /** Work outside the state. Each effect runs beside the step loop, and its end is an event. */
 export type Effect =
@@ -19,7 +24,14 @@ export type Effect =
   | { readonly kind: 'save'; readonly progress: Progress }
   /** Takes a cluster for this step, unless another rollout has it. */
   | { readonly kind: 'claim'; readonly cluster: ClusterRef; readonly claimedAt?: number }
-  | { readonly kind: 'inspect'; readonly cluster: ClusterRef }
+  | InspectEffect
+  | MasterHookEffect
+  | {
+      readonly kind: 'evict';
+      readonly cluster: ClusterRef;
+      readonly evictions: readonly Eviction[];
+    }
+  | ({ readonly kind: 'taint'; readonly cluster: ClusterRef } & TaintChanges)
   | { readonly kind: 'uncordon'; readonly cluster: ClusterRef; readonly node: string }
   | { readonly kind: 'send'; readonly cluster: ClusterRef; readonly request: CloudRequest }
   | TaskEffect;
@@ -30,6 +42,26 @@ export interface ApplyEffect {
   readonly verdict: Verdict;
   /** Only a cancel may interrupt it, not the deadline. */
   readonly uninterruptible: boolean;
+}
+
+export interface InspectEffect {
+  readonly kind: 'inspect';
+  readonly scope: ClusterScope;
+  readonly checksReadiness: boolean;
+  readonly isLastTry: boolean;
+  /** Why the Kubernetes API is not to be tried. */
+  readonly unreachable?: string;
+}
+
+export interface MasterHookEffect {
+  readonly kind: 'master-hook';
+  readonly cluster: ClusterRef;
+  readonly name: MasterHook;
+  readonly version: Version;
+  /** The version as the cloud writes it. */
+  readonly shown: string;
+  readonly since: number;
+  readonly until: number;
 }
 
 export interface TaskEffect {
@@ -68,7 +100,12 @@ export type Result =
   | { readonly kind: 'apply-failed'; readonly failure: ApplyFailure }
   | { readonly kind: 'stop-checked'; readonly stopRequest?: StopRequest }
   | { readonly kind: 'claimed'; readonly claim: Claim }
-  | { readonly kind: 'inspected'; readonly inspection: Inspection }
+  | { readonly kind: 'inspected'; readonly inspection: Inspection; readonly read: WorkloadsRead }
+  /** A drain has cordoned its node, which has these pods to evict. */
+  | { readonly kind: 'pods-listed'; readonly pods: readonly ListedPod[] }
+  /** By a pod's uid. */
+  | { readonly kind: 'evicted'; readonly tries: ReadonlyMap<string, EvictionTry> }
+  | { readonly kind: 'hook-ended'; readonly fault?: string }
   | { readonly kind: 'answered'; readonly response: CloudResponse }
   | TaskEnded;
 
@@ -88,6 +125,10 @@ export type Event =
   /** Nothing of the plan is to be applied now. */
   | { readonly kind: 'set-aside'; readonly review: Review; readonly verdict: Verdict }
   | { readonly kind: 'apply-retried' }
+  /** The master is about to move, and will then owe `after-master`. */
+  | { readonly kind: 'master-announced'; readonly cluster: ClusterRef; readonly version: Version }
+  /** The next decision needs a new read. */
+  | { readonly kind: 'read-expired' }
   /** A failure, or else an abandonment, waits until temporary changes are rolled back. */
   | { readonly kind: 'rollback-began'; readonly problem?: Problem };
 
@@ -97,7 +138,12 @@ export type Observation =
       readonly since: number;
       readonly views: ReadonlyMap<string, ClusterView>;
       readonly access: ReadonlyMap<string, NodeAccess>;
+      readonly workloads: ReadonlyMap<string, WorkloadsRead>;
+      /** The ids of the clusters that were left out, as nothing is happening to them. */
+      readonly unread: ReadonlySet<string>;
     }
+  /** Between two polls, only the pods of a cluster that is being drained are read. */
+  | { readonly kind: 'pods'; readonly workloads: ReadonlyMap<string, WorkloadsRead> }
   | { readonly kind: 'unreadable'; readonly problem: Problem; readonly isTemporary: boolean }
   | { readonly kind: 'skipped' };
 
@@ -115,6 +161,11 @@ export interface Ending extends Pick<Outcome, 'why' | 'problem'> {
   readonly needsWholeStep?: true;
   /** The maintenance window is closed, or the rollout that has the cluster waits for a schedule. */
   readonly awaits?: 'window' | 'schedule';
+}
+
+export interface WorkloadsRead {
+  readonly workloads?: Workloads;
+  readonly problem?: string;
 }
 
 export interface NodeAccess {

@@ -1,7 +1,8 @@
-import { whyLeftBehind } from '../model/goal.js';
+import { describeHold, heldUnits, whyLeftBehind } from '../model/goal.js';
 import { listOf } from '../model/text.js';
+import { findBrokenBefore } from '../model/workload-health.js';
+import { SETTLING } from './decisions.js';
 import type { Decision } from './events.js';
-import { SETTLING } from './guards.js';
 import { hasSettled, scopesOf, type State } from './state.js';
 
 /** No rule has anything left to do. Says what `complete` leaves out. */
@@ -15,13 +16,17 @@ export function finish(state: State): Decision {
   if ((caveats.length > 0 || (hasAutoscaler && workersInDoubt)) && !hasSettled(state))
     return SETTLING;
 
+  const held = scopes.flatMap((scope) =>
+    heldUnits(scope).map((unit) => `${describeHold(unit, scope.view)}.`),
+  );
+  const broken = scopes.flatMap(findBrokenBefore);
   const leftOut = scopes.flatMap((scope) =>
     scope.view.pools.flatMap(({ name }) => {
       const why = whyLeftBehind(name, scope.view.master.version, 0, scope);
       return why ? `Pool ${name} of ${scope.view.name} is ${why}.` : [];
     }),
   );
-  const workers = `every ${leftOut.length > 0 ? 'other ' : ''}worker is done`;
+  const workers = `every ${leftOut.length + held.length > 0 ? 'other ' : ''}worker is done`;
   const edits = (terraform.ignoredEdits ?? []).map(
     ({ address, attribute }) => `${attribute} of ${address}`,
   );
@@ -41,7 +46,9 @@ export function finish(state: State): Decision {
   const why = [
     ...soaks,
     ...leftOut,
+    ...held.slice(0, 10),
     scopes.length > 0 ? done : 'There is no cluster to roll.',
+    ...(broken.length > 0 ? [`Short of pods, as before the rollout: ${listOf(broken, 5)}.`] : []),
     ...caveats,
   ];
   return { end: { status: 'complete', why: why.join(' ') } };

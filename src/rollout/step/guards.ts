@@ -1,47 +1,19 @@
-import type { Problem } from '../model/failure.js';
 import type { ClusterScope } from '../model/goal.js';
-import { failedWith } from '../model/outcome.js';
 import type { Intent } from '../model/plan.js';
 import { waitsOf } from '../model/policy.js';
-import type { Progress } from '../model/progress.js';
-import { isFinished, isUnderWay } from '../model/status.js';
+import { isDraining, isFinished, isUnderWay } from '../model/status.js';
 import { rollback, strategyOf, type Obstacle } from '../strategies/index.js';
-import type { Decision, Effect, Ending } from './events.js';
+import { fail, handOver, SETTLING, type Rule } from './decisions.js';
+import type { Decision } from './events.js';
+import { inspectClusters, refuseUnreadyClusters } from './readiness-rules.js';
 import { hasSettled, mustPersist, scopesOf, type State } from './state.js';
-
-export type Rule = (state: State) => Decision | undefined;
-
-export const ABANDONED: Decision = { end: { status: 'abandoned', why: 'It was abandoned.' } };
-
-export const SETTLING: Decision = {
-  waitFor: 'the settle-time, in case an earlier run left requests that do not show yet',
-};
-
-export function fail(problem: Problem): Decision {
-  return { end: failedWith(problem) };
-}
-
-export function handOver(why: string, awaits?: Ending['awaits']): Decision {
-  return { end: { status: 'unfinished', why, awaits } };
-}
-
-export function paused({ rolls }: Progress): Decision {
-  const roll = rolls.find(({ pausedIn }) => pausedIn);
-  const why = roll?.pausedIn
-    ? `Work on ${roll.cluster.name} was paused in ${roll.pausedIn}. Run command: resume, there or here, to go on.`
-    : 'The rollout is paused.';
-  return { end: { status: 'paused', why } };
-}
-
-export function startAll(effects: readonly Effect[]): Decision | undefined {
-  return effects.length > 0 ? { effects } : undefined;
-}
 
 /** Waits, except that a scheduled rollout leaves its waiting to the next run. */
 export function waitFor(reason: string, state: State): Decision {
   const { now, running, readAt = now, progress, policy } = state;
   const mayLeave =
     running.length === 0 &&
+    !scopesOf(state).some(isDraining) &&
     readAt >= progress.settleUntil &&
     !progress.rollback &&
     !progress.rolls.some((roll) => rollback.isIncomplete(roll, policy, now));
@@ -67,19 +39,11 @@ export function obstaclesOf(scope: ClusterScope, rebuilt: readonly string[] = []
   return strategyOf(scope).findObstacles(scope, rebuilt);
 }
 
-export const inspectWorkloads: Rule = (state) =>
-  startAll(
-    scopesOf(state)
-      .filter((scope) => !scope.inspection && strategyOf(scope).needs(scope).pods)
-      .map(({ roll }) => ({ kind: 'inspect', cluster: roll.cluster })),
-  );
-
 /** Finds what would break the rollout later, in any of its clusters. */
 export const preflight: Rule = (state) => {
   const [first] = scopesOf(state).flatMap((scope) => obstaclesOf(scope));
   if (first) return fail(first.problem);
-  if (state.now < state.inspectAfter) return { waitFor: 'the Kubernetes API' };
-  return inspectWorkloads(state) ?? checkDispatch(state);
+  return inspectClusters(state) ?? refuseUnreadyClusters(state) ?? checkDispatch(state);
 };
 
 export const checkDispatch: Rule = ({ policy, dispatchChecked }) =>

@@ -1,12 +1,30 @@
+import { difference, limitAsync } from 'es-toolkit';
 import type { ClusterView } from '../model/cluster.js';
-import { messageOf, Outage, toProblem } from '../model/failure.js';
-import type { KubeNode } from '../model/kubernetes.js';
+import { NO_DRAINS } from '../model/drains.js';
+import { messageOf, Outage, TooLarge, toProblem } from '../model/failure.js';
+import type { ClusterScope } from '../model/goal.js';
+import { CLUSTERS_AT_ONCE, type KubeNode } from '../model/kubernetes.js';
 import { platformOf } from '../model/platform.js';
 import type { Ports } from '../model/ports.js';
 import type { Roll } from '../model/progress.js';
+import { currentScope, hasWork, isDraining } from '../model/status.js';
 import { strategyOf } from '../strategies/index.js';
-import { runsTerraform, type Event, type NodeAccess, type Observation } from './events.js';
-import { findUnclaimed, type State } from './state.js';
+import {
+  runsTerraform,
+  type Event,
+  type NodeAccess,
+  type Observation,
+  type WorkloadsRead,
+} from './events.js';
+import { readWorkloads } from './read-workloads.js';
+import { clustersToRead, findUnclaimed, scopesOf, type State } from './state.js';
+
+const REACHED: NodeAccess = { wasReached: true, retryAt: 0 };
+
+interface NodesRead {
+  readonly nodes?: readonly KubeNode[];
+  readonly access: NodeAccess;
+}
 
 export async function observe(state: State, ports: Ports, signal: AbortSignal): Promise<Event> {
   const observation = await read(state, ports, signal);
@@ -22,17 +40,35 @@ async function read(state: State, ports: Ports, signal: AbortSignal): Promise<Ob
   const since = ports.clock.now();
   const views = new Map<string, ClusterView>();
   const access = new Map<string, NodeAccess>();
-  const reads = await Promise.allSettled(
-    state.progress.rolls.map(async (roll) => {
-      const { id } = roll.cluster;
-      const result = await readCluster(roll, state, ports, signal);
-      if (result.view) views.set(id, result.view);
-      access.set(id, result.access);
-    }),
-  );
+  const workloads = new Map<string, WorkloadsRead>();
+  const scopes = scopesOf(state);
+  const draining = scopes.filter(isDraining);
+  const { readAt = -Infinity, isViewCurrent, policy, progress } = state;
+  const onlyPods = isViewCurrent && draining.length > 0 && since - readAt < policy.pollInterval;
+  const rolls = onlyPods ? draining.map(({ roll }) => roll) : clustersToRead(state);
+  const current = currentScope(scopes);
+  const readOne = async (roll: Roll) => {
+    const { id } = roll.cluster;
+    const scope = scopes.find((one) => one.roll === roll);
+    const known = onlyPods ? scope?.workloads?.nodes : undefined;
+    const nodes = known
+      ? Promise.resolve({ nodes: known, access: REACHED })
+      : readNodes(roll, state, ports, signal);
+    const isWanted = needsWorkloads(roll, scope && scope === current && hasWork(scope), state);
+    const [result, pods] = await Promise.all([
+      onlyPods ? undefined : nodes.then((read) => readCluster(roll, read, state, ports, signal)),
+      isWanted ? tryWorkloads({ roll, policy }, nodes, ports, signal) : undefined,
+    ]);
+    if (result?.view) views.set(id, result.view);
+    if (result) access.set(id, result.access);
+    if (pods) workloads.set(id, pods);
+  };
+  const reads = await Promise.allSettled(rolls.map(limitAsync(readOne, CLUSTERS_AT_ONCE)));
   if (signal.aborted) return { kind: 'skipped' };
   const failed = reads.find((outcome) => outcome.status === 'rejected');
-  if (!failed) return { kind: 'read', since, views, access };
+  if (!failed && onlyPods) return { kind: 'pods', workloads };
+  const unread = new Set(difference(progress.rolls, rolls).map(({ cluster }) => cluster.id));
+  if (!failed) return { kind: 'read', since, views, access, workloads, unread };
   const isTemporary = failed.reason instanceof Outage;
   return { kind: 'unreadable', problem: toProblem(failed.reason), isTemporary };
 }
@@ -41,30 +77,76 @@ async function read(state: State, ports: Ports, signal: AbortSignal): Promise<Ob
  * Nodes add evidence wherever they can be read. They are required when the strategy needs them,
  * and once they have been read. Otherwise they are tried only now and then.
  */
-async function readCluster(roll: Roll, state: State, ports: Ports, signal: AbortSignal) {
-  const { policy, nodeAccess } = state;
+async function readNodes(
+  { cluster }: Roll,
+  { policy, nodeAccess }: State,
+  ports: Ports,
+  signal: AbortSignal,
+): Promise<NodesRead> {
+  const now = ports.clock.now();
+  const access = nodeAccess.get(cluster.id) ?? { wasReached: false, retryAt: 0 };
+  if (now < access.retryAt) return { access };
+  try {
+    return { nodes: await ports.kubernetes(cluster).nodes(signal), access: REACHED };
+  } catch (error) {
+    return {
+      access: { ...access, retryAt: now + 20 * policy.pollInterval, problem: messageOf(error) },
+    };
+  }
+}
+
+async function readCluster(
+  roll: Roll,
+  { nodes, access }: NodesRead,
+  state: State,
+  ports: Ports,
+  signal: AbortSignal,
+) {
+  const { policy, facts, progress, now } = state;
   const { cluster } = roll;
   const kube = ports.kubernetes(cluster);
-  const now = ports.clock.now();
-  let nodes: KubeNode[] | undefined;
-  let access: NodeAccess = nodeAccess.get(cluster.id) ?? { wasReached: false, retryAt: 0 };
-  if (now >= access.retryAt) {
-    try {
-      nodes = await kube.nodes(signal);
-      access = { wasReached: true, retryAt: 0 };
-    } catch (error) {
-      access = { ...access, retryAt: now + 20 * policy.pollInterval, problem: messageOf(error) };
-    }
-  }
   const sources = { nodes, kube, drains: policy.drain !== 'off', ingress: policy.waitForIngress };
   const view = await platformOf(cluster, ports.platforms).observe(cluster, sources, signal);
   if (!view || nodes) return { view, access };
 
-  const scope = { ...state, roll, view };
+  const scope = { roll, view, policy, facts, progress, now, drains: NO_DRAINS };
   if (!access.wasReached && !strategyOf(scope).needs(scope).nodes) {
     const isShort = view.caveat && view.units.length > 0;
     const caveat = isShort ? `${view.caveat} ${access.problem ?? ''}` : view.caveat;
     return { view: { ...view, caveat }, access };
   }
   return { view: { ...view, nodesProblem: access.problem }, access: { ...access, retryAt: 0 } };
+}
+
+function needsWorkloads(
+  roll: Roll,
+  isNext: boolean | undefined,
+  { policy, facts, nodeAccess, now }: State,
+): boolean {
+  const { retryAt = 0 } = nodeAccess.get(roll.cluster.id) ?? {};
+  if (facts.mode === 'preview' || now < retryAt) return false;
+  const isFollowed = policy.waitForWorkloads && !roll.workloadsAreUnchecked;
+  const drains = policy.drain !== 'off' && roll.upgrades.some(({ kind }) => kind !== 'pool');
+  return (
+    drains ||
+    (isFollowed && (isNext === true || roll.hasDisturbed === true || roll.upgrades.length > 0))
+  );
+}
+
+/** The pods are read beside the nodes and the cloud, so that they add little to a poll. */
+async function tryWorkloads(
+  scope: Pick<ClusterScope, 'roll' | 'policy'>,
+  read: Promise<NodesRead>,
+  ports: Ports,
+  signal: AbortSignal,
+): Promise<WorkloadsRead> {
+  const nodes = read.then(
+    ({ nodes, access }) => nodes ?? Promise.reject(new Outage('cloud-error', access.problem ?? '')),
+  );
+  try {
+    return { workloads: await readWorkloads(scope, nodes, ports, signal) };
+  } catch (error) {
+    if (error instanceof TooLarge) throw error;
+    return { problem: messageOf(error) };
+  }
 }

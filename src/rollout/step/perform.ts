@@ -2,12 +2,13 @@ import { encodeProgress, type Timelines } from '../model/codec.js';
 import { CredentialsRefused, Failure, Interrupted, Outage, toProblem } from '../model/failure.js';
 import type { Change, Plan } from '../model/plan.js';
 import { platformOf } from '../model/platform.js';
-import { isHook, poolPolicy } from '../model/policy.js';
 import type { StepFacts } from '../model/run.js';
 import { changeKeysOf, describeChange } from '../plan/noise.js';
 import { findPins, reviewPlan } from '../plan/review.js';
 import { checkSelection, selectClusters, type ReviewContext } from '../plan/selection.js';
-import type { ApplyEffect, Discovery, Effect, Result, TaskEffect } from './events.js';
+import type { ApplyEffect, Discovery, Effect, Result } from './events.js';
+import { inspectCluster } from './inspect.js';
+import { evict, runMasterHook, runTask, taint } from './perform-tasks.js';
 
 export interface EffectContext extends ReviewContext {
   readonly facts: StepFacts;
@@ -23,14 +24,14 @@ export async function perform(effect: Effect, context: EffectContext): Promise<R
     if (error instanceof Interrupted || (signal.aborted && error === signal.reason))
       return { kind: 'interrupted' };
     // A brief outage of the Kubernetes API costs only another try.
-    if (error instanceof Outage && (effect.kind === 'inspect' || effect.kind === 'uncordon'))
+    if (error instanceof Outage && ['inspect', 'uncordon', 'taint'].includes(effect.kind))
       return { kind: 'postponed', why: error.message };
     return { kind: 'failed', problem: toProblem(error) };
   }
 }
 
 async function attempt(effect: Effect, context: EffectContext): Promise<Result> {
-  const { log, store, policy, facts, signal } = context;
+  const { log, store, facts, signal } = context;
   switch (effect.kind) {
     case 'discover':
       return log.group('Find the clusters', async () => ({
@@ -61,10 +62,13 @@ async function attempt(effect: Effect, context: EffectContext): Promise<Result> 
         claim: await store.claimCluster(effect.cluster.id, effect.claimedAt, signal),
       };
     case 'inspect':
-      return {
-        kind: 'inspected',
-        inspection: await context.kubernetes(effect.cluster).inspect(policy.drain, signal),
-      };
+      return inspectCluster(effect, context, signal);
+    case 'evict':
+      return evict(effect.cluster, effect.evictions, context);
+    case 'taint':
+      return taint(effect.cluster, effect, `run-${facts.rollout ?? ''}`, context);
+    case 'master-hook':
+      return runMasterHook(effect, context);
     case 'uncordon':
       await context.kubernetes(effect.cluster).uncordon(effect.node, signal);
       return { kind: 'done' };
@@ -77,11 +81,7 @@ async function attempt(effect: Effect, context: EffectContext): Promise<Result> 
       };
     }
     case 'task':
-      return {
-        kind: 'task-ended',
-        task: effect.task,
-        fault: context.redact(await runTask(effect, context)),
-      };
+      return runTask(effect, context);
   }
 }
 
@@ -144,26 +144,4 @@ async function narrow(
         changeKeysOf(change).some((key) => !judged.has(key))),
   );
   return stray ? `it would also ${describeChange(stray)}` : plan;
-}
-
-/** Resolves to what went wrong, if anything. */
-async function runTask({ cluster, task }: TaskEffect, context: EffectContext) {
-  const { hooks, policy, signal } = context;
-  const kube = context.kubernetes(cluster);
-  const { name, unit } = task;
-  const { node } = unit;
-  // A task that an earlier step began may be overdue before this one has tried it at all.
-  const until = Math.max(task.until, task.since + 4 * policy.pollInterval);
-  if (isHook(name)) {
-    const kubeconfig = await kube.kubeconfigPath(signal).catch(() => undefined);
-    const script = poolPolicy(policy, unit.pool).hooks[name];
-    return script && hooks.run(name, script, { cluster, unit, kubeconfig }, until, signal);
-  }
-  if (!node || policy.drain === 'off') return undefined;
-  if (name === 'drain') return kube.drain(node, policy.drain, until, signal);
-  // The drain cordons again, and reports it if that fails too.
-  await kube.cordon(node, signal).catch((error: unknown) => {
-    if (!(error instanceof Outage)) throw error;
-  });
-  return undefined;
 }

@@ -4,19 +4,17 @@ import { isHook } from '../model/policy.js';
 import { activeUpgrades, currentScope, isUnderWay } from '../model/status.js';
 import { firstFit, fitsWindow } from '../model/window.js';
 import { strategyOf, type RollAction } from '../strategies/index.js';
+import { fail, handOver, startAll, type Rule } from './decisions.js';
 import type { Decision, Effect, Event, Interrupt, TaskEffect } from './events.js';
 import {
   beforeDisruption,
-  fail,
-  handOver,
   hasStalled,
   isReadFresh,
   obstaclesOf,
   preflight,
-  startAll,
   waitFor,
-  type Rule,
 } from './guards.js';
+import { prepareMaster } from './readiness-rules.js';
 import { hasSettled, scopesOf, type State } from './state.js';
 
 export const refuseUnknownPools: Rule = (state) => {
@@ -91,7 +89,11 @@ export const upgradeCurrentCluster: Rule = (state) => {
   const withdrawals = actions.filter(({ kind }) => kind === 'withdraw');
   if (withdrawals.length > 0) return take(withdrawals, scope, state);
   if (actions.length > 0 && isReadFresh(state))
-    return beforeDisruption(state) ?? take(actions, scope, state);
+    return (
+      beforeDisruption(state) ??
+      prepareMasterFor(actions, scope, state) ??
+      take(actions, scope, state)
+    );
   const [first] = actions.length > 0 || isUnderWay(scope) ? [] : wanted;
   if (first) return preflight(state) ?? waitForWindow(first.windowTime ?? 0, state);
 
@@ -99,6 +101,13 @@ export const upgradeCurrentCluster: Rule = (state) => {
   if (hasStalled(state, timeout)) return fail(problem);
   return actions.length > 0 ? beforeDisruption(state) : waitFor(reason, state);
 };
+
+function prepareMasterFor([first]: readonly RollAction[], scope: ClusterScope, state: State) {
+  const request = first?.kind === 'send' ? first.request : undefined;
+  return request?.kind === 'upgrade-master'
+    ? prepareMaster(scope, request.version, state)
+    : undefined;
+}
 
 /** A request is an effect, and every other action an event. A withdrawal also stops its unit's task. */
 export function take(actions: readonly RollAction[], scope: ClusterScope, state: State): Decision {

@@ -1,8 +1,9 @@
 import { needsRollback } from '../model/progress.js';
 import { duration } from '../model/text.js';
 import { DRAIN_TRIES, rollback, strategyOf } from '../strategies/index.js';
+import { ABANDONED, fail, SETTLING, type Rule } from './decisions.js';
 import type { Decision } from './events.js';
-import { ABANDONED, fail, isReadFresh, SETTLING, waitUpTo, type Rule } from './guards.js';
+import { isReadFresh, waitUpTo } from './guards.js';
 import { take } from './roll-rules.js';
 import { findUnclaimed, hasSettled, mustPersist, scopesOf, type State } from './state.js';
 

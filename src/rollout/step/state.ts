@@ -1,15 +1,18 @@
 import type { Holder } from '../model/claims.js';
 import type { ClusterView } from '../model/cluster.js';
+import { NO_DRAINS, type Drains } from '../model/drains.js';
 import type { Problem } from '../model/failure.js';
+import type { Inspection } from '../model/findings.js';
 import type { ClusterScope } from '../model/goal.js';
-import type { Inspection } from '../model/kubernetes.js';
 import type { Review } from '../model/plan.js';
 import type { Policy } from '../model/policy.js';
 import type { StopRequest } from '../model/ports.js';
 import type { Progress, Roll } from '../model/progress.js';
 import type { StepFacts } from '../model/run.js';
-import { rollback } from '../strategies/index.js';
-import type { Effect, NodeAccess } from './events.js';
+import { currentScope, isUnderWay } from '../model/status.js';
+import type { Version } from '../model/version.js';
+import { rollback, strategyOf } from '../strategies/index.js';
+import type { Effect, NodeAccess, WorkloadsRead } from './events.js';
 
 /** All that `decide` knows. Only `progress` outlives the step. */
 export interface State {
@@ -35,10 +38,22 @@ export interface State {
   /** The last read began within the settle-time. */
   readonly wasSettling: boolean;
   readonly nodeAccess: ReadonlyMap<string, NodeAccess>;
+  /** The clusters that the last read left out, so that their views are older. */
+  readonly unread: ReadonlySet<string>;
+  /** Only evictions have ended since the last read. */
+  readonly isViewCurrent: boolean;
+  readonly workloads: ReadonlyMap<string, WorkloadsRead>;
+  readonly drains: ReadonlyMap<string, Drains>;
   readonly inspections: ReadonlyMap<string, Inspection>;
+  readonly failedInspections: number;
+  /** The ids of the findings that the log has shown, each after its cluster's. */
+  readonly toldFindings: ReadonlySet<string>;
+  /** By cluster, the version for which `before-master` has passed in this step. */
+  readonly preparedMasters: ReadonlyMap<string, Version>;
   /** When to try again after the Kubernetes API did not answer. */
   readonly inspectAfter: number;
   readonly uncordonAfter: number;
+  readonly taintAfter: number;
 
   readonly discovered: boolean;
   /** The step has shown a plan, whatever became of it. */
@@ -82,9 +97,17 @@ export function initialState(
     views: new Map(),
     wasSettling: false,
     nodeAccess: new Map(),
+    unread: new Set(),
+    isViewCurrent: false,
+    workloads: new Map(),
+    drains: new Map(),
     inspections: new Map(),
+    failedInspections: 0,
+    toldFindings: new Set(),
+    preparedMasters: new Map(),
     inspectAfter: 0,
     uncordonAfter: 0,
+    taintAfter: 0,
     discovered: false,
     hasPlanned: false,
     cannotTarget: false,
@@ -97,9 +120,14 @@ export function initialState(
   };
 }
 
-/** What no later step could learn from the cloud: how to roll back, the clusters and the approval. */
+/** What no later step could learn from the cloud: how to roll back, the clusters, the approval, what is owed and how the workloads were. */
 export function mustPersist(progress: Progress) {
-  const clusters = progress.rolls.map(({ cluster, claimedAt }) => [cluster.id, claimedAt]);
+  const clusters = progress.rolls.map(({ cluster, claimedAt, afterMaster, workloads }) => [
+    cluster.id,
+    claimedAt,
+    afterMaster,
+    workloads !== undefined,
+  ]);
   const rest = JSON.stringify([clusters, progress.terraform.approved !== undefined]);
   return { rollback: rollback.recordOf(progress), rest };
 }
@@ -120,8 +148,35 @@ export function hasSettled({ readAt = 0, progress }: State): boolean {
 export function scopesOf(state: State): ClusterScope[] {
   const { progress, policy, facts, now } = state;
   return progress.rolls.flatMap((roll) => {
-    const view = state.views.get(roll.cluster.id);
-    const inspection = state.inspections.get(roll.cluster.id);
-    return view ? [{ roll, view, inspection, policy, facts, progress, now }] : [];
+    const { id } = roll.cluster;
+    const view = state.views.get(id);
+    const inspection = state.inspections.get(id);
+    const { workloads, problem: workloadsProblem } = state.workloads.get(id) ?? {};
+    const known = {
+      inspection,
+      workloads,
+      workloadsProblem,
+      drains: state.drains.get(id) ?? NO_DRAINS,
+    };
+    return view ? [{ roll, view, ...known, policy, facts, progress, now }] : [];
   });
+}
+
+/**
+ * While one cluster rolls, the others are left unread. All are read while requests of an earlier
+ * step may still show, around a plan, and before the rollout can end.
+ */
+export function clustersToRead(state: State): readonly Roll[] {
+  const { progress, review, wasSettling } = state;
+  const { rolls, terraform, workersInDoubt, sizesInDoubt } = progress;
+  const scopes = rolls.length > 1 ? scopesOf(state) : [];
+  const isInDoubt = wasSettling || workersInDoubt === true || sizesInDoubt === true;
+  if (scopes.length < rolls.length || isInDoubt || review || terraform.next === 'now') return rolls;
+  const current = currentScope(scopes);
+  const isActive = (scope: ClusterScope) => {
+    const { cordons = [], taints } = strategyOf(scope).needs(scope);
+    const marks = cordons.length + (taints?.remove.length ?? 0);
+    return scope === current || isUnderWay(scope) || scope.roll.upgrades.length + marks > 0;
+  };
+  return current ? scopes.filter(isActive).map(({ roll }) => roll) : rolls;
 }

@@ -2,6 +2,7 @@ import { failedWith } from '../model/outcome.js';
 import type { Ports } from '../model/ports.js';
 import { advance } from './advance.js';
 import { decide } from './decide.js';
+import { timeToNextRead } from './drain-rules.js';
 import { EffectRunner } from './effect-runner.js';
 import type { Ending, Event } from './events.js';
 import { observe } from './observe.js';
@@ -41,7 +42,7 @@ export async function runStep(
       report.endTurn(state, decision.waitFor);
       const onlyRecorded = decision.events?.length && !decision.effects?.length;
       shared = onlyRecorded ? (shared + 1) % MAX_DECISIONS_A_READ : 0;
-      if (shared === 0) await effects.nextEvent(policy.pollInterval);
+      if (shared === 0) await effects.nextEvent(timeToNextRead(state));
     }
   } finally {
     await effects.stop();

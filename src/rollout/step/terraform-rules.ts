@@ -10,6 +10,7 @@ import {
   zonesWithoutIngress,
 } from '../model/status.js';
 import { duration, listOf } from '../model/text.js';
+import { compareVersions } from '../model/version.js';
 import { firstFit } from '../model/window.js';
 import { findDestructive } from '../plan/destroy.js';
 import { findRefusal } from '../plan/refusals.js';
@@ -17,20 +18,17 @@ import { judge, mayStart, scopeOf, type PlanContext } from '../plan/verdict.js';
 import { mayReleaseFix } from '../plan/withheld.js';
 import { strategyOf } from '../strategies/index.js';
 import { refuseShortCredentials } from './credentials.js';
+import { fail, handOver, paused, type Rule } from './decisions.js';
 import type { Decision } from './events.js';
 import {
   beforeDisruption,
   checkDispatch,
-  fail,
-  handOver,
-  inspectWorkloads,
   obstaclesOf,
   othersRoll,
-  paused,
   saveIfDue,
   waitUpTo,
-  type Rule,
 } from './guards.js';
+import { inspectClusters, prepareMaster, takeBaseline } from './readiness-rules.js';
 import { scopesOf, type State } from './state.js';
 
 /** The share of the time budget that must be left to start Terraform. */
@@ -133,8 +131,7 @@ function waitToApply({ postponed }: Verdict, state: State): Decision | undefined
 
 function previewEnd(state: State): Decision | undefined {
   if (state.facts.mode !== 'preview' || !state.progress.terraform.approved) return undefined;
-  const inspection = state.inspectAfter > 0 ? undefined : inspectWorkloads(state);
-  return inspection ?? { end: { status: 'complete', why: 'Nothing was changed.' } };
+  return inspectClusters(state) ?? { end: { status: 'complete', why: 'Nothing was changed.' } };
 }
 
 function startApply(review: Review, verdict: Verdict, state: State): Decision {
@@ -149,8 +146,22 @@ function startApply(review: Review, verdict: Verdict, state: State): Decision {
     (rollFollows ? checkRoll(verdict, state) : undefined) ??
     requireTime(uninterruptible ? SHARE_FOR_UNINTERRUPTIBLE : SHARE_FOR_ANY, state) ??
     refuseShortCredentials(verdict.apply, state) ??
+    prepareMasters(verdict, state) ??
     saveIfDue(state) ?? { effects: [{ kind: 'apply', review, verdict, uninterruptible }] }
   );
+}
+
+/** For the masters that this apply moves, and the nodes that it restarts. */
+function prepareMasters({ moving, byApply }: Verdict, state: State): Decision | undefined {
+  for (const { clusterId, master, masterByApply } of [...(moving ? [moving] : []), ...byApply]) {
+    const scope = scopesOf(state).find(({ roll }) => roll.cluster.id === clusterId);
+    const version = master ?? masterByApply;
+    if (!scope) continue;
+    const moves = version && compareVersions(version, scope.view.master.version) > 0;
+    const decision = moves ? prepareMaster(scope, version, state) : takeBaseline(scope, state);
+    if (decision) return decision;
+  }
+  return undefined;
 }
 
 /** Nothing is applied for the sake of a roll that could not start. Later applies may be repairs. */

@@ -16,10 +16,17 @@ export function strategyOf(scope: ClusterScope): Strategy<ClusterView, CloudRequ
   return STRATEGIES[scope.view.strategy];
 }
 
-export type { ClusterDraft, NodeTask, Obstacle, TaskEnded } from './common/strategy.js';
+export type {
+  ClusterDraft,
+  NodeTask,
+  Obstacle,
+  TaintChanges,
+  TaskEnded,
+} from './common/strategy.js';
 
 // These work on a record alone, as a step opens, closes or takes a cluster over. They leave the
 // records of other strategies as they are.
-export { DRAIN_TRIES, redoDrains } from './nodes/worker/tasks.js';
+
+export { DRAIN_TRIES, dropPreparing, redoDrains } from './nodes/worker/tasks.js';
 export { restartTimeouts, reviveFailures, setOwedChecks } from './common/carry-over.js';
 export { rollback } from './nodes/index.js';

@@ -9,6 +9,7 @@ export function reviveFailures(roll: RollDraft): void {
   roll.upgrades = roll.upgrades.map((one) => (one.failure ? { ...one, ...revived } : one));
   roll.misses = roll.retries = 0;
   roll.blocked = {};
+  delete roll.runnerLeft;
   roll.ingress = [];
   delete roll.masterRequest;
 }

@@ -9,7 +9,7 @@ import {
 } from '../../model/goal.js';
 import { waitsOf } from '../../model/policy.js';
 import { needsRollback } from '../../model/progress.js';
-import { masterMayMove } from '../../model/status.js';
+import { masterMayMove, owesAfterMaster } from '../../model/status.js';
 import { duration } from '../../model/text.js';
 import { compareVersions, minorsAhead } from '../../model/version.js';
 import { countMiss, neverShowed, recordRequest } from './requests.js';
@@ -121,7 +121,8 @@ export function nextControlPlaneActions(scope: ClusterScope) {
     const request = { kind: 'upgrade-master', version: nextMasterVersion(scope) } as const;
     return [{ kind: 'send', request, windowTime: view.usual.master } as const];
   }
-  if (view.master.state !== 'ready' || view.master.blocksWorkers) return [];
+  if (view.master.state !== 'ready' || view.master.blocksWorkers || owesAfterMaster(scope))
+    return [];
   // A setting that only paces an upgrade must be in force for a roll between two minors too.
   const setting = settingsDue(scope).find(({ pace }) => pace ?? !masterIsBehind(scope));
   return setting && [{ kind: 'send', request: { kind: 'set-pool', setting } } as const];

@@ -1,7 +1,8 @@
 import { uniqBy } from 'es-toolkit';
-import type { ClusterView, Unit } from '../../model/cluster.js';
+import type { ClusterView, Unit, Worker } from '../../model/cluster.js';
 import type { FailureReason, Problem } from '../../model/failure.js';
 import {
+  describeHold,
   isBehind,
   masterIsBehind,
   showVersion,
@@ -10,6 +11,7 @@ import {
   whyLeftBehind,
   type ClusterScope,
 } from '../../model/goal.js';
+import { subjectOf } from '../../model/groups.js';
 import { hasWork } from '../../model/status.js';
 import { count, duration, listOf, union } from '../../model/text.js';
 import { successorOf } from '../../model/upgrades.js';
@@ -47,9 +49,18 @@ export function findSkewObstacles(scope: ClusterScope): Obstacle[] {
   const goal = roll.goal.master;
   // An apply that waits for the window comes first, and may delete that pool.
   if (!goal || !masterIsBehind(scope) || roll.awaitsApply) return [];
-  return union(unitsTooOldFor(goal, view).map(({ pool }) => pool)).flatMap((pool) => {
+  const tooOld = unitsTooOldFor(goal, view);
+  const risk = `would trail a master on ${showVersion(goal, view)} by more than ${count(view.skew, 'minor')}`;
+  const held = tooOld.find(({ isHeld }) => isHeld);
+  if (held)
+    return [
+      obstacle(
+        'roll',
+        `${describeHold(held, view)}, and ${risk}. Remove the label, or choose a lower version.`,
+      ),
+    ];
+  return union(tooOld.map(({ pool }) => pool)).flatMap((pool) => {
     const why = whyLeftBehind(pool, goal, view.skew, scope);
-    const risk = `would trail a master on ${showVersion(goal, view)} by more than ${count(view.skew, 'minor')}`;
     if (!why) return [];
     const message = `Pool ${pool} of ${view.name} is ${why}, and ${risk}. Upgrade that pool too, or choose a lower version.`;
     return obstacle('roll', message);
@@ -85,8 +96,11 @@ export function describeFailures(scope: ClusterScope, isStuck: boolean): Problem
   const failed = roll.upgrades.flatMap((upgrade) => {
     const { unit, pool, failure } = upgrade;
     const successor = successorOf(upgrade);
-    const name = successor ? `${successor}, which replaces ${unit},` : unit;
-    return failure ? `${name === pool ? name : `${name} in ${pool}`}: ${failure.text}` : [];
+    if (!failure) return [];
+    const worker: Pick<Worker, 'id' | 'node'> | undefined = subjectOf(upgrade, view);
+    const node = worker?.node ? ` (node ${worker.node})` : '';
+    const name = successor ? `${successor}${node}, which replaces ${unit},` : `${unit}${node}`;
+    return `${name === pool ? name : `${name} in ${pool}`}: ${failure.text}`;
   });
   const total = failed.length + roll.retries;
   const first = roll.upgrades.find(({ failure }) => failure)?.failure;

@@ -1,6 +1,12 @@
 import { difference } from 'es-toolkit';
 import { idsOf, isStaying, type Unit } from '../../model/cluster.js';
-import { exemptionOf, isBehind, unitsDue, type ClusterScope } from '../../model/goal.js';
+import {
+  exemptionOf,
+  isBehind,
+  isLeftAsItIs,
+  unitsDue,
+  type ClusterScope,
+} from '../../model/goal.js';
 import { idsUnderWay, subjectOf } from '../../model/groups.js';
 import { poolPolicy } from '../../model/policy.js';
 import { knowsGoal } from '../../model/progress.js';
@@ -89,7 +95,7 @@ export function checkSuspects(units: readonly Unit[], read: ClusterRead): Unit[]
   const underWay = idsUnderWay(roll);
   const unwatched = units
     .filter((unit) => due.size > 0 && unproven.has(unit.id) && isStaying(unit))
-    .filter(({ id, pool }) => !underWay.has(id) && !exemptionOf(pool, read));
+    .filter((unit) => !underWay.has(unit.id) && !isLeftAsItIs(unit, read));
   const suspects = unwatched.filter((unit) => {
     const hasCheck = poolPolicy(policy, unit.pool).hooks['health-check'] !== undefined;
     return unit.condition === 'busy' || (!due.has(unit) && (unit.condition !== 'up' || hasCheck));
@@ -118,7 +124,7 @@ export function trackEarlierFailures(read: ClusterRead, mayRetry: (unit: Unit) =
     // Another upgrade would forget the failed check, and this run could not repeat it.
     const keepsCheck = upgrade.owesCheck && !poolPolicy(policy, unit.pool).hooks['health-check'];
     const staysAtGates = keepsCheck || (isVerifying(upgrade) && !mayRetry(unit));
-    if (!exemptionOf(unit.pool, read) && (staysAtGates || !due.has(unit))) continue;
+    if (!isLeftAsItIs(unit, read) && (staysAtGates || !due.has(unit))) continue;
     failed.add(unit.id);
     dropUpgrades(roll, (other) => other === upgrade);
   }
@@ -128,7 +134,7 @@ export function trackEarlierFailures(read: ClusterRead, mayRetry: (unit: Unit) =
     const upgrade = roll.upgrades.findLast((one) => one.unit === unit.id);
     if (upgrade) {
       if (isPreparing(upgrade)) left.push(unit.id);
-    } else if (exemptionOf(unit.pool, read)) {
+    } else if (isLeftAsItIs(unit, read)) {
       if (unit.condition !== 'up') left.push(unit.id);
     } else if (due.has(unit) && mayRetry(unit)) left.push(unit.id);
     else adopt(unit, read, { onlyChecks: due.has(unit), isRevived: true });

@@ -5,6 +5,7 @@ import { poolPolicy, type Policy, type PoolPolicy } from '../../model/policy.js'
 import { duration, listOf } from '../../model/text.js';
 import type { Requested, Upgrade, UpgradeFields, Verifying } from '../../model/upgrades.js';
 import { compareVersions } from '../../model/version.js';
+import { excuseOthers, findNodeFaults, findUnreadyWorkloads } from '../../model/workload-health.js';
 import { neverShowed } from './requests.js';
 import type { NodeTask, TaskEnded } from './strategy.js';
 import { newTask } from './upgrades.js';
@@ -138,14 +139,25 @@ export function findClosedGate(upgrade: Upgrade, scope: ClusterScope): string | 
   const unit = subjectOf<Cordonable>(upgrade, view);
   if (!unit) return 'its worker is gone';
   if (unit.condition !== 'up') return `${unit.id} reads "${unit.detail}"`;
-  if (view.nodesProblem || upgrade.kind !== 'node') return view.nodesProblem;
+  if (view.nodesProblem) return view.nodesProblem;
+  if (upgrade.kind !== 'node') return findWorkloadFault(upgrade, unit, scope);
   if (unit.cordon === 'ours') return `${unit.id} is still cordoned`;
   // Once ingress has been back, a later failure of it belongs to a worker that went down later.
   const isOthersTurn =
     upgrade.sawIngress &&
     roll.upgrades.some((other) => !(other.kind === 'node' && other.sawIngress) && !other.failure);
   const down = isOthersTurn ? [] : findBrokenIngress(scope, upgrade.brokenIngress);
-  return down.length > 0 ? `ingress has not recovered: ${listOf(down)}` : undefined;
+  if (down.length > 0) return `ingress has not recovered: ${listOf(down)}`;
+  return findWorkloadFault(upgrade, unit, scope);
+}
+
+/** Once its gates have been open, a pod that another drain sends to its node is that drain's. */
+function findWorkloadFault(upgrade: Upgrade, { kubeNodes = [] }: Unit, scope: ClusterScope) {
+  const ownNodes = upgrade.kind === 'node' && upgrade.sawIngress ? [] : kubeNodes;
+  return (
+    findNodeFaults(kubeNodes, scope) ??
+    findUnreadyWorkloads(scope, excuseOthers(scope, upgrade.at, ownNodes))
+  );
 }
 
 /** Only those that have been seen healthy count: the rest were broken before the roll. */

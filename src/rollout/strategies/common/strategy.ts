@@ -2,14 +2,16 @@ import type {
   CloudRequest,
   CloudResponse,
   ClusterView,
+  Disruption,
   Unit,
   Worker,
 } from '../../model/cluster.js';
+import type { Eviction } from '../../model/drains.js';
 import type { Problem } from '../../model/failure.js';
 import type { ClusterScope } from '../../model/goal.js';
 import type { Journal } from '../../model/journal.js';
 import type { Review } from '../../model/plan.js';
-import type { HookName, Policy } from '../../model/policy.js';
+import type { Policy, UnitHook } from '../../model/policy.js';
 import type { ProgressDraft, RollDraft } from '../../model/progress.js';
 import type { ClusterSummary, Forecast } from '../../model/summary.js';
 import type { Upgrade } from '../../model/upgrades.js';
@@ -32,10 +34,16 @@ export interface Strategy<View extends ClusterView, Request, OwnEvent = never> {
   findFailure(scope: ClusterScope<View>): Problem | undefined;
   /** For the `idle` upgrades, which have none running. Unless `mayDisrupt`, no node may be taken down. */
   tasksDue(scope: ClusterScope<View>, idle: readonly Upgrade[], mayDisrupt: boolean): NodeTask[];
+  /** For a strategy that drains nodes itself. */
+  nextDrainSteps?(scope: ClusterScope<View>): DrainSteps<OwnEvent>;
   nextActions(scope: ClusterScope<View>): Action<Request, OwnEvent>[];
   /** Why there is no next action. */
   describeWait(scope: ClusterScope<View>): Wait;
   needs(scope: ClusterScope<View>): Needs;
+  /** For the readiness checks. Undefined if the upgrade leaves pods running. */
+  disruptionOf(scope: ClusterScope<View>): Disruption | undefined;
+  /** What a person has to put right, although the rollout goes on for now. */
+  findNeedOfPerson?(scope: ClusterScope<View>): string | undefined;
   /** The configuration may pin pools, so only a plan can tell whether there is work. */
   readonly hasPins?: true;
 
@@ -83,9 +91,9 @@ export type RequestEvent<Request = CloudRequest> = Request & {
   readonly problem?: Problem;
 };
 
-/** A cordon, a drain or a hook. It runs beside the step loop. */
+/** A hook, a cordon, or the start of a drain: its cordon and its list of pods. It runs beside the step loop. */
 export interface NodeTask {
-  readonly name: 'cordon' | 'drain' | HookName;
+  readonly name: 'cordon' | 'drain' | UnitHook;
   /** The id of the unit that its upgrade began with. */
   readonly upgrade: string;
   readonly unit: Unit & Pick<Worker, 'node'>;
@@ -97,6 +105,19 @@ export interface TaskEnded {
   readonly kind: 'task-ended';
   readonly task: NodeTask;
   readonly fault?: string;
+}
+
+export interface DrainSteps<OwnEvent> {
+  readonly events?: readonly OwnEvent[];
+  readonly evictions?: readonly Eviction[];
+  /** Why another run has to go on with a drain. */
+  readonly handOver?: string;
+}
+
+/** By the names of nodes. */
+export interface TaintChanges {
+  readonly add: readonly string[];
+  readonly remove: readonly string[];
 }
 
 export interface Obstacle {
@@ -122,6 +143,7 @@ interface Needs {
   readonly apply?: boolean;
   /** The action's cordons. Absent if the strategy makes none. */
   readonly cordons?: readonly Cordon[];
+  readonly taints?: TaintChanges;
 }
 
 export interface Cordon extends Pick<Worker, 'id' | 'node'> {

@@ -11,6 +11,7 @@ import {
   zonesWithoutIngress,
 } from '../../model/status.js';
 import { duration, listOf } from '../../model/text.js';
+import { findHarm } from '../../model/workload-health.js';
 import { findClosedGate } from './stages.js';
 import type { Wait } from './strategy.js';
 import { isHeldByFailures } from './upgrades.js';
@@ -22,12 +23,21 @@ interface OwnReasons {
   readonly last?: string;
 }
 
+const WORKLOADS = 'workloads to recover: ';
+
+export const REPAIR_WORKLOADS =
+  'Repair that, or scale the workload down, then run the workflow again. With wait-for-workloads: false, the rollout goes on regardless.';
+
 /** Why nothing starts on this cluster, and for how long that may last. */
 export function describeWait(scope: ClusterScope, own: OwnReasons = {}): Wait {
   const { view, policy } = scope;
   const reason = findReason(scope, own);
   const isForMaster = view.master.state === 'busy' || (view.busyWith ?? describeMasterWait(scope));
   const timeout = isForMaster ? waitsOf(policy).master : policy.workerTimeout;
+  if (reason.startsWith(WORKLOADS)) {
+    const message = `The action has waited ${duration(timeout)} for ${reason}. Nothing more was started. ${REPAIR_WORKLOADS}`;
+    return { reason, timeout, problem: { reason: 'unhealthy', message } };
+  }
   const mayBeBudget =
     !isForMaster && hasWork(scope) && !view.master.blocksWorkers && !isHeldByFailures(scope);
   const message =
@@ -79,11 +89,17 @@ function findReason(scope: ClusterScope, own: OwnReasons): string {
     listed(`workers of ${name} that are down:`, describeOthersDown(scope)) ??
     describeUnits('the deletion of', awaitedDeletions(scope)) ??
     listed('the load balancers of the new zone', zonesWithoutIngress(scope)) ??
+    describeHarm(scope) ??
     own.last ??
     (unitsDue(scope).some((unit) => !currentOffer(unit, view))
       ? `the cloud to offer the master's version to the workers of ${name}`
       : `the cloud to take requests for ${name}`)
   );
+}
+
+function describeHarm(scope: ClusterScope): string | undefined {
+  const harm = findHarm(scope);
+  return harm && WORKLOADS + harm;
 }
 
 /** What keeps a master from moving when its workers are ready for that. */

@@ -15,7 +15,7 @@ export function headroomOf(scope: NodesScope) {
       const allowance = poolPolicy(scope.policy, name).maxUnavailable;
       const mayEmpty = size < 2 || ('percent' in allowance && allowance.percent === 100);
       const limit = Math.min(limitOf(allowance, size), mayEmpty ? size : size - 1);
-      return [name, { size, free: limit - sum(own, ({ down }) => down) }];
+      return [name, { size, limit, free: limit - sum(own, ({ down }) => down) }];
     }),
   );
   const total = sum([...pools.values()], ({ size }) => size);

@@ -1,8 +1,12 @@
 import type { NodesRequest, NodesView } from '../../model/cluster.js';
 import { activeUpgrades, hasWork, tallyByGroup } from '../../model/status.js';
 import { sum } from '../../model/text.js';
+import { hasDisturbedWorkloads } from '../../model/workload-health.js';
 import type { Strategy } from '../common/strategy.js';
 import { describeWait } from '../common/waits.js';
+import { disruptionOfWorkers } from './disruption.js';
+import { describeHeldDrains, findNeedOfPerson, nextDrainSteps } from './drain/progress.js';
+import { findTaintChanges } from './drain/steering.js';
 import { findWorkerFailure, findWorkerObstacles } from './obstacles.js';
 import { FASTER_INPUTS, playWorkersForward } from './play-forward.js';
 import { recordNodesEvent } from './record.js';
@@ -30,11 +34,13 @@ export const nodesStrategy: Strategy<NodesView, NodesRequest, NodesEvent> = {
     return due.filter(({ name }) => !isHeld || name === 'after-worker' || name === 'health-check');
   },
 
+  nextDrainSteps: (scope) => (findWithdrawal(scope) ? {} : nextDrainSteps(scope)),
   nextActions: nextWorkerActions,
 
   describeWait(scope) {
     const isWaveOnly = activeUpgrades(scope.roll).every(({ kind }) => kind === 'retirement');
-    const underWay = isWaveOnly ? describeWaveWait(scope) : undefined;
+    const underWay =
+      describeHeldDrains(scope) ?? (isWaveOnly ? describeWaveWait(scope) : undefined);
     return describeWait(scope, { underWay, outage: describeOutage(scope) });
   },
 
@@ -42,11 +48,16 @@ export const nodesStrategy: Strategy<NodesView, NodesRequest, NodesEvent> = {
     const { roll, view, policy } = scope;
     const isDue = hasWork(scope);
     return {
-      nodes: policy.drain !== 'off' && (isDue || roll.upgrades.length > 0),
+      nodes:
+        (policy.drain !== 'off' && (isDue || roll.upgrades.length > 0)) ||
+        hasDisturbedWorkloads(scope),
       pods: isDue && view.units.some(({ node }) => node),
       cordons: cordonsOf(scope),
+      taints: findTaintChanges(scope),
     };
   },
+  disruptionOf: disruptionOfWorkers,
+  findNeedOfPerson,
 
   summarize: (scope) => ({
     groups: tallyByGroup(scope).map((group) => withoutExtraWorkers(group, scope)),

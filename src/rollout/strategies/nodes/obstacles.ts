@@ -69,7 +69,7 @@ export function findWorkerFailure(scope: NodesScope): Problem | undefined {
         roll.upgrades.every(({ failure, stage }) => failure ?? stage === 'ready'))
     : hasNothingToWaitFor(scope, blocked.length > 0 ? spent : []) &&
       nextWorkerActions(scope).length === 0;
-  const message = `${count(blocked.length, 'worker')} of ${view.name} could not be drained in ${DRAIN_TRIES} tries, and stayed untouched.\n${blocked.slice(0, 5).join('\n')}\nThen run the workflow again.`;
+  const message = `${count(blocked.length, 'worker')} of ${view.name} could not be drained, and stayed untouched.\n${blocked.slice(0, 5).join('\n')}\nThen run the workflow again.`;
   return (
     describeFailures(scope, isStuck) ?? (isStuck ? { reason: 'drain-blocked', message } : undefined)
   );

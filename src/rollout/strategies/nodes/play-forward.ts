@@ -196,9 +196,17 @@ function assumeHealthy(scope: NodesScope): NodesScope {
   const upgrades = activeUpgrades(roll)
     .filter((upgrade) => !isOfResize(upgrade))
     .map((upgrade) => ({ ...upgrade, mustPass: false }));
-  const untroubled = { surges: [], blocked: {}, ingress: [], failedWorkers: [], unproven: [] };
+  const untroubled = {
+    surges: [],
+    blocked: {},
+    ingress: [],
+    failedWorkers: [],
+    unproven: [],
+    hasDisturbed: false,
+  };
   return {
     ...scope,
+    workloads: undefined,
     roll: { ...roll, ...untroubled, upgrades, canary: canaryOf(scope) },
     view: { ...view, units, pools },
   };

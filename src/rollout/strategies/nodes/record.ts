@@ -1,11 +1,14 @@
 import type { NodesRequest, Worker } from '../../model/cluster.js';
+import { union } from '../../model/text.js';
 import type { NodeUpgrade } from '../../model/upgrades.js';
 import type { Version } from '../../model/version.js';
+import { disturbNodes } from '../../model/workload-baseline.js';
 import { recordControlPlane } from '../common/control-plane.js';
 import { recordRequest } from '../common/requests.js';
 import type { RequestEvent, RollEvent } from '../common/strategy.js';
-import { dropUpgrades, excludeAsSuccessors, replaceUpgrade } from '../common/upgrades.js';
+import { dropUpgrades, excludeAsSuccessors, newTask, replaceUpgrade } from '../common/upgrades.js';
 import { headroomOf } from './budget.js';
+import { blockLikewise } from './drain/blocked.js';
 import { recordWaveEvent } from './surge/record.js';
 import type { NodesDraft, NodesEvent } from './worker/events.js';
 import { transitionNode, type NodeEvent } from './worker/node-upgrade.js';
@@ -25,9 +28,15 @@ export function recordNodesEvent(
       return void draft.roll.upgrades.push(beginUpgrade(event.worker, event.role, draft));
     case 'withdraw':
       dropUpgrades(draft.roll, ({ unit }) => unit === event.unit);
+      if (event.contended) draft.roll.contended = union(draft.roll.contended, event.contended);
       return draft.journal.info(`Leaving worker ${event.unit} as it is for now: ${event.why}.`);
     case 'task-ended':
       return recordTask(event, draft);
+    case 'drain-ended':
+      return recordDrainEnd(event, draft);
+    case 'leave-node':
+      draft.roll.runnerLeft = { pod: event.pod, node: event.node, at: draft.now };
+      return;
     case 'inspected':
       return tellOfQueues(draft);
     case 'upgrade-worker':
@@ -38,6 +47,20 @@ export function recordNodesEvent(
     default:
       return recordWaveEvent(event, draft);
   }
+}
+
+function recordDrainEnd(
+  { unit, fault, causes }: NodesEvent & { kind: 'drain-ended' },
+  draft: NodesDraft,
+) {
+  const { roll } = draft;
+  const upgrade = roll.upgrades.findLast((one) => one.unit === unit);
+  const task = upgrade && newTask('drain', upgrade, draft);
+  if (task) recordTask({ kind: 'task-ended', task, fault }, draft);
+  const block = roll.blocked[unit];
+  if (!task || !block || !causes?.length) return;
+  block.causes = causes;
+  if (!draft.progress.rollback) blockLikewise(draft);
 }
 
 function recordUpgradeRequest(event: RequestEvent, worker: Worker, to: Version, draft: NodesDraft) {
@@ -52,6 +75,7 @@ function recordUpgradeRequest(event: RequestEvent, worker: Worker, to: Version, 
   replaceUpgrade(roll, upgrade, transitionNode(upgrade, next, now).upgrade);
   if (event.answer !== 'sending') return;
   excludeAsSuccessors(worker, view.units, roll);
+  disturbNodes(roll, worker.kubeNodes, draft.workloads);
   journal.info(
     `Upgrading worker ${id} (pool ${pool}, ${zone})${ROLE_REMARKS[upgrade.role] ?? ''}.`,
   );

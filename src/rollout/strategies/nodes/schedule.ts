@@ -1,13 +1,18 @@
 import { isStaying, type Worker } from '../../model/cluster.js';
 import { isBehind, targetOf, unitsDue } from '../../model/goal.js';
 import { idsUnderWay, isServing, subjectOf } from '../../model/groups.js';
+import { HOLD_LABEL } from '../../model/kubernetes.js';
 import { activeUpgrades } from '../../model/status.js';
 import { count } from '../../model/text.js';
 import { isPreparing, isVerifying, type Upgrade } from '../../model/upgrades.js';
+import { excuseOthers, findUnreadyWorkloads } from '../../model/workload-health.js';
 import { nextControlPlaneActions, takesNoRequests } from '../common/control-plane.js';
 import { findBrokenIngress } from '../common/stages.js';
 import { candidatesOf, isHeldByFailures } from '../common/upgrades.js';
 import { headroomOf, type Headroom } from './budget.js';
+import { admitContenders } from './drain/blocked.js';
+import { planDrains } from './drain/plan.js';
+import { isShortOfRoom } from './drain/progress.js';
 import { usesSurge } from './surge/pools.js';
 import { undoActions } from './surge/undo.js';
 import { openWaves, waveActions } from './surge/wave.js';
@@ -63,6 +68,8 @@ export function findWithdrawal(scope: NodesScope): NodesEvent | undefined {
   const other = chosen.find(({ mustPass }) => !mustPass);
   if (other && isHeldByFailures(scope))
     return withdraw(other, 'earlier upgrades have yet to prove healthy');
+  const held = chosen.find((one) => subjectOf(one, scope.view)?.isHeld);
+  if (held) return withdraw(held, `its node has the label ${HOLD_LABEL}`);
   const draining = chosen.filter(({ stage }) => stage === 'drain');
   if (draining.length === 0) return undefined;
   // A hook, a hand-over or an outage may have come between a worker's choice and its cordon.
@@ -102,7 +109,7 @@ export function chooseWorkers(scope: NodesScope): Begin[] {
 
   const headroom = headroomOf(scope);
   const due = candidatesOf(scope, ({ pool }) => headroom.pools.get(pool)?.size ?? 0);
-  // A worker whose drain was blocked comes again only when all the others are through.
+  // A worker whose drain was blocked comes again, alone, when all the others are through.
   const fresh = due.filter(({ id }) => drainTriesOf(id, scope) === 0);
   const candidates =
     fresh.length > 0 || active.length > 0
@@ -117,10 +124,21 @@ export function chooseWorkers(scope: NodesScope): Begin[] {
     return mayRepair ? [{ kind: 'begin', worker: broken, role: 'repair' }] : [];
   }
   const surging = view.pools.filter(({ name }) => usesSurge(name, scope)).map(({ name }) => name);
+  // Another upgrade of a worker that failed may be what the workloads need.
+  const isRetry = ({ id }: Worker) => roll.failedWorkers?.includes(id) === true;
+  const mayDisturb = candidates.length > 0 && !workloadsNeedTime(scope);
   const rolling = candidates.filter(
-    ({ id, pool }) => !surging.includes(pool) || roll.failedWorkers?.includes(id),
+    (one) => isRetry(one) || (mayDisturb && !surging.includes(one.pool)),
   );
-  return fillSlots(rolling, headroom, scope);
+  return fillSlots(rolling, headroom, scope).slice(0, candidates === fresh ? undefined : 1);
+}
+
+/** Workloads have yet to recover, or a drain waits for room that another cordon would take away. */
+function workloadsNeedTime(scope: NodesScope): boolean {
+  return (
+    findUnreadyWorkloads(scope, excuseOthers(scope)) !== undefined ||
+    planDrains(scope).drains.some(({ holds }) => holds.some(isShortOfRoom))
+  );
 }
 
 /** Takes workers while the canary, max-unavailable, one-zone-at-a-time and the cloud's queues allow. */
@@ -132,6 +150,7 @@ function fillSlots(candidates: readonly Worker[], headroom: Headroom, scope: Nod
   const pools = new Map([...headroom.pools].map(([name, { free }]) => [name, free]));
   const queues = roomInQueues(scope);
   const zones = new Set(active.map(({ zone }) => zone));
+  const admits = admitContenders(scope);
   const chosen: Begin[] = [];
   for (const worker of candidates) {
     if (chosen.length >= slots) break;
@@ -139,7 +158,7 @@ function fillSlots(candidates: readonly Worker[], headroom: Headroom, scope: Nod
     const free = pools.get(pool) ?? 0;
     const zoneIsFree = !policy.oneZoneAtATime || [...zones].every((other) => other === zone);
     const wouldQueue = passes.some((name) => (queues.get(name) ?? Infinity) <= 0);
-    if (!isServing(worker) || free <= 0 || !zoneIsFree || wouldQueue) continue;
+    if (!isServing(worker) || free <= 0 || !zoneIsFree || wouldQueue || !admits(worker)) continue;
     pools.set(pool, free - 1);
     for (const name of passes) queues.set(name, (queues.get(name) ?? Infinity) - 1);
     zones.add(zone);

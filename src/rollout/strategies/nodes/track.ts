@@ -14,6 +14,7 @@ import {
   trackEarlierFailures,
   wasUpgradedUnseen,
 } from '../common/recovery.js';
+import { trackDrains } from './drain/progress.js';
 import { warnOfUncheckedStorage } from './storage.js';
 import { trackSizes } from './surge/ownership.js';
 import { onlySurgeCanReplace, surgeOf, warnOfLimits } from './surge/pools.js';
@@ -38,6 +39,7 @@ export function trackNodes(read: NodesRead): void {
   if (failed.length > 0) roll.failedWorkers = union(roll.failedWorkers, idsOf(failed));
   trackEarlierFailures(read, (worker) => !onlySurgeCanReplace(worker, read));
   trackUpgrades(read);
+  trackDrains(read);
 
   // Health means little while the master, which reports it, is being upgraded.
   const down = view.master.state === 'busy' ? [] : view.units.filter(isDownAlready);

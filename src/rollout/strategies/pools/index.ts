@@ -1,4 +1,7 @@
 import type { PoolsRequest, PoolsView } from '../../model/cluster.js';
+import { isBehind } from '../../model/goal.js';
+import { hasDisturbedWorkloads } from '../../model/workload-health.js';
+import { disruptionByCloud } from '../common/disruption.js';
 import {
   describeFailures,
   findMasterObstacle,
@@ -27,7 +30,12 @@ export const poolsStrategy: Strategy<PoolsView, PoolsRequest> = {
   tasksDue: (scope, idle) => idle.flatMap((upgrade) => healthCheckOf(upgrade, scope) ?? []),
   nextActions: nextPoolActions,
   describeWait,
-  needs: () => ({ nodes: false }),
+  needs: (scope) => ({ nodes: hasDisturbedWorkloads(scope) }),
+  disruptionOf: (scope) =>
+    disruptionByCloud(
+      scope.view.units.filter((unit) => isBehind(unit, scope)),
+      scope,
+    ),
   hasPins: true,
 
   playForward: playPoolsForward,

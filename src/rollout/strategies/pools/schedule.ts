@@ -1,6 +1,7 @@
 import type { PoolsRequest, PoolsView, PoolUnit } from '../../model/cluster.js';
 import { targetOf, type ClusterScope } from '../../model/goal.js';
 import { activeUpgrades, nodesLeftIn } from '../../model/status.js';
+import { findUnreadyWorkloads } from '../../model/workload-health.js';
 import { nextControlPlaneActions, takesNoRequests } from '../common/control-plane.js';
 import { neverFits } from '../common/obstacles.js';
 import type { Action } from '../common/strategy.js';
@@ -14,9 +15,14 @@ export function nextPoolActions(scope: PoolsScope): Action<PoolsRequest>[] {
   const controlPlane = nextControlPlaneActions(scope);
   if (controlPlane) return controlPlane;
   const unit = activeUpgrades(scope.roll).length === 0 && choosePool(scope);
-  if (!unit) return [];
+  // A pool whose upgrade failed may be what the workloads lack.
+  if (!unit || (!isRetry(unit, scope) && findUnreadyWorkloads(scope))) return [];
   const request = { kind: 'upgrade-pool', unit, version: targetOf(unit, scope) } as const;
   return [{ kind: 'send', request, windowTime: windowTimeFor(unit, scope) }];
+}
+
+function isRetry({ id, condition }: PoolUnit, { roll }: PoolsScope): boolean {
+  return condition === 'failed' || roll.failedWorkers?.includes(id) === true;
 }
 
 /** A pool whose upgrade failed goes first, and otherwise the largest. */

@@ -2,6 +2,7 @@ import type { PoolsRequest, PoolsView } from '../../model/cluster.js';
 import type { RollDraft } from '../../model/progress.js';
 import { union } from '../../model/text.js';
 import type { PoolUpgrade, Upgrade } from '../../model/upgrades.js';
+import { disturbNodes } from '../../model/workload-baseline.js';
 import { recordControlPlane, trackControlPlane } from '../common/control-plane.js';
 import {
   adoptUpgrades,
@@ -84,5 +85,7 @@ export function recordPoolEvent(
   dropUpgrades(roll, (other) => other === known);
   if (pending) roll.upgrades.push({ ...upgrade, ...pending, stage: 'upgrade' });
   else if (known) rememberFailure(known, roll);
-  if (event.answer === 'sending') journal.info(`Upgrading pool ${unit.id} of ${view.name}.`);
+  if (event.answer !== 'sending') return;
+  disturbNodes(roll, unit.kubeNodes, draft.workloads);
+  journal.info(`Upgrading pool ${unit.id} of ${view.name}.`);
 }

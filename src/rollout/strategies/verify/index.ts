@@ -1,6 +1,7 @@
 import type { VerifyView } from '../../model/cluster.js';
 import { unitsDue } from '../../model/goal.js';
 import { hasWork } from '../../model/status.js';
+import { disruptionByCloud } from '../common/disruption.js';
 import type { Strategy } from '../common/strategy.js';
 import { describeUnits, describeWait } from '../common/waits.js';
 
@@ -23,6 +24,10 @@ export const verifyStrategy: Strategy<VerifyView, never> = {
   },
 
   needs: () => ({ nodes: true, apply: true }),
+  disruptionOf: (scope) =>
+    scope.view.pools.some(({ mostDown }) => mostDown)
+      ? disruptionByCloud(scope.view.units, scope)
+      : undefined,
 
   playForward: (after, before) => ({ ...before, after }),
 };

@@ -1,6 +1,7 @@
 import { poolOf, type Resizing, type Unit, type Worker } from '../../../model/cluster.js';
 import { isBehind, type ClusterScope } from '../../../model/goal.js';
 import { zonesOf } from '../../../model/groups.js';
+import { HOLD_LABEL } from '../../../model/kubernetes.js';
 import { isZero, poolPolicy } from '../../../model/policy.js';
 import type { Roll, RollDraft } from '../../../model/progress.js';
 import type { GroupTally } from '../../../model/summary.js';
@@ -48,6 +49,8 @@ export function usesSurge(pool: string, scope: NodesScope): boolean {
 function whyNoSurge(pool: string, scope: NodesScope): string | undefined {
   const { sizes = {}, resizing } = poolOf(pool, scope.view) ?? {};
   if (!resizing || resizing.obstacle || surgeOf(pool, scope.roll)) return resizing?.obstacle;
+  if (scope.view.units.some((worker) => worker.isHeld && worker.pool === pool))
+    return `a shrink could delete a worker that has the label ${HOLD_LABEL}`;
   if (vacanciesOf(pool, scope) > 0)
     return 'a resize would bring back the workers that were removed by hand';
   return Object.values(sizes).some((size) => size > resizing.size)

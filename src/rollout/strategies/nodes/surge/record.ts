@@ -3,6 +3,7 @@ import { subjectOf } from '../../../model/groups.js';
 import type { RollDraft } from '../../../model/progress.js';
 import { perZone } from '../../../model/text.js';
 import type { Retirement } from '../../../model/upgrades.js';
+import { disturbNodes } from '../../../model/workload-baseline.js';
 import { recordRequest } from '../../common/requests.js';
 import type { RequestEvent } from '../../common/strategy.js';
 import { dropUpgrades, newUpgrade, replaceUpgrade } from '../../common/upgrades.js';
@@ -12,7 +13,7 @@ import { firstStageOf, needsDrain } from '../worker/tasks.js';
 import { resizingOf, retiringIn, surgeOf, workersOf, type SurgeDraft } from './pools.js';
 
 type WaveEvent =
-  | Exclude<NodesEvent, { kind: 'begin' | 'withdraw' }>
+  | Exclude<NodesEvent, { kind: 'begin' | 'withdraw' | 'drain-ended' | 'leave-node' }>
   | RequestEvent<Extract<NodesRequest, { kind: 'resize-pool' | 'delete-worker' }>>;
 
 export function recordWaveEvent(event: WaveEvent, draft: NodesDraft): void {
@@ -92,6 +93,7 @@ function recordResize(event: RequestEvent, pool: string, size: number, draft: No
     const { node } = subjectOf(retirement, view) ?? {};
     applyToRetirement(retirement, { kind: 'requested', answer: 'accepted', node }, draft);
   }
+  for (const one of going) disturbNodes(roll, subjectOf(one, view)?.kubeNodes, draft.workloads);
   const gone = new Set(going.map(({ unit }) => unit));
   surge.stage = 'shrinking';
   surge.keepers = idsOf(workersOf(pool, draft)).filter((id) => !gone.has(id));

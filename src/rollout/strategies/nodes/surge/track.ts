@@ -7,13 +7,21 @@ import { minorOf } from '../../../model/version.js';
 import { foundUnderWay, isSettling } from '../../common/recovery.js';
 import { countMiss, neverShowed } from '../../common/requests.js';
 import { findBrokenIngress } from '../../common/stages.js';
+import { REPAIR_WORKLOADS } from '../../common/waits.js';
 import type { NodesRead } from '../worker/events.js';
 import { isAdded } from '../worker/retirement.js';
 import { needsDrain, recordBlockedDrain } from '../worker/tasks.js';
 import { findOutsideChange, namesItsWorkers, recordOutsideChange } from './ownership.js';
-import { hasLeavingWorkers, resizingOf, retiringIn, type Surge, type SurgeDraft } from './pools.js';
+import {
+  hasLeavingWorkers,
+  resizingOf,
+  retiringIn,
+  workersOf,
+  type Surge,
+  type SurgeDraft,
+} from './pools.js';
 import { applyToRetirement, closeWave, stopSurging, undoWave } from './record.js';
-import { describeWaveWait, planShrink } from './wave.js';
+import { describeWaveWait, findHarmOfWave, planShrink } from './wave.js';
 
 /**
  * The pool's live size tells how far a wave has come, whatever a step that died got done. Returns
@@ -39,7 +47,9 @@ function followWave(surge: SurgeDraft, read: NodesRead): 'ended' | undefined {
   trackResize(surge, size, read);
   if (size > base) {
     if (!surge.request) surge.stage = 'grown';
-    if (exemptionOf(pool, read)) undoWave(surge, 'back', read.roll);
+    const wouldLoseHeld =
+      workersOf(pool, read).some(({ isHeld }) => isHeld) && surge.stage !== 'shrinking';
+    if (exemptionOf(pool, read) ?? wouldLoseHeld) undoWave(surge, 'back', read.roll);
     followNewWorkers(surge, read);
     trackRetirements(surge, read);
     failIfHeldTooLong(surge, read);
@@ -112,15 +122,19 @@ function failIfHeldTooLong(surge: SurgeDraft, read: NodesRead): void {
   // New workers have a timeout of their own, and health means little while the master is busy.
   const isBuilding = roll.upgrades.some((one) => one.pool === surge.pool && isAdded(one));
   const isExcused = surge.undo ?? (isBuilding || isSettling(read) || view.master.state === 'busy');
+  const harm = findHarmOfWave(read);
   const isHeld =
-    !isExcused && (!planShrink(surge, read).isCovered || findBrokenIngress(read).length > 0);
+    !isExcused &&
+    (!planShrink(surge, read).isCovered || findBrokenIngress(read).length > 0 || harm);
   surge.heldSince = isHeld ? (surge.heldSince ?? now) : undefined;
   const { workerTimeout } = poolPolicy(policy, surge.pool);
   if (now - (surge.heldSince ?? now) <= workerTimeout) return;
-  journal.fail({
-    reason: 'stalled',
-    message: `A surge has waited ${duration(workerTimeout)} for ${describeWaveWait(read) ?? `pool ${surge.pool}`}. Repair that, then run the workflow again.`,
-  });
+  const wait = `A surge has waited ${duration(workerTimeout)} for ${describeWaveWait(read) ?? `pool ${surge.pool}`}.`;
+  journal.fail(
+    harm
+      ? { reason: 'unhealthy', message: `${wait} ${REPAIR_WORKLOADS}` }
+      : { reason: 'stalled', message: `${wait} Repair that, then run the workflow again.` },
+  );
 }
 
 function recordShrink({ pool, base, keepers, added, undo }: Surge, read: NodesRead): void {

@@ -23,9 +23,10 @@ export function undoActions(scope: NodesScope): NodesAction[] {
 function removeSurplus({ pool, base, originals, undo }: Surge, scope: NodesScope): NodesAction[] {
   const begun = new Map(retiringIn(pool, scope).map((one) => [one.unit, one]));
   // First those being deleted, then bad new workers, old ones that serve nobody, good new ones, the rest.
-  const rankOf = ({ id, condition }: Worker) => {
+  const rankOf = ({ id, condition, isHeld }: Worker) => {
     const retirement = begun.get(id);
     if (retirement?.stage === 'delete') return 0;
+    if (isHeld) return 6;
     if (!originals.includes(id)) return condition !== 'up' ? 1 : retirement ? 3 : 4;
     const isSpent = undo === 'forward' && retirement && isEmptied(retirement);
     return condition !== 'up' || isSpent ? 2 : 5;

@@ -5,6 +5,7 @@ import { limitOf, poolPolicy } from '../../../model/policy.js';
 import { activeUpgrades } from '../../../model/status.js';
 import { count, listOf, perZone } from '../../../model/text.js';
 import type { Retirement } from '../../../model/upgrades.js';
+import { findUnreadyWorkloads } from '../../../model/workload-health.js';
 import { findBrokenIngress } from '../../common/stages.js';
 import { estimator } from '../worker/estimate.js';
 import { withdraw, type NodesAction, type NodesScope, type Wave } from '../worker/events.js';
@@ -48,7 +49,7 @@ function removalOrdersOf(pool: string, scope: NodesScope): Worker[][] {
 
 /** Pools grow together, and only when nothing is under way, so one save covers a whole wave. */
 export function openWaves(scope: NodesScope): NodesAction[] {
-  if (activeUpgrades(scope.roll).length > 0) return [];
+  if (activeUpgrades(scope.roll).length > 0 || findUnreadyWorkloads(scope)) return [];
   const waves = wavesDue(scope).filter(({ pool }) => isSteady(pool, scope));
   const useless = waves.filter(({ extra }) => extra === 0);
   const why = 'a shrink would remove none of its outdated workers';
@@ -77,7 +78,8 @@ export function waveActions(scope: NodesScope): NodesAction[] {
     .filter(({ stage }) => stage === 'grown')
     .map((surge) => ({ ...surge, ...planShrink(surge, scope) }));
   const spared = grown.flatMap((wave) => spareOthers(wave, scope));
-  if (spared.length > 0 || findBrokenIngress(scope).length > 0) return spared;
+  if (spared.length > 0 || findBrokenIngress(scope).length > 0 || findHarmOfWave(scope))
+    return spared;
 
   const covered = grown.filter(({ isCovered }) => isCovered);
   const cordons = covered.flatMap((wave) => cordonAll(wave, scope));
@@ -126,7 +128,16 @@ export function describeWaveWait(scope: NodesScope): string | undefined {
     const ingress = findBrokenIngress(scope);
     return ingress.length > 0 ? `ingress to recover: ${listOf(ingress)}` : [];
   });
-  return listOf(waits) || undefined;
+  const harm = scope.roll.surges.length > 0 && findHarmOfWave(scope);
+  return listOf(waits) || (harm ? `workloads to recover: ${harm}` : undefined);
+}
+
+/**
+ * The old workers are the way back, so they stay until the workloads serve again. Rules of spread
+ * count a cordoned node too, so some pods of a workload may find room only once it is gone.
+ */
+export function findHarmOfWave(scope: NodesScope): string | undefined {
+  return findUnreadyWorkloads(scope, ({ lacksRoom }, { serving }) => lacksRoom && serving > 0);
 }
 
 export function isEmptied({ stage }: Retirement): boolean {

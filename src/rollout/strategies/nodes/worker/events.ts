@@ -12,7 +12,21 @@ export type NodesAction = Action<NodesRequest, NodesEvent>;
 export type NodesEvent =
   | { readonly kind: 'begin'; readonly worker: Worker; readonly role: NodeUpgrade['role'] }
   /** Gives up a worker that was chosen, before the cloud has been asked for anything. */
-  | { readonly kind: 'withdraw'; readonly unit: string; readonly why: string }
+  | {
+      readonly kind: 'withdraw';
+      readonly unit: string;
+      readonly why: string;
+      readonly contended?: readonly string[];
+    }
+  /** The node is empty, or with a `fault` cannot be emptied. `causes` are budgets and workloads. */
+  | {
+      readonly kind: 'drain-ended';
+      readonly unit: string;
+      readonly fault?: string;
+      readonly causes?: readonly string[];
+    }
+  /** The step hands over, as it runs in a pod on a node that is being drained. */
+  | { readonly kind: 'leave-node'; readonly pod: string; readonly node: string }
   /** Puts waves on record. Their pools grow once that has been saved. */
   | { readonly kind: 'open-waves'; readonly waves: readonly Wave[] }
   /** Drops the wave of a pool that has not grown. With a reason, the pool rolls from then on. */

@@ -1,10 +1,12 @@
 import type { Worker } from '../../../model/cluster.js';
+import { listOfDrain } from '../../../model/drains.js';
 import type { ClusterScope } from '../../../model/goal.js';
 import { idsUnderWay, subjectOf } from '../../../model/groups.js';
 import { poolPolicy } from '../../../model/policy.js';
 import type { RollDraft } from '../../../model/progress.js';
 import { activeUpgrades } from '../../../model/status.js';
 import {
+  isPreparing,
   isVerifying,
   type NodeUpgrade,
   type Preparing,
@@ -35,7 +37,8 @@ export function taskOf(upgrade: Upgrade, scope: NodesScope): NodeTask | undefine
     case 'before-worker':
     case 'drain':
       // A worker whose node is unknown would be taken for one that needs no drain.
-      return scope.view.nodesProblem ? undefined : newTask(upgrade.stage, upgrade, scope);
+      if (scope.view.nodesProblem || listOfDrain(upgrade, scope)) return undefined;
+      return newTask(upgrade.stage, upgrade, scope);
     case 'after-worker':
       return worker?.condition === 'up' && worker.cordon !== 'ours'
         ? newTask(upgrade.stage, upgrade, scope)
@@ -69,6 +72,17 @@ export function recordTask(ended: TaskEnded, draft: NodesDraft): void {
 export function recordBlockedDrain(upgrade: Upgrade, why: string, draft: NodesDraft): void {
   draft.roll.blocked[upgrade.unit] = { tries: drainTriesOf(upgrade.unit, draft) + 1, why };
   dropUpgrades(draft.roll, (other) => other === upgrade);
+}
+
+/** For a step that no follow-up carries on. The time of a drain counts when it is begun again. */
+export function dropPreparing(roll: RollDraft, now: number): void {
+  for (const { unit, stage, at } of roll.upgrades)
+    if (stage === 'drain')
+      (roll.timeSpent ??= {})[`drain ${unit}`] = Math.max(
+        now - at,
+        roll.timeSpent[`drain ${unit}`] ?? 0,
+      );
+  dropUpgrades(roll, isPreparing);
 }
 
 /** For a step that carries on from another. */

@@ -1,0 +1,63 @@
+import { partition, sortBy } from 'es-toolkit';
+import type { Consequence } from '../rollout/model/findings.js';
+import type { Outcome } from '../rollout/model/outcome.js';
+import type { Readiness } from '../rollout/model/summary.js';
+import { count, sum } from '../rollout/model/text.js';
+import type { Block, Markdown } from './markdown.js';
+
+type Shown = Readiness['findings'][number];
+
+const isUnchecked = ({ severity }: Shown) => severity === 'unchecked';
+
+/** Whether the upgrade would start. Undefined if there is none to check. */
+export function verdictOf({ clusters = [] }: Outcome): string | undefined {
+  const all = clusters.flatMap(({ readiness }) => readiness ?? []);
+  if (all.length === 0) return undefined;
+  const findings = all.flatMap((one) => one.findings);
+  const those = (consequence: Consequence) =>
+    findings.filter((one) => one.consequence === consequence);
+  const stops = those('stops').length + sum(all, ({ obstacles }) => obstacles.length);
+  if (stops > 0) return `Not ready: ${count(stops, 'finding')} would stop this upgrade.`;
+
+  const unchecked = findings.filter(isUnchecked).length;
+  const [risks, accepted] = [those('warns'), those('accepted')].map(
+    (some) => some.filter((one) => !isUnchecked(one)).length,
+  );
+  const caveats = [
+    risks && count(risks, 'risk'),
+    accepted && count(accepted, 'accepted risk'),
+    unchecked && `${count(unchecked, 'check')} that could not run`,
+  ].filter(Boolean);
+  return caveats.length > 0
+    ? `This upgrade would start, with ${caveats.join(' and ')}.`
+    : 'Ready: every check has passed.';
+}
+
+export function readinessSection({ clusters = [] }: Outcome, page: Markdown): Block[] {
+  const findings = clusters.flatMap(({ name, readiness }) =>
+    (readiness?.findings ?? []).map((finding) => ({ ...finding, cluster: name })),
+  );
+  const [notes, others] = partition(findings, ({ consequence }) => consequence === 'note');
+  const table = (shown: typeof findings) =>
+    page.table(['', 'Id', 'Finding', 'Remedy'], shown, (finding) => [
+      labelOf(finding),
+      page.name(finding.id),
+      [...(clusters.length > 1 ? ['In ', page.name(finding.cluster), ': '] : []), finding.problem],
+      finding.remedy,
+    ]);
+  const stopsFirst = sortBy(others, [({ consequence }) => Number(consequence !== 'stops')]);
+  return page.section(3, 'Readiness', [
+    ...table(stopsFirst),
+    ...page.folded(count(notes.length, 'note'), table(notes)),
+  ]);
+}
+
+function labelOf(finding: Shown): string {
+  const kind = isUnchecked(finding) ? 'Not checked' : 'Risk';
+  return {
+    stops: finding.severity === 'blocker' ? '⛔ Stops' : `⛔ ${kind}, stops`,
+    warns: `⚠️ ${kind}`,
+    accepted: `${kind}, accepted`,
+    note: 'Note',
+  }[finding.consequence];
+}

@@ -1,0 +1,134 @@
+import type { Unit } from './cluster.js';
+import type { ClusterScope } from './goal.js';
+import type { KubeNode, Pod } from './kubernetes.js';
+import { listOf } from './text.js';
+import { isOut } from './upgrades.js';
+import { lookUp, type Lookup, type Workload } from './workload-lookup.js';
+
+// Whether the workloads that the rollout has disturbed are as ready as they were. Each function
+// gives what is wrong as a clause, such as "Deployment default/web has 2 of 3 pods ready".
+
+/** The API gives times in whole seconds. */
+const GRAIN = 1000;
+
+/** Which pods that do not serve are not held against whoever asks. */
+type Excuse = (pod: Pod, workload: Workload) => boolean;
+
+/** The record, if the rollout waits for workloads and has been able to see them. */
+function recordOf({ roll, policy }: ClusterScope) {
+  return policy.waitForWorkloads ? roll.workloads : undefined;
+}
+
+export function hasDisturbedWorkloads(scope: ClusterScope): boolean {
+  return recordOf(scope) !== undefined && scope.roll.hasDisturbed === true;
+}
+
+export function findUnreadyWorkloads(scope: ClusterScope, isExcused?: Excuse): string | undefined {
+  const { workloads, workloadsProblem = 'They have yet to be read.' } = scope;
+  if (!hasDisturbedWorkloads(scope)) return undefined;
+  if (!workloads?.controllers)
+    return `the workloads cannot be judged (${workloads?.denial ?? workloadsProblem})`;
+  const lookup = lookUp(workloads);
+  const faults = lookup.short.flatMap((workload) => {
+    const { ready = 0, isDisturbed } = recordOf(scope)?.[workload.name] ?? {};
+    if (!isDisturbed || workload.isDaemonSet || workload.isRollingOut) return [];
+    const expected = Math.min(ready, workload.replicas);
+    const down = workload.pods.filter((pod) => !lookup.isServing(pod));
+    const excused = down.filter((pod) => isExcused?.(pod, workload));
+    // A StatefulSet makes no new pod until the old one is gone.
+    const live = workload.pods.filter(({ goneBy }) => goneBy === undefined).length;
+    const leaving = excused.filter(({ goneBy }) => goneBy !== undefined).length;
+    const awaited = Math.min(leaving, Math.max(0, workload.replicas - live));
+    if (workload.serving + excused.length - leaving + awaited >= expected) return [];
+    return describeShortfall(workload, expected, lookup);
+  });
+  return listOf(faults, 3) || undefined;
+}
+
+export function describeShortfall(workload: Workload, expected: number, lookup: Lookup): string {
+  const down = workload.pods.filter((pod) => pod.goneBy === undefined && !lookup.isServing(pod));
+  const newest = down.toSorted((a, b) => b.createdAt - a.createdAt)[0];
+  const cause = newest ? ` (${describePod(newest)})` : '';
+  return `${workload.name} has ${workload.serving} of ${expected} pods ready${cause}`;
+}
+
+function describePod({ name, node, lacksRoom, waitingReason }: Pod): string {
+  if (lacksRoom) return `no node has room for ${name}`;
+  return `${name} is ${waitingReason ? `in ${waitingReason}` : 'not ready'}${node ? ` on node ${node}` : ''}`;
+}
+
+/**
+ * Other workers may be on their way at any moment of a wide roll. So a pod that their drains made is
+ * excused while one of them is still out, if it came after `judgedUntil` or only lacks room.
+ * No excuse covers a pod on one of the `ownNodes`.
+ */
+export function excuseOthers(
+  { roll, view }: ClusterScope,
+  judgedUntil = -Infinity,
+  ownNodes: readonly KubeNode[] = [],
+): Excuse {
+  let outSince: number | undefined;
+  let down: Unit[] | undefined;
+  return (pod) => {
+    if (ownNodes.some(({ name }) => name === pod.node)) return false;
+    outSince ??= Math.min(...roll.upgrades.map((one) => (isOut(one) ? one.since : Infinity)));
+    if (pod.goneBy !== undefined && outSince < Infinity) return true;
+    if (pod.createdAt + GRAIN > outSince && (pod.lacksRoom || pod.createdAt + GRAIN > judgedUntil))
+      return true;
+    // A sick worker is repaired only once the others are through.
+    down ??= view.units.filter(({ condition }) => condition === 'sick' || condition === 'failed');
+    return down.some(
+      ({ kubeNodes = [] }) => pod.lacksRoom || kubeNodes.some(({ name }) => name === pod.node),
+    );
+  };
+}
+
+/** What is wrong with upgraded nodes: their conditions, and the pods of DaemonSets that were healthy. */
+export function findNodeFaults(
+  nodes: readonly KubeNode[],
+  scope: ClusterScope,
+): string | undefined {
+  if (!scope.policy.waitForWorkloads) return undefined;
+  const lookup = scope.workloads?.controllers && lookUp(scope.workloads);
+  const wasHealthy = (workload?: Workload) =>
+    workload?.isDaemonSet && !workload.isRollingOut && recordOf(scope)?.[workload.name]?.ready;
+  const lackingPods = lookup?.short.filter(
+    (one) => wasHealthy(one) && one.pods.length < one.replicas,
+  );
+  const faults = nodes.flatMap(({ name, faults: conditions }) => {
+    if (conditions.length > 0) return `node ${name} has ${conditions.join(' and ')}`;
+    if (!lookup) return [];
+    const pods = lookup.podsOn(name).filter(({ isFinished }) => !isFinished);
+    const unready = pods.filter(
+      (pod) => wasHealthy(lookup.workloads.get(pod.workload)) && !lookup.isServing(pod),
+    );
+    const absent = lackingPods?.filter(
+      (one) => !pods.some(({ workload }) => workload === one.name),
+    );
+    return [
+      ...unready.map((pod) => `${pod.workload ?? ''} is not ready there (${describePod(pod)})`),
+      ...(absent ?? []).map((one) => `${one.name} lacks a pod, and has none on node ${name}`),
+    ];
+  });
+  return listOf(faults, 3) || undefined;
+}
+
+/** All that must hold at the end, when nothing is under way and so nothing is excused. */
+export function findHarm(scope: ClusterScope): string | undefined {
+  const { roll, view } = scope;
+  const names = new Set(roll.disturbedNodes);
+  const nodes = names.size > 0 ? view.units.flatMap(({ kubeNodes = [] }) => kubeNodes) : [];
+  const disturbed = nodes.filter(({ name }) => names.has(name));
+  return findNodeFaults(disturbed, scope) ?? findUnreadyWorkloads(scope);
+}
+
+/** The workloads that are short of pods, and were so before the rollout touched them. */
+export function findBrokenBefore(scope: ClusterScope): string[] {
+  const short = scope.workloads?.controllers ? lookUp(scope.workloads).short : [];
+  return short
+    .filter(({ name, replicas }) => {
+      const { ready = 0, isDisturbed } = recordOf(scope)?.[name] ?? {};
+      return isDisturbed && ready < replicas && !name.startsWith('DaemonSet ');
+    })
+    .map(({ name }) => name);
+}

@@ -1,0 +1,23 @@
+import { TooLarge } from '../model/failure.js';
+import type { ClusterScope } from '../model/goal.js';
+import { LIMITS, type KubeNode, type Workloads } from '../model/kubernetes.js';
+import type { Ports } from '../model/ports.js';
+
+export async function readWorkloads(
+  { roll, policy }: Pick<ClusterScope, 'roll' | 'policy'>,
+  reading: Promise<readonly KubeNode[]>,
+  ports: Ports,
+  signal: AbortSignal,
+): Promise<Workloads> {
+  const at = ports.clock.now();
+  // A cluster that was within the limits may grow while it is upgraded, as it does in a surge.
+  const factor = roll.wasTouched ? 2 : 1;
+  const wanted = { controllers: policy.waitForWorkloads, mostPods: factor * LIMITS.pods };
+  const [nodes, read] = await Promise.all([
+    reading,
+    ports.kubernetes(roll.cluster).workloads(wanted, signal),
+  ]);
+  if (nodes.length > factor * LIMITS.nodes)
+    throw new TooLarge(nodes.length, factor * LIMITS.nodes, 'nodes');
+  return { ...read, nodes, at };
+}

@@ -1,0 +1,174 @@
+import { namesOf } from '../../../model/disruption-budgets.js';
+import { listOfDrain } from '../../../model/drains.js';
+import { unitsDue } from '../../../model/goal.js';
+import { RemainingNodes } from '../../../model/placement.js';
+import { listOf } from '../../../model/text.js';
+import { isOut, type Upgrade } from '../../../model/upgrades.js';
+import { lookUp } from '../../../model/workload-lookup.js';
+import type { DrainSteps } from '../../common/strategy.js';
+import { replaceUpgrade } from '../../common/upgrades.js';
+import type { NodesDraft, NodesEvent, NodesScope } from '../worker/events.js';
+import { planDrains, TRIAL, type Drain, type Hold } from './plan.js';
+
+// What becomes of each drain: it ends, gives way to another, or goes on with more evictions.
+
+/** A drain that an earlier step began may be overdue before this one has tried it at all. */
+const LEAST_POLLS = 4;
+
+export function nextDrainSteps(scope: NodesScope): DrainSteps<NodesEvent> {
+  const { drains, evictions } = planDrains(scope);
+  const ends = drains.flatMap((drain) => findEnd(drain, scope) ?? []);
+  if (ends.length > 0) return { events: ends };
+  const runner = drains.find((drain) => drain.runner);
+  if (runner) return leaveRunnersNode(runner, scope);
+  const yielding = findYielding(drains, scope);
+  return yielding ? { events: [yielding] } : { evictions };
+}
+
+function findEnd(drain: Drain, scope: NodesScope): NodesEvent | undefined {
+  const { upgrade, isEmpty, refusal, holds } = drain;
+  const { policy, workloads, now } = scope;
+  const { unit } = upgrade;
+  const { at: listedAt = now } = listOfDrain(upgrade, scope) ?? {};
+  // Only a read that began after the list can show that the pods have gone since.
+  if (refusal ?? (isEmpty && (workloads?.at ?? 0) >= listedAt))
+    return { kind: 'drain-ended', unit, fault: refusal };
+  const until = Math.max(
+    upgrade.at + policy.drainTimeout,
+    listedAt + LEAST_POLLS * policy.pollInterval,
+  );
+  if (now < until || lastProgressOf(drain, scope) > upgrade.at) return undefined;
+
+  // Pods that only take long to start must not use up the worker's tries.
+  const isPatient =
+    holds.length > 0 && holds.every(({ by, lacksRoom }) => by === 'care' && !lacksRoom);
+  if (isPatient && hasEvicted(drain, scope))
+    return giveWay(drain, `its drain waits for workloads. ${describeDrain(drain)}`);
+  const causes = holds.flatMap(({ by, name }) => (by === 'budget' || by === 'server' ? name : []));
+  const fault = describeDrain(drain) || 'The drain did not finish within drain-timeout.';
+  return { kind: 'drain-ended', unit, fault, causes };
+}
+
+export function describeDrain({ holds, terminating }: Drain): string {
+  if (holds.length > 0)
+    return holds
+      .slice(0, 5)
+      .map(({ explain }) => explain())
+      .join(' ');
+  return terminating.length > 0
+    ? `${namesOf(terminating)} did not finish terminating. Look at finalizers, or raise drain-timeout.`
+    : '';
+}
+
+/**
+ * An evicted pod has no room, and another worker is out. This drain could wait for as long as that
+ * worker takes, or for ever if the room is on a node that waits too. So the latest one gives way.
+ */
+function findYielding(drains: readonly Drain[], { roll }: NodesScope): NodesEvent | undefined {
+  const drain = drains.findLast(
+    ({ upgrade, holds }) => upgrade.kind === 'node' && holds.some(isShortOfRoom),
+  );
+  if (!drain || roll.upgrades.filter(isOut).length < 2) return undefined;
+  const holds = drain.holds.filter(isShortOfRoom);
+  const names = listOf(
+    holds.map(({ name }) => name),
+    3,
+  );
+  return giveWay({ ...drain, holds }, `${names} can spare no pod until another worker is back`);
+}
+
+export const isShortOfRoom = ({ lacksRoom, isStuck }: Hold) => lacksRoom && !isStuck;
+
+function giveWay({ upgrade, holds }: Drain, why: string): NodesEvent {
+  const contended = holds.map(({ name }) => name);
+  return { kind: 'withdraw', unit: upgrade.unit, why: why.replace(/\.$/, ''), contended };
+}
+
+/** The node is cordoned, so the pod of the next run's runner goes to another. */
+function leaveRunnersNode(
+  { upgrade, node, runner }: Drain,
+  scope: NodesScope,
+): DrainSteps<NodesEvent> {
+  const { roll, policy, workloads } = scope;
+  if (!runner || !workloads) return {};
+  const { unit } = upgrade;
+  const { at: listedAt = 0 } = listOfDrain(upgrade, scope) ?? {};
+  const last = roll.runnerLeft;
+  const subject = `This job runs in the pod ${runner.name} on node ${node}`;
+  if (last?.pod === runner.uid && last.at >= listedAt)
+    return { handOver: `${subject}, which is to be drained next.` };
+
+  const hasStayed =
+    last?.pod === runner.uid || (last?.node === node && policy.continueBy === 'dispatch');
+  if (!hasStayed && new RemainingNodes(lookUp(workloads), new Set([node])).place(runner))
+    return { events: [{ kind: 'leave-node', pod: runner.uid, node }] };
+  const cause = hasStayed ? 'as the run before it did' : 'and no other node has room for a runner';
+  const fault = `${subject}, ${cause}. The drain would end the job. Give runners another node, or use one outside the cluster.`;
+  return { events: [{ kind: 'drain-ended', unit, fault }] };
+}
+
+function hasEvicted({ node, upgrade }: Drain, scope: NodesScope): boolean {
+  return (progressOf(scope).get(node) ?? 0) >= upgrade.since;
+}
+
+/** When a pod last left this node, or left another and so moved the queue in which this one waits. */
+function lastProgressOf({ node, holds }: Drain, scope: NodesScope): number {
+  if (holds.some(({ isStuck }) => isStuck)) return 0;
+  const progress = progressOf(scope);
+  return Math.max(...[node, ...holds.map(({ name }) => name)].map((key) => progress.get(key) ?? 0));
+}
+
+const progresses = new WeakMap<NodesScope['drains'], Map<string | undefined, number>>();
+
+/** By node and by guard, the time of the last eviction. */
+function progressOf({ drains }: NodesScope) {
+  const progress = progresses.get(drains) ?? new Map<string | undefined, number>();
+  if (progresses.has(drains)) return progress;
+  for (const { answer, node, guard, at } of drains.tries.values())
+    for (const key of answer === 'accepted' ? [node, guard, TRIAL] : [])
+      progress.set(key, Math.max(progress.get(key) ?? 0, at));
+  progresses.set(drains, progress);
+  return progress;
+}
+
+/** `drain-timeout` counts from a drain's last progress, and across steps. */
+export function trackDrains(draft: NodesDraft): void {
+  const { roll, journal } = draft;
+  const held: Record<string, string[]> = {};
+  for (const drain of planDrains(draft).drains) {
+    const { upgrade, holds, node } = drain;
+    const at = lastProgressOf(drain, draft);
+    if (at > upgrade.at) replaceUpgrade(roll, upgrade, { ...upgrade, at });
+    const told = roll.drainsHeldBy?.[upgrade.unit] ?? [];
+    const news = holds.filter(({ name }) => !told.includes(name));
+    if (told.length + news.length > 0)
+      held[upgrade.unit] = [...told, ...news.map(({ name }) => name)];
+    if (news.length === 0) continue;
+    const text = `The drain of node ${node} is held. ${describeDrain({ ...drain, holds: news })}`;
+    if (news.some(({ needsPerson }) => needsPerson)) journal.warn(text);
+    else journal.info(text);
+  }
+  roll.drainsHeldBy = Object.keys(held).length > 0 ? held : undefined;
+}
+
+/** For the log's line on what the step waits for, once a drain has been held for the settle-time. */
+export function describeHeldDrains(scope: NodesScope): string | undefined {
+  const isHeld = ({ upgrade, holds }: Drain) =>
+    holds.length > 0 && scope.now - upgrade.at >= scope.policy.settleTime;
+  const drains = planDrains(scope).drains.filter(isHeld);
+  const clauses = drains.map(({ node, holds }) => `${node} (held by ${namesOf(holds)})`);
+  return drains.length > 0 ? `the drain of ${listOf(clauses, 3)}` : undefined;
+}
+
+/** What a person has to put right before the rollout can end. */
+export function findNeedOfPerson(scope: NodesScope): string | undefined {
+  const drain = planDrains(scope).drains.find(({ holds }) => holds.some((one) => one.needsPerson));
+  const hold = drain?.holds.find(({ needsPerson }) => needsPerson);
+  if (drain && hold) return `Node ${drain.node} cannot be drained. ${hold.explain()}`;
+  const { blocked } = scope.roll;
+  const worker = Object.keys(blocked).length > 0 && unitsDue(scope).find(({ id }) => id in blocked);
+  const isBeingUpgraded = ({ unit, stage }: Upgrade) =>
+    worker && unit === worker.id && stage !== 'drain';
+  if (!worker || scope.roll.upgrades.some(isBeingUpgraded)) return undefined;
+  return `Worker ${worker.id} could not be drained. ${blocked[worker.id]?.why ?? ''}`;
+}
