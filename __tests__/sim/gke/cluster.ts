@@ -23,6 +23,8 @@ export class Cluster {
   caCertificate;
   /** `{ previousVersion, endsAt }` between the two steps of a two-step upgrade. */
   soak;
+  /** By minor, the `standard` and the `extended` date. */
+  endsOfSupport = {};
   pools = [];
   operations = [];
   running = [];

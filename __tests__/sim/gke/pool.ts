@@ -11,6 +11,9 @@ export class Pool {
   initialNodeCount;
   management;
   machineType = 'e2-standard-4';
+  imageType;
+  /** `V1` or `V2`. */
+  cgroupMode;
   upgradeSettings;
   /** `{ phase, soakEndsAt }` during a blue-green upgrade. */
   blueGreen;
@@ -18,9 +21,11 @@ export class Pool {
   #nodesMade = 0;
 
   /** `nodes` is the total, dealt out over the cluster's zones. */
-  constructor(cluster, { name, nodes = 3, version, autoUpgrade, upgradeSettings }) {
+  constructor(cluster, spec) {
+    const { name, nodes = 3, version, autoUpgrade, upgradeSettings } = spec;
+    const { imageType = 'COS_CONTAINERD', cgroupMode = 'V2' } = spec;
     const { zones } = cluster;
-    Object.assign(this, { name, version, zones, settledVersion: version });
+    Object.assign(this, { name, version, zones, imageType, cgroupMode, settledVersion: version });
     this.#cluster = cluster;
     this.initialNodeCount = Math.floor(nodes / zones.length);
     this.management = { autoUpgrade, autoRepair: true };

@@ -59,7 +59,12 @@ export function poolView(cluster, pool, switches) {
     version,
     status,
     conditions: status === 'RUNNING_WITH_ERROR' ? [condition] : [],
-    config: { machineType: pool.machineType, diskSizeGb: 100, imageType: 'COS_CONTAINERD' },
+    config: {
+      machineType: pool.machineType,
+      diskSizeGb: 100,
+      imageType: pool.imageType,
+      effectiveCgroupMode: `EFFECTIVE_CGROUP_MODE_${pool.cgroupMode}`,
+    },
     initialNodeCount,
     locations: zones,
     management,
@@ -144,8 +149,10 @@ export function operationView(operation, switches) {
   };
 }
 
-export const clusterUpgradeInfoView = ({ soak }) => ({
+export const clusterUpgradeInfoView = ({ soak, version, endsOfSupport }) => ({
   autoUpgradeStatus: ['ACTIVE'],
+  endOfStandardSupportTimestamp: endsOfSupport[minorOf(version)]?.standard,
+  endOfExtendedSupportTimestamp: endsOfSupport[minorOf(version)]?.extended,
   rollbackSafeUpgradeStatus: soak && {
     mode: 'KCP_MINOR_UPGRADE_ROLLBACK_SAFE_MODE',
     controlPlaneUpgradeRollbackEndTime: timeOf(soak.endsAt),

@@ -124,7 +124,7 @@ export function clusterV2(cluster, switches, { v1Compatible }) {
       message: '',
     },
     serviceEndpoints: endpoints(cluster),
-    caCertRotationStatus: { status: '' },
+    caCertRotationStatus: { status: cluster.caRotation },
   };
 }
 

@@ -28,6 +28,8 @@ export class Cluster {
   endpoints;
   /** Overrides the health message of a cordoned worker. */
   cordonMessage;
+  /** The status of its CA rotation, which is empty if there never was one. */
+  caRotation = '';
   /** Their names. */
   addOns;
   catalog;
@@ -68,7 +70,7 @@ export class Cluster {
       id: `${this.id}-${(0xa1b2c00 + this.#poolsAdded++).toString(16)}`,
       perZone: 1,
       zones: [...this.zones],
-      os: this.openshift ? 'REDHAT_8_64' : 'UBUNTU_24_64',
+      os: this.openshift ? 'RHEL_9_64' : 'UBUNTU_24_64',
       flavor: this.kind === 'vpc' ? 'bx2.4x16' : 'b3c.4x16',
       autoscale: false,
       autobalance: true,
@@ -139,6 +141,10 @@ export class Cluster {
 
   updateMaster(requested, { force, by }) {
     const version = this.master.resolve(requested);
+    // DOCS, ca-rotate.md.
+    if (/^CA certificate (creat|rotation in progress)/.test(this.caRotation)) {
+      throw new Refusal(409, UNKNOWN_CODE, 'A CA certificate rotation is in progress.');
+    }
     if (!force && this.breaksSkew(version)) {
       throw new Refusal(409, UNKNOWN_CODE, 'Update the worker nodes before you update the master.');
     }

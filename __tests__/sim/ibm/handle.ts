@@ -111,6 +111,11 @@ export class ClusterHandle {
     this.model.master.otherFailure = status;
   }
 
+  /** Such as `CA certificate rotation in progress.` */
+  setCaRotation(status) {
+    this.model.caRotation = status;
+  }
+
   endSupportBelow(minor) {
     this.model.master.oldestSupported = minor;
   }

@@ -29,6 +29,8 @@ export class IbmCloud {
   /** Every accepted write, in order. */
   writes = [];
   clusters = [];
+  /** By minor, a date such as `2022-06-06T12:00:00+0000`. */
+  endsOfService = {};
   switches;
   /** Who sent the request that is being answered, where the caller of `fetch` says so. */
   sender;
@@ -129,7 +131,8 @@ export class IbmCloud {
     const key = clusterKey ?? query.get('cluster') ?? body.cluster;
     const cluster = route === '/v1/versions' ? undefined : this.#find(key, kind);
     const by = /^Bluemix-go/.test(headers.get('user-agent')) ? 'provider' : 'client';
-    const answer = respond({ cluster, item, query, body, by, switches: this.switches });
+    const { switches, endsOfService } = this;
+    const answer = respond({ cluster, item, query, body, by, switches, endsOfService });
     if (answer instanceof Response) return answer;
     if (answer) return new JsonReply(answer);
     if (!this.switches.writesAnswerWithBody) return new Response(null, { status: 204 });

@@ -43,15 +43,15 @@ export class Catalog {
   }
 }
 
-/** CAPTURES. */
-export function listVersions() {
+/** CAPTURES, and for the form of a date DOCS, vpc-firewall.md. */
+export function listVersions({ endsOfService }) {
   const list = ({ major, oldest, newest }) =>
     Array.from({ length: newest - oldest + 1 }, (_, index) => ({
       major,
       minor: oldest + index,
       patch: patchOf(`${major}.${oldest + index}`),
       default: oldest + index === newest - 1,
-      end_of_service: '',
+      end_of_service: endsOfService[`${major}.${oldest + index}`] ?? '',
     }));
   return { kubernetes: list(OFFERED.kubernetes), openshift: list(OFFERED.openshift) };
 }

@@ -1,7 +1,8 @@
 import { memoize } from 'es-toolkit';
 import type { CloudResponse, ClusterRef, PoolsRequest } from '../../rollout/model/cluster.js';
+import type { Finding } from '../../rollout/model/findings.js';
 import type { Intent, Plan } from '../../rollout/model/plan.js';
-import type { Platform, ViewSources } from '../../rollout/model/platform.js';
+import type { PlannedUpgrade, Platform, ViewSources } from '../../rollout/model/platform.js';
 import type { CloudContext } from '../common/tokens.js';
 import { connectToGoogle } from './api.js';
 import { secretsIn } from './credentials.js';
@@ -9,6 +10,7 @@ import { toIntent } from './intent.js';
 import { kubeconfigOf } from './kubeconfig.js';
 import { findPins } from './pins.js';
 import { ClusterReader } from './reader.js';
+import { checkReadiness } from './readiness.js';
 import { findRecreations } from './recreation.js';
 import { serverConfigReply } from './replies.js';
 import { sendRequest } from './requests.js';
@@ -59,6 +61,13 @@ export class GkePlatform implements Platform {
   async observe(ref: ClusterRef, { nodes }: ViewSources, signal: AbortSignal) {
     const read = await this.readerOf(ref.id).read(this.connect(ref, signal));
     return read && toView(read, nodes);
+  }
+
+  checkReadiness(upgrade: PlannedUpgrade, signal: AbortSignal): Promise<Finding[]> {
+    const { cluster: ref } = upgrade;
+    const { lastRead } = this.readerOf(ref.id);
+    if (!lastRead) throw new Error(`${ref.name} has not been read yet`);
+    return checkReadiness(this.connect(ref, signal), lastRead, upgrade);
   }
 
   async send(ref: ClusterRef, request: PoolsRequest, signal: AbortSignal): Promise<CloudResponse> {

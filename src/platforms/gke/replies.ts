@@ -31,6 +31,7 @@ const pool = z.object({
   version: text,
   status: text,
   conditions,
+  config: z.object({ imageType: text, effectiveCgroupMode: text }).prefault({}),
   initialNodeCount: amount,
   locations: arrayOf(z.string()),
   management: z.object({ autoUpgrade: flag }).prefault({}),
@@ -92,6 +93,8 @@ export const upgradeInfoReply = z.object({
 });
 
 export const clusterUpgradeInfoReply = z.object({
+  endOfStandardSupportTimestamp: text,
+  endOfExtendedSupportTimestamp: text,
   rollbackSafeUpgradeStatus: z.object({ controlPlaneUpgradeRollbackEndTime: text }).prefault({}),
 });
 

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { Reply } from '../../http/client.js';
 import { parseJson } from '../../http/json.js';
 import type { CloudResponse, ClusterRef } from '../../rollout/model/cluster.js';
-import type { Version } from '../../rollout/model/version.js';
+import { minorsAhead, type Version } from '../../rollout/model/version.js';
 import { CloudApi, type Dialect } from '../common/api.js';
 import { Tokens, type CloudContext } from '../common/tokens.js';
 import { obtainToken } from './credentials.js';
@@ -73,6 +73,15 @@ export class ClusterApi extends CloudApi {
     const versions = await this.read('v1/versions', replies.versionsReply);
     const family = isOpenShift(live) ? 'openshift' : 'kubernetes';
     return (versions?.[family] ?? []).map(({ major, minor }) => [major, minor]);
+  }
+
+  /** Such as `2022-06-06T12:00:00+0000`. Empty if IBM gives no date. */
+  async endOfService({ runsOpenShift }: replies.IbmCluster, version: Version): Promise<string> {
+    const versions = await this.read('v1/versions', replies.versionsReply);
+    const offered = versions?.[runsOpenShift ? 'openshift' : 'kubernetes'] ?? [];
+    const found = offered.find(({ major, minor }) => minorsAhead([major, minor], version) === 0);
+    if (!found) throw new Error('IBM does not list that version, so it may have ended already.');
+    return found.end_of_service;
   }
 
   /** GraphQL is served at the host's root, and refuses under status 200. */

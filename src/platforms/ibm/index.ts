@@ -1,9 +1,15 @@
 import { memoize } from 'es-toolkit';
 import type { CloudResponse, ClusterRef, NodesRequest } from '../../rollout/model/cluster.js';
 import { Failure } from '../../rollout/model/failure.js';
+import type { Finding } from '../../rollout/model/findings.js';
 import type { KubeApi } from '../../rollout/model/kubernetes.js';
 import type { IgnoredEdit, Intent, Plan } from '../../rollout/model/plan.js';
-import type { Platform, ReadConfigured, ViewSources } from '../../rollout/model/platform.js';
+import type {
+  PlannedUpgrade,
+  Platform,
+  ReadConfigured,
+  ViewSources,
+} from '../../rollout/model/platform.js';
 import { connectToIbm, type ClusterApi } from './api.js';
 import { apiKeyOf, ibmVariable } from './credentials.js';
 import { Endpoints, type IbmContext } from './endpoints.js';
@@ -13,13 +19,15 @@ import { comparesWithMaster, toIntent } from './intent.js';
 import { fetchKubeconfig } from './kubeconfig.js';
 import { toMaster } from './master.js';
 import { UPDATE_RULES, withNodes } from './nodes.js';
+import { checkReadiness } from './readiness.js';
+import { isProgressing } from './readiness-openshift.js';
 import { addOnsReply, type IbmCluster } from './replies.js';
 import { sendRequest } from './requests.js';
 import { classify, discover, locateCrn, PLATFORM } from './resources.js';
 import { toView } from './view.js';
 
 interface ClusterCache {
-  /** Requests are built from it. */
+  /** Requests and readiness checks are built from it. */
   lastRead?: IbmCluster;
   kubeconfig?: string;
   addOns?: readonly { name: string }[];
@@ -90,7 +98,7 @@ export class IbmPlatform implements Platform {
     const storageAddOn = runsOpenShift && !drains ? await findStorageAddOn(api, cache) : undefined;
     const operatorsAreProgressing =
       runsOpenShift && nodes
-        ? await kube.operatorsAreProgressing(signal).catch(() => undefined)
+        ? await kube.clusterVersionConditions(signal).then(isProgressing, () => undefined)
         : undefined;
     const pools = await api.pools(isVpc);
     // Workers are read last, so that max-unavailable is checked against the freshest data.
@@ -107,10 +115,19 @@ export class IbmPlatform implements Platform {
     return nodes ? withNodes(view, nodes, rules) : view;
   }
 
+  checkReadiness(upgrade: PlannedUpgrade, signal: AbortSignal): Promise<Finding[]> {
+    const { cluster: ref } = upgrade;
+    return checkReadiness(this.connect(ref, signal), this.lastReadOf(ref), upgrade);
+  }
+
   send(ref: ClusterRef, request: NodesRequest, signal: AbortSignal): Promise<CloudResponse> {
+    return sendRequest(this.connect(ref, signal), this.lastReadOf(ref), request);
+  }
+
+  private lastReadOf(ref: ClusterRef): IbmCluster {
     const { lastRead } = this.cacheOf(ref.id);
-    if (!lastRead) throw new Error(`${ref.name} was not read before a request`);
-    return sendRequest(this.connect(ref, signal), lastRead, request);
+    if (!lastRead) throw new Error(`${ref.name} has not been read yet`);
+    return lastRead;
   }
 }
 

@@ -31,6 +31,8 @@ const clusterFields = z.object({
   ...endpointFields,
   serviceEndpoints: z.object(endpointFields).nullish(),
   virtualPrivateEndpointURL: text,
+  // Only a readiness check needs it, so another shape must not spoil the read.
+  caCertRotationStatus: z.object({ status: text }).optional().catch(undefined),
 });
 
 export const clusterReply = clusterFields.transform((cluster) => ({
@@ -76,7 +78,9 @@ export const workersV1Reply = z.array(z.object({ id: z.string(), kubeVersion: te
 
 export const addOnsReply = z.array(z.object({ name: z.string() })).nullable();
 
-const minors = z.array(z.object({ major: z.number(), minor: z.number() })).default([]);
+const minors = z
+  .array(z.object({ major: z.number(), minor: z.number(), end_of_service: text }))
+  .default([]);
 export const versionsReply = z.object({ kubernetes: minors, openshift: minors });
 
 const graphQlError = z.object({
