@@ -35,6 +35,8 @@ function reportOf(status, { size = 12, pools, words = 'plain', many = 1 }) {
     now: NOW,
     views: new Map([['large', view]]),
     inspections: new Map(),
+    workloads: new Map(),
+    drains: new Map(),
     nodeAccess: new Map(),
   };
   const times = (make) => Array.from({ length: many }, (_, index) => make(index));

@@ -11,6 +11,7 @@ import {
   statusesOf,
   workerWrites,
 } from '../support/expectations.js';
+import { interceptKubernetes } from '../support/intercept-kubernetes.js';
 import { lagging } from '../support/upgrading.js';
 
 const WEB = { name: 'web', replicas: 3, minAvailable: 2, startTime: 2 * MINUTE };
@@ -43,7 +44,7 @@ describe.each(['vpc', 'classic'])('on %s', (kind) => {
     expectFailure(
       jobs.at(-1),
       'drain-blocked',
-      /PodDisruptionBudget default\/db-budget can never allow the eviction of default\/db.*Add a replica/,
+      /PodDisruptionBudget default\/db-budget allows no eviction of default\/db.*wants 1 of 1.*Add a replica/,
     );
     expect(jobs[0].log).toMatch(/::warning::In demo: PodDisruptionBudget default\/db-budget/);
     expectEachOnce(
@@ -59,7 +60,7 @@ describe.each(['vpc', 'classic'])('on %s', (kind) => {
     async (keeps) => {
       const { world, cluster, kube } = lagging({}, { kind });
       kube.addDeployment(WEB);
-      world.executor.crashAfter(({ label }) => label.startsWith('start kubectl drain'));
+      world.executor.crashAfter(({ label }) => label.startsWith('PATCH /api/v1/nodes/'));
       await world.settle();
       expect(kube.cordoned()).toHaveLength(1);
       if (!keeps) world.github.loseArtifacts();
@@ -110,8 +111,9 @@ test('a long drain does not freeze the window, and goes on across a hand-over', 
   const cordonedAtHandOver = [];
   world.onJobEnd = () => cordonedAtHandOver.push(kube.cordoned().length);
   expectChainToComplete(await world.settle());
-  const long = kube.drains.find(({ code }) => code === 143);
-  expect(workerWrites(world.cloud).some(({ at }) => at > long.at && at < long.endedAt)).toBe(true);
+  const long = kube.drains.find(({ endedAt }) => !endedAt);
+  const cutAt = world.jobs.find(({ endedAt }) => endedAt > long.at).endedAt;
+  expect(workerWrites(world.cloud).some(({ at }) => at > long.at && at < cutAt)).toBe(true);
   expect(kube.drains.filter(({ id }) => id === long.id).length).toBeGreaterThan(1);
   expect(Math.max(...cordonedAtHandOver)).toBeGreaterThan(0);
   expect(kube.lowestReady('slow')).toBe(1);
@@ -210,7 +212,7 @@ test.each(['abandon', 'pause', 'cancel'])('%s in mid-drain lifts the cordon', as
 
 test('abandon lifts the cordon of a run that died', async () => {
   const { world, kube } = lagging();
-  world.executor.crashAfter(({ label }) => label.startsWith('start kubectl drain'));
+  world.executor.crashAfter(({ label }) => label.startsWith('PATCH /api/v1/nodes/'));
   await world.settle();
   expect(statusesOf(await world.byHand('abandon'))).toEqual(['abandoned']);
   expect(kube.cordoned()).toEqual([]);
@@ -226,7 +228,7 @@ describe('preflight', () => {
     [
       'an unreachable cluster',
       ({ kube }) => (kube.unreachable = true),
-      /kubectl get nodes failed.*a route from the runner/,
+      /did not serve "list nodes".*a route from the runner/,
     ],
     [
       'too few rights',
@@ -240,14 +242,11 @@ describe('preflight', () => {
     ],
     [
       'a list of pods that never comes',
-      ({ world }) => {
-        const { run } = world.programs.kubectl;
-        const failing = { exited: Promise.resolve(1), signal() {} };
-        world.programs.kubectl = {
-          run: (launch) => (launch.args.join().startsWith('get,pods') ? failing : run(launch)),
-        };
-      },
-      /pods could not be listed in 5 tries.*works from the runner/,
+      ({ kube }) =>
+        interceptKubernetes(kube, async ({ path }, serve) =>
+          path.startsWith('/api/v1/pods') ? undefined : serve(),
+        ),
+      /pods could not be listed.*works from the runner/,
     ],
     [
       "another cluster's kubeconfig",

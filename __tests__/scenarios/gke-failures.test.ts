@@ -127,8 +127,12 @@ describe('a pool that failed while showing the target, with every checkpoint los
 
 describe('evidence', () => {
   test.each([
-    ['a private endpoint', ({ cluster }) => (cluster.kube.unreachable = true), 'was refused'],
-    ['no permission', ({ cluster }) => (cluster.kube.forbidden = true), 'Forbidden'],
+    [
+      'a private endpoint',
+      ({ cluster }) => (cluster.kube.unreachable = true),
+      'connection refused',
+    ],
+    ['no permission', ({ cluster }) => (cluster.kube.forbidden = true), 'nodes is forbidden'],
     ['no kubectl', ({ world }) => delete world.programs.kubectl, 'not on PATH'],
   ])('that is missing for %s is named, with the cause', async (_, spoil, cause) => {
     const setting = gkeUpgrade();

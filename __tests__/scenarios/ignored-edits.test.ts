@@ -85,14 +85,14 @@ describe('an ignored kube_version', () => {
   });
 
   test('is reached one minor at a time, within the skew', async () => {
-    const { world, cloud, bump } = inModule();
+    const { world, cloud, bump } = inModule({}, { os: 'RHEL_9_64' });
     bump('4.18');
     expectChainToComplete(await world.settle());
     expect(writesOf(cloud)).toEqual(['4.17', 'worker', 'worker', '4.18', 'worker', 'worker']);
   });
 
   test('holds back what depends on the cluster, and nothing else', async () => {
-    const { world, terraform, cloud, bump } = inModule();
+    const { world, terraform, cloud, bump } = inModule({}, { os: 'RHEL_9_64' });
     terraform.add('helm_release.app', {}, { dependsOn: [CLUSTER] });
     bump('4.17');
     expectChainToComplete(await world.settle());
@@ -163,7 +163,7 @@ describe('an ignored kube_version', () => {
   });
 
   test('waits out a pause', async () => {
-    const { world, cluster, cloud, bump } = inModule({ 'time-budget': '15m' });
+    const { world, cluster, cloud, bump } = inModule({ 'time-budget': '15m' }, { os: 'RHEL_9_64' });
     world.inputs['continue-by'] = 'manual';
     bump('4.17');
     await world.settle();

@@ -258,7 +258,7 @@ test('an input that RKE knows nothing of is warned about', async () => {
 test('nodes that cannot be read are not taken on trust', async () => {
   const { world, kube } = rke();
   kube.unreachable = true;
-  expectFailure((await world.settle())[0], 'cloud-error', /kubectl get nodes failed/);
+  expectFailure((await world.settle())[0], 'cloud-error', /did not serve "list nodes"/);
 });
 
 test('a downgrade is refused', async () => {

@@ -9,6 +9,7 @@ import {
 } from '../support/expectations.js';
 import { gkeUpgrade } from '../support/gke-world.js';
 import { warningsIn } from '../support/meanwhile.js';
+import { interceptKubernetes } from '../support/intercept-kubernetes.js';
 import { lagging } from '../support/upgrading.js';
 import { World } from '../support/world.js';
 
@@ -73,18 +74,14 @@ describe('a step that ends with 30 cordons, each of which takes 12 seconds to li
     const setting = lagging(inputs, { pools: [{ name: 'default', perZone: 10 }] });
     const { world, kube } = setting;
     kube.addDeployment({ name: 'slow', replicas: 30, minAvailable: 30 });
-    const { kubectl } = world.programs;
     const lifts = [];
-    world.programs.kubectl = {
-      run(launch) {
-        const child = kubectl.run(launch);
-        if (!launch.args.some((word) => /"unschedulable":(null|false)/.test(word))) return child;
-        lifts.push({ cordons: kube.cordoned().length, saved: closingsOf(world).length });
-        const killed = new AbortController();
-        const linger = (code) => world.clock.sleep(12 * SECOND, killed.signal).then(() => code);
-        return { exited: child.exited.then(linger), signal: () => killed.abort() };
-      },
-    };
+    interceptKubernetes(kube, async ({ body = '' }, serve) => {
+      if (!/"unschedulable":(null|false)/.test(body)) return serve();
+      lifts.push({ cordons: kube.cordoned().length, saved: closingsOf(world).length });
+      const reply = await serve();
+      await world.clock.sleep(12 * SECOND);
+      return reply;
+    });
     const [job] = await world.settle();
     return { ...setting, job, lifts };
   }
@@ -97,7 +94,7 @@ describe('a step that ends with 30 cordons, each of which takes 12 seconds to li
     expect(lifts[0]).toEqual({ cordons: 30, saved: 1 });
     expect(job.endedAt - job.startedAt).toBeLessThanOrEqual(15 * MINUTE);
     expect(job.outputs.status).toBe('waiting');
-    expect(/cordon/.test(warningsIn([job]))).toBe(kube.cordoned().length > 0);
+    expect(/left cordoned/.test(warningsIn([job]))).toBe(kube.cordoned().length > 0);
 
     await world.byHand('abandon');
     expect(kube.cordoned()).toEqual([]);

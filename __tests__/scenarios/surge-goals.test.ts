@@ -24,7 +24,8 @@ test('a new operating system arrives by surge', async () => {
 test.each(['100%', '0'])(
   'OpenShift climbs two minors and changes its system, with max-surge: %s',
   async (limit) => {
-    const spec = { openshift: true, master: '4.16', workers: '4.16' };
+    const pools = [{ name: 'default', perZone: 2, os: 'REDHAT_8_64' }];
+    const spec = { openshift: true, master: '4.16', workers: '4.16', pools };
     const { world, cluster } = surging({ 'max-surge': limit, 'poll-interval': '1m' }, spec);
     world.terraform.managePool(POOL, cluster, 'default');
     world.terraform.edit(POOL, { operating_system: 'REDHAT_9_64' });

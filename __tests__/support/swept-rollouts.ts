@@ -46,7 +46,7 @@ function ibm(kind, ownInputs = {}, ownSpec = {}) {
       expect(world.terraform.stored('dns_record.www')).toBeDefined();
       expect(world.terraform.stored(cluster.address)).toMatchObject(patch);
       expect(world.cloud.writes.filter(({ kind }) => kind === 'master')).toHaveLength(1);
-      expect(cluster.kube.cordoned()).toEqual([]);
+      expect([cluster.kube.cordoned(), cluster.kube.tainted()]).toEqual([[], []]);
       expectGivenSizes(world, cluster);
     }
 

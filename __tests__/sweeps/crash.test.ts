@@ -12,8 +12,8 @@ const LOSSES = {
   'without any checkpoint': (github) => github.loseArtifacts(),
 };
 
-/** A crash after a program that only reads is the same as one before it. */
-const IS_A_READ = /^(start|exit \d+) kubectl (\S+ )*?(get|auth|config|version) /;
+/** A crash after the proxy's start or end is the same as one before it. */
+const IS_A_READ = /^(start|exit \d+) kubectl proxy /;
 
 // `STRIDE=1` crashes after every effect. Otherwise each sweep takes another share of them.
 const STRIDE = Number(process.env.STRIDE ?? 8);

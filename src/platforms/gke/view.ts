@@ -66,6 +66,8 @@ export function toView(read: Evidence, nodes?: readonly KubeNode[]): PoolsView {
     busyWith: running ? describeOperation(running) : unlisted,
     caveat: caveatOf(evidence, isForeign),
     substitutes: SUBSTITUTES,
+    howToAddRoom:
+      'With upgrade_settings.max_unavailable = 0, new nodes come before old ones are drained.',
   };
 }
 

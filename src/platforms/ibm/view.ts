@@ -53,6 +53,7 @@ export function toView(
     skew: cluster.runsOpenShift ? 1 : 2,
     strategy: 'nodes',
     buildSeparator: '_',
+    howToAddRoom: 'With max-surge: 1, a new worker comes before the old one is drained.',
     usual: { master: 30 * MINUTE, worker: (cluster.isVpc ? 15 : 25) * MINUTE },
   };
 }

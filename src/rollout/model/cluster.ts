@@ -33,6 +33,8 @@ export interface ClusterView<U extends Unit = Unit, P extends Pool = Pool> {
   readonly caveat?: string;
   /** Why the nodes are unknown, although the read cannot be trusted without them. */
   readonly nodesProblem?: string;
+  /** Advice on how an upgrade can add a node before it drains one. */
+  readonly howToAddRoom?: string;
   /** By input that has no effect on this platform, what to set instead. */
   readonly substitutes?: Readonly<Record<string, string>>;
 }
@@ -123,7 +125,7 @@ export interface Disruption {
   /** The names of the nodes that may be gone together. */
   readonly windows: readonly (readonly string[])[];
   /** Those of them whose successors come first. */
-  readonly surges: readonly string[];
+  readonly replacedFirst: readonly string[];
 }
 
 export interface LoadBalancer {

@@ -4,8 +4,6 @@ import type { Lookup } from './workload-lookup.js';
 
 const BUILT_IN = ['ReplicaSet', 'StatefulSet', 'ReplicationController', 'Job'];
 
-export const ADD_ROOM = 'On IBM Cloud, max-surge: 1 adds a worker before the old one is drained.';
-
 export function namesOf(objects: readonly { readonly name: string }[]): string {
   return listOf(
     objects.map(({ name }) => name),
@@ -24,10 +22,15 @@ export function hasOperator({ controller }: Pod, { hasOwner }: PodDisruptionBudg
 }
 
 /** Why a budget allows no eviction of the `held` pods. */
-export function explainBudget(budget: PodDisruptionBudget, held: readonly Pod[], lookup: Lookup) {
+export function explainBudget(
+  budget: PodDisruptionBudget,
+  held: readonly Pod[],
+  lookup: Lookup,
+  howToAddRoom = '',
+) {
   const { name, desiredHealthy, currentHealthy, expectedPods } = budget;
   const subject = `PodDisruptionBudget ${name} allows no eviction of ${namesOf(held)}`;
-  const alone = lookup.nodes.size === 1 ? ` ${ADD_ROOM}` : '';
+  const alone = lookup.nodes.size === 1 ? ` ${howToAddRoom}`.trimEnd() : '';
   if (expectedPods === 0) {
     return {
       problem: `${subject}, as no controller tells it how many pods to expect.`,
@@ -46,13 +49,16 @@ export function explainBudget(budget: PodDisruptionBudget, held: readonly Pod[],
   if (roomless.length > 0)
     return {
       problem,
-      remedy: `No node has room for ${namesOf(roomless)}. Add capacity. ${ADD_ROOM}`,
+      remedy: `No node has room for ${namesOf(roomless)}. Add capacity. ${howToAddRoom}`.trimEnd(),
     };
   const policy = held.some((pod) => !pod.isReady)
     ? ', or set unhealthyPodEvictionPolicy: AlwaysAllow'
     : '';
-  const which = down.length > 0 ? ` (${namesOf(down)})` : '';
-  return { problem, remedy: `Repair the pods that do not get ready${which}${policy}.` };
+  const awaited = down.length > 0 ? namesOf(down) : 'its other pods';
+  return {
+    problem,
+    remedy: `It waits for ${awaited} to be ready. If that does not come, repair the workload${policy}.`,
+  };
 }
 
 export function explainOverlap(pods: readonly Pod[], budgets: readonly PodDisruptionBudget[]) {

@@ -10,7 +10,7 @@ import type { Pod, PodDisruptionBudget } from '../model/kubernetes.js';
 import { union } from '../model/text.js';
 import { idOf, type Subject } from './subject.js';
 
-export function checkBudgets({ pods, lookup, drainer }: Subject): Finding[] {
+export function checkBudgets({ pods, lookup, drainer, howToAddRoom }: Subject): Finding[] {
   const held = new Map<PodDisruptionBudget, Pod[]>();
   const overlaps = new Map<PodDisruptionBudget, Pod[]>();
   for (const pod of pods.filter(({ isPending }) => !isPending)) {
@@ -28,7 +28,7 @@ export function checkBudgets({ pods, lookup, drainer }: Subject): Finding[] {
       return { ...text, id: idOf('overlapping-budgets', name), severity, object: name };
     }),
     ...[...held].map(([budget, own]): Finding => {
-      const { problem, remedy } = explainBudget(budget, own, lookup);
+      const { problem, remedy } = explainBudget(budget, own, lookup, howToAddRoom);
       const check = sparesNoPod(budget) ? 'disruption-budget' : 'unmet-budget';
       const object = `PodDisruptionBudget ${budget.name}`;
       return {

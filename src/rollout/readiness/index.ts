@@ -49,10 +49,16 @@ function checkApis({ view, master = [], apiUsage }: ReadinessFacts): Finding[] {
   return removed.length > 0 ? removed : [noteApiCoverage(apiUsage)];
 }
 
-function checkWorkloads({ workloads, disruption, webhooks = [], volumes = [] }: ReadinessFacts) {
+function checkWorkloads({
+  view,
+  workloads,
+  disruption,
+  webhooks = [],
+  volumes = [],
+}: ReadinessFacts) {
   if (!workloads || !disruption) return [];
   if (workloads instanceof Error) return [unchecked('pods', 'the workloads', workloads)];
-  const subject = subjectFor(disruption, lookUp(workloads));
+  const subject = subjectFor(disruption, lookUp(workloads), view.howToAddRoom);
   const evicts = disruption.drainer !== 'none';
   const unlisted = 'The kubeconfig may not list poddisruptionbudgets.';
   return [

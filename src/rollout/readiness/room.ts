@@ -1,4 +1,3 @@
-import { ADD_ROOM } from '../model/disruption-budgets.js';
 import type { Finding } from '../model/findings.js';
 import type { Pod, Volume } from '../model/kubernetes.js';
 import { RemainingNodes } from '../model/placement.js';
@@ -7,11 +6,13 @@ import { idOf, movingPodsOn, type Subject } from './subject.js';
 
 /** Places the pods of each window's nodes on the others, the largest first. */
 export function checkRoom(subject: Subject, volumes: readonly Volume[]): Finding[] {
-  const { lookup, windows, surges } = subject;
+  const { lookup, windows, replacedFirst } = subject;
   const selectorsOf = new Map(volumes.map(({ claim, nodeSelectors }) => [claim, nodeSelectors]));
   const sizeOf = ({ placement }: Pod) => placement.requests.cpu ?? 0;
   const found = new Map<string, Finding>();
-  for (const window of windows.map((nodes) => nodes.filter((node) => !surges.includes(node)))) {
+  for (const window of windows.map((nodes) =>
+    nodes.filter((node) => !replacedFirst.includes(node)),
+  )) {
     const remaining = new RemainingNodes(lookup, new Set(window));
     const pods = window.flatMap((node) => movingPodsOn(node, lookup));
     const gone =
@@ -31,7 +32,8 @@ export function checkRoom(subject: Subject, volumes: readonly Volume[]): Finding
         problem: isOfVolume
           ? `While ${gone}, no node can mount the volume of ${pod.name} (${listOf(pod.claims, 3)}), so ${object} lacks that pod until then.`
           : `While ${gone}, no node has room for ${pod.name}, so ${object} lacks that pod until then.`,
-        remedy: `Add a worker that it can run on, or let fewer be down at once. ${ADD_ROOM}`,
+        remedy:
+          `Add a worker that it can run on, or let fewer be down at once. ${subject.howToAddRoom}`.trim(),
       });
     }
   }

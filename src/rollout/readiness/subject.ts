@@ -6,13 +6,14 @@ import { needsEviction, type Lookup } from '../model/workload-lookup.js';
 /** What the checks of workloads look at. */
 export interface Subject extends Disruption {
   readonly lookup: Lookup;
+  readonly howToAddRoom: string;
   /** The running pods that the upgrade takes down. */
   readonly pods: readonly Pod[];
 }
 
-export function subjectFor(disruption: Disruption, lookup: Lookup): Subject {
+export function subjectFor(disruption: Disruption, lookup: Lookup, howToAddRoom = ''): Subject {
   const pods = union(disruption.windows.flat()).flatMap((node) => movingPodsOn(node, lookup));
-  return { ...disruption, lookup, pods };
+  return { ...disruption, lookup, pods, howToAddRoom };
 }
 
 export function movingPodsOn(node: string, lookup: Lookup): Pod[] {

@@ -86,7 +86,9 @@ export function trackClusters(before: State['views'], draft: Draft): void {
     if (progress.workersInDoubt && !scopes.some(lacksUnits)) delete progress.workersInDoubt;
   }
   forgetFinishedClusters(draft);
-  if (draft.running.length > 0 || scopes.some(isMoving)) delete progress.idleSince;
+  // Every step inspects anew, so that is no sign of progress.
+  if (draft.running.some(({ kind }) => kind !== 'inspect') || scopes.some(isMoving))
+    delete progress.idleSince;
   else progress.idleSince ??= draft.now;
 }
 

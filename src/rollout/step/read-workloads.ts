@@ -10,7 +10,7 @@ export async function readWorkloads(
   signal: AbortSignal,
 ): Promise<Workloads> {
   const at = ports.clock.now();
-  // A cluster that was within the limits may grow while it is upgraded, as it does in a surge.
+  // A cluster that was within the limits may grow while it is upgraded.
   const factor = roll.wasTouched ? 2 : 1;
   const wanted = { controllers: policy.waitForWorkloads, mostPods: factor * LIMITS.pods };
   const [nodes, read] = await Promise.all([

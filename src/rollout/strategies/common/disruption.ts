@@ -12,6 +12,6 @@ export function disruptionByCloud(units: readonly Unit[], { view }: ClusterScope
     drainer: 'cloud',
     caresForWorkloads: false,
     windows: pools.flatMap(({ nodes, mostDown }) => chunk(nodes, Math.max(1, mostDown))),
-    surges: pools.flatMap(({ nodes, mostDown }) => (mostDown === 0 ? nodes : [])),
+    replacedFirst: pools.flatMap(({ nodes, mostDown }) => (mostDown === 0 ? nodes : [])),
   };
 }

@@ -34,6 +34,6 @@ export function disruptionOfWorkers(scope: NodesScope): Disruption {
     drainer: policy.drain === 'off' ? 'none' : policy.drain,
     caresForWorkloads: policy.drain !== 'off' && policy.waitForWorkloads,
     windows: windows.map(nodesOf),
-    surges: nodesOf(behind.filter(surges)),
+    replacedFirst: nodesOf(behind.filter(surges)),
   };
 }

@@ -81,7 +81,8 @@ export class Guards {
       allowance,
       lacksRoom: down.some(({ lacksRoom }) => lacksRoom),
       isStuck: allowance === 0 && (sparesNoPod(budget) || (down.length > 0 && down.every(isLost))),
-      explain: (held) => Object.values(explainBudget(budget, held, lookup)).join(' '),
+      explain: (held) =>
+        Object.values(explainBudget(budget, held, lookup, scope.view.howToAddRoom)).join(' '),
     };
   }
 

@@ -2,6 +2,7 @@ import { idsOf, poolOf } from '../../../model/cluster.js';
 import { exemptionOf, unitsDue } from '../../../model/goal.js';
 import { subjectOf, zonesOf } from '../../../model/groups.js';
 import { poolPolicy } from '../../../model/policy.js';
+import { isDraining } from '../../../model/status.js';
 import { duration, listOf, perZone } from '../../../model/text.js';
 import { minorOf } from '../../../model/version.js';
 import { foundUnderWay, isSettling } from '../../common/recovery.js';
@@ -122,7 +123,8 @@ function failIfHeldTooLong(surge: SurgeDraft, read: NodesRead): void {
   // New workers have a timeout of their own, and health means little while the master is busy.
   const isBuilding = roll.upgrades.some((one) => one.pool === surge.pool && isAdded(one));
   const isExcused = surge.undo ?? (isBuilding || isSettling(read) || view.master.state === 'busy');
-  const harm = findHarmOfWave(read);
+  // A drain that has pods to evict has a timeout of its own.
+  const harm = isDraining(read) ? undefined : findHarmOfWave(read);
   const isHeld =
     !isExcused &&
     (!planShrink(surge, read).isCovered || findBrokenIngress(read).length > 0 || harm);
