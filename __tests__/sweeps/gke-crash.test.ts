@@ -21,7 +21,7 @@ function build(reachable) {
 }
 
 // A crash after a read leaves the world as the crash before it did.
-const isRead = ({ label }) => /kubectl get|terraform (show|version|graph|state pull)/.test(label);
+const isRead = ({ label }) => /kubectl proxy|terraform (show|version|graph|state pull)/.test(label);
 
 const CASES = [
   ...Object.keys(LOSSES).map((loss) => ({ loss, reachable: false })),

@@ -27,7 +27,9 @@ interface Running {
  */
 export class KubectlProxy {
   private running?: Promise<Running>;
+  /** Those that wait for the process, and those of them that have been sent. */
   private requests = 0;
+  private sending = 0;
   private isSuspect = false;
 
   constructor(
@@ -46,14 +48,15 @@ export class KubectlProxy {
       const known = this.running;
       const last = await known?.catch(() => undefined);
       // A token may have been renewed. Requests that are under way are not cut off for that.
-      const isOutdated = (last?.file !== file || this.isSuspect) && this.requests === 1;
+      const isOutdated = (last?.file !== file || this.isSuspect) && this.sending === 0;
       if (this.running === known && (!last || last.hasExited || isOutdated)) {
         this.isSuspect = false;
         this.running = this.stop().then(() => this.start(file));
       }
       const proxy = await this.running;
       signal.throwIfAborted();
-      return await send(proxy?.socketPath ?? '');
+      this.sending++;
+      return await send(proxy?.socketPath ?? '').finally(() => this.sending--);
     } finally {
       this.requests--;
     }

@@ -20,7 +20,8 @@ export function findCordoned(state: State, status: Status): Roll[] {
       kubeNodes?.some((node) => node.isTainted),
     );
     if (isTainted && claimed.has(roll.cluster.id)) return true;
-    if (status === 'complete') return false;
+    // A worker that is left as it is may still have the cordon of a step that died.
+    if (status === 'complete') return claimed.has(roll.cluster.id) && Boolean(cordons?.length);
     const mayHaveDrained =
       policy.drain !== 'off' && (roll.upgrades.length > 0 || progress.began || facts.recovering);
     // The cordons of a cluster that another rollout has are that rollout's.

@@ -1,5 +1,5 @@
 import type { Pod, PodDisruptionBudget } from './kubernetes.js';
-import { listOf } from './text.js';
+import { count, listOf } from './text.js';
 import type { Lookup } from './workload-lookup.js';
 
 const BUILT_IN = ['ReplicaSet', 'StatefulSet', 'ReplicationController', 'Job'];
@@ -42,6 +42,10 @@ export function explainBudget(
       problem: `${subject}, as it wants ${desiredHealthy} of ${expectedPods} pods healthy.`,
       remedy: `Add a replica or relax the budget, unless an operator moves the pod once its node is cordoned.${alone}`,
     };
+  }
+  if (budget.disruptionsAllowed > 0) {
+    const problem = `PodDisruptionBudget ${name} lets only ${count(budget.disruptionsAllowed, 'pod')} go at once.`;
+    return { problem, remedy: `The eviction of ${namesOf(held)} waits its turn.` };
   }
   const problem = `${subject}, as it has ${currentHealthy} healthy pods and wants ${desiredHealthy}.`;
   const down = lookup.downUnder(budget).filter(({ goneBy }) => goneBy === undefined);

@@ -13,6 +13,8 @@ export interface Finding {
   /** Whole sentences: what is wrong, and what to do about it. */
   readonly problem: string;
   readonly remedy: string;
+  /** The object is a workload whose evicted pods would have to wait for a worker's return. */
+  readonly lacksRoom?: boolean;
 }
 
 /** What the checks found in one cluster. */

@@ -167,8 +167,13 @@ const roll = z.object({
   ),
   /** Budgets and workloads for which a drain has had to give way to another. */
   contended: texts.optional(),
-  /** By worker, the budgets and workloads that the log has named as holding its drain. */
-  drainsHeldBy: z.record(z.string(), texts).optional(),
+  /** Workloads whose evicted pods are expected to find no room while workers are down. */
+  shortOfRoom: texts.optional(),
+  /**
+   * By worker: the budgets and workloads that the log has named as holding its drain, and when it
+   * last waited for evicted pods to get ready.
+   */
+  heldDrains: z.record(z.string(), z.object({ by: texts, awaitedAt: time.optional() })).optional(),
   /** The runner's pod and node, when a step last handed over so that the node could be drained. */
   runnerLeft: z.object({ pod: z.string(), node: z.string(), at: time }).optional(),
   /** The rollout has begun work on the cluster, so its readiness has been judged. */

@@ -1,5 +1,6 @@
 import {
   CRASH_LOOP_RESET,
+  type Controller,
   type KubeNode,
   type ListedPod,
   type Pod,
@@ -35,26 +36,26 @@ export class Lookup {
   readonly workloads = new Map<string | undefined, Workload>();
   /** The workloads with fewer pods serving than they want. */
   readonly short: readonly Workload[];
-  private readonly podsByNode = new Map<string | undefined, Pod[]>();
+  private readonly notServing: Pod[] = [];
+  // Most reads are only checked for workloads that are short, so the rest is built when first needed.
+  private podsByNode?: Map<string | undefined, Pod[]>;
+  private podsByName?: Map<string, Pod>;
+  private readonly budgetsByPod = new Map<Pod, PodDisruptionBudget[]>();
   /** By the first label that each demands, since a namespace may have hundreds. */
   private readonly budgets = new Map<string, PodDisruptionBudget[]>();
   private down?: Map<PodDisruptionBudget, Pod[]>;
 
   constructor(readonly read: Workloads) {
     this.nodes = new Map(read.nodes.map((node) => [node.name, node]));
-    for (const controller of read.controllers ?? [])
-      this.workloads.set(controller.name, {
-        ...newWorkload(controller.name),
-        ...controller,
-        isDeclared: true,
-      });
+    for (const controller of read.controllers ?? []) this.addWorkload(controller.name, controller);
     for (const pod of read.pods) {
-      append(this.podsByNode, pod.node, pod);
-      if (!pod.workload || pod.isFinished) continue;
-      const workload = this.workloads.get(pod.workload) ?? newWorkload(pod.workload);
-      this.workloads.set(pod.workload, workload);
+      if (pod.isFinished) continue;
+      const isServing = this.isServing(pod);
+      if (!isServing) this.notServing.push(pod);
+      if (!pod.workload) continue;
+      const workload = this.workloads.get(pod.workload) ?? this.addWorkload(pod.workload);
       workload.pods.push(pod);
-      if (this.isServing(pod)) workload.serving++;
+      if (isServing) workload.serving++;
       if (pod.goneBy !== undefined) continue;
       if (pod.lacksRoom) workload.lackingRoom++;
       if (!workload.isDeclared) workload.replicas++;
@@ -69,7 +70,19 @@ export class Lookup {
   }
 
   podsOn(node: string | undefined): readonly Pod[] {
+    if (!this.podsByNode) {
+      this.podsByNode = new Map();
+      for (const pod of this.read.pods) append(this.podsByNode, pod.node, pod);
+    }
     return (node && this.podsByNode.get(node)) || [];
+  }
+
+  podNamed(name: string): Pod | undefined {
+    if (!this.podsByName) {
+      this.podsByName = new Map();
+      for (const pod of this.read.pods) this.podsByName.set(pod.name, pod);
+    }
+    return this.podsByName.get(name);
   }
 
   /** A pod reads as ready for a while after its node has died, and between two crashes. */
@@ -82,33 +95,46 @@ export class Lookup {
     return waitingReason === 'CrashLoopBackOff' || this.read.at - restartedAt < CRASH_LOOP_RESET;
   }
 
-  budgetsOf({ namespace, labels }: Pod): PodDisruptionBudget[] {
-    if (this.budgets.size === 0) return [];
-    return [['', ''], ...Object.entries(labels)]
+  budgetsOf(pod: Pod): PodDisruptionBudget[] {
+    const { namespace, labels } = pod;
+    const known = this.budgets.size === 0 ? [] : this.budgetsByPod.get(pod);
+    if (known) return known;
+    const budgets = [['', ''], ...Object.entries(labels)]
       .flatMap(([key, value]) => this.budgets.get(`${namespace} ${key}=${value}`) ?? [])
       .filter(({ selector }) => selector && matches(selector, labels));
+    this.budgetsByPod.set(pod, budgets);
+    return budgets;
   }
 
   /** The pods that a budget selects, and that do not serve. */
   downUnder(budget: PodDisruptionBudget): readonly Pod[] {
     if (!this.down) {
       this.down = new Map();
-      for (const pod of this.read.pods.filter((one) => !one.isFinished && !this.isServing(one)))
+      for (const pod of this.notServing)
         for (const own of this.budgetsOf(pod)) append(this.down, own, pod);
     }
     return this.down.get(budget) ?? [];
+  }
+
+  private addWorkload(name: string, controller?: Controller): Workload {
+    const workload = {
+      name,
+      pods: [],
+      isDaemonSet: name.startsWith('DaemonSet '),
+      isDeclared: controller !== undefined,
+      isRollingOut: controller?.isRollingOut ?? false,
+      replicas: controller?.replicas ?? 0,
+      serving: 0,
+      lackingRoom: 0,
+    };
+    this.workloads.set(name, workload);
+    return workload;
   }
 }
 
 /** As for `kubectl drain`, a finished pod goes whoever owns it. */
 export function needsEviction({ isMirror, isFinished, controller, isOrphan }: ListedPod): boolean {
   return !isMirror && (isFinished || controller?.kind !== 'DaemonSet' || isOrphan === true);
-}
-
-function newWorkload(name: string): Workload {
-  const counts = { replicas: 0, serving: 0, lackingRoom: 0 };
-  const isDaemonSet = name.startsWith('DaemonSet ');
-  return { ...counts, name, isDaemonSet, pods: [], isDeclared: false, isRollingOut: false };
 }
 
 function append<K, V>(lists: Map<K, V[]>, key: K, value: V): void {

@@ -37,6 +37,15 @@ export function judge(review: Review, context: PlanContext): Verdict {
   const foreign: Intent[] = [];
   const held: Intent[] = [];
   const postponed: Intent[] = [];
+  // Where a finding would stop an upgrade, the plan's other changes go first, as they may be the remedy.
+  const awaitsRemedy = (intent: Intent, scope: ClusterScope) =>
+    intent.masterByApply !== undefined &&
+    findingsThatStop(scope.inspection, context.policy).length > 0 &&
+    !context.cannotTarget &&
+    pending.some(
+      ({ address, type }) =>
+        type !== 'output' && !upgrades.some((one) => reachOf(one).includes(address)),
+    );
   // A pool may be deleted to make way for another, and must not go before that one exists.
   const awaitsNewPool = ({ clusterId }: Intent, late: readonly Intent[]) => {
     const waiting = late.filter((one) => one.clusterId === clusterId).flatMap(reachOf);
@@ -49,7 +58,8 @@ export function judge(review: Review, context: PlanContext): Verdict {
     if (!scope) foreign.push(intent);
     else if (intent.onlyByApply ? awaitsNewPool(intent, held) : mustHold(intent, scope, context))
       held.push(intent);
-    else if (intent.onlyByApply && !mayStart(context)) postponed.push(intent);
+    else if (intent.onlyByApply && (!mayStart(context) || awaitsRemedy(intent, scope)))
+      postponed.push(intent);
   }
   const kept = [...held, ...foreign, ...postponed];
   const released = upgrades.filter((intent) => !kept.includes(intent));

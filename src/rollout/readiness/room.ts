@@ -28,6 +28,7 @@ export function checkRoom(subject: Subject, volumes: readonly Volume[]): Finding
       found.set(object, {
         id: idOf(isOfVolume ? 'volume-zone' : 'no-room', object),
         severity: 'risk',
+        lacksRoom: true,
         object,
         problem: isOfVolume
           ? `While ${gone}, no node can mount the volume of ${pod.name} (${listOf(pod.claims, 3)}), so ${object} lacks that pod until then.`

@@ -39,7 +39,11 @@ export function describeWait(scope: ClusterScope, own: OwnReasons = {}): Wait {
     return { reason, timeout, problem: { reason: 'unhealthy', message } };
   }
   const mayBeBudget =
-    !isForMaster && hasWork(scope) && !view.master.blocksWorkers && !isHeldByFailures(scope);
+    !isForMaster &&
+    hasWork(scope) &&
+    !view.nodesProblem &&
+    !view.master.blocksWorkers &&
+    !isHeldByFailures(scope);
   const message =
     own.outage && !isForMaster
       ? `The action has waited ${duration(timeout)} for ${reason}. It replaces no worker in an outage. Find the cause, or replace workers yourself, then run the workflow again.`

@@ -1,5 +1,5 @@
 import type { NodesRequest, NodesView } from '../../model/cluster.js';
-import { activeUpgrades, hasWork, tallyByGroup } from '../../model/status.js';
+import { activeUpgrades, hasWork, isDraining, tallyByGroup } from '../../model/status.js';
 import { sum } from '../../model/text.js';
 import { hasDisturbedWorkloads } from '../../model/workload-health.js';
 import type { Strategy } from '../common/strategy.js';
@@ -13,9 +13,10 @@ import { recordNodesEvent } from './record.js';
 import { describeOutage, findWithdrawal, nextWorkerActions } from './schedule.js';
 import { refuseUndrainedShrink } from './surge/ownership.js';
 import { shortfallOf, withoutExtraWorkers } from './surge/pools.js';
+import { undoActions } from './surge/undo.js';
 import { describeWaveWait } from './surge/wave.js';
 import { trackNodes } from './track.js';
-import type { NodesEvent } from './worker/events.js';
+import type { NodesEvent, NodesScope } from './worker/events.js';
 import { cordonsOf, taskOf } from './worker/tasks.js';
 
 export * as rollback from './surge/rollback.js';
@@ -30,11 +31,12 @@ export const nodesStrategy: Strategy<NodesView, NodesRequest, NodesEvent> = {
 
   tasksDue(scope, idle, mayDisrupt) {
     const due = idle.flatMap((upgrade) => taskOf(upgrade, scope) ?? []);
-    const isHeld = !mayDisrupt || (due.length > 0 && findWithdrawal(scope));
+    const isHeld = !mayDisrupt || (due.length > 0 && mustWithdrawFirst(scope));
     return due.filter(({ name }) => !isHeld || name === 'after-worker' || name === 'health-check');
   },
 
-  nextDrainSteps: (scope) => (findWithdrawal(scope) ? {} : nextDrainSteps(scope)),
+  nextDrainSteps: (scope) =>
+    isDraining(scope) && mustWithdrawFirst(scope) ? {} : nextDrainSteps(scope),
   nextActions: nextWorkerActions,
 
   describeWait(scope) {
@@ -66,3 +68,10 @@ export const nodesStrategy: Strategy<NodesView, NodesRequest, NodesEvent> = {
   playForward: playWorkersForward,
   alternatives: FASTER_INPUTS,
 };
+
+/** A worker that is to stay after all must not be cordoned again, or lose more pods. */
+function mustWithdrawFirst(scope: NodesScope): boolean {
+  const isUndoing = scope.roll.surges.some(({ undo }) => undo);
+  const spares = isUndoing && undoActions(scope).some(({ kind }) => kind === 'withdraw');
+  return spares || findWithdrawal(scope) !== undefined;
+}

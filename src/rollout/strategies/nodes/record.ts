@@ -9,6 +9,7 @@ import type { RequestEvent, RollEvent } from '../common/strategy.js';
 import { dropUpgrades, excludeAsSuccessors, newTask, replaceUpgrade } from '../common/upgrades.js';
 import { headroomOf } from './budget.js';
 import { blockLikewise } from './drain/blocked.js';
+import { expectContention } from './drain/contention.js';
 import { recordWaveEvent } from './surge/record.js';
 import type { NodesDraft, NodesEvent } from './worker/events.js';
 import { transitionNode, type NodeEvent } from './worker/node-upgrade.js';
@@ -34,10 +35,13 @@ export function recordNodesEvent(
       return recordTask(event, draft);
     case 'drain-ended':
       return recordDrainEnd(event, draft);
+    case 'workloads-failed':
+      return draft.journal.fail({ reason: 'unhealthy', message: event.message });
     case 'leave-node':
       draft.roll.runnerLeft = { pod: event.pod, node: event.node, at: draft.now };
       return;
     case 'inspected':
+      expectContention(draft);
       return tellOfQueues(draft);
     case 'upgrade-worker':
       return recordUpgradeRequest(event, event.unit, event.version, draft);

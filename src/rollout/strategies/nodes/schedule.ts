@@ -10,7 +10,7 @@ import { nextControlPlaneActions, takesNoRequests } from '../common/control-plan
 import { findBrokenIngress } from '../common/stages.js';
 import { candidatesOf, isHeldByFailures } from '../common/upgrades.js';
 import { headroomOf, type Headroom } from './budget.js';
-import { admitContenders } from './drain/blocked.js';
+import { admitContenders } from './drain/contention.js';
 import { planDrains } from './drain/plan.js';
 import { isShortOfRoom } from './drain/progress.js';
 import { usesSurge } from './surge/pools.js';

@@ -75,7 +75,8 @@ export class Guards {
     const down = allowance > 0 ? [] : lookup.downUnder(budget);
     const isLost = (pod: Pod) =>
       pod.goneBy === undefined &&
-      (lookup.isCrashLooping(pod) || scope.now - pod.createdAt > scope.policy.drainTimeout);
+      (lookup.isCrashLooping(pod) ||
+        (scope.now - pod.createdAt > scope.policy.drainTimeout && !this.isOurDoing(pod)));
     return {
       budget,
       allowance,
@@ -116,6 +117,14 @@ export class Guards {
           ? `${shortfall()} and has no disruption budget, so the eviction of ${namesOf(held)} waits until it has recovered.`
           : `${workload.name} has no disruption budget, so the eviction of ${namesOf(held)} waits until its other pods have moved.`,
     };
+  }
+
+  /** The pod takes the place of one that a drain has evicted. */
+  private isOurDoing(pod: Pod): boolean {
+    const workload = this.lookup.workloads.get(pod.workload);
+    if (!workload) return false;
+    const { ready = 0, isDisturbed } = this.scope.roll.workloads?.[workload.name] ?? {};
+    return isDisturbed ? workload.serving < ready : this.acceptedOf(workload).length > 0;
   }
 
   /** Then no other worker is coming back to make room. One that a surge retires never does. */

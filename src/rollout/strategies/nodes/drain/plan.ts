@@ -24,6 +24,8 @@ export interface Hold {
   readonly lacksRoom: boolean;
   readonly isStuck: boolean;
   readonly needsPerson: boolean;
+  /** Those of the pods that it holds. Absent if it waits for all workloads. */
+  readonly workloads?: readonly (string | undefined)[];
   readonly explain: () => string;
 }
 
@@ -127,7 +129,12 @@ class Planner {
         this.granted.push({ pod, guard: guard?.name ?? pod.workload });
     }
     for (const [{ isStuck }, [pod]] of held)
-      if (isStuck && pod && now - lastProbe() >= policy.pollInterval) this.probes.push({ pod });
+      if (
+        (isStuck || (pod && !guards.lookup.podNamed(pod.name))) &&
+        pod &&
+        now - lastProbe() >= policy.pollInterval
+      )
+        this.probes.push({ pod });
     return [
       ...[...held].map(([guard, own]) => this.holdOf(guard, own)),
       ...this.refusalsOf(refused),
@@ -137,7 +144,8 @@ class Planner {
   private holdOf({ name, budget, lacksRoom, isStuck, explain }: Guard, pods: readonly Pod[]): Hold {
     const needsPerson = pods.some((pod) => this.guards.isBeyondHelp(pod));
     const by = budget ? 'budget' : 'care';
-    return { name, by, lacksRoom, isStuck, needsPerson, explain: () => explain(pods) };
+    const workloads = pods.map(({ workload }) => workload);
+    return { name, by, lacksRoom, isStuck, needsPerson, workloads, explain: () => explain(pods) };
   }
 
   /** What the read does not explain: a webhook, a budget that could not be read, or an outage. */

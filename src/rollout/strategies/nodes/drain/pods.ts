@@ -13,16 +13,18 @@ const DEAD_POD = 120_000;
  */
 export function podsLeft(listed: readonly ListedPod[], lookup: Lookup, scope: NodesScope) {
   const node = listed[0]?.node;
-  const current = new Map(lookup.podsOn(node).map((pod) => [pod.uid, pod]));
+
   const { isSilent = true } = lookup.nodes.get(node) ?? {};
   const staying: ListedPod[] = [];
   const terminating: ListedPod[] = [];
   for (const original of listed) {
     const { answer } = scope.drains.tries.get(original.uid) ?? {};
-    const seen = current.get(original.uid);
+    const namesake = lookup.podNamed(original.name);
+    const seen = namesake?.uid === original.uid ? namesake : undefined;
     // The copy of the pods may lag behind the list, so one that it lacks is evicted to be sure.
-    if (answer === 'gone' || (!seen && (answer === 'accepted' || original.goneBy !== undefined)))
-      continue;
+    const wasDeleted = answer === 'accepted' || original.goneBy !== undefined;
+    const isReplaced = namesake !== undefined && namesake.createdAt >= original.createdAt;
+    if (answer === 'gone' || (!seen && (wasDeleted || isReplaced))) continue;
     const pod = seen ? { ...seen, isOrphan: original.isOrphan } : original;
     if (pod.goneBy === undefined && answer !== 'accepted') staying.push(pod);
     // Only a kubelet can confirm that a pod has ended.

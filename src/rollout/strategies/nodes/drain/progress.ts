@@ -2,11 +2,14 @@ import { namesOf } from '../../../model/disruption-budgets.js';
 import { listOfDrain } from '../../../model/drains.js';
 import { unitsDue } from '../../../model/goal.js';
 import { RemainingNodes } from '../../../model/placement.js';
-import { listOf } from '../../../model/text.js';
+import type { RollDraft } from '../../../model/progress.js';
+import { duration, listOf } from '../../../model/text.js';
 import { isOut, type Upgrade } from '../../../model/upgrades.js';
+import { findUnreadyWorkloads } from '../../../model/workload-health.js';
 import { lookUp } from '../../../model/workload-lookup.js';
 import type { DrainSteps } from '../../common/strategy.js';
 import { replaceUpgrade } from '../../common/upgrades.js';
+import { REPAIR_WORKLOADS } from '../../common/waits.js';
 import type { NodesDraft, NodesEvent, NodesScope } from '../worker/events.js';
 import { planDrains, TRIAL, type Drain, type Hold } from './plan.js';
 
@@ -33,20 +36,31 @@ function findEnd(drain: Drain, scope: NodesScope): NodesEvent | undefined {
   // Only a read that began after the list can show that the pods have gone since.
   if (refusal ?? (isEmpty && (workloads?.at ?? 0) >= listedAt))
     return { kind: 'drain-ended', unit, fault: refusal };
-  const until = Math.max(
-    upgrade.at + policy.drainTimeout,
-    listedAt + LEAST_POLLS * policy.pollInterval,
-  );
-  if (now < until || lastProgressOf(drain, scope) > upgrade.at) return undefined;
+  const waited = now - Math.max(upgrade.at, lastProgressOf(drain, scope));
+  if (waited < policy.drainTimeout || now - listedAt < LEAST_POLLS * policy.pollInterval)
+    return undefined;
 
-  // Pods that only take long to start must not use up the worker's tries.
-  const isPatient =
-    holds.length > 0 && holds.every(({ by, lacksRoom }) => by === 'care' && !lacksRoom);
-  if (isPatient && hasEvicted(drain, scope))
-    return giveWay(drain, `its drain waits for workloads. ${describeDrain(drain)}`);
+  // Evicted pods have been placed, and are not ready. They get as long as an upgraded worker does.
+  const harm = findHarmBehind(holds, scope);
+  if (harm) {
+    const mayRecover = holds.every(({ isStuck }) => !isStuck) && waited < policy.workerTimeout;
+    const message = `The drain of node ${drain.node} has waited ${duration(waited)} for workloads to recover: ${harm}. Nothing more was evicted. ${REPAIR_WORKLOADS}`;
+    return mayRecover ? undefined : { kind: 'workloads-failed', message };
+  }
+  // Its budget may take a moment to notice that they have recovered.
+  const { awaitedAt = 0 } = scope.roll.heldDrains?.[unit] ?? {};
+  if (now - awaitedAt < LEAST_POLLS * policy.pollInterval) return undefined;
   const causes = holds.flatMap(({ by, name }) => (by === 'budget' || by === 'server' ? name : []));
   const fault = describeDrain(drain) || 'The drain did not finish within drain-timeout.';
   return { kind: 'drain-ended', unit, fault, causes };
+}
+
+function findHarmBehind(holds: readonly Hold[], scope: NodesScope): string | undefined {
+  const waiting = holds.filter(({ by }) => by === 'budget' || by === 'care');
+  const isAwaited = (name: string) =>
+    waiting.some(({ workloads }) => workloads?.includes(name) ?? true);
+  if (waiting.length === 0 || !scope.workloads?.controllers) return undefined;
+  return findUnreadyWorkloads(scope, (pod, { name }) => pod.lacksRoom || !isAwaited(name));
 }
 
 export function describeDrain({ holds, terminating }: Drain): string {
@@ -70,19 +84,12 @@ function findYielding(drains: readonly Drain[], { roll }: NodesScope): NodesEven
   );
   if (!drain || roll.upgrades.filter(isOut).length < 2) return undefined;
   const holds = drain.holds.filter(isShortOfRoom);
-  const names = listOf(
-    holds.map(({ name }) => name),
-    3,
-  );
-  return giveWay({ ...drain, holds }, `${names} can spare no pod until another worker is back`);
+  const contended = holds.map(({ name }) => name);
+  const why = `${listOf(contended, 3)} can spare no pod until another worker is back`;
+  return { kind: 'withdraw', unit: drain.upgrade.unit, why, contended };
 }
 
 export const isShortOfRoom = ({ lacksRoom, isStuck }: Hold) => lacksRoom && !isStuck;
-
-function giveWay({ upgrade, holds }: Drain, why: string): NodesEvent {
-  const contended = holds.map(({ name }) => name);
-  return { kind: 'withdraw', unit: upgrade.unit, why: why.replace(/\.$/, ''), contended };
-}
 
 /** The node is cordoned, so the pod of the next run's runner goes to another. */
 function leaveRunnersNode(
@@ -107,10 +114,6 @@ function leaveRunnersNode(
   return { events: [{ kind: 'drain-ended', unit, fault }] };
 }
 
-function hasEvicted({ node, upgrade }: Drain, scope: NodesScope): boolean {
-  return (progressOf(scope).get(node) ?? 0) >= upgrade.since;
-}
-
 /** When a pod last left this node, or left another and so moved the queue in which this one waits. */
 function lastProgressOf({ node, holds }: Drain, scope: NodesScope): number {
   if (holds.some(({ isStuck }) => isStuck)) return 0;
@@ -133,22 +136,24 @@ function progressOf({ drains }: NodesScope) {
 
 /** `drain-timeout` counts from a drain's last progress, and across steps. */
 export function trackDrains(draft: NodesDraft): void {
-  const { roll, journal } = draft;
-  const held: Record<string, string[]> = {};
+  const { roll, policy, now, journal } = draft;
+  const held: NonNullable<RollDraft['heldDrains']> = {};
   for (const drain of planDrains(draft).drains) {
     const { upgrade, holds, node } = drain;
     const at = lastProgressOf(drain, draft);
     if (at > upgrade.at) replaceUpgrade(roll, upgrade, { ...upgrade, at });
-    const told = roll.drainsHeldBy?.[upgrade.unit] ?? [];
+    const { by: told = [], awaitedAt: last } = roll.heldDrains?.[upgrade.unit] ?? {};
     const news = holds.filter(({ name }) => !told.includes(name));
-    if (told.length + news.length > 0)
-      held[upgrade.unit] = [...told, ...news.map(({ name }) => name)];
+    const by = [...told, ...news.map(({ name }) => name)];
+    const isOverdue = now + policy.pollInterval - Math.max(at, upgrade.at) >= policy.drainTimeout;
+    const awaitedAt = isOverdue && findHarmBehind(holds, draft) ? now : last;
+    if (by.length > 0) held[upgrade.unit] = { by, awaitedAt };
     if (news.length === 0) continue;
     const text = `The drain of node ${node} is held. ${describeDrain({ ...drain, holds: news })}`;
     if (news.some(({ needsPerson }) => needsPerson)) journal.warn(text);
     else journal.info(text);
   }
-  roll.drainsHeldBy = Object.keys(held).length > 0 ? held : undefined;
+  roll.heldDrains = Object.keys(held).length > 0 ? held : undefined;
 }
 
 /** For the log's line on what the step waits for, once a drain has been held for the settle-time. */

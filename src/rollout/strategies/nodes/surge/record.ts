@@ -13,7 +13,10 @@ import { firstStageOf, needsDrain } from '../worker/tasks.js';
 import { resizingOf, retiringIn, surgeOf, workersOf, type SurgeDraft } from './pools.js';
 
 type WaveEvent =
-  | Exclude<NodesEvent, { kind: 'begin' | 'withdraw' | 'drain-ended' | 'leave-node' }>
+  | Exclude<
+      NodesEvent,
+      { kind: 'begin' | 'withdraw' | 'drain-ended' | 'workloads-failed' | 'leave-node' }
+    >
   | RequestEvent<Extract<NodesRequest, { kind: 'resize-pool' | 'delete-worker' }>>;
 
 export function recordWaveEvent(event: WaveEvent, draft: NodesDraft): void {

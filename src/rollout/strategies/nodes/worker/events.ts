@@ -25,6 +25,8 @@ export type NodesEvent =
       readonly fault?: string;
       readonly causes?: readonly string[];
     }
+  /** A drain has waited in vain for pods that it, or another, has evicted. */
+  | { readonly kind: 'workloads-failed'; readonly message: string }
   /** The step hands over, as it runs in a pod on a node that is being drained. */
   | { readonly kind: 'leave-node'; readonly pod: string; readonly node: string }
   /** Puts waves on record. Their pools grow once that has been saved. */
