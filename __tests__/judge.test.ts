@@ -3,6 +3,7 @@ import { HOUR, MINUTE } from './sim/clock.js';
 import { gke, gkeUpgrade, OLD } from './support/gke-world.js';
 import { findBrokenPromises } from './support/promises.js';
 import { RogueWorld } from './support/rogue-world.js';
+import { HOLD } from './support/snapshots.js';
 import { WORKFLOW } from './support/workflow.js';
 import { World } from './support/world.js';
 
@@ -65,6 +66,15 @@ describe('the judge of promises refuses a complete', () => {
     const { omissions } = await recordOf(world);
     Object.assign(omissions, { autoUpgradeNodes: 0, unreadClusters: 1 });
     expectBroken(world, 'without a word of the old workers');
+  });
+
+  test.each([undefined, 1])('that owns up to %s of two held workers', async (heldNodes) => {
+    const world = new World({ inputs });
+    const { kube } = world.addUpgrade({ zones: 1, pools: [{ name: 'default', perZone: 3 }] });
+    for (const { name } of kube.nodes.slice(1)) kube.label(name, { [HOLD]: 'true' });
+    const { omissions } = await recordOf(world);
+    Object.assign(omissions, { heldNodes, skippedNodes: 2 });
+    expectBroken(world, 'without a word of all 2 workers that are held');
   });
 
   test('whose auto-upgrade-pools: roll left a patch behind', async () => {

@@ -34,6 +34,7 @@ export function* judgeCompletion(job, world) {
   const { env } = world.beginnings.get(job);
   const before = world.beginnings.get(firstJobOfRollout(job, world)).clusters;
   const closing = saved.find(({ status }) => status === 'complete');
+  let keptBack = 0;
   for (const ending of clusters) {
     if ((ending.owner ?? job.name) !== job.name) continue;
     const beginning = before.find(({ cluster }) => cluster === ending.cluster) ?? ending;
@@ -57,9 +58,11 @@ export function* judgeCompletion(job, world) {
       ({ version, poolVersion }) => !keepsPins || version !== poolVersion,
     );
     for (const [fault, hasFault] of Object.entries(faults)) {
-      const { length } = due.filter(hasFault);
+      const { length } = due.filter((worker) => !worker.isHeld && hasFault(worker));
       if (length > 0) yield `said complete with ${length} workers ${fault} in ${ending.name}`;
     }
+    const isOld = (worker) => Object.values(faults).some((hasFault) => hasFault(worker));
+    keptBack += due.filter((worker) => worker.isHeld && isOld(worker)).length;
     const ownsUp = (kinds) => !closing || kinds.some((kind) => closing.omissions?.[kind]);
     const isAhead = (goal) => goal && isOlder(minor, goal);
     const missesGoal = closing?.scope === 'apply' && [beginning.goal, ending.goal].every(isAhead);
@@ -73,6 +76,8 @@ export function* judgeCompletion(job, world) {
     if (ending.leftOut.some(isOnOldMinor) && !ownsUp([...EXCUSES_FOR_WORKERS, ...uncounted]))
       yield `said complete without a word of the old workers that it left in ${ending.name}`;
   }
+  if (keptBack > (closing?.omissions?.heldNodes ?? 0))
+    yield `said complete without a word of all ${keptBack} workers that are held`;
 }
 
 /** A patch that comes out after this job has begun is not the rollout's to install. */

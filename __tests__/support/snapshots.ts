@@ -1,5 +1,10 @@
 import { minorNumber } from '../sim/ibm/versions.js';
 
+export const HOLD = 'terraform-rolling-upgrade/hold';
+
+const heldNodesOf = ({ kube }) =>
+  kube.nodes.filter(({ labels }) => HOLD in labels && !/^false$/i.test(labels[HOLD]));
+
 /** The truth about a cluster as a job begins or ends, for the judge of promises. */
 export function snapshotOf(cluster, terraform) {
   const { name, master, job: owner } = cluster;
@@ -16,9 +21,10 @@ function ibmNodes(cluster) {
   const { minor } = cluster.master;
   const minors = [0, 1, 2, 3, 4].map((hops) => `${parseInt(minor)}.${minorNumber(minor) + hops}`);
   const systemOf = (pool) => pools.find(({ name }) => name === pool)?.os;
+  const held = new Set(heldNodesOf(cluster).map(({ id }) => id));
   const workers = cluster.workers
     .filter(({ version }) => version)
-    .map((worker) => ({ ...worker, poolSystem: systemOf(worker.pool) }));
+    .map((one) => ({ ...one, poolSystem: systemOf(one.pool), isHeld: held.has(one.id) }));
   const stored = cluster.terraform?.stored(cluster.address);
   return {
     workers: workers.filter(({ pool }) => pool !== cluster.skipped),
@@ -32,8 +38,10 @@ function ibmNodes(cluster) {
 
 function gkeNodes(cluster) {
   const { master, leftOut, model } = cluster;
+  // GKE upgrades a whole pool or none of it.
+  const held = new Set(heldNodesOf(cluster).map(({ pool }) => pool));
   const workers = model.pools.flatMap(({ name: pool, version: poolVersion, nodes }) =>
-    nodes.map(({ version }) => ({ pool, version, poolVersion })),
+    nodes.map(({ version }) => ({ pool, version, poolVersion, isHeld: held.has(pool) })),
   );
   const isLeftOut = ({ pool }) => model.autopilot || leftOut.includes(pool);
   return {
