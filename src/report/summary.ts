@@ -86,10 +86,13 @@ function links(report: Report, page: Markdown): Block[] {
 function details(report: Report, page: Markdown): Block[] {
   const { status, clusters = [], warnings } = report;
   const isPreview = status === 'planned';
+  // The preview has its findings in a table.
+  const findings = clusters.flatMap(({ readiness }) => readiness?.findings ?? []);
+  const isFinding = (text: string) => findings.some(({ id }) => text.endsWith(`(${id})`));
   const hidden = clusters.length - page.limit;
   return [
     ...readinessSection(report, page),
-    ...page.section(3, '⚠️ Warnings', page.list(warnings)),
+    ...page.section(3, '⚠️ Warnings', page.list(warnings.filter((text) => !isFinding(text)))),
     ...(isPreview ? terraformSection(report, page) : timeline(report, report.now, page)),
     ...clusters
       .slice(0, page.limit)
