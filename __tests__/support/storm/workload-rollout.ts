@@ -115,21 +115,36 @@ function checkReplicas({ kube, specs, readyBefore, hasRoom }) {
   }
 }
 
+/** On full nodes, other pods may take the only place that one could have had. No drain is waiting then. */
+async function strandsPod({ world, kube, readyBefore }) {
+  await world.settle(() => world.clock.sleep(HOUR));
+  const isStranded = ([name, ready]) =>
+    kube.readyPods(name) < ready && kube.podsOf(name).some(({ node }) => !node);
+  return [...readyBefore].some(isStranded);
+}
+
+async function judge({ outputs }, setting, seed) {
+  const { broken, readyBefore } = setting;
+  const reason = outputs['failure-reason'];
+  checkReplicas(setting);
+  if (outputs.status === 'complete') return 'complete';
+  expect(['unhealthy', 'drain-blocked']).toContain(reason);
+  if (broken && readyBefore.get(broken.name) > 0) return 'stopped a bad version';
+  if (reason === 'unhealthy' && (await strandsPod(setting))) return 'stopped for a stranded pod';
+  expect(await rollsSerially(seed), 'one drain at a time would have got through').toBe(false);
+  return 'blocked either way';
+}
+
 /**
- * Plays one IBM rollout among the workloads that the seed picks. It may stop only if a workload
- * cannot run on the new version, or if plain drains, one at a time, would be blocked too.
+ * Plays one IBM rollout among the workloads that the seed picks. It may stop only if a workload is
+ * down for good, or if plain drains, one at a time, would be blocked too.
  */
 export async function rolloutAmongWorkloads(seed) {
   const setting = build(seed);
-  const { world, specs, broken, readyBefore } = setting;
+  const { world, specs } = setting;
+  let ending = 'broke a promise';
   try {
-    const { outputs } = await play(setting);
-    checkReplicas(setting);
-    if (outputs.status === 'complete') return 'complete';
-    expect(['unhealthy', 'drain-blocked']).toContain(outputs['failure-reason']);
-    if (broken && readyBefore.get(broken.name) > 0) return 'stopped a bad version';
-    expect(await rollsSerially(seed), 'one drain at a time would have got through').toBe(false);
-    return 'blocked either way';
+    ending = await judge(await play(setting), setting, seed);
   } catch (error) {
     const story = [world.inputs, ...specs].map((part) => JSON.stringify(part)).join('\n');
     const end = world.jobs.at(-1).annotations.at(-1)?.message;
@@ -140,6 +155,7 @@ export async function rolloutAmongWorkloads(seed) {
     const lines = world.jobs.flatMap(({ lines }) =>
       lines.map(({ at, text }) => `${new Date(at).toISOString()} ${text}`),
     );
-    if (process.env.LOGS) writeFileSync(`${process.env.LOGS}/${seed}.log`, lines.join('\n'));
+    if (process.env.LOGS)
+      writeFileSync(`${process.env.LOGS}/${seed}.log`, [ending, ...lines].join('\n'));
   }
 }
