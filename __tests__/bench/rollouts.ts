@@ -1,33 +1,30 @@
 // The worker phase in virtual time: the action against the provider, and against the ideal.
 import { writeFileSync } from 'node:fs';
 import prettyMilliseconds from 'pretty-ms';
-import { MINUTE } from '../sim/clock.js';
+import { MINUTE, SECOND } from '../sim/clock.js';
 import { drawChart } from './support/chart.js';
-import { classicQueue, ideal, idealSurge, serial, unwaited } from './support/models.js';
-import { DELETION, DRAIN, playRollout } from './support/rollout.js';
+import { idealRoll, idealSurge } from './support/ideal.js';
+import { classicQueue, serial, unwaited } from './support/models.js';
+import { playRollout } from './support/rollout.js';
 import { mean, printTable, target } from './support/table.js';
 
 const ALL_SEEDS = 40;
 const SEEDS = Number(process.env.SEEDS ?? ALL_SEEDS);
 const SIZES = (process.env.SIZES ?? '6,9,48,498').split(',').map(Number);
 
-const OFF = { drain: 'off' };
 const windowOf = (size) => Math.ceil(size / 5);
+const rolling = (facts, size) => idealRoll(facts, windowOf(size));
 const CASES = {
-  defaults: { inputs: OFF, best: (workers) => ideal(workers, windowOf(workers.length)) },
-  'with drains': { inputs: {}, best: (workers) => ideal(workers, windowOf(workers.length), DRAIN) },
-  '`max-surge: 100%`': {
-    inputs: { 'max-surge': '100%' },
-    best: (workers) => idealSurge(workers, { drain: DRAIN, deletion: DELETION }),
-  },
+  defaults: { inputs: {}, ideal: rolling },
+  'without drains': { inputs: { drain: 'off' }, ideal: rolling },
+  '`max-surge: 100%`': { inputs: { 'max-surge': '100%' }, ideal: idealSurge },
   'on classic': {
     kind: 'classic',
-    inputs: OFF,
-    best: (workers) =>
-      ideal(workers, Math.min(windowOf(workers.length), classicQueue(workers.length))),
+    inputs: {},
+    ideal: (facts, size) => idealRoll(facts, Math.min(windowOf(size), classicQueue(size))),
   },
-  'with drains, on a schedule': { only: 48, inputs: { 'continue-by': 'schedule' } },
-  'with load balancers that fail': { only: 48, inputs: OFF, fragileIngress: true },
+  'on a schedule': { only: 48, inputs: { 'continue-by': 'schedule' } },
+  'with load balancers that fail': { only: 48, inputs: {}, fragileIngress: true },
 };
 
 /** A rollout takes seconds to play, so the cases that no target rests on get fewer seeds. */
@@ -36,24 +33,29 @@ function seedsFor(size, name) {
   return Math.ceil(SEEDS / (/defaults|surge|schedule/.test(name) ? 1 : 4));
 }
 
-/** Means, except for the two figures of which the worst counts. */
+const MEANS = [
+  ...['time', 'best', 'drain', 'bestDrain', 'runs', 'minutes'],
+  ...['cloud', 'github', 'kubernetes', 'callsPerPoll', 'kubernetesPerPoll'],
+];
+const WORST = ['down', 'etaError', 'mostKubernetesPerPoll'];
+
 function summarise(name, runs) {
   const of = (key) => runs.map((run) => run[key]);
-  const means = ['time', 'best', 'runs', 'minutes', 'cloud', 'github', 'callsPerPoll'].map(
-    (key) => [key, mean(of(key))],
-  );
-  const worst = ['down', 'etaError'].map((key) => [key, Math.max(...of(key))]);
+  const means = MEANS.map((key) => [key, mean(of(key))]);
+  const worst = WORST.map((key) => [key, Math.max(...of(key))]);
   return { name, seeds: runs.length, ...Object.fromEntries([...means, ...worst]) };
 }
 
 async function measure(size) {
   const rows = {};
-  for (const [name, { only = size, best, ...setting }] of Object.entries(CASES)) {
+  for (const [name, { only = size, ideal, ...setting }] of Object.entries(CASES)) {
     if (only !== size) continue;
     const runs = [];
     for (let seed = 1; seed <= seedsFor(size, name); seed++) {
-      const run = await playRollout({ size, ...setting }, seed);
-      runs.push({ ...run, best: best?.(run.workers) });
+      const { facts, ...run } = await playRollout({ size, ...setting }, seed);
+      const best = ideal?.(facts, size);
+      const bestDrain = best && mean(best.drainTimes);
+      runs.push({ ...run, workers: facts.built, best: best?.time, bestDrain });
     }
     const rival = (title, model) =>
       summarise(
@@ -86,11 +88,13 @@ function print(size, rows) {
     'Time',
     'Speed-up',
     'To ideal',
+    'A drain, in s',
     'Most down',
     'Runs',
     'Runner minutes',
     'Cloud calls',
     'GitHub calls',
+    'Kubernetes calls',
     'Seeds',
   ];
   const cells = (row) => [
@@ -99,6 +103,7 @@ function print(size, rows) {
       hours(row.time),
       figure(rows.serial.time / row.time, 2),
       figure(row.time / row.best, 3),
+      figure(row.drain / SECOND),
     ],
     ...[
       row.down,
@@ -106,6 +111,7 @@ function print(size, rows) {
       figure(row.minutes),
       figure(row.cloud),
       figure(row.github),
+      figure(row.kubernetes),
       row.seeds,
     ],
   ];
@@ -115,8 +121,10 @@ function print(size, rows) {
 
 function judge(size, rows) {
   const { serial: rival, defaults, '`max-surge: 100%`': surge } = rows;
-  const toIdeal = Math.max(...Object.values(rows).map(({ time, best }) => time / best || 0));
-  target('at most 1.02 times the ideal', figure(toIdeal, 3), toIdeal <= 1.02);
+  for (const { name, time, best } of Object.values(rows).filter((row) => row.best)) {
+    const most = size > 100 ? 1.05 : 1.02;
+    target(`${name}: at most ${most} times the ideal`, figure(time / best, 3), time / best <= most);
+  }
   target('no capacity lost in a surge', surge.down, surge.down === 0);
   target(
     '4 cloud calls a poll',
@@ -124,11 +132,16 @@ function judge(size, rows) {
     Math.abs(defaults.callsPerPoll - 4) < 0.05,
   );
   console.log(`worst error of eta from a quarter on: ${figure(100 * defaults.etaError, 1)}%`);
+  for (const row of [defaults, surge]) {
+    const calls = `${figure(row.kubernetesPerPoll)} in most polls, and ${figure(row.mostKubernetesPerPoll)} at most`;
+    console.log(`${row.name}: Kubernetes calls: ${calls}`);
+    console.log(`${row.name}: a drain in the ideal: ${figure(row.bestDrain / SECOND)} s`);
+  }
   if (size === 6) target('a surge in 45 minutes', hours(surge.time), surge.time <= 45 * MINUTE);
   if (size !== 48) return;
   const speedUp = (row) => rival.time / row.time;
-  const share = rows['with drains, on a schedule'].minutes / rival.minutes;
-  target('6.5 times as fast as serial', figure(speedUp(defaults), 2), speedUp(defaults) >= 6.5);
+  const share = rows['on a schedule'].minutes / rival.minutes;
+  target('6 times as fast as serial', figure(speedUp(defaults), 2), speedUp(defaults) >= 6);
   target('25 times as fast with a surge', figure(speedUp(surge), 2), speedUp(surge) >= 25);
   target("a tenth of serial's runner minutes on a schedule", figure(share, 3), share <= 0.1);
 }

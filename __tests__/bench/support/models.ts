@@ -10,22 +10,6 @@ function slidingWindow(durations, width) {
   return Math.max(...freeAt);
 }
 
-/** Our default policy with no delay at all: a canary, and then a window in one zone after another. */
-export function ideal([canary, ...others], width, drain = 0) {
-  const zones = [...new Set(others.map(({ zone }) => zone))];
-  const timeOf = (zone) =>
-    slidingWindow(
-      others.filter((worker) => worker.zone === zone).map(({ duration }) => drain + duration),
-      width,
-    );
-  return drain + canary.duration + total(zones.map(timeOf));
-}
-
-export function idealSurge(workers, { drain, deletion }) {
-  const zones = new Set(workers.map(({ zone }) => zone)).size;
-  return Math.max(...workers.map(({ duration }) => duration)) + zones * drain + deletion;
-}
-
 /** The provider's own waits for each worker. bench/provider.ts shows this to be an upper bound. */
 export const SERIAL_OVERHEAD = MINUTE;
 

@@ -1,11 +1,12 @@
 import { MINUTE } from '../../sim/clock.js';
-import { isServing } from '../../sim/ibm/fleet.js';
 import { watchPromises } from '../../sim/ibm/promises.js';
 import { ibmNodes } from '../../sim/kubernetes/index.js';
 import { World } from '../../support/world.js';
+import { countCallsPerPoll, drainTimesOf, notePlacement, timeWorkers } from './records.js';
+import { mean } from './table.js';
+import { addWorkloads, DAEMON_START } from './workloads.js';
 
-export const DRAIN = 2 * MINUTE;
-export const DELETION = 3 * MINUTE;
+const DELETION = 3 * MINUTE;
 
 const WORKER = [20 * MINUTE, 30 * MINUTE];
 const TIMING = {
@@ -26,10 +27,15 @@ export async function playRollout({ size, kind = 'vpc', inputs, fragileIngress }
   cluster.promises = watchPromises(cluster, { oneZone: true });
   world.watched.push(cluster);
   if (!fragileIngress) cluster.model.loadBalancers.statusOf = () => 'healthy';
-  if (inputs.drain === 'off') delete world.programs.kubectl;
-  else slowDrains(world, cluster);
+  cluster.kube = world.addKubernetes(ibmNodes(cluster));
+  // Without kubectl, the action neither drains nor waits for workloads.
+  const kube = inputs.drain === 'off' ? undefined : cluster.kube;
+  if (kube) addWorkloads(kube, { seed });
+  else delete world.programs.kubectl;
+  const placement = kube && notePlacement(cluster.model, kube);
   const workers = timeWorkers(cluster.model);
 
+  // A cordon is a write too, so the canary's drain counts.
   let firstWrite;
   cluster.model.watchers.push(({ at }) => (firstWrite ??= at));
   const jobs = await world.settle(async () => {
@@ -43,8 +49,16 @@ export async function playRollout({ size, kind = 'vpc', inputs, fragileIngress }
   const billed = ({ startedAt, endedAt }) => Math.ceil((endedAt - startedAt) / MINUTE);
   const time = end.endedAt - firstWrite;
   const etas = jobs.filter(({ outputs }) => outputs.eta && outputs['workers-upgraded'] >= size / 4);
+  const polls = world.network.requests.flatMap(({ label, at }) =>
+    label.includes('/getWorkers') ? at : [],
+  );
+  const perPoll = kube && countCallsPerPoll(kube, polls);
   return {
-    workers,
+    facts: factsOf(workers, placement),
+    drain: kube && mean(drainTimesOf(kube)),
+    kubernetes: kube?.calls.length,
+    kubernetesPerPoll: perPoll?.usual,
+    mostKubernetesPerPoll: perPoll?.most,
     time,
     down: cluster.promises.peakDown,
     runs: jobs.length,
@@ -53,7 +67,7 @@ export async function playRollout({ size, kind = 'vpc', inputs, fragileIngress }
     github: calls(' /repos/'),
     callsPerPoll:
       world.network.requests.filter(({ label }) => label.startsWith('GET /global/')).length /
-      calls('/getWorkers'),
+      polls.length,
     etaError: Math.max(
       0,
       ...etas.map(({ outputs }) => Math.abs(Date.parse(outputs.eta) - end.endedAt) / time),
@@ -61,37 +75,16 @@ export async function playRollout({ size, kind = 'vpc', inputs, fragileIngress }
   };
 }
 
-function slowDrains(world, cluster) {
-  const { kubectl } = world.programs;
-  world.addKubernetes(ibmNodes(cluster));
-  world.programs.kubectl = {
-    run(launch) {
-      if (!launch.args.includes('drain')) return kubectl.run(launch);
-      const killed = new AbortController();
-      const exited = world.clock
-        .sleep(DRAIN, killed.signal)
-        .then(() => (killed.signal.aborted ? 143 : 0));
-      return { exited, signal: () => killed.abort() };
-    },
-  };
-}
-
-/** How long each worker was out of service or being built, in the order in which they began. */
-function timeWorkers(model) {
-  const workers = [];
-  const open = new Map();
-  model.observe((at) => {
-    for (const slot of model.fleet.slots) {
-      const record = open.get(slot);
-      if (!record && !isServing(slot.worker)) {
-        open.set(slot, workers[workers.push({ zone: slot.zone, from: at }) - 1]);
-      } else if (record && isServing(slot.worker)) {
-        record.duration = at - record.from;
-        open.delete(slot);
-      }
-    }
-  });
-  return workers;
+/** All that the ideal is told. It has no time at which the action did anything. */
+function factsOf(workers, placement?) {
+  const durations = new Map(workers.map(({ slot, duration }) => [slot, duration]));
+  const retired = [...(placement ?? durations).keys()].map((slot) => ({
+    zone: slot.zone,
+    duration: durations.get(slot),
+    pods: placement?.get(slot) ?? [],
+  }));
+  const built = workers.map(({ duration }) => ({ duration }));
+  return { retired, built, daemonStart: placement ? DAEMON_START : 0, deletion: DELETION };
 }
 
 async function fireSchedule({ clock, github, jobs }) {
