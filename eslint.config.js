@@ -85,7 +85,7 @@ export default defineConfig(
   },
   {
     files: ['src/**/*.ts'],
-    ignores: [`src/${STRATEGIES}`, 'src/platforms/**'],
+    ignores: [`src/${STRATEGIES}`, 'src/platforms/**', 'src/kubernetes/objects/**'],
     rules: { 'no-restricted-properties': ['error', UNCHECKED_WRITE, PACING] },
   },
   forbid(

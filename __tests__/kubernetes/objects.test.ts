@@ -133,3 +133,11 @@ test.each([
   );
   expect(remaining.place(pod({ spec }))).toBe(fits);
 });
+
+test('an old pod that has just stopped being ready shows when that was', () => {
+  const conditions = [{ type: 'Ready', status: 'False', lastTransitionTime: minutesAgo(2) }];
+  expect(pod({ status: { conditions } })).toMatchObject({
+    isReady: false,
+    changedAt: NOW - 120_000,
+  });
+});

@@ -2,24 +2,45 @@ import { z } from 'zod';
 import type { Controller, PodDisruptionBudget } from '../../rollout/model/kubernetes.js';
 import { amount, conditionOf, conditions, labelSelector, metadata, nameOf } from './fields.js';
 
-/** A rollout that has passed its deadline has stopped, and what it left is judged as it is. */
-const PROGRESS_REASONS = ['NewReplicaSetCreated', 'FoundNewReplicaSet', 'ReplicaSetUpdated'];
+const ROLLOUT_REASONS = [
+  'NewReplicaSetCreated',
+  'FoundNewReplicaSet',
+  'ReplicaSetUpdated',
+  'ProgressDeadlineExceeded',
+];
 
 const replicas = z.number().default(1);
 
-/** With `OnDelete` or a partition, old pods stay for as long as their owner likes. */
-const updatesByItself = z
-  .object({ type: z.string(), rollingUpdate: z.object({ partition: amount }) })
+const strategy = z
+  .object({
+    type: z.string(),
+    rollingUpdate: z.object({
+      partition: amount,
+      maxUnavailable: z.union([z.number(), z.string()]).optional(),
+    }),
+  })
   .partial()
-  .prefault({})
-  .transform(({ type, rollingUpdate }) => type !== 'OnDelete' && !rollingUpdate?.partition);
+  .prefault({});
+
+type Strategy = z.infer<typeof strategy>;
+
+/** With `OnDelete` or a partition, old pods stay for as long as their owner likes. */
+function updatesByItself({ type, rollingUpdate }: Strategy): boolean {
+  return type !== 'OnDelete' && !rollingUpdate?.partition;
+}
+
+function mostUnavailable({ type, rollingUpdate }: Strategy, usual: number | string, pods: number) {
+  const limit = type === 'Recreate' ? pods : (rollingUpdate?.maxUnavailable ?? usual);
+  return typeof limit === 'number' ? limit : Math.floor((parseInt(limit, 10) * pods) / 100);
+}
 
 export const deploymentObject = z
-  .object({ metadata, spec: z.object({ replicas }), status: z.object({ conditions }) })
+  .object({ metadata, spec: z.object({ replicas, strategy }), status: z.object({ conditions }) })
   .transform(({ metadata, spec, status }): Controller => ({
     name: `Deployment ${nameOf(metadata)}`,
     replicas: spec.replicas,
-    isRollingOut: PROGRESS_REASONS.includes(
+    mostUnavailable: mostUnavailable(spec.strategy, '25%', spec.replicas),
+    isRollingOut: ROLLOUT_REASONS.includes(
       conditionOf('Progressing', status.conditions)?.reason ?? '',
     ),
   }));
@@ -27,19 +48,21 @@ export const deploymentObject = z
 export const statefulSetObject = z
   .object({
     metadata,
-    spec: z.object({ replicas, updateStrategy: updatesByItself }),
+    spec: z.object({ replicas, updateStrategy: strategy }),
     status: z.object({ currentRevision: z.string(), updateRevision: z.string() }).partial(),
   })
   .transform(({ metadata, spec, status }): Controller => ({
     name: `StatefulSet ${nameOf(metadata)}`,
     replicas: spec.replicas,
-    isRollingOut: spec.updateStrategy && status.currentRevision !== status.updateRevision,
+    mostUnavailable: Math.max(1, mostUnavailable(spec.updateStrategy, 1, spec.replicas)),
+    isRollingOut:
+      updatesByItself(spec.updateStrategy) && status.currentRevision !== status.updateRevision,
   }));
 
 export const daemonSetObject = z
   .object({
     metadata,
-    spec: z.object({ updateStrategy: updatesByItself }),
+    spec: z.object({ updateStrategy: strategy }),
     status: z.object({
       desiredNumberScheduled: amount,
       currentNumberScheduled: amount,
@@ -49,8 +72,10 @@ export const daemonSetObject = z
   .transform(({ metadata, spec, status }): Controller => ({
     name: `DaemonSet ${nameOf(metadata)}`,
     replicas: status.desiredNumberScheduled,
+    mostUnavailable: mostUnavailable(spec.updateStrategy, 1, status.desiredNumberScheduled),
     isRollingOut:
-      spec.updateStrategy && status.updatedNumberScheduled < status.currentNumberScheduled,
+      updatesByItself(spec.updateStrategy) &&
+      status.updatedNumberScheduled < status.currentNumberScheduled,
   }));
 
 export const budgetObject = z

@@ -18,6 +18,7 @@ export const conditions = arrayOf(
     status: z.string(),
     reason: z.string().optional(),
     message: z.string().optional(),
+    lastTransitionTime: time.nullish(),
   }),
 );
 

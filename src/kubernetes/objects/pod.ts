@@ -70,6 +70,7 @@ export const podObject = z
     const isMirror = metadata.annotations['kubernetes.io/config.mirror'] !== undefined;
     const runsToItsEnd = spec.restartPolicy !== 'Always';
     const meantFor = placement.nodeSelectors[0]?.find(({ key }) => key === NODE_NAME)?.values[0];
+    const ready = conditionOf('Ready', status.conditions);
     const containers = status.containerStatuses;
     return {
       uid,
@@ -87,7 +88,8 @@ export const podObject = z
       goneBy: metadata.deletionTimestamp ?? undefined,
       isFinished: status.phase === 'Succeeded' || status.phase === 'Failed',
       isPending: status.phase === 'Pending',
-      isReady: conditionOf('Ready', status.conditions)?.status === 'True',
+      isReady: ready?.status === 'True',
+      changedAt: ready?.lastTransitionTime ?? metadata.creationTimestamp,
       lacksRoom: conditionOf('PodScheduled', status.conditions)?.reason === 'Unschedulable',
       restartedAt: containers.find(hasCrashedOften)?.state.running?.startedAt ?? undefined,
       waitingReason: containers.find(({ state }) => state.waiting)?.state.waiting?.reason,

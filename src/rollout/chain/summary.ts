@@ -103,6 +103,8 @@ function findOmissions(
   const scopes = scopesOf(state);
   const nodes = (isLeft: (unit: Unit, scope: ClusterScope) => boolean) =>
     nodesLeftIn(scopes.flatMap((scope) => scope.view.units.filter((unit) => isLeft(unit, scope))));
+  const isUnread = ({ roll, view }: ClusterScope) =>
+    view.units.length > 0 && (view.caveat ?? state.nodeAccess.get(roll.cluster.id)?.problem);
   const hasStopped = state.facts.mode === 'apply' && terraform.next === 'never';
   return {
     ignoredEdits: terraform.ignoredEdits?.length ?? 0,
@@ -117,14 +119,13 @@ function findOmissions(
       .length,
     uncheckedStorage: scopes.filter(({ roll }) => roll.storageIsUnchecked).length,
     heldNodes: nodesLeftIn(scopes.flatMap(heldUnits)) || undefined,
-    uncheckedWorkloads: scopes.filter(({ roll }) => roll.workloadsAreUnchecked).length || undefined,
+    uncheckedWorkloads:
+      scopes.filter((scope) => scope.roll.uncheckedWorkloads && !isUnread(scope)).length ||
+      undefined,
     missingWorkers: sum(clusters, ({ vacancies }) => vacancies),
     grownPools: sum(scopes, ({ roll }) => roll.mayBeGrown?.length ?? 0),
     soakingMasters: scopes.filter(({ view }) => view.master.soak).length,
-    unreadClusters: scopes.filter(
-      ({ roll, view }) =>
-        view.units.length > 0 && (view.caveat ?? state.nodeAccess.get(roll.cluster.id)?.problem),
-    ).length,
+    unreadClusters: scopes.filter(isUnread).length,
   };
 }
 

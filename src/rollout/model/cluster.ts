@@ -122,6 +122,8 @@ export interface Disruption {
   readonly drainer: 'safe' | 'force' | 'cloud' | 'none';
   /** Those with no disruption budget lose only a few replicas at a time. */
   readonly caresForWorkloads: boolean;
+  /** A hook runs before each drain, and may clear what would block it. */
+  readonly isPrepared?: boolean;
   /** The names of the nodes that may be gone together. */
   readonly windows: readonly (readonly string[])[];
   /** Those of them whose successors come first. */

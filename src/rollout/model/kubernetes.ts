@@ -75,6 +75,8 @@ export interface Pod {
   /** The API's copy of a pod that a kubelet runs from a file. */
   readonly isMirror: boolean;
   readonly isReady: boolean;
+  /** When it last became ready, or stopped being so. */
+  readonly changedAt: number;
   readonly isPending: boolean;
   /** The scheduler has found no node for it. */
   readonly lacksRoom: boolean;
@@ -106,8 +108,10 @@ export interface Controller {
   /** As in a pod's `workload`. */
   readonly name: string;
   readonly replicas: number;
-  /** It is replacing its own pods with those of a new template. */
+  /** It is replacing its own pods with those of a new template, or is stuck in that. */
   readonly isRollingOut: boolean;
+  /** How many pods that may take down. */
+  readonly mostUnavailable: number;
 }
 
 /** The kubelet forgets a container's crashes once it has run for this long. */

@@ -1,4 +1,11 @@
-import type { KubeNode, Placement, Pod, Selector, Taint } from './kubernetes.js';
+import {
+  NODE_NAME,
+  type KubeNode,
+  type Placement,
+  type Pod,
+  type Selector,
+  type Taint,
+} from './kubernetes.js';
 import { matches, matchesNode } from './selectors.js';
 import type { Lookup } from './workload-lookup.js';
 
@@ -98,4 +105,12 @@ function tolerates({ tolerations }: Placement, taint: Taint): boolean {
       (!effect || effect === taint.effect) &&
       (operator === 'Exists' || value === (taint.value ?? '')),
   );
+}
+
+/** Whether the DaemonSet of this pod wants one on that node too. Each of its pods names its own node. */
+export function wouldRunOn(node: KubeNode, { placement }: Pod): boolean {
+  const nodeSelectors = placement.nodeSelectors.map((terms) =>
+    terms.filter(({ key }) => key !== NODE_NAME),
+  );
+  return admits(node, { ...placement, nodeSelectors }, []);
 }

@@ -38,8 +38,12 @@ export function isUnderWay({ roll }: ClusterScope): boolean {
 
 /** The rollout has touched the cluster, or has taken over work on it. */
 export function hasBegun(scope: ClusterScope): boolean {
-  const { wasTouched = false, upgraded, upgrades } = scope.roll;
-  return wasTouched || upgraded + upgrades.length > 0 || isUnderWay(scope);
+  return hasTouched(scope.roll) || isUnderWay(scope);
+}
+
+/** The first release did not store `wasTouched`. */
+export function hasTouched({ wasTouched = false, upgraded, upgrades }: Roll): boolean {
+  return wasTouched || upgraded + upgrades.length > 0;
 }
 
 /** The master has moved, and `after-master` has yet to pass. */

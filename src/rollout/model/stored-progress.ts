@@ -92,6 +92,12 @@ const workload = z.object({
   /** Its pods that had no node even then. */
   lackingRoom: z.number().optional(),
   isDisturbed: z.boolean().optional(),
+  /** Since when fewer pods serve. */
+  shortSince: time.optional(),
+  /** It was short when its own rollout began, so that is no excuse. */
+  isOwed: z.boolean().optional(),
+  /** Since when it has had fewer pods, where its controller's wish cannot be read. */
+  shrunkSince: time.optional(),
 });
 
 const span = z.object({ label: z.string(), from: time, to: time });
@@ -175,7 +181,9 @@ const roll = z.object({
    */
   heldDrains: z.record(z.string(), z.object({ by: texts, awaitedAt: time.optional() })).optional(),
   /** The runner's pod and node, when a step last handed over so that the node could be drained. */
-  runnerLeft: z.object({ pod: z.string(), node: z.string(), at: time }).optional(),
+  runnerLeft: z
+    .object({ pod: z.string(), node: z.string(), at: time, times: z.number() })
+    .optional(),
   /** The rollout has begun work on the cluster, so its readiness has been judged. */
   wasTouched: z.boolean().optional(),
   /** The version at which the master owes `after-master`. */
@@ -183,10 +191,12 @@ const roll = z.object({
   /** How ready each workload was before. A DaemonSet has `ready: 1` once it has been seen healthy. */
   workloads: z.record(z.string(), workload).readonly().optional(),
   hasDisturbed: z.boolean().optional(),
+  /** The last read at which a unit was out, or else the first after an apply that restarts nodes. */
+  disturbedAt: time.optional(),
   /** Nodes that were sound before an apply upgraded or restarted them. */
   disturbedNodes: texts.optional(),
-  /** The kubeconfig has not let the action see the workloads. */
-  workloadsAreUnchecked: z.boolean().optional(),
+  /** Why units go, or went, without a record of the workloads. */
+  uncheckedWorkloads: z.enum(['unreadable', 'unreachable']).optional(),
   /** Load balancers that have been seen healthy, and so must be healthy again. */
   ingress: texts,
   /** Requests in a row that had no effect, and when the next may go. */

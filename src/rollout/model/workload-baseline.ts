@@ -1,5 +1,7 @@
-import type { KubeNode, Pod, Workloads } from './kubernetes.js';
+import { CRASH_LOOP_RESET, type KubeNode, type Pod, type Workloads } from './kubernetes.js';
+import type { Policy } from './policy.js';
 import type { RollDraft } from './progress.js';
+import { isOut } from './upgrades.js';
 import { lookUp, type Lookup, type Workload } from './workload-lookup.js';
 
 // How ready each workload was before the rollout. The record may have thousands of entries, so it is
@@ -8,45 +10,81 @@ import { lookUp, type Lookup, type Workload } from './workload-lookup.js';
 type Baseline = NonNullable<RollDraft['workloads']>;
 type Entry = Baseline[string];
 
-export function trackBaseline(roll: RollDraft, workloads: Workloads): void {
+export function trackBaseline(roll: RollDraft, workloads: Workloads, { settleTime }: Policy): void {
   if (!workloads.controllers) return;
   const lookup = lookUp(workloads);
+  if (roll.hasDisturbed && (roll.disturbedAt === undefined || roll.upgrades.some(isOut)))
+    roll.disturbedAt = workloads.at;
   roll.workloads = update(roll.workloads ?? {}, lookup.workloads.values(), (workload, known) => {
-    // What its own rollout leaves behind is judged anew.
-    if (workload.isRollingOut) return undefined;
-    if (workload.isDaemonSet) return known?.ready ? known : daemonSetEntry(workload, lookup);
-    const wanted = workload.isDeclared ? workload.replicas : Infinity;
-    const ready = Math.min(known?.ready ?? workload.serving, wanted);
-    const isShort = known !== undefined && workload.serving < ready;
-    const lackingRoom = isShort ? known.lackingRoom : workload.lackingRoom || undefined;
-    const isSame = ready === known?.ready && lackingRoom === known.lackingRoom;
-    return isSame ? known : { ...known, ready, lackingRoom };
+    if (workload.isDaemonSet) return known ?? daemonSetEntry(workload, lookup);
+    // One that has been scaled to zero is judged anew when it comes back.
+    if (workload.isDeclared && workload.replicas === 0) return undefined;
+    const entry = nextEntry(workload, known ?? { ready: workload.serving }, lookup, settleTime);
+    const keys = ['ready', 'lackingRoom', 'shortSince', 'isOwed', 'shrunkSince'] as const;
+    return keys.every((key) => entry[key] === known?.[key]) ? known : entry;
   });
 }
 
-/** A DaemonSet counts once all its pods on live nodes have been seen ready. */
-function daemonSetEntry({ pods, serving }: Workload, lookup: Lookup): Entry | undefined {
+function nextEntry(workload: Workload, known: Entry, lookup: Lookup, settleTime: number): Entry {
+  const { pods, replicas, serving, isDeclared, isRollingOut } = workload;
+  const { at } = lookup.read;
+  // An operator may make the next pod only some time after an evicted one has gone.
+  const isEvicted = ({ goneBy, node }: Pod) =>
+    goneBy !== undefined && !lookup.nodes.get(node)?.isSchedulable;
+  const hasShrunk = !isDeclared && replicas < known.ready && !pods.some(isEvicted);
+  const shrunkSince = hasShrunk ? (known.shrunkSince ?? at) : undefined;
+  const knowsSize = isDeclared || (shrunkSince !== undefined && at - shrunkSince >= settleTime);
+  const ready = knowsSize ? Math.min(known.ready, replicas) : known.ready;
+  if (serving >= ready)
+    return {
+      ready,
+      isDisturbed: known.isDisturbed,
+      lackingRoom: workload.lackingRoom || undefined,
+    };
+  const isOwed = isRollingOut ? known.isOwed : known.isDisturbed;
+  return { ...known, ready, isOwed, shrunkSince, shortSince: known.shortSince ?? at };
+}
+
+/** A DaemonSet counts once it has been seen with all its pods, and those on live nodes ready. */
+function daemonSetEntry({ pods, serving, replicas }: Workload, lookup: Lookup): Entry | undefined {
   const isExcused = (pod: Pod) => lookup.isServing(pod) || !lookup.nodes.get(pod.node)?.isReady;
-  return serving > 0 && pods.every(isExcused) ? { ready: 1 } : undefined;
+  return serving > 0 && pods.length >= replicas && pods.every(isExcused) ? { ready: 1 } : undefined;
 }
 
 /** How many pods of the workload have to serve if it is disturbed now. */
-export function expectedOf(workload: Workload, known: Readonly<Entry> | undefined): number {
-  // The new pod of a workload that was crash-looping reads as ready until its first crash.
-  const wasBroken = known?.isDisturbed && known.ready === 0;
-  return wasBroken ? 0 : Math.max(known?.ready ?? 0, workload.serving);
+export function expectedOf(
+  workload: Workload,
+  known: Readonly<Entry> | undefined,
+  lookup: Lookup,
+): number {
+  if (!known?.isDisturbed || known.ready > 0) return Math.max(known?.ready ?? 0, workload.serving);
+  // It was broken, and the new pod of a crash loop reads as ready until its first crash.
+  const hasLasted = (pod: Pod) => lookup.read.at - pod.changedAt >= CRASH_LOOP_RESET;
+  return workload.pods.filter((pod) => lookup.isServing(pod) && hasLasted(pod)).length;
+}
+
+/** Of `ready` pods, those that neither a smaller size nor its own rollout accounts for. */
+export function requiredOf(
+  workload: Workload,
+  ready: number,
+  known: Readonly<Entry> | undefined,
+): number {
+  const { isDeclared, replicas, isRollingOut, mostUnavailable } = workload;
+  const ownShare = isRollingOut && !known?.isOwed ? mostUnavailable : 0;
+  return isDeclared ? Math.min(ready, replicas - ownShare) : ready;
 }
 
 /** Notes that the rollout takes these pods down. */
 export function disturb(roll: RollDraft, pods: readonly Pod[], read: Workloads | undefined): void {
   if (!roll.workloads) return;
   roll.hasDisturbed = true;
+  roll.disturbedAt = undefined;
   const lookup = read?.controllers && lookUp(read);
   const names = new Set(pods.flatMap(({ workload }) => workload ?? []));
   const subjects = [...names].map((name) => ({ name, workload: lookup?.workloads.get(name) }));
   roll.workloads = update(roll.workloads, subjects, ({ workload }, known) => {
-    if (workload?.isRollingOut || workload?.isDaemonSet || (!workload && !known)) return known;
-    const ready = workload ? expectedOf(workload, known) : (known?.ready ?? 0);
+    if (workload?.isDaemonSet || (!workload && !known)) return known;
+    const ready = workload && lookup ? expectedOf(workload, known, lookup) : (known?.ready ?? 0);
     return known?.isDisturbed && ready === known.ready
       ? known
       : { ...known, ready, isDisturbed: true };
@@ -68,6 +106,7 @@ export function disturbNodes(
 export function disturbAll(roll: RollDraft): void {
   if (!roll.workloads) return;
   roll.hasDisturbed = true;
+  roll.disturbedAt = undefined;
   const names = Object.keys(roll.workloads).map((name) => ({ name }));
   roll.workloads = update(roll.workloads, names, (_, known) =>
     known && !known.isDisturbed ? { ...known, isDisturbed: true } : known,
@@ -90,5 +129,5 @@ function update<T extends { readonly name: string }>(
 }
 
 export function forgetWorkloads(roll: RollDraft): void {
-  roll.workloads = roll.hasDisturbed = roll.disturbedNodes = undefined;
+  roll.workloads = roll.hasDisturbed = roll.disturbedAt = roll.disturbedNodes = undefined;
 }

@@ -1,8 +1,10 @@
 import type { Unit } from './cluster.js';
 import type { ClusterScope } from './goal.js';
 import type { KubeNode, Pod } from './kubernetes.js';
+import { wouldRunOn } from './placement.js';
 import { listOf } from './text.js';
 import { isOut } from './upgrades.js';
+import { requiredOf } from './workload-baseline.js';
 import { lookUp, type Lookup, type Workload } from './workload-lookup.js';
 
 // Whether the workloads that the rollout has disturbed are as ready as they were. Each function
@@ -10,6 +12,9 @@ import { lookUp, type Lookup, type Workload } from './workload-lookup.js';
 
 /** The API gives times in whole seconds. */
 const GRAIN = 1000;
+
+/** In a large pool, some node is always joining or being preempted. */
+const CHURN = 0.05;
 
 /** Which pods that do not serve are not held against whoever asks. */
 type Excuse = (pod: Pod, workload: Workload) => boolean;
@@ -30,19 +35,30 @@ export function findUnreadyWorkloads(scope: ClusterScope, isExcused?: Excuse): s
     return `the workloads cannot be judged (${workloads?.denial ?? workloadsProblem})`;
   const lookup = lookUp(workloads);
   const faults = lookup.short.flatMap((workload) => {
-    const { ready = 0, isDisturbed } = recordOf(scope)?.[workload.name] ?? {};
-    if (!isDisturbed || workload.isDaemonSet || workload.isRollingOut) return [];
-    const expected = Math.min(ready, workload.replicas);
+    const known = recordOf(scope)?.[workload.name];
+    if (!known?.isDisturbed || workload.isDaemonSet || isPassingDip(known.shortSince, scope))
+      return [];
+    const expected = requiredOf(workload, known.ready, known);
+    if (workload.serving >= expected) return [];
     const down = workload.pods.filter((pod) => !lookup.isServing(pod));
     const excused = down.filter((pod) => isExcused?.(pod, workload));
     // A StatefulSet makes no new pod until the old one is gone.
     const live = workload.pods.filter(({ goneBy }) => goneBy === undefined).length;
     const leaving = excused.filter(({ goneBy }) => goneBy !== undefined).length;
-    const awaited = Math.min(leaving, Math.max(0, workload.replicas - live));
+    const awaited = Math.min(leaving, Math.max(0, Math.max(workload.replicas, expected) - live));
     if (workload.serving + excused.length - leaving + awaited >= expected) return [];
     return describeShortfall(workload, expected, lookup);
   });
   return listOf(faults, 3) || undefined;
+}
+
+/**
+ * In a large cluster some workload is always a pod short. So once the wait has lasted for the
+ * settle-time, a shortfall that began after the rollout's last disturbance has to last that long too.
+ */
+function isPassingDip(shortSince = 0, { roll, policy, now }: ClusterScope): boolean {
+  const { disturbedAt = now } = roll;
+  return shortSince > now - policy.settleTime && now - policy.settleTime >= disturbedAt;
 }
 
 export function describeShortfall(workload: Workload, expected: number, lookup: Lookup): string {
@@ -95,22 +111,27 @@ export function findNodeFaults(
   const lackingPods = lookup?.short.filter(
     (one) => wasHealthy(one) && one.pods.length < one.replicas,
   );
-  const faults = nodes.flatMap(({ name, faults: conditions }) => {
-    if (conditions.length > 0) return `node ${name} has ${conditions.join(' and ')}`;
+  const faultsOf = (node: KubeNode) => {
+    const { name, faults: conditions } = node;
+    if (conditions.length > 0) return [`node ${name} has ${conditions.join(' and ')}`];
     if (!lookup) return [];
     const pods = lookup.podsOn(name).filter(({ isFinished }) => !isFinished);
     const unready = pods.filter(
       (pod) => wasHealthy(lookup.workloads.get(pod.workload)) && !lookup.isServing(pod),
     );
     const absent = lackingPods?.filter(
-      (one) => !pods.some(({ workload }) => workload === one.name),
+      (one) =>
+        !pods.some(({ workload }) => workload === one.name) &&
+        one.pods[0] &&
+        wouldRunOn(node, one.pods[0]),
     );
     return [
       ...unready.map((pod) => `${pod.workload ?? ''} is not ready there (${describePod(pod)})`),
       ...(absent ?? []).map((one) => `${one.name} lacks a pod, and has none on node ${name}`),
     ];
-  });
-  return listOf(faults, 3) || undefined;
+  };
+  const faulty = nodes.map(faultsOf).filter(({ length }) => length > 0);
+  return faulty.length > nodes.length * CHURN ? listOf(faulty.flat(), 3) : undefined;
 }
 
 /** All that must hold at the end, when nothing is under way and so nothing is excused. */
@@ -122,13 +143,13 @@ export function findHarm(scope: ClusterScope): string | undefined {
   return findNodeFaults(disturbed, scope) ?? findUnreadyWorkloads(scope);
 }
 
-/** The workloads that are short of pods, and were so before the rollout touched them. */
-export function findBrokenBefore(scope: ClusterScope): string[] {
+/** The disturbed workloads that lack pods, where the rollout does not take the blame for that. */
+export function findStillShort(scope: ClusterScope): string[] {
   const short = scope.workloads?.controllers ? lookUp(scope.workloads).short : [];
   return short
-    .filter(({ name, replicas }) => {
-      const { ready = 0, isDisturbed } = recordOf(scope)?.[name] ?? {};
-      return isDisturbed && ready < replicas && !name.startsWith('DaemonSet ');
-    })
-    .map(({ name }) => name);
+    .filter(
+      ({ name, serving, replicas, isDaemonSet }) =>
+        !isDaemonSet && serving < replicas && recordOf(scope)?.[name]?.isDisturbed,
+    )
+    .map(({ name, serving, replicas }) => `${name} (${serving} of ${replicas})`);
 }

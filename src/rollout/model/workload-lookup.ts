@@ -17,6 +17,7 @@ export interface Workload {
   /** Its own object was read. Otherwise it is taken to want as many pods as it has. */
   readonly isDeclared: boolean;
   readonly isRollingOut: boolean;
+  readonly mostUnavailable: number;
   replicas: number;
   serving: number;
   lackingRoom: number;
@@ -34,7 +35,7 @@ export function lookUp(read: Workloads): Lookup {
 export class Lookup {
   readonly nodes: ReadonlyMap<string | undefined, KubeNode>;
   readonly workloads = new Map<string | undefined, Workload>();
-  /** The workloads with fewer pods serving than they want. */
+  /** The workloads that may have fewer pods serving than they want. */
   readonly short: readonly Workload[];
   private readonly notServing: Pod[] = [];
   // Most reads are only checked for workloads that are short, so the rest is built when first needed.
@@ -60,7 +61,9 @@ export class Lookup {
       if (pod.lacksRoom) workload.lackingRoom++;
       if (!workload.isDeclared) workload.replicas++;
     }
-    this.short = [...this.workloads.values()].filter((one) => one.serving < one.replicas);
+    this.short = [...this.workloads.values()].filter(
+      (one) => !one.isDeclared || one.serving < one.replicas,
+    );
     for (const budget of read.budgets ?? []) {
       const { key = '', values = [''] } =
         budget.selector?.find(({ operator }) => operator === 'In') ?? {};
@@ -123,6 +126,7 @@ export class Lookup {
       isDaemonSet: name.startsWith('DaemonSet '),
       isDeclared: controller !== undefined,
       isRollingOut: controller?.isRollingOut ?? false,
+      mostUnavailable: controller?.mostUnavailable ?? 0,
       replicas: controller?.replicas ?? 0,
       serving: 0,
       lackingRoom: 0,

@@ -10,7 +10,13 @@ import type { Pod, PodDisruptionBudget } from '../model/kubernetes.js';
 import { union } from '../model/text.js';
 import { idOf, type Subject } from './subject.js';
 
-export function checkBudgets({ pods, lookup, drainer, howToAddRoom }: Subject): Finding[] {
+export function checkBudgets({
+  pods,
+  lookup,
+  drainer,
+  isPrepared,
+  howToAddRoom,
+}: Subject): Finding[] {
   const held = new Map<PodDisruptionBudget, Pod[]>();
   const overlaps = new Map<PodDisruptionBudget, Pod[]>();
   for (const pod of pods.filter(({ isPending }) => !isPending)) {
@@ -24,7 +30,7 @@ export function checkBudgets({ pods, lookup, drainer, howToAddRoom }: Subject): 
   return [
     ...[...overlaps].map(([{ name }, own]): Finding => {
       const text = explainOverlap(own, union(own.flatMap((pod) => lookup.budgetsOf(pod))));
-      const severity = isOwnDrain ? 'blocker' : 'risk';
+      const severity = isOwnDrain && !isPrepared ? 'blocker' : 'risk';
       return { ...text, id: idOf('overlapping-budgets', name), severity, object: name };
     }),
     ...[...held].map(([budget, own]): Finding => {
@@ -43,7 +49,7 @@ export function checkBudgets({ pods, lookup, drainer, howToAddRoom }: Subject): 
 }
 
 /** One that runs to its end may be gone by the time that its node is drained. */
-export function checkBarePods({ pods, drainer }: Subject): Finding[] {
+export function checkBarePods({ pods, drainer, isPrepared }: Subject): Finding[] {
   const bare = drainer === 'force' ? [] : pods.filter(({ controller }) => !controller);
   return bare.map((pod) => ({
     ...explainBarePods([pod]),
@@ -51,7 +57,7 @@ export function checkBarePods({ pods, drainer }: Subject): Finding[] {
       remedy: 'The upgrade deletes it. Give it a controller if it is needed.',
     }),
     id: idOf('no-controller', pod.name),
-    severity: drainer === 'safe' && !pod.runsToItsEnd ? 'blocker' : 'risk',
+    severity: drainer === 'safe' && !pod.runsToItsEnd && !isPrepared ? 'blocker' : 'risk',
     object: `Pod ${pod.name}`,
   }));
 }

@@ -1,4 +1,4 @@
-import { groupBy } from 'es-toolkit';
+import { difference, groupBy } from 'es-toolkit';
 import type { ClusterRef } from '../model/cluster.js';
 import { NO_DRAINS, type Drains } from '../model/drains.js';
 import { consequenceOf, describeFinding, type Finding } from '../model/findings.js';
@@ -7,7 +7,7 @@ import { waitsOf } from '../model/policy.js';
 import { hasWork, isFinished } from '../model/status.js';
 import { count } from '../model/text.js';
 import { disturb, forgetWorkloads, trackBaseline } from '../model/workload-baseline.js';
-import type { ClusterDraft } from '../strategies/index.js';
+import type { ClusterDraft, TaintChanges } from '../strategies/index.js';
 import { clusterDraftOf, tellStrategy, type Draft } from './draft.js';
 import type { InspectEffect, Result, TaskEffect } from './events.js';
 import { scopesOf } from './state.js';
@@ -20,10 +20,10 @@ export function trackWorkloads(
 ): void {
   const { roll, view, policy, journal } = cluster;
   if (!policy.waitForWorkloads) return;
-  if (read) trackBaseline(roll, read);
+  if (read) trackBaseline(roll, read, policy);
   const why = read?.denial ?? problem;
-  if (!why || roll.workloads || roll.workloadsAreUnchecked) return;
-  roll.workloadsAreUnchecked = true;
+  if (!why || roll.workloads || roll.uncheckedWorkloads === 'unreadable') return;
+  roll.uncheckedWorkloads = 'unreadable';
   journal.warn(
     `The action cannot tell whether the workloads of ${view.name} are ready, and goes on without waiting for them. ${why} It needs to list pods, deployments, statefulsets and daemonsets.`,
   );
@@ -124,7 +124,17 @@ export function evictionsAnswered(
 }
 
 /** Steering only saves evictions, so a refusal is told once and tried again now and then. */
-export function taintsFailed(why: string, draft: Draft): void {
-  if (draft.taintAfter === 0) draft.journal.warn(`${why} Evicted pods may move more than once.`);
+export function taintsEnded({ add, remove }: TaintChanges, result: Result, draft: Draft): void {
+  if (result.kind === 'done')
+    draft.tainted = new Set([...difference([...draft.tainted], remove), ...add]);
+  if (result.kind !== 'postponed') return;
+  if (draft.taintAfter === 0)
+    draft.journal.warn(`${result.why} Evicted pods may move more than once.`);
   draft.taintAfter = draft.now + waitsOf(draft.policy).stopCheck;
+}
+
+/** The cluster may answer later on, and the headline must still say that this unit went unwatched. */
+export function noteUnwatched({ id }: ClusterRef, { progress, policy }: Draft): void {
+  for (const roll of policy.waitForWorkloads ? progress.rolls : [])
+    if (roll.cluster.id === id && !roll.workloads) roll.uncheckedWorkloads ??= 'unreachable';
 }

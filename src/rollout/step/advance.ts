@@ -13,7 +13,13 @@ import {
   planned,
   planSetAside,
 } from './advance-terraform.js';
-import { evictionsAnswered, inspected, podsListed, taintsFailed } from './advance-workloads.js';
+import {
+  evictionsAnswered,
+  inspected,
+  noteUnwatched,
+  podsListed,
+  taintsEnded,
+} from './advance-workloads.js';
 import { clusterDraftOf, draftOf, tellStrategy, type Draft } from './draft.js';
 import {
   runsTerraform,
@@ -85,6 +91,7 @@ function started(effect: Effect, draft: Draft): void {
   if (effect.kind === 'send') {
     draft.didWork = true;
     touch(effect.cluster, draft);
+    if ('unit' in effect.request) noteUnwatched(effect.cluster, draft);
     tellStrategy(effect.cluster, { ...effect.request, answer: 'sending' }, draft);
   }
   if (effect.kind === 'master-hook') {
@@ -135,8 +142,7 @@ function ended(effect: Effect, result: Result, draft: Draft): void {
       if (result.kind === 'evicted') evictionsAnswered(effect.cluster, result.tries, draft);
       return;
     case 'taint':
-      if (result.kind === 'postponed') taintsFailed(result.why, draft);
-      return;
+      return taintsEnded(effect, result, draft);
     case 'master-hook':
       return masterHookEnded(effect, result, draft);
     case 'uncordon':

@@ -11,7 +11,8 @@ export const steerPods: Rule = (state) => {
   if (state.facts.mode === 'preview' || state.now < state.taintAfter) return undefined;
   return startAll(
     scopesOf(state).flatMap((scope) => {
-      const { add = [], remove = [] } = strategyOf(scope).needs(scope).taints ?? {};
+      const { add: wanted = [], remove = [] } = strategyOf(scope).needs(scope).taints ?? {};
+      const add = wanted.filter((node) => !state.tainted.has(node));
       const { cluster } = scope.roll;
       return add.length + remove.length > 0 ? { kind: 'taint', cluster, add, remove } : [];
     }),

@@ -171,5 +171,8 @@ export interface WorkloadsRead {
 export interface NodeAccess {
   readonly wasReached: boolean;
   readonly retryAt: number;
+  /** Reads in a row that have failed. After only a few, the cause `mayPass`. */
+  readonly failures?: number;
+  readonly mayPass?: boolean;
   readonly problem?: string;
 }

@@ -1,6 +1,6 @@
 import { describeHold, heldUnits, whyLeftBehind } from '../model/goal.js';
 import { listOf } from '../model/text.js';
-import { findBrokenBefore } from '../model/workload-health.js';
+import { findStillShort } from '../model/workload-health.js';
 import { SETTLING } from './decisions.js';
 import type { Decision } from './events.js';
 import { hasSettled, scopesOf, type State } from './state.js';
@@ -19,7 +19,7 @@ export function finish(state: State): Decision {
   const held = scopes.flatMap((scope) =>
     heldUnits(scope).map((unit) => `${describeHold(unit, scope.view)}.`),
   );
-  const broken = scopes.flatMap(findBrokenBefore);
+  const broken = scopes.flatMap(findStillShort);
   const leftOut = scopes.flatMap((scope) =>
     scope.view.pools.flatMap(({ name }) => {
       const why = whyLeftBehind(name, scope.view.master.version, 0, scope);
@@ -48,7 +48,11 @@ export function finish(state: State): Decision {
     ...leftOut,
     ...held.slice(0, 10),
     scopes.length > 0 ? done : 'There is no cluster to roll.',
-    ...(broken.length > 0 ? [`Short of pods, as before the rollout: ${listOf(broken, 5)}.`] : []),
+    ...(broken.length > 0
+      ? [
+          `Short of pods from before the rollout, or for a cause of their own: ${listOf(broken, 5)}.`,
+        ]
+      : []),
     ...caveats,
   ];
   return { end: { status: 'complete', why: why.join(' ') } };

@@ -41,7 +41,7 @@ export async function inspectCluster(
     readWorkloads(scope, kube.nodes(signal), ports, signal),
   );
   if (drains && workloads instanceof Error && scope.facts.mode !== 'preview') {
-    const message = `The pods could not be listed. ${workloads.message} Check that "kubectl get pods --all-namespaces" works from the runner, then run the workflow again.`;
+    const message = `The pods could not be listed with their budgets and controllers. ${workloads.message} Check that the same list works from the runner, then run the workflow again.`;
     throw new Failure('preflight-failed', message);
   }
   const read: Workloads | undefined = workloads instanceof Error ? undefined : workloads;

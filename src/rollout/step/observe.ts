@@ -1,7 +1,7 @@
 import { difference, limitAsync } from 'es-toolkit';
 import type { ClusterView } from '../model/cluster.js';
 import { NO_DRAINS } from '../model/drains.js';
-import { messageOf, Outage, TooLarge, toProblem } from '../model/failure.js';
+import { Denied, messageOf, Outage, TooLarge, toProblem } from '../model/failure.js';
 import type { ClusterScope } from '../model/goal.js';
 import { CLUSTERS_AT_ONCE, type KubeNode } from '../model/kubernetes.js';
 import { platformOf } from '../model/platform.js';
@@ -19,6 +19,7 @@ import {
 import { readWorkloads } from './read-workloads.js';
 import { clustersToRead, findUnclaimed, scopesOf, type State } from './state.js';
 
+const NODE_TRIES = 4;
 const REACHED: NodeAccess = { wasReached: true, retryAt: 0 };
 
 interface NodesRead {
@@ -89,9 +90,10 @@ async function readNodes(
   try {
     return { nodes: await ports.kubernetes(cluster).nodes(signal), access: REACHED };
   } catch (error) {
-    return {
-      access: { ...access, retryAt: now + 20 * policy.pollInterval, problem: messageOf(error) },
-    };
+    const failures = (access.failures ?? 0) + 1;
+    const mayPass = error instanceof Outage && !(error instanceof Denied) && failures < NODE_TRIES;
+    const retryAt = mayPass ? 0 : now + 20 * policy.pollInterval;
+    return { access: { ...access, failures, mayPass, retryAt, problem: messageOf(error) } };
   }
 }
 
@@ -125,7 +127,7 @@ function needsWorkloads(
 ): boolean {
   const { retryAt = 0 } = nodeAccess.get(roll.cluster.id) ?? {};
   if (facts.mode === 'preview' || now < retryAt) return false;
-  const isFollowed = policy.waitForWorkloads && !roll.workloadsAreUnchecked;
+  const isFollowed = policy.waitForWorkloads && roll.uncheckedWorkloads !== 'unreadable';
   const drains = policy.drain !== 'off' && roll.upgrades.some(({ kind }) => kind !== 'pool');
   return (
     drains ||

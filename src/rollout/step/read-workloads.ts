@@ -2,6 +2,7 @@ import { TooLarge } from '../model/failure.js';
 import type { ClusterScope } from '../model/goal.js';
 import { LIMITS, type KubeNode, type Workloads } from '../model/kubernetes.js';
 import type { Ports } from '../model/ports.js';
+import { hasTouched } from '../model/status.js';
 
 export async function readWorkloads(
   { roll, policy }: Pick<ClusterScope, 'roll' | 'policy'>,
@@ -11,7 +12,7 @@ export async function readWorkloads(
 ): Promise<Workloads> {
   const at = ports.clock.now();
   // A cluster that was within the limits may grow while it is upgraded.
-  const factor = roll.wasTouched ? 2 : 1;
+  const factor = hasTouched(roll) ? 2 : 1;
   const wanted = { controllers: policy.waitForWorkloads, mostPods: factor * LIMITS.pods };
   const [nodes, read] = await Promise.all([
     reading,

@@ -29,6 +29,8 @@ function inspect(scope: ClusterScope, checksReadiness: boolean, state: State): E
 export const inspectClusters: Rule = (state) => {
   const scopes = scopesOf(state);
   const current = currentScope(scopes);
+  // Without the nodes, no hold label, finding or workload would be seen.
+  if (scopes.some((scope) => hasWork(scope) && mustWait(scope, state))) return WAIT_FOR_API;
   const effects = scopes.flatMap((scope) => {
     if (scope.inspection ?? (scope !== current && !state.facts.approves)) return [];
     const isDue = hasWork(scope) || masterGoalOf(scope) !== undefined;
@@ -42,6 +44,17 @@ export const inspectClusters: Rule = (state) => {
 
 const WAIT_FOR_API: Decision = { waitFor: 'the Kubernetes API' };
 
+/** Its nodes could not be read just now, and it is too early to go on without them. */
+function mustWait({ roll }: ClusterScope, { nodeAccess, unread, facts }: State): boolean {
+  const { id } = roll.cluster;
+  return facts.mode !== 'preview' && !unread.has(id) && nodeAccess.get(id)?.mayPass === true;
+}
+
+function inspectNow(scope: ClusterScope, checksReadiness: boolean, state: State): Decision {
+  if (state.now < state.inspectAfter || mustWait(scope, state)) return WAIT_FOR_API;
+  return { effects: [inspect(scope, checksReadiness, state)] };
+}
+
 export const refuseUnreadyClusters: Rule = (state) => {
   const [problem] = scopesOf(state).flatMap((one) =>
     hasBegun(one) ? [] : (judgeReadiness(one) ?? []),
@@ -52,9 +65,7 @@ export const refuseUnreadyClusters: Rule = (state) => {
 /** How ready the workloads are has to be on record before an apply restarts their nodes. */
 export function takeBaseline(scope: ClusterScope, state: State): Decision | undefined {
   if (scope.inspection ?? !scope.policy.waitForWorkloads) return undefined;
-  return state.now < state.inspectAfter
-    ? WAIT_FOR_API
-    : { effects: [inspect(scope, false, state)] };
+  return inspectNow(scope, false, state);
 }
 
 /** What comes last before a master moves, whether by a request or by Terraform's apply. */
@@ -69,8 +80,7 @@ export function prepareMaster(
     inspection?.findings &&
     now - inspection.at <= LONGEST_VALID &&
     compareVersions(inspection.master, view.master.version) === 0;
-  if (!isValid)
-    return now < state.inspectAfter ? WAIT_FOR_API : { effects: [inspect(scope, true, state)] };
+  if (!isValid) return inspectNow(scope, true, state);
   const problem = judgeReadiness(scope);
   if (problem) return fail(problem);
 

@@ -54,6 +54,8 @@ export interface State {
   readonly inspectAfter: number;
   readonly uncordonAfter: number;
   readonly taintAfter: number;
+  /** The nodes that this step has tainted. One whose taint is taken off again is left so. */
+  readonly tainted: ReadonlySet<string>;
 
   readonly discovered: boolean;
   /** The step has shown a plan, whatever became of it. */
@@ -108,6 +110,7 @@ export function initialState(
     inspectAfter: 0,
     uncordonAfter: 0,
     taintAfter: 0,
+    tainted: new Set(),
     discovered: false,
     hasPlanned: false,
     cannotTarget: false,

@@ -1,6 +1,7 @@
 import { groupBy } from 'es-toolkit';
 import type { Disruption, Worker } from '../../model/cluster.js';
 import { isBehind } from '../../model/goal.js';
+import { poolPolicy } from '../../model/policy.js';
 import { headroomOf } from './budget.js';
 import { usesSurge } from './surge/pools.js';
 import type { NodesScope } from './worker/events.js';
@@ -33,6 +34,7 @@ export function disruptionOfWorkers(scope: NodesScope): Disruption {
   return {
     drainer: policy.drain === 'off' ? 'none' : policy.drain,
     caresForWorkloads: policy.drain !== 'off' && policy.waitForWorkloads,
+    isPrepared: behind.some(({ pool }) => poolPolicy(policy, pool).hooks['before-worker']),
     windows: windows.map(nodesOf),
     replacedFirst: nodesOf(behind.filter(surges)),
   };

@@ -38,7 +38,12 @@ export function recordNodesEvent(
     case 'workloads-failed':
       return draft.journal.fail({ reason: 'unhealthy', message: event.message });
     case 'leave-node':
-      draft.roll.runnerLeft = { pod: event.pod, node: event.node, at: draft.now };
+      draft.roll.runnerLeft = {
+        pod: event.pod,
+        node: event.node,
+        times: event.times,
+        at: draft.now,
+      };
       return;
     case 'inspected':
       expectContention(draft);

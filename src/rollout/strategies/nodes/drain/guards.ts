@@ -9,7 +9,7 @@ import {
 import type { EvictionTry } from '../../../model/drains.js';
 import type { Pod, PodDisruptionBudget, Workloads } from '../../../model/kubernetes.js';
 import { isOut } from '../../../model/upgrades.js';
-import { expectedOf } from '../../../model/workload-baseline.js';
+import { expectedOf, requiredOf } from '../../../model/workload-baseline.js';
 import { describeShortfall } from '../../../model/workload-health.js';
 import { lookUp, type Lookup, type Workload } from '../../../model/workload-lookup.js';
 import type { NodesScope } from '../worker/events.js';
@@ -76,7 +76,7 @@ export class Guards {
     const isLost = (pod: Pod) =>
       pod.goneBy === undefined &&
       (lookup.isCrashLooping(pod) ||
-        (scope.now - pod.createdAt > scope.policy.drainTimeout && !this.isOurDoing(pod)));
+        (scope.now - pod.changedAt > scope.policy.drainTimeout && !this.isOurDoing(pod)));
     return {
       budget,
       allowance,
@@ -95,19 +95,23 @@ export class Guards {
     const isTaken = (pod: Pod) =>
       drains.tries.get(pod.uid)?.answer === 'accepted' && this.lookup.isServing(pod);
     const serving = workload.serving - workload.pods.filter(isTaken).length;
-    // Its own rollout hides what ours has done, so each eviction counts for the settle-time.
-    const recent = () => this.acceptedOf(workload).filter(({ at }) => now - at < policy.settleTime);
-    const expected = workload.isRollingOut
-      ? serving + recent().length
-      : expectedOf(workload, known);
-    const down = Math.max(0, Math.min(expected, workload.replicas) - serving);
+    const expected = expectedOf(workload, known, this.lookup);
+    const required = requiredOf(workload, expected, known);
+    const replicas = workload.isDeclared
+      ? workload.replicas
+      : Math.max(workload.replicas, expected);
+    // Its own rollout, or an earlier fault, hides what ours has done. Each eviction then counts for a while.
+    const isObscured = workload.isRollingOut || expected === 0;
+    const recent = isObscured
+      ? this.acceptedOf(workload).filter(({ at }) => now - at < policy.settleTime)
+      : [];
+    const down = Math.max(0, required - serving, Math.min(recent.length, replicas - serving));
     // A pod that only lacks room may be waiting for the very worker that is being drained.
     const roomless = Math.min(down, Math.max(0, workload.lackingRoom - (known?.lackingRoom ?? 0)));
-    const quarter = Math.max(1, Math.floor(workload.replicas / 4)) - (down - roomless);
+    const quarter = Math.max(1, Math.floor(replicas / 4)) - (down - roomless);
     const mayTakeLast = roomless === 0 || this.isOneWorkerOut();
     const lacksRoom = !mayTakeLast && serving - 1 < quarter;
-    const shortfall = () =>
-      describeShortfall(workload, Math.min(expected, workload.replicas), this.lookup);
+    const shortfall = () => describeShortfall(workload, serving + down, this.lookup);
     return {
       allowance: Math.max(0, lacksRoom ? serving - 1 : quarter),
       lacksRoom,

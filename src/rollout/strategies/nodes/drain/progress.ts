@@ -1,17 +1,15 @@
-import { namesOf } from '../../../model/disruption-budgets.js';
 import { listOfDrain } from '../../../model/drains.js';
-import { unitsDue } from '../../../model/goal.js';
-import { RemainingNodes } from '../../../model/placement.js';
 import type { RollDraft } from '../../../model/progress.js';
 import { duration, listOf } from '../../../model/text.js';
-import { isOut, type Upgrade } from '../../../model/upgrades.js';
+import { isOut } from '../../../model/upgrades.js';
 import { findUnreadyWorkloads } from '../../../model/workload-health.js';
-import { lookUp } from '../../../model/workload-lookup.js';
 import type { DrainSteps } from '../../common/strategy.js';
 import { replaceUpgrade } from '../../common/upgrades.js';
 import { REPAIR_WORKLOADS } from '../../common/waits.js';
 import type { NodesDraft, NodesEvent, NodesScope } from '../worker/events.js';
+import { describeDrain } from './describe.js';
 import { planDrains, TRIAL, type Drain, type Hold } from './plan.js';
+import { leaveRunnersNode } from './runner.js';
 
 // What becomes of each drain: it ends, gives way to another, or goes on with more evictions.
 
@@ -63,17 +61,6 @@ function findHarmBehind(holds: readonly Hold[], scope: NodesScope): string | und
   return findUnreadyWorkloads(scope, (pod, { name }) => pod.lacksRoom || !isAwaited(name));
 }
 
-export function describeDrain({ holds, terminating }: Drain): string {
-  if (holds.length > 0)
-    return holds
-      .slice(0, 5)
-      .map(({ explain }) => explain())
-      .join(' ');
-  return terminating.length > 0
-    ? `${namesOf(terminating)} did not finish terminating. Look at finalizers, or raise drain-timeout.`
-    : '';
-}
-
 /**
  * An evicted pod has no room, and another worker is out. This drain could wait for as long as that
  * worker takes, or for ever if the room is on a node that waits too. So the latest one gives way.
@@ -90,29 +77,6 @@ function findYielding(drains: readonly Drain[], { roll }: NodesScope): NodesEven
 }
 
 export const isShortOfRoom = ({ lacksRoom, isStuck }: Hold) => lacksRoom && !isStuck;
-
-/** The node is cordoned, so the pod of the next run's runner goes to another. */
-function leaveRunnersNode(
-  { upgrade, node, runner }: Drain,
-  scope: NodesScope,
-): DrainSteps<NodesEvent> {
-  const { roll, policy, workloads } = scope;
-  if (!runner || !workloads) return {};
-  const { unit } = upgrade;
-  const { at: listedAt = 0 } = listOfDrain(upgrade, scope) ?? {};
-  const last = roll.runnerLeft;
-  const subject = `This job runs in the pod ${runner.name} on node ${node}`;
-  if (last?.pod === runner.uid && last.at >= listedAt)
-    return { handOver: `${subject}, which is to be drained next.` };
-
-  const hasStayed =
-    last?.pod === runner.uid || (last?.node === node && policy.continueBy === 'dispatch');
-  if (!hasStayed && new RemainingNodes(lookUp(workloads), new Set([node])).place(runner))
-    return { events: [{ kind: 'leave-node', pod: runner.uid, node }] };
-  const cause = hasStayed ? 'as the run before it did' : 'and no other node has room for a runner';
-  const fault = `${subject}, ${cause}. The drain would end the job. Give runners another node, or use one outside the cluster.`;
-  return { events: [{ kind: 'drain-ended', unit, fault }] };
-}
 
 /** When a pod last left this node, or left another and so moved the queue in which this one waits. */
 function lastProgressOf({ node, holds }: Drain, scope: NodesScope): number {
@@ -154,26 +118,4 @@ export function trackDrains(draft: NodesDraft): void {
     else journal.info(text);
   }
   roll.heldDrains = Object.keys(held).length > 0 ? held : undefined;
-}
-
-/** For the log's line on what the step waits for, once a drain has been held for the settle-time. */
-export function describeHeldDrains(scope: NodesScope): string | undefined {
-  const isHeld = ({ upgrade, holds }: Drain) =>
-    holds.length > 0 && scope.now - upgrade.at >= scope.policy.settleTime;
-  const drains = planDrains(scope).drains.filter(isHeld);
-  const clauses = drains.map(({ node, holds }) => `${node} (held by ${namesOf(holds)})`);
-  return drains.length > 0 ? `the drain of ${listOf(clauses, 3)}` : undefined;
-}
-
-/** What a person has to put right before the rollout can end. */
-export function findNeedOfPerson(scope: NodesScope): string | undefined {
-  const drain = planDrains(scope).drains.find(({ holds }) => holds.some((one) => one.needsPerson));
-  const hold = drain?.holds.find(({ needsPerson }) => needsPerson);
-  if (drain && hold) return `Node ${drain.node} cannot be drained. ${hold.explain()}`;
-  const { blocked } = scope.roll;
-  const worker = Object.keys(blocked).length > 0 && unitsDue(scope).find(({ id }) => id in blocked);
-  const isBeingUpgraded = ({ unit, stage }: Upgrade) =>
-    worker && unit === worker.id && stage !== 'drain';
-  if (!worker || scope.roll.upgrades.some(isBeingUpgraded)) return undefined;
-  return `Worker ${worker.id} could not be drained. ${blocked[worker.id]?.why ?? ''}`;
 }

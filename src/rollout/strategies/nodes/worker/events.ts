@@ -28,7 +28,12 @@ export type NodesEvent =
   /** A drain has waited in vain for pods that it, or another, has evicted. */
   | { readonly kind: 'workloads-failed'; readonly message: string }
   /** The step hands over, as it runs in a pod on a node that is being drained. */
-  | { readonly kind: 'leave-node'; readonly pod: string; readonly node: string }
+  | {
+      readonly kind: 'leave-node';
+      readonly pod: string;
+      readonly node: string;
+      readonly times: number;
+    }
   /** Puts waves on record. Their pools grow once that has been saved. */
   | { readonly kind: 'open-waves'; readonly waves: readonly Wave[] }
   /** Drops the wave of a pool that has not grown. With a reason, the pool rolls from then on. */
