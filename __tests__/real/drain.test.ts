@@ -14,7 +14,7 @@ const idsOf = (workers) => workers.map(({ id }) => id);
 
 async function rollUnderWeb(drain) {
   const pools = [{ name: 'default' }, { name: 'edge' }];
-  const world = await workloadWorld({ ...WIDE, drain, 'time-budget': '8s' }, { pools });
+  const world = await workloadWorld({ ...WIDE, drain, 'time-budget': '15s' }, { pools });
   await addDeployment(world.plane, { name: 'web', replicas: 3, minAvailable: 2, pool: 'default' });
   const pods = await watchReadyPods(world.plane, 'app=web');
 
@@ -60,7 +60,7 @@ test.each(['vpc', 'classic'])(
 
     const [job] = await world.settle();
 
-    const blame = 'PodDisruptionBudget default/guard can never allow the eviction of default/db-';
+    const blame = 'PodDisruptionBudget default/guard allows no eviction of default/db-';
     expectFailure(job, 'drain-blocked', `${stuck.id}: ${blame}`);
     expect(job.annotations[0].message).toContain(`In demo: ${blame}`);
     expectEachOnce(world.cloud, idsOf(others));
@@ -79,7 +79,7 @@ test.each([
   world.killAction();
   await killed;
   expect(await world.touchedNodes()).toEqual([
-    { name: stuck.ip, isCordoned: true, isMarked: true },
+    { name: stuck.ip, isCordoned: true, isMarked: true, isTainted: false },
   ]);
 
   aftermath(world);

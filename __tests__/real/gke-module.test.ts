@@ -9,7 +9,7 @@ import { expectChainToComplete, statusesOf } from '../support/expectations.js';
 import { watchProtos } from '../support/gke-protos.js';
 import { expectAllOn, requestsOf } from '../support/gke-world.js';
 import { liveWorld } from '../support/live-world.js';
-import { serveNodes } from './support/gke-nodes.js';
+import { serveEndpoint } from './support/gke-endpoint.js';
 import { expectEmptyPlan } from './support/ibm-rollout.js';
 import { pathWith } from './support/path.js';
 import { createRootModule } from './support/terraform.js';
@@ -65,10 +65,10 @@ async function addCluster(endpoint, master = '1.31') {
   });
   const server = await serve(google.fetch);
   onTestFinished(server.close);
-  const env = { ...google.env(server.origin), ...(await serveNodes(google, cluster, endpoint)) };
+  const env = { ...google.env(server.origin), ...(await serveEndpoint(google, cluster, endpoint)) };
   const run = (inputs, options = {}) =>
     world.runBundle({
-      inputs: { 'poll-interval': '500ms', 'settle-time': '1s', ...inputs },
+      inputs: { 'poll-interval': '1s', 'settle-time': '1s', ...inputs },
       path: pathWith('terraform', 'kubectl', 'node'),
       ...{ env, node: 'node', ...options },
     });

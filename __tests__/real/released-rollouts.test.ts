@@ -52,7 +52,7 @@ function expectSurged(world) {
   expect(resizesOf(world).sort()).toEqual(['default 1', 'default 2', 'edge 1', 'edge 2']);
   expect(cloud.writes.filter(({ worker }) => worker)).toEqual([]);
   expect(promises.undrained).toEqual([]);
-  const drained = kube.drains.filter(({ code }) => code === 0).map(({ id }) => id);
+  const drained = kube.drains.filter(({ endedAt }) => endedAt).map(({ id }) => id);
   expect(new Set(drained)).toEqual(new Set(ids));
 }
 

@@ -1,15 +1,19 @@
-import { request as send } from 'node:https';
+import { Agent, request as send } from 'node:https';
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 
 /** A small client of the Kubernetes API. */
 export function connect({ server, token, ca }) {
+  const agent = new Agent({ ca, keepAlive: true });
   const open = (method, path, body?) =>
     new Promise((resolve, reject) => {
       const type = method === 'PATCH' ? 'application/merge-patch+json' : 'application/json';
       const headers = { authorization: `Bearer ${token}`, 'content-type': type };
-      const outgoing = send(`${server}${path}`, { method, headers, ca }, resolve);
-      outgoing.on('error', reject).end(body && JSON.stringify(body));
+      const content = body ? JSON.stringify(body) : '';
+      // Without a length, Node.js sends no body with a DELETE.
+      headers['content-length'] = Buffer.byteLength(content);
+      const outgoing = send(`${server}${path}`, { method, headers, agent }, resolve);
+      outgoing.on('error', reject).end(content);
     });
 
   /** Resolves to the answer's body, or rejects with its `status`. A PATCH is a merge patch. */

@@ -9,9 +9,21 @@ import { vi } from 'vitest';
 import { connect } from './control-plane-api.js';
 
 const START_UP = { timeout: 120_000, interval: 200 };
+const CONTROLLER_FLAGS = [
+  '--controllers=deployment,replicaset,disruption,daemonset,statefulset,job,cronjob,horizontalpodautoscaling',
+  '--horizontal-pod-autoscaler-sync-period=1s',
+  // Time runs faster here, and the default limit would hold the controllers back.
+  '--kube-api-qps=200',
+];
+const AUDIT_POLICY = {
+  apiVersion: 'audit.k8s.io/v1',
+  kind: 'Policy',
+  omitStages: ['RequestReceived'],
+  rules: [{ level: 'Metadata', resources: [{ resources: ['pods/eviction'] }] }],
+};
 
 /** Real etcd, kube-apiserver, controller-manager and scheduler, from PATH. It has no nodes yet. */
-export async function startControlPlane() {
+export async function startControlPlane(serverFlags = []) {
   const directory = mkdtempSync(join(tmpdir(), 'control-plane-'));
   const daemons = new Daemons(directory);
   const stop = async () => {
@@ -20,21 +32,33 @@ export async function startControlPlane() {
   };
   try {
     const admin = createAdminCertificate(directory);
-    const { kubeconfig, api } = await startApiServer(directory, daemons);
+    const { kubeconfig, api } = await startApiServer(directory, daemons, serverFlags);
     const kubeconfigPath = join(directory, 'kubeconfig');
     writeFileSync(kubeconfigPath, JSON.stringify(kubeconfig), { mode: 0o600 });
     const flags = [`--kubeconfig=${kubeconfigPath}`, '--leader-elect=false', '--secure-port=0'];
-    const controllers = '--controllers=deployment,replicaset,disruption,daemonset';
-    await daemons.start('kube-controller-manager', [...flags, controllers]);
+    await daemons.start('kube-controller-manager', [...flags, ...CONTROLLER_FLAGS]);
     await daemons.start('kube-scheduler', flags);
     const own = [`--kubeconfig=${kubeconfigPath}`, `--cache-dir=${join(directory, 'cache')}`];
     const kubectl = (...args) => runKubectl([...own, ...args]);
-    return { kubeconfig, kubeconfigPath, admin, ...api, kubectl, stop };
+    const evictions = () => readEvictions(directory);
+    return { directory, kubeconfig, kubeconfigPath, admin, ...api, kubectl, evictions, stop };
   } catch (error) {
     const logs = daemons.lastWords();
     await stop();
     throw new Error(`The control plane did not start.\n${logs}`, { cause: error });
   }
+}
+
+/** The evictions that the server has accepted, by its audit log. */
+function readEvictions(directory) {
+  const lines = readFileSync(join(directory, 'audit.log'), 'utf8').split('\n').slice(0, -1);
+  return lines
+    .map((line) => JSON.parse(line))
+    .filter(({ responseStatus }) => responseStatus.code === 201)
+    .map(({ objectRef, user, impersonatedUser = user }) => ({
+      pod: objectRef.name,
+      user: impersonatedUser.username,
+    }));
 }
 
 /** A kubeconfig's user. The certificate is its own authority. */
@@ -46,12 +70,13 @@ function createAdminCertificate(directory) {
   return { 'client-certificate-data': read('admin.crt'), 'client-key-data': read('admin.key') };
 }
 
-async function startApiServer(directory, daemons) {
+async function startApiServer(directory, daemons, flags) {
   const [etcd, peers, apiServer] = await freeAddresses(3);
   const token = randomUUID();
   const { privateKey } = generateKeyPairSync('rsa', { modulusLength: 2048 });
   writeFileSync(join(directory, 'sa.key'), privateKey.export({ type: 'pkcs1', format: 'pem' }));
   writeFileSync(join(directory, 'tokens.csv'), `${token},admin,1,system:masters\n`);
+  writeFileSync(join(directory, 'audit.json'), JSON.stringify(AUDIT_POLICY));
   await daemons.start('etcd', [
     '--data-dir=etcd',
     `--listen-client-urls=http://${etcd}`,
@@ -72,8 +97,11 @@ async function startApiServer(directory, daemons) {
     '--service-account-signing-key-file=sa.key',
     '--service-account-issuer=https://control-plane.invalid',
     '--service-cluster-ip-range=10.0.0.0/24',
+    '--audit-policy-file=audit.json',
+    '--audit-log-path=audit.log',
     // Both need controllers that do not run here.
     '--disable-admission-plugins=ServiceAccount,TaintNodesByCondition',
+    ...flags,
   ]);
   const server = `https://${apiServer}`;
   return vi.waitFor(async () => {

@@ -9,10 +9,10 @@ import { addDeployment, watchEvictions, watchReadyPods } from './control-plane-w
 import { expectEmptyPlan } from './ibm-rollout.js';
 import { findLeaks } from './leaks.js';
 import { pathWith } from './path.js';
-import { addControlPlane } from './workload-world.js';
+import { addControlPlane, SHORT_WAITS } from './workload-world.js';
 
 /** The only inputs that differ from their defaults, unless DEFAULT_WAITS is set. */
-const WAITS = process.env.DEFAULT_WAITS ? {} : { 'poll-interval': '500ms', 'settle-time': '2s' };
+const WAITS = process.env.DEFAULT_WAITS ? {} : SHORT_WAITS;
 
 /**
  * Runs the bundle on a root module, with real Terraform and kubectl. The cluster gets a real

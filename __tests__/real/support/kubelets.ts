@@ -1,6 +1,5 @@
 import { realClock } from '../../sim/clock.js';
 import { ibmNodes } from '../../sim/kubernetes/index.js';
-import { isReady } from './control-plane-workloads.js';
 
 export { watchReadyPods } from './control-plane-workloads.js';
 
@@ -8,52 +7,91 @@ const NODES = '/api/v1/nodes';
 const POLL_INTERVAL = 100;
 const CAPACITY = { cpu: '4', memory: '16Gi', pods: '110' };
 const WORKER_ID = 'ibm-cloud.kubernetes.io/worker-id';
+const NOT_READY = 'node.kubernetes.io/not-ready';
+const NO_NETWORK = 'node.kubernetes.io/network-unavailable';
+
+const statusOf = (phase, ready) => ({ phase, conditions: [{ type: 'Ready', status: ready }] });
+const crashingContainer = {
+  ...{ name: 'app', image: 'app', imageID: 'app', ready: false, restartCount: 5 },
+  state: { waiting: { reason: 'CrashLoopBackOff' } },
+};
+const POD_STATES = {
+  pending: statusOf('Pending', 'False'),
+  ready: statusOf('Running', 'True'),
+  unready: statusOf('Running', 'False'),
+  crashing: { ...statusOf('Running', 'False'), containerStatuses: [crashingContainer] },
+  succeeded: statusOf('Succeeded', 'False'),
+  failed: statusOf('Failed', 'False'),
+};
 
 /** Plays the kubelets of a simulated IBM cluster, whose `getKubeconfig` then leads to `plane`. */
-export async function followCloud(plane, cluster, { readyAfter = 300 } = {}) {
+export async function followCloud(plane, cluster, behaviour = {}) {
   // IBM's own shape stays, and only the address and the credentials become real.
   const kubeconfig = structuredClone(cluster.model.kubeconfig);
   Object.assign(kubeconfig.clusters[0].cluster, plane.kubeconfig.clusters[0].cluster);
   Object.assign(kubeconfig.users[0].user, plane.admin);
   cluster.setKubeconfig(kubeconfig);
-  const kubelets = new Kubelets(plane, cluster, readyAfter);
+  const onCordon = ({ labels }, by) => {
+    const { model } = cluster;
+    const worker = model.workers.find(({ id }) => id === labels[WORKER_ID]);
+    if (worker) model.setCordon(worker.id, by);
+  };
+  return followMachines(plane, ibmNodes(cluster), { onCordon, ...behaviour });
+}
+
+/** Plays the kubelets of whatever `machines()` lists. `behaviour` sets their public fields. */
+export async function followMachines(plane, machines, behaviour = {}) {
+  const kubelets = Object.assign(new Kubelets(plane, machines), behaviour);
   await kubelets.start();
   return kubelets;
 }
 
 class Kubelets {
-  /** How many milliseconds a pod takes to become ready. */
-  readyAfter;
+  /** How many milliseconds a pod takes to start. */
+  readyAfter = 300;
+  /** Given `{ app, machine, age }`, which of the `POD_STATES` a pod that has started is in. */
+  stateOf = () => 'ready';
+  /** Given a pod that is terminating, whether it is still running. */
+  lingers = () => false;
+  /** Given a machine, whether its node has the condition `NetworkUnavailable`. */
+  lacksNetwork = () => false;
+  onCordon;
+  /** Every pod there is, by uid. */
+  pods = new Map();
   #plane;
-  #cluster;
   #machines;
   /** What the API server was last told about each node, by name. */
   #reported = new Map();
-  #podsSeenAt = new Map();
+  /** By uid, when a pod came and what the API server was last told about it. */
+  #runs = new Map();
   #cordonedNodes = new Set();
   #cordonedByAdministrator = new Set();
   #stopped = false;
-  #endWatch;
+  #watches = [];
   #loop;
 
-  constructor(plane, cluster, readyAfter) {
-    this.readyAfter = readyAfter;
+  constructor(plane, machines) {
     this.#plane = plane;
-    this.#cluster = cluster;
-    this.#machines = ibmNodes(cluster);
+    this.#machines = machines;
   }
 
   async start() {
     await this.#syncNodes();
-    // A watch keeps the order, so one cordon's end is never seen after the next one's start.
-    this.#endWatch = await this.#plane.watch(NODES, (event) => this.#mirrorCordon(event));
+    this.#watches = [
+      // A watch keeps the order, so one cordon's end is never seen after the next one's start.
+      await this.#plane.watch(NODES, (event) => this.#mirrorCordon(event)),
+      await this.#plane.watch('/api/v1/pods', ({ type, object }) => {
+        if (type === 'DELETED') this.pods.delete(object.metadata.uid);
+        else this.pods.set(object.metadata.uid, object);
+      }),
+    ];
     this.#loop = this.#follow();
   }
 
   /** Call it before the control plane stops. */
   async stop() {
     this.#stopped = true;
-    this.#endWatch();
+    for (const end of this.#watches) end();
     await this.#loop;
   }
 
@@ -71,8 +109,7 @@ class Kubelets {
   async #follow() {
     while (!this.#stopped) {
       await this.#syncNodes();
-      const { items } = await this.#plane.request('GET', '/api/v1/pods');
-      const bound = items.filter(({ spec }) => spec.nodeName);
+      const bound = [...this.pods.values()].filter(({ spec }) => spec.nodeName);
       await Promise.all(bound.map((pod) => this.#runPod(pod).catch(unlessOvertaken)));
       await realClock.sleep(POLL_INTERVAL);
     }
@@ -87,58 +124,82 @@ class Kubelets {
       this.#reported.delete(name);
     }
     for (const machine of machines) {
-      const { name } = machine;
-      const reported = this.#reported.get(name);
-      const { status, ...node } = nodeOf(machine);
-      if (!reported) await request('POST', NODES, { ...node, status });
-      else if (JSON.stringify(reported) !== JSON.stringify(machine)) {
-        await request('PATCH', `${NODES}/${name}`, node);
-        await request('PATCH', `${NODES}/${name}/status`, { status });
-      }
-      this.#reported.set(name, machine);
+      const reported = this.#reported.get(machine.name);
+      if (JSON.stringify(reported) === JSON.stringify(machine)) continue;
+      const node = nodeOf(machine, this.lacksNetwork(machine));
+      await (reported ? this.#updateNode(node) : request('POST', NODES, node));
+      this.#reported.set(machine.name, machine);
     }
   }
 
-  async #runPod(pod) {
-    const { name, namespace, uid, deletionTimestamp } = pod.metadata;
-    const path = `/api/v1/namespaces/${namespace}/pods/${name}`;
-    if (deletionTimestamp || !this.#reported.get(pod.spec.nodeName)?.ready) {
-      return this.#plane.request('DELETE', `${path}?gracePeriodSeconds=0`);
+  /** A patch replaces the whole list of taints, so it holds only for the node as it was read. */
+  async #updateNode(node) {
+    const { request } = this.#plane;
+    const path = `${NODES}/${node.metadata.name}`;
+    const { metadata, spec } = await request('GET', path);
+    const others = (spec.taints ?? []).filter(({ key }) => key !== NOT_READY && key !== NO_NETWORK);
+    try {
+      await request('PATCH', path, {
+        metadata: { ...node.metadata, resourceVersion: metadata.resourceVersion },
+        spec: { taints: [...others, ...node.spec.taints] },
+      });
+    } catch (error) {
+      if (error.status === 409) return this.#updateNode(node);
+      throw error;
     }
-    if (!this.#podsSeenAt.has(uid)) this.#podsSeenAt.set(uid, Date.now());
-    if (isReady(pod) || Date.now() - this.#podsSeenAt.get(uid) < this.readyAfter) return;
-    const status = { phase: 'Running', conditions: [{ type: 'Ready', status: 'True' }] };
-    await this.#plane.request('PATCH', `${path}/status`, { status });
+    await request('PATCH', `${path}/status`, { status: node.status });
+  }
+
+  /** The uid in each write keeps it from a StatefulSet's next pod, which has the same name. */
+  async #runPod(pod) {
+    const { name, namespace, uid, deletionTimestamp, labels } = pod.metadata;
+    const path = `/api/v1/namespaces/${namespace}/pods/${name}`;
+    const machine = this.#reported.get(pod.spec.nodeName);
+    if (!machine?.ready || (deletionTimestamp && !this.lingers(pod))) {
+      const options = { gracePeriodSeconds: 0, preconditions: { uid } };
+      return this.#plane.request('DELETE', path, options);
+    }
+    const run = this.#runs.get(uid) ?? { since: Date.now() };
+    this.#runs.set(uid, run);
+    const age = Date.now() - run.since;
+    if (!run.state && age < this.readyAfter) return;
+    const state = this.stateOf({ app: labels?.app, machine, age });
+    if (state === run.state) return;
+    const patch = { metadata: { uid }, status: POD_STATES[state] };
+    await this.#plane.request('PATCH', `${path}/status`, patch);
+    run.state = state;
   }
 
   #mirrorCordon({ object: { metadata, spec } }) {
-    const { uid, name, labels } = metadata;
+    const { uid, name } = metadata;
     if (Boolean(spec.unschedulable) === this.#cordonedNodes.has(uid)) return;
     if (spec.unschedulable) this.#cordonedNodes.add(uid);
     else this.#cordonedNodes.delete(uid);
     const by = this.#cordonedByAdministrator.delete(name) ? 'outside' : 'client';
-    const { model } = this.#cluster;
-    const worker = model.workers.find(({ id }) => id === labels[WORKER_ID]);
-    if (worker) model.setCordon(worker.id, spec.unschedulable ? by : undefined);
+    this.onCordon?.(metadata, spec.unschedulable ? by : undefined);
   }
 }
 
-function nodeOf({ name, labels, providerID, kubeletVersion, ready }) {
-  // The scheduler goes by this taint, which the absent node lifecycle controller would set.
-  const taints = ready ? [] : [{ key: 'node.kubernetes.io/not-ready', effect: 'NoSchedule' }];
+function nodeOf({ name, labels, providerID, kubeletVersion, ready }, lacksNetwork) {
+  // The scheduler goes by these taints, which the absent node lifecycle controller would set.
+  const keys = [...(ready ? [] : [NOT_READY]), ...(lacksNetwork ? [NO_NETWORK] : [])];
   return {
     metadata: { name, labels: { 'kubernetes.io/hostname': name, ...labels } },
-    spec: { providerID, taints },
+    spec: { providerID, taints: keys.map((key) => ({ key, effect: 'NoSchedule' })) },
     status: {
       capacity: CAPACITY,
       allocatable: CAPACITY,
-      conditions: [{ type: 'Ready', status: ready ? 'True' : 'Unknown' }],
+      conditions: [
+        { type: 'Ready', status: ready ? 'True' : 'Unknown' },
+        ...(lacksNetwork ? [{ type: 'NetworkUnavailable', status: 'True' }] : []),
+      ],
       nodeInfo: { kubeletVersion },
     },
   };
 }
 
-/** A pod may change or vanish between the list and the write. */
+/** A pod may change or vanish between the event and the write. Another uid is an invalid patch. */
 function unlessOvertaken(error) {
-  if (error.status !== 404 && error.status !== 409) throw error;
+  const hasOtherUid = error.status === 422 && error.message.includes('metadata.uid');
+  if (error.status !== 404 && error.status !== 409 && !hasOtherUid) throw error;
 }

@@ -4,34 +4,17 @@ import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { createServer } from 'node:https';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
-
-const toNode = ({ name, labels, providerID, kubeletVersion, ready }) => ({
-  metadata: { name, labels },
-  spec: { providerID },
-  status: {
-    conditions: [{ type: 'Ready', status: ready ? 'True' : 'False' }],
-    nodeInfo: { kubeletVersion },
-  },
-});
-
-const repliesOf = (cluster) => ({
-  '/api': { kind: 'APIVersions', versions: ['v1'] },
-  '/apis': { kind: 'APIGroupList', groups: [] },
-  '/api/v1': {
-    kind: 'APIResourceList',
-    groupVersion: 'v1',
-    resources: [{ name: 'nodes', kind: 'Node', namespaced: false, verbs: ['list'] }],
-  },
-  '/api/v1/nodes': { apiVersion: 'v1', kind: 'NodeList', items: cluster.nodes().map(toNode) },
-});
+import { realClock } from '../../sim/clock.js';
+import { KubernetesCluster } from '../../sim/kubernetes/index.js';
 
 /**
- * Serves a cluster's nodes to the real kubectl, at its `ip` or its `dns` endpoint. An endpoint has
- * no port, so this takes 443 of the tests' own network namespace. Resolves to the job's
+ * Serves a cluster's simulated Kubernetes to the real kubectl, at its `ip` or its `dns` endpoint. An
+ * endpoint has no port, so this takes 443 of the tests' own network namespace. Resolves to the job's
  * environment, in which the DNS endpoint's certificate counts as a public one.
  */
-export async function serveNodes(google, cluster, endpoint) {
+export async function serveEndpoint(google, cluster, endpoint) {
   const folder = mkdtempSync(join(tmpdir(), 'gke-endpoint-'));
   onTestFinished(() => rmSync(folder, { recursive: true }));
   const issue = (name, subject) => {
@@ -48,12 +31,18 @@ export async function serveNodes(google, cluster, endpoint) {
     caCertificate: String(pairs.ip.cert),
   });
 
-  const server = createServer(pairs[endpoint], ({ url, headers }, response) => {
-    const reply = repliesOf(cluster)[url.split('?')[0]];
-    const isKnown = google.accepts(headers.authorization?.replace('Bearer ', ''));
-    const status = isKnown ? 200 : 401;
-    response.writeHead(reply ? status : 404, { 'content-type': 'application/json' });
-    response.end(JSON.stringify(isKnown ? reply : {}));
+  const kube = new KubernetesCluster({
+    clock: realClock,
+    nodes: () => cluster.nodes(),
+    second: 50,
+  });
+  const server = createServer(pairs[endpoint], async (request, response) => {
+    const { method, url: path, headers } = request;
+    if (!google.accepts(headers.authorization?.replace('Bearer ', '')))
+      return response.writeHead(401).end();
+    const body = await text(request).catch(() => '');
+    const { status, type, lines } = await kube.api.handle({ method, path, headers, body });
+    response.writeHead(status, { 'content-type': type }).end([...lines, ''].join('\n'));
   });
   await once(server.listen(443, '127.0.0.1'), 'listening');
   onTestFinished(() => once(server.close(), 'close'));
