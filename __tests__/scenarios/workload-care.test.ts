@@ -2,7 +2,14 @@ import { describe, expect, test } from 'vitest';
 import { MINUTE } from '../sim/clock.js';
 import { expectChainToComplete, expectFailure, expectUpgraded } from '../support/expectations.js';
 import { lagging } from '../support/upgrading.js';
-import { evictionsOf, isUpgraded, logOf, WIDE, workersBehind } from '../support/workload-worlds.js';
+import {
+  DEFAULT_POLLS,
+  evictionsOf,
+  isUpgraded,
+  logOf,
+  WIDE,
+  workersBehind,
+} from '../support/workload-worlds.js';
 
 const HALF = { ...WIDE, 'max-unavailable': '50%' };
 
@@ -125,4 +132,18 @@ describe('the first pods on upgraded nodes', () => {
     expect(second.at - first.at).toBeGreaterThanOrEqual(2 * MINUTE);
     expect(cluster.promises.peakDown).toBe(4);
   });
+});
+
+test('a drained worker is upgraded while another drain still has pods to evict at every read', async () => {
+  const { world, kube, writes } = workersBehind(3, {
+    ...DEFAULT_POLLS,
+    'max-unavailable': '2',
+    canary: '0',
+  });
+  const others = kube.nodes.slice(1);
+  for (const { name } of others) kube.cordon(name);
+  kube.addDeployment({ name: 'web', replicas: 40, maxUnavailable: 1, startTime: 0, stopTime: 0 });
+  for (const { name } of others) kube.uncordon(name);
+  expectChainToComplete(await world.settle());
+  expect(writes()[0].at).toBeLessThan(evictionsOf(kube, 'web')[20].at);
 });

@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { Semaphore } from 'es-toolkit';
 import { z } from 'zod';
 import { parseJson } from '../http/json.js';
@@ -95,17 +96,19 @@ export class KubeClient {
     const type = method === 'PATCH' ? 'application/merge-patch+json' : 'application/json';
     const content = body && { headers: { 'content-type': type }, body: JSON.stringify(body) };
     const finished = new AbortController();
-    void this.context.clock.sleep(TIMEOUT, finished.signal).then(() => finished.abort());
+    const stop = () => finished.abort();
+    setMaxListeners(0, signal);
+    signal.addEventListener('abort', stop);
+    void this.context.clock.sleep(TIMEOUT, finished.signal).then(stop);
     try {
-      const either = AbortSignal.any([signal, finished.signal]);
-      const request = { socketPath, method, path, ...content, signal: either };
+      const request = { socketPath, method, path, ...content, signal: finished.signal };
       const { status, lines } = await this.context.requestSocket(request);
       const kept: string[] = [];
       for await (const line of lines) {
         if (onLine && status === 200) onLine(line);
         else kept.push(line);
       }
-      either.throwIfAborted();
+      finished.signal.throwIfAborted();
       return { status, text: kept.join('\n') };
     } catch (error) {
       signal.throwIfAborted();
@@ -113,7 +116,8 @@ export class KubeClient {
       const cause = finished.signal.aborted ? 'it timed out' : messageOf(error);
       throw new Outage('cloud-error', `The Kubernetes API did not answer "${what}": ${cause}.`);
     } finally {
-      finished.abort();
+      signal.removeEventListener('abort', stop);
+      stop();
     }
   }
 }

@@ -16,6 +16,7 @@ import { hasSettled, scopesOf, type State } from './state.js';
 
 export function observed(observation: Observation, draft: Draft): void {
   const { progress, facts, views: before } = draft;
+  draft.hasOnlyReadPods = observation.kind === 'pods';
   if (observation.kind === 'pods') return podsRead(observation.workloads, draft);
   draft.readAt = undefined;
   if (observation.kind === 'skipped') return;

@@ -3,7 +3,7 @@ import { needsRollback } from '../model/progress.js';
 import { awaitClusters, claimClusters } from './claim-rules.js';
 import { handOverOnExpiry } from './credentials.js';
 import { ABANDONED, fail, handOver, paused, type Rule } from './decisions.js';
-import { continueDrains, steerPods } from './drain-rules.js';
+import { besideDrains, continueDrains, steerPods } from './drain-rules.js';
 import type { Decision } from './events.js';
 import { finish } from './finish.js';
 import { waitFor } from './guards.js';
@@ -106,8 +106,7 @@ const RULES: readonly Rule[] = [
   stopOnFailedUpgrades,
   runAfterMaster,
   startTasks,
-  continueDrains,
-  upgradeCurrentCluster,
+  besideDrains(upgradeCurrentCluster),
 ];
 
 const ROLLBACK_RULES: readonly Rule[] = [

@@ -37,6 +37,21 @@ export const continueDrains: Rule = (state) => {
   return undefined;
 };
 
+/**
+ * In a wide window nearly every read has an eviction to grant, so the two share a turn. Between polls
+ * only the drains go on, as the rest needs a new read of the cloud.
+ */
+export function besideDrains(rule: Rule): Rule {
+  return (state) => {
+    const decision = rule(state);
+    const own = state.hasOnlyReadPods ? { waitFor: decision?.waitFor } : decision;
+    if (own?.end ?? own?.events?.length) return own;
+    const drains = continueDrains(state);
+    if (!drains || drains.end) return drains ?? own;
+    return { ...drains, effects: [...(own?.effects ?? []), ...(drains.effects ?? [])] };
+  };
+}
+
 /** While pods are being evicted, they are looked at between polls too, at first more often. */
 export function timeToNextRead(state: State): number {
   const { policy, now, readAt = now } = state;

@@ -31,8 +31,13 @@ export function hasStalled({ now, progress }: State, timeout: number): boolean {
   return now - (progress.idleSince ?? now) > timeout;
 }
 
-export function isReadFresh({ now, readAt = -Infinity, policy }: State): boolean {
-  return now - readAt <= waitsOf(policy).freshness;
+export function isReadFresh(state: State): boolean {
+  return state.now - (state.readAt ?? -Infinity) <= freshnessOf(state);
+}
+
+/** A read of the pods takes over a second, however short `poll-interval` is. */
+function freshnessOf({ policy, workloads }: State): number {
+  return Math.max(waitsOf(policy).freshness, workloads.size > 0 ? 5000 : 0);
 }
 
 export function obstaclesOf(scope: ClusterScope, rebuilt: readonly string[] = []): Obstacle[] {
@@ -60,7 +65,7 @@ export const beforeDisruption: Rule = (state) => {
   if (unready) return unready;
   if (!hasSettled(state)) return SETTLING;
   if (!isReadFresh(state)) return { waitFor: 'a prompt answer from the cloud' };
-  const mayBePaused = state.now - state.stopCheckedAt > waitsOf(state.policy).freshness;
+  const mayBePaused = state.now - state.stopCheckedAt > freshnessOf(state);
   return mayBePaused ? { effects: [{ kind: 'check-for-stop', checksQueue: false }] } : undefined;
 };
 

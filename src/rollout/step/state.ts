@@ -42,6 +42,8 @@ export interface State {
   readonly unread: ReadonlySet<string>;
   /** Only evictions have ended since the last read. */
   readonly isViewCurrent: boolean;
+  /** The pods have been read again since, and nothing else. */
+  readonly hasOnlyReadPods: boolean;
   readonly workloads: ReadonlyMap<string, WorkloadsRead>;
   readonly drains: ReadonlyMap<string, Drains>;
   readonly inspections: ReadonlyMap<string, Inspection>;
@@ -101,6 +103,7 @@ export function initialState(
     nodeAccess: new Map(),
     unread: new Set(),
     isViewCurrent: false,
+    hasOnlyReadPods: false,
     workloads: new Map(),
     drains: new Map(),
     inspections: new Map(),
