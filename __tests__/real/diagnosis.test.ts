@@ -41,8 +41,15 @@ test('the pod of a deleted DaemonSet is named', async () => {
 });
 
 test('a node that goes in mid-drain blocks nothing', async () => {
-  const world = await withPods(['shut-budget', 'plain'], { 'max-unavailable': '1' });
+  const world = await withPods(['uncounted', 'plain'], {
+    drain: 'force',
+    'max-unavailable': '2',
+    canary: '0',
+    'worker-timeout': '30s',
+    'drain-timeout': '30s',
+  });
   const [shrinking, other] = world.workers;
+  world.cluster.enableAutoscaler(shrinking.pool);
   const ended = world.settle();
   await vi.waitUntil(
     async () => (await world.kubelets.cordoned()).includes(shrinking.ip),

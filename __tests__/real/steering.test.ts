@@ -4,7 +4,6 @@ import { addDeployment } from './support/control-plane-workloads.js';
 import { withAndWithoutWaiting, workloadWorld } from './support/workload-world.js';
 
 const [DEPLOYMENTS, REPLICAS] = [9, 4];
-/** With pods all of one large size, the scheduler favours the empty new node by itself. */
 const SIZES = ['10m', '50m', '250m'];
 const TWELVE_WORKERS = { pools: [{ name: 'default', perZone: 4 }] };
 
