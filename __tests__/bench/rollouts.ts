@@ -27,10 +27,11 @@ const CASES = {
   'with load balancers that fail': { only: 48, inputs: {}, fragileIngress: true },
 };
 
-/** A rollout takes seconds to play, so the cases that no target rests on get fewer seeds. */
+/** A rollout takes seconds to play, and a large one minutes, so only the headline gets every seed. */
 function seedsFor(size, name) {
-  if (size > 100) return Math.ceil(SEEDS / (name === 'defaults' ? 8 : 40));
-  return Math.ceil(SEEDS / (/defaults|surge|schedule/.test(name) ? 1 : 4));
+  if (size > 100) return 1;
+  if (size === 48 && name === 'defaults') return SEEDS;
+  return Math.ceil(SEEDS / (/defaults|without drains/.test(name) ? 4 : 10));
 }
 
 const MEANS = [
