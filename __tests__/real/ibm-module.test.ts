@@ -43,7 +43,8 @@ describe.skipIf(!IBM_MIRROR)("with IBM's real provider and a real control plane"
     const jobs = await expectSafeUpgrade({ world, cluster, root, to: '4.17', inputs });
 
     expect(cluster.workers.map(({ os }) => os)).toEqual(['RHEL_9_64', 'RHEL_9_64']);
-    expect(jobs.flatMap(warningsOf)).toEqual([]);
+    // The real control plane is plain Kubernetes, and so has no ClusterVersion.
+    expect(jobs.flatMap(warningsOf)).toEqual([expect.stringContaining('(unchecked/upgradeable)')]);
     expect(JSON.parse(jobs.at(-1).outputs['terraform-outputs']).running).toMatch(/^4\.17\./);
   });
 });

@@ -70,10 +70,11 @@ describe('a step that ends with 30 cordons, each of which takes 12 seconds to li
       'max-unavailable': '100%',
       'one-zone-at-a-time': 'false',
       canary: '0',
+      'wait-for-workloads': 'false',
     };
     const setting = lagging(inputs, { pools: [{ name: 'default', perZone: 10 }] });
     const { world, kube } = setting;
-    kube.addDeployment({ name: 'slow', replicas: 30, minAvailable: 30 });
+    kube.addDeployment({ name: 'slow', replicas: 30, stopTime: HOUR, gracePeriod: HOUR });
     const lifts = [];
     interceptKubernetes(kube, async ({ body = '' }, serve) => {
       if (!/"unschedulable":(null|false)/.test(body)) return serve();

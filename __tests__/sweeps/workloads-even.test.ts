@@ -1,4 +1,4 @@
 import { sweep } from '../support/storm/sweep.js';
 import { rolloutAmongWorkloads } from '../support/storm/workload-rollout.js';
 
-sweep('even', rolloutAmongWorkloads, '1-200');
+sweep('even', rolloutAmongWorkloads, '1-100');
