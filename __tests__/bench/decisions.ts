@@ -25,7 +25,14 @@ function time(work, state) {
 
 const observed = (views) => ({
   kind: 'observed',
-  observation: { kind: 'read', since: 0, views, access: new Map() },
+  observation: {
+    kind: 'read',
+    since: 0,
+    views,
+    access: new Map(),
+    workloads: new Map(),
+    unread: new Set(),
+  },
   ...{ cancelled: false, timeIsUp: false },
 });
 
@@ -39,6 +46,7 @@ function measure(size, inputs) {
   let state = {
     ...initialState(facts, policy, progress, 0),
     discovered: true,
+    inspections: new Map([[CLUSTER.id, { findings: [], storage: {} }]]),
     claimed: new Set([CLUSTER.id]),
   };
   const slowest = { decide: 0, advance: 0 };
