@@ -85,7 +85,9 @@ export function stateOf({
     views: new Map([[CLUSTER.id, read]]),
     readAt: NOW,
     claimed: new Set([CLUSTER.id]),
-    inspections: new Map([[CLUSTER.id, { at: NOW, master: read.master.version, findings: [], storage: {} }]]),
+    inspections: new Map([
+      [CLUSTER.id, { at: NOW, master: read.master.version, findings: [], storage: {} }],
+    ]),
     discovered: true,
     dispatchChecked: true,
     ...rest,
