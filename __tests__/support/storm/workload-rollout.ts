@@ -88,8 +88,11 @@ async function play({ world, kube, readyBefore }) {
       downAtComplete.push(...down);
   };
   await world.settle();
-  for (let times = 0; world.jobs.at(-1).crashed && times < MOST_RECOVERIES; times++)
-    await world.watchdog();
+  for (let times = 0; world.jobs.at(-1).crashed && times < MOST_RECOVERIES; times++) {
+    const [job] = await world.watchdog();
+    // It died while it was closing a failed rollout, which only a person's run takes up again.
+    if (job.outputs.status === 'idle') await world.byHand('apply');
+  }
   expect(downAtComplete, 'complete with a workload down').toEqual([]);
   expect([kube.cordoned(), kube.tainted()], 'cordons and taints that were left').toEqual([[], []]);
   return world.jobs.at(-1);
@@ -123,13 +126,16 @@ async function strandsPod({ world, kube, readyBefore }) {
   return [...readyBefore].some(isStranded);
 }
 
-async function judge({ outputs }, setting, seed) {
-  const { broken, readyBefore } = setting;
+async function judge({ outputs, annotations }, setting, seed) {
+  const { cluster, broken, readyBefore } = setting;
   const reason = outputs['failure-reason'];
   checkReplicas(setting);
   if (outputs.status === 'complete') return 'complete';
   expect(['unhealthy', 'drain-blocked']).toContain(reason);
   if (broken && readyBefore.get(broken.name) > 0) return 'stopped a bad version';
+  // With one worker out at a time, a lack of room depends only on where the scheduler put the pods.
+  const lacksRoom = /PodDisruptionBudget.*No node has room/.test(annotations.at(-1).message);
+  if (lacksRoom && cluster.promises.peakDown <= 1) return 'blocked with one drain at a time';
   if (reason === 'unhealthy' && (await strandsPod(setting))) return 'stopped for a stranded pod';
   expect(await rollsSerially(seed), 'one drain at a time would have got through').toBe(false);
   return 'blocked either way';

@@ -11,7 +11,13 @@ import { isHook, poolPolicy } from '../../model/policy.js';
 import type { RollDraft } from '../../model/progress.js';
 import { spanOf } from '../../model/summary.js';
 import { duration, sentence, union } from '../../model/text.js';
-import type { NodeUpgrade, PoolUpgrade, Upgrade, UpgradeFields } from '../../model/upgrades.js';
+import {
+  isVerifying,
+  type NodeUpgrade,
+  type PoolUpgrade,
+  type Upgrade,
+  type UpgradeFields,
+} from '../../model/upgrades.js';
 import { countMiss } from './requests.js';
 import type { ClusterDraft, NodeTask } from './strategy.js';
 
@@ -118,4 +124,11 @@ export function isHeldByFailures({ roll, policy }: ClusterScope): boolean {
   const failed = roll.upgrades.flatMap((one) => ((one.failure ?? one.mustPass) ? one.unit : []));
   const units = union(failed, roll.failedWorkers, roll.unproven);
   return units.length > policy.maxFailures;
+}
+
+/** A worker that is back may be waiting on ingress or pods that another worker's turn still disturbs. */
+export function restartGateTimeouts(roll: RollDraft, now: number): void {
+  roll.upgrades = roll.upgrades.map((one) =>
+    one.kind === 'node' && isVerifying(one) && !one.sawIngress ? { ...one, movedAt: now } : one,
+  );
 }

@@ -6,7 +6,13 @@ import { disturbNodes } from '../../model/workload-baseline.js';
 import { recordControlPlane } from '../common/control-plane.js';
 import { recordRequest } from '../common/requests.js';
 import type { RequestEvent, RollEvent } from '../common/strategy.js';
-import { dropUpgrades, excludeAsSuccessors, newTask, replaceUpgrade } from '../common/upgrades.js';
+import {
+  dropUpgrades,
+  excludeAsSuccessors,
+  newTask,
+  replaceUpgrade,
+  restartGateTimeouts,
+} from '../common/upgrades.js';
 import { headroomOf } from './budget.js';
 import { blockLikewise } from './drain/blocked.js';
 import { expectContention } from './drain/contention.js';
@@ -73,7 +79,7 @@ function recordDrainEnd(
 }
 
 function recordUpgradeRequest(event: RequestEvent, worker: Worker, to: Version, draft: NodesDraft) {
-  const { roll, view, now, journal } = draft;
+  const { roll, view, policy, now, journal } = draft;
   const { id, pool, zone, node } = worker;
   const pending = recordRequest(event, `worker ${id}`, draft);
   const upgrade = roll.upgrades.find(({ unit }) => unit === id);
@@ -85,6 +91,7 @@ function recordUpgradeRequest(event: RequestEvent, worker: Worker, to: Version, 
   if (event.answer !== 'sending') return;
   excludeAsSuccessors(worker, view.units, roll);
   disturbNodes(roll, worker.kubeNodes, draft.workloads);
+  if (policy.drain !== 'off') restartGateTimeouts(roll, now);
   journal.info(
     `Upgrading worker ${id} (pool ${pool}, ${zone})${ROLE_REMARKS[upgrade.role] ?? ''}.`,
   );

@@ -4,7 +4,7 @@ import { duration, listOf } from '../../../model/text.js';
 import { isOut } from '../../../model/upgrades.js';
 import { findUnreadyWorkloads } from '../../../model/workload-health.js';
 import type { DrainSteps } from '../../common/strategy.js';
-import { replaceUpgrade } from '../../common/upgrades.js';
+import { replaceUpgrade, restartGateTimeouts } from '../../common/upgrades.js';
 import { REPAIR_WORKLOADS } from '../../common/waits.js';
 import type { NodesDraft, NodesEvent, NodesScope } from '../worker/events.js';
 import { describeDrain } from './describe.js';
@@ -102,10 +102,12 @@ function progressOf({ drains }: NodesScope) {
 export function trackDrains(draft: NodesDraft): void {
   const { roll, policy, now, journal } = draft;
   const held: NonNullable<RollDraft['heldDrains']> = {};
+  let hasMoved = false;
   for (const drain of planDrains(draft).drains) {
     const { upgrade, holds, node } = drain;
     const at = lastProgressOf(drain, draft);
     if (at > upgrade.at) replaceUpgrade(roll, upgrade, { ...upgrade, at });
+    hasMoved ||= at > upgrade.at;
     const { by: told = [], awaitedAt: last } = roll.heldDrains?.[upgrade.unit] ?? {};
     const news = holds.filter(({ name }) => !told.includes(name));
     const by = [...told, ...news.map(({ name }) => name)];
@@ -117,5 +119,6 @@ export function trackDrains(draft: NodesDraft): void {
     if (news.some(({ needsPerson }) => needsPerson)) journal.warn(text);
     else journal.info(text);
   }
+  if (hasMoved) restartGateTimeouts(roll, now);
   roll.heldDrains = Object.keys(held).length > 0 ? held : undefined;
 }
