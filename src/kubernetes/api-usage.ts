@@ -1,9 +1,10 @@
 import { z } from 'zod';
+import { arrayOf } from '../http/json.js';
 import { Denied, Outage } from '../rollout/model/failure.js';
 import type { ApiUsage, DeprecatedApi } from '../rollout/model/kubernetes.js';
 import { union } from '../rollout/model/text.js';
 import { failureOf, type KubeClient } from './client.js';
-import { amount, arrayOf } from './objects/fields.js';
+import { amount } from './objects/fields.js';
 
 const METRIC = 'apiserver_requested_deprecated_apis{';
 

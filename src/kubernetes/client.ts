@@ -4,11 +4,10 @@ import { z } from 'zod';
 import { parseJson } from '../http/json.js';
 import type { RequestSocket } from '../http/socket.js';
 import { Denied, messageOf, Outage } from '../rollout/model/failure.js';
+import { REQUESTS_AT_ONCE } from '../rollout/model/kubernetes.js';
 import type { Clock } from '../rollout/model/ports.js';
 import type { KubectlProxy } from './proxy.js';
 
-/** However many nodes are being drained. */
-const MOST_REQUESTS = 48;
 const TIMEOUT = 20_000;
 const PAGE_SIZE = 500;
 
@@ -41,7 +40,7 @@ const pageOf = <T>(item: z.ZodType<T>) =>
 
 /** Requests to one API server. `what` names one in an error, as in `list pods`. */
 export class KubeClient {
-  private readonly slots = new Semaphore(MOST_REQUESTS);
+  private readonly slots = new Semaphore(REQUESTS_AT_ONCE);
 
   constructor(
     private readonly proxy: Pick<KubectlProxy, 'use' | 'distrust'>,

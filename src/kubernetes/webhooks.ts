@@ -1,7 +1,8 @@
 import { z } from 'zod';
+import { arrayOf } from '../http/json.js';
 import type { Webhook } from '../rollout/model/kubernetes.js';
 import type { KubeClient } from './client.js';
-import { arrayOf, labels, metadata, nameOf, selectorOf } from './objects/fields.js';
+import { labels, metadata, nameOf, selectorOf } from './objects/fields.js';
 
 const configuration = z.object({
   webhooks: arrayOf(

@@ -1,12 +1,7 @@
 import { mapValues } from 'es-toolkit';
 import { z } from 'zod';
+import { arrayOf } from '../../http/json.js';
 import { NODE_NAME, type Labels, type Selector } from '../../rollout/model/kubernetes.js';
-
-export const arrayOf = <T>(item: z.ZodType<T>) =>
-  z
-    .array(item)
-    .nullish()
-    .transform((list) => list ?? []);
 
 export const labels = z.record(z.string(), z.string()).default({});
 export const amount = z.number().default(0);

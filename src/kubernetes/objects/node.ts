@@ -1,6 +1,7 @@
 import { z } from 'zod';
+import { arrayOf } from '../../http/json.js';
 import { HOLD_LABEL, type KubeNode } from '../../rollout/model/kubernetes.js';
-import { arrayOf, conditionOf, conditions, labels, resources } from './fields.js';
+import { conditionOf, conditions, labels, resources } from './fields.js';
 
 /** Marks a cordon as the action's own. Its value is the version of this convention. */
 export const CORDON_MARK = 'terraform-rolling-upgrade/cordon';

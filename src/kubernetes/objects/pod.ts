@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { arrayOf } from '../../http/json.js';
 import {
   CRASH_LOOP_RESET,
   NODE_NAME,
@@ -6,7 +7,7 @@ import {
   type Pod,
 } from '../../rollout/model/kubernetes.js';
 import * as field from './fields.js';
-import { arrayOf, conditionOf, nameOf } from './fields.js';
+import { conditionOf, nameOf } from './fields.js';
 
 const CRASH_LOOP_RESTARTS = 3;
 const REQUIRED = 'requiredDuringSchedulingIgnoredDuringExecution';

@@ -1,7 +1,8 @@
 import { z } from 'zod';
+import { arrayOf } from '../../http/json.js';
 import type { LoadBalancer } from '../../rollout/model/cluster.js';
 import type { ClusterApi } from './api.js';
-import { arrayOf, flag, text, type IbmCluster } from './replies.js';
+import { flag, text, type IbmCluster } from './replies.js';
 
 const alb = z.object({
   albID: z.string(),

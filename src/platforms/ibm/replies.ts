@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { arrayOf } from '../../http/json.js';
 import { isOpenShift } from './version.js';
 
 /** IBM leaves a field out, null or empty, as it pleases. */
@@ -6,11 +7,6 @@ export const text = z
   .string()
   .nullish()
   .transform((value) => value ?? '');
-export const arrayOf = <T>(item: z.ZodType<T>) =>
-  z
-    .array(item)
-    .nullish()
-    .transform((list) => list ?? []);
 export const flag = z.boolean().nullish();
 const amount = z.number().default(0);
 

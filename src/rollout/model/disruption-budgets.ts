@@ -11,6 +11,10 @@ export function namesOf(objects: readonly { readonly name: string }[]): string {
   );
 }
 
+export function withRemedy({ problem, remedy }: { problem: string; remedy: string }): string {
+  return `${problem} ${remedy}`;
+}
+
 /** It wants as many pods healthy as there are, so that not even a healthy workload can spare one. */
 export function sparesNoPod({ desiredHealthy, expectedPods }: PodDisruptionBudget): boolean {
   return desiredHealthy >= expectedPods;

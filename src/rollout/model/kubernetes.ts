@@ -123,6 +123,9 @@ export const LIMITS = { nodes: 2000, pods: 50_000 };
 /** How many clusters are read at once. Each takes a process. */
 export const CLUSTERS_AT_ONCE = 4;
 
+/** How many requests one API server gets at once, however many nodes are being drained. */
+export const REQUESTS_AT_ONCE = 48;
+
 /** One read of what runs in a cluster. */
 export interface Workloads {
   readonly at: number;

@@ -85,6 +85,8 @@ export function waitsOf({ pollInterval, settleTime, workerTimeout }: Policy) {
   return {
     /** Between two looks at the pods of nodes that are being drained. */
     drainCheck: pollInterval / 3,
+    /** A hook or a drain that an earlier step began may be overdue before this one has tried it. */
+    leastTry: 4 * pollInterval,
     /** The oldest read of a cluster, or check for a pause, on which work may start. */
     freshness: Math.max(brief, Math.min(4 * pollInterval, MINUTE)),
     /** Between checks for a stop request while nothing starts. */

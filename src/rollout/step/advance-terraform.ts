@@ -11,7 +11,7 @@ import { findWithheld } from '../plan/withheld.js';
 import { DRAIN_TRIES, rollback } from '../strategies/index.js';
 import { recordApproval, recordIgnoredEdits, spendApproval } from './advance-approval.js';
 import { USUAL_CREATION_TIME } from './credentials.js';
-import { clusterDraftOf, type Draft } from './draft.js';
+import { clusterDraftOf, touch, type Draft } from './draft.js';
 import type { ApplyEffect, Discovery, Result } from './events.js';
 import { othersRoll } from './guards.js';
 import { scopesOf } from './state.js';
@@ -162,7 +162,7 @@ export function applyStarted(effect: ApplyEffect, draft: Draft): void {
   const roll = clusterDraftOf(moving?.clusterId, draft)?.roll;
   if (roll && moving?.master) {
     draft.journal.report({ kind: 'master', clusterId: moving.clusterId, at: now });
-    progress.began = roll.wasTouched = true;
+    touch(roll.cluster, draft);
     roll.masterRequest = { answer: 'sending', at: now, seen: false, version: moving.master };
   }
   draft.journal.info(

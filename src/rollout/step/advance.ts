@@ -1,4 +1,4 @@
-import type { CloudResponse, ClusterRef } from '../model/cluster.js';
+import type { CloudResponse } from '../model/cluster.js';
 import type { Problem } from '../model/failure.js';
 import type { Note } from '../model/journal.js';
 import type { RollDraft } from '../model/progress.js';
@@ -20,7 +20,7 @@ import {
   podsListed,
   taintsEnded,
 } from './advance-workloads.js';
-import { clusterDraftOf, draftOf, tellStrategy, type Draft } from './draft.js';
+import { clusterDraftOf, draftOf, tellStrategy, touch, type Draft } from './draft.js';
 import {
   runsTerraform,
   type Effect,
@@ -77,11 +77,6 @@ function reduce(event: Event, draft: Draft): void {
     case 'rollback-began':
       return rollbackBegan(event.problem, draft);
   }
-}
-
-function touch({ id }: ClusterRef, { progress }: Draft): void {
-  progress.began = true;
-  for (const roll of progress.rolls) if (roll.cluster.id === id) roll.wasTouched = true;
 }
 
 function started(effect: Effect, draft: Draft): void {

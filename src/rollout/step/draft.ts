@@ -47,3 +47,9 @@ export function tellStrategy({ id }: ClusterRef, event: StrategyEvent, draft: Dr
   const cluster = clusterDraftOf(id, draft);
   if (cluster) strategyOf(cluster).record?.(event, cluster);
 }
+
+/** The rollout begins work on the cluster. */
+export function touch({ id }: ClusterRef, { progress }: Draft): void {
+  progress.began = true;
+  for (const roll of progress.rolls) if (roll.cluster.id === id) roll.wasTouched = true;
+}

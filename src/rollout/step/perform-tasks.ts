@@ -2,6 +2,7 @@ import { forEachAsync } from 'es-toolkit';
 import type { ClusterRef } from '../model/cluster.js';
 import type { Eviction, EvictionTry } from '../model/drains.js';
 import { Outage } from '../model/failure.js';
+import { REQUESTS_AT_ONCE } from '../model/kubernetes.js';
 import { isHook, poolPolicy, waitsOf, type HookName } from '../model/policy.js';
 import type { HookSubject } from '../model/ports.js';
 import { needsEviction } from '../model/workload-lookup.js';
@@ -16,7 +17,7 @@ type Context = Pick<
   'kubernetes' | 'hooks' | 'policy' | 'clock' | 'redact' | 'signal'
 >;
 
-const AT_ONCE = { concurrency: 48 };
+const AT_ONCE = { concurrency: REQUESTS_AT_ONCE };
 
 export async function runTask({ cluster, task }: TaskEffect, context: Context): Promise<Result> {
   const { policy, clock, signal } = context;
@@ -26,8 +27,7 @@ export async function runTask({ cluster, task }: TaskEffect, context: Context): 
     task,
     fault: context.redact(fault),
   });
-  // A task that an earlier step began may be overdue before this one has tried it at all.
-  const until = Math.max(task.until, task.since + 4 * policy.pollInterval);
+  const until = Math.max(task.until, task.since + waitsOf(policy).leastTry);
   if (isHook(name)) {
     const script = poolPolicy(policy, unit.pool).hooks[name];
     return ended(await runHook(name, script, { cluster, unit }, until, context));
@@ -56,11 +56,11 @@ export async function runTask({ cluster, task }: TaskEffect, context: Context): 
 
 export async function runMasterHook(effect: MasterHookEffect, context: Context): Promise<Result> {
   const { cluster, name, shown: version, since } = effect;
-  const { hooks, pollInterval } = context.policy;
-  const until = Math.max(effect.until, since + 4 * pollInterval);
+  const { policy } = context;
+  const until = Math.max(effect.until, since + waitsOf(policy).leastTry);
   return {
     kind: 'hook-ended',
-    fault: await runHook(name, hooks[name], { cluster, version }, until, context),
+    fault: await runHook(name, policy.hooks[name], { cluster, version }, until, context),
   };
 }
 

@@ -127,8 +127,12 @@ export function isHeldByFailures({ roll, policy }: ClusterScope): boolean {
 }
 
 /** A worker that is back may be waiting on ingress or pods that another worker's turn still disturbs. */
+export function awaitsOthers(upgrade: NodeUpgrade): boolean {
+  return isVerifying(upgrade) && !upgrade.sawIngress;
+}
+
 export function restartGateTimeouts(roll: RollDraft, now: number): void {
   roll.upgrades = roll.upgrades.map((one) =>
-    one.kind === 'node' && isVerifying(one) && !one.sawIngress ? { ...one, movedAt: now } : one,
+    one.kind === 'node' && awaitsOthers(one) ? { ...one, movedAt: now } : one,
   );
 }

@@ -5,6 +5,7 @@ import {
   mayGoUnready,
   namesOf,
   sparesNoPod,
+  withRemedy,
 } from '../../../model/disruption-budgets.js';
 import type { EvictionTry } from '../../../model/drains.js';
 import type { Pod, PodDisruptionBudget, Workloads } from '../../../model/kubernetes.js';
@@ -82,8 +83,7 @@ export class Guards {
       allowance,
       lacksRoom: down.some(({ lacksRoom }) => lacksRoom),
       isStuck: allowance === 0 && (sparesNoPod(budget) || (down.length > 0 && down.every(isLost))),
-      explain: (held) =>
-        Object.values(explainBudget(budget, held, lookup, scope.view.howToAddRoom)).join(' '),
+      explain: (held) => withRemedy(explainBudget(budget, held, lookup, scope.view.howToAddRoom)),
     };
   }
 

@@ -1,4 +1,9 @@
-import { explainBarePods, explainOverlap, namesOf } from '../../../model/disruption-budgets.js';
+import {
+  explainBarePods,
+  explainOverlap,
+  namesOf,
+  withRemedy,
+} from '../../../model/disruption-budgets.js';
 import type { ListedPod } from '../../../model/kubernetes.js';
 import { union } from '../../../model/text.js';
 import type { Lookup } from '../../../model/workload-lookup.js';
@@ -38,13 +43,13 @@ export function findRefusal(staying: readonly ListedPod[], lookup: Lookup, scope
   const { policy, drains } = scope;
   const guarded = policy.drain === 'force' ? [] : staying.filter(({ isFinished }) => !isFinished);
   const bare = guarded.filter(({ controller, isOrphan }) => !controller || isOrphan);
-  if (bare.length > 0) return Object.values(explainBarePods(bare)).join(' ');
+  if (bare.length > 0) return withRemedy(explainBarePods(bare));
 
   const overlapped = staying.filter(
     (pod) => !pod.isFinished && !pod.isPending && lookup.budgetsOf(pod).length > 1,
   );
   const budgets = union(overlapped.flatMap((pod) => lookup.budgetsOf(pod)));
-  if (overlapped.length > 0) return Object.values(explainOverlap(overlapped, budgets)).join(' ');
+  if (overlapped.length > 0) return withRemedy(explainOverlap(overlapped, budgets));
   for (const pod of staying) {
     const last = drains.tries.get(pod.uid);
     if (last?.answer === 'impossible')

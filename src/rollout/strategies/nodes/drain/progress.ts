@@ -1,4 +1,5 @@
 import { listOfDrain } from '../../../model/drains.js';
+import { waitsOf } from '../../../model/policy.js';
 import type { RollDraft } from '../../../model/progress.js';
 import { duration, listOf } from '../../../model/text.js';
 import { isOut } from '../../../model/upgrades.js';
@@ -12,9 +13,6 @@ import { planDrains, TRIAL, type Drain, type Hold } from './plan.js';
 import { leaveRunnersNode } from './runner.js';
 
 // What becomes of each drain: it ends, gives way to another, or goes on with more evictions.
-
-/** A drain that an earlier step began may be overdue before this one has tried it at all. */
-const LEAST_POLLS = 4;
 
 export function nextDrainSteps(scope: NodesScope): DrainSteps<NodesEvent> {
   const { drains, evictions } = planDrains(scope);
@@ -35,8 +33,8 @@ function findEnd(drain: Drain, scope: NodesScope): NodesEvent | undefined {
   if (refusal ?? (isEmpty && (workloads?.at ?? 0) >= listedAt))
     return { kind: 'drain-ended', unit, fault: refusal };
   const waited = now - Math.max(upgrade.at, lastProgressOf(drain, scope));
-  if (waited < policy.drainTimeout || now - listedAt < LEAST_POLLS * policy.pollInterval)
-    return undefined;
+  const { leastTry } = waitsOf(policy);
+  if (waited < policy.drainTimeout || now - listedAt < leastTry) return undefined;
 
   // Evicted pods have been placed, and are not ready. They get as long as an upgraded worker does.
   const harm = findHarmBehind(holds, scope);
@@ -47,7 +45,7 @@ function findEnd(drain: Drain, scope: NodesScope): NodesEvent | undefined {
   }
   // Its budget may take a moment to notice that they have recovered.
   const { awaitedAt = 0 } = scope.roll.heldDrains?.[unit] ?? {};
-  if (now - awaitedAt < LEAST_POLLS * policy.pollInterval) return undefined;
+  if (now - awaitedAt < leastTry) return undefined;
   const causes = holds.flatMap(({ by, name }) => (by === 'budget' || by === 'server' ? name : []));
   const fault = describeDrain(drain) || 'The drain did not finish within drain-timeout.';
   return { kind: 'drain-ended', unit, fault, causes };

@@ -1,9 +1,14 @@
 import { idsOf, isStaying } from '../../../model/cluster.js';
 import { inGroup, subjectOf } from '../../../model/groups.js';
 import { union } from '../../../model/text.js';
-import { isPreparing, isVerifying, type NodeUpgrade } from '../../../model/upgrades.js';
+import { isPreparing, type NodeUpgrade } from '../../../model/upgrades.js';
 import { findBrokenIngress, readUnit } from '../../common/stages.js';
-import { followUpgrades, recordTransition, replaceUpgrade } from '../../common/upgrades.js';
+import {
+  awaitsOthers,
+  followUpgrades,
+  recordTransition,
+  replaceUpgrade,
+} from '../../common/upgrades.js';
 import { recordTiming } from './estimate.js';
 import type { NodesDraft } from './events.js';
 import { transitionNode } from './node-upgrade.js';
@@ -75,8 +80,7 @@ function recordComeback(upgrade: NodeUpgrade, read: NodesDraft): void {
   if (findBrokenIngress(read).length > 0) roll.measured.isInBatches = true;
   for (const other of roll.upgrades) {
     if (other.kind !== 'node' || other === upgrade) continue;
-    const isWaiting =
-      other.stage === 'upgrade' ? other.isQueued : isVerifying(other) && !other.sawIngress;
-    if (isWaiting) replaceUpgrade(roll, other, { ...other, movedAt: now });
+    if (other.stage === 'upgrade' ? other.isQueued : awaitsOthers(other))
+      replaceUpgrade(roll, other, { ...other, movedAt: now });
   }
 }
