@@ -1,7 +1,8 @@
 import { describe, expect, test } from 'vitest';
-import { HOUR, MINUTE } from '../sim/clock.js';
+import { HOUR, MINUTE, SECOND } from '../sim/clock.js';
 import { expectChainToComplete, expectFailure, statusesOf } from '../support/expectations.js';
 import { warningsOf } from '../support/gke-world.js';
+import { interceptKubernetes } from '../support/intercept-kubernetes.js';
 import { meanwhile } from '../support/meanwhile.js';
 import { HOLD } from '../support/snapshots.js';
 import { WORKFLOW } from '../support/workflow.js';
@@ -80,6 +81,32 @@ describe('no taint is left', () => {
     expect(kube.tainted()).toEqual([]);
   });
 
+  test('by a failure, if the run dies as soon as it has saved that', async () => {
+    const { world, kube, isTainted } = steered({ 'before-worker': 'prepare' });
+    world.shell.scripts.prepare = () => ({ code: isTainted() ? 1 : 0 });
+    world.executor.crashAfter(({ label }) => label.endsWith('-closed'));
+    const jobs = await world.settle();
+    expect(jobs.map(({ crashed }) => crashed)).toEqual([true]);
+    expect(statusesOf(await world.watchdog())).toEqual(['idle']);
+    expectNoMarks(kube);
+  });
+
+  test('by the schedule, if a cancelled run had no time to remove them', async () => {
+    const { world, kube, onceTainted, isTainted } = steered();
+    await onceTainted(() => {
+      const [run] = world.github.runs;
+      interceptKubernetes(kube, async (_, serve) => {
+        if (run.status !== 'completed') await world.clock.sleep(MINUTE);
+        return serve();
+      });
+      world.github.cancel(run);
+    });
+    expect(isTainted()).toBe(true);
+    await world.watchdog();
+    expect(kube.tainted()).toEqual([]);
+    expect(statusesOf(await world.byHand('status'))).toEqual(['paused']);
+  });
+
   test.each([
     ['pause', 'paused'],
     ['abandon', 'abandoned'],
@@ -119,6 +146,58 @@ describe('no taint is left', () => {
     expectNoMarks(kube);
   });
 
+  test('by the schedule, when a rollout is paused after a crash', async () => {
+    const { world, kube } = await crashed(true);
+    await world.byHand('pause');
+    const { length } = world.cloud.writes;
+    expect(statusesOf(await world.watchdog())).toEqual(['paused']);
+    expectNoMarks(kube);
+    expect(statusesOf(await world.watchdog())).toEqual(['idle']);
+    expect(world.cloud.writes).toHaveLength(length);
+    expectChainToComplete(await world.byHand('resume'));
+  });
+
+  describe('when a rollout stops between two steps', () => {
+    /** The follow-up waits two minutes for its runner, and `stop` comes meanwhile. */
+    async function stopped(stop) {
+      const setting = steered({ 'time-budget': '40m' });
+      const { world, isTainted } = setting;
+      const { queue } = world.github;
+      const take = queue.onQueued;
+      queue.onQueued = async (run) => {
+        if (!isTainted()) return take(run);
+        queue.onQueued = take;
+        await world.clock.sleep(SECOND);
+        stop(world.github, run);
+        await world.clock.sleep(2 * MINUTE);
+        if (run.status !== 'completed') take(run);
+      };
+      await world.settle(async () => {
+        world.github.push();
+        await world.clock.sleep(3 * HOUR);
+      });
+      return setting;
+    }
+
+    test('by the follow-up that finds a pause', async () => {
+      const { world, kube } = await stopped((github) =>
+        github.dispatch(WORKFLOW, { command: 'pause' }),
+      );
+      expect(statusesOf(world.jobs).slice(-3)).toEqual(['in-progress', 'paused', 'paused']);
+      expect(kube.tainted()).toEqual([]);
+      expectChainToComplete(await world.byHand('resume'));
+    });
+
+    test('by the schedule, after a cancel in the queue', async () => {
+      const { world, kube, isTainted } = await stopped((github, run) => github.cancel(run));
+      expect(isTainted()).toBe(true);
+      expect(statusesOf(await world.watchdog())).toEqual(['paused']);
+      expect(kube.tainted()).toEqual([]);
+      expect(statusesOf(await world.watchdog())).toEqual(['idle']);
+      expectChainToComplete(await world.byHand('resume'));
+    });
+  });
+
   describe.each([true, false])('after a crash (checkpoint kept: %s)', (keeps) => {
     test('by the run that finishes the rollout', async () => {
       const { world, kube } = await crashed(keeps);
@@ -141,6 +220,19 @@ describe('no taint is left', () => {
       expectNoMarks(kube);
     });
   });
+});
+
+test('a pause after a crash leaves the cordon of a worker whose request does not show yet', async () => {
+  const options = { ibm: { timing: { lag: [150 * SECOND, 150 * SECOND] } } };
+  const { world, kube } = workersBehind(2, {}, { kind: 'classic' }, options);
+  kube.addDeployment({ name: 'web', replicas: 4 });
+  world.executor.crashAfter(() => world.cloud.writes.length > 0);
+  await world.settle();
+  const cordoned = kube.cordoned();
+  expect(cordoned).toHaveLength(1);
+  await world.byHand('pause');
+  expect(statusesOf(await world.watchdog())).toEqual(['paused']);
+  expect(kube.cordoned()).toEqual(cordoned);
 });
 
 test('pods are not steered to a canary that is failing', async () => {

@@ -10,7 +10,7 @@ import {
   type Outcome,
 } from '../model/outcome.js';
 import { closingTime, type Policy } from '../model/policy.js';
-import type { Job } from '../model/ports.js';
+import type { Job, Ports } from '../model/ports.js';
 import { needsRollback } from '../model/progress.js';
 import { nextMarks } from '../model/run.js';
 import { soakEndOf } from '../model/status.js';
@@ -43,16 +43,19 @@ export async function close(
     ending.status === 'paused' &&
     !state.cancelled &&
     state.progress.rolls.some(({ pausedIn }) => pausedIn);
+  const staysPaused = ending.status === 'paused' && !state.facts.approves;
   const isFree =
     !state.didWork &&
-    (sharesPause || (ending.status === 'unfinished' && isWaitingByDesign(ending, state)));
+    (sharesPause ||
+      staysPaused ||
+      (ending.status === 'unfinished' && isWaitingByDesign(ending, state)));
   const steps = isFree ? opened.steps - 1 : opened.steps;
   const conclusion = mentionLeftovers(conclude(ending, steps, state, job), state);
   const { status, problem } = conclusion;
   const measured = measure(state, report, now);
   const progress = closeProgress(state, ending, status);
-  const cordoned = findCordoned(state, status);
   const reserve = closingTime(job.timeBudget);
+  const cordoned = await releaseBeforeSaving(state, status, now + reserve / 8, ports);
   // The rest of the reserve is for the reports. Terraform may have kept the step past its deadline.
   const busyUntil = Math.max(job.deadline + reserve / 2, now + reserve / 4);
   if (status === 'waiting' && ending.status === 'unfinished') warnIfNeverWoken(ending, job);
@@ -77,7 +80,8 @@ export async function close(
   await ports.store.close(checkpoint).catch((error: unknown) => {
     ports.log.warn(`${messageOf(error)} The next step will pick up from the live cluster.`);
   });
-  await releaseCordons(cordoned, status, busyUntil, ports);
+  for (const { warning } of await releaseCordons(cordoned, status, busyUntil, ports))
+    ports.log.warn(warning);
   if (problem) ports.hooks.repeatFailures();
   const isVisit = identity.command === 'continue' && !identity.token;
   const hasMoved = checkpoint.workers.remaining !== opened.workers.remaining;
@@ -100,6 +104,21 @@ export async function close(
   } catch (error) {
     return { ...outcome, ...mentionLeftovers(failedBy(error), state) };
   }
+}
+
+/**
+ * A schedule takes a dead step up only while its checkpoint is open, so an ending's marks get a moment
+ * before it is closed. A rollout that waits has another run coming, and a cancelled job only seconds.
+ */
+async function releaseBeforeSaving(
+  state: State,
+  status: ClosedStatus,
+  until: number,
+  ports: Ports,
+) {
+  const rolls = findCordoned(state, status);
+  if (status === 'waiting' || state.cancelled) return rolls;
+  return (await releaseCordons(rolls, status, until, ports)).map(({ roll }) => roll);
 }
 
 /** Wherever the chain stops, a person has to hear of billed workers and of withheld changes. */

@@ -1,13 +1,14 @@
+import type { Checkpoint } from '../model/checkpoint.js';
+import { decodeProgress } from '../model/codec.js';
 import { messageOf } from '../model/failure.js';
+import { REQUESTS_AT_ONCE, type KubeNode } from '../model/kubernetes.js';
 import type { Status } from '../model/outcome.js';
 import type { Ports } from '../model/ports.js';
 import type { Roll } from '../model/progress.js';
-import { listOf, union } from '../model/text.js';
+import { listOf } from '../model/text.js';
 import { isPreparing, isVerifying } from '../model/upgrades.js';
 import { scopesOf, type State } from '../step/state.js';
 import { strategyOf } from '../strategies/index.js';
-
-const LIFTED_AT_ONCE = 48;
 
 /** The clusters that may have our cordons or taints, when no follow-up is coming to lift them. */
 export function findCordoned(state: State, status: Status): Roll[] {
@@ -29,60 +30,74 @@ export function findCordoned(state: State, status: Status): Roll[] {
   });
 }
 
-/**
- * Lifts as many as it can by `until`. A worker whose upgrade has been requested keeps its cordon
- * through a pause, since pods that moved back would be killed.
- */
+/** A worker whose upgrade has been requested keeps its cordon through a pause, or pods would return to it. */
+function findMarks({ upgrades }: Roll, nodes: readonly KubeNode[], status: Status) {
+  const isFinal = status === 'failed' || status === 'abandoned';
+  const requested = upgrades.map(
+    (one) => !isPreparing(one) && !isVerifying(one) && 'node' in one && one.node,
+  );
+  return nodes.flatMap(({ name, cordon, isTainted }) => {
+    const isCordoned = cordon === 'ours' && (isFinal || !requested.includes(name));
+    return isCordoned || isTainted ? { name, isCordoned, isTainted } : [];
+  });
+}
+
+/** A pause or a cancel may find no step at work, or one that has no time left to lift its marks. */
+export async function hasLeftMarks(checkpoint: Checkpoint, ports: Ports): Promise<boolean> {
+  const { status, busyUntil, progress } = checkpoint;
+  if (status !== 'running' && status !== 'in-progress' && busyUntil === undefined) return false;
+  for (const roll of decodeProgress(progress).rolls) {
+    try {
+      const nodes = await ports.kubernetes(roll.cluster).nodes(ports.cancelled);
+      if (findMarks(roll, nodes, 'paused').length > 0) return true;
+    } catch (error) {
+      ports.log.info(`Could not look for cordons in ${roll.cluster.name}. ${messageOf(error)}`);
+    }
+  }
+  return false;
+}
+
+/** Lifts as many marks as it can by `until`, and resolves to the clusters that may still have some. */
 export async function releaseCordons(
   rolls: readonly Roll[],
   status: Status,
   until: number,
   ports: Ports,
-): Promise<void> {
-  if (rolls.length === 0) return;
+): Promise<{ roll: Roll; warning: string }[]> {
+  if (rolls.length === 0) return [];
   const { clock, log } = ports;
   const timer = new AbortController();
   const { signal } = timer;
   void clock.sleep(until - clock.now(), signal).then(() => timer.abort());
-  const isFinal = status === 'failed' || status === 'abandoned';
-  for (const { cluster, upgrades } of rolls) {
-    const requested = upgrades.map(
-      (one) => !isPreparing(one) && !isVerifying(one) && 'node' in one && one.node,
-    );
-    const kube = ports.kubernetes(cluster);
+  const unfinished = [];
+  for (const roll of rolls) {
+    const kube = ports.kubernetes(roll.cluster);
     const left = new Set<string>();
     try {
-      const nodes = await kube.nodes(signal);
-      const cordoned = nodes.filter(
-        ({ name, cordon }) => cordon === 'ours' && (isFinal || !requested.includes(name)),
-      );
-      const marked = union(
-        cordoned,
-        nodes.filter(({ isTainted }) => isTainted),
-      );
+      const marked = findMarks(roll, await kube.nodes(signal), status);
       for (const { name } of marked) left.add(name);
       const queue = marked.values();
       const lift = async () => {
-        for (const node of queue) {
+        for (const { name, isCordoned, isTainted } of queue) {
           // A signal for each, since Node.js warns of more than ten listeners on one.
           const own = AbortSignal.any([signal]);
-          if (cordoned.includes(node)) {
-            await kube.uncordon(node.name, own);
-            log.info(`Lifted the cordon of node ${node.name}.`);
+          if (isCordoned) {
+            await kube.uncordon(name, own);
+            log.info(`Lifted the cordon of node ${name}.`);
           }
-          if (node.isTainted) await kube.taint(node.name, undefined, own);
-          left.delete(node.name);
+          if (isTainted) await kube.taint(name, undefined, own);
+          left.delete(name);
         }
       };
-      const lifts = await Promise.allSettled(Array.from({ length: LIFTED_AT_ONCE }, lift));
+      const lifts = await Promise.allSettled(Array.from({ length: REQUESTS_AT_ONCE }, lift));
       for (const one of lifts) if (one.status === 'rejected') throw one.reason;
     } catch (error) {
       const cause = signal.aborted ? 'The time budget is used up.' : messageOf(error);
       const names = left.size > 0 ? `: ${listOf([...left])}` : '';
-      log.warn(
-        `Nodes of ${cluster.name} may be left cordoned or tainted until the next run${names}. ${cause}`,
-      );
+      const warning = `Nodes of ${roll.cluster.name} may be left cordoned or tainted until the next run${names}. ${cause}`;
+      unfinished.push({ roll, warning });
     }
   }
   timer.abort();
+  return unfinished;
 }

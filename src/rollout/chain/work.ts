@@ -15,6 +15,7 @@ import { admit, approvesNothing, type Entry } from './admission.js';
 import { findApprovalTerms } from './approval.js';
 import { applySettings, findOverriddenInputs } from './approved-policy.js';
 import { close, tooManySteps } from './closing.js';
+import { hasLeftMarks } from './cordons.js';
 import { openingCheckpoint } from './opening.js';
 import { startProgressUpdates } from './progress-updates.js';
 
@@ -24,8 +25,8 @@ export async function work(job: Job): Promise<Outcome> {
   const { clock, log, store, cancelled } = ports;
   for (let hasWaited = false; !cancelled.aborted; hasWaited = true) {
     const stored = await store.read();
-    const admission = admit(identity, stored);
     await recordPause(stored, job);
+    const admission = await admitToTidy(admit(identity, stored), stored, job);
     if ('status' in admission) return refusedOutcome(admission, stored.checkpoint, job);
 
     const outcome =
@@ -44,6 +45,23 @@ export async function work(job: Job): Promise<Outcome> {
     await clock.sleep(Math.min(waitsOf(policy).lease, job.deadline - clock.now()), cancelled);
   }
   return { status: 'idle', why: 'The run was cancelled before it began any work.' };
+}
+
+/** A paused rollout turns a follow-up or a schedule away, unless it has cordons or taints to lift. */
+async function admitToTidy(
+  admission: Entry | Outcome,
+  stored: StoredRollout,
+  { identity, ports }: Job,
+): Promise<Entry | Outcome> {
+  const { checkpoint, liveness } = stored;
+  const isTurnedAway = 'status' in admission && ['idle', 'paused'].includes(admission.status);
+  const isUnattended = liveness !== 'alive' && (liveness !== 'followed' || identity.token);
+  if (!checkpoint || !isTurnedAway || !isUnattended || !isPaused(stored)) return admission;
+  const mayWork =
+    approvesNothing(identity) && !('reason' in findApprovalTerms(identity, checkpoint));
+  return mayWork && (await hasLeftMarks(checkpoint, ports))
+    ? { kind: 'adopt', stopRequest: 'pause' }
+    : admission;
 }
 
 /** Resolves to undefined if another run got there first. */

@@ -1,8 +1,10 @@
+import type { ClusterScope } from '../model/goal.js';
 import { waitsOf } from '../model/policy.js';
 import { needsRollback } from '../model/progress.js';
+import { strategyOf } from '../strategies/index.js';
 import { awaitClusters, claimClusters } from './claim-rules.js';
 import { handOverOnExpiry } from './credentials.js';
-import { ABANDONED, fail, handOver, paused, type Rule } from './decisions.js';
+import { ABANDONED, fail, handOver, paused, SETTLING, type Rule } from './decisions.js';
 import { besideDrains, continueDrains, steerPods } from './drain-rules.js';
 import type { Decision } from './events.js';
 import { finish } from './finish.js';
@@ -21,7 +23,7 @@ import {
   rollBackFirst,
   saveRollbackRecord,
 } from './rollback-rules.js';
-import { clustersToRead, type State } from './state.js';
+import { clustersToRead, hasSettled, scopesOf, type State } from './state.js';
 import {
   actOnPlan,
   discoverWhenDue,
@@ -55,14 +57,19 @@ const letEffectsFinish: Rule = ({ running }) =>
 const stopOnProblem: Rule = (state) =>
   state.problem && (handOverOnExpiry(state) ?? fail(state.problem));
 
-const obeyStopRequest: Rule = ({ stopRequest, facts, progress }) => {
+const obeyStopRequest: Rule = (state) => {
+  const { stopRequest, facts, progress } = state;
   const ownPlanIsDue =
     facts.approves && progress.terraform.next === 'now' && !progress.rolls.some(needsRollback);
   if (stopRequest === 'abandon') return ABANDONED;
   if (!stopRequest || (ownPlanIsDue && facts.mode === 'apply')) return undefined;
-  if (stopRequest === 'pause') return paused(progress);
-  return handOver('Another run is waiting, so it goes first.');
+  if (stopRequest !== 'pause') return handOver('Another run is waiting, so it goes first.');
+  // A pause lifts the cordons of workers that have no request, and that of a dead step may not show yet.
+  const isInDoubt = facts.recovering && !hasSettled(state) && scopesOf(state).some(hasCordons);
+  return isInDoubt ? SETTLING : paused(progress);
 };
+
+const hasCordons = (scope: ClusterScope) => strategyOf(scope).needs(scope).cordons?.length;
 
 const checkForStopWhenDue: Rule = ({ now, queueCheckedAt, facts, policy }) =>
   facts.mode !== 'preview' && now - queueCheckedAt >= waitsOf(policy).stopCheck

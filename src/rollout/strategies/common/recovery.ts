@@ -55,7 +55,14 @@ export function foundUnderWay({ id, pool, zone }: Unit, now: number) {
 function adopt(unit: Unit, read: ClusterRead, { onlyChecks = false, isRevived = false } = {}) {
   const { roll, view, now } = read;
   const kind = unit.id === unit.pool ? 'pool' : 'node';
-  const found = { ...foundUnderWay(unit, now), kind, isRevived: isRevived || undefined } as const;
+  // A step that died may have cordoned it, and a pause must not lift that.
+  const node = kind === 'node' ? unit.kubeNodes?.[0]?.name : undefined;
+  const found = {
+    ...foundUnderWay(unit, now),
+    kind,
+    node,
+    isRevived: isRevived || undefined,
+  } as const;
   const isUp = onlyChecks && unit.condition === 'up';
   roll.upgrades.push(isUp ? { ...found, stage: 'verify', upAt: now, skipsSoak: true } : found);
   const settled = view.units.filter(({ condition }) => condition !== 'busy');
