@@ -56,6 +56,24 @@ test('a runner that stays on its node blocks only that worker, and the chain end
   expectNoMarks(kube);
 });
 
+test('idle runners that wait on the node end the hand-overs after five', async () => {
+  const { world, kube } = workersBehind(2, { canary: '0', 'max-unavailable': '1' });
+  const [{ name: node }] = kube.nodes;
+  const idle = Array.from({ length: 20 }, (_, index) => `runner-${index}`);
+  for (const name of idle) kube.addPod({ name, node });
+  world.inputs.drain = 'force';
+  const takeNext = () =>
+    Object.assign(world.env, {
+      KUBERNETES_SERVICE_HOST: 'kubernetes.localhost',
+      HOSTNAME: idle.shift(),
+    });
+  takeNext();
+  world.onJobEnd = takeNext;
+  const jobs = await world.settle();
+  expectFailure(jobs.at(-1), 'drain-blocked', /as the run before it did/);
+  expect([jobs.length, kube.evictions]).toEqual([6, []]);
+});
+
 test('a runner that has room nowhere else does not hand over to a run that could not start', async () => {
   const { world, kube } = onOwnCluster(workersBehind(1));
   const jobs = await world.settle();

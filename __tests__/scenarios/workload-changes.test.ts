@@ -2,25 +2,19 @@ import { describe, expect, test } from 'vitest';
 import { HOUR, MINUTE } from '../sim/clock.js';
 import { expectChainToComplete, expectFailure } from '../support/expectations.js';
 import { requestsOf, THREE_POOLS } from '../support/gke-world.js';
-import { interceptKubernetes } from '../support/intercept-kubernetes.js';
+import { interceptKubernetes, rewriteReplies } from '../support/intercept-kubernetes.js';
+import { meanwhile } from '../support/meanwhile.js';
 import {
   DEFAULT_POLLS,
   evictionsOf,
   gkeMerged,
   headlineOf,
+  ibmMerged,
   isUpgraded,
   workersBehind,
 } from '../support/workload-worlds.js';
 
 const BREAKS = { name: 'web', replicas: 3, failsOn: isUpgraded };
-const HOLD = { 'terraform-rolling-upgrade/hold': 'true' };
-
-function rewriteReplies(kube, rewrite) {
-  interceptKubernetes(kube, async (request, serve) => {
-    const reply = await serve();
-    return { ...reply, lines: [...reply.lines].map((line) => rewrite(line, request)) };
-  });
-}
 
 describe("a workload's own rollout does not hide a bad version", () => {
   test.each(['addDeployment', 'addStatefulSet'])('after a stop (%s)', async (add) => {
@@ -53,6 +47,45 @@ describe("a workload's own rollout does not hide a bad version", () => {
     expectFailure((await world.settle()).at(-1), 'unhealthy', /StatefulSet default\/web/);
     expect(kube.lowestReady('web')).toBeGreaterThan(0);
   });
+
+  test('that has passed its deadline, and may take all pods down at once', async () => {
+    const { world, kube } = workersBehind(6);
+    kube.addDeployment(BREAKS);
+    kube.addDeployment({ name: 'other', replicas: 6 });
+    kube.workload('web').progress = 'ProgressDeadlineExceeded';
+    rewriteReplies(kube, (line) =>
+      line.replaceAll(
+        /"strategy":\{"type":"RollingUpdate".*?\}\}/g,
+        '"strategy":{"type":"Recreate"}',
+      ),
+    );
+    expectFailure((await world.settle()).at(-1), 'unhealthy', /default\/web has 2 of 3/);
+    expect(kube.lowestReady('web')).toBe(2);
+  });
+});
+
+test("the pods that a workload's own rollout has left down for good are not owed", async () => {
+  const { world, kube, writes } = workersBehind(4, { 'max-unavailable': '1' });
+  kube.addDeployment({ name: 'web', replicas: 8 });
+  const jobs = await meanwhile(
+    world,
+    () => writes().length > 0 && kube.readyPods('web') === 8,
+    async () => {
+      await world.clock.sleep(5 * MINUTE);
+      kube.rollOut('web', { failsOn: true });
+    },
+  );
+  expectChainToComplete(jobs);
+  expect(kube.workload('web').progress).toBe('ProgressDeadlineExceeded');
+  expect(headlineOf(jobs.at(-1))).toContain('Deployment default/web (6 of 8)');
+});
+
+test('in its own rollout, a workload loses a quarter of its pods in each settle-time', async () => {
+  const { world, kube } = workersBehind(2, { ...DEFAULT_POLLS, canary: '0' });
+  kube.addDeployment({ name: 'web', replicas: 8, startTime: 2 * MINUTE });
+  kube.workload('web').progress = 'ReplicaSetUpdated';
+  expectChainToComplete(await world.settle());
+  expect(kube.lowestReady('web')).toBe(6);
 });
 
 test('a workload that is scaled to zero and back is guarded again', async () => {
@@ -68,30 +101,103 @@ test('a workload that is scaled to zero and back is guarded again', async () => 
   expectFailure(jobs.at(-1), 'unhealthy', /default\/web has 3 of 4/);
 });
 
-test("an operator's pods, made anew only once the old ones are gone, go one at a time", async () => {
-  const { world, kube } = workersBehind(6, { 'max-unavailable': '3', canary: '0' });
-  kube.addStatefulSet({ name: 'kafka', replicas: 3, stopTime: 20_000 });
-  rewriteReplies(kube, (line) =>
-    line.replaceAll('"kind":"StatefulSet","name"', '"kind":"StrimziPodSet","name"'),
+test('a workload that comes back from zero onto upgraded nodes has to get ready', async () => {
+  const { world, kube, writes } = workersBehind(6, { 'max-unavailable': '1' });
+  kube.addDeployment({ name: 'web', replicas: 6 });
+  const jobs = await meanwhile(
+    world,
+    () => writes().length > 0,
+    async () => {
+      kube.update('web', { replicas: 0 });
+      await world.until(() => writes().length > 3);
+      kube.update('web', { replicas: 4, failsOn: isUpgraded });
+    },
   );
-  const jobs = await world.settle();
-  expectChainToComplete(jobs);
-  expect(jobs[0].log).toContain('StrimziPodSet default/kafka');
-  expect(kube.lowestReady('kafka')).toBe(2);
+  expectFailure(jobs.at(-1), 'unhealthy', /default\/web has 2 of 4/);
 });
 
-test('a DaemonSet that loses a pod is not held against a node of another pool', async () => {
-  const pools = [
-    { name: 'default', perZone: 3 },
-    { name: 'gpu', perZone: 2, workers: '1.32' },
-  ];
-  const { world, kube, writes } = workersBehind(0, {}, { pools });
-  kube.addDaemonSet({ name: 'driver', pool: 'gpu' });
-  const wantsMore = (line) =>
-    line.replace('"desiredNumberScheduled":2', '"desiredNumberScheduled":3');
-  rewriteReplies(kube, (line) => (writes().length > 0 ? wantsMore(line) : line));
-  world.inputs['time-budget'] = '20m';
-  expectChainToComplete(await world.settle());
+describe('a brief relapse starts the soak again', () => {
+  const soaking = () => workersBehind(3, { ...DEFAULT_POLLS, soak: '20m' });
+
+  /** From the second upgrade on, `failsOn` holds for two minutes in every four. */
+  function flap({ world, kube, writes }, failsOn) {
+    return meanwhile(
+      world,
+      () => writes().length > 1,
+      async () => {
+        while (world.jobs.every(({ endedAt }) => !endedAt)) {
+          kube.update('web', { failsOn });
+          await world.clock.sleep(2 * MINUTE);
+          kube.update('web', { failsOn: undefined });
+          await world.clock.sleep(2 * MINUTE);
+        }
+      },
+    );
+  }
+
+  test('if it takes most of a workload down', async () => {
+    const setting = soaking();
+    setting.kube.addDeployment({ name: 'web', replicas: 3 });
+    expectFailure((await flap(setting, true)).at(-1), 'unhealthy', /default\/web/);
+    expect(setting.writes()).toHaveLength(2);
+  });
+
+  test('if it is of one pod, on the worker that soaks', async () => {
+    const setting = soaking();
+    const { kube, writes } = setting;
+    kube.addDeployment({ name: 'web', replicas: 3, onePerNode: true });
+    const isLatest = (node) =>
+      node === kube.nodes.findLast(isUpgraded) && kube.nodes.filter(isUpgraded).length > 1;
+    expectFailure((await flap(setting, isLatest)).at(-1), 'unhealthy', /default\/web has 2 of 3/);
+    expect(writes()).toHaveLength(2);
+  });
+});
+
+describe("a workload that the master's upgrade breaks", () => {
+  test.each([
+    ['IBM', ibmMerged],
+    ['GKE', gkeMerged],
+  ])('holds the next minor on %s, until it is mended', async (_, merged) => {
+    const { world, kube, masterWrites, minor } = merged({}, '1.33');
+    kube.addDeployment({ name: 'web', replicas: 3 });
+    const crash = () => kube.update('web', { crashLooping: true });
+    const jobs = await meanwhile(world, () => masterWrites().length > 0, crash);
+    expectFailure(jobs.at(-1), 'unhealthy', /Deployment default\/web has 0 of 3/);
+    expect(minor()).toBe('1.32');
+    kube.update('web', { crashLooping: false });
+    expectChainToComplete(await world.settle());
+    expect(minor()).toBe('1.33');
+  });
+
+  test('keeps a rollout that moves no worker from being complete', async () => {
+    const { world, kube, masterWrites } = ibmMerged({ pools: 'default: skip' });
+    kube.addDeployment({ name: 'web', replicas: 3 });
+    const crash = () => kube.update('web', { crashLooping: true });
+    const jobs = await meanwhile(world, () => masterWrites().length > 0, crash);
+    expectFailure(jobs.at(-1), 'unhealthy', /Deployment default\/web has 0 of 3/);
+  });
+});
+
+describe('pods that select a label which was put on the nodes by hand', () => {
+  function labelled(inputs) {
+    const setting = workersBehind(4, inputs);
+    const { world, kube } = setting;
+    const label = () => kube.nodes.forEach(({ name }) => kube.label(name, { tier: 'web' }));
+    label();
+    world.shell.scripts.label = label;
+    kube.addDeployment({ name: 'web', replicas: 4, nodeSelector: { tier: 'web' } });
+    return setting;
+  }
+
+  test('keep their last node', async () => {
+    const { world, kube, writes } = labelled();
+    expectFailure((await world.settle()).at(-1), 'drain-blocked', /lack a label that it selects/);
+    expect([kube.lowestReady('web'), writes().length]).toEqual([3, 3]);
+  });
+
+  test('move if after-worker restores it', async () => {
+    expectChainToComplete(await labelled({ 'after-worker': 'label' }).world.settle());
+  });
 });
 
 test('workloads that dip in turn, each for a moment, do not keep a pool from passing', async () => {
@@ -108,43 +214,6 @@ test('workloads that dip in turn, each for a moment, do not keep a pool from pas
   });
   expectChainToComplete(jobs);
   expect(headlineOf(jobs.at(-1))).toMatch(/Short of pods .* Deployment default\/\w \(3 of 4\)/);
-});
-
-describe('when the first read of the nodes fails', () => {
-  function failOnce(kube) {
-    let isFirst = true;
-    interceptKubernetes(kube, async (_, serve) => {
-      if (!isFirst) return serve();
-      isFirst = false;
-    });
-  }
-
-  test('the workloads are still guarded, and a strict rollout does not stop for it', async () => {
-    const { world, kube } = gkeMerged({ readiness: 'strict' });
-    kube.addDeployment(BREAKS);
-    failOnce(kube);
-    expectFailure((await world.settle()).at(-1), 'unhealthy', /Deployment default\/web/);
-  });
-
-  test('a held worker still stays', async () => {
-    const { world, kube, writes } = workersBehind(2, { drain: 'off' });
-    const [held, other] = kube.nodes;
-    kube.label(held.name, HOLD);
-    failOnce(kube);
-    expectChainToComplete(await world.settle());
-    expect(writes().map(({ worker }) => worker)).toEqual([other.id]);
-  });
-});
-
-test('workers that went before the cluster could be reached are owned up to', async () => {
-  const { world, kube, writes } = workersBehind(4, { drain: 'off', 'max-unavailable': '1' });
-  kube.unreachable = true;
-  const jobs = await world.settle(async () => {
-    world.github.push();
-    await world.until(() => writes().length > 0);
-    kube.unreachable = false;
-  });
-  expect(headlineOf(jobs.at(-1))).toMatch(/complete, with .*workloads not checked/);
 });
 
 test('a taint that something takes off again does not hold up the drains', async () => {

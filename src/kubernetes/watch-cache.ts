@@ -41,6 +41,7 @@ export class WatchCache<T extends { readonly name: string }> {
       this.items = new Map(list.items.map((item) => [item.name, item]));
       this.resourceVersion = list.resourceVersion;
     }
+    checkSize?.(this.items.size);
     return [...this.items.values()];
   }
 

@@ -2,11 +2,12 @@ import { z } from 'zod';
 import type { Controller, PodDisruptionBudget } from '../../rollout/model/kubernetes.js';
 import { amount, conditionOf, conditions, labelSelector, metadata, nameOf } from './fields.js';
 
+const STALLED = 'ProgressDeadlineExceeded';
 const ROLLOUT_REASONS = [
   'NewReplicaSetCreated',
   'FoundNewReplicaSet',
   'ReplicaSetUpdated',
-  'ProgressDeadlineExceeded',
+  STALLED,
 ];
 
 const replicas = z.number().default(1);
@@ -36,14 +37,16 @@ function mostUnavailable({ type, rollingUpdate }: Strategy, usual: number | stri
 
 export const deploymentObject = z
   .object({ metadata, spec: z.object({ replicas, strategy }), status: z.object({ conditions }) })
-  .transform(({ metadata, spec, status }): Controller => ({
-    name: `Deployment ${nameOf(metadata)}`,
-    replicas: spec.replicas,
-    mostUnavailable: mostUnavailable(spec.strategy, '25%', spec.replicas),
-    isRollingOut: ROLLOUT_REASONS.includes(
-      conditionOf('Progressing', status.conditions)?.reason ?? '',
-    ),
-  }));
+  .transform(({ metadata, spec, status }): Controller => {
+    const { reason = '' } = conditionOf('Progressing', status.conditions) ?? {};
+    return {
+      name: `Deployment ${nameOf(metadata)}`,
+      replicas: spec.replicas,
+      mostUnavailable: mostUnavailable(spec.strategy, '25%', spec.replicas),
+      isRollingOut: ROLLOUT_REASONS.includes(reason),
+      isStalled: reason === STALLED,
+    };
+  });
 
 export const statefulSetObject = z
   .object({

@@ -110,7 +110,9 @@ export interface Controller {
   readonly replicas: number;
   /** It is replacing its own pods with those of a new template, or is stuck in that. */
   readonly isRollingOut: boolean;
-  /** How many pods that may take down. */
+  /** That has gone past its deadline, and takes no more pods down. */
+  readonly isStalled?: boolean;
+  /** How many pods its rollout may take down. */
   readonly mostUnavailable: number;
 }
 

@@ -10,6 +10,7 @@ import { matches, matchesNode } from './selectors.js';
 import type { Lookup } from './workload-lookup.js';
 
 /** Kubernetes sets and removes this one with the cordon. */
+const HOSTNAME = 'kubernetes.io/hostname';
 const CORDON_TAINT = 'node.kubernetes.io/unschedulable';
 
 /**
@@ -61,7 +62,7 @@ export class RemainingNodes {
     return placement.antiAffinity.some(({ selector, topologyKey: key }) => {
       const isRival = (pod: Pod) => pod.namespace === namespace && matches(selector, pod.labels);
       const isNear = ({ labels }: KubeNode) => key in labels && labels[key] === node.labels[key];
-      const near = key === 'kubernetes.io/hostname' ? [node] : this.nodes.filter(isNear);
+      const near = key === HOSTNAME ? [node] : this.nodes.filter(isNear);
       return near.some((other) => this.podsOn(other).some(isRival));
     });
   }
@@ -107,10 +108,10 @@ function tolerates({ tolerations }: Placement, taint: Taint): boolean {
   );
 }
 
-/** Whether the DaemonSet of this pod wants one on that node too. Each of its pods names its own node. */
+/** Whether a pod like this could run on that node, leaving aside that it may name its own. */
 export function wouldRunOn(node: KubeNode, { placement }: Pod): boolean {
   const nodeSelectors = placement.nodeSelectors.map((terms) =>
-    terms.filter(({ key }) => key !== NODE_NAME),
+    terms.filter(({ key }) => key !== NODE_NAME && key !== HOSTNAME),
   );
   return admits(node, { ...placement, nodeSelectors }, []);
 }

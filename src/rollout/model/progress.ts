@@ -75,6 +75,9 @@ export function newProgress(
   };
 }
 
+export type Baseline = NonNullable<RollDraft['workloads']>;
+export type BaselineEntry = Baseline[string];
+
 /** The part of a record that describes the cluster, and so outlives the rollout that wrote it. */
 export function leftoversOf(roll: RollDraft) {
   const { surges, accounted, cleared, failedWorkers, unproven } = roll;

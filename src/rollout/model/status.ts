@@ -81,7 +81,10 @@ export function currentScope(scopes: readonly ClusterScope[]): ClusterScope | un
   );
 }
 
-/** A failed master may be tried again. A worker that is being rebuilt could come back too old. */
+/**
+ * A failed master may be tried again. A worker that is being rebuilt could come back too old. A further
+ * minor cannot be undone, so it waits for the workloads.
+ */
 export function masterMayMove(scope: ClusterScope): boolean {
   const { roll, view } = scope;
   return (
@@ -91,7 +94,8 @@ export function masterMayMove(scope: ClusterScope): boolean {
     !owesAfterMaster(scope) &&
     !needsRollback(roll) &&
     activeUpgrades(roll).length === 0 &&
-    unitsDue(scope).length === 0
+    unitsDue(scope).length === 0 &&
+    !findHarm(scope)
   );
 }
 

@@ -98,6 +98,14 @@ const workload = z.object({
   isOwed: z.boolean().optional(),
   /** Since when it has had fewer pods, where its controller's wish cannot be read. */
   shrunkSince: time.optional(),
+  /** For an operator's: the nodes that the rollout takes down, until its pods have moved off them. */
+  nodes: texts.readonly().optional(),
+  /** Its operator has made no pod in place of one that went with such a node. */
+  isUnreplaced: z.boolean().optional(),
+  /** Its own rollout has given up, and `ready` is what that left. */
+  isStalled: z.boolean().optional(),
+  /** For a DaemonSet: on how many live nodes it lacked a ready pod even then. */
+  unready: z.number().optional(),
 });
 
 const span = z.object({ label: z.string(), from: time, to: time });
@@ -186,9 +194,11 @@ const roll = z.object({
     .optional(),
   /** The rollout has begun work on the cluster, so its readiness has been judged. */
   wasTouched: z.boolean().optional(),
+  /** Its nodes have been read, so no later step goes on without them. */
+  wasReached: z.boolean().optional(),
   /** The version at which the master owes `after-master`. */
   afterMaster: version.optional(),
-  /** How ready each workload was before. A DaemonSet has `ready: 1` once it has been seen healthy. */
+  /** How ready each workload was before. A DaemonSet is on it once a pod of it has served. */
   workloads: z.record(z.string(), workload).readonly().optional(),
   hasDisturbed: z.boolean().optional(),
   /** The last read at which a unit was out, or else the first after an apply that restarts nodes. */

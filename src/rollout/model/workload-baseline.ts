@@ -1,14 +1,15 @@
+import { clamp, groupBy } from 'es-toolkit';
+import { nextDaemonSetEntry } from './daemon-sets.js';
 import { CRASH_LOOP_RESET, type KubeNode, type Pod, type Workloads } from './kubernetes.js';
+import { isOperators, trackSize } from './operator-workloads.js';
 import type { Policy } from './policy.js';
-import type { RollDraft } from './progress.js';
+import type { Baseline, BaselineEntry as Entry, RollDraft } from './progress.js';
+import { union } from './text.js';
 import { isOut } from './upgrades.js';
 import { lookUp, type Lookup, type Workload } from './workload-lookup.js';
 
 // How ready each workload was before the rollout. The record may have thousands of entries, so it is
 // replaced when it changes, and never written to.
-
-type Baseline = NonNullable<RollDraft['workloads']>;
-type Entry = Baseline[string];
 
 export function trackBaseline(roll: RollDraft, workloads: Workloads, { settleTime }: Policy): void {
   if (!workloads.controllers) return;
@@ -16,39 +17,61 @@ export function trackBaseline(roll: RollDraft, workloads: Workloads, { settleTim
   if (roll.hasDisturbed && (roll.disturbedAt === undefined || roll.upgrades.some(isOut)))
     roll.disturbedAt = workloads.at;
   roll.workloads = update(roll.workloads ?? {}, lookup.workloads.values(), (workload, known) => {
-    if (workload.isDaemonSet) return known ?? daemonSetEntry(workload, lookup);
-    // One that has been scaled to zero is judged anew when it comes back.
-    if (workload.isDeclared && workload.replicas === 0) return undefined;
-    const entry = nextEntry(workload, known ?? { ready: workload.serving }, lookup, settleTime);
-    const keys = ['ready', 'lackingRoom', 'shortSince', 'isOwed', 'shrunkSince'] as const;
-    return keys.every((key) => entry[key] === known?.[key]) ? known : entry;
+    const entry = workload.isDaemonSet
+      ? nextDaemonSetEntry(workload, known, lookup, roll.upgrades.length > 0)
+      : nextEntry(workload, known, lookup, settleTime);
+    return entry && known && isSameEntry(entry, known) ? known : entry;
   });
+  // A master takes no pod down, but its new version may break one.
+  if (roll.masterRequest)
+    disturbNamed(
+      roll,
+      lookup.short.flatMap(({ name }) => (roll.workloads?.[name]?.shortSince ? name : [])),
+    );
 }
 
-function nextEntry(workload: Workload, known: Entry, lookup: Lookup, settleTime: number): Entry {
-  const { pods, replicas, serving, isDeclared, isRollingOut } = workload;
+function nextEntry(
+  workload: Workload,
+  last: Entry | undefined,
+  lookup: Lookup,
+  settleTime: number,
+): Entry | undefined {
+  const { replicas, serving, isDeclared, isRollingOut, isStalled } = workload;
   const { at } = lookup.read;
-  // An operator may make the next pod only some time after an evicted one has gone.
-  const isEvicted = ({ goneBy, node }: Pod) =>
-    goneBy !== undefined && !lookup.nodes.get(node)?.isSchedulable;
-  const hasShrunk = !isDeclared && replicas < known.ready && !pods.some(isEvicted);
-  const shrunkSince = hasShrunk ? (known.shrunkSince ?? at) : undefined;
-  const knowsSize = isDeclared || (shrunkSince !== undefined && at - shrunkSince >= settleTime);
-  const ready = knowsSize ? Math.min(known.ready, replicas) : known.ready;
+  // One that has been scaled to zero owes its pods again when it comes back.
+  if (isDeclared && replicas === 0)
+    return last && { ready: last.ready, isDisturbed: last.isDisturbed };
+  const known = last ?? { ready: serving };
+  const size: Partial<Entry> = isDeclared ? {} : trackSize(workload, known, lookup);
+  const knowsSize = isDeclared || at - (size.shrunkSince ?? Infinity) >= settleTime;
+  const most = knowsSize ? Math.min(known.ready, replicas) : known.ready;
+  const hasJustStalled = isStalled && !known.isStalled;
+  const ready = hasJustStalled ? clamp(serving, requiredOf(workload, most, known), most) : most;
+  const entry = { ready, isDisturbed: known.isDisturbed, isStalled: isStalled || undefined };
   if (serving >= ready)
-    return {
-      ready,
-      isDisturbed: known.isDisturbed,
-      lackingRoom: workload.lackingRoom || undefined,
-    };
-  const isOwed = isRollingOut ? known.isOwed : known.isDisturbed;
-  return { ...known, ready, isOwed, shrunkSince, shortSince: known.shortSince ?? at };
+    return { ...entry, nodes: size.nodes, lackingRoom: workload.lackingRoom || undefined };
+  const isOwed = isRollingOut && !known.isStalled ? known.isOwed : known.isDisturbed;
+  const { lackingRoom, shortSince = at } = known;
+  return { ...entry, ...size, lackingRoom, isOwed, shortSince };
 }
 
-/** A DaemonSet counts once it has been seen with all its pods, and those on live nodes ready. */
-function daemonSetEntry({ pods, serving, replicas }: Workload, lookup: Lookup): Entry | undefined {
-  const isExcused = (pod: Pod) => lookup.isServing(pod) || !lookup.nodes.get(pod.node)?.isReady;
-  return serving > 0 && pods.length >= replicas && pods.every(isExcused) ? { ready: 1 } : undefined;
+const COMPARED = [
+  'ready',
+  'lackingRoom',
+  'shortSince',
+  'isOwed',
+  'shrunkSince',
+  'isUnreplaced',
+  'isStalled',
+  'unready',
+] as const;
+
+/** Nodes are only ever dropped from an entry here. */
+function isSameEntry(entry: Entry, known: Entry): boolean {
+  return (
+    COMPARED.every((key) => entry[key] === known[key]) &&
+    entry.nodes?.length === known.nodes?.length
+  );
 }
 
 /** How many pods of the workload have to serve if it is disturbed now. */
@@ -70,7 +93,7 @@ export function requiredOf(
   known: Readonly<Entry> | undefined,
 ): number {
   const { isDeclared, replicas, isRollingOut, mostUnavailable } = workload;
-  const ownShare = isRollingOut && !known?.isOwed ? mostUnavailable : 0;
+  const ownShare = isRollingOut && !known?.isOwed && !known?.isStalled ? mostUnavailable : 0;
   return isDeclared ? Math.min(ready, replicas - ownShare) : ready;
 }
 
@@ -80,14 +103,22 @@ export function disturb(roll: RollDraft, pods: readonly Pod[], read: Workloads |
   roll.hasDisturbed = true;
   roll.disturbedAt = undefined;
   const lookup = read?.controllers && lookUp(read);
-  const names = new Set(pods.flatMap(({ workload }) => workload ?? []));
-  const subjects = [...names].map((name) => ({ name, workload: lookup?.workloads.get(name) }));
-  roll.workloads = update(roll.workloads, subjects, ({ workload }, known) => {
+  const owned = Object.entries(groupBy(pods, ({ workload }) => workload ?? ''));
+  const subjects = owned.flatMap(([name, own]) => (name ? { name, own } : []));
+  roll.workloads = update(roll.workloads, subjects, ({ name, own }, known) => {
+    const workload = lookup?.workloads.get(name);
     if (workload?.isDaemonSet || (!workload && !known)) return known;
     const ready = workload && lookup ? expectedOf(workload, known, lookup) : (known?.ready ?? 0);
-    return known?.isDisturbed && ready === known.ready
-      ? known
-      : { ...known, ready, isDisturbed: true };
+    const entry = { ...known, ready, isDisturbed: true };
+    if (isOperators(name))
+      return {
+        ...entry,
+        nodes: union(
+          known?.nodes,
+          own.flatMap(({ node }) => node ?? []),
+        ),
+      };
+    return known?.isDisturbed && ready === known.ready ? known : entry;
   });
 }
 
@@ -107,8 +138,14 @@ export function disturbAll(roll: RollDraft): void {
   if (!roll.workloads) return;
   roll.hasDisturbed = true;
   roll.disturbedAt = undefined;
-  const names = Object.keys(roll.workloads).map((name) => ({ name }));
-  roll.workloads = update(roll.workloads, names, (_, known) =>
+  disturbNamed(roll, Object.keys(roll.workloads));
+}
+
+function disturbNamed(roll: RollDraft, names: readonly string[]): void {
+  if (!roll.workloads || names.length === 0) return;
+  roll.hasDisturbed = true;
+  const subjects = names.map((name) => ({ name }));
+  roll.workloads = update(roll.workloads, subjects, (_, known) =>
     known && !known.isDisturbed ? { ...known, isDisturbed: true } : known,
   );
 }

@@ -1,11 +1,12 @@
 import type { Unit } from './cluster.js';
+import { findDaemonSetFaults, unreadyOf } from './daemon-sets.js';
 import type { ClusterScope } from './goal.js';
 import type { KubeNode, Pod } from './kubernetes.js';
-import { wouldRunOn } from './placement.js';
+import { findVanished } from './operator-workloads.js';
 import { listOf } from './text.js';
 import { isOut } from './upgrades.js';
 import { requiredOf } from './workload-baseline.js';
-import { lookUp, type Lookup, type Workload } from './workload-lookup.js';
+import { describePod, lookUp, quarterOf, type Lookup, type Workload } from './workload-lookup.js';
 
 // Whether the workloads that the rollout has disturbed are as ready as they were. Each function
 // gives what is wrong as a clause, such as "Deployment default/web has 2 of 3 pods ready".
@@ -28,19 +29,29 @@ export function hasDisturbedWorkloads(scope: ClusterScope): boolean {
   return recordOf(scope) !== undefined && scope.roll.hasDisturbed === true;
 }
 
-export function findUnreadyWorkloads(scope: ClusterScope, isExcused?: Excuse): string | undefined {
+/** `watched` are the nodes of a worker that is being judged, on which no relapse is taken for a dip. */
+export function findUnreadyWorkloads(
+  scope: ClusterScope,
+  isExcused?: Excuse,
+  watched: readonly KubeNode[] = [],
+): string | undefined {
   const { workloads, workloadsProblem = 'They have yet to be read.' } = scope;
   if (!hasDisturbedWorkloads(scope)) return undefined;
   if (!workloads?.controllers)
     return `the workloads cannot be judged (${workloads?.denial ?? workloadsProblem})`;
   const lookup = lookUp(workloads);
-  const faults = lookup.short.flatMap((workload) => {
-    const known = recordOf(scope)?.[workload.name];
-    if (!known?.isDisturbed || workload.isDaemonSet || isPassingDip(known.shortSince, scope))
-      return [];
+  const record = recordOf(scope) ?? {};
+  const lost = findVanished(record, lookup).filter(({ name }) => record[name]?.isUnreplaced);
+  const faults = [...lookup.short, ...lost].flatMap((workload) => {
+    const known = record[workload.name];
+    if (!known?.isDisturbed || workload.isDaemonSet) return [];
     const expected = requiredOf(workload, known.ready, known);
     if (workload.serving >= expected) return [];
     const down = workload.pods.filter((pod) => !lookup.isServing(pod));
+    const isShallow = workload.serving > 0 && expected - workload.serving <= quarterOf(expected);
+    const isWatched = ({ node, goneBy }: Pod) =>
+      goneBy === undefined && watched.some(({ name }) => name === node);
+    if (isShallow && isPassingDip(known.shortSince, scope) && !down.some(isWatched)) return [];
     const excused = down.filter((pod) => isExcused?.(pod, workload));
     // A StatefulSet makes no new pod until the old one is gone.
     const live = workload.pods.filter(({ goneBy }) => goneBy === undefined).length;
@@ -54,7 +65,7 @@ export function findUnreadyWorkloads(scope: ClusterScope, isExcused?: Excuse): s
 
 /**
  * In a large cluster some workload is always a pod short. So once the wait has lasted for the
- * settle-time, a shortfall that began after the rollout's last disturbance has to last that long too.
+ * settle-time, a small shortfall that began after the rollout's last disturbance has to last that long too.
  */
 function isPassingDip(shortSince = 0, { roll, policy, now }: ClusterScope): boolean {
   const { disturbedAt = now } = roll;
@@ -66,11 +77,6 @@ export function describeShortfall(workload: Workload, expected: number, lookup: 
   const newest = down.toSorted((a, b) => b.createdAt - a.createdAt)[0];
   const cause = newest ? ` (${describePod(newest)})` : '';
   return `${workload.name} has ${workload.serving} of ${expected} pods ready${cause}`;
-}
-
-function describePod({ name, node, lacksRoom, waitingReason }: Pod): string {
-  if (lacksRoom) return `no node has room for ${name}`;
-  return `${name} is ${waitingReason ? `in ${waitingReason}` : 'not ready'}${node ? ` on node ${node}` : ''}`;
 }
 
 /**
@@ -106,29 +112,9 @@ export function findNodeFaults(
 ): string | undefined {
   if (!scope.policy.waitForWorkloads) return undefined;
   const lookup = scope.workloads?.controllers && lookUp(scope.workloads);
-  const wasHealthy = (workload?: Workload) =>
-    workload?.isDaemonSet && !workload.isRollingOut && recordOf(scope)?.[workload.name]?.ready;
-  const lackingPods = lookup?.short.filter(
-    (one) => wasHealthy(one) && one.pods.length < one.replicas,
-  );
   const faultsOf = (node: KubeNode) => {
-    const { name, faults: conditions } = node;
-    if (conditions.length > 0) return [`node ${name} has ${conditions.join(' and ')}`];
-    if (!lookup) return [];
-    const pods = lookup.podsOn(name).filter(({ isFinished }) => !isFinished);
-    const unready = pods.filter(
-      (pod) => wasHealthy(lookup.workloads.get(pod.workload)) && !lookup.isServing(pod),
-    );
-    const absent = lackingPods?.filter(
-      (one) =>
-        !pods.some(({ workload }) => workload === one.name) &&
-        one.pods[0] &&
-        wouldRunOn(node, one.pods[0]),
-    );
-    return [
-      ...unready.map((pod) => `${pod.workload ?? ''} is not ready there (${describePod(pod)})`),
-      ...(absent ?? []).map((one) => `${one.name} lacks a pod, and has none on node ${name}`),
-    ];
+    if (node.faults.length > 0) return [`node ${node.name} has ${node.faults.join(' and ')}`];
+    return lookup ? findDaemonSetFaults(node, recordOf(scope), lookup) : [];
   };
   const faulty = nodes.map(faultsOf).filter(({ length }) => length > 0);
   return faulty.length > nodes.length * CHURN ? listOf(faulty.flat(), 3) : undefined;
@@ -143,13 +129,19 @@ export function findHarm(scope: ClusterScope): string | undefined {
   return findNodeFaults(disturbed, scope) ?? findUnreadyWorkloads(scope);
 }
 
-/** The disturbed workloads that lack pods, where the rollout does not take the blame for that. */
+/** The workloads that lack pods, where the rollout does not take the blame for that. */
 export function findStillShort(scope: ClusterScope): string[] {
-  const short = scope.workloads?.controllers ? lookUp(scope.workloads).short : [];
-  return short
-    .filter(
-      ({ name, serving, replicas, isDaemonSet }) =>
-        !isDaemonSet && serving < replicas && recordOf(scope)?.[name]?.isDisturbed,
-    )
-    .map(({ name, serving, replicas }) => `${name} (${serving} of ${replicas})`);
+  const record = recordOf(scope);
+  if (!record || !scope.workloads?.controllers) return [];
+  const lookup = lookUp(scope.workloads);
+  const short = lookup.short.flatMap((workload) => {
+    const { name, serving, replicas, isDaemonSet } = workload;
+    const known = record[name];
+    if (!known || serving >= replicas) return [];
+    const isNamed = isDaemonSet
+      ? unreadyOf(workload, lookup) > 0
+      : (known.isDisturbed ?? serving < known.ready);
+    return isNamed ? `${name} (${serving} of ${replicas})` : [];
+  });
+  return [...short, ...findVanished(record, lookup).map(({ name }) => `${name} (no pod)`)];
 }

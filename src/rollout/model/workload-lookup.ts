@@ -17,6 +17,7 @@ export interface Workload {
   /** Its own object was read. Otherwise it is taken to want as many pods as it has. */
   readonly isDeclared: boolean;
   readonly isRollingOut: boolean;
+  readonly isStalled: boolean;
   readonly mostUnavailable: number;
   replicas: number;
   serving: number;
@@ -37,6 +38,7 @@ export class Lookup {
   readonly workloads = new Map<string | undefined, Workload>();
   /** The workloads that may have fewer pods serving than they want. */
   readonly short: readonly Workload[];
+  readonly daemonSets: readonly Workload[];
   private readonly notServing: Pod[] = [];
   // Most reads are only checked for workloads that are short, so the rest is built when first needed.
   private podsByNode?: Map<string | undefined, Pod[]>;
@@ -61,9 +63,9 @@ export class Lookup {
       if (pod.lacksRoom) workload.lackingRoom++;
       if (!workload.isDeclared) workload.replicas++;
     }
-    this.short = [...this.workloads.values()].filter(
-      (one) => !one.isDeclared || one.serving < one.replicas,
-    );
+    const all = [...this.workloads.values()];
+    this.short = all.filter((one) => !one.isDeclared || one.serving < one.replicas);
+    this.daemonSets = all.filter(({ isDaemonSet }) => isDaemonSet);
     for (const budget of read.budgets ?? []) {
       const { key = '', values = [''] } =
         budget.selector?.find(({ operator }) => operator === 'In') ?? {};
@@ -120,20 +122,35 @@ export class Lookup {
   }
 
   private addWorkload(name: string, controller?: Controller): Workload {
-    const workload = {
-      name,
-      pods: [],
-      isDaemonSet: name.startsWith('DaemonSet '),
-      isDeclared: controller !== undefined,
-      isRollingOut: controller?.isRollingOut ?? false,
-      mostUnavailable: controller?.mostUnavailable ?? 0,
-      replicas: controller?.replicas ?? 0,
-      serving: 0,
-      lackingRoom: 0,
-    };
+    const workload = withoutPods(name, controller);
     this.workloads.set(name, workload);
     return workload;
   }
+}
+
+export function withoutPods(name: string, controller?: Controller): Workload {
+  return {
+    name,
+    pods: [],
+    isDaemonSet: name.startsWith('DaemonSet '),
+    isDeclared: controller !== undefined,
+    isRollingOut: controller?.isRollingOut ?? false,
+    isStalled: controller?.isStalled ?? false,
+    mostUnavailable: controller?.mostUnavailable ?? 0,
+    replicas: controller?.replicas ?? 0,
+    serving: 0,
+    lackingRoom: 0,
+  };
+}
+
+/** How many of its replicas a workload can lose without users noticing. */
+export function quarterOf(replicas: number): number {
+  return Math.max(1, Math.floor(replicas / 4));
+}
+
+export function describePod({ name, node, lacksRoom, waitingReason }: Pod): string {
+  if (lacksRoom) return `no node has room for ${name}`;
+  return `${name} is ${waitingReason ? `in ${waitingReason}` : 'not ready'}${node ? ` on node ${node}` : ''}`;
 }
 
 /** As for `kubectl drain`, a finished pod goes whoever owns it. */

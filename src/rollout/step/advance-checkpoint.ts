@@ -121,6 +121,7 @@ function tryAgain(progress: ProgressDraft): void {
   for (const roll of progress.rolls) {
     rollback.forgetSetbacks(roll);
     roll.chasedStragglers = false;
+    delete roll.wasReached;
   }
 }
 

@@ -11,7 +11,7 @@ import { compareVersions } from '../model/version.js';
 import { strategyOf } from '../strategies/index.js';
 import { forgetFinishedClusters, trackWorkloads } from './advance-workloads.js';
 import { clusterDraftOf, type Draft } from './draft.js';
-import type { Observation } from './events.js';
+import type { NodeAccess, Observation } from './events.js';
 import { hasSettled, scopesOf, type State } from './state.js';
 
 export function observed(observation: Observation, draft: Draft): void {
@@ -38,13 +38,25 @@ export function observed(observation: Observation, draft: Draft): void {
   const { unread } = observation;
   const kept = <T>(known: ReadonlyMap<string, T>) => [...known].filter(([id]) => unread.has(id));
   draft.views = new Map([...kept(before), ...observation.views]);
-  draft.nodeAccess = new Map([...kept(draft.nodeAccess), ...observation.access]);
+  draft.nodeAccess = new Map([...kept(draft.nodeAccess), ...accessAfter(observation, before)]);
   draft.workloads = observation.workloads;
   draft.unread = unread;
   draft.isViewCurrent = true;
   draft.readAt = observation.since;
   delete progress.unreadableSince;
   trackClusters(before, draft);
+}
+
+/** An API server may be down while its master moves, so earlier failures say nothing once that is over. */
+function accessAfter(
+  { access, views }: Extract<Observation, { kind: 'read' }>,
+  before: State['views'],
+): [string, NodeAccess][] {
+  return [...access].map(([id, one]) => {
+    const hasMoved =
+      before.get(id)?.master.state === 'busy' && views.get(id)?.master.state !== 'busy';
+    return [id, hasMoved && one.problem ? { ...one, failures: 0, mayPass: true, retryAt: 0 } : one];
+  });
 }
 
 function podsRead(workloads: State['workloads'], draft: Draft): void {
@@ -68,6 +80,7 @@ export function trackClusters(before: State['views'], draft: Draft): void {
       failIfMissed(roll, draft);
       continue;
     }
+    if (draft.nodeAccess.get(id)?.wasReached) roll.wasReached = true;
     trackWorkloads(cluster.workloads, undefined, cluster);
     const strategy = strategyOf(cluster);
     strategy.track?.({ ...cluster, now, wasSettling, previous: before.get(id) });

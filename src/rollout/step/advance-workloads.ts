@@ -4,7 +4,7 @@ import { NO_DRAINS, type Drains } from '../model/drains.js';
 import { consequenceOf, describeFinding, type Finding } from '../model/findings.js';
 import type { ListedPod, Workloads } from '../model/kubernetes.js';
 import { waitsOf } from '../model/policy.js';
-import { hasWork, isFinished } from '../model/status.js';
+import { hasTouched, hasWork, isFinished } from '../model/status.js';
 import { count } from '../model/text.js';
 import { disturb, forgetWorkloads, trackBaseline } from '../model/workload-baseline.js';
 import type { ClusterDraft, TaintChanges } from '../strategies/index.js';
@@ -21,6 +21,8 @@ export function trackWorkloads(
   const { roll, view, policy, journal } = cluster;
   if (!policy.waitForWorkloads) return;
   if (read) trackBaseline(roll, read, policy);
+  if (roll.workloads && roll.uncheckedWorkloads === 'unreadable')
+    roll.uncheckedWorkloads = hasTouched(roll) || roll.disturbedNodes ? 'unreachable' : undefined;
   const why = read?.denial ?? problem;
   if (!why || roll.workloads || roll.uncheckedWorkloads === 'unreadable') return;
   roll.uncheckedWorkloads = 'unreadable';

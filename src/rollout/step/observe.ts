@@ -79,13 +79,13 @@ async function read(state: State, ports: Ports, signal: AbortSignal): Promise<Ob
  * and once they have been read. Otherwise they are tried only now and then.
  */
 async function readNodes(
-  { cluster }: Roll,
+  { cluster, wasReached = false }: Roll,
   { policy, nodeAccess }: State,
   ports: Ports,
   signal: AbortSignal,
 ): Promise<NodesRead> {
   const now = ports.clock.now();
-  const access = nodeAccess.get(cluster.id) ?? { wasReached: false, retryAt: 0 };
+  const access = nodeAccess.get(cluster.id) ?? { wasReached, retryAt: 0 };
   if (now < access.retryAt) return { access };
   try {
     return { nodes: await ports.kubernetes(cluster).nodes(signal), access: REACHED };

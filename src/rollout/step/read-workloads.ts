@@ -2,6 +2,7 @@ import { TooLarge } from '../model/failure.js';
 import type { ClusterScope } from '../model/goal.js';
 import { LIMITS, type KubeNode, type Workloads } from '../model/kubernetes.js';
 import type { Ports } from '../model/ports.js';
+import { needsRollback } from '../model/progress.js';
 import { hasTouched } from '../model/status.js';
 
 export async function readWorkloads(
@@ -11,8 +12,8 @@ export async function readWorkloads(
   signal: AbortSignal,
 ): Promise<Workloads> {
   const at = ports.clock.now();
-  // A cluster that was within the limits may grow while it is upgraded.
-  const factor = hasTouched(roll) ? 2 : 1;
+  // A cluster may grow while it is upgraded, and a wave has to be finished or undone at any size.
+  const factor = needsRollback(roll) ? Infinity : hasTouched(roll) ? 2 : 1;
   const wanted = { controllers: policy.waitForWorkloads, mostPods: factor * LIMITS.pods };
   const [nodes, read] = await Promise.all([
     reading,

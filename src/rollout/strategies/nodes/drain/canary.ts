@@ -1,6 +1,8 @@
 import { isLeftAsItIs, unitsDue } from '../../../model/goal.js';
-import { isServing } from '../../../model/groups.js';
+import { inGroup, isServing } from '../../../model/groups.js';
 import type { Pod } from '../../../model/kubernetes.js';
+import { wouldRunOn } from '../../../model/placement.js';
+import { poolPolicy } from '../../../model/policy.js';
 import { findUnreadyWorkloads } from '../../../model/workload-health.js';
 import type { Lookup } from '../../../model/workload-lookup.js';
 import type { NodesScope } from '../worker/events.js';
@@ -34,6 +36,24 @@ export function upgradedNodes(scope: NodesScope): string[] {
   return scope.view.units.flatMap((unit) =>
     !due.has(unit) && isServing(unit) && !isLeftAsItIs(unit, scope) ? (unit.node ?? []) : [],
   );
+}
+
+/**
+ * The workers that these pods run on would come back like their upgraded peers, none of which could
+ * take them. That is so when a label was put on nodes by hand, unless `after-worker` restores it.
+ */
+export function fitsNoUpgradedNode(pods: readonly Pod[], lookup: Lookup, scope: NodesScope) {
+  const { view, policy } = scope;
+  const upgraded = new Set<string | undefined>(upgradedNodes(scope));
+  const isShutOut = (pod: Pod) => {
+    const worker = view.units.find(({ node }) => node === pod.node);
+    if (!worker || poolPolicy(policy, worker.pool).hooks['after-worker']) return false;
+    const peers = view.units.filter((one) => inGroup(worker)(one) && upgraded.has(one.node));
+    const nodes = peers.flatMap(({ kubeNodes = [] }) => kubeNodes);
+    return nodes.length > 0 && !nodes.some((node) => wouldRunOn(node, pod));
+  };
+  const serving = pods.filter((pod) => lookup.isServing(pod));
+  return serving.length > 0 && serving.every(isShutOut);
 }
 
 /** A workload of several replicas goes first, as it can lose one without an outage. */

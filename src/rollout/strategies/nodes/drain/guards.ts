@@ -12,8 +12,9 @@ import type { Pod, PodDisruptionBudget, Workloads } from '../../../model/kuberne
 import { isOut } from '../../../model/upgrades.js';
 import { expectedOf, requiredOf } from '../../../model/workload-baseline.js';
 import { describeShortfall } from '../../../model/workload-health.js';
-import { lookUp, type Lookup, type Workload } from '../../../model/workload-lookup.js';
+import { lookUp, quarterOf, type Lookup, type Workload } from '../../../model/workload-lookup.js';
 import type { NodesScope } from '../worker/events.js';
+import { fitsNoUpgradedNode } from './canary.js';
 
 /** What paces the eviction of some pods: their disruption budget, or else the action's own care. */
 export interface Guard {
@@ -107,8 +108,10 @@ export class Guards {
       : [];
     const down = Math.max(0, required - serving, Math.min(recent.length, replicas - serving));
     // A pod that only lacks room may be waiting for the very worker that is being drained.
-    const roomless = Math.min(down, Math.max(0, workload.lackingRoom - (known?.lackingRoom ?? 0)));
-    const quarter = Math.max(1, Math.floor(replicas / 4)) - (down - roomless);
+    const unplaced = Math.min(down, Math.max(0, workload.lackingRoom - (known?.lackingRoom ?? 0)));
+    const isShutOut = unplaced > 0 && fitsNoUpgradedNode(workload.pods, this.lookup, this.scope);
+    const roomless = isShutOut ? 0 : unplaced;
+    const quarter = quarterOf(replicas) - (down - roomless);
     const mayTakeLast = roomless === 0 || this.isOneWorkerOut();
     const lacksRoom = !mayTakeLast && serving - 1 < quarter;
     const shortfall = () => describeShortfall(workload, serving + down, this.lookup);
@@ -117,9 +120,11 @@ export class Guards {
       lacksRoom,
       isStuck: false,
       explain: (held) =>
-        down > 0
-          ? `${shortfall()} and has no disruption budget, so the eviction of ${namesOf(held)} waits until it has recovered.`
-          : `${workload.name} has no disruption budget, so the eviction of ${namesOf(held)} waits until its other pods have moved.`,
+        isShutOut
+          ? `${shortfall()}. The upgraded nodes of its pool lack a label that it selects, or have a taint that it does not tolerate, so ${namesOf(held)} must stay. Give the pool that label, or change the workload.`
+          : down > 0
+            ? `${shortfall()} and has no disruption budget, so the eviction of ${namesOf(held)} waits until it has recovered.`
+            : `${workload.name} has no disruption budget, so the eviction of ${namesOf(held)} waits until its other pods have moved.`,
     };
   }
 

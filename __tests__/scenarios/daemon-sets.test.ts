@@ -1,0 +1,82 @@
+import { describe, expect, test } from 'vitest';
+import { MINUTE } from '../sim/clock.js';
+import { expectChainToComplete, expectFailure } from '../support/expectations.js';
+import { rewriteReplies } from '../support/intercept-kubernetes.js';
+import { meanwhile } from '../support/meanwhile.js';
+import { headlineOf, isUpgraded, workersBehind } from '../support/workload-worlds.js';
+
+const FAULT = 'DaemonSet kube-system/cni is not ready there';
+
+describe('a DaemonSet that fails on upgraded nodes', () => {
+  test('fails the canary, although one of its pods was broken before', async () => {
+    const { world, kube, writes } = workersBehind(6);
+    const odd = kube.nodes.at(-1);
+    kube.addDaemonSet({ name: 'cni', failsOn: (node) => isUpgraded(node) || node === odd });
+    expectFailure((await world.settle()).at(-1), 'unhealthy', FAULT);
+    expect(writes()).toHaveLength(1);
+  });
+
+  test('is not excused by an edit that was meant to mend it', async () => {
+    const { world, kube, writes } = workersBehind(6);
+    kube.addDaemonSet({ name: 'cni', failsOn: isUpgraded });
+    await world.settle();
+    kube.rollOut('cni');
+    expectFailure((await world.settle()).at(-1), 'unhealthy', FAULT);
+    expect(writes()).toHaveLength(1);
+  });
+
+  test('loses no more pods under its own rollout than that allows, and one', async () => {
+    const { world, kube, writes } = workersBehind(6, { 'max-unavailable': '1' });
+    kube.addDaemonSet({ name: 'cni', failsOn: isUpgraded, startTime: 20 * MINUTE });
+    const jobs = await meanwhile(
+      world,
+      () => writes().length > 0,
+      () => kube.rollOut('cni'),
+    );
+    expectFailure(jobs.at(-1), 'unhealthy', FAULT);
+    expect(writes().length).toBeLessThanOrEqual(2);
+  });
+});
+
+describe('a DaemonSet does not hold a worker up', () => {
+  test.each([
+    ['rolling', {}],
+    ['in a surge', { 'max-surge': '100%' }],
+  ])('in a pool where it was broken before, %s', async (_, inputs) => {
+    const pools = [
+      { name: 'default', perZone: 3 },
+      { name: 'arm', perZone: 2 },
+    ];
+    const { world, kube } = workersBehind(0, inputs, { pools });
+    kube.addDaemonSet({ name: 'cni', failsOn: ({ pool }) => pool === 'arm' });
+    const jobs = await world.settle();
+    expectChainToComplete(jobs);
+    expect(headlineOf(jobs.at(-1))).toContain('DaemonSet kube-system/cni (3 of 5)');
+  });
+
+  test('by its own rollout', async () => {
+    const { world, kube, writes } = workersBehind(4);
+    kube.addDaemonSet({ name: 'cni', startTime: 20 * MINUTE });
+    expectChainToComplete(
+      await meanwhile(
+        world,
+        () => writes().length > 0,
+        () => kube.rollOut('cni'),
+      ),
+    );
+  });
+});
+
+test('a DaemonSet that loses a pod is not held against a node of another pool', async () => {
+  const pools = [
+    { name: 'default', perZone: 3 },
+    { name: 'gpu', perZone: 2, workers: '1.32' },
+  ];
+  const { world, kube, writes } = workersBehind(0, {}, { pools });
+  kube.addDaemonSet({ name: 'driver', pool: 'gpu' });
+  const wantsMore = (line) =>
+    line.replace('"desiredNumberScheduled":2', '"desiredNumberScheduled":3');
+  rewriteReplies(kube, (line) => (writes().length > 0 ? wantsMore(line) : line));
+  world.inputs['time-budget'] = '20m';
+  expectChainToComplete(await world.settle());
+});

@@ -1,0 +1,71 @@
+import { describe, expect, test } from 'vitest';
+import { MINUTE } from '../sim/clock.js';
+import { expectChainToComplete, expectFailure } from '../support/expectations.js';
+import { rewriteReplies } from '../support/intercept-kubernetes.js';
+import { meanwhile } from '../support/meanwhile.js';
+import {
+  DEFAULT_POLLS,
+  evictionsOf,
+  gkeMerged,
+  headlineOf,
+  workersBehind,
+} from '../support/workload-worlds.js';
+
+/** Its operator has stopped, so it keeps only the pods that it has. */
+function addNeglected({ kube }, replicas) {
+  const workload = kube.addCustomWorkload({ name: 'kafka', replicas });
+  const original = kube.podsOf('kafka');
+  const left = () =>
+    original.filter((pod) => workload.pods.has(pod) && pod.deletedAt === undefined);
+  Object.defineProperty(workload, 'replicas', { get: () => left().length });
+}
+
+describe('when an operator no longer replaces its pods', () => {
+  test('the drains stop after the first', async () => {
+    const setting = workersBehind(4);
+    addNeglected(setting, 3);
+    expectFailure((await setting.world.settle()).at(-1), 'unhealthy', /default\/kafka has 2 of 3/);
+    expect(evictionsOf(setting.kube)).toHaveLength(1);
+  });
+
+  test('a pool that GKE has emptied of them fails', async () => {
+    const setting = gkeMerged(DEFAULT_POLLS);
+    addNeglected(setting, 4);
+    expectFailure((await setting.world.settle()).at(-1), 'unhealthy', /default\/kafka has 0 of 4/);
+  });
+
+  test('a single pod, whose owner may have gone with its node, is named', async () => {
+    const setting = workersBehind(2);
+    addNeglected(setting, 1);
+    const jobs = await setting.world.settle();
+    expectChainToComplete(jobs);
+    expect(headlineOf(jobs.at(-1))).toContain('Cluster default/kafka (no pod)');
+  });
+});
+
+test.each([1, 0])('an operator may scale a disturbed workload down to %i', async (replicas) => {
+  const { world, kube, writes } = workersBehind(4, { 'max-unavailable': '1' });
+  kube.addCustomWorkload({ name: 'kafka', replicas: 4 });
+  const jobs = await meanwhile(
+    world,
+    () => writes().length > 0,
+    async () => {
+      await world.clock.sleep(5 * MINUTE);
+      kube.update('kafka', { replicas });
+    },
+  );
+  expectChainToComplete(jobs);
+  expect(headlineOf(jobs.at(-1))).not.toContain('kafka');
+});
+
+test("an operator's pods, made anew only once the old ones are gone, go one at a time", async () => {
+  const { world, kube } = workersBehind(6, { 'max-unavailable': '3', canary: '0' });
+  kube.addStatefulSet({ name: 'kafka', replicas: 3, stopTime: 20_000 });
+  rewriteReplies(kube, (line) =>
+    line.replaceAll('"kind":"StatefulSet","name"', '"kind":"StrimziPodSet","name"'),
+  );
+  const jobs = await world.settle();
+  expectChainToComplete(jobs);
+  expect(jobs[0].log).toContain('StrimziPodSet default/kafka');
+  expect(kube.lowestReady('kafka')).toBe(2);
+});
