@@ -25,7 +25,7 @@ describe('a DaemonSet that fails on upgraded nodes', () => {
     expect(writes()).toHaveLength(1);
   });
 
-  test('loses no more pods under its own rollout than that allows, and one', async () => {
+  test('fails the canary in the middle of its own rollout', async () => {
     const { world, kube, writes } = workersBehind(6, { 'max-unavailable': '1' });
     kube.addDaemonSet({ name: 'cni', failsOn: isUpgraded, startTime: 20 * MINUTE });
     const jobs = await meanwhile(
@@ -34,7 +34,7 @@ describe('a DaemonSet that fails on upgraded nodes', () => {
       () => kube.rollOut('cni'),
     );
     expectFailure(jobs.at(-1), 'unhealthy', FAULT);
-    expect(writes().length).toBeLessThanOrEqual(2);
+    expect(writes()).toHaveLength(1);
   });
 });
 

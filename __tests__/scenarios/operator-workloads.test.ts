@@ -8,8 +8,12 @@ import {
   evictionsOf,
   gkeMerged,
   headlineOf,
+  nodeOf,
   workersBehind,
 } from '../support/workload-worlds.js';
+
+const asOperators = (line) =>
+  line.replaceAll('"kind":"StatefulSet","name"', '"kind":"StrimziPodSet","name"');
 
 /** Its operator has stopped, so it keeps only the pods that it has. */
 function addNeglected({ kube }, replicas) {
@@ -61,11 +65,19 @@ test.each([1, 0])('an operator may scale a disturbed workload down to %i', async
 test("an operator's pods, made anew only once the old ones are gone, go one at a time", async () => {
   const { world, kube } = workersBehind(6, { 'max-unavailable': '3', canary: '0' });
   kube.addStatefulSet({ name: 'kafka', replicas: 3, stopTime: 20_000 });
-  rewriteReplies(kube, (line) =>
-    line.replaceAll('"kind":"StatefulSet","name"', '"kind":"StrimziPodSet","name"'),
-  );
+  rewriteReplies(kube, asOperators);
   const jobs = await world.settle();
   expectChainToComplete(jobs);
   expect(jobs[0].log).toContain('StrimziPodSet default/kafka');
   expect(kube.lowestReady('kafka')).toBe(2);
+});
+
+test("an operator's only pod is still owed after a long termination", async () => {
+  const { world, kube } = workersBehind(2, DEFAULT_POLLS);
+  const slow = { stopTime: 10 * MINUTE, gracePeriod: 10 * MINUTE };
+  kube.addStatefulSet({ name: 'kafka', replicas: 1, ...slow });
+  const first = nodeOf(kube, 'kafka').name;
+  kube.update('kafka', { failsOn: ({ name }) => name !== first });
+  rewriteReplies(kube, asOperators);
+  expectFailure((await world.settle()).at(-1), 'unhealthy', /default\/kafka has 0 of 1/);
 });

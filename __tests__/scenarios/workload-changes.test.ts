@@ -184,7 +184,7 @@ describe('pods that select a label which was put on the nodes by hand', () => {
     const { world, kube } = setting;
     const label = () => kube.nodes.forEach(({ name }) => kube.label(name, { tier: 'web' }));
     label();
-    world.shell.scripts.label = label;
+    world.shell.scripts.label = () => void (kube.nodes.every(isUpgraded) && label());
     kube.addDeployment({ name: 'web', replicas: 4, nodeSelector: { tier: 'web' } });
     return setting;
   }
@@ -195,7 +195,7 @@ describe('pods that select a label which was put on the nodes by hand', () => {
     expect([kube.lowestReady('web'), writes().length]).toEqual([3, 3]);
   });
 
-  test('move if after-worker restores it', async () => {
+  test('leave it if after-worker may restore the label', async () => {
     expectChainToComplete(await labelled({ 'after-worker': 'label' }).world.settle());
   });
 });

@@ -63,22 +63,10 @@ export const statefulSetObject = z
   }));
 
 export const daemonSetObject = z
-  .object({
-    metadata,
-    spec: z.object({ updateStrategy: strategy }),
-    status: z.object({
-      desiredNumberScheduled: amount,
-      currentNumberScheduled: amount,
-      updatedNumberScheduled: amount,
-    }),
-  })
-  .transform(({ metadata, spec, status }): Controller => ({
+  .object({ metadata, status: z.object({ desiredNumberScheduled: amount }) })
+  .transform(({ metadata, status }): Controller => ({
     name: `DaemonSet ${nameOf(metadata)}`,
     replicas: status.desiredNumberScheduled,
-    mostUnavailable: mostUnavailable(spec.updateStrategy, 1, status.desiredNumberScheduled),
-    isRollingOut:
-      updatesByItself(spec.updateStrategy) &&
-      status.updatedNumberScheduled < status.currentNumberScheduled,
   }));
 
 export const budgetObject = z

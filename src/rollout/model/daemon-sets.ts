@@ -31,20 +31,18 @@ export function nextDaemonSetEntry(
   const now = unreadyOf(daemonSet, lookup);
   const before = known ? (known.unready ?? 0) : now;
   const unready = isUpgrading ? before : Math.min(before, now);
-  const isOwed = now > unready && (!daemonSet.isRollingOut || known?.isOwed === true);
   const ready = (known ? known.ready + before : daemonSet.replicas) - unready;
-  return { ready, unready: unready || undefined, isOwed: isOwed || undefined };
+  return { ready, unready: unready || undefined };
 }
 
-/** It lacks more pods than it did before, and than its own rollout accounts for. */
+/** Its own rollout is no excuse: a new node gets the new pod, and so would every node after it. */
 function hasWorsened(daemonSet: Workload, record: Baseline | undefined, lookup: Lookup): boolean {
   const known = record?.[daemonSet.name];
   if (!known) return false;
   const { ready, unready = 0 } = known;
-  // A surge or an autoscaler may have added nodes like those on which it was broken.
+  // Nodes may have been added that are like those on which it was broken.
   const added = clamp(daemonSet.replicas - ready - unready, 0, unready);
-  const ownShare = daemonSet.isRollingOut && !known.isOwed ? daemonSet.mostUnavailable : 0;
-  return unreadyOf(daemonSet, lookup) > Math.max(unready + added, ownShare);
+  return unreadyOf(daemonSet, lookup) > unready + added;
 }
 
 export function findDaemonSetFaults(node: KubeNode, record: Baseline | undefined, lookup: Lookup) {

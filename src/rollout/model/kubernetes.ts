@@ -109,11 +109,11 @@ export interface Controller {
   readonly name: string;
   readonly replicas: number;
   /** It is replacing its own pods with those of a new template, or is stuck in that. */
-  readonly isRollingOut: boolean;
+  readonly isRollingOut?: boolean;
   /** That has gone past its deadline, and takes no more pods down. */
   readonly isStalled?: boolean;
   /** How many pods its rollout may take down. */
-  readonly mostUnavailable: number;
+  readonly mostUnavailable?: number;
 }
 
 /** The kubelet forgets a container's crashes once it has run for this long. */

@@ -93,7 +93,7 @@ export function requiredOf(
   known: Readonly<Entry> | undefined,
 ): number {
   const { isDeclared, replicas, isRollingOut, mostUnavailable } = workload;
-  const ownShare = isRollingOut && !known?.isOwed && !known?.isStalled ? mostUnavailable : 0;
+  const ownShare = isRollingOut && !known?.isOwed ? mostUnavailable : 0;
   return isDeclared ? Math.min(ready, replicas - ownShare) : ready;
 }
 

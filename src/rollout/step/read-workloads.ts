@@ -12,7 +12,7 @@ export async function readWorkloads(
   signal: AbortSignal,
 ): Promise<Workloads> {
   const at = ports.clock.now();
-  // A cluster may grow while it is upgraded, and a wave has to be finished or undone at any size.
+  // A cluster may grow while it is upgraded, and a temporary change has to be ended at any size.
   const factor = needsRollback(roll) ? Infinity : hasTouched(roll) ? 2 : 1;
   const wanted = { controllers: policy.waitForWorkloads, mostPods: factor * LIMITS.pods };
   const [nodes, read] = await Promise.all([
