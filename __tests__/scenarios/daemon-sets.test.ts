@@ -3,7 +3,7 @@ import { MINUTE } from '../sim/clock.js';
 import { expectChainToComplete, expectFailure } from '../support/expectations.js';
 import { rewriteReplies } from '../support/intercept-kubernetes.js';
 import { meanwhile } from '../support/meanwhile.js';
-import { headlineOf, isUpgraded, workersBehind } from '../support/workload-worlds.js';
+import { headlineOf, ibmMerged, isUpgraded, workersBehind } from '../support/workload-worlds.js';
 
 const FAULT = 'DaemonSet kube-system/cni is not ready there';
 
@@ -14,6 +14,17 @@ describe('a DaemonSet that fails on upgraded nodes', () => {
     kube.addDaemonSet({ name: 'cni', failsOn: (node) => isUpgraded(node) || node === odd });
     expectFailure((await world.settle()).at(-1), 'unhealthy', FAULT);
     expect(writes()).toHaveLength(1);
+  });
+
+  test('stops a surge, although it was broken in a pool as large', async () => {
+    const pools = [
+      { name: 'default', perZone: 3 },
+      { name: 'arm', perZone: 3, workers: '1.32' },
+    ];
+    const { world, kube } = workersBehind(0, { 'max-surge': '100%' }, { pools });
+    kube.addDaemonSet({ name: 'cni', failsOn: isUpgraded });
+    expectFailure((await world.settle()).at(-1), 'unhealthy', FAULT);
+    expect(kube.readyPods('cni')).toBe(3);
   });
 
   test('is not excused by an edit that was meant to mend it', async () => {
@@ -52,6 +63,24 @@ describe('a DaemonSet does not hold a worker up', () => {
     const jobs = await world.settle();
     expectChainToComplete(jobs);
     expect(headlineOf(jobs.at(-1))).toContain('DaemonSet kube-system/cni (3 of 5)');
+  });
+
+  test('whose pod was broken before, and whose node was NotReady for a while', async () => {
+    const { world, kube, masterWrites } = ibmMerged({}, '1.33', { kind: 'classic' });
+    const isOdd = ({ name }) => name === odd;
+    const odd = kube.nodes.at(-1).name;
+    kube.addDaemonSet({ name: 'cni', failsOn: isOdd });
+    const jobs = await meanwhile(
+      world,
+      () => masterWrites().length > 0,
+      async () => {
+        const lift = kube.addNodeFault('NotReady', isOdd);
+        await world.clock.sleep(6 * MINUTE);
+        lift();
+      },
+    );
+    expectChainToComplete(jobs);
+    expect(headlineOf(jobs.at(-1))).toContain('DaemonSet kube-system/cni (1 of 2)');
   });
 
   test('by its own rollout', async () => {

@@ -32,6 +32,15 @@ describe('when an operator no longer replaces its pods', () => {
     expect(evictionsOf(setting.kube)).toHaveLength(1);
   });
 
+  test('the rollout goes on once that workload is scaled down', async () => {
+    const setting = workersBehind(4);
+    const { world, kube } = setting;
+    addNeglected(setting, 3);
+    await world.settle();
+    for (const { name } of kube.podsOf('kafka').slice(1)) kube.deletePod(name);
+    expectChainToComplete(await world.settle());
+  });
+
   test('a pool that GKE has emptied of them fails', async () => {
     const setting = gkeMerged(DEFAULT_POLLS);
     addNeglected(setting, 4);
@@ -60,6 +69,20 @@ test.each([1, 0])('an operator may scale a disturbed workload down to %i', async
   );
   expectChainToComplete(jobs);
   expect(headlineOf(jobs.at(-1))).not.toContain('kafka');
+});
+
+test.each([7, 6])('an operator may scale down to %i in the middle of a drain', async (replicas) => {
+  const { world, kube } = workersBehind(2, { ...DEFAULT_POLLS, 'max-unavailable': '1' });
+  kube.addCustomWorkload({ name: 'kafka', replicas: 8, startTime: MINUTE });
+  const jobs = await meanwhile(
+    world,
+    () => kube.evictions.length > 0,
+    async () => {
+      await world.clock.sleep(MINUTE / 2);
+      kube.update('kafka', { replicas });
+    },
+  );
+  expectChainToComplete(jobs);
 });
 
 test("an operator's pods, made anew only once the old ones are gone, go one at a time", async () => {

@@ -24,6 +24,19 @@ function steered(inputs = {}, spec = {}) {
   return { ...setting, isTainted, onceTainted: (event) => meanwhile(world, isTainted, event) };
 }
 
+/** The next follow-up waits two minutes for its runner, and `stop` comes meanwhile. */
+async function stopInQueue({ github, clock }, stop) {
+  const take = github.queue.onQueued;
+  const run = await new Promise((resolve) => (github.queue.onQueued = resolve));
+  github.queue.onQueued = take;
+  await clock.sleep(SECOND);
+  stop(github, run);
+  await clock.sleep(2 * MINUTE);
+  if (run.status !== 'completed') take(run);
+}
+
+const cancel = (github, run) => github.cancel(run);
+
 test('a pod moves about once, and more often without steering', async () => {
   async function evictionsPerPod(inputs) {
     const { world, kube } = workersBehind(12, { 'max-unavailable': '1', ...inputs });
@@ -158,24 +171,10 @@ describe('no taint is left', () => {
   });
 
   describe('when a rollout stops between two steps', () => {
-    /** The follow-up waits two minutes for its runner, and `stop` comes meanwhile. */
     async function stopped(stop) {
       const setting = steered({ 'time-budget': '40m' });
-      const { world, isTainted } = setting;
-      const { queue } = world.github;
-      const take = queue.onQueued;
-      queue.onQueued = async (run) => {
-        if (!isTainted()) return take(run);
-        queue.onQueued = take;
-        await world.clock.sleep(SECOND);
-        stop(world.github, run);
-        await world.clock.sleep(2 * MINUTE);
-        if (run.status !== 'completed') take(run);
-      };
-      await world.settle(async () => {
-        world.github.push();
-        await world.clock.sleep(3 * HOUR);
-      });
+      const { world, onceTainted } = setting;
+      await onceTainted(() => stopInQueue(world, stop));
       return setting;
     }
 
@@ -189,7 +188,7 @@ describe('no taint is left', () => {
     });
 
     test('by the schedule, after a cancel in the queue', async () => {
-      const { world, kube, isTainted } = await stopped((github, run) => github.cancel(run));
+      const { world, kube, isTainted } = await stopped(cancel);
       expect(isTainted()).toBe(true);
       expect(statusesOf(await world.watchdog())).toEqual(['paused']);
       expect(kube.tainted()).toEqual([]);
@@ -233,6 +232,27 @@ test('a pause after a crash leaves the cordon of a worker whose request does not
   await world.byHand('pause');
   expect(statusesOf(await world.watchdog())).toEqual(['paused']);
   expect(kube.cordoned()).toEqual(cordoned);
+});
+
+test('the run that lifts the marks of a cancelled rollback does not carry it on', async () => {
+  const inputs = { 'max-surge': '100%', 'time-budget': '15m', canary: '0' };
+  const { world, kube } = workersBehind(4, inputs);
+  const { github, clock, cloud } = world;
+  kube.addDeployment({ name: 'web', replicas: 8, startTime: 6 * MINUTE, maxUnavailable: 1 });
+  await meanwhile(
+    world,
+    () => evictionsOf(kube).length >= 4,
+    async () => {
+      github.dispatch(WORKFLOW, { command: 'abandon' });
+      await clock.sleep(35 * MINUTE);
+      await stopInQueue(world, cancel);
+    },
+  );
+  const before = [cloud.writes.length, kube.evictions.length];
+  expect(kube.cordoned()).not.toEqual([]);
+  expect(statusesOf(await world.watchdog())).toEqual(['paused']);
+  expect([cloud.writes.length, kube.evictions.length]).toEqual(before);
+  expectNoMarks(kube);
 });
 
 test('pods are not steered to a canary that is failing', async () => {

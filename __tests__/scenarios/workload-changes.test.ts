@@ -9,7 +9,6 @@ import {
   evictionsOf,
   gkeMerged,
   headlineOf,
-  ibmMerged,
   isUpgraded,
   workersBehind,
 } from '../support/workload-worlds.js';
@@ -153,29 +152,26 @@ describe('a brief relapse starts the soak again', () => {
   });
 });
 
-describe("a workload that the master's upgrade breaks", () => {
-  test.each([
-    ['IBM', ibmMerged],
-    ['GKE', gkeMerged],
-  ])('holds the next minor on %s, until it is mended', async (_, merged) => {
-    const { world, kube, masterWrites, minor } = merged({}, '1.33');
-    kube.addDeployment({ name: 'web', replicas: 3 });
-    const crash = () => kube.update('web', { crashLooping: true });
-    const jobs = await meanwhile(world, () => masterWrites().length > 0, crash);
-    expectFailure(jobs.at(-1), 'unhealthy', /Deployment default\/web has 0 of 3/);
-    expect(minor()).toBe('1.32');
-    kube.update('web', { crashLooping: false });
-    expectChainToComplete(await world.settle());
-    expect(minor()).toBe('1.33');
-  });
-
-  test('keeps a rollout that moves no worker from being complete', async () => {
-    const { world, kube, masterWrites } = ibmMerged({ pools: 'default: skip' });
-    kube.addDeployment({ name: 'web', replicas: 3 });
-    const crash = () => kube.update('web', { crashLooping: true });
-    const jobs = await meanwhile(world, () => masterWrites().length > 0, crash);
-    expectFailure(jobs.at(-1), 'unhealthy', /Deployment default\/web has 0 of 3/);
-  });
+test.each([
+  ['wakes from zero', (kube, isUp) => kube.update('queue', { replicas: Number(isUp) })],
+  [
+    'has its only pod replaced',
+    (kube, isUp) => isUp && kube.deletePod(kube.podsOf('queue')[0].name),
+  ],
+])('a workload that %s now and then does not keep a soak from ending', async (_, change) => {
+  const { world, kube, writes } = workersBehind(3, { ...DEFAULT_POLLS, soak: '10m' });
+  kube.addDeployment({ name: 'queue', replicas: 1, startTime: 45_000 });
+  const jobs = await meanwhile(
+    world,
+    () => writes().length > 0,
+    async () => {
+      for (let isUp = false; world.jobs.every(({ endedAt }) => !endedAt); isUp = !isUp) {
+        change(kube, isUp);
+        await world.clock.sleep(4 * MINUTE);
+      }
+    },
+  );
+  expectChainToComplete(jobs);
 });
 
 describe('pods that select a label which was put on the nodes by hand', () => {

@@ -3,6 +3,7 @@ import { expect } from 'vitest';
 import { HOUR, MINUTE, SECOND } from '../../sim/clock.js';
 import { seededRandom } from '../../sim/random.js';
 import { BRISK_TIMING } from '../swept-rollouts.js';
+import { expectNoMarks } from '../workload-worlds.js';
 import { World } from '../world.js';
 
 const ONE_AT_A_TIME = { 'max-unavailable': '1', 'wait-for-workloads': 'false' };
@@ -90,11 +91,13 @@ async function play({ world, kube, readyBefore }) {
   await world.settle();
   for (let times = 0; world.jobs.at(-1).crashed && times < MOST_RECOVERIES; times++) {
     const [job] = await world.watchdog();
-    // It died while it was closing a failed rollout, which only a person's run takes up again.
-    if (job.outputs.status === 'idle') await world.byHand('apply');
+    if (job.outputs.status !== 'idle') continue;
+    // It died once it had saved a failure, which only a person's run takes up again.
+    expectNoMarks(kube);
+    await world.byHand('apply');
   }
   expect(downAtComplete, 'complete with a workload down').toEqual([]);
-  expect([kube.cordoned(), kube.tainted()], 'cordons and taints that were left').toEqual([[], []]);
+  expectNoMarks(kube);
   return world.jobs.at(-1);
 }
 
@@ -127,18 +130,21 @@ async function strandsPod({ world, kube, readyBefore }) {
 }
 
 async function judge({ outputs, annotations }, setting, seed) {
-  const { cluster, broken, readyBefore } = setting;
+  const { world, cluster, broken, readyBefore } = setting;
   const reason = outputs['failure-reason'];
   checkReplicas(setting);
   if (outputs.status === 'complete') return 'complete';
   expect(['unhealthy', 'drain-blocked']).toContain(reason);
   if (broken && readyBefore.get(broken.name) > 0) return 'stopped a bad version';
-  // With one worker out at a time, a lack of room depends only on where the scheduler put the pods.
+  if (!(await rollsSerially(seed))) return 'blocked either way';
+
+  // Both of these depend on where the scheduler put the pods, and no drain waits for another.
   const lacksRoom = /PodDisruptionBudget.*No node has room/.test(annotations.at(-1).message);
-  if (lacksRoom && cluster.promises.peakDown <= 1) return 'blocked with one drain at a time';
-  if (reason === 'unhealthy' && (await strandsPod(setting))) return 'stopped for a stranded pod';
-  expect(await rollsSerially(seed), 'one drain at a time would have got through').toBe(false);
-  return 'blocked either way';
+  const wasSerial = !world.inputs['max-surge'] && cluster.promises.peakDown <= 1;
+  if (lacksRoom && wasSerial) return 'blocked with one drain at a time';
+  const isStranded = reason === 'unhealthy' && (await strandsPod(setting));
+  expect(isStranded, 'one drain at a time would have got through').toBe(true);
+  return 'stopped for a stranded pod';
 }
 
 /**

@@ -6,6 +6,8 @@ export interface Entry {
   /** `start` begins a new rollout; `adopt` carries on the one in the checkpoint. */
   readonly kind: 'start' | 'adopt' | 'wait';
   readonly stopRequest?: 'pause' | 'abandon';
+  /** The rollout stays paused, and the run only lifts its cordons and taints. */
+  readonly onlyTidies?: boolean;
 }
 
 type RecordedRollout = StoredRollout & { readonly checkpoint: Checkpoint };

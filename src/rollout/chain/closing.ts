@@ -43,11 +43,11 @@ export async function close(
     ending.status === 'paused' &&
     !state.cancelled &&
     state.progress.rolls.some(({ pausedIn }) => pausedIn);
-  const staysPaused = ending.status === 'paused' && !state.facts.approves;
+  const { onlyTidies = false } = state.facts;
   const isFree =
     !state.didWork &&
     (sharesPause ||
-      staysPaused ||
+      onlyTidies ||
       (ending.status === 'unfinished' && isWaitingByDesign(ending, state)));
   const steps = isFree ? opened.steps - 1 : opened.steps;
   const conclusion = mentionLeftovers(conclude(ending, steps, state, job), state);
@@ -93,7 +93,7 @@ export async function close(
     plan: report.firstPlan,
     clusters: measured.clusters,
     commits: checkpoint.commits,
-    isRepeat: isFree && isVisit && checkpoint.status === 'waiting' && !hasMoved,
+    isRepeat: isFree && isVisit && (onlyTidies || (checkpoint.status === 'waiting' && !hasMoved)),
     isScheduled: ports.dispatcher.schedule === 'runs',
   };
   if (status !== 'in-progress') return outcome;

@@ -60,13 +60,13 @@ async function admitToTidy(
   const mayWork =
     approvesNothing(identity) && !('reason' in findApprovalTerms(identity, checkpoint));
   return mayWork && (await hasLeftMarks(checkpoint, ports))
-    ? { kind: 'adopt', stopRequest: 'pause' }
+    ? { kind: 'adopt', stopRequest: 'pause', onlyTidies: true }
     : admission;
 }
 
 /** Resolves to undefined if another run got there first. */
 async function takeStep(
-  { kind, stopRequest }: Entry,
+  { kind, stopRequest, onlyTidies }: Entry,
   stored: StoredRollout,
   hasWaited: boolean,
   own: Job,
@@ -108,7 +108,7 @@ async function takeStep(
     );
   }
   const recovering = last !== undefined && (earlier.died || earlier.lacksRecord);
-  const facts = factsOf(checkpoint, recovering, job);
+  const facts = { ...factsOf(checkpoint, recovering, job), onlyTidies };
   // This catches the chains that `close` cannot: those whose steps die or lose their checkpoints.
   const problem =
     !stopRequest && checkpoint.steps > policy.maxSteps ? tooManySteps(policy) : undefined;

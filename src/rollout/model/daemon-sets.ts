@@ -1,23 +1,49 @@
-import { clamp } from 'es-toolkit';
-import type { KubeNode } from './kubernetes.js';
+import { difference } from 'es-toolkit';
+import type { ClusterView } from './cluster.js';
+import type { KubeNode, Pod } from './kubernetes.js';
 import { wouldRunOn } from './placement.js';
 import type { Baseline, BaselineEntry } from './progress.js';
+import { union } from './text.js';
 import { describePod, type Lookup, type Workload } from './workload-lookup.js';
 
 // A DaemonSet's pod comes back under another name, and often on a node of another name. So what was
-// broken before is kept as a count, and a DaemonSet is held against a node only once that has grown.
+// broken before is kept as whole zones of pools, and elsewhere as a count that must not grow.
 
-const counts = new WeakMap<Workload, number>();
+const places = new WeakMap<ClusterView, Map<string | undefined, string>>();
 
-/** On how many live nodes it lacks a ready pod. */
-export function unreadyOf(daemonSet: Workload, lookup: Lookup): number {
-  const known = counts.get(daemonSet);
-  if (known !== undefined) return known;
+/** By node, its pool and zone. */
+function placesOf(view: ClusterView): ReadonlyMap<string | undefined, string> {
+  const known = places.get(view) ?? new Map<string | undefined, string>();
+  if (places.has(view)) return known;
+  for (const { pool, zone, kubeNodes = [] } of view.units)
+    for (const { name } of kubeNodes) known.set(name, `${pool} ${zone}`);
+  places.set(view, known);
+  return known;
+}
+
+const shortfalls = new WeakMap<Workload, { readonly down: Pod[]; readonly absent: number }>();
+
+/** Its pods on live nodes that do not serve, and how many more it wants. */
+export function shortfallOf(daemonSet: Workload, lookup: Lookup) {
+  const known = shortfalls.get(daemonSet);
+  if (known) return known;
   const pods = daemonSet.pods.filter(({ node }) => lookup.nodes.has(node));
   const down = pods.filter((pod) => !lookup.isServing(pod) && lookup.nodes.get(pod.node)?.isReady);
-  const count = down.length + Math.max(0, daemonSet.replicas - pods.length);
-  counts.set(daemonSet, count);
-  return count;
+  const shortfall = { down, absent: Math.max(0, daemonSet.replicas - pods.length) };
+  shortfalls.set(daemonSet, shortfall);
+  return shortfall;
+}
+
+function countUnready(
+  daemonSet: Workload,
+  brokenIn: readonly string[],
+  lookup: Lookup,
+  view: ClusterView,
+) {
+  const { down, absent } = shortfallOf(daemonSet, lookup);
+  return (
+    absent + down.filter(({ node }) => !brokenIn.includes(placesOf(view).get(node) ?? '')).length
+  );
 }
 
 /** During an upgrade, a pod that was broken may be absent rather than mended. */
@@ -25,33 +51,45 @@ export function nextDaemonSetEntry(
   daemonSet: Workload,
   known: BaselineEntry | undefined,
   lookup: Lookup,
-  isUpgrading: boolean,
+  { view, isUpgrading }: { view: ClusterView; isUpgrading: boolean },
 ): BaselineEntry | undefined {
-  if (!known && daemonSet.serving === 0) return undefined;
-  const now = unreadyOf(daemonSet, lookup);
+  const { pods, serving } = daemonSet;
+  if (known ? !known.brokenIn && !known.unready : serving === 0) return known;
+  const placesWith = (some: readonly Pod[]) =>
+    union(some.flatMap(({ node }) => placesOf(view).get(node) ?? []));
+  const suspected = known ? (known.brokenIn ?? []) : placesWith(pods);
+  const brokenIn = difference(suspected, placesWith(pods.filter((pod) => lookup.isServing(pod))));
+  const now = countUnready(daemonSet, brokenIn, lookup, view);
   const before = known ? (known.unready ?? 0) : now;
-  const unready = isUpgrading ? before : Math.min(before, now);
-  const ready = (known ? known.ready + before : daemonSet.replicas) - unready;
-  return { ready, unready: unready || undefined };
+  const ready = known?.ready ?? serving;
+  // A place where a first pod serves now may still have others that were broken from the start.
+  const uncovered = known?.brokenIn ? now - countUnready(daemonSet, suspected, lookup, view) : 0;
+  const unready =
+    isUpgrading || serving <= ready ? before + uncovered : Math.min(before + uncovered, now);
+  return {
+    ready,
+    brokenIn: brokenIn.length > 0 ? brokenIn : undefined,
+    unready: unready || undefined,
+  };
 }
 
 /** Its own rollout is no excuse: a new node gets the new pod, and so would every node after it. */
-function hasWorsened(daemonSet: Workload, record: Baseline | undefined, lookup: Lookup): boolean {
-  const known = record?.[daemonSet.name];
-  if (!known) return false;
-  const { ready, unready = 0 } = known;
-  // Nodes may have been added that are like those on which it was broken.
-  const added = clamp(daemonSet.replicas - ready - unready, 0, unready);
-  return unreadyOf(daemonSet, lookup) > unready + added;
-}
-
-export function findDaemonSetFaults(node: KubeNode, record: Baseline | undefined, lookup: Lookup) {
-  const worsened = lookup.daemonSets.filter((one) => hasWorsened(one, record, lookup));
-  return worsened.flatMap(({ name, pods, replicas }) => {
+export function findDaemonSetFaults(
+  node: KubeNode,
+  record: Baseline | undefined,
+  lookup: Lookup,
+  view: ClusterView,
+) {
+  const hasWorsened = (daemonSet: Workload) => {
+    const known = record?.[daemonSet.name];
+    const { brokenIn = [], unready = 0 } = known ?? {};
+    const isExcused = !known || brokenIn.includes(placesOf(view).get(node.name) ?? '');
+    return !isExcused && countUnready(daemonSet, brokenIn, lookup, view) > unready;
+  };
+  return lookup.daemonSets.filter(hasWorsened).flatMap(({ name, pods, replicas }) => {
     const own = lookup.podsOn(node.name).filter((pod) => pod.workload === name && !pod.isFinished);
-    const isWanted = pods.length < replicas && pods[0] && wouldRunOn(node, pods[0]);
-    if (own.length === 0)
-      return isWanted ? `${name} lacks a pod, and has none on node ${node.name}` : [];
+    if (own.length === 0 && pods.length < replicas && pods[0] && wouldRunOn(node, pods[0]))
+      return `${name} lacks a pod, and has none on node ${node.name}`;
     const unready = own.filter((pod) => !lookup.isServing(pod));
     return unready.map((pod) => `${name} is not ready there (${describePod(pod)})`);
   });

@@ -9,8 +9,9 @@ import {
 import { matches, matchesNode } from './selectors.js';
 import type { Lookup } from './workload-lookup.js';
 
-/** Kubernetes sets and removes this one with the cordon. */
 const HOSTNAME = 'kubernetes.io/hostname';
+
+/** Kubernetes sets and removes this one with the cordon. */
 const CORDON_TAINT = 'node.kubernetes.io/unschedulable';
 
 /**

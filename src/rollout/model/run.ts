@@ -88,6 +88,8 @@ export interface StepFacts extends TimeLimits {
   readonly recovering: boolean;
   /** A person's `resume` or `abandon`, which ends a pause whatever name it was made under. */
   readonly liftsPause?: boolean;
+  /** It leaves a paused rollout as it is, but for the cordons and taints. */
+  readonly onlyTidies?: boolean;
   /** The approval was of one plan, and not only of a commit. */
   readonly isExact?: boolean;
   readonly hasSchedule?: boolean;

@@ -87,6 +87,7 @@ export function currentScope(scopes: readonly ClusterScope[]): ClusterScope | un
  */
 export function masterMayMove(scope: ClusterScope): boolean {
   const { roll, view } = scope;
+  const isRetry = compareVersions(view.master.version, roll.failedMaster ?? []) < 0;
   return (
     masterIsBehind(scope) &&
     ['ready', 'failed'].includes(view.master.state) &&
@@ -95,7 +96,7 @@ export function masterMayMove(scope: ClusterScope): boolean {
     !needsRollback(roll) &&
     activeUpgrades(roll).length === 0 &&
     unitsDue(scope).length === 0 &&
-    !findHarm(scope)
+    (isRetry || !findHarm(scope))
   );
 }
 

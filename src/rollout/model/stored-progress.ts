@@ -98,13 +98,18 @@ const workload = z.object({
   isOwed: z.boolean().optional(),
   /** Since when it has had fewer pods, where its controller's wish cannot be read. */
   shrunkSince: time.optional(),
-  /** For an operator's: the nodes that the rollout takes down, until its pods have moved off them. */
-  nodes: texts.readonly().optional(),
-  /** Its operator has made no pod in place of one that went with such a node. */
+  /** For an operator's: the pods on nodes that the rollout takes down, until they are replaced. */
+  exposed: z
+    .array(z.object({ uid: z.string(), node: z.string() }))
+    .readonly()
+    .optional(),
+  /** Its operator has made no pod in place of such a one. */
   isUnreplaced: z.boolean().optional(),
   /** Its own rollout has given up, and `ready` is what that left. */
   isStalled: z.boolean().optional(),
-  /** For a DaemonSet: on how many live nodes it lacked a ready pod even then. */
+  /** For a DaemonSet: the zones of pools in which no pod of it has served. */
+  brokenIn: texts.readonly().optional(),
+  /** For a DaemonSet: on how many other live nodes it lacked a ready pod even then. */
   unready: z.number().optional(),
 });
 
@@ -146,6 +151,8 @@ const roll = z.object({
   /** An apply that takes its nodes down waits for the window, or for the end of a pause. */
   awaitsApply: z.boolean().optional(),
   masterRequest: request.extend({ version }).optional(),
+  /** The version that the master's last failed upgrade was for. */
+  failedMaster: version.optional(),
   /** Since when the cloud has been cancelling the master's upgrade, for a temporary reason. */
   masterCancelledSince: time.optional(),
   /** No pod could be read, so nothing rules out storage that keeps its data on the workers. */
@@ -203,6 +210,8 @@ const roll = z.object({
   hasDisturbed: z.boolean().optional(),
   /** The last read at which a unit was out, or else the first after an apply that restarts nodes. */
   disturbedAt: time.optional(),
+  /** When the master was last seen moving, until the workloads have been read a settle-time later. */
+  masterMovedAt: time.optional(),
   /** Nodes that were sound before an apply upgraded or restarted them. */
   disturbedNodes: texts.optional(),
   /** Why units go, or went, without a record of the workloads. */

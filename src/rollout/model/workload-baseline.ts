@@ -1,33 +1,47 @@
 import { clamp, groupBy } from 'es-toolkit';
+import type { ClusterView } from './cluster.js';
 import { nextDaemonSetEntry } from './daemon-sets.js';
 import { CRASH_LOOP_RESET, type KubeNode, type Pod, type Workloads } from './kubernetes.js';
-import { isOperators, trackSize } from './operator-workloads.js';
+import { isOperators, trackSize, withExposed } from './operator-workloads.js';
 import type { Policy } from './policy.js';
 import type { Baseline, BaselineEntry as Entry, RollDraft } from './progress.js';
-import { union } from './text.js';
 import { isOut } from './upgrades.js';
 import { lookUp, type Lookup, type Workload } from './workload-lookup.js';
 
 // How ready each workload was before the rollout. The record may have thousands of entries, so it is
 // replaced when it changes, and never written to.
 
-export function trackBaseline(roll: RollDraft, workloads: Workloads, { settleTime }: Policy): void {
+export function trackBaseline(
+  roll: RollDraft,
+  workloads: Workloads,
+  view: ClusterView,
+  { settleTime }: Policy,
+): void {
   if (!workloads.controllers) return;
   const lookup = lookUp(workloads);
   if (roll.hasDisturbed && (roll.disturbedAt === undefined || roll.upgrades.some(isOut)))
     roll.disturbedAt = workloads.at;
+  const cluster = { view, isUpgrading: roll.upgrades.length > 0 };
   roll.workloads = update(roll.workloads ?? {}, lookup.workloads.values(), (workload, known) => {
     const entry = workload.isDaemonSet
-      ? nextDaemonSetEntry(workload, known, lookup, roll.upgrades.length > 0)
+      ? nextDaemonSetEntry(workload, known, lookup, cluster)
       : nextEntry(workload, known, lookup, settleTime);
     return entry && known && isSameEntry(entry, known) ? known : entry;
   });
-  // A master takes no pod down, but its new version may break one.
-  if (roll.masterRequest)
-    disturbNamed(
-      roll,
-      lookup.short.flatMap(({ name }) => (roll.workloads?.[name]?.shortSince ? name : [])),
-    );
+  if (roll.masterMovedAt === undefined) return;
+  const fallen = lookup.short.filter(({ name }) => roll.workloads?.[name]?.shortSince);
+  disturbNamed(
+    roll,
+    fallen.map(({ name }) => name),
+  );
+  if (workloads.at - roll.masterMovedAt >= settleTime) delete roll.masterMovedAt;
+}
+
+/** A master takes no pod down, but its new version may break one. */
+export function noteMovingMaster(roll: RollDraft, now: number): void {
+  if (!roll.workloads) return;
+  roll.hasDisturbed = true;
+  roll.masterMovedAt = now;
 }
 
 function nextEntry(
@@ -42,14 +56,14 @@ function nextEntry(
   if (isDeclared && replicas === 0)
     return last && { ready: last.ready, isDisturbed: last.isDisturbed };
   const known = last ?? { ready: serving };
-  const size: Partial<Entry> = isDeclared ? {} : trackSize(workload, known, lookup);
+  const size: Partial<Entry> = isDeclared ? {} : trackSize(workload, known, lookup, settleTime);
   const knowsSize = isDeclared || at - (size.shrunkSince ?? Infinity) >= settleTime;
   const most = knowsSize ? Math.min(known.ready, replicas) : known.ready;
   const hasJustStalled = isStalled && !known.isStalled;
   const ready = hasJustStalled ? clamp(serving, requiredOf(workload, most, known), most) : most;
   const entry = { ready, isDisturbed: known.isDisturbed, isStalled: isStalled || undefined };
   if (serving >= ready)
-    return { ...entry, nodes: size.nodes, lackingRoom: workload.lackingRoom || undefined };
+    return { ...entry, exposed: size.exposed, lackingRoom: workload.lackingRoom || undefined };
   const isOwed = isRollingOut && !known.isStalled ? known.isOwed : known.isDisturbed;
   const { lackingRoom, shortSince = at } = known;
   return { ...entry, ...size, lackingRoom, isOwed, shortSince };
@@ -66,11 +80,12 @@ const COMPARED = [
   'unready',
 ] as const;
 
-/** Nodes are only ever dropped from an entry here. */
+/** A read only ever shortens the lists of an entry. */
 function isSameEntry(entry: Entry, known: Entry): boolean {
   return (
     COMPARED.every((key) => entry[key] === known[key]) &&
-    entry.nodes?.length === known.nodes?.length
+    entry.exposed?.length === known.exposed?.length &&
+    entry.brokenIn?.length === known.brokenIn?.length
   );
 }
 
@@ -110,14 +125,7 @@ export function disturb(roll: RollDraft, pods: readonly Pod[], read: Workloads |
     if (workload?.isDaemonSet || (!workload && !known)) return known;
     const ready = workload && lookup ? expectedOf(workload, known, lookup) : (known?.ready ?? 0);
     const entry = { ...known, ready, isDisturbed: true };
-    if (isOperators(name))
-      return {
-        ...entry,
-        nodes: union(
-          known?.nodes,
-          own.flatMap(({ node }) => node ?? []),
-        ),
-      };
+    if (isOperators(name)) return { ...entry, exposed: withExposed(known, own) };
     return known?.isDisturbed && ready === known.ready ? known : entry;
   });
 }
@@ -142,8 +150,7 @@ export function disturbAll(roll: RollDraft): void {
 }
 
 function disturbNamed(roll: RollDraft, names: readonly string[]): void {
-  if (!roll.workloads || names.length === 0) return;
-  roll.hasDisturbed = true;
+  if (!roll.workloads) return;
   const subjects = names.map((name) => ({ name }));
   roll.workloads = update(roll.workloads, subjects, (_, known) =>
     known && !known.isDisturbed ? { ...known, isDisturbed: true } : known,
@@ -167,4 +174,5 @@ function update<T extends { readonly name: string }>(
 
 export function forgetWorkloads(roll: RollDraft): void {
   roll.workloads = roll.hasDisturbed = roll.disturbedAt = roll.disturbedNodes = undefined;
+  delete roll.masterMovedAt;
 }

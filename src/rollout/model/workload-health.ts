@@ -1,6 +1,6 @@
 import type { Unit } from './cluster.js';
-import { findDaemonSetFaults, unreadyOf } from './daemon-sets.js';
-import type { ClusterScope } from './goal.js';
+import { findDaemonSetFaults, shortfallOf } from './daemon-sets.js';
+import { unitsDue, type ClusterScope } from './goal.js';
 import type { KubeNode, Pod } from './kubernetes.js';
 import { findVanished } from './operator-workloads.js';
 import { listOf } from './text.js';
@@ -29,11 +29,11 @@ export function hasDisturbedWorkloads(scope: ClusterScope): boolean {
   return recordOf(scope) !== undefined && scope.roll.hasDisturbed === true;
 }
 
-/** `watched` are the nodes of a worker that is being judged, on which no relapse is taken for a dip. */
+/** `watched` are the nodes of the worker whose gates are being judged. */
 export function findUnreadyWorkloads(
   scope: ClusterScope,
   isExcused?: Excuse,
-  watched: readonly KubeNode[] = [],
+  watched?: readonly KubeNode[],
 ): string | undefined {
   const { workloads, workloadsProblem = 'They have yet to be read.' } = scope;
   if (!hasDisturbedWorkloads(scope)) return undefined;
@@ -48,10 +48,11 @@ export function findUnreadyWorkloads(
     const expected = requiredOf(workload, known.ready, known);
     if (workload.serving >= expected) return [];
     const down = workload.pods.filter((pod) => !lookup.isServing(pod));
-    const isShallow = workload.serving > 0 && expected - workload.serving <= quarterOf(expected);
-    const isWatched = ({ node, goneBy }: Pod) =>
-      goneBy === undefined && watched.some(({ name }) => name === node);
-    if (isShallow && isPassingDip(known.shortSince, scope) && !down.some(isWatched)) return [];
+    if (
+      isRecent(known.shortSince, scope) &&
+      isPassingDip(workload, expected, lookup, scope, watched)
+    )
+      return [];
     const excused = down.filter((pod) => isExcused?.(pod, workload));
     // A StatefulSet makes no new pod until the old one is gone.
     const live = workload.pods.filter(({ goneBy }) => goneBy === undefined).length;
@@ -65,11 +66,33 @@ export function findUnreadyWorkloads(
 
 /**
  * In a large cluster some workload is always a pod short. So once the wait has lasted for the
- * settle-time, a small shortfall that began after the rollout's last disturbance has to last that long too.
+ * settle-time, a dip that began after the rollout's last disturbance has to last that long too.
  */
-function isPassingDip(shortSince = 0, { roll, policy, now }: ClusterScope): boolean {
+function isRecent(shortSince = 0, { roll, policy, now }: ClusterScope): boolean {
   const { disturbedAt = now } = roll;
   return shortSince > now - policy.settleTime && now - policy.settleTime >= disturbedAt;
+}
+
+/**
+ * It lacks only a few pods, none of which has relapsed on a `watched` node. Pods that are just starting,
+ * as from zero, do not restart a worker's soak either, however many they are.
+ */
+function isPassingDip(
+  workload: Workload,
+  expected: number,
+  lookup: Lookup,
+  { policy, now }: ClusterScope,
+  watched?: readonly KubeNode[],
+): boolean {
+  const { pods, serving } = workload;
+  const isStarting = (pod: Pod) =>
+    now - pod.createdAt < policy.settleTime && !lookup.isCrashLooping(pod);
+  const relapsed = pods.filter(
+    (pod) => pod.goneBy === undefined && !lookup.isServing(pod) && !isStarting(pod),
+  );
+  if (watched && relapsed.length === 0) return true;
+  const isShallow = serving > 0 && expected - serving <= quarterOf(expected);
+  return isShallow && !relapsed.some(({ node }) => watched?.some(({ name }) => name === node));
 }
 
 export function describeShortfall(workload: Workload, expected: number, lookup: Lookup): string {
@@ -114,7 +137,7 @@ export function findNodeFaults(
   const lookup = scope.workloads?.controllers && lookUp(scope.workloads);
   const faultsOf = (node: KubeNode) => {
     if (node.faults.length > 0) return [`node ${node.name} has ${node.faults.join(' and ')}`];
-    return lookup ? findDaemonSetFaults(node, recordOf(scope), lookup) : [];
+    return lookup ? findDaemonSetFaults(node, recordOf(scope), lookup, scope.view) : [];
   };
   const faulty = nodes.map(faultsOf).filter(({ length }) => length > 0);
   return faulty.length > nodes.length * CHURN ? listOf(faulty.flat(), 3) : undefined;
@@ -126,7 +149,15 @@ export function findHarm(scope: ClusterScope): string | undefined {
   const names = new Set(roll.disturbedNodes);
   const nodes = names.size > 0 ? view.units.flatMap(({ kubeNodes = [] }) => kubeNodes) : [];
   const disturbed = nodes.filter(({ name }) => names.has(name));
-  return findNodeFaults(disturbed, scope) ?? findUnreadyWorkloads(scope);
+  const isWatching =
+    roll.masterMovedAt !== undefined &&
+    hasDisturbedWorkloads(scope) &&
+    unitsDue(scope).length === 0;
+  return (
+    findNodeFaults(disturbed, scope) ??
+    findUnreadyWorkloads(scope) ??
+    (isWatching ? "they are watched for the settle-time after the master's upgrade" : undefined)
+  );
 }
 
 /** The workloads that lack pods, where the rollout does not take the blame for that. */
@@ -139,7 +170,7 @@ export function findStillShort(scope: ClusterScope): string[] {
     const known = record[name];
     if (!known || serving >= replicas) return [];
     const isNamed = isDaemonSet
-      ? unreadyOf(workload, lookup) > 0
+      ? shortfallOf(workload, lookup).down.length > 0
       : (known.isDisturbed ?? serving < known.ready);
     return isNamed ? `${name} (${serving} of ${replicas})` : [];
   });

@@ -20,7 +20,7 @@ export function trackWorkloads(
 ): void {
   const { roll, view, policy, journal } = cluster;
   if (!policy.waitForWorkloads) return;
-  if (read) trackBaseline(roll, read, policy);
+  if (read) trackBaseline(roll, read, view, policy);
   if (roll.workloads && roll.uncheckedWorkloads === 'unreadable')
     roll.uncheckedWorkloads = hasTouched(roll) || roll.disturbedNodes ? 'unreachable' : undefined;
   const why = read?.denial ?? problem;

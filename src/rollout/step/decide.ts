@@ -1,7 +1,5 @@
-import type { ClusterScope } from '../model/goal.js';
 import { waitsOf } from '../model/policy.js';
 import { needsRollback } from '../model/progress.js';
-import { strategyOf } from '../strategies/index.js';
 import { awaitClusters, claimClusters } from './claim-rules.js';
 import { handOverOnExpiry } from './credentials.js';
 import { ABANDONED, fail, handOver, paused, SETTLING, type Rule } from './decisions.js';
@@ -23,7 +21,7 @@ import {
   rollBackFirst,
   saveRollbackRecord,
 } from './rollback-rules.js';
-import { clustersToRead, hasSettled, scopesOf, type State } from './state.js';
+import { clustersToRead, findUnclaimed, hasSettled, type State } from './state.js';
 import {
   actOnPlan,
   discoverWhenDue,
@@ -33,12 +31,26 @@ import {
 
 /** What to do next. The first rule with an answer decides. */
 export function decide(state: State): Decision {
+  if (state.facts.onlyTidies) return tidy(state);
   const [rules, otherwise] = state.progress.rollback ? [ROLLBACK_RULES, rollBack] : [RULES, finish];
   for (const rule of rules) {
     const decision = rule(state);
     if (decision) return rollBackFirst(decision, state);
   }
   return rollBackFirst(otherwise(state), state);
+}
+
+/**
+ * Whatever happens, the rollout stays paused, and no rollback goes on. Closing then lifts the cordons of
+ * workers that have no request, so those of a step that died must have had time to show.
+ */
+function tidy(state: State): Decision {
+  const { facts, progress, problem, timeIsUp, cancelled } = state;
+  const isInDoubt = facts.recovering && !hasSettled(state) && !findUnclaimed(state);
+  if (problem !== undefined || timeIsUp || cancelled) return paused(progress);
+  return (
+    letEffectsFinish(state) ?? claimClusters(state) ?? (isInDoubt ? SETTLING : paused(progress))
+  );
 }
 
 const stopWhenCancelled: Rule = ({ cancelled }) =>
@@ -57,19 +69,14 @@ const letEffectsFinish: Rule = ({ running }) =>
 const stopOnProblem: Rule = (state) =>
   state.problem && (handOverOnExpiry(state) ?? fail(state.problem));
 
-const obeyStopRequest: Rule = (state) => {
-  const { stopRequest, facts, progress } = state;
+const obeyStopRequest: Rule = ({ stopRequest, facts, progress }) => {
   const ownPlanIsDue =
     facts.approves && progress.terraform.next === 'now' && !progress.rolls.some(needsRollback);
   if (stopRequest === 'abandon') return ABANDONED;
   if (!stopRequest || (ownPlanIsDue && facts.mode === 'apply')) return undefined;
-  if (stopRequest !== 'pause') return handOver('Another run is waiting, so it goes first.');
-  // A pause lifts the cordons of workers that have no request, and that of a dead step may not show yet.
-  const isInDoubt = facts.recovering && !hasSettled(state) && scopesOf(state).some(hasCordons);
-  return isInDoubt ? SETTLING : paused(progress);
+  if (stopRequest === 'pause') return paused(progress);
+  return handOver('Another run is waiting, so it goes first.');
 };
-
-const hasCordons = (scope: ClusterScope) => strategyOf(scope).needs(scope).cordons?.length;
 
 const checkForStopWhenDue: Rule = ({ now, queueCheckedAt, facts, policy }) =>
   facts.mode !== 'preview' && now - queueCheckedAt >= waitsOf(policy).stopCheck

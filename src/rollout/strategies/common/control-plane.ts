@@ -12,6 +12,7 @@ import { needsRollback } from '../../model/progress.js';
 import { masterMayMove, owesAfterMaster } from '../../model/status.js';
 import { duration } from '../../model/text.js';
 import { compareVersions, minorsAhead } from '../../model/version.js';
+import { noteMovingMaster } from '../../model/workload-baseline.js';
 import { countMiss, neverShowed, recordRequest } from './requests.js';
 import type { ClusterDraft, RequestEvent } from './strategy.js';
 
@@ -23,14 +24,17 @@ function trackMaster(draft: ClusterDraft): void {
   const request = roll.masterRequest;
   if (!masterIsBehind(draft)) delete roll.masterCancelledSince;
   if (!request || request.answer === 'sending') return;
+  noteMovingMaster(roll, now);
   const { master, name } = view;
   const limit = waitsOf(policy).master;
   const target = showVersion(request.version, view);
-  const fail = (what: string) =>
+  const fail = (what: string) => {
+    roll.failedMaster = request.version;
     journal.fail({
       reason: 'master-failed',
       message: `The upgrade of the master of ${name} to ${target} ${what}. The cloud says: ${master.detail}. Remove the cause, then run the workflow again.`,
     });
+  };
 
   if (master.state === 'busy') {
     request.seen = true;

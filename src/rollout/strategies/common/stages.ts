@@ -154,7 +154,7 @@ export function findClosedGate(upgrade: Upgrade, scope: ClusterScope): string | 
 /** Once its gates have been open, a pod that another drain sends to its node is that drain's. */
 function findWorkloadFault(upgrade: Upgrade, { kubeNodes = [] }: Unit, scope: ClusterScope) {
   const ownNodes = upgrade.kind === 'node' && upgrade.sawIngress ? [] : kubeNodes;
-  const watched = upgrade.kind === 'node' ? kubeNodes : [];
+  const watched = upgrade.kind === 'node' ? kubeNodes : undefined;
   return (
     findNodeFaults(kubeNodes, scope) ??
     findUnreadyWorkloads(scope, excuseOthers(scope, upgrade.at, ownNodes), watched)

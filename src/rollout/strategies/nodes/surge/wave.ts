@@ -116,8 +116,9 @@ export function planShrink({ pool, base, size, added }: Surge, scope: NodesScope
 
 /** What an open wave waits for when none of its workers is being worked on. */
 export function describeWaveWait(scope: NodesScope): string | undefined {
-  const waits = scope.roll.surges.flatMap(({ pool, stage, size, base }) => {
-    if (stage === 'shrinking') return `pool ${pool} to shrink to ${perZone(base)}`;
+  const waits = scope.roll.surges.flatMap(({ pool, stage, size, base, undo }) => {
+    // An undo deletes workers by name, so the pool is short of its size on the way back.
+    if (stage === 'shrinking' || undo) return `pool ${pool} to shrink to ${perZone(base)}`;
     if (zonesOf(pool, scope).some(({ present }) => present.length < size))
       return `pool ${pool} to grow to ${perZone(size)}`;
     const down = workersOf(pool, scope)

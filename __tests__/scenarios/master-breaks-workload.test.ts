@@ -1,0 +1,77 @@
+import { describe, expect, test } from 'vitest';
+import { HOUR, MINUTE } from '../sim/clock.js';
+import { expectChainToComplete, expectFailure } from '../support/expectations.js';
+import { followSchedule, letPass, meanwhile } from '../support/meanwhile.js';
+import { DEFAULT_POLLS, gkeMerged, ibmMerged } from '../support/workload-worlds.js';
+
+const DOWN = /Deployment default\/web has 0 of 3/;
+
+function withWeb(setting) {
+  const { world, kube, masterWrites } = setting;
+  kube.addDeployment({ name: 'web', replicas: 3 });
+  return {
+    ...setting,
+    crash: () => kube.update('web', { crashLooping: true }),
+    asMasterMoves: (event) => meanwhile(world, () => masterWrites().length > 0, event),
+  };
+}
+
+describe.each([
+  ['IBM', ibmMerged],
+  ['GKE', gkeMerged],
+])('on %s, the next minor waits for a workload that the first has broken', (_, merged) => {
+  test('until it is mended', async () => {
+    const { world, kube, minor, crash, asMasterMoves } = withWeb(merged({}, '1.33'));
+    expectFailure((await asMasterMoves(crash)).at(-1), 'unhealthy', DOWN);
+    expect(minor()).toBe('1.32');
+    kube.update('web', { crashLooping: false });
+    expectChainToComplete(await world.settle());
+    expect(minor()).toBe('1.33');
+  });
+
+  test('between two runs', async () => {
+    const { world, masterWrites, crash } = withWeb(merged({ 'continue-by': 'schedule' }, '1.33'));
+    await world.settle();
+    crash();
+    await letPass(world, HOUR);
+    expectFailure(await followSchedule(world), 'unhealthy', DOWN);
+    expect(masterWrites()).toHaveLength(1);
+  });
+
+  test('a minute after the master was ready', async () => {
+    const { world, minor, crash, asMasterMoves } = withWeb(merged(DEFAULT_POLLS, '1.33'));
+    const jobs = await asMasterMoves(async () => {
+      await world.until(() => minor() === '1.32');
+      await world.clock.sleep(MINUTE);
+      crash();
+    });
+    expectFailure(jobs.at(-1), 'unhealthy', DOWN);
+    expect(minor()).toBe('1.32');
+  });
+});
+
+test('it is seen once an API server that was down answers again', async () => {
+  const { world, kube, minor, crash, asMasterMoves } = withWeb(gkeMerged(DEFAULT_POLLS, '1.33'));
+  const jobs = await asMasterMoves(async () => {
+    kube.unreachable = true;
+    crash();
+    await world.until(() => minor() === '1.32');
+    await world.clock.sleep(5 * MINUTE);
+    kube.unreachable = false;
+  });
+  expectFailure(jobs.at(-1), 'unhealthy', DOWN);
+  expect(minor()).toBe('1.32');
+});
+
+test('it keeps a rollout that moves no worker from being complete', async () => {
+  const { crash, asMasterMoves } = withWeb(ibmMerged({ pools: 'default: skip' }));
+  expectFailure((await asMasterMoves(crash)).at(-1), 'unhealthy', DOWN);
+});
+
+test('it does not hold up another try at a master that failed', async () => {
+  const { world, cluster, minor, crash, asMasterMoves } = withWeb(gkeMerged());
+  cluster.spoilMasterUpgrade();
+  expectFailure((await asMasterMoves(crash)).at(-1), 'master-failed');
+  expectFailure((await world.byHand('apply')).at(-1), 'unhealthy', DOWN);
+  expect(minor()).toBe('1.32');
+});
