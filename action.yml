@@ -110,7 +110,7 @@ inputs:
     description: How often the cluster is read.
     default: 15s
   settle-time:
-    description: The longest that the cloud takes to show a request that it has accepted.
+    description: The longest that the cloud takes to show a request that it has accepted. Workloads are watched for as long after a master's upgrade.
     default: 3m
   comment:
     description: 'Keep one pull request comment and one commit status current. They need `pull-requests: write` and `statuses: write`.'

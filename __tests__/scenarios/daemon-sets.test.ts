@@ -2,8 +2,14 @@ import { describe, expect, test } from 'vitest';
 import { MINUTE } from '../sim/clock.js';
 import { expectChainToComplete, expectFailure } from '../support/expectations.js';
 import { rewriteReplies } from '../support/intercept-kubernetes.js';
-import { meanwhile } from '../support/meanwhile.js';
-import { headlineOf, ibmMerged, isUpgraded, workersBehind } from '../support/workload-worlds.js';
+import { letPass, meanwhile } from '../support/meanwhile.js';
+import {
+  DEFAULT_POLLS,
+  headlineOf,
+  ibmMerged,
+  isUpgraded,
+  workersBehind,
+} from '../support/workload-worlds.js';
 
 const FAULT = 'DaemonSet kube-system/cni is not ready there';
 
@@ -81,6 +87,18 @@ describe('a DaemonSet does not hold a worker up', () => {
     );
     expectChainToComplete(jobs);
     expect(headlineOf(jobs.at(-1))).toContain('DaemonSet kube-system/cni (1 of 2)');
+  });
+
+  test('in a crash loop from before, whose new pods are ready until they crash', async () => {
+    const pools = [
+      { name: 'default', perZone: 2 },
+      { name: 'small', perZone: 3 },
+    ];
+    const { world, kube } = workersBehind(0, DEFAULT_POLLS, { pools });
+    const crashLooping = ({ pool }) => pool === 'small';
+    kube.addDaemonSet({ name: 'logs', crashLooping, startTime: 2000, crashesAfter: 30_000 });
+    await letPass(world, 60 * MINUTE);
+    expectChainToComplete(await world.settle());
   });
 
   test('by its own rollout', async () => {

@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { HOUR, MINUTE } from '../sim/clock.js';
 import { expectChainToComplete, expectFailure } from '../support/expectations.js';
 import { followSchedule, letPass, meanwhile } from '../support/meanwhile.js';
-import { DEFAULT_POLLS, gkeMerged, ibmMerged } from '../support/workload-worlds.js';
+import { DEFAULT_POLLS, gkeMerged, ibmMerged, rkeMerged } from '../support/workload-worlds.js';
 
 const DOWN = /Deployment default\/web has 0 of 3/;
 
@@ -48,6 +48,47 @@ describe.each([
     expectFailure(jobs.at(-1), 'unhealthy', DOWN);
     expect(minor()).toBe('1.32');
   });
+});
+
+test.each([
+  ['one pod of three', 'web', /default\/web has 2 of 3/],
+  ['a DaemonSet', 'cni', /DaemonSet kube-system\/cni has 0 of 2/],
+])('%s that breaks a minute after the master holds the next minor', async (_, name, message) => {
+  const { world, kube, minor, asMasterMoves } = withWeb(ibmMerged(DEFAULT_POLLS, '1.33'));
+  kube.addDaemonSet({ name: 'cni' });
+  const lone = kube.nodes.find(
+    (node) => kube.podsOf('web').filter((pod) => pod.node === node).length === 1,
+  );
+  const jobs = await asMasterMoves(async () => {
+    await world.until(() => minor() === '1.32');
+    await world.clock.sleep(MINUTE);
+    kube.update(name, { crashLooping: (node) => name === 'cni' || node === lone });
+  });
+  expectFailure(jobs.at(-1), 'unhealthy', message);
+  expect(minor()).toBe('1.32');
+});
+
+test('on RKE, it is seen a minute and a half after the apply', async () => {
+  const { world, kube, minor, crash } = withWeb(rkeMerged(DEFAULT_POLLS));
+  const jobs = await meanwhile(
+    world,
+    () => minor() === '1.32',
+    async () => {
+      await world.clock.sleep(90_000);
+      expect(kube.readyPods('web')).toBe(3);
+      crash();
+    },
+  );
+  expectFailure(jobs.at(-1), 'unhealthy', DOWN);
+});
+
+test('a scheduled run that finds the master done watches the workloads itself', async () => {
+  const { world, masterWrites } = withWeb(ibmMerged({ 'continue-by': 'schedule' }, '1.33'));
+  await world.settle();
+  await letPass(world, 2 * HOUR);
+  const [job] = await world.watchdog();
+  expect(job.log).toContain('the settle-time after the upgrade of the master');
+  expect(masterWrites()).toHaveLength(2);
 });
 
 test('it is seen once an API server that was down answers again', async () => {

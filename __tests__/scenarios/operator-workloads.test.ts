@@ -16,12 +16,17 @@ const asOperators = (line) =>
   line.replaceAll('"kind":"StatefulSet","name"', '"kind":"StrimziPodSet","name"');
 
 /** Its operator has stopped, so it keeps only the pods that it has. */
-function addNeglected({ kube }, replicas) {
-  const workload = kube.addCustomWorkload({ name: 'kafka', replicas });
+function neglect(kube) {
+  const workload = kube.workload('kafka');
   const original = kube.podsOf('kafka');
   const left = () =>
     original.filter((pod) => workload.pods.has(pod) && pod.deletedAt === undefined);
   Object.defineProperty(workload, 'replicas', { get: () => left().length });
+}
+
+function addNeglected({ kube }, replicas) {
+  kube.addCustomWorkload({ name: 'kafka', replicas });
+  neglect(kube);
 }
 
 describe('when an operator no longer replaces its pods', () => {
@@ -30,6 +35,15 @@ describe('when an operator no longer replaces its pods', () => {
     addNeglected(setting, 3);
     expectFailure((await setting.world.settle()).at(-1), 'unhealthy', /default\/kafka has 2 of 3/);
     expect(evictionsOf(setting.kube)).toHaveLength(1);
+  });
+
+  test('a pod that it has only just replaced is no sign of life', async () => {
+    const inputs = { 'poll-interval': '30s', 'max-unavailable': '3', canary: '0' };
+    const { world, kube } = workersBehind(6, inputs);
+    kube.addCustomWorkload({ name: 'kafka', replicas: 2, startTime: 20_000 });
+    const isReplaced = () => evictionsOf(kube).length > 0 && kube.readyPods('kafka') === 2;
+    const jobs = await meanwhile(world, isReplaced, () => neglect(kube));
+    expectFailure(jobs.at(-1), 'unhealthy', /default\/kafka has 1 of 2/);
   });
 
   test('the rollout goes on once that workload is scaled down', async () => {

@@ -4,7 +4,7 @@ import type { KubeNode, Pod } from './kubernetes.js';
 import { wouldRunOn } from './placement.js';
 import type { Baseline, BaselineEntry } from './progress.js';
 import { union } from './text.js';
-import { describePod, type Lookup, type Workload } from './workload-lookup.js';
+import { describePod, quarterOf, type Lookup, type Workload } from './workload-lookup.js';
 
 // A DaemonSet's pod comes back under another name, and often on a node of another name. So what was
 // broken before is kept as whole zones of pools, and elsewhere as a count that must not grow.
@@ -46,26 +46,50 @@ function countUnready(
   );
 }
 
-/** During an upgrade, a pod that was broken may be absent rather than mended. */
+interface ClusterNow {
+  readonly view: ClusterView;
+  readonly isUpgrading: boolean;
+  readonly hasMasterMoved: boolean;
+}
+
 export function nextDaemonSetEntry(
   daemonSet: Workload,
   known: BaselineEntry | undefined,
   lookup: Lookup,
-  { view, isUpgrading }: { view: ClusterView; isUpgrading: boolean },
+  cluster: ClusterNow,
 ): BaselineEntry | undefined {
+  if (!known && daemonSet.serving === 0) return undefined;
+  const isSound = known && !known.brokenIn && !known.unready;
+  const entry = isSound ? known : trackBroken(daemonSet, known, lookup, cluster);
+  const { brokenIn = [], unready = 0 } = entry;
+  // One pod, or a few of many, may be down for its own rollout.
+  const isOwed =
+    (cluster.hasMasterMoved || known?.isOwed === true) &&
+    countUnready(daemonSet, brokenIn, lookup, cluster.view) - unready >
+      quarterOf(daemonSet.replicas);
+  return { ...entry, isOwed: isOwed || undefined };
+}
+
+/** What was broken before stops being excused once it has been mended. During an upgrade, it may only be absent. */
+function trackBroken(
+  daemonSet: Workload,
+  known: BaselineEntry | undefined,
+  lookup: Lookup,
+  { view, isUpgrading }: ClusterNow,
+): BaselineEntry {
   const { pods, serving } = daemonSet;
-  if (known ? !known.brokenIn && !known.unready : serving === 0) return known;
+  const sound = pods.filter((pod) => (known ? lookup.hasLasted(pod) : lookup.isServing(pod)));
   const placesWith = (some: readonly Pod[]) =>
     union(some.flatMap(({ node }) => placesOf(view).get(node) ?? []));
   const suspected = known ? (known.brokenIn ?? []) : placesWith(pods);
-  const brokenIn = difference(suspected, placesWith(pods.filter((pod) => lookup.isServing(pod))));
+  const brokenIn = difference(suspected, placesWith(sound));
   const now = countUnready(daemonSet, brokenIn, lookup, view);
-  const before = known ? (known.unready ?? 0) : now;
-  const ready = known?.ready ?? serving;
   // A place where a first pod serves now may still have others that were broken from the start.
-  const uncovered = known?.brokenIn ? now - countUnready(daemonSet, suspected, lookup, view) : 0;
-  const unready =
-    isUpgrading || serving <= ready ? before + uncovered : Math.min(before + uncovered, now);
+  const before = known
+    ? (known.unready ?? 0) + now - countUnready(daemonSet, suspected, lookup, view)
+    : now;
+  const ready = known?.ready ?? serving;
+  const unready = !isUpgrading && sound.length > ready ? Math.min(before, now) : before;
   return {
     ready,
     brokenIn: brokenIn.length > 0 ? brokenIn : undefined,

@@ -19,35 +19,33 @@ export function withExposed(known: BaselineEntry | undefined, pods: readonly Pod
   return uniqBy([...(known?.exposed ?? []), ...added], ({ uid }) => uid);
 }
 
-export function trackSize(
-  workload: Workload,
-  known: BaselineEntry,
-  lookup: Lookup,
-  settleTime: number,
-) {
+export function trackSize(workload: Workload, known: BaselineEntry, lookup: Lookup) {
   const { pods, replicas } = workload;
   const { at } = lookup.read;
-  const { ready, exposed = [], shortSince = at } = known;
+  const { ready, unreplacedSince: since } = known;
   const live = pods.filter(({ goneBy }) => goneBy === undefined);
   const uids = new Set(live.map(({ uid }) => uid));
-  const [staying, gone] = partition(exposed, ({ uid }) => uids.has(uid));
-  if (replicas >= ready) return { exposed: staying.length > 0 ? staying : undefined };
+  const [staying, gone] = partition(known.exposed ?? [], ({ uid }) => uids.has(uid));
+  const remaining = staying.length > 0 ? staying : undefined;
+  if (replicas >= ready) return { exposed: remaining };
 
   const isDown = (name: string | undefined) => {
     const node = lookup.nodes.get(name);
     return !node?.isSchedulable || !node.isReady;
   };
-  const lost = gone.filter(({ node }) => known.isUnreplaced ?? isDown(node));
-  // An operator that has just made a pod, or removed one itself, is at work.
-  const isAtWork =
-    ready - replicas > lost.length ||
-    live.some(({ createdAt }) => createdAt >= shortSince - settleTime);
+  const lost = gone.filter(({ node }) => since !== undefined || isDown(node));
+  // An operator that has made a pod since, or has removed one itself, is at work.
+  const hasMadePod = live.some(({ createdAt }) => createdAt >= (since ?? at));
+  const isAtWork = hasMadePod || ready - replicas > lost.length;
   // An owner of a single pod often stands for its node, and is deleted with it.
-  const isUnreplaced = (ready > 1 && !isAtWork) || undefined;
+  const isOwed = ready > 1 && !isAtWork;
   // An operator may make the next pod only some time after an evicted one has gone.
   const isLeaving = pods.some(({ goneBy, node }) => goneBy !== undefined && isDown(node));
-  const shrunkSince = (isUnreplaced ?? isLeaving) ? undefined : (known.shrunkSince ?? at);
-  return { exposed: known.exposed, isUnreplaced, shrunkSince };
+  return {
+    exposed: hasMadePod ? remaining : known.exposed,
+    unreplacedSince: isOwed ? (since ?? at) : undefined,
+    shrunkSince: isOwed || isLeaving ? undefined : (known.shrunkSince ?? at),
+  };
 }
 
 const exposedNames = new WeakMap<Baseline, string[]>();

@@ -16,7 +16,7 @@ import type { GroupTally } from './summary.js';
 import { sum } from './text.js';
 import type { Upgrade } from './upgrades.js';
 import { compareVersions } from './version.js';
-import { findHarm } from './workload-health.js';
+import { findHarm, isWatchingAfterMaster } from './workload-health.js';
 
 /** Whether the action has anything to send, as opposed to something to wait for. */
 export function hasWork(scope: ClusterScope): boolean {
@@ -65,8 +65,12 @@ export function isFinished(scope: ClusterScope): boolean {
     unfinishedUnits(scope).length === 0 &&
     tallyByGroup(scope).every(({ remaining }) => remaining === 0) &&
     [...awaitedDeletions(scope), ...zonesWithoutIngress(scope)].length === 0 &&
-    !findHarm(scope)
+    areWorkloadsSound(scope)
   );
+}
+
+function areWorkloadsSound(scope: ClusterScope): boolean {
+  return !isWatchingAfterMaster(scope) && !findHarm(scope);
 }
 
 /** Clusters roll one after another, but one that is only unhealthy does not hold up the rest. */
@@ -96,7 +100,7 @@ export function masterMayMove(scope: ClusterScope): boolean {
     !needsRollback(roll) &&
     activeUpgrades(roll).length === 0 &&
     unitsDue(scope).length === 0 &&
-    (isRetry || !findHarm(scope))
+    (isRetry || areWorkloadsSound(scope))
   );
 }
 

@@ -94,7 +94,7 @@ const workload = z.object({
   isDisturbed: z.boolean().optional(),
   /** Since when fewer pods serve. */
   shortSince: time.optional(),
-  /** It was short when its own rollout began, so that is no excuse. */
+  /** It was short when its own rollout began, so that is no excuse. A DaemonSet fell short with the master's move. */
   isOwed: z.boolean().optional(),
   /** Since when it has had fewer pods, where its controller's wish cannot be read. */
   shrunkSince: time.optional(),
@@ -103,8 +103,8 @@ const workload = z.object({
     .array(z.object({ uid: z.string(), node: z.string() }))
     .readonly()
     .optional(),
-  /** Its operator has made no pod in place of such a one. */
-  isUnreplaced: z.boolean().optional(),
+  /** Since when its operator has made no pod in place of such a one. */
+  unreplacedSince: time.optional(),
   /** Its own rollout has given up, and `ready` is what that left. */
   isStalled: z.boolean().optional(),
   /** For a DaemonSet: the zones of pools in which no pod of it has served. */

@@ -1,7 +1,7 @@
 import { clamp, groupBy } from 'es-toolkit';
 import type { ClusterView } from './cluster.js';
 import { nextDaemonSetEntry } from './daemon-sets.js';
-import { CRASH_LOOP_RESET, type KubeNode, type Pod, type Workloads } from './kubernetes.js';
+import { type KubeNode, type Pod, type Workloads } from './kubernetes.js';
 import { isOperators, trackSize, withExposed } from './operator-workloads.js';
 import type { Policy } from './policy.js';
 import type { Baseline, BaselineEntry as Entry, RollDraft } from './progress.js';
@@ -21,7 +21,11 @@ export function trackBaseline(
   const lookup = lookUp(workloads);
   if (roll.hasDisturbed && (roll.disturbedAt === undefined || roll.upgrades.some(isOut)))
     roll.disturbedAt = workloads.at;
-  const cluster = { view, isUpgrading: roll.upgrades.length > 0 };
+  const cluster = {
+    view,
+    isUpgrading: roll.upgrades.length > 0,
+    hasMasterMoved: roll.masterMovedAt !== undefined,
+  };
   roll.workloads = update(roll.workloads ?? {}, lookup.workloads.values(), (workload, known) => {
     const entry = workload.isDaemonSet
       ? nextDaemonSetEntry(workload, known, lookup, cluster)
@@ -29,11 +33,11 @@ export function trackBaseline(
     return entry && known && isSameEntry(entry, known) ? known : entry;
   });
   if (roll.masterMovedAt === undefined) return;
-  const fallen = lookup.short.filter(({ name }) => roll.workloads?.[name]?.shortSince);
-  disturbNamed(
-    roll,
-    fallen.map(({ name }) => name),
-  );
+  const shortSince = (name: string) => roll.workloads?.[name]?.shortSince;
+  const fallen = lookup.short.map(({ name }) => name).filter(shortSince);
+  disturbNamed(roll, fallen);
+  // So that it is not taken for a passing dip.
+  if (fallen.some((name) => shortSince(name) === workloads.at)) roll.disturbedAt = workloads.at;
   if (workloads.at - roll.masterMovedAt >= settleTime) delete roll.masterMovedAt;
 }
 
@@ -56,7 +60,7 @@ function nextEntry(
   if (isDeclared && replicas === 0)
     return last && { ready: last.ready, isDisturbed: last.isDisturbed };
   const known = last ?? { ready: serving };
-  const size: Partial<Entry> = isDeclared ? {} : trackSize(workload, known, lookup, settleTime);
+  const size: Partial<Entry> = isDeclared ? {} : trackSize(workload, known, lookup);
   const knowsSize = isDeclared || at - (size.shrunkSince ?? Infinity) >= settleTime;
   const most = knowsSize ? Math.min(known.ready, replicas) : known.ready;
   const hasJustStalled = isStalled && !known.isStalled;
@@ -75,7 +79,7 @@ const COMPARED = [
   'shortSince',
   'isOwed',
   'shrunkSince',
-  'isUnreplaced',
+  'unreplacedSince',
   'isStalled',
   'unready',
 ] as const;
@@ -96,9 +100,8 @@ export function expectedOf(
   lookup: Lookup,
 ): number {
   if (!known?.isDisturbed || known.ready > 0) return Math.max(known?.ready ?? 0, workload.serving);
-  // It was broken, and the new pod of a crash loop reads as ready until its first crash.
-  const hasLasted = (pod: Pod) => lookup.read.at - pod.changedAt >= CRASH_LOOP_RESET;
-  return workload.pods.filter((pod) => lookup.isServing(pod) && hasLasted(pod)).length;
+  // It was broken, so a pod that has only just got ready proves nothing.
+  return workload.pods.filter((pod) => lookup.hasLasted(pod)).length;
 }
 
 /** Of `ready` pods, those that neither a smaller size nor its own rollout accounts for. */

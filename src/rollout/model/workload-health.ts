@@ -1,6 +1,6 @@
 import type { Unit } from './cluster.js';
 import { findDaemonSetFaults, shortfallOf } from './daemon-sets.js';
-import { unitsDue, type ClusterScope } from './goal.js';
+import type { ClusterScope } from './goal.js';
 import type { KubeNode, Pod } from './kubernetes.js';
 import { findVanished } from './operator-workloads.js';
 import { listOf } from './text.js';
@@ -41,10 +41,12 @@ export function findUnreadyWorkloads(
     return `the workloads cannot be judged (${workloads?.denial ?? workloadsProblem})`;
   const lookup = lookUp(workloads);
   const record = recordOf(scope) ?? {};
-  const lost = findVanished(record, lookup).filter(({ name }) => record[name]?.isUnreplaced);
+  const lost = findVanished(record, lookup).filter(({ name }) => record[name]?.unreplacedSince);
   const faults = [...lookup.short, ...lost].flatMap((workload) => {
     const known = record[workload.name];
-    if (!known?.isDisturbed || workload.isDaemonSet) return [];
+    if (workload.isDaemonSet)
+      return known?.isOwed ? describeShortfall(workload, workload.replicas, lookup) : [];
+    if (!known?.isDisturbed) return [];
     const expected = requiredOf(workload, known.ready, known);
     if (workload.serving >= expected) return [];
     const down = workload.pods.filter((pod) => !lookup.isServing(pod));
@@ -149,15 +151,12 @@ export function findHarm(scope: ClusterScope): string | undefined {
   const names = new Set(roll.disturbedNodes);
   const nodes = names.size > 0 ? view.units.flatMap(({ kubeNodes = [] }) => kubeNodes) : [];
   const disturbed = nodes.filter(({ name }) => names.has(name));
-  const isWatching =
-    roll.masterMovedAt !== undefined &&
-    hasDisturbedWorkloads(scope) &&
-    unitsDue(scope).length === 0;
-  return (
-    findNodeFaults(disturbed, scope) ??
-    findUnreadyWorkloads(scope) ??
-    (isWatching ? "they are watched for the settle-time after the master's upgrade" : undefined)
-  );
+  return findNodeFaults(disturbed, scope) ?? findUnreadyWorkloads(scope);
+}
+
+/** A workload may break only some time after the master has moved. */
+export function isWatchingAfterMaster(scope: ClusterScope): boolean {
+  return scope.roll.masterMovedAt !== undefined && hasDisturbedWorkloads(scope);
 }
 
 /** The workloads that lack pods, where the rollout does not take the blame for that. */

@@ -96,6 +96,11 @@ export class Lookup {
     return pod.isReady && pod.goneBy === undefined && isOnLiveNode && !this.isCrashLooping(pod);
   }
 
+  /** The new pod of a crash loop reads as ready until its first crash. */
+  hasLasted(pod: Pod): boolean {
+    return this.isServing(pod) && this.read.at - pod.changedAt >= CRASH_LOOP_RESET;
+  }
+
   isCrashLooping({ waitingReason, restartedAt = -Infinity }: Pod): boolean {
     return waitingReason === 'CrashLoopBackOff' || this.read.at - restartedAt < CRASH_LOOP_RESET;
   }

@@ -4,7 +4,7 @@ import type { Pin, Review, Verdict } from '../model/plan.js';
 import { needsRollback, newRoll, type Roll, type RollDraft } from '../model/progress.js';
 import { isFinished } from '../model/status.js';
 import { count, duration, listOf, union } from '../model/text.js';
-import { disturbAll } from '../model/workload-baseline.js';
+import { disturbAll, noteMovingMaster } from '../model/workload-baseline.js';
 import { findDestructive, objectIdOf } from '../plan/destroy.js';
 import { changeKeysOf, describeChange } from '../plan/noise.js';
 import { findWithheld } from '../plan/withheld.js';
@@ -192,6 +192,10 @@ export function applyEnded(effect: ApplyEffect, result: Result, draft: Draft): v
   const roll = clusterDraftOf(verdict.moving?.clusterId, draft)?.roll;
   const answer = result.kind === 'applied' ? 'accepted' : 'unknown';
   if (roll?.masterRequest) roll.masterRequest = { ...roll.masterRequest, answer, at: draft.now };
+  for (const { clusterId, masterByApply } of verdict.byApply) {
+    const moved = masterByApply && clusterDraftOf(clusterId, draft)?.roll;
+    if (moved) noteMovingMaster(moved, draft.now);
+  }
 
   if (result.kind === 'untargetable') {
     draft.journal.info(`A part of the plan cannot be applied alone: ${result.why}`);

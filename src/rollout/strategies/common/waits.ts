@@ -11,7 +11,7 @@ import {
   zonesWithoutIngress,
 } from '../../model/status.js';
 import { duration, listOf } from '../../model/text.js';
-import { findHarm } from '../../model/workload-health.js';
+import { findHarm, isWatchingAfterMaster } from '../../model/workload-health.js';
 import { findClosedGate } from './stages.js';
 import type { Wait } from './strategy.js';
 import { isHeldByFailures } from './upgrades.js';
@@ -95,6 +95,9 @@ function findReason(scope: ClusterScope, own: OwnReasons): string {
     listed('the load balancers of the new zone', zonesWithoutIngress(scope)) ??
     describeHarm(scope) ??
     own.last ??
+    (isWatchingAfterMaster(scope) && unitsDue(scope).length === 0
+      ? `the settle-time after the upgrade of the master of ${name}`
+      : undefined) ??
     (unitsDue(scope).some((unit) => !currentOffer(unit, view))
       ? `the cloud to offer the master's version to the workers of ${name}`
       : `the cloud to take requests for ${name}`)
