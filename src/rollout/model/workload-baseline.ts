@@ -1,7 +1,7 @@
 import { clamp, groupBy } from 'es-toolkit';
 import type { ClusterView } from './cluster.js';
 import { nextDaemonSetEntry } from './daemon-sets.js';
-import { type KubeNode, type Pod, type Workloads } from './kubernetes.js';
+import type { KubeNode, Pod, Workloads } from './kubernetes.js';
 import { isOperators, trackSize, withExposed } from './operator-workloads.js';
 import type { Policy } from './policy.js';
 import type { Baseline, BaselineEntry as Entry, RollDraft } from './progress.js';
