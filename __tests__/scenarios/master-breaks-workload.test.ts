@@ -38,6 +38,22 @@ describe.each([
     expect(masterWrites()).toHaveLength(1);
   });
 
+  test('but a pod that is only starting as a scheduled run comes is given its time', async () => {
+    const { world, kube, minor } = merged({ 'continue-by': 'schedule' }, '1.33');
+    kube.addDeployment({ name: 'web', replicas: 1, startTime: 2 * MINUTE });
+    await world.settle();
+    await letPass(world, 2 * HOUR);
+    const [watching] = await world.watchdog();
+    expect(watching.log).toContain('the settle-time after the upgrade of the master');
+    await letPass(world, 2 * HOUR);
+    kube.deletePod(kube.podsOf('web')[0].name);
+    const [job] = await world.watchdog();
+    expect(job.outputs.status).toBe('waiting');
+    expect(job.log).toContain('default/web has 0 of 1');
+    expect((await followSchedule(world)).outputs.status).toBe('complete');
+    expect(minor()).toBe('1.33');
+  });
+
   test('a minute after the master was ready', async () => {
     const { world, minor, crash, asMasterMoves } = withWeb(merged(DEFAULT_POLLS, '1.33'));
     const jobs = await asMasterMoves(async () => {
@@ -80,15 +96,6 @@ test('on RKE, it is seen a minute and a half after the apply', async () => {
     },
   );
   expectFailure(jobs.at(-1), 'unhealthy', DOWN);
-});
-
-test('a scheduled run that finds the master done watches the workloads itself', async () => {
-  const { world, masterWrites } = withWeb(ibmMerged({ 'continue-by': 'schedule' }, '1.33'));
-  await world.settle();
-  await letPass(world, 2 * HOUR);
-  const [job] = await world.watchdog();
-  expect(job.log).toContain('the settle-time after the upgrade of the master');
-  expect(masterWrites()).toHaveLength(2);
 });
 
 test('it is seen once an API server that was down answers again', async () => {

@@ -18,9 +18,12 @@ export function trackWorkloads(
   problem: string | undefined,
   cluster: ClusterDraft,
 ): void {
-  const { roll, view, policy, journal } = cluster;
+  const { roll, view, policy, progress, journal } = cluster;
   if (!policy.waitForWorkloads) return;
+  const wasWatching = roll.masterMovedAt !== undefined;
   if (read) trackBaseline(roll, read, view, policy);
+  // On a schedule, the watch may end hours after the master moved. What is short then gets its full time.
+  if (wasWatching && roll.masterMovedAt === undefined) delete progress.idleSince;
   if (roll.workloads && roll.uncheckedWorkloads === 'unreadable')
     roll.uncheckedWorkloads = hasTouched(roll) || roll.disturbedNodes ? 'unreachable' : undefined;
   const why = read?.denial ?? problem;

@@ -1,7 +1,6 @@
 import type { ClusterScope } from '../model/goal.js';
 import type { Intent } from '../model/plan.js';
 import { waitsOf } from '../model/policy.js';
-import type { Roll } from '../model/progress.js';
 import { isDraining, isFinished, isUnderWay } from '../model/status.js';
 import { rollback, strategyOf, type Obstacle } from '../strategies/index.js';
 import { fail, handOver, SETTLING, type Rule } from './decisions.js';
@@ -12,14 +11,10 @@ import { hasSettled, mustPersist, scopesOf, type State } from './state.js';
 /** Waits, except that a scheduled rollout leaves its waiting to the next run. */
 export function waitFor(reason: string, state: State): Decision {
   const { now, running, readAt = now, progress, policy } = state;
-  // A later run would hold whatever is short by then against the master.
-  const isWatched = ({ masterRequest, masterMovedAt = -Infinity }: Roll) =>
-    !masterRequest && now - masterMovedAt < 2 * Math.max(policy.settleTime, policy.pollInterval);
   const mayLeave =
     running.length === 0 &&
     !scopesOf(state).some(isDraining) &&
     readAt >= progress.settleUntil &&
-    !progress.rolls.some(isWatched) &&
     !progress.rollback &&
     !progress.rolls.some((roll) => rollback.isIncomplete(roll, policy, now));
   return policy.continueBy === 'schedule' && mayLeave
