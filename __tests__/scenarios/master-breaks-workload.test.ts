@@ -2,7 +2,13 @@ import { describe, expect, test } from 'vitest';
 import { HOUR, MINUTE } from '../sim/clock.js';
 import { expectChainToComplete, expectFailure } from '../support/expectations.js';
 import { followSchedule, letPass, meanwhile } from '../support/meanwhile.js';
-import { DEFAULT_POLLS, gkeMerged, ibmMerged, rkeMerged } from '../support/workload-worlds.js';
+import {
+  DEFAULT_POLLS,
+  gkeMerged,
+  ibmMerged,
+  onePool,
+  rkeMerged,
+} from '../support/workload-worlds.js';
 
 const DOWN = /Deployment default\/web has 0 of 3/;
 
@@ -44,7 +50,7 @@ describe.each([
     await world.settle();
     await letPass(world, 2 * HOUR);
     const [watching] = await world.watchdog();
-    expect(watching.log).toContain('the settle-time after the upgrade of the master');
+    expect(watching.log).toContain('to stay ready for the settle-time');
     await letPass(world, 2 * HOUR);
     kube.deletePod(kube.podsOf('web')[0].name);
     const [job] = await world.watchdog();
@@ -96,6 +102,41 @@ test('on RKE, it is seen a minute and a half after the apply', async () => {
     },
   );
   expectFailure(jobs.at(-1), 'unhealthy', DOWN);
+});
+
+test('a DaemonSet that is only partly mended still holds the next minor', async () => {
+  const setting = withWeb(ibmMerged(DEFAULT_POLLS, '1.33', onePool(8)));
+  const { world, kube, minor, asMasterMoves } = setting;
+  kube.addDaemonSet({ name: 'cni' });
+  const unmended = kube.nodes.slice(0, 2);
+  const jobs = await asMasterMoves(async () => {
+    kube.update('cni', { failsOn: () => true });
+    await world.until(() => minor() === '1.32');
+    await world.clock.sleep(10 * MINUTE);
+    kube.update('cni', { failsOn: (node) => unmended.includes(node) });
+  });
+  expectFailure(jobs.at(-1), 'unhealthy', /kube-system\/cni/);
+  expect(minor()).toBe('1.32');
+});
+
+test('a settle-time longer than worker-timeout does not stall a healthy cluster', async () => {
+  const { world } = withWeb(rkeMerged({ 'settle-time': '30m', 'worker-timeout': '20m' }));
+  expectChainToComplete(await world.settle());
+});
+
+test('what breaks by itself while the window is closed is not held against the master', async () => {
+  const inputs = { ...DEFAULT_POLLS, window: '09:00-09:40 UTC', pools: 'gpu: skip' };
+  const pools = ['default', 'gpu'].map((name) => ({ name, perZone: 2 }));
+  const { world, kube, minor, writes } = ibmMerged(inputs, '1.32', { pools });
+  kube.addDeployment({ name: 'train', replicas: 2, pool: 'gpu' });
+  expect((await world.settle()).at(-1).log).toContain('The window has no room');
+  expect([minor(), writes().length]).toEqual(['1.32', 0]);
+  await letPass(world, 6 * HOUR);
+  kube.update('train', { crashLooping: true });
+  await letPass(world, Date.UTC(2027, 0, 5, 9, 1) - world.clock.now());
+  const [job] = await world.watchdog();
+  expect(job.outputs.status).not.toBe('failed');
+  expect(writes().length).toBeGreaterThan(0);
 });
 
 test('it is seen once an API server that was down answers again', async () => {

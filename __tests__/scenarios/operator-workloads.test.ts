@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
-import { MINUTE } from '../sim/clock.js';
+import { HOUR, MINUTE } from '../sim/clock.js';
 import { expectChainToComplete, expectFailure } from '../support/expectations.js';
 import { rewriteReplies } from '../support/intercept-kubernetes.js';
-import { meanwhile } from '../support/meanwhile.js';
+import { followSchedule, letPass, meanwhile } from '../support/meanwhile.js';
 import {
   DEFAULT_POLLS,
   evictionsOf,
@@ -61,6 +61,24 @@ describe('when an operator no longer replaces its pods', () => {
     expectFailure((await setting.world.settle()).at(-1), 'unhealthy', /default\/kafka has 0 of 4/);
   });
 
+  test('so does one in which it stopped between two scheduled runs', async () => {
+    const pools = [{ name: 'web', nodes: 4 }];
+    const { world, kube } = gkeMerged({ 'continue-by': 'schedule' }, '1.32', { pools });
+    kube.addCustomWorkload({ name: 'kafka', replicas: 4 });
+    const original = kube.podsOf('kafka');
+    const isReplaced = () => kube.podsOf('kafka').some((pod) => !original.includes(pod));
+    await world.settle();
+    await letPass(world, HOUR);
+    await world.watchdog();
+    expect(isReplaced()).toBe(false);
+    await world.settle(async () => {
+      await world.until(isReplaced);
+      neglect(kube);
+    });
+    await letPass(world, HOUR);
+    expectFailure(await followSchedule(world), 'unhealthy', /default\/kafka has 1 of 4/);
+  });
+
   test('a single pod, whose owner may have gone with its node, is named', async () => {
     const setting = workersBehind(2);
     addNeglected(setting, 1);
@@ -96,6 +114,21 @@ test.each([7, 6])('an operator may scale down to %i in the middle of a drain', a
       kube.update('kafka', { replicas });
     },
   );
+  expectChainToComplete(jobs);
+});
+
+test.each([
+  ['shortly before', ({ world }) => world.clock.sleep(2 * MINUTE)],
+  ['along with', ({ world, kube }) => world.until(() => kube.cordoned().length > 0)],
+])('an operator may scale down by one %s the first drain', async (_, moment) => {
+  const setting = workersBehind(8, DEFAULT_POLLS);
+  const { world, kube } = setting;
+  kube.addCustomWorkload({ name: 'kafka', replicas: 8 });
+  const jobs = await world.settle(async () => {
+    world.github.push();
+    await moment(setting);
+    kube.update('kafka', { replicas: 7 });
+  });
   expectChainToComplete(jobs);
 });
 

@@ -46,6 +46,9 @@ function countUnready(
   );
 }
 
+/** In a large pool, some node is always joining or being preempted. */
+export const CHURN = 0.05;
+
 interface ClusterNow {
   readonly view: ClusterView;
   readonly isUpgrading: boolean;
@@ -62,11 +65,11 @@ export function nextDaemonSetEntry(
   const isSound = known && !known.brokenIn && !known.unready;
   const entry = isSound ? known : trackBroken(daemonSet, known, lookup, cluster);
   const { brokenIn = [], unready = 0 } = entry;
-  // One pod, or a few of many, may be down for its own rollout.
+  // One pod, or a few of many, may be down for its own rollout. Once more were, all are awaited.
+  const allowed = known?.isOwed ? daemonSet.replicas * CHURN : quarterOf(daemonSet.replicas);
   const isOwed =
     (cluster.hasMasterMoved || known?.isOwed === true) &&
-    countUnready(daemonSet, brokenIn, lookup, cluster.view) - unready >
-      quarterOf(daemonSet.replicas);
+    countUnready(daemonSet, brokenIn, lookup, cluster.view) - unready > allowed;
   return { ...entry, isOwed: isOwed || undefined };
 }
 

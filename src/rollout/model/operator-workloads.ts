@@ -27,15 +27,17 @@ export function trackSize(workload: Workload, known: BaselineEntry, lookup: Look
   const uids = new Set(live.map(({ uid }) => uid));
   const [staying, gone] = partition(known.exposed ?? [], ({ uid }) => uids.has(uid));
   const remaining = staying.length > 0 ? staying : undefined;
-  if (replicas >= ready) return { exposed: remaining };
+  const newestPodAt = Math.max(known.newestPodAt ?? 0, ...live.map(({ createdAt }) => createdAt));
+  if (replicas >= ready) return { exposed: remaining, newestPodAt };
 
   const isDown = (name: string | undefined) => {
     const node = lookup.nodes.get(name);
     return !node?.isSchedulable || !node.isReady;
   };
   const lost = gone.filter(({ node }) => since !== undefined || isDown(node));
-  // An operator that has made a pod since, or has removed one itself, is at work.
-  const hasMadePod = live.some(({ createdAt }) => createdAt >= (since ?? at));
+  // An operator is at work if it has replaced those, has made a pod since, or has removed one itself.
+  const made = live.filter(({ createdAt }) => createdAt > (known.newestPodAt ?? Infinity));
+  const hasMadePod = made.length >= (since === undefined ? Math.max(lost.length, 1) : 1);
   const isAtWork = hasMadePod || ready - replicas > lost.length;
   // An owner of a single pod often stands for its node, and is deleted with it.
   const isOwed = ready > 1 && !isAtWork;
@@ -43,6 +45,7 @@ export function trackSize(workload: Workload, known: BaselineEntry, lookup: Look
   const isLeaving = pods.some(({ goneBy, node }) => goneBy !== undefined && isDown(node));
   return {
     exposed: hasMadePod ? remaining : known.exposed,
+    newestPodAt,
     unreplacedSince: isOwed ? (since ?? at) : undefined,
     shrunkSince: isOwed || isLeaving ? undefined : (known.shrunkSince ?? at),
   };

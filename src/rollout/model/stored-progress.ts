@@ -105,6 +105,8 @@ const workload = z.object({
     .optional(),
   /** Since when its operator has made no pod in place of such a one. */
   unreplacedSince: time.optional(),
+  /** When its operator last made a pod. */
+  newestPodAt: time.optional(),
   /** Its own rollout has given up, and `ready` is what that left. */
   isStalled: z.boolean().optional(),
   /** For a DaemonSet: the zones of pools in which no pod of it has served. */

@@ -66,8 +66,9 @@ function nextEntry(
   const hasJustStalled = isStalled && !known.isStalled;
   const ready = hasJustStalled ? clamp(serving, requiredOf(workload, most, known), most) : most;
   const entry = { ready, isDisturbed: known.isDisturbed, isStalled: isStalled || undefined };
+  const { exposed, newestPodAt } = size;
   if (serving >= ready)
-    return { ...entry, exposed: size.exposed, lackingRoom: workload.lackingRoom || undefined };
+    return { ...entry, exposed, newestPodAt, lackingRoom: workload.lackingRoom || undefined };
   const isOwed = isRollingOut && !known.isStalled ? known.isOwed : known.isDisturbed;
   const { lackingRoom, shortSince = at } = known;
   return { ...entry, ...size, lackingRoom, isOwed, shortSince };
@@ -80,6 +81,7 @@ const COMPARED = [
   'isOwed',
   'shrunkSince',
   'unreplacedSince',
+  'newestPodAt',
   'isStalled',
   'unready',
 ] as const;

@@ -1,5 +1,5 @@
 import type { Unit } from './cluster.js';
-import { findDaemonSetFaults, shortfallOf } from './daemon-sets.js';
+import { CHURN, findDaemonSetFaults, shortfallOf } from './daemon-sets.js';
 import type { ClusterScope } from './goal.js';
 import type { KubeNode, Pod } from './kubernetes.js';
 import { findVanished } from './operator-workloads.js';
@@ -13,9 +13,6 @@ import { describePod, lookUp, quarterOf, type Lookup, type Workload } from './wo
 
 /** The API gives times in whole seconds. */
 const GRAIN = 1000;
-
-/** In a large pool, some node is always joining or being preempted. */
-const CHURN = 0.05;
 
 /** Which pods that do not serve are not held against whoever asks. */
 type Excuse = (pod: Pod, workload: Workload) => boolean;

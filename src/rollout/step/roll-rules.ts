@@ -3,6 +3,7 @@ import type { ClusterScope } from '../model/goal.js';
 import { isHook } from '../model/policy.js';
 import { activeUpgrades, currentScope, isUnderWay } from '../model/status.js';
 import { firstFit, fitsWindow } from '../model/window.js';
+import { isWatchingAfterMaster } from '../model/workload-health.js';
 import { strategyOf, type RollAction } from '../strategies/index.js';
 import { fail, handOver, startAll, type Rule } from './decisions.js';
 import type { Decision, Effect, Event, Interrupt, TaskEffect } from './events.js';
@@ -95,7 +96,10 @@ export const upgradeCurrentCluster: Rule = (state) => {
       take(actions, scope, state)
     );
   const [first] = actions.length > 0 || isUnderWay(scope) ? [] : wanted;
-  if (first) return preflight(state) ?? waitForWindow(first.windowTime ?? 0, state);
+  // Otherwise the next opening would hold whatever has broken by then against the master.
+  const staysToWatch = isWatchingAfterMaster(scope) && policy.continueBy !== 'schedule';
+  if (first && !staysToWatch)
+    return preflight(state) ?? waitForWindow(first.windowTime ?? 0, state);
 
   const { reason, timeout, problem } = strategy.describeWait(scope);
   if (hasStalled(state, timeout)) return fail(problem);

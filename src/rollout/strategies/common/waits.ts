@@ -33,7 +33,8 @@ export function describeWait(scope: ClusterScope, own: OwnReasons = {}): Wait {
   const { view, policy } = scope;
   const reason = findReason(scope, own);
   const isForMaster = view.master.state === 'busy' || (view.busyWith ?? describeMasterWait(scope));
-  const timeout = isForMaster ? waitsOf(policy).master : policy.workerTimeout;
+  const watch = isWatchingAfterMaster(scope) ? policy.settleTime : 0;
+  const timeout = isForMaster ? waitsOf(policy).master : policy.workerTimeout + watch;
   if (reason.startsWith(WORKLOADS)) {
     const message = `The action has waited ${duration(timeout)} for ${reason}. Nothing more was started. ${REPAIR_WORKLOADS}`;
     return { reason, timeout, problem: { reason: 'unhealthy', message } };
@@ -95,11 +96,11 @@ function findReason(scope: ClusterScope, own: OwnReasons): string {
     listed('the load balancers of the new zone', zonesWithoutIngress(scope)) ??
     describeHarm(scope) ??
     own.last ??
-    (isWatchingAfterMaster(scope) && unitsDue(scope).length === 0
-      ? `the settle-time after the upgrade of the master of ${name}`
-      : undefined) ??
     (unitsDue(scope).some((unit) => !currentOffer(unit, view))
       ? `the cloud to offer the master's version to the workers of ${name}`
+      : undefined) ??
+    (isWatchingAfterMaster(scope)
+      ? `the workloads of ${name} to stay ready for the settle-time`
       : `the cloud to take requests for ${name}`)
   );
 }
