@@ -4,16 +4,14 @@ import { expectChainToComplete, expectFailure } from '../support/expectations.js
 import { requestsOf } from '../support/gke-world.js';
 import { interceptKubernetes } from '../support/intercept-kubernetes.js';
 import { meanwhile } from '../support/meanwhile.js';
+import { HOLD } from '../support/snapshots.js';
 import {
+  BREAKS,
   DEFAULT_POLLS,
   gkeMerged,
   headlineOf,
-  isUpgraded,
   workersBehind,
 } from '../support/workload-worlds.js';
-
-const BREAKS = { name: 'web', replicas: 3, failsOn: isUpgraded };
-const HOLD = { 'terraform-rolling-upgrade/hold': 'true' };
 
 describe('when the first read of the nodes fails', () => {
   function failOnce(kube) {
@@ -34,7 +32,7 @@ describe('when the first read of the nodes fails', () => {
   test('a held worker still stays', async () => {
     const { world, kube, writes } = workersBehind(2, { drain: 'off' });
     const [held, other] = kube.nodes;
-    kube.label(held.name, HOLD);
+    kube.label(held.name, { [HOLD]: 'true' });
     failOnce(kube);
     expectChainToComplete(await world.settle());
     expect(writes().map(({ worker }) => worker)).toEqual([other.id]);
@@ -83,7 +81,7 @@ describe('a held pool stays, when the API server does not answer', () => {
     const all = { ...DEFAULT_POLLS, 'time-budget': '10m', ...inputs };
     const setting = gkeMerged(all, '1.32', { layout: 'unversioned' });
     const { world, kube, google, cluster } = setting;
-    kube.label(kube.nodes[0].name, HOLD);
+    kube.label(kube.nodes[0].name, { [HOLD]: 'true' });
     const play = (outage) => meanwhile(world, () => requestsOf(google).includes('master'), outage);
     return { ...setting, play, hasMoved: () => cluster.master.minor === '1.32' };
   }

@@ -5,6 +5,7 @@ import { requestsOf, THREE_POOLS } from '../support/gke-world.js';
 import { interceptKubernetes, rewriteReplies } from '../support/intercept-kubernetes.js';
 import { meanwhile } from '../support/meanwhile.js';
 import {
+  BREAKS,
   DEFAULT_POLLS,
   evictionsOf,
   gkeMerged,
@@ -12,8 +13,6 @@ import {
   isUpgraded,
   workersBehind,
 } from '../support/workload-worlds.js';
-
-const BREAKS = { name: 'web', replicas: 3, failsOn: isUpgraded };
 
 describe("a workload's own rollout does not hide a bad version", () => {
   test.each(['addDeployment', 'addStatefulSet'])('after a stop (%s)', async (add) => {

@@ -11,6 +11,7 @@ import { errorOf, meanwhile } from '../support/meanwhile.js';
 import { expectOriginalSizes, surging } from '../support/surging.js';
 import { lagging } from '../support/upgrading.js';
 import {
+  BREAKS,
   expectNoMarks,
   gkeMerged,
   headlineOf,
@@ -22,7 +23,6 @@ import {
   workersBehind,
 } from '../support/workload-worlds.js';
 
-const BREAKS = { name: 'web', replicas: 3, failsOn: isUpgraded };
 const mend = (kube) => kube.update('web', { failsOn: undefined });
 
 describe('a workload whose pods cannot start on upgraded nodes', () => {

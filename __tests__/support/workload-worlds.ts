@@ -15,6 +15,9 @@ const LONG_STEPS = { 'time-budget': '5h' };
 /** Every world here begins with its nodes on 1.31. */
 export const isUpgraded = ({ kubeletVersion }) => !kubeletVersion.startsWith('v1.31.');
 
+/** A workload whose pods cannot start on upgraded nodes. */
+export const BREAKS = { name: 'web', replicas: 3, failsOn: isUpgraded };
+
 export const onePool = (perZone) => ({ zones: 1, pools: [{ name: 'default', perZone }] });
 
 /** An IBM cluster of one zone, whose workers are a minor behind its master. */
