@@ -4,6 +4,7 @@ channels: [conda-forge]
 dependencies:
   - terraform=1.15.5
   - opentofu=1.11.5
+  - terraform-provider-aws=6.46.0
   - terraform-provider-google=7.33.0
   - nodejs=24.16.0
   - act=0.2.87
