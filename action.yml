@@ -51,7 +51,10 @@ inputs:
     description: Upgrade in only one zone at any moment.
     default: 'true'
   canary:
-    description: How many workers go first, each alone.
+    description: How many workers go first, each alone. Where the cloud paces the nodes, it counts pools.
+    default: '1'
+  parallel-pools:
+    description: Where the cloud paces the nodes, how many pools are upgraded at once, as a count or `all`.
     default: '1'
   worker-timeout:
     description: How long a worker's upgrade may take before it counts as failed, and how long nothing may move before the rollout has stalled.

@@ -46,6 +46,7 @@ on:
       max-surge: { type: string }
       one-zone-at-a-time: { type: string }
       canary: { type: string }
+      parallel-pools: { type: string }
       worker-timeout: { type: string }
       max-failures: { type: string }
       soak: { type: string }
@@ -154,6 +155,7 @@ jobs:
           max-surge: ${{ inputs.max-surge }}
           one-zone-at-a-time: ${{ inputs.one-zone-at-a-time }}
           canary: ${{ inputs.canary }}
+          parallel-pools: ${{ inputs.parallel-pools }}
           worker-timeout: ${{ inputs.worker-timeout }}
           max-failures: ${{ inputs.max-failures }}
           soak: ${{ inputs.soak }}
@@ -253,6 +255,7 @@ jobs:
           max-surge: ${{ inputs.max-surge }}
           one-zone-at-a-time: ${{ inputs.one-zone-at-a-time }}
           canary: ${{ inputs.canary }}
+          parallel-pools: ${{ inputs.parallel-pools }}
           worker-timeout: ${{ inputs.worker-timeout }}
           max-failures: ${{ inputs.max-failures }}
           soak: ${{ inputs.soak }}

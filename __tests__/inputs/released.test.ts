@@ -107,8 +107,18 @@ test.each([
   expect(compute()).toEqual(RELEASED[name]);
 });
 
-test('auto-upgrade-pools: roll needs a new approval, but is the same rollout', () => {
-  const { all, ...rest } = asStep({ 'auto-upgrade-pools': 'roll' });
+test.each([
+  ['auto-upgrade-pools', 'roll'],
+  ['parallel-pools', 'all'],
+])('%s: %s needs a new approval, but is the same rollout', (name, value) => {
+  const { all, ...rest } = asStep({ [name]: value });
   expect(all).not.toBe(RELEASED.defaults.all);
   expect(RELEASED.defaults).toMatchObject(rest);
+});
+
+test("a token's digest of the settings is as it was before parallel-pools", () => {
+  const digestOf = (given) =>
+    readInputs({ 'INPUT_GITHUB-TOKEN': 'token', ...given }).approvalOf({}).digest;
+  expect(digestOf({ 'INPUT_PARALLEL-POOLS': '1' })).toBe('93a583');
+  expect(digestOf({ 'INPUT_PARALLEL-POOLS': 'all' })).not.toBe('93a583');
 });

@@ -167,7 +167,6 @@ describe('inputs that pace single workers', () => {
     ['max-unavailable', '2', 'upgrade_settings.max_unavailable'],
     ['max-surge', '2', 'upgrade_settings.max_surge'],
     ['one-zone-at-a-time', 'false', 'upgrade_settings.max_surge'],
-    ['canary', '2', 'batch_node_count'],
     ['soak', '5m', 'node_pool_soak_duration'],
     ['drain', 'force', 'upgrade_settings.blue_green_settings'],
     ['drain-timeout', '5m', 'upgrade_settings.blue_green_settings'],
@@ -187,7 +186,7 @@ describe('inputs that pace single workers', () => {
   });
 
   test('draw none beside a cluster that they do pace', async () => {
-    const { world } = gkeUpgrade({}, { inputs: { canary: '2' } });
+    const { world } = gkeUpgrade({}, { inputs: { soak: '5m' } });
     Object.assign(world.env, world.cloud.env('https://ibm.localhost'));
     world.addUpgrade();
     const jobs = await world.byHand('plan');

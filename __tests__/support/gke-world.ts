@@ -3,6 +3,7 @@ import { expect, onTestFinished } from 'vitest';
 import { watchPromises } from '../sim/gke/index.js';
 import { inlinePoolArguments } from '../sim/terraform/google-arguments.js';
 import { watchProtos } from './gke-protos.js';
+import { poolBudgetOf } from './judge/pools.js';
 import { World } from './world.js';
 
 export const ORIGIN = 'https://google.localhost';
@@ -102,7 +103,7 @@ export function addGkeCluster(world, { layout = 'separate', reachable = true, ..
   const kube = world.addKubernetes(() => cluster.nodes(), `https://${host}`);
   kube.unreachable = !reachable;
   world.watch(Object.assign(cluster, { kube }));
-  const promises = watchPromises(cluster);
+  const promises = watchPromises(cluster, { budget: () => poolBudgetOf(google.sender, world) });
   return Object.assign(cluster, { address, addressOf, edit, editPool, bump, promises });
 }
 

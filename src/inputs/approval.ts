@@ -7,12 +7,18 @@ import { inputSchema, type Values } from './schema.js';
 
 // At its default, an input is left out of the digests that were made before it existed, so that a
 // rollout which was approved then stays approved.
-const LATER_SETTINGS = { waitForWorkloads: true, readiness: 'standard', acceptRisks: [] };
+const LATER_SETTINGS = {
+  waitForWorkloads: true,
+  readiness: 'standard',
+  acceptRisks: [],
+  parallelPools: 1,
+};
 const LATER_INPUTS = {
   'auto-upgrade-pools': 'leave',
   'wait-for-workloads': true,
   readiness: 'standard',
   'accept-risks': [],
+  'parallel-pools': 1,
 };
 
 export interface ApprovalSource extends Pick<Approval, 'workflow' | 'definition'> {

@@ -46,6 +46,12 @@ export const allowance = z
   )
   .refine((value) => 'count' in value || value.percent <= 100, ALLOWANCE);
 
+const countOrAll = z
+  .string()
+  .toLowerCase()
+  .regex(/^(all|(?!0+$)\d{1,6})$/, 'a count of at least 1, or all')
+  .transform((text) => (text === 'all' ? text : Number(text)));
+
 /** One item a line. Blank lines, comments and the dashes of a YAML list are passed over. */
 const lines = z.string().transform((text) =>
   text
@@ -102,6 +108,7 @@ export const inputSchema = z.object({
   'max-surge': allowance.prefault('0'),
   'one-zone-at-a-time': flag.prefault('true'),
   canary: wholeNumber.prefault('1'),
+  'parallel-pools': countOrAll.prefault('1'),
   'worker-timeout': positiveDuration.prefault('90m'),
   'max-failures': wholeNumber.prefault('0'),
   soak: duration.prefault('0s'),

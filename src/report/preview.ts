@@ -95,7 +95,10 @@ function shorten(id: string): string {
 }
 
 function fasterWays({ forecast, fasterWays: ways }: ClusterSummary, page: Markdown): Block[] {
-  const head = ['With', 'Duration', 'Speed-up', 'Most down', 'Extra workers billed'];
+  // Both are unknown where the cloud paces the nodes.
+  const hasCosts = ways.some(({ mostDown, extraWorkers }) => mostDown + extraWorkers > 0);
+  const costs = hasCosts ? ['Most down', 'Extra workers billed'] : [];
+  const head = ['With', 'Duration', 'Speed-up', ...costs];
   const table = page.table(head, ways, ({ inputs, duration, mostDown, extraWorkers }) => [
     separated(
       inputs.map((input) => page.name(input)),
@@ -103,8 +106,7 @@ function fasterWays({ forecast, fasterWays: ways }: ClusterSummary, page: Markdo
     ),
     roughly(duration),
     `${(forecast.duration / duration).toFixed(1)}×`,
-    String(mostDown),
-    String(extraWorkers),
+    ...(hasCosts ? [String(mostDown), String(extraWorkers)] : []),
   ]);
   return page.section(4, 'To go faster', table);
 }

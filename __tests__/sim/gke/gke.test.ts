@@ -4,9 +4,9 @@ import { GoogleCloud, watchPromises } from './index.js';
 
 const ORIGIN = 'http://google.invalid';
 
-function setUp(pools) {
+function setUp(pools, switches = {}) {
   const clock = new VirtualClock();
-  const google = new GoogleCloud({ clock, timing: { node: [5 * MINUTE, 5 * MINUTE] } });
+  const google = new GoogleCloud({ clock, switches, timing: { node: [5 * MINUTE, 5 * MINUTE] } });
   const cluster = google.addCluster({ master: '1.32', pools });
   async function send(url, { token = google.env(ORIGIN).GOOGLE_OAUTH_ACCESS_TOKEN, ...init } = {}) {
     const headers = { authorization: `Bearer ${token}` };
@@ -84,4 +84,20 @@ test('a federated token expires', async () => {
   expect((await get(cluster.id, token)).name).toBe(cluster.name);
   await pass(5 * MINUTE);
   expect((await get(cluster.id, token)).error.code).toBe(401);
+});
+
+test.each([
+  [{ atOnce: 3, canary: 0 }, []],
+  [{ atOnce: 2, canary: 0 }, [/c was requested while a, b upgraded$/]],
+  [
+    { atOnce: 3, canary: 1 },
+    [/b was requested .* before the canary/, /c was .* before the canary/],
+  ],
+])('three pools at once are judged by a budget of %j', async (budget, expected) => {
+  const names = ['a', 'b', 'c'];
+  const pools = names.map((name) => ({ name, nodes: 1, version: '1.31' }));
+  const { cluster, upgrade } = setUp(pools, { poolsOverlap: true });
+  const { violations } = watchPromises(cluster, { budget: () => budget });
+  for (const name of names) await upgrade(name);
+  expect(violations).toEqual(expected.map((text) => expect.stringMatching(text)));
 });

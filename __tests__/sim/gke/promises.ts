@@ -1,10 +1,14 @@
 import { MINUTE } from '../clock.js';
+import { minorOf } from './versions.js';
+
+const ONE_AT_A_TIME = { atOnce: 1, canary: 1 };
 
 /**
  * Judges each request against the truth. The result is live: read it at any time. A request that
  * is refused as busy is excused until the operation in its way has been listed for `grace`.
+ * `budget` says how many pools the sender may have upgraded `atOnce`, after how many `canary` pools.
  */
-export function watchPromises(handle, { grace = MINUTE } = {}) {
+export function watchPromises(handle, { grace = MINUTE, budget = () => ONE_AT_A_TIME } = {}) {
   const cluster = handle.model;
   const report = { violations: [] };
 
@@ -26,12 +30,29 @@ export function watchPromises(handle, { grace = MINUTE } = {}) {
     if (!pool.operation && isDone && pool.lagging(version).length === 0) {
       yield `every node of ${pool.name} already had ${version}`;
     }
-    for (const other of running) {
-      if (other.pool === pool) yield `${pool.name} was requested while its upgrade ran`;
-      else if (by === 'client' && other.by === 'client') {
-        yield `${pool.name} was requested while ${other.pool.name} upgraded`;
-      }
-    }
+    if (running.some((other) => other.pool === pool))
+      yield `${pool.name} was requested while its upgrade ran`;
+    const others = running.filter((other) => other.pool !== pool && other.by === 'client');
+    if (by === 'client' && others.length > 0) yield* judgeBudget(pool, others);
+  }
+
+  function* judgeBudget(pool, others) {
+    const { atOnce, canary } = budget() ?? ONE_AT_A_TIME;
+    const beside = `${pool.name} was requested while ${others.map((one) => one.pool.name).join(', ')} upgraded`;
+    if (others.length >= atOnce) yield beside;
+    else if (provenPools().size < canary) yield `${beside}, before the canary was through`;
+  }
+
+  /** Those that the client has upgraded since the master got its minor. */
+  function provenPools() {
+    const succeeded = cluster.operations.filter(
+      ({ version, outcome }) => version && outcome === 'SUCCEEDED',
+    );
+    const arrival = succeeded.findIndex(
+      ({ pool, version }) => !pool && minorOf(version) === minorOf(cluster.version),
+    );
+    const since = succeeded.slice(arrival + 1);
+    return new Set(since.flatMap(({ pool, by }) => (pool && by === 'client' ? pool : [])));
   }
 
   function* judge(write) {

@@ -58,7 +58,7 @@ export class ClusterReader {
       this.changedAt = now;
       this.listedAt = -Infinity;
     }
-    const isDue = now - this.listedAt >= this.pause();
+    const isDue = now - this.listedAt >= this.pause(cluster);
     for (const { name } of pools) {
       const isOpen = this.history.get(name)?.some(({ state }) => state === 'RUNNING');
       if (!isDue && !isOpen) continue;
@@ -82,11 +82,15 @@ export class ClusterReader {
   }
 
   /**
-   * Nothing starts beside a running operation, so others can wait to be seen. Without one, lists
-   * grow rarer from the last change on, as a new operation can be missing from them for a moment.
+   * While running operations account for every pool that is changing, others can wait to be seen.
+   * Otherwise lists grow rarer from the last change on, as a new operation can be missing from them
+   * for a moment.
    */
-  private pause(): number {
-    if ([...this.operations.values()].some(isRunning)) return LONGEST_BETWEEN_LISTS;
+  private pause({ nodePools }: replies.GkeCluster): number {
+    const targets = [...this.operations.values()].filter(isRunning).map(targetOf);
+    const isAccountedFor = ({ name, status }: replies.GkePool) =>
+      status !== 'RECONCILING' || targets.some(({ pool = name }) => pool === name);
+    if (targets.length > 0 && nodePools.every(isAccountedFor)) return LONGEST_BETWEEN_LISTS;
     return Math.min(LONGEST_BETWEEN_LISTS, (this.listedAt - this.changedAt) / 2);
   }
 

@@ -2,7 +2,14 @@ import type { Master, PoolsView } from '../../rollout/model/cluster.js';
 import type { KubeNode } from '../../rollout/model/kubernetes.js';
 import { listOf } from '../../rollout/model/text.js';
 import { areOfAnotherCluster, describeUnreadKubelets } from '../common/kubelets.js';
-import { describeOperation, errorOf, isRunning, nodeCountsOf, upgradesOf } from './operations.js';
+import {
+  describeOperation,
+  errorOf,
+  isRunning,
+  nodeCountsOf,
+  targetOf,
+  upgradesOf,
+} from './operations.js';
 import { ALL_ZONES, toUnit, type Evidence } from './pool.js';
 import { describeSettings, UPGRADE_SETTINGS } from './settings.js';
 import { BUILD_SEPARATOR, parseVersion, SKEW } from './version.js';
@@ -18,7 +25,6 @@ const SUBSTITUTES = {
   'max-surge': 'Set upgrade_settings.max_surge on the pool.',
   'one-zone-at-a-time':
     'GKE always takes one zone at a time; upgrade_settings.max_surge sets the pace.',
-  canary: `Set batch_node_count in ${BLUE_GREEN}.`,
   soak: `Set batch_soak_duration or node_pool_soak_duration in ${BLUE_GREEN}.`,
   drain: OWN_DRAIN,
   'drain-timeout': OWN_DRAIN,
@@ -27,7 +33,7 @@ const SUBSTITUTES = {
 };
 
 export function toView(read: Evidence, nodes?: readonly KubeNode[]): PoolsView {
-  const { cluster, pools, operations } = read;
+  const { cluster, pools } = read;
   const kubelets = nodes?.map(({ labels, kubelet }) => ({
     pool: labels[POOL_LABEL] ?? '',
     version: parseVersion(kubelet),
@@ -35,9 +41,6 @@ export function toView(read: Evidence, nodes?: readonly KubeNode[]): PoolsView {
   const poolNames = cluster.nodePools.map(({ name }) => name);
   const isForeign = areOfAnotherCluster(kubelets ?? [], poolNames);
   const evidence = isForeign ? read : { ...read, kubelets };
-  const running = operations.find(isRunning);
-  const isChanging = [cluster, ...cluster.nodePools].some(({ status }) => status === 'RECONCILING');
-  const unlisted = isChanging ? 'an operation that is not listed yet' : undefined;
   return {
     name: cluster.name,
     master: toMaster(evidence),
@@ -63,12 +66,23 @@ export function toView(read: Evidence, nodes?: readonly KubeNode[]): PoolsView {
     skew: SKEW,
     usual: { master: 20 * MINUTE, worker: 6 * MINUTE },
     buildSeparator: BUILD_SEPARATOR,
-    busyWith: running ? describeOperation(running) : unlisted,
+    ...workOf(read),
     caveat: caveatOf(evidence, isForeign),
     substitutes: SUBSTITUTES,
     howToAddRoom:
       'With upgrade_settings.max_unavailable = 0, new nodes come before old ones are drained.',
   };
+}
+
+function workOf({ cluster, operations }: Evidence): Pick<PoolsView, 'busyWith' | 'takesMorePools'> {
+  const running = operations.filter(isRunning);
+  if (running.length > 0)
+    return {
+      busyWith: running.map(describeOperation).join(' and '),
+      takesMorePools: running.every((operation) => targetOf(operation).pool !== undefined),
+    };
+  const isChanging = [cluster, ...cluster.nodePools].some(({ status }) => status === 'RECONCILING');
+  return { busyWith: isChanging ? 'an operation that is not listed yet' : undefined };
 }
 
 function caveatOf({ cluster, pools, kubelets, operations, history }: Evidence, isForeign: boolean) {

@@ -54,6 +54,9 @@ export function toView(
     strategy: 'nodes',
     buildSeparator: '_',
     howToAddRoom: 'With max-surge: 1, a new worker comes before the old one is drained.',
+    substitutes: {
+      'parallel-pools': 'max-unavailable sets how many workers go at once, in all pools.',
+    },
     usual: { master: 30 * MINUTE, worker: (cluster.isVpc ? 15 : 25) * MINUTE },
   };
 }

@@ -23,6 +23,7 @@ const SUBSTITUTES = {
   'max-unavailable': OWN_PACE,
   'max-surge': OWN_PACE,
   'one-zone-at-a-time': OWN_PACE,
+  'parallel-pools': OWN_PACE,
   drain: OWN_DRAIN,
   'drain-timeout': OWN_DRAIN,
   canary: NO_PAUSES,

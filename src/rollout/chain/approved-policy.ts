@@ -3,6 +3,7 @@ import {
   approvedSettingsSchema,
   isZero,
   limitOf,
+  mostPoolsAtOnce,
   poolPolicy,
   type Allowance,
   type ApprovedSettings,
@@ -12,7 +13,8 @@ import {
 
 /**
  * The policy that a run works under: the approved settings, with the run's own commands.
- * A skip, a window or a lower `max-unavailable` that the run adds only holds it back, and so stays.
+ * A skip, a window, or a lower `max-unavailable` or `parallel-pools` that the run adds only holds it
+ * back, and so stays.
  */
 export function applySettings(approved: ApprovedSettings, own: Policy): Policy {
   const forPool = <T extends PoolPolicy>(settings: T, given: PoolPolicy): T => ({
@@ -31,6 +33,9 @@ export function applySettings(approved: ApprovedSettings, own: Policy): Policy {
     ...own,
     ...forPool(approved, own),
     pools,
+    // The default counts too, as it is also the value that a wary person gives.
+    parallelPools: (mostPoolsAtOnce(own) < mostPoolsAtOnce(approved) ? own : approved)
+      .parallelPools,
     window: approved.window.length > 0 ? approved.window : own.window,
   };
 }

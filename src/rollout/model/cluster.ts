@@ -196,6 +196,8 @@ export type NodesRequest =
 /** The cloud paces the nodes of a pool. Each pool is one unit, whose id is the pool's name. */
 export interface PoolsView extends ClusterView<PoolUnit> {
   readonly strategy: 'pools';
+  /** All that `busyWith` stands for is work on pools, so the upgrade of another pool may be asked for. */
+  readonly takesMorePools?: boolean;
 }
 
 export interface PoolUnit extends Unit {

@@ -58,6 +58,7 @@ export const approvedSettingsSchema = poolPolicySchema.extend({
   waitForWorkloads: z.boolean().default(true),
   readiness: z.enum(['standard', 'strict']).default('standard'),
   acceptRisks: texts.default([]),
+  parallelPools: z.union([z.number(), z.literal('all')]).default(1),
 });
 
 export type ApprovedSettings = Readonly<z.infer<typeof approvedSettingsSchema>>;
@@ -75,6 +76,10 @@ export interface Policy extends Omit<ApprovedSettings, 'pools'> {
 
 export function poolPolicy(policy: Policy, pool: string): PoolPolicy {
   return policy.pools.get(pool) ?? policy;
+}
+
+export function mostPoolsAtOnce({ parallelPools }: Pick<Policy, 'parallelPools'>): number {
+  return parallelPools === 'all' ? Infinity : parallelPools;
 }
 
 const MINUTE = 60_000;

@@ -223,6 +223,8 @@ const roll = z.object({
   /** Requests in a row that had no effect, and when the next may go. */
   misses: z.number(),
   retryAt: time,
+  /** The cloud was busy with `beside` pools and put off one more, so many `times` in a row. */
+  putOff: z.object({ beside: z.number(), times: z.number(), until: time }).optional(),
   /** Failed upgrades that were sent again. */
   retries: z.number(),
   /** How many upgrades the rollout has begun and finished. */

@@ -107,14 +107,17 @@ export function describeShortfall(workload: Workload, expected: number, lookup: 
  * No excuse covers a pod on one of the `ownNodes`.
  */
 export function excuseOthers(
-  { roll, view }: ClusterScope,
+  scope: ClusterScope,
   judgedUntil = -Infinity,
   ownNodes: readonly KubeNode[] = [],
 ): Excuse {
+  const { roll, view } = scope;
+  const takenDown = nodesTakenDown(scope);
   let outSince: number | undefined;
   let down: Unit[] | undefined;
   return (pod) => {
     if (ownNodes.some(({ name }) => name === pod.node)) return false;
+    if (takenDown.has(pod.node ?? '')) return true;
     outSince ??= Math.min(...roll.upgrades.map((one) => (isOut(one) ? one.since : Infinity)));
     if (pod.goneBy !== undefined && outSince < Infinity) return true;
     if (pod.createdAt + GRAIN > outSince && (pod.lacksRoom || pod.createdAt + GRAIN > judgedUntil))
@@ -125,6 +128,15 @@ export function excuseOthers(
       ({ kubeNodes = [] }) => pod.lacksRoom || kubeNodes.some(({ name }) => name === pod.node),
     );
   };
+}
+
+/** The names of the nodes that are not ready in pools which the cloud is upgrading for the rollout. */
+export function nodesTakenDown({ roll, view }: ClusterScope): Set<string> {
+  const rolling = roll.upgrades.filter((one) => one.kind === 'pool' && isOut(one));
+  const nodes = rolling.flatMap(
+    ({ unit }) => view.units.find(({ id }) => id === unit)?.kubeNodes ?? [],
+  );
+  return new Set(nodes.flatMap(({ name, isReady }) => (isReady ? [] : name)));
 }
 
 /** What is wrong with upgraded nodes: their conditions, and the pods of DaemonSets that were healthy. */

@@ -133,10 +133,9 @@ function warnOfIdleInputs(views: readonly ClusterView[], draft: Draft): void {
   const [first] = views;
   for (const input of inputsInUse(draft.policy)) {
     const substitute = first?.substitutes?.[input];
+    const why = input === 'parallel-pools' ? '' : ', whose workers the action does not pace';
     if (substitute && views.every((view) => view.substitutes?.[input]))
-      draft.journal.warn(
-        `${input} has no effect on ${first.name}, whose workers the action does not pace. ${substitute}`,
-      );
+      draft.journal.warn(`${input} has no effect on ${first.name}${why}. ${substitute}`);
   }
 }
 

@@ -83,17 +83,19 @@ export function candidatesOf<U extends Unit>(
 ): U[] {
   const { roll, view } = scope;
   const [underWay, isHeld] = [idsUnderWay(roll), isHeldByFailures(scope)];
-  const compare = (a: string, b: string) => Number(a > b) - Number(a < b);
   return unitsDue(scope)
     .filter((unit) => !underWay.has(unit.id) && currentOffer(unit, view))
     .filter(({ id }) => !isHeld || roll.failedWorkers?.includes(id))
-    .sort(
-      (a, b) =>
-        sizeOf(b) - sizeOf(a) ||
-        compare(a.pool, b.pool) ||
-        compare(a.zone, b.zone) ||
-        compare(a.id, b.id),
-    );
+    .sort(largestFirst(sizeOf));
+}
+
+export function largestFirst<U extends Unit>(sizeOf: (unit: U) => number) {
+  const compare = (a: string, b: string) => Number(a > b) - Number(a < b);
+  return (a: U, b: U) =>
+    sizeOf(b) - sizeOf(a) ||
+    compare(a.pool, b.pool) ||
+    compare(a.zone, b.zone) ||
+    compare(a.id, b.id);
 }
 
 export function nameOf({ kind, unit }: Pick<Upgrade, 'kind' | 'unit'>): string {

@@ -11,11 +11,12 @@ import {
 import { healthCheckOf } from '../common/stages.js';
 import type { Strategy } from '../common/strategy.js';
 import { describeWait, hasNothingToWaitFor } from '../common/waits.js';
-import { playPoolsForward } from './play-forward.js';
+import { FASTER_INPUTS, playPoolsForward } from './play-forward.js';
 import { nextPoolActions, windowTimeFor } from './schedule.js';
+import { poolsDownTogether } from './timetable.js';
 import { recordPoolEvent, trackPools } from './track.js';
 
-/** The cloud paces the nodes of a pool. The action starts one pool at a time, and checks it. */
+/** The cloud paces the nodes of a pool. The action starts each pool, and checks it. */
 export const poolsStrategy: Strategy<PoolsView, PoolsRequest> = {
   track: trackPools,
   record: recordPoolEvent,
@@ -35,8 +36,10 @@ export const poolsStrategy: Strategy<PoolsView, PoolsRequest> = {
     disruptionByCloud(
       scope.view.units.filter((unit) => isBehind(unit, scope)),
       scope,
+      poolsDownTogether(scope),
     ),
   hasPins: true,
 
   playForward: playPoolsForward,
+  alternatives: FASTER_INPUTS,
 };

@@ -1,47 +1,40 @@
-import { isStaying, poolOf, type PoolsView, type PoolUnit } from '../../model/cluster.js';
+import { poolOf, type PoolsView, type PoolUnit } from '../../model/cluster.js';
 import { settingsDue, withUpgraded } from '../../model/goal.js';
-import { subjectOf } from '../../model/groups.js';
-import { activeUpgrades, nodesLeftIn } from '../../model/status.js';
+import { nodesLeftIn } from '../../model/status.js';
 import { count, duration } from '../../model/text.js';
-import type { Upgrade } from '../../model/upgrades.js';
 import type { Playback, Played } from '../common/strategy.js';
-import { choosePool, estimatePool, type PoolsScope } from './schedule.js';
+import { estimatePool } from './schedule.js';
+import type { PoolsScope } from './slots.js';
+import { timetableOf, untroubled } from './timetable.js';
+
+const ALL = { parallelPools: 'all' } as const;
+
+export const FASTER_INPUTS = [
+  { inputs: ['parallel-pools: all'], changes: ALL },
+  {
+    inputs: ['parallel-pools: all', 'canary: 0'],
+    changes: { ...ALL, canary: 0 },
+    buildsOnLast: true as const,
+  },
+];
 
 export function playPoolsForward(scope: PoolsScope, before: Played): Playback<PoolsView> {
-  const { roll, view } = scope;
-  const running = activeUpgrades(roll);
-  const units = view.units.filter(isStaying).map((unit): PoolUnit => ({
-    ...unit,
-    offer: view.master.version,
-    condition: unit.version ? 'up' : 'failed',
-  }));
-  let after: PoolsScope = {
-    ...scope,
-    roll: { ...roll, upgrades: [], failedWorkers: [], unproven: [] },
-    view: { ...view, units },
-  };
-  const upgrade = (ids: readonly string[]) => {
-    after = { ...after, view: { ...after.view, units: withUpgraded(new Set(ids), after) } };
-  };
-
-  const timeLeftOf = (one: Upgrade) => {
-    const unit = one.stage !== 'verify' && subjectOf(one, view);
-    return unit ? estimatePool(unit, scope) : 0;
-  };
-  let duration = before.duration + Math.max(0, ...running.map(timeLeftOf));
-  upgrade(running.map(({ unit }) => unit));
-  const stages = [...before.stages];
-  for (let unit = choosePool(after); unit; unit = choosePool(after)) {
-    stages.push({
-      after: duration,
+  const turns = timetableOf(scope);
+  const stages = turns
+    .filter(({ isUnderWay }) => !isUnderWay)
+    .map(({ unit, from }) => ({
+      after: before.duration + from,
       what: describePool(unit, scope),
       workers: [],
       nodes: nodesLeftIn([unit]),
-    });
-    duration += estimatePool(unit, scope);
-    upgrade([unit.id]);
-  }
-  return { stages, duration, after };
+    }));
+  const future = untroubled(scope);
+  const units = withUpgraded(new Set(turns.map(({ unit }) => unit.id)), future);
+  return {
+    stages: [...before.stages, ...stages],
+    duration: before.duration + Math.max(0, ...turns.map(({ to }) => to)),
+    after: { ...future, view: { ...future.view, units } },
+  };
 }
 
 /** With the settings that pace it, and what the goal's settings save. */

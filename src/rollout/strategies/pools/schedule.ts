@@ -1,22 +1,27 @@
-import type { PoolsRequest, PoolsView, PoolUnit } from '../../model/cluster.js';
-import { targetOf, type ClusterScope } from '../../model/goal.js';
-import { activeUpgrades, nodesLeftIn } from '../../model/status.js';
-import { findUnreadyWorkloads } from '../../model/workload-health.js';
+import { partition } from 'es-toolkit';
+import type { PoolsRequest, PoolUnit } from '../../model/cluster.js';
+import { targetOf } from '../../model/goal.js';
+import { nodesLeftIn } from '../../model/status.js';
 import { nextControlPlaneActions, takesNoRequests } from '../common/control-plane.js';
 import { neverFits } from '../common/obstacles.js';
 import type { Action } from '../common/strategy.js';
 import { candidatesOf } from '../common/upgrades.js';
+import { needsTimeToRecover } from './gates.js';
+import { hasFreeSlot, poolsInSlots, type PoolsScope } from './slots.js';
 
-export type PoolsScope = ClusterScope<PoolsView>;
-
-/** One pool goes at a time, after the master and the pools' settings. */
+/**
+ * The master and the pools' settings come first. Each decision asks for one pool, and the next
+ * follows as soon as the cloud has answered. So pools start in order, and each on a fresh read.
+ */
 export function nextPoolActions(scope: PoolsScope): Action<PoolsRequest>[] {
-  if (takesNoRequests(scope)) return [];
+  const { view } = scope;
+  const busyWith = view.takesMorePools ? undefined : view.busyWith;
+  if (takesNoRequests({ ...scope, view: { ...view, busyWith } })) return [];
   const controlPlane = nextControlPlaneActions(scope);
-  if (controlPlane) return controlPlane;
-  const unit = activeUpgrades(scope.roll).length === 0 && choosePool(scope);
+  if (controlPlane) return view.busyWith ? [] : controlPlane;
+  const unit = hasFreeSlot(scope) && choosePool(scope);
   // A pool whose upgrade failed may be what the workloads lack.
-  if (!unit || (!isRetry(unit, scope) && findUnreadyWorkloads(scope))) return [];
+  if (!unit || (!isRetry(unit, scope) && needsTimeToRecover(scope))) return [];
   const request = { kind: 'upgrade-pool', unit, version: targetOf(unit, scope) } as const;
   return [{ kind: 'send', request, windowTime: windowTimeFor(unit, scope) }];
 }
@@ -25,10 +30,16 @@ function isRetry({ id, condition }: PoolUnit, { roll }: PoolsScope): boolean {
   return condition === 'failed' || roll.failedWorkers?.includes(id) === true;
 }
 
-/** A pool whose upgrade failed goes first, and otherwise the largest. */
-export function choosePool(scope: PoolsScope): PoolUnit | undefined {
+/** Pools whose upgrade failed go first, and otherwise the largest. */
+export function orderOfPools(scope: PoolsScope): PoolUnit[] {
   const candidates = candidatesOf(scope, ({ nodes }) => nodes.total);
-  const unit = candidates.find(({ condition }) => condition === 'failed') ?? candidates[0];
+  return partition(candidates, ({ condition }) => condition === 'failed').flat();
+}
+
+/** A pool that is busy with other work keeps its turn, unless it has a slot for that. */
+function choosePool(scope: PoolsScope): PoolUnit | undefined {
+  const inSlots = poolsInSlots(scope);
+  const unit = orderOfPools(scope).find(({ id }) => !inSlots.includes(id));
   return unit?.condition === 'busy' ? undefined : unit;
 }
 

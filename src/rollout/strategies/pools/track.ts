@@ -1,4 +1,4 @@
-import type { PoolsRequest, PoolsView } from '../../model/cluster.js';
+import type { PoolsRequest, PoolsView, Unit } from '../../model/cluster.js';
 import type { RollDraft } from '../../model/progress.js';
 import { union } from '../../model/text.js';
 import type { PoolUpgrade, Upgrade } from '../../model/upgrades.js';
@@ -22,13 +22,16 @@ import {
   recordTransition,
   replaceUpgrade,
 } from '../common/upgrades.js';
+import { mayBeDisturbedByOthers } from './gates.js';
 import { transitionPool } from './pool-upgrade.js';
+import { canaryOf, putOffAfter } from './slots.js';
 
 export function trackPools(read: ClusterRead<PoolsView>): void {
   const { roll, view } = read;
   suspectUncleared(read);
   trackControlPlane(read);
-  // The cloud runs one upgrade at a time, so one that is running is followed whoever began it.
+  roll.canary = canaryOf(read);
+  // An upgrade that is running takes a slot, so it is followed whoever began it.
   const running = view.units.filter((unit) => unit.condition === 'busy' && !unit.mayBeOtherWork);
   const idle = view.units.filter(({ condition }) => condition !== 'busy');
   adoptUpgrades([...running, ...idle.filter((unit) => wasUpgradedUnseen(unit, read))], read);
@@ -45,7 +48,8 @@ function followPool(before: PoolUpgrade, read: ClusterRead<PoolsView>): 'ended' 
     // A pool shows its new version before its operation shows, so without kubelets that needs time.
     isConclusive: !view.nodesProblem && (!view.caveat || now - before.at >= policy.settleTime),
   };
-  const { upgrade, outcome } = transitionPool(before, event, now);
+  const timed = mayBeDisturbedByOthers(before, read) ? { ...before, movedAt: now } : before;
+  const { upgrade, outcome } = transitionPool(timed, event, now);
   recordTransition(before, upgrade, outcome, read);
   if (outcome === 'progressed')
     journal.progress(`Pool ${upgrade.unit}: ${event.unit?.detail ?? ''}.`);
@@ -64,6 +68,12 @@ function rememberFailure({ unit, mustPass }: Upgrade, roll: RollDraft): void {
   if (mustPass) roll.failedWorkers = union(roll.failedWorkers, [unit]);
 }
 
+/** A failure that only the cloud remembers holds other pools back too. */
+function newPoolUpgrade(unit: Unit, draft: ClusterDraft<PoolsView>) {
+  const proof = unit.condition === 'failed' && { mustPass: true };
+  return { ...newUpgrade(unit, draft), ...proof, kind: 'pool', role: 'regular' } as const;
+}
+
 export function recordPoolEvent(
   event: RollEvent<PoolsRequest>,
   draft: ClusterDraft<PoolsView>,
@@ -80,9 +90,10 @@ export function recordPoolEvent(
     if (known) replaceUpgrade(roll, known, transitionPool(known, event, now).upgrade);
     return;
   }
-  const upgrade = known ?? ({ ...newUpgrade(unit, draft), kind: 'pool', role: 'regular' } as const);
+  const upgrade = known ?? newPoolUpgrade(unit, draft);
   const pending = recordRequest(event, `pool ${unit.id}`, draft);
   dropUpgrades(roll, (other) => other === known);
+  roll.putOff = putOffAfter(event.answer, draft);
   if (pending) roll.upgrades.push({ ...upgrade, ...pending, stage: 'upgrade' });
   else if (known) rememberFailure(known, roll);
   if (event.answer !== 'sending') return;
