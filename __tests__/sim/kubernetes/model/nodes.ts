@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 
 const ROOM = { cpu: 4, pods: 110 };
-const POOL_LABEL = /pool(-name)?$/;
+const POOL_LABEL = /(pool(-name)?|\/nodegroup)$/;
 
 export const CORDON_TAINT = 'node.kubernetes.io/unschedulable';
 
