@@ -28,6 +28,7 @@ const LAYERS = {
   'rollout/step': [MODEL, STRATEGIES, 'rollout/plan', 'rollout/readiness'],
   'rollout/chain': [MODEL, STRATEGIES, 'rollout/plan', 'rollout/forecast', 'rollout/step'],
   'platforms/common': [MODEL, 'http'],
+  'platforms/eks': PLATFORM,
   'platforms/gke': PLATFORM,
   'platforms/ibm': PLATFORM,
   'platforms/rke': PLATFORM,

@@ -5,6 +5,7 @@ import type { Http } from './http/client.js';
 import type { RequestSocket } from './http/socket.js';
 import { readInputs } from './inputs/inputs.js';
 import { connectToClusters } from './kubernetes/clusters.js';
+import { EksPlatform } from './platforms/eks/index.js';
 import { GkePlatform } from './platforms/gke/index.js';
 import { IbmPlatform } from './platforms/ibm/index.js';
 import { RkePlatform } from './platforms/rke/index.js';
@@ -72,6 +73,7 @@ export async function runEngine(
   const platforms = [
     new IbmPlatform({ ...context, directory }),
     new GkePlatform(context),
+    new EksPlatform(context),
     new RkePlatform(terraform),
   ];
   const socketParent =

@@ -10,6 +10,8 @@ const EXCUSES_FOR_WORKERS = [
   'skippedNodes',
   'pinnedNodes',
   'cloudManagedClusters',
+  'laggingNodes',
+  'unreachedClusters',
 ];
 
 const numbersOf = (version) => version.match(/\d+/g).map(Number);
@@ -50,6 +52,7 @@ export function* judgeCompletion(job, world) {
       'on an old minor': isOnOldMinor,
       'on an old patch': ({ version, poolVersion }) =>
         [patch, poolVersion].some((least) => least && isOlder(version, least)),
+      'in a pool whose last update did not succeed': ({ isUnfinished }) => isUnfinished,
       "without their pool's operating system": ({ os, poolSystem = os }) => os !== poolSystem,
     };
     // A roll of workers cannot raise a version that Terraform has yet to give a pool.

@@ -1,9 +1,9 @@
-import { Socket } from 'node:net';
 import { expect, onTestFinished } from 'vitest';
 import { watchPromises } from '../sim/gke/index.js';
 import { inlinePoolArguments } from '../sim/terraform/google-arguments.js';
 import { watchProtos } from './gke-protos.js';
 import { poolBudgetOf } from './judge/pools.js';
+import { forbidSockets } from './sockets.js';
 import { World } from './world.js';
 
 export const ORIGIN = 'https://google.localhost';
@@ -27,22 +27,6 @@ export const noHistory = () =>
 
 export const countRequests = ({ network }, pattern) =>
   network.requests.filter(({ label }) => pattern.test(label)).length;
-
-/** Makes every socket fail before it connects, should a library go past the injected `fetch`. */
-function forbidSockets() {
-  if (Socket.prototype.connect.isForbidden) return;
-  const { connect } = Socket.prototype;
-  const attempts = [];
-  const refuse = (...args) => {
-    attempts.push(args);
-    throw new Error('A simulated test may not open a socket.');
-  };
-  Socket.prototype.connect = Object.assign(refuse, { isForbidden: true });
-  onTestFinished(() => {
-    Socket.prototype.connect = connect;
-    expect(attempts).toEqual([]);
-  });
-}
 
 /** A world whose jobs have Google's credentials. `urls` is all that went through their `fetch`. */
 export function googleWorld({ inputs, switches, timing, ...options } = {}) {

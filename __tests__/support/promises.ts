@@ -56,14 +56,20 @@ function* judgeHandOver(job, { github, beginnings }) {
   if (!isReport && !github.runs.some(goesOn)) yield 'handed over to nobody';
 }
 
-function* findLeaks({ cloud, google, github, secrets }, jobs) {
+function* findLeaks({ cloud, google, aws, github, secrets }, jobs) {
   const texts = [
     ...jobs.flatMap((job) => [job.log, job.summary, JSON.stringify(job.outputs)]),
     ...github.pulls.flatMap(({ comments }) => comments.flatMap((one) => [one.body, ...one.edits])),
     ...github.statuses.map(({ description }) => description),
     ...github.artifacts.history.filter(({ job }) => jobs.includes(job)).map(({ text }) => text),
   ];
-  for (const secret of [cloud.apiKey, ...cloud.tokens, ...google.tokens, ...secrets]) {
+  for (const secret of [
+    cloud.apiKey,
+    ...cloud.tokens,
+    ...google.tokens,
+    ...aws.tokens,
+    ...secrets,
+  ]) {
     if (texts.some((text) => text.includes(secret))) yield `The secret ${secret} got out.`;
   }
 }

@@ -9,10 +9,11 @@ const heldNodesOf = ({ kube }) =>
 export function snapshotOf(cluster, terraform) {
   const { name, master, job: owner } = cluster;
   const { attributes } = terraform?.configuration.resources[cluster.address] ?? {};
-  const configured = attributes?.kube_version ?? attributes?.min_master_version;
+  const configured =
+    attributes?.kube_version ?? attributes?.min_master_version ?? attributes?.version;
   // An alias or an expression says nothing without Terraform.
   const goal = /^\d+\.\d+/.test(configured) ? configured : undefined;
-  const nodes = cluster.kind === 'gke' ? gkeNodes(cluster) : ibmNodes(cluster);
+  const nodes = ({ gke: gkeNodes, eks: eksNodes }[cluster.kind] ?? ibmNodes)(cluster);
   return { cluster, name, master, goal, owner, ...nodes };
 }
 
@@ -53,5 +54,29 @@ function gkeNodes(cluster) {
     isUnreachable: cluster.kube.unreachable,
     allUpgradeThemselves: model.pools.every(({ management }) => management.autoUpgrade),
     offers: { [master.minor]: master.version },
+  };
+}
+
+function eksNodes(cluster) {
+  const { leftOut, model, kube } = cluster;
+  const held = new Set(heldNodesOf(cluster).map(({ pool }) => pool));
+  const workers = model.groups.flatMap(({ name: pool, shown, nodes, upgrades }) =>
+    nodes.map(({ build }) => ({
+      pool,
+      version: build.kubelet,
+      poolVersion: shown.kubelet,
+      isHeld: held.has(pool),
+      isUnfinished:
+        (upgrades.at(-1)?.status ?? 'Successful') !== 'Successful' ||
+        build.image !== shown.image ||
+        build.template !== shown.template,
+    })),
+  );
+  const others = model.otherNodes.map(({ version }) => ({ version: `${version}.0` }));
+  return {
+    workers: workers.filter(({ pool }) => !leftOut.includes(pool)),
+    leftOut: [...workers.filter(({ pool }) => leftOut.includes(pool)), ...others],
+    isUnreachable: kube.unreachable,
+    offers: {},
   };
 }

@@ -1,6 +1,7 @@
 import { run } from '../../src/action.js';
 import { cleanUp } from '../../src/clean-up.js';
 import { VirtualClock } from '../sim/clock.js';
+import { AwsCloud } from '../sim/eks/index.js';
 import { GitHub, isGitHubPath } from '../sim/github/index.js';
 import { GoogleCloud, isGooglePath } from '../sim/gke/index.js';
 import { KUBECONFIG_KEY } from '../sim/ibm/kubeconfig.js';
@@ -48,6 +49,7 @@ export class World {
     jobs,
     ibm = {},
     gke = {},
+    eks = {},
     github = {},
     main = run,
   } = {}) {
@@ -57,6 +59,7 @@ export class World {
     this.cloud = new IbmCloud({ clock, seed, ...ibm });
     this.github = new GitHub({ clock, seed, ...github });
     this.google = new GoogleCloud({ clock, seed, ...gke });
+    this.aws = new AwsCloud({ clock, seed, ...eks });
     this.terraform = new TerraformStandIn(this);
     this.env = this.cloud.env('https://ibm.localhost');
     this.programs = {
@@ -177,7 +180,8 @@ export class World {
   }
 
   #serverOf({ url }) {
-    const { pathname } = new URL(url);
+    const { hostname, pathname } = new URL(url);
+    if (hostname === 'aws.localhost') return this.aws;
     if (isGitHubPath(pathname)) return this.github;
     return isGooglePath(pathname) ? this.google : this.cloud;
   }

@@ -23,15 +23,20 @@ function countsOf({ workers }: Outcome): string {
 export function omissionsOf({ omissions: left }: Outcome): string[] {
   if (!left) return [];
   const { missingWorkers = 0, soakingMasters = 0, grownPools = 0, heldNodes = 0 } = left;
+  const { unreachedClusters = 0, laggingNodes = {} } = left;
   const nodesOf = (clusters: number) => `the nodes of ${count(clusters, 'cluster')}`;
   return [
     left.ignoredEdits > 0 && `${count(left.ignoredEdits, 'edit')} not made`,
     left.hasUncheckedEdits === true && 'edits that could not be checked',
     left.hasUnappliedChanges && 'changes not applied',
     left.isTargeted === true && 'only targets planned',
+    unreachedClusters > 0 && `${count(unreachedClusters, 'cluster')} left to Terraform`,
     missingWorkers > 0 && `${count(missingWorkers, 'worker')} missing`,
     grownPools > 0 && `${count(grownPools, 'pool')} that may still be grown`,
     soakingMasters > 0 && `${count(soakingMasters, 'master')} emulating an older minor`,
+    ...Object.entries(laggingNodes).map(
+      ([kind, nodes]) => `${count(nodes, `${kind} node`)} on an older minor`,
+    ),
     left.autoUpgradeNodes > 0 && `${count(left.autoUpgradeNodes, 'node')} left to the cloud`,
     left.cloudManagedClusters > 0 && `${nodesOf(left.cloudManagedClusters)} left to the cloud`,
     left.unreadClusters > 0 && `${nodesOf(left.unreadClusters)} not read`,

@@ -134,6 +134,7 @@ function toChange(entry: ResourceChange, lineage: string): Change | undefined {
     attributes,
     fingerprintsAs,
     hasOtherCause: movesOrImports(entry) || FORCED_REPLACEMENTS.includes(entry.action_reason),
+    isDeposed: entry.deposed !== undefined,
     cause: causeOf(entry, attributes),
     fingerprints: fingerprintsAs(action, []),
     unknownPaths: findUnknownPaths(change.after_unknown, change.after_sensitive),

@@ -70,12 +70,26 @@ export class Credentials {
     const id = `${life < Infinity ? 'ASIA' : 'AKIA'}${String(this.#keys.size).padStart(16, '0')}`;
     const sessionToken = life < Infinity ? this.#mint('session') : '';
     const expiresAt = this.#timeline.now + life;
-    this.#keys.set(id, { id, account, sessionToken, expiresAt, secret: this.#mint('secret') });
+    this.#keys.set(id, {
+      id,
+      account,
+      sessionToken,
+      life,
+      expiresAt,
+      secret: this.#mint('secret'),
+    });
     return this.#keys.get(id);
   }
 
-  expiryOf(id) {
-    return this.#keys.get(id)?.expiresAt ?? Infinity;
+  /** Infinite for keys that were issued for less than `leastLife`. */
+  expiryOf(id, leastLife) {
+    const { life = 0, expiresAt } = this.#keys.get(id) ?? {};
+    return life >= leastLife ? expiresAt : Infinity;
+  }
+
+  hasExpired(id) {
+    const { revoked = false, expiresAt } = this.#keys.get(id) ?? {};
+    return revoked || this.#timeline.now >= expiresAt;
   }
 
   /** Ends every session. */
@@ -118,7 +132,7 @@ export class Credentials {
     const refuse = (type, message) => new AwsError(403, type, message);
     if (!key || key.sessionToken !== claims.sessionToken)
       throw refuse('UnrecognizedClientException', 'The security token in the request is invalid.');
-    if (key.revoked || now >= key.expiresAt) {
+    if (this.hasExpired(key.id)) {
       const message = 'The security token included in the request is expired';
       throw refuse('ExpiredTokenException', message);
     }

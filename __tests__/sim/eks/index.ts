@@ -92,6 +92,12 @@ export class AwsCloud {
     return { ...this.endpoints(origin), ...this.keys() };
   }
 
+  /** Whether the keys in an environment have worked, and no longer do. */
+  hasExpired(env) {
+    this.#world.timeline.catchUp();
+    return this.credentials.hasExpired(env.AWS_ACCESS_KEY_ID);
+  }
+
   /** Whether the Kubernetes API of this cluster takes the token now. */
   accepts(token, handle) {
     return this.credentials.acceptsToken(token, handle.model);

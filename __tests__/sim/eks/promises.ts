@@ -5,9 +5,10 @@ const SKEW = 3;
 
 /**
  * Judges each request against the truth. The result is live: read it at any time. A test names the
- * `unkeptAddOns`, which the action may not move, and says with `mostGroups` how many go at once.
+ * `unkeptAddOns`, which the action may not move, and `budget` says how many groups go `atOnce`,
+ * after how many `canary` groups.
  */
-export function watchPromises(handle, { grace = MINUTE, mostGroups = () => 1 } = {}) {
+export function watchPromises(handle, { grace = MINUTE, budget = () => undefined } = {}) {
   const cluster = handle.model;
   const report = { violations: [], unkeptAddOns: [] };
 
@@ -34,11 +35,24 @@ export function watchPromises(handle, { grace = MINUTE, mostGroups = () => 1 } =
       yield `every node of ${pool} already had ${target.release}`;
     if (minorNumber(target.kubelet) > minorNumber(cluster.version))
       yield `${pool} was given kubelets ahead of the master`;
-    const running = cluster.groups.filter(
+    const others = cluster.groups.filter(
       ({ running }) => running?.target && running.by === 'client',
     );
-    if (running.length >= mostGroups())
-      yield `${pool} was requested while ${running.map(({ name }) => name)} upgraded`;
+    if (others.length >= mostAtOnce())
+      yield `${pool} was requested while ${others.map(({ name }) => name).join(', ')} upgraded`;
+  }
+
+  /** Canaries count from the control plane's last move. */
+  function mostAtOnce() {
+    const { atOnce = 1, canary = 1 } = budget() ?? {};
+    const movedAt =
+      cluster.updates.findLast((one) => one.params.Version && one.outcome === 'SUCCEEDED')
+        ?.endedAt ?? 0;
+    const isProof = ({ outcome, by, createdAt }) =>
+      outcome === 'SUCCEEDED' && by === 'client' && createdAt >= movedAt;
+    return cluster.groups.filter(({ upgrades }) => upgrades.some(isProof)).length < canary
+      ? 1
+      : atOnce;
   }
 
   function* judge(write) {

@@ -2,6 +2,8 @@ import { Refusal } from '../ibm/refusal.js';
 import { parseAddress } from './addresses.js';
 import { announceChanges, describeResource, locate, summarize, warnOfTargeting } from './events.js';
 import { Failure, Halt } from './invocation.js';
+import { evaluate } from './configuration.js';
+import { hasUnknown, references } from './references.js';
 
 const VERBS = {
   create: ['Creating', 'Creation'],
@@ -25,7 +27,11 @@ export async function applyPlan(standIn, call, plan) {
     try {
       for (const action of change.actions) {
         if (call.interrupted) return false;
-        await perform(standIn, call, { change, action, instances });
+        await perform(standIn, call, {
+          change: resolved(change, standIn, plan),
+          action,
+          instances,
+        });
       }
       applied.push(change.address);
       return true;
@@ -56,6 +62,23 @@ export async function applyPlan(standIn, call, plan) {
   ]);
   call.event('outputs', `Outputs: ${outputs.length}`, { outputs: Object.fromEntries(outputs) });
   return 0;
+}
+
+/** Gives the change the values that its dependencies now have. */
+function resolved(change, { configuration, behaviourOf }, { prior, variables }) {
+  const { address, after, before } = change;
+  if (!hasUnknown(after)) return change;
+  const refs = references(
+    (other) => prior.instances[other]?.attributes,
+    () => false,
+  );
+  const written = evaluate(configuration.resources[address].attributes, variables, refs);
+  const configured = behaviourOf(parseAddress(address).type).complete?.(written, before) ?? written;
+  const values = Object.entries(after).map(([name, value]) => [
+    name,
+    hasUnknown(value) ? configured[name] : value,
+  ]);
+  return { ...change, after: Object.fromEntries(values) };
 }
 
 function diagnose(error, address) {

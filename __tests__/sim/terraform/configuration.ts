@@ -63,10 +63,10 @@ export class Configuration {
   }
 }
 
-/** An attribute given as a function stands for an expression over the variables. */
-export function evaluate(attributes, variables) {
+/** An attribute given as a function stands for an expression over the variables and other resources. */
+export function evaluate(attributes, variables, references?) {
   const entries = Object.entries(attributes).map(([name, value]) => {
-    const result = typeof value === 'function' ? value(variables) : value;
+    const result = typeof value === 'function' ? value(variables, references) : value;
     return [name, name === 'timeouts' && result ? { ...NO_TIMEOUTS, ...result } : (result ?? null)];
   });
   return Object.fromEntries(entries);

@@ -1,5 +1,7 @@
 import { parseAddress } from './addresses.js';
 import { noise } from './apply.js';
+import { awsResources } from './aws-resources.js';
+import { references } from './references.js';
 import { Backend } from './backend.js';
 import { COMMANDS } from './commands.js';
 import { Configuration, evaluate } from './configuration.js';
@@ -48,16 +50,21 @@ export class TerraformStandIn {
   timing;
   #clock;
   #failures = [];
-  #googleResources;
+  #aws;
+  #cloudResources;
 
-  constructor({ clock, cloud = undefined, google = undefined, timing = {} }) {
+  constructor({ clock, cloud = undefined, google = undefined, aws = undefined, timing = {} }) {
     this.#clock = clock;
     this.cloud = cloud;
-    this.#googleResources = google ? googleResources(google) : {};
+    this.#aws = aws;
+    this.#cloudResources = {
+      ...(google && googleResources(google)),
+      ...(aws && awsResources(aws)),
+    };
     this.timing = { ...TERRAFORM_TIMING, ...timing };
   }
 
-  behaviourOf = (type) => this.#googleResources[type] ?? behaviourOf(type);
+  behaviourOf = (type) => this.#cloudResources[type] ?? behaviourOf(type);
 
   get lock() {
     return this.backend.lock;
@@ -93,6 +100,11 @@ export class TerraformStandIn {
   /** Declares a plain resource that is already in the state. */
   existing(address, attributes = {}, options = {}) {
     this.#adopt(address, undefined, attributes, options);
+  }
+
+  /** Declares a resource of AWS that is already in the state. */
+  imported(address, attributes, options = {}) {
+    this.#adopt(address, {}, attributes, options);
   }
 
   /** Declares a resource that is still to be created. */
@@ -195,6 +207,10 @@ export class TerraformStandIn {
       if (command === 'plan' || command === 'apply') call.announce(this);
       const planted = this.#failures.findIndex((entry) => entry.command === command);
       if (planted >= 0) throw this.#failures.splice(planted, 1)[0].failure;
+      if (command === 'plan' && this.#aws?.hasExpired(call.env))
+        throw new Failure(
+          'ExpiredTokenException: The security token included in the request is expired',
+        );
       this.configuration.requireVariables(command, call, this.product);
       return (await run(this, call)) ?? 0;
     } catch (error) {
@@ -211,7 +227,14 @@ export class TerraformStandIn {
       name,
       value,
     ]);
-    const after = evaluate(attributes, Object.fromEntries(defaults));
+    const after = evaluate(
+      attributes,
+      Object.fromEntries(defaults),
+      references(
+        (other) => this.stored(other),
+        () => false,
+      ),
+    );
     const stored = cluster
       ? (behaviour.imported?.(cluster, after) ?? behaviour.adopt(this.cloud, cluster, after))
       : { id: address, ...after };

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { parseAddress, withoutKeys } from './addresses.js';
 import { PLAN_FORMAT, providerOf } from './recordings.js';
+import { knownPartOf, unknownPartOf } from './references.js';
 import { since } from './versions.js';
 
 const flags = (names) => Object.fromEntries(names.map((name) => [name, true]));
@@ -30,8 +31,8 @@ function resourceChange({ address, actions, before, after, unknown, sensitive, r
     change: {
       actions,
       before,
-      after,
-      after_unknown: flags(unknown),
+      after: knownPartOf(after),
+      after_unknown: { ...flags(unknown), ...unknownPartOf(after) },
       before_sensitive: marks(before),
       after_sensitive: marks(after),
       replace_paths: unlessEmpty((forcing ?? []).map((attribute) => [attribute])),

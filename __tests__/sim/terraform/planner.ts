@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { contains, parseAddress } from './addresses.js';
 import { evaluate } from './configuration.js';
+import { references, UNKNOWN } from './references.js';
 
 /** Everything that `show` and `apply` need, as plain data. */
 export function makePlan({ configuration, backend, cloud, behaviourOf }, call) {
@@ -9,6 +10,11 @@ export function makePlan({ configuration, backend, cloud, behaviourOf }, call) {
   const targets = call.flags('target');
   const changes = [];
   const drift = [];
+  const changeOf = (address) => changes.find((change) => change.address === address);
+  const refs = references(
+    (address) => changeOf(address)?.after,
+    (address) => changeOf(address)?.actions[0] !== 'no-op',
+  );
   for (const address of select(configuration, instances, targets)) {
     const stored = instances[address];
     if (stored && call.flag('refresh') !== 'false') {
@@ -28,6 +34,7 @@ export function makePlan({ configuration, backend, cloud, behaviourOf }, call) {
       variables,
       replace,
       behaviourOf,
+      refs,
     });
     changes.push({ ...change, waitsFor: configuration.dependenciesOf(address) });
   }
@@ -36,23 +43,29 @@ export function makePlan({ configuration, backend, cloud, behaviourOf }, call) {
     outputs: targets.length > 0 ? outputs : structuredClone(configuration.outputs),
     targeted: targets.length > 0,
     variables,
-    changes,
-    drift,
+    changes: changes.sort(byAddress),
+    drift: drift.sort(byAddress),
   };
 }
 
-/** A target brings in whatever it depends on. */
+const byAddress = (a, b) => (a.address < b.address ? -1 : 1);
+
+/** A target brings in whatever it depends on. Each comes after that. */
 function select(configuration, instances, targets) {
   const all = Object.keys({ ...instances, ...configuration.resources });
   const isWanted = (address) => targets.some((target) => contains(target, address));
-  const selected = new Set(targets.length > 0 ? all.filter(isWanted) : all);
-  for (const address of selected) {
-    for (const dependency of configuration.dependenciesOf(address)) selected.add(dependency);
+  const [seen, selected] = [new Set(), []];
+  function visit(address) {
+    if (seen.has(address)) return;
+    seen.add(address);
+    configuration.dependenciesOf(address).forEach(visit);
+    selected.push(address);
   }
-  return [...selected].sort();
+  (targets.length > 0 ? all.filter(isWanted) : all).sort().forEach(visit);
+  return selected;
 }
 
-function planChange(address, declared, stored, { variables, replace, behaviourOf }) {
+function planChange(address, declared, stored, { variables, replace, behaviourOf, refs }) {
   const before = stored?.attributes ?? null;
   if (!declared) {
     const deletion = { actions: ['delete'], reason: 'delete_because_no_resource_config' };
@@ -68,7 +81,7 @@ function planChange(address, declared, stored, { variables, replace, behaviourOf
   }
   const { options } = declared;
   const behaviour = behaviourOf(parseAddress(address).type);
-  const written = evaluate(declared.attributes, variables);
+  const written = evaluate(declared.attributes, variables, refs);
   const configured = behaviour.complete?.(written, before) ?? written;
   const sensitive = [...behaviour.sensitive, ...(options.sensitive ?? [])];
   const change = { address, before, options, sensitive };
@@ -100,5 +113,6 @@ function planChange(address, declared, stored, { variables, replace, behaviourOf
   const after = { ...before };
   for (const name of [...edited, 'timeouts'])
     if (name in configured) after[name] = configured[name];
+  for (const name of behaviour.unknownOnUpdate ?? []) after[name] = UNKNOWN;
   return { ...change, after, unknown: [], actions: ['update'] };
 }

@@ -9,17 +9,17 @@ export const GRACE = 60_000;
  * true just before: `takesDown` a serving worker or pool, `inWave`, and which upgrades were `failing`.
  */
 export function watchActs(world, cluster) {
-  const isGke = cluster.kind === 'gke';
+  const ofPools = { gke: world.google, eks: world.aws }[cluster.kind];
   const { model } = cluster;
   function note(write, job) {
-    const facts = isGke ? { takesDown: write.kind === 'pool' } : factsOf(write, cluster);
+    const facts = ofPools ? { takesDown: write.kind === 'pool' } : factsOf(write, cluster);
     const act = { ...write, ...facts, cluster, job };
     if (act.takesDown) act.failing = findFailing(act, world);
     world.acts.push(act);
   }
   model.watchers.push((write) => {
     if (write.refused || write.kind === 'cordon') return;
-    if (write.by === 'client') note(write, (isGke ? world.google : world.cloud).sender);
+    if (write.by === 'client') note(write, (ofPools ?? world.cloud).sender);
     if (write.by === 'provider') note(write, applyingJob(cluster.terraform ?? world.terraform));
   });
   cluster.kube.watchers.push(({ node, cordons, job }) => {

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { hasUnknown, UNKNOWN } from '../../sim/terraform/references.js';
 import { planApproverOf } from './approvals.js';
 import { inputsOf } from './inputs.js';
 
@@ -47,7 +48,14 @@ function lossOf(change) {
 
 function covers(approved, { before, after }) {
   const isApproved = ([name, value]) =>
-    isDeepStrictEqual(value, before?.[name]) ||
-    isDeepStrictEqual(value, approved.after?.[name] ?? value);
+    isDeepStrictEqual(value, before?.[name]) || matches(value, approved.after?.[name] ?? value);
   return approved !== undefined && Object.entries(after).every(isApproved);
+}
+
+/** Any value may take the place of one that the approved plan did not know. */
+function matches(value, approved) {
+  if (!hasUnknown(approved)) return isDeepStrictEqual(value, approved);
+  return (
+    approved === UNKNOWN || Object.keys(value).every((key) => matches(value[key], approved[key]))
+  );
 }

@@ -12,7 +12,7 @@ export function findFailing({ cluster, slot: own, pool: ownPool }, { shell }) {
     shell.runs
       .filter((run) => run.at >= since && run.env.ROLLOUT_CLUSTER === cluster.name && isAbout(run))
       .map(({ at, script, code }) => ({ at, script, code }));
-  if (cluster.kind === 'gke') {
+  if (['gke', 'eks'].includes(cluster.kind)) {
     return model.pools.flatMap(({ name, upgrades }) => {
       const { by, outcome, endedAt: since } = upgrades.at(-1) ?? {};
       if (name === ownPool || by !== 'client' || !outcome) return [];

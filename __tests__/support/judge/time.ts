@@ -1,4 +1,4 @@
-import { MINUTE } from '../../sim/clock.js';
+import { HOUR, MINUTE } from '../../sim/clock.js';
 import { terraformOperationsOf } from './applies.js';
 import { inputsOf } from './inputs.js';
 
@@ -9,7 +9,7 @@ export function* judgeTime(job, world) {
   const { budget } = inputsOf(job, world);
   const limits = {
     'its time-budget': budget ? job.startedAt + budget : Infinity,
-    'its credentials': expiryOf(env),
+    'its credentials': Math.min(expiryOf(env), awsExpiryOf(env, world)),
   };
   for (const [name, limit] of Object.entries(limits)) {
     // The job's earlier steps may have used the time up.
@@ -19,6 +19,11 @@ export function* judgeTime(job, world) {
     if (terraformOperationsOf(world).some((one) => one.job === job && isLate(one))) continue;
     yield `outlasted ${name} by ${Math.ceil((job.mainEndedAt - limit) / 1000)} s`;
   }
+}
+
+/** A session's keys do not tell when they expire, so the action answers only for the usual hour. */
+function awsExpiryOf(env, { aws }) {
+  return aws.credentials.expiryOf(env.AWS_ACCESS_KEY_ID, HOUR);
 }
 
 /** Only IBM's tokens tell when they expire, and only without a key can they not be renewed. */

@@ -20,16 +20,49 @@ export interface Dialect {
   lacksPart(reply: Reply): boolean;
   /** A write that was refused only for the moment. */
   postpones(reply: Reply): 'busy' | 'declined' | undefined;
+  /** Where that is not, or not only, status 401. */
+  refusesCredentials?(reply: Reply): boolean;
+  /** Where that is not, or not only, status 403. */
+  forbids?(reply: Reply): boolean;
+  /** Where replies are not JSON. */
+  parse?<T>(text: string, schema: z.ZodType<T>): T | undefined;
+}
+
+export interface Outgoing {
+  readonly method: string;
+  readonly url: URL;
+  readonly headers: Readonly<Record<string, string>>;
+  readonly body?: string;
+}
+
+/** A request with its credentials, and what to do if they are refused. */
+export interface Authorized extends Outgoing {
+  readonly onRefusal: () => void;
 }
 
 export interface Endpoint {
   /** Without a final slash. Paths follow it, but one that begins with a slash starts at the host. */
   readonly url: string;
   readonly headers: Readonly<Record<string, string>>;
+  /** For a cloud that takes a signature in place of a bearer token. */
+  readonly sign?: (request: Outgoing, signal: AbortSignal) => Promise<Authorized>;
 }
 
 /** A refusal of the token, which comes before any effect. */
 class Unauthorised extends SlowDown {}
+
+/** The credentials are valid, and lack a right. */
+export class Forbidden extends Failure {}
+
+/** A write that the cloud will not take as things stand. `detail` has its status and its words. */
+export class Refused extends Failure {
+  constructor(
+    message: string,
+    readonly detail: string,
+  ) {
+    super('cloud-error', message);
+  }
+}
 
 /** Calls about one cluster, until `signal` aborts. It keeps no state, so each task makes its own. */
 export class CloudApi {
@@ -49,20 +82,21 @@ export class CloudApi {
 
   /**
    * Retries with backoff. Resolves to undefined when the cluster does not exist, and for an
-   * `optional` part of it also when that is absent or forbidden.
+   * `optional` part of it also when that is absent or forbidden. A read with a `body` is a POST.
    */
-  read<T>(path: string, schema: z.ZodType<T>, need?: 'optional') {
+  read<T>(path: string, schema: z.ZodType<T>, need?: 'optional', body?: object) {
     const { dialect } = this;
     const { pathname } = this.urlOf(path);
     return this.retry(pathname, async () => {
-      const reply = await this.call(path, await this.tokens.get(this.signal), 'GET');
+      const reply = await this.call(await this.authorize(body ? 'POST' : 'GET', path, body));
       const { status, headers, text } = reply;
-      const parsed = status < 300 ? parseJson(text, schema) : undefined;
+      const parsed =
+        status < 300 ? (dialect.parse?.(text, schema) ?? parseJson(text, schema)) : undefined;
       // A long reply is never an error, so it is not parsed a second time.
       if (!Array.isArray(parsed) && dialect.errorOf(reply)) {
-        const isAbsent = status === 403 || status === 404 || dialect.lacksPart(reply);
+        const isAbsent = this.isForbidden(reply) || status === 404 || dialect.lacksPart(reply);
         if (dialect.isGone(reply) || (need === 'optional' && isAbsent)) return undefined;
-        if (status === 403 && !dialect.postpones(reply))
+        if (this.isForbidden(reply) && !dialect.postpones(reply))
           throw this.forbidden(`read ${pathname}`, reply);
       }
       // Gateways answer in HTML, and a read can meet a passing 400.
@@ -79,21 +113,21 @@ export class CloudApi {
     body?: object,
     { accept, permissionAdvice }: { accept?: string; permissionAdvice?: string } = {},
   ): Promise<CloudResponse & { readonly text?: string }> {
-    let token: string | undefined;
+    let request: Authorized | undefined;
     try {
-      token = await this.tokens.get(this.signal);
-      const reply = await this.call(path, token, method, body, accept);
+      request = await this.authorize(method, path, body, accept);
+      const reply = await this.call(request);
       return { ...this.responseOf(what, reply, permissionAdvice), text: reply.text };
     } catch (error) {
       if (!mayPass(error)) throw error;
-      const mayHaveArrived = token !== undefined && error instanceof NoAnswer;
+      const mayHaveArrived = request !== undefined && error instanceof NoAnswer;
       return { answer: mayHaveArrived ? 'unknown' : 'declined', detail: error.message };
     }
   }
 
   refused(what: string, detail: string): Failure {
     const message = `${this.dialect.cloud} refused to ${what}: ${detail}. Remove the cause, then run the workflow again.`;
-    return new Failure('cloud-error', message);
+    return new Refused(message, detail);
   }
 
   private async retry<T>(what: string, attempt: () => Promise<T>): Promise<T> {
@@ -116,18 +150,37 @@ export class CloudApi {
     return new URL(path, `${this.endpoint.url}/`);
   }
 
-  private async call(path: string, token: string, method: string, body?: object, accept?: string) {
+  private async authorize(
+    method: string,
+    path: string,
+    body?: object,
+    accept?: string,
+  ): Promise<Authorized> {
     const headers = {
-      authorization: `Bearer ${token}`,
       accept: accept ?? 'application/json',
       ...(body && { 'content-type': 'application/json' }),
       ...this.endpoint.headers,
     };
-    const init = { method, headers, body: JSON.stringify(body) };
-    const reply = await this.http.send(this.urlOf(path).href, init, this.signal);
-    if (reply.status !== 401) return reply;
-    this.tokens.discard(token);
+    const text = body instanceof URLSearchParams ? body.toString() : JSON.stringify(body);
+    const request = { method, url: this.urlOf(path), headers, body: text };
+    if (this.endpoint.sign) return this.endpoint.sign(request, this.signal);
+    const token = await this.tokens.get(this.signal);
+    return {
+      ...request,
+      headers: { authorization: `Bearer ${token}`, ...headers },
+      onRefusal: () => this.tokens.discard(token),
+    };
+  }
+
+  private async call({ url, onRefusal, ...init }: Authorized): Promise<Reply> {
+    const reply = await this.http.send(url.href, init, this.signal);
+    if (reply.status !== 401 && !this.dialect.refusesCredentials?.(reply)) return reply;
+    onRefusal();
     throw new Unauthorised(this.describe(reply));
+  }
+
+  private isForbidden(reply: Reply): boolean {
+    return reply.status === 403 || this.dialect.forbids?.(reply) === true;
   }
 
   private responseOf(what: string, reply: Reply, permissionAdvice?: string): CloudResponse {
@@ -140,13 +193,13 @@ export class CloudApi {
     // A conflict may mean that the same work is under way.
     const isUnclear = status >= 500 || status === 408 || status === 409 || !dialect.errorOf(reply);
     if (isUnclear) return { answer: 'unknown', detail };
-    if (status === 403) throw this.forbidden(what, reply, permissionAdvice);
+    if (this.isForbidden(reply)) throw this.forbidden(what, reply, permissionAdvice);
     throw this.refused(what, detail);
   }
 
   private forbidden(what: string, reply: Reply, advice = this.dialect.permissionAdvice): Failure {
     const message = `${this.dialect.cloud} forbade the action to ${what}: ${this.describe(reply)}. ${advice}`;
-    return new Failure('cloud-error', message);
+    return new Forbidden('cloud-error', message);
   }
 
   private describe(reply: Reply): string {

@@ -4,6 +4,8 @@ import { compareVersions, type Version } from '../../rollout/model/version.js';
 // Evidence for a cloud that paces the nodes of a pool. Such a pool may show its new version from the
 // start of an upgrade, and after a failed one, so only its kubelets prove that it is done.
 
+export const ALL_ZONES = 'all zones';
+
 /** A node's pool and version, which each cloud names in its own way. */
 export interface Kubelet {
   readonly pool: string;
@@ -17,7 +19,10 @@ export function countKubelets(kubelets: readonly Kubelet[], pool: string, wanted
 }
 
 /** The nodes of another cluster would show that no pool has an old node left. */
-export function areOfAnotherCluster(kubelets: readonly Kubelet[], pools: readonly string[]) {
+export function areOfAnotherCluster(
+  kubelets: readonly Pick<Kubelet, 'pool'>[],
+  pools: readonly string[],
+) {
   return kubelets.length > 0 && !kubelets.some(({ pool }) => pools.includes(pool));
 }
 

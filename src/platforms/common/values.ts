@@ -1,3 +1,4 @@
+import { z } from 'zod';
 import type { Change, Values } from '../../rollout/model/plan.js';
 
 export function textOf(values: Values, key: string): string {
@@ -25,6 +26,12 @@ export function growthOf({ action, attributes }: Change, isSize: RegExp): number
 /** Null, zero, false, or an empty string, list or map. */
 export function isBlank(value: unknown): boolean {
   return !value || (typeof value === 'object' && Object.keys(value).length === 0);
+}
+
+const blocks = z.array(z.record(z.string(), z.unknown())).catch([]);
+
+export function blocksOf(value: unknown): Values[] {
+  return blocks.parse(value);
 }
 
 export function refuseUnknown({ address }: Change, path: string): string {

@@ -1,6 +1,7 @@
 import { isIP } from 'node:net';
 import { Outage } from '../../rollout/model/failure.js';
 import type { CloudApi } from '../common/api.js';
+import { kubeconfigWithToken } from '../common/kubeconfig.js';
 import type { GkeCluster } from './replies.js';
 
 /**
@@ -13,14 +14,5 @@ export async function kubeconfigOf(api: CloudApi, live?: GkeCluster, need?: 'fre
   const host = (dns?.allowExternalTraffic && dns.endpoint) || live?.endpoint;
   if (!host) throw new Outage('cloud-error', `${name} has no endpoint.`);
   const authority = isIP(host) ? live?.masterAuth.clusterCaCertificate : undefined;
-  const cluster = { server: `https://${host}`, 'certificate-authority-data': authority };
-  const token = await api.token(need);
-  return JSON.stringify({
-    apiVersion: 'v1',
-    kind: 'Config',
-    'current-context': name,
-    clusters: [{ name, cluster }],
-    contexts: [{ name, context: { cluster: name, user: name } }],
-    users: [{ name, user: { token } }],
-  });
+  return kubeconfigWithToken(name, `https://${host}`, authority, await api.token(need));
 }

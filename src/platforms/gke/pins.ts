@@ -1,8 +1,8 @@
 import type { Pin, Resource, Values } from '../../rollout/model/plan.js';
 import type { Platform } from '../../rollout/model/platform.js';
 import { pinnedVersion, readConfiguredPools, type ConfiguredPool } from '../common/pins.js';
-import { textOf } from '../common/values.js';
-import { blocksOf, CLUSTER_TYPE, clusterIdOf, POOL_TYPE, poolsIn } from './resources.js';
+import { blocksOf, textOf } from '../common/values.js';
+import { CLUSTER_TYPE, clusterIdOf, POOL_TYPE, poolsIn } from './resources.js';
 import { parseVersion } from './version.js';
 
 /** A pin without numbers says that the configuration itself has the pool follow the master. */

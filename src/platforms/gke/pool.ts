@@ -1,13 +1,11 @@
 import type { Master, PoolUnit } from '../../rollout/model/cluster.js';
 import { count } from '../../rollout/model/text.js';
-import { countKubelets, judgeIdlePool, type Kubelet } from '../common/kubelets.js';
+import { ALL_ZONES, countKubelets, judgeIdlePool, type Kubelet } from '../common/kubelets.js';
 import { findFailure } from './failure.js';
 import { isRunning, newestFirst, nodeCountsOf, upgradesOf } from './operations.js';
 import type { GkeCluster, GkePool, Operation, UpgradeRecord } from './replies.js';
 import { blueGreenOf, paceOf } from './settings.js';
 import { parseVersion } from './version.js';
-
-export const ALL_ZONES = 'all zones';
 
 export interface Evidence {
   readonly cluster: GkeCluster;

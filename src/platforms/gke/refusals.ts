@@ -6,10 +6,10 @@ import {
   nextMinor,
   type Version,
 } from '../../rollout/model/version.js';
-import { textOf } from '../common/values.js';
+import { blocksOf, textOf } from '../common/values.js';
 import type { Offers } from './offers.js';
 import type { GkeCluster, GkePool } from './replies.js';
-import { blocksOf, gcloudCommand } from './resources.js';
+import { gcloudCommand } from './resources.js';
 import { isWellFormed, parseVersion, show, SKEW } from './version.js';
 
 /** Why the `min_master_version` of this change cannot be had. */

@@ -6,6 +6,7 @@ import { matches, parseVersion, show } from './version.js';
 
 export function sendRequest(api: CloudApi, request: PoolsRequest, cluster?: GkeCluster) {
   const { ref } = api;
+  if (request.kind === 'upgrade-add-on') throw new Error('GKE upgrades its add-ons itself');
   if (request.kind === 'upgrade-master') {
     const desiredMasterVersion = show(request.version);
     const what = `upgrade the master of ${ref.name} to ${desiredMasterVersion}`;

@@ -1,8 +1,7 @@
 import { groupBy } from 'es-toolkit';
-import { z } from 'zod';
 import type { ClusterRef } from '../../rollout/model/cluster.js';
 import type { Change, ChangeTraits, Resource, Values } from '../../rollout/model/plan.js';
-import { growthOf, refuseUnknown, textOf } from '../common/values.js';
+import { blocksOf, growthOf, refuseUnknown, textOf } from '../common/values.js';
 import { isWellFormed, matches, parseVersion } from './version.js';
 
 export const PLATFORM = 'gke';
@@ -44,12 +43,6 @@ export function discover(resources: readonly Resource[]): ClusterRef[] {
     const address = parts.map(({ address }) => address).join(', ');
     return [{ ...ref, address, locator: { ...ref.locator, pools } }];
   });
-}
-
-const blocks = z.array(z.record(z.string(), z.unknown())).catch([]);
-
-export function blocksOf(value: unknown): Values[] {
-  return blocks.parse(value);
 }
 
 /** The pools that a resource declares, each with what its attributes' paths begin with. */

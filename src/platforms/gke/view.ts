@@ -1,7 +1,7 @@
 import type { Master, PoolsView } from '../../rollout/model/cluster.js';
 import type { KubeNode } from '../../rollout/model/kubernetes.js';
 import { listOf } from '../../rollout/model/text.js';
-import { areOfAnotherCluster, describeUnreadKubelets } from '../common/kubelets.js';
+import { ALL_ZONES, areOfAnotherCluster, describeUnreadKubelets } from '../common/kubelets.js';
 import {
   describeOperation,
   errorOf,
@@ -10,7 +10,7 @@ import {
   targetOf,
   upgradesOf,
 } from './operations.js';
-import { ALL_ZONES, toUnit, type Evidence } from './pool.js';
+import { toUnit, type Evidence } from './pool.js';
 import { describeSettings, UPGRADE_SETTINGS } from './settings.js';
 import { BUILD_SEPARATOR, parseVersion, SKEW } from './version.js';
 

@@ -36,7 +36,9 @@ export async function preview({ policy, ports, timeBudget, deadline }: Job): Pro
   const length = sum(measured.clusters ?? [], ({ forecast }) => forecast.duration);
   const isChained = policy.continueBy !== 'schedule' && policy.window.length === 0;
   // The preview's own job may have a shorter timeout than the one that applies.
-  const stepLength = policy.timeBudget - closingTime(policy.timeBudget);
+  const lives = scopesOf(state).map(({ view }) => view.usualExpiry?.life ?? Infinity);
+  const budget = Math.min(policy.timeBudget, ...lives);
+  const stepLength = budget - closingTime(budget);
   return {
     ...measured,
     status: 'planned',

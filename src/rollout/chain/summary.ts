@@ -1,3 +1,4 @@
+import { groupBy, mapValues } from 'es-toolkit';
 import { findFasterWays, forecast } from '../forecast/forecast.js';
 import type { Omissions } from '../model/checkpoint.js';
 import { isStaying, type Unit } from '../model/cluster.js';
@@ -7,6 +8,7 @@ import {
   heldUnits,
   isBehind,
   masterIsBehind,
+  otherNodesBehind,
   pinOf,
   revisionOf,
   settingsFor,
@@ -126,7 +128,19 @@ function findOmissions(
     grownPools: sum(scopes, ({ roll }) => roll.mayBeGrown?.length ?? 0),
     soakingMasters: scopes.filter(({ view }) => view.master.soak).length,
     unreadClusters: scopes.filter(isUnread).length,
+    laggingNodes: countLaggingNodes(scopes),
+    unreachedClusters: terraform.unreached?.length,
   };
+}
+
+function countLaggingNodes(scopes: readonly ClusterScope[]): Omissions['laggingNodes'] {
+  const lagging = scopes.flatMap(({ roll, view }) =>
+    otherNodesBehind(roll.goal.master ?? view.master.version, 0, view),
+  );
+  const byKind = groupBy(lagging, ({ kind }) => kind);
+  return lagging.length > 0
+    ? mapValues(byKind, (own) => sum(own, ({ count }) => count))
+    : undefined;
 }
 
 function isSkipped({ pool }: Unit, { policy }: ClusterScope): boolean {
@@ -144,7 +158,8 @@ function staysBehind(unit: Unit, scope: ClusterScope): boolean {
 }
 
 function isPinnedLow(unit: Unit, scope: ClusterScope): boolean {
-  const pin = pinOf(unit.pool, scope);
+  const keepsImage = unit.hasOwnImage && !isBehind(unit, scope);
+  const pin = keepsImage ? unit.version : pinOf(unit.pool, scope);
   const master = scope.roll.goal.master ?? scope.view.master.version;
   return pin !== undefined && minorsAhead(master, pin) > 0 && !staysBehind(unit, scope);
 }

@@ -1,4 +1,5 @@
 import {
+  addOnsDue,
   masterIsBehind,
   nextMasterVersion,
   showVersion,
@@ -11,13 +12,22 @@ import { sum } from '../model/text.js';
 import { minorsAhead } from '../model/version.js';
 import { strategyOf } from '../strategies/index.js';
 
+const USUAL_ADD_ON_TIME = 90_000;
+
 /** Plays the strategy forward, one minor of the master at a time, supposing that every upgrade succeeds. */
 export function forecast(scope: ClusterScope, masterMovingSince: number | undefined): Forecast {
   const { now } = scope;
   let stages: readonly Stage[] = [];
   let [mostDown, extraWorkers] = [0, 0];
   let duration = hasWork(scope) ? Math.max(0, (scope.view.master.soak?.until ?? now) - now) : 0;
-  for (let future = scope, masters = 0; ; masters++) {
+  // Nothing tells in advance whether the cloud lets the pools trail, so the longer way is forecast.
+  const strict: ClusterScope = { ...scope, roll: { ...scope.roll, hasStrictSkew: true } };
+  for (let future = strict, masters = 0; ; masters++) {
+    for (const { name, shown } of addOnsDue(future)) {
+      const what = `the add-on ${name}, to ${shown}`;
+      stages = [...stages, { after: duration, what, workers: [], nodes: 0 }];
+      duration += USUAL_ADD_ON_TIME;
+    }
     const played = strategyOf(future).playForward(future, { stages, duration });
     ({ stages, duration } = played);
     mostDown = Math.max(mostDown, played.mostDown ?? 0);

@@ -60,6 +60,10 @@ const omissionsSchema = z.object({
   grownPools: z.number().optional(),
   /** Masters that still emulate their previous minor. */
   soakingMasters: z.number().optional(),
+  /** Nodes in no pool that are on an older minor than their master, by kind. */
+  laggingNodes: z.record(z.string(), z.number()).optional(),
+  /** Clusters that Terraform alone has worked on, for lack of credentials. */
+  unreachedClusters: z.number().optional(),
 });
 
 export type Omissions = z.infer<typeof omissionsSchema>;

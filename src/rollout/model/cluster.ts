@@ -22,6 +22,13 @@ export interface ClusterView<U extends Unit = Unit, P extends Pool = Pool> {
   readonly units: readonly U[];
   /** How many minors a node may trail its master. */
   readonly skew: number;
+  /** The smaller skew that the cloud may demand of its own pools before it moves the master. */
+  readonly strictSkew?: number;
+  /** Those that the goal names. */
+  readonly addOns?: readonly AddOn[];
+  readonly otherNodes?: readonly OtherNodes[];
+  /** The credentials do not show when they expire. They usually last this long from the job's start. */
+  readonly usualExpiry?: { readonly variable: string; readonly life: number };
   /** Usual durations of a master's and a node's upgrade, for the forecast. */
   readonly usual: { readonly master: number; readonly worker: number };
   /** What stands between a version's patch and its build. */
@@ -54,6 +61,38 @@ export interface Master {
   readonly warning?: string;
   /** The cloud is trying out this version, and takes no other upgrade meanwhile. */
   readonly soak?: { readonly detail: string; readonly until?: number };
+}
+
+/** Software that the cloud installs in a cluster, each version of which supports only some masters. */
+export interface AddOn {
+  readonly name: string;
+  readonly version: Version;
+  readonly state: 'ready' | 'busy' | 'failed';
+  readonly detail: string;
+}
+
+/** A version that an add-on must have reached while the master is on one minor. */
+export interface AddOnStep {
+  readonly name: string;
+  readonly master: Version;
+  /** Empty if Terraform gives the add-on its version for that master. */
+  readonly version: Version;
+  readonly shown: string;
+  /** The version before it does not support that master. */
+  readonly isOverdue?: boolean;
+  /** What to send, in the platform's own form. */
+  readonly request: string;
+}
+
+/** Nodes of one kind and minor that are in no pool, so that no request can upgrade them. */
+export interface OtherNodes {
+  /** As in "3 self-managed nodes". */
+  readonly kind: string;
+  readonly version: Version;
+  readonly count: number;
+  /** Something else replaces them once the master has moved. */
+  readonly followMaster: boolean;
+  readonly remedy: string;
 }
 
 export interface Pool {
@@ -93,6 +132,10 @@ export interface Unit {
   readonly mayHaveOldNodes?: boolean;
   /** The Terraform provider's own loop would upgrade it. */
   readonly providerWouldRoll?: boolean;
+  /** Its version comes with an image that its settings name, so it cannot follow the master. */
+  readonly hasOwnImage?: boolean;
+  /** The setting for which the cloud has a newer value, which an upgrade would install. */
+  readonly outdatedSetting?: string;
 }
 
 export const ONE_NODE = { total: 1, done: 0 };
@@ -107,6 +150,10 @@ export interface PoolSetting {
   /** What to send, in the platform's own form. */
   readonly request: string;
   readonly pace?: Pace;
+  /** It is part of the request that upgrades the pool: of each, or once the master is at its goal. */
+  readonly withUpgrade?: 'each' | 'last';
+  /** The only minor that it goes with. */
+  readonly minor?: Version;
 }
 
 /** How a cloud paces the nodes of a pool. */
@@ -206,11 +253,24 @@ export interface PoolUnit extends Unit {
   readonly mayBeOtherWork?: boolean;
   /** The cloud pauses its upgrade until then. */
   readonly soaksUntil?: number;
+  /** Nothing tells how many of its nodes an upgrade has reached. */
+  readonly showsNoProgress?: boolean;
 }
 
 export type PoolsRequest =
   | ControlPlaneRequest
-  | { readonly kind: 'upgrade-pool'; readonly unit: PoolUnit; readonly version: Version };
+  | AddOnRequest
+  | {
+      readonly kind: 'upgrade-pool';
+      readonly unit: PoolUnit;
+      readonly version: Version;
+      readonly settings: readonly PoolSetting[];
+    };
+
+export interface AddOnRequest {
+  readonly kind: 'upgrade-add-on';
+  readonly step: AddOnStep;
+}
 
 /** Terraform's apply upgrades everything. Each node is one unit, which the action only checks. */
 export interface VerifyView extends ClusterView {
@@ -233,6 +293,8 @@ export interface CloudResponse {
    */
   readonly answer: 'accepted' | 'busy' | 'declined' | 'unknown';
   readonly detail: string;
+  /** The master's upgrade was declined until the pools are within the view's `strictSkew`. */
+  readonly demandsStrictSkew?: boolean;
 }
 
 export function idsOf(items: readonly { readonly id: string }[]): string[] {

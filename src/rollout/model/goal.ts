@@ -2,7 +2,9 @@ import { mapValues } from 'es-toolkit';
 import {
   isStaying,
   poolOf,
+  type AddOnStep,
   type ClusterView,
+  type OtherNodes,
   type PoolSetting,
   type PoolSettings,
   type Unit,
@@ -13,7 +15,7 @@ import { HOLD_LABEL, type Workloads } from './kubernetes.js';
 import type { Policy } from './policy.js';
 import type { Progress, Roll } from './progress.js';
 import type { StepFacts } from './run.js';
-import { listOf } from './text.js';
+import { count, listOf } from './text.js';
 import {
   compareVersions,
   formatVersion,
@@ -62,9 +64,32 @@ export function nextMasterVersion({ roll, view }: ClusterScope): Version {
 
 /** The settings of the goal that their pools do not have yet. */
 export function settingsDue({ roll, view }: ClusterScope): PoolSetting[] {
-  return roll.goal.settings.filter(({ pool, name, value }) =>
-    view.pools.some((live) => live.name === pool && live.settings[name] !== value),
+  return roll.goal.settings.filter(
+    ({ pool, name, value, withUpgrade }) =>
+      !withUpgrade &&
+      view.pools.some((live) => live.name === pool && live.settings[name] !== value),
   );
+}
+
+/** The settings that go into the request for this unit's next upgrade. */
+export function settingsSentWith(unit: Unit, scope: ClusterScope): PoolSetting[] {
+  return scope.roll.goal.settings.filter(
+    ({ pool, withUpgrade, minor }) =>
+      pool === unit.pool &&
+      (withUpgrade === 'each' || (withUpgrade === 'last' && !masterIsBehind(scope))) &&
+      (!minor || minorsAhead(minor, targetOf(unit, scope)) === 0),
+  );
+}
+
+/** The steps that add-ons have yet to take on the master's present minor, in their order. */
+export function addOnsDue({ roll, view }: ClusterScope): AddOnStep[] {
+  return (roll.goal.addOns ?? []).filter(({ name, master, version }) => {
+    const live = view.addOns?.find((addOn) => addOn.name === name);
+    if (!live || minorsAhead(master, view.master.version) !== 0) return false;
+    // An add-on may show a version from the start of its upgrade, and after a failed one.
+    const lead = compareVersions(live.version, version);
+    return lead < 0 || (lead === 0 && live.state !== 'ready');
+  });
 }
 
 /** Why the rollout leaves this pool as it is. */
@@ -113,6 +138,7 @@ export function pinOf(pool: string, scope: ClusterScope): Version | undefined {
 
 /** The least that an upgrade of this unit must reach, at the master's present version. */
 export function targetOf(unit: Unit, scope: ClusterScope): Version {
+  if (unit.hasOwnImage) return [];
   const { version } = scope.view.master;
   const pin = pinOf(unit.pool, scope);
   return pin && compareVersions(pin, version) <= 0 ? pin : minorOf(version);
@@ -125,7 +151,8 @@ export function settingsFor({ pool, settings }: Unit, scope: ClusterScope): Pool
 
 function wantedSetting(pool: string, name: string, { roll, view }: ClusterScope) {
   const goal = roll.goal.settings.find((one) => one.pool === pool && one.name === name);
-  return goal?.value ?? poolOf(pool, view)?.settings[name];
+  const isInReach = minorsAhead(goal?.minor ?? [], roll.goal.master ?? view.master.version) <= 0;
+  return (isInReach ? goal?.value : undefined) ?? poolOf(pool, view)?.settings[name];
 }
 
 export function lacksSetting({ pool, settings }: Unit, scope: ClusterScope): boolean {
@@ -138,14 +165,23 @@ export function lacksSetting({ pool, settings }: Unit, scope: ClusterScope): boo
 export function isBehind(unit: Unit, scope: ClusterScope): boolean {
   if (unit.condition === 'leaving' || isLeftAsItIs(unit, scope)) return false;
   if (!unit.version) return unit.condition === 'failed' || unit.mayHaveOldNodes === true;
+  if (lacksSetting(unit, scope) || lacksNewestImage(unit, scope)) return true;
+  if (unit.hasOwnImage) return false;
   const pin = pinOf(unit.pool, scope);
   if (pin) return compareVersions(unit.version, pin) < 0;
   return (
     minorsAhead(scope.roll.goal.master ?? [], unit.version) > 0 ||
     (masterIsBehind(scope) && followsAutoUpgrade(unit.pool, scope)) ||
     minorsAhead(scope.view.master.version, unit.version) > 0 ||
-    lacksSetting(unit, scope) ||
     lacksPatch(unit, unit.version, scope)
+  );
+}
+
+function lacksNewestImage({ pool, outdatedSetting }: Unit, { roll }: ClusterScope): boolean {
+  return (
+    outdatedSetting !== undefined &&
+    !roll.renewed?.includes(pool) &&
+    !roll.goal.settings.some((one) => one.pool === pool && one.name === outdatedSetting)
   );
 }
 
@@ -164,10 +200,23 @@ function lacksPatch(unit: Unit, version: Version, scope: ClusterScope): boolean 
   return wanted.length > 0 && wanted.every((one) => compareVersions(version, one) < 0);
 }
 
+/**
+ * Where a cloud may demand less than Kubernetes allows, it is asked, as each minor that the pools may
+ * trail saves a roll. A failed upgrade of the master counts as a no.
+ */
+export function skewOf({ roll, view }: ClusterScope): number {
+  const isStrict = roll.hasStrictSkew ?? roll.failedMaster !== undefined;
+  return isStrict ? (view.strictSkew ?? view.skew) : view.skew;
+}
+
 /** The units that would trail the master too far once it ran `version`. */
-export function unitsTooOldFor<U extends Unit>(version: Version, view: ClusterView<U>): U[] {
-  return view.units.filter(
-    (unit) => isStaying(unit) && unit.version && minorsAhead(version, unit.version) > view.skew,
+export function unitsTooOldFor<U extends Unit>(
+  version: Version,
+  scope: ClusterScope<ClusterView<U>>,
+): U[] {
+  const skew = skewOf(scope);
+  return scope.view.units.filter(
+    (unit) => isStaying(unit) && unit.version && minorsAhead(version, unit.version) > skew,
   );
 }
 
@@ -177,7 +226,7 @@ export function unitsDue<U extends Unit>(scope: ClusterScope<ClusterView<U>>): U
   if (!masterIsBehind(scope)) return behind;
   // Nothing tells how old the nodes of a pool are whose upgrade failed half-way.
   const unknown = behind.filter(({ mayHaveOldNodes, version }) => mayHaveOldNodes && !version);
-  return [...unknown, ...unitsTooOldFor(nextMasterVersion(scope), scope.view)];
+  return [...unknown, ...unitsTooOldFor(nextMasterVersion(scope), scope)];
 }
 
 /** A unit's version and settings, as text. */
@@ -190,8 +239,11 @@ export function revisionOf({ version, settings }: Unit, view: ClusterView): stri
 export function whyLeftBehind(pool: string, master: Version, lead: number, scope: ClusterScope) {
   const pin = pinOf(pool, scope);
   const isPinnedLow = pin && minorsAhead(master, pin) > lead;
+  const { version } = scope.view.units.find((unit) => unit.pool === pool && unit.hasOwnImage) ?? {};
+  const isOnOldImage = version && minorsAhead(master, version) > lead;
   return (
     exemptionOf(pool, scope) ??
+    (isOnOldImage ? `on a custom image with ${showVersion(version, scope.view)}` : undefined) ??
     (isPinnedLow ? `pinned to ${showVersion(pin, scope.view)}` : undefined)
   );
 }
@@ -206,6 +258,16 @@ export function withUpgraded<U extends Unit>(
     if (!ids.has(unit.id)) return unit;
     const pin = isLast ? pinOf(unit.pool, scope) : undefined;
     const version = pin && compareVersions(pin, unit.offer ?? []) > 0 ? pin : unit.offer;
-    return { ...unit, version, condition: 'up', settings: isLast ? {} : unit.settings };
+    const settings = isLast ? {} : unit.settings;
+    return { ...unit, version, condition: 'up', settings, outdatedSetting: undefined };
   });
+}
+
+/** The nodes in no pool that trail `master` by more than `lead` minors. */
+export function otherNodesBehind(master: Version, lead: number, view: ClusterView): OtherNodes[] {
+  return (view.otherNodes ?? []).filter(({ version }) => minorsAhead(master, version) > lead);
+}
+
+export function describeOtherNodes(nodes: OtherNodes, view: ClusterView): string {
+  return `${count(nodes.count, `${nodes.kind} node`)} on ${showVersion(nodes.version, view)}`;
 }

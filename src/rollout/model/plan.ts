@@ -1,4 +1,4 @@
-import type { ClusterRef, PoolSetting } from './cluster.js';
+import type { AddOnStep, ClusterRef, PoolSetting } from './cluster.js';
 import type { Version } from './version.js';
 
 export type Values = Readonly<Record<string, unknown>>;
@@ -36,6 +36,8 @@ export interface Change {
   readonly attributes: readonly AttributeChange[];
   /** It is due whatever its attributes say: to a taint, a trigger, a move or an import. */
   readonly hasOtherCause: boolean;
+  /** It deletes the old object of a replacement whose new one exists already. */
+  readonly isDeposed?: boolean;
   /** For a replacement or a deletion: Terraform's `action_reason` and dotted `replace_paths`. */
   readonly cause?: { readonly reason?: string; readonly paths: readonly string[] };
   /** Stand for the change's values without revealing them. */
@@ -68,6 +70,8 @@ export interface ChangeTraits {
   readonly identity: string;
   /** Takes long and must not be interrupted. */
   readonly uninterruptible: boolean;
+  /** How long that usually is, where it differs from `USUAL_CREATION_TIME`. */
+  readonly creationTime?: number;
   /** Moves a version, or sets off the provider's worker loop. Never noise, never perpetual. */
   readonly versioned: boolean;
   /** The paths of the attributes whose change is known to mean nothing. */
@@ -84,6 +88,17 @@ export interface Pin {
   readonly clusterId: string;
   readonly pool: string;
   readonly version: Version;
+  /** What the configuration fixes besides, and each upgrade of the pool has to repeat. */
+  readonly settings?: readonly PoolSetting[];
+}
+
+/** A change that every plan shows, and whose apply would upgrade nodes each time. */
+export interface EndlessChange {
+  readonly address: string;
+  /** The cloud has what it asks for, so it is noise. */
+  readonly isMet: boolean;
+  /** For a plan that could not be applied without it. */
+  readonly refusal: string;
 }
 
 /** What a plan asks of one existing cluster. */
@@ -98,6 +113,10 @@ export interface Intent {
   readonly masterTimeout?: number;
   /** The apply would upgrade nodes outside the action's control, so its changes are held. */
   readonly providerRolls?: boolean;
+  /** The provider never skips what is done, so they are held for as long as a plan shows them. */
+  readonly isFirm?: boolean;
+  /** Some values are known, or some changes due, only between the control plane and the nodes. */
+  readonly isStaged?: boolean;
   /** The apply itself is the upgrade, so the action can only choose when it starts. */
   readonly onlyByApply?: boolean;
   /** Workers must get the newest patch too, and not only the master's minor. */
@@ -105,7 +124,13 @@ export interface Intent {
   readonly settings?: readonly PoolSetting[];
   /** The pools whose version the plan changes. */
   readonly pins?: readonly Pin[];
-  /** Pools that the plan does away with, at the versions that they may keep until then. */
+  /** Other pools that the apply would upgrade. */
+  readonly rolledPools?: readonly string[];
+  readonly addOns?: readonly AddOnStep[];
+  /** The changes that restart the cluster's add-ons, after which its workloads are watched. */
+  readonly addOnAddresses?: readonly string[];
+  readonly endless?: readonly EndlessChange[];
+  /** Pools that the plan does away with or has no goal for yet, at the versions that they may keep. */
   readonly spared?: readonly Pin[];
   /** Zones that the plan gives to a pool. */
   readonly zones?: readonly string[];
@@ -140,10 +165,18 @@ export interface ReviewedChange extends Change {
   readonly noise: boolean;
 }
 
+/** A cluster that the action has no credentials for. Terraform applies its changes as any others. */
+export interface Unreached {
+  readonly cluster: ClusterRef;
+  /** With the remedy. */
+  readonly why: string;
+}
+
 /** A plan, with all that the platforms and Terraform's graph say about it. */
 export interface Review {
   readonly plan: Plan;
   readonly clusters: readonly ClusterRef[];
+  readonly unreached: readonly Unreached[];
   readonly digest: string;
   readonly changes: readonly ReviewedChange[];
   readonly intents: readonly Intent[];

@@ -1,4 +1,5 @@
 import type {
+  AddOnStep,
   CloudRequest,
   CloudResponse,
   ClusterRef,
@@ -24,7 +25,12 @@ export interface Platform {
   /** What a change to one of its clusters or pools means. Undefined for any other resource. */
   classify(change: Change): ChangeTraits | undefined;
   /** What a plan asks of each existing cluster. */
-  interpret(plan: Plan, signal: AbortSignal): Promise<Intent[]>;
+  interpret(plan: Plan, signal: AbortSignal, readConfigured: ReadConfigured): Promise<Intent[]>;
+  /**
+   * Why the action's credentials do not reach the cluster, for a platform that leaves it to Terraform
+   * then. `interpret` gives such a cluster no intent.
+   */
+  checkAccess?(cluster: ClusterRef, signal: AbortSignal): Promise<string | undefined>;
   /** For a provider that plans no change for some edits. */
   findIgnoredEdits?(
     clusters: readonly ClusterRef[],
@@ -70,6 +76,10 @@ export interface ViewSources {
   readonly drains: boolean;
   /** The action waits for the load balancers. */
   readonly ingress: boolean;
+  /** Units are to get the newest patch or image. */
+  readonly patches: boolean;
+  /** The names of the add-ons that the action upgrades. */
+  readonly addOns: readonly string[];
 }
 
 export interface PlannedUpgrade {
@@ -80,6 +90,9 @@ export interface PlannedUpgrade {
   /** The pools that have units to upgrade, and the settings that the rollout gives to pools. */
   readonly pools: readonly string[];
   readonly settings: readonly PoolSetting[];
+  /** The pools that stay short of the master's goal, or may. */
+  readonly pins: readonly Pick<Pin, 'pool' | 'version'>[];
+  readonly addOns: readonly AddOnStep[];
   readonly kube: KubeApi;
   readonly now: number;
 }

@@ -1,6 +1,7 @@
 import { isStaying, poolOf, type ClusterView, type PoolUnit, type Unit } from './cluster.js';
 import { listOfDrain } from './drains.js';
 import {
+  addOnsDue,
   exemptionOf,
   heldUnits,
   isBehind,
@@ -22,7 +23,7 @@ import { findHarm, isWatchingAfterMaster } from './workload-health.js';
 export function hasWork(scope: ClusterScope): boolean {
   return (
     masterIsBehind(scope) ||
-    settingsDue(scope).length > 0 ||
+    settingsDue(scope).length + addOnsDue(scope).length > 0 ||
     scope.view.units.some((unit) => isBehind(unit, scope))
   );
 }
@@ -30,7 +31,7 @@ export function hasWork(scope: ClusterScope): boolean {
 /** Something that the action has begun has neither ended nor failed. */
 export function isUnderWay({ roll }: ClusterScope): boolean {
   return (
-    Boolean(roll.masterRequest ?? roll.poolRequest) ||
+    Boolean(roll.masterRequest ?? roll.poolRequest ?? roll.addOnRequest) ||
     needsRollback(roll) ||
     activeUpgrades(roll).length > 0
   );
@@ -99,8 +100,20 @@ export function masterMayMove(scope: ClusterScope): boolean {
     !owesAfterMaster(scope) &&
     !needsRollback(roll) &&
     activeUpgrades(roll).length === 0 &&
-    unitsDue(scope).length === 0 &&
+    unitsDue(scope).length + addOnsDue(scope).length === 0 &&
     (isRetry || areWorkloadsSound(scope))
+  );
+}
+
+/** The control plane is at the goal of a staged hold, so the next stage begins with a plan. */
+export function hasEndedStage(scope: ClusterScope): boolean {
+  const { roll } = scope;
+  return (
+    roll.goal.isStaged === true &&
+    !(roll.masterRequest ?? roll.addOnRequest) &&
+    !masterIsBehind(scope) &&
+    !owesAfterMaster(scope) &&
+    addOnsDue(scope).length === 0
   );
 }
 

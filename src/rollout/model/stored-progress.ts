@@ -141,8 +141,24 @@ const roll = z.object({
         value: z.string(),
         request: z.string(),
         pace: z.object({ atOnce: z.number(), extra: z.number() }).optional(),
+        withUpgrade: z.enum(['each', 'last']).optional(),
+        minor: version.optional(),
       }),
     ),
+    addOns: z
+      .array(
+        z.object({
+          name: z.string(),
+          master: version,
+          version,
+          shown: z.string(),
+          isOverdue: z.boolean().optional(),
+          request: z.string(),
+        }),
+      )
+      .optional(),
+    /** Once the master and the add-ons are there, a new plan comes before any node. */
+    isStaged: z.boolean().optional(),
   }),
   /** Zones that Terraform adds, which are complete only with their load balancers. */
   newZones: texts,
@@ -153,6 +169,11 @@ const roll = z.object({
   /** An apply that takes its nodes down waits for the window, or for the end of a pause. */
   awaitsApply: z.boolean().optional(),
   masterRequest: request.extend({ version }).optional(),
+  addOnRequest: request.extend({ name: z.string(), version }).optional(),
+  /** The cloud has refused to move the master while pools trail it by more than its strict skew. */
+  hasStrictSkew: z.boolean().optional(),
+  /** Pools that have had an upgrade, so that a newer image cannot restart the roll. */
+  renewed: texts.optional(),
   /** The version that the master's last failed upgrade was for. */
   failedMaster: version.optional(),
   /** Since when the cloud has been cancelling the master's upgrade, for a temporary reason. */
@@ -266,6 +287,8 @@ const terraform = z.object({
   digest: z.string().optional(),
   /** The `plan-digest` input of the run that approved, which the first plan must match. */
   wantedDigest: z.string().optional(),
+  /** The names of the clusters that the action cannot reach, and so leaves to Terraform. */
+  unreached: texts.optional(),
   /** The user's own `-target` or `-exclude` has narrowed a plan. */
   isTargeted: z.boolean().optional(),
   /** A plan has had every value that could hide an ignored edit, so the next two fields are final. */

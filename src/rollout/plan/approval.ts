@@ -31,8 +31,12 @@ export function findUnapproved({ changes }: Review, { progress, facts }: PlanCon
   const takesMore = (change: ReviewedChange) =>
     terraform.approvedChanges !== undefined &&
     shrinkageOf(change) > (terraform.approvedChanges[change.address]?.shrinksBy ?? 0);
+  // An apply of some targets leaves the old object for as long as a held change depends on it.
+  const endsReplacement = ({ isDeposed, address, traits }: ReviewedChange) =>
+    isDeposed && !traits && terraform.approvedChanges?.[address] !== undefined;
   const others = changes
     .filter((change) => !change.noise && (change.traits?.versioned || !perpetual.has(change)))
+    .filter((change) => !endsReplacement(change))
     .filter((change) => takesMore(change) || !areApproved(change.fingerprints));
   if (facts.branchMoved) return others;
 

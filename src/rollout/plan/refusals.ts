@@ -1,7 +1,7 @@
 import type { Unit } from '../model/cluster.js';
 import type { FailureReason, Problem } from '../model/failure.js';
 import { describeHold, heldUnits, masterIsBehind } from '../model/goal.js';
-import type { Review } from '../model/plan.js';
+import type { EndlessChange, Review } from '../model/plan.js';
 import { listOf } from '../model/text.js';
 import { formatVersion, minorOf, minorsAhead } from '../model/version.js';
 import { findUnapproved } from './approval.js';
@@ -33,6 +33,7 @@ export function findRefusal(review: Review, context: PlanContext, ofStrategy: Pr
     ofStrategy ??
     refuse('preflight-failed', impossibleGoal) ??
     refuse('preflight-failed', rollOfSkippedPool) ??
+    refuse('preflight-failed', endlessChangeInTheWay) ??
     refuse('unapplied-edit', unappliedEdits) ??
     refuse('terraform-failed', versionPlannedAgain)
   );
@@ -87,21 +88,32 @@ const impossibleGoal: Explanation = (review, context) => {
 
 /** The hold could never lift, since the provider knows nothing of `skip` or of the hold label. */
 const rollOfSkippedPool: Explanation = (review, context) => {
-  for (const { clusterId, addresses, patches, pins = [] } of review.intents) {
+  for (const { clusterId, addresses, patches, pins = [], rolledPools = [] } of review.intents) {
     const scope = scopeOf(clusterId, context);
     if (!scope) continue;
     const loopWants = (unit: Unit) => patches && (unit.providerWouldRoll || masterIsBehind(scope));
-    const pool = [...pins, ...scope.view.units.filter(loopWants)].find(
-      (one) => context.policy.pools.get(one.pool)?.skip,
-    )?.pool;
-    const isPinned = (unit: Unit) => pins.some((pin) => pin.pool === unit.pool);
-    const held = heldUnits(scope).find((unit) => loopWants(unit) || isPinned(unit));
+    const edited = [...pins.map(({ pool }) => pool), ...rolledPools];
+    const pool = [...edited, ...scope.view.units.filter(loopWants).map(({ pool }) => pool)].find(
+      (name) => context.policy.pools.get(name)?.skip,
+    );
+    const held =
+      heldUnits(scope).find((unit) => loopWants(unit) || edited.includes(unit.pool)) ??
+      scope.view.units.find((unit) => unit.isHeld && rolledPools.includes(unit.pool));
     if (pool === undefined && held)
       return `${describeHold(held, scope.view)}, but applying ${listOf(addresses)} would make the provider upgrade it. Take that edit back, or remove the label.`;
     if (pool === undefined) continue;
     return `Pool ${pool} of ${scope.view.name} is skipped in pools, but applying ${listOf(addresses)} would make the provider upgrade it. Take that edit back, or stop skipping the pool. To roll patches on the other pools, set worker-updates: all.`;
   }
   return undefined;
+};
+
+/** Terraform applies a change together with all that it depends on. */
+const endlessChangeInTheWay: Explanation = ({ intents, changes, dependents }, { cannotTarget }) => {
+  const due = new Set(changes.flatMap(({ address, noise }) => (noise ? [] : address)));
+  const isInTheWay = ({ address }: EndlessChange) =>
+    (cannotTarget && due.size > 0) ||
+    dependents.get(address)?.some((other) => other !== address && due.has(other));
+  return intents.flatMap(({ endless = [] }) => endless).find(isInTheWay)?.refusal;
 };
 
 const unappliedEdits: Explanation = ({ ignoredEdits, unread }, { policy: { onUnappliedEdit } }) => {

@@ -19,13 +19,20 @@ export async function reviewPlan(
   const classify = (change: Change) => platforms.flatMap((p) => p.classify(change) ?? [])[0];
 
   const plan = await terraform.plan(undefined, signal);
-  const changes = plan.changes.map((change) => {
+  const classified = plan.changes.map((change) => {
     const traits = classify(change);
     return { ...change, traits, noise: isNoise(change, traits, policy.ignoreDiffs) };
   });
-  if (isFirst) checkSelection(plan.resources, changes, context);
-  const clusters = selectClusters(plan.resources, context);
-  const planned = (await Promise.all(platforms.map((p) => p.interpret(plan, signal)))).flat();
+  if (isFirst) checkSelection(plan.resources, classified, context);
+  const { clusters, unreached } = await selectClusters(plan.resources, context);
+  const read = configurationReader(context);
+  const planned = (await Promise.all(platforms.map((p) => p.interpret(plan, signal, read)))).flat();
+  const endless = planned.flatMap((intent) => intent.endless ?? []);
+  const changes = classified.map((change) =>
+    endless.some(({ address, isMet }) => isMet && address === change.address)
+      ? { ...change, noise: true }
+      : change,
+  );
 
   // What a `removed` block forgets has no configuration left to read.
   const forgotten = changes.filter(({ action, after }) => action === 'record' && !after.id);
@@ -35,7 +42,10 @@ export async function reviewPlan(
   const edits = checksEdits ? await reviewEdits(staying(clusters), plan, context) : NO_EDITS;
   const intents = planned.map((intent) => withEdits(intent, edits.apiEdits));
 
-  const holdable = intents.filter(isUpgrade).flatMap((intent) => intent.addresses);
+  const holdable = [
+    ...intents.filter(isUpgrade).flatMap((intent) => intent.addresses),
+    ...endless.map(({ address }) => address),
+  ];
   const changed = changes.filter(({ type }) => type !== 'output').map(({ address }) => address);
   const mayHaveDependents = holdable.some((held) => changed.some((other) => other !== held));
   const fingerprints = changes.flatMap((change) => (change.noise ? [] : change.fingerprints));
@@ -43,6 +53,7 @@ export async function reviewPlan(
     ...edits,
     plan,
     clusters,
+    unreached,
     changes,
     intents,
     digest: terraform.digest([...fingerprints, ...edits.apiEdits.map(fingerprintOf)]),
@@ -60,11 +71,13 @@ export async function reviewPlan(
 export function findPins(
   clusters: readonly ClusterRef[],
   resources: readonly Resource[],
-  { terraform, platforms, signal }: ReviewContext,
+  context: ReviewContext,
 ): Promise<Pin[]> {
-  const readConfigured: ReadConfigured = (addresses) =>
-    terraform.readConfigured(addresses, signal, 'required');
-  return askPlatforms(clusters, platforms, (platform, own) =>
-    platform.findPins?.(own, resources, readConfigured),
+  return askPlatforms(clusters, context.platforms, (platform, own) =>
+    platform.findPins?.(own, resources, configurationReader(context)),
   );
+}
+
+function configurationReader({ terraform, signal }: ReviewContext): ReadConfigured {
+  return (addresses) => terraform.readConfigured(addresses, signal, 'required');
 }

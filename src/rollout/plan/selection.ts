@@ -1,7 +1,7 @@
 import type { ClusterRef } from '../model/cluster.js';
 import { Failure } from '../model/failure.js';
-import type { Resource, ReviewedChange } from '../model/plan.js';
-import type { Platform } from '../model/platform.js';
+import type { Resource, ReviewedChange, Unreached } from '../model/plan.js';
+import { platformOf, type Platform } from '../model/platform.js';
 import type { Policy } from '../model/policy.js';
 import type { Ports } from '../model/ports.js';
 import { listOf } from '../model/text.js';
@@ -12,12 +12,19 @@ export interface ReviewContext extends Ports {
 }
 
 /** The clusters to roll: in the order of the `clusters` input, or else all, by address. */
-export function selectClusters(resources: readonly Resource[], context: ReviewContext) {
-  const { platforms, policy } = context;
+export async function selectClusters(resources: readonly Resource[], context: ReviewContext) {
+  const { platforms, policy, signal } = context;
   const entries = policy.clusters;
   const found = discover(resources, platforms);
   const chosen = entries.length > 0 ? entries.flatMap((e) => resolve(e, found, platforms)) : found;
-  return [...new Map(chosen.map((cluster) => [cluster.id, cluster])).values()];
+  const clusters: ClusterRef[] = [];
+  const unreached: Unreached[] = [];
+  for (const cluster of new Map(chosen.map((one) => [one.id, one])).values()) {
+    const why = await platformOf(cluster, platforms).checkAccess?.(cluster, signal);
+    if (why) unreached.push({ cluster, why: context.redact(why) });
+    else clusters.push(cluster);
+  }
+  return { clusters, unreached };
 }
 
 /** Refuses an entry of `clusters` that names nothing, now or once `changes` are applied. */
@@ -39,7 +46,7 @@ export function checkSelection(
   const choices = found.map(({ address, name }) => `${address ?? ''} (${name})`);
   throw new Failure(
     'invalid-input',
-    `clusters: "${unknown}" matches no cluster. The state has ${listOf(choices) || 'none'}. Give an address, a name or a CRN, and check path and workspace.`,
+    `clusters: "${unknown}" matches no cluster. The state has ${listOf(choices) || 'none'}. Give an address, a name or the cloud's own id, and check path and workspace.`,
   );
 }
 

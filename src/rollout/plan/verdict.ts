@@ -102,6 +102,7 @@ export function judge(review: Review, context: PlanContext): Verdict {
 }
 
 function mustHold(intent: Intent, scope: ClusterScope, context: PlanContext): boolean {
+  if (intent.isFirm) return true;
   if (masterIsBehind(scope))
     return intent.providerRolls === true || !providerMayMove(intent, scope, context);
   if (!intent.providerRolls) return false;

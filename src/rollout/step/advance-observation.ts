@@ -4,12 +4,13 @@ import type { ClusterScope } from '../model/goal.js';
 import { groupsOf } from '../model/groups.js';
 import { inputsInUse, waitsOf } from '../model/policy.js';
 import { knowsGoal, needsRollback, type Roll } from '../model/progress.js';
-import { hasWork, isDraining, soakEndOf } from '../model/status.js';
+import { hasBegun, hasWork, isDraining, soakEndOf } from '../model/status.js';
 import { duration } from '../model/text.js';
 import { isVerifying } from '../model/upgrades.js';
 import { compareVersions } from '../model/version.js';
 import { strategyOf } from '../strategies/index.js';
 import { forgetFinishedClusters, trackWorkloads } from './advance-workloads.js';
+import { expectExpiry } from './advance-access.js';
 import { clusterDraftOf, type Draft } from './draft.js';
 import type { NodeAccess, Observation } from './events.js';
 import { hasSettled, scopesOf, type State } from './state.js';
@@ -86,6 +87,9 @@ export function trackClusters(before: State['views'], draft: Draft): void {
     strategy.track?.({ ...cluster, now, wasSettling, previous: before.get(id) });
     if ((knowsPins || !strategy.hasPins) && hasWork(cluster))
       draft.journal.report({ kind: 'changes' });
+    // An apply that upgrades nothing keeps its whole budget, as the credentials may last longer.
+    if ((knowsPins && hasWork(cluster)) || hasBegun(cluster) || cluster.view.busyWith)
+      expectExpiry(cluster.view, draft);
     // The provider takes a cancelled upgrade for a finished one, so its apply settled nothing.
     if (address && roll.masterCancelledSince !== undefined)
       terraform.covered = terraform.covered.filter((key) => !key.startsWith(`${address}:`));
@@ -108,9 +112,9 @@ export function trackClusters(before: State['views'], draft: Draft): void {
 
 /** Whether something is under way that has a timeout of its own. A worker that is only ready has none. */
 function isMoving(scope: ClusterScope): boolean {
-  const { masterRequest, upgrades } = scope.roll;
+  const { masterRequest, addOnRequest, upgrades } = scope.roll;
   return (
-    masterRequest !== undefined ||
+    (masterRequest ?? addOnRequest) !== undefined ||
     soakEndOf(scope) !== undefined ||
     isDraining(scope) ||
     upgrades.some((one) => !one.failure && (one.stage === 'upgrade' || isVerifying(one)))

@@ -2,15 +2,17 @@ import type { ClusterRef } from '../model/cluster.js';
 import { masterIsBehind, settingsDue } from '../model/goal.js';
 import type { Pin, Review, Verdict } from '../model/plan.js';
 import { needsRollback, newRoll, type Roll, type RollDraft } from '../model/progress.js';
-import { isFinished } from '../model/status.js';
+import { hasEndedStage, isFinished } from '../model/status.js';
 import { count, duration, listOf, union } from '../model/text.js';
 import { disturbAll, noteMovingMaster } from '../model/workload-baseline.js';
 import { findDestructive, objectIdOf } from '../plan/destroy.js';
 import { changeKeysOf, describeChange } from '../plan/noise.js';
 import { findWithheld } from '../plan/withheld.js';
 import { DRAIN_TRIES, rollback } from '../strategies/index.js';
+import { recordUnreached, refuseUnreached } from './advance-access.js';
+import { goalOfAddOns, goalOfPools } from './goals.js';
 import { recordApproval, recordIgnoredEdits, spendApproval } from './advance-approval.js';
-import { USUAL_CREATION_TIME } from './credentials.js';
+import { uninterruptibleTimeOf } from './credentials.js';
 import { clusterDraftOf, touch, type Draft } from './draft.js';
 import type { ApplyEffect, Discovery, Result } from './events.js';
 import { othersRoll } from './guards.js';
@@ -18,7 +20,8 @@ import { scopesOf } from './state.js';
 
 const MAX_APPLIES = 8;
 
-export function discovered({ clusters, outputs, pins }: Discovery, draft: Draft): void {
+export function discovered({ clusters, unreached, outputs, pins }: Discovery, draft: Draft): void {
+  if (refuseUnreached(unreached, draft)) return;
   const isLeftOut = ({ cluster }: Roll) => !clusters.some(({ id }) => id === cluster.id);
   const changed = draft.progress.rolls.find((roll) => needsRollback(roll) && isLeftOut(roll));
   if (changed) {
@@ -29,13 +32,8 @@ export function discovered({ clusters, outputs, pins }: Discovery, draft: Draft)
   draft.progress.terraform.outputs = outputs;
   if (draft.facts.mode === 'workers') draft.progress.terraform.next = 'never';
   keepRollsOf(clusters, draft);
-  if (pins) for (const roll of draft.progress.rolls) roll.goal.pins = pinsOf(roll, pins);
-}
-
-/** Of two pins for one pool, the later holds. */
-function pinsOf({ cluster }: Roll, pins: readonly Pin[]): RollDraft['goal']['pins'] {
-  const own = pins.filter(({ clusterId }) => clusterId === cluster.id);
-  return [...new Map(own.map(({ pool, version }) => [pool, { pool, version }])).values()];
+  if (!pins) return;
+  for (const roll of draft.progress.rolls) roll.goal = { ...roll.goal, ...goalOfPools(roll, pins) };
 }
 
 function keepRollsOf(clusters: readonly ClusterRef[], { progress }: Draft): void {
@@ -49,19 +47,20 @@ function keepRollsOf(clusters: readonly ClusterRef[], { progress }: Draft): void
 /** Goals come from the latest plan and the approved edits, and wait until the plan is judged. */
 export function planned(review: Review, draft: Draft): void {
   const { terraform } = draft.progress;
+  if (refuseUnreached(review.unreached, draft)) return;
+  recordUnreached(review.unreached, draft);
   keepRollsOf(review.clusters, draft);
   for (const roll of draft.progress.rolls) {
     const intent = review.intents.find(({ clusterId }) => clusterId === roll.cluster.id);
     if (intent?.patches && !roll.goal.patches) roll.minimumVersions = [];
-    // A setting stays a goal after Terraform has written it, as the cloud may be slow to show it.
-    const settings = [...roll.goal.settings, ...(intent?.settings ?? [])];
     const edit = terraform.apiEdits?.find((one) => one.master && one.clusterId === roll.cluster.id);
     roll.goal = {
       master: intent?.master ?? edit?.master,
       byApply: intent?.masterByApply,
       patches: intent?.patches ?? false,
-      pins: pinsOf(roll, [...review.pins, ...(intent?.pins ?? []), ...(intent?.spared ?? [])]),
-      settings: [...new Map(settings.map((one) => [`${one.pool} ${one.name}`, one])).values()],
+      ...goalOfPools(roll, review.pins, intent),
+      addOns: goalOfAddOns(roll, intent),
+      isStaged: intent?.isStaged,
     };
     const pools = draft.views.get(roll.cluster.id)?.pools ?? [];
     const added = (intent?.zones ?? []).filter((zone) => !pools.some((pool) => zone in pool.sizes));
@@ -73,7 +72,9 @@ export function planned(review: Review, draft: Draft): void {
     terraform.covered = terraform.covered.filter((key) => planned.has(key));
   // A change that a resource shows straight after it was created is perpetual.
   const built = new Set(terraform.justBuilt);
-  const perpetual = review.changes.filter(({ address, traits }) => built.has(address) && !traits);
+  const perpetual = review.changes.filter(
+    (one) => built.has(one.address) && !one.traits && !one.isDeposed,
+  );
   terraform.covered = union(terraform.covered, perpetual.flatMap(changeKeysOf));
   terraform.justBuilt = [];
   draft.review = review;
@@ -103,12 +104,16 @@ function recordVerdict(review: Review, verdict: Verdict, draft: Draft): void {
 
 export function planSetAside(review: Review, verdict: Verdict, draft: Draft): void {
   recordVerdict(review, verdict, draft);
-  for (const { clusterId } of verdict.held) {
+  for (const { clusterId, isFirm } of verdict.held) {
     const cluster = clusterDraftOf(clusterId, draft);
+    // Another plan would be this one again.
+    if (cluster && hasEndedStage(cluster)) delete cluster.roll.goal.isStaged;
     if (!cluster || !isFinished(cluster)) continue;
     const { roll, view } = cluster;
+    roll.chasedStragglers = true;
+    if (isFirm) continue;
     draft.journal.info(`The provider would still upgrade workers of ${view.name}; doing it first.`);
-    roll.chasedStragglers = roll.goal.patches = true;
+    roll.goal.patches = true;
     roll.minimumVersions = [];
   }
   draft.progress.terraform.interruptions = 0;
@@ -170,9 +175,10 @@ export function applyStarted(effect: ApplyEffect, draft: Draft): void {
       ? `Applying ${count(verdict.apply.length, 'change')}.`
       : 'Recording the new version in the Terraform state.',
   );
-  if (uninterruptible && timeLeft < USUAL_CREATION_TIME.cluster) {
+  const usual = Math.max(0, ...review.changes.map(uninterruptibleTimeOf));
+  if (uninterruptible && timeLeft < usual) {
     draft.journal.warn(
-      `This apply cannot safely be stopped and often takes ${duration(USUAL_CREATION_TIME.cluster)}, but only ${duration(timeLeft)} of the budget is left. It will run past the deadline if it must, so make sure that the job's timeout-minutes allows for that.`,
+      `This apply cannot safely be stopped and often takes ${duration(usual)}, but only ${duration(timeLeft)} of the budget is left. It will run past the deadline if it must, so make sure that the job's timeout-minutes allows for that.`,
     );
   }
 }
@@ -197,6 +203,11 @@ export function applyEnded(effect: ApplyEffect, result: Result, draft: Draft): v
     if (moved) noteMovingMaster(moved, draft.now);
   }
 
+  for (const { clusterId, addOnAddresses = [] } of effect.review.intents) {
+    const isRestarted = verdict.apply.some(({ address }) => addOnAddresses.includes(address));
+    const restarted = isRestarted && clusterDraftOf(clusterId, draft)?.roll;
+    if (restarted) noteMovingMaster(restarted, draft.now);
+  }
   if (result.kind === 'untargetable') {
     draft.journal.info(`A part of the plan cannot be applied alone: ${result.why}`);
     draft.review = effect.review;

@@ -145,6 +145,8 @@ function ended(effect: Effect, result: Result, draft: Draft): void {
       if (result.kind === 'postponed') draft.uncordonAfter = now + policy.pollInterval;
       return;
     case 'send':
+      // Hours may pass before the master's next try, so its hook runs again then.
+      if (responseIn(result).demandsStrictSkew) draft.preparedMasters = new Map();
       return tellStrategy(effect.cluster, { ...effect.request, ...responseIn(result) }, draft);
     case 'task':
       return taskEnded(effect, result, draft);

@@ -9,7 +9,12 @@ import type { State } from './state.js';
 const SHORTEST_USEFUL_LIFE = 5 * 60_000;
 const MAX_EARLY_EXPIRIES = 3;
 
-export const USUAL_CREATION_TIME = { cluster: 90 * 60_000, pool: 30 * 60_000 };
+const USUAL_CREATION_TIME = { cluster: 90 * 60_000, pool: 30 * 60_000 };
+
+/** How long a change usually takes during which Terraform must not be stopped. */
+export function uninterruptibleTimeOf({ traits }: ReviewedChange): number {
+  return traits?.uninterruptible ? (traits.creationTime ?? USUAL_CREATION_TIME[traits.kind]) : 0;
+}
 
 export function countEarlyExpiries({ problem, progress, facts, now, openedAt }: State): number {
   const endedAt = problem?.isExpiry ? now : (facts.expiry?.at ?? Infinity);
@@ -48,12 +53,10 @@ export function refuseShortCredentials(
 ): Decision | undefined {
   if (!terraformExpiry) return undefined;
   const left = Math.max(terraformExpiry.at - now, 0);
-  const needOf = ({ traits }: ReviewedChange) =>
-    traits?.uninterruptible ? USUAL_CREATION_TIME[traits.kind] : 0;
-  const longest = changes.find((change) => needOf(change) > left);
+  const longest = changes.find((change) => uninterruptibleTimeOf(change) > left);
   if (!longest) return undefined;
   return fail({
     reason: 'preflight-failed',
-    message: `Applying ${longest.address} cannot safely be stopped and often takes ${duration(needOf(longest))}, but ${terraformExpiry.variable} shows that Terraform's credentials expire in ${duration(left)}. The apply was not started. Give the job credentials that last longer or can be renewed, then run the workflow again.`,
+    message: `Applying ${longest.address} cannot safely be stopped and often takes ${duration(uninterruptibleTimeOf(longest))}, but ${terraformExpiry.variable} shows that Terraform's credentials expire in ${duration(left)}. The apply was not started. Give the job credentials that last longer or can be renewed, then run the workflow again.`,
   });
 }

@@ -8,13 +8,22 @@ export class EffectRunner {
   private readonly running = new Map<Effect, { ended: Promise<void>; own: AbortController }>();
   private readonly ended: Event[] = [];
   private wake = new AbortController();
+  private deadline = Infinity;
 
   constructor(private readonly context: Omit<EffectContext, 'signal'>) {
-    const { clock, cancelled, facts } = context;
+    const { cancelled, facts } = context;
     this.timeIsUp = AbortSignal.any([this.stopping.signal, cancelled]);
     // Node.js keeps a combined signal alive for as long as it has a listener.
     this.timeIsUp.addEventListener('abort', () => this.wake.abort(), { once: true });
-    void clock.sleep(facts.deadline - clock.now(), this.timeIsUp).then(() => this.stopping.abort());
+    this.endBy(facts.deadline);
+  }
+
+  /** A deadline can only come nearer. */
+  endBy(deadline: number): void {
+    if (deadline >= this.deadline) return;
+    this.deadline = deadline;
+    const { clock } = this.context;
+    void clock.sleep(deadline - clock.now(), this.timeIsUp).then(() => this.stopping.abort());
   }
 
   start(effects: readonly (Effect | Interrupt)[]): Event[] {

@@ -6,7 +6,7 @@ import type { Inspection } from '../model/findings.js';
 import type { ClusterScope } from '../model/goal.js';
 import type { ListedPod, Workloads } from '../model/kubernetes.js';
 import type { Outcome } from '../model/outcome.js';
-import type { Change, Pin, Review, Values, Verdict } from '../model/plan.js';
+import type { Change, Pin, Review, Unreached, Values, Verdict } from '../model/plan.js';
 import type { MasterHook } from '../model/policy.js';
 import type { ApplyFailure, StopRequest } from '../model/ports.js';
 import type { Progress } from '../model/progress.js';
@@ -81,6 +81,7 @@ export function runsTerraform({ kind }: Effect): boolean {
 
 export interface Discovery {
   readonly clusters: readonly ClusterRef[];
+  readonly unreached: readonly Unreached[];
   readonly outputs: Values;
   /** Only where no plan follows to find them. */
   readonly pins?: readonly Pin[];

@@ -1,4 +1,10 @@
-import { describeHold, heldUnits, whyLeftBehind } from '../model/goal.js';
+import {
+  describeHold,
+  describeOtherNodes,
+  otherNodesBehind,
+  heldUnits,
+  whyLeftBehind,
+} from '../model/goal.js';
 import { listOf } from '../model/text.js';
 import { findStillShort } from '../model/workload-health.js';
 import { SETTLING } from './decisions.js';
@@ -26,7 +32,12 @@ export function finish(state: State): Decision {
       return why ? `Pool ${name} of ${scope.view.name} is ${why}.` : [];
     }),
   );
-  const workers = `every ${leftOut.length + held.length > 0 ? 'other ' : ''}worker is done`;
+  const lagging = scopes.flatMap(({ view }) =>
+    otherNodesBehind(view.master.version, 0, view).map(
+      (nodes) => `${view.name} has ${describeOtherNodes(nodes, view)}. ${nodes.remedy}`,
+    ),
+  );
+  const workers = `every ${leftOut.length + held.length + lagging.length > 0 ? 'other ' : ''}worker is done`;
   const edits = (terraform.ignoredEdits ?? []).map(
     ({ address, attribute }) => `${attribute} of ${address}`,
   );
@@ -46,8 +57,14 @@ export function finish(state: State): Decision {
   const why = [
     ...soaks,
     ...leftOut,
+    ...lagging,
     ...held.slice(0, 10),
-    scopes.length > 0 ? done : 'There is no cluster to roll.',
+    ...(terraform.unreached
+      ? [
+          `Terraform alone has worked on ${listOf(terraform.unreached)}, which the action cannot reach.`,
+        ]
+      : []),
+    scopes.length > 0 ? done : `There is no ${terraform.unreached ? 'other ' : ''}cluster to roll.`,
     ...(broken.length > 0
       ? [
           `Short of pods from before the rollout, or for a cause of their own: ${listOf(broken, 5)}.`,

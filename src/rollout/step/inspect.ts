@@ -1,5 +1,5 @@
 import { Denied, Failure, Outage, TooLarge } from '../model/failure.js';
-import { isBehind, masterGoalOf } from '../model/goal.js';
+import { isBehind, masterGoalOf, pinOf } from '../model/goal.js';
 import type { Workloads } from '../model/kubernetes.js';
 import { platformOf } from '../model/platform.js';
 import type { Ports } from '../model/ports.js';
@@ -54,6 +54,8 @@ export async function inspectCluster(
       master,
       pools,
       settings: roll.goal.settings,
+      pins: roll.goal.pins.filter(({ pool }) => pinOf(pool, scope)),
+      addOns: roll.goal.addOns ?? [],
       kube,
       now: scope.now,
     };

@@ -8,6 +8,7 @@ import { platformOf } from '../model/platform.js';
 import type { Ports } from '../model/ports.js';
 import type { Roll } from '../model/progress.js';
 import { currentScope, hasWork, isDraining } from '../model/status.js';
+import { union } from '../model/text.js';
 import { strategyOf } from '../strategies/index.js';
 import {
   runsTerraform,
@@ -107,7 +108,16 @@ async function readCluster(
   const { policy, facts, progress, now } = state;
   const { cluster } = roll;
   const kube = ports.kubernetes(cluster);
-  const sources = { nodes, kube, drains: policy.drain !== 'off', ingress: policy.waitForIngress };
+  const sources = {
+    nodes,
+    kube,
+    drains: policy.drain !== 'off',
+    ingress: policy.waitForIngress,
+    patches: policy.workerUpdates === 'all',
+    addOns: union(
+      roll.goal.addOns?.flatMap(({ name, version }) => (version.length > 0 ? name : [])),
+    ),
+  };
   const view = await platformOf(cluster, ports.platforms).observe(cluster, sources, signal);
   if (!view || nodes) return { view, access };
 

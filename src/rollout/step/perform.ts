@@ -96,9 +96,9 @@ async function discover(standsAlone: boolean, context: EffectContext): Promise<D
       ? { resources: [], outputs: {} }
       : await terraform.readState(signal);
   if (standsAlone) checkSelection(resources, [], context);
-  const clusters = selectClusters(resources, context);
+  const { clusters, unreached } = await selectClusters(resources, context);
   const pins = standsAlone ? await findPins(clusters, resources, context) : undefined;
-  return { clusters, pins, outputs: context.redact(outputs) };
+  return { clusters, unreached, pins, outputs: context.redact(outputs) };
 }
 
 async function apply(effect: ApplyEffect, context: EffectContext): Promise<Result> {

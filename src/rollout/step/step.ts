@@ -24,6 +24,7 @@ export async function runStep(
   const record = (events: readonly Event[]) => {
     const advanced = advance(state, events, ports.clock.now());
     state = advanced.state;
+    effects.endBy(state.facts.deadline);
     report.add(advanced.notes, state.now);
   };
 

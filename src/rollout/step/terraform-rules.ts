@@ -4,6 +4,7 @@ import type { Review, Verdict } from '../model/plan.js';
 import { waitsOf } from '../model/policy.js';
 import {
   currentScope,
+  hasEndedStage,
   hasWork,
   isFinished,
   isUnderWay,
@@ -49,11 +50,14 @@ export const planWhenDue: Rule = (state) => {
   const lastPlanIsDue =
     next === 'after-roll' && scopes.every(isFinished) && !(applied && facts.branchMoved);
   const fixIsDue = !facts.branchMoved && mayReleaseFix(withheld, scopes);
-  const isDue = next === 'now' || lastPlanIsDue || fixIsDue || postponedApplyIsDue(state);
+  const stageIsDue = next === 'after-roll' && scopes.some(hasEndedStage);
+  const isDue =
+    next === 'now' || lastPlanIsDue || fixIsDue || stageIsDue || postponedApplyIsDue(state);
   if (facts.mode === 'workers' || !isDue) return undefined;
 
   const busy = scopes.find(
-    ({ roll, view }) => roll.masterRequest ?? view.busyWith ?? view.master.state === 'busy',
+    ({ roll, view }) =>
+      roll.masterRequest ?? roll.addOnRequest ?? view.busyWith ?? view.master.state === 'busy',
   );
   if (!busy || facts.mode === 'preview') {
     const checksEdits = !editsAreKnown || policy.onUnappliedEdit !== 'warn';
@@ -185,9 +189,14 @@ function requireTime(share: number, state: State): Decision | undefined {
 
 /** Workers that the provider still wants to upgrade get one more roll. After that, a person decides. */
 function failOnStuckHold(verdict: Verdict, context: PlanContext): Decision | undefined {
-  for (const { clusterId, addresses } of verdict.held) {
+  for (const { clusterId, addresses, isFirm } of verdict.held) {
     const scope = scopeOf(clusterId, context);
     if (!scope?.roll.chasedStragglers || !isFinished(scope)) continue;
+    if (isFirm)
+      return fail({
+        reason: 'stalled',
+        message: `Applying ${listOf(addresses)} would make the provider upgrade nodes of ${scope.view.name}, so it was not applied. The action cannot make that upgrade, as the plan does not show its values, or shows a change that ${scope.view.name} has already. Give the version and the image values that are known at plan time, then run the workflow again.`,
+      });
     const wanted = idsOf(scope.view.units.filter((unit) => unit.providerWouldRoll));
     return fail({
       reason: 'stalled',

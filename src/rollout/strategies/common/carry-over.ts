@@ -12,6 +12,7 @@ export function reviveFailures(roll: RollDraft): void {
   delete roll.runnerLeft;
   roll.ingress = [];
   delete roll.masterRequest;
+  delete roll.addOnRequest;
 }
 
 /**

@@ -112,7 +112,7 @@ export function trackControlPlane(draft: ClusterDraft): void {
 
 /** An earlier request is pending, the cloud is busy or soaking, the nodes are unread, or it backs off. */
 export function takesNoRequests({ roll, view, now }: ClusterScope): boolean {
-  const pending = roll.masterRequest ?? roll.poolRequest;
+  const pending = roll.masterRequest ?? roll.poolRequest ?? roll.addOnRequest;
   return (
     Boolean(pending ?? view.busyWith ?? view.nodesProblem ?? view.master.soak) || now < roll.retryAt
   );
@@ -137,6 +137,13 @@ export function recordControlPlane(event: RequestEvent<ControlPlaneRequest>, dra
   const isSending = event.answer === 'sending';
   if (event.kind === 'upgrade-master') {
     const { version } = event;
+    if (event.demandsStrictSkew && !roll.hasStrictSkew) {
+      roll.hasStrictSkew = true;
+      delete roll.masterRequest;
+      return journal.progress(
+        `The pools of ${view.name} go first, as the cloud says: ${event.detail ?? ''}.`,
+      );
+    }
     const pending = recordRequest(event, 'the master', draft);
     const move = `from ${showVersion(view.master.version, view)} to ${showVersion(version, view)}`;
     roll.masterRequest = pending && { ...pending, version };

@@ -7,6 +7,9 @@ import {
   masterIsBehind,
   showVersion,
   unitsDue,
+  skewOf,
+  otherNodesBehind,
+  describeOtherNodes,
   unitsTooOldFor,
   whyLeftBehind,
   type ClusterScope,
@@ -49,8 +52,15 @@ export function findSkewObstacles(scope: ClusterScope): Obstacle[] {
   const goal = roll.goal.master;
   // An apply that waits for the window comes first, and may delete that pool.
   if (!goal || !masterIsBehind(scope) || roll.awaitsApply) return [];
-  const tooOld = unitsTooOldFor(goal, view);
-  const risk = `would trail a master on ${showVersion(goal, view)} by more than ${count(view.skew, 'minor')}`;
+  const trails = (skew: number) =>
+    `would trail a master on ${showVersion(goal, view)} by more than ${count(skew, 'minor')}`;
+  const stranded = otherNodesBehind(goal, view.skew, view).find((one) => !one.followMaster);
+  if (stranded) {
+    const message = `${view.name} has ${describeOtherNodes(stranded, view)}, which ${trails(view.skew)}. ${stranded.remedy} Or choose a lower version.`;
+    return [obstacle('roll', message)];
+  }
+  const [tooOld, skew] = [unitsTooOldFor(goal, scope), skewOf(scope)];
+  const risk = trails(skew);
   const held = tooOld.find(({ isHeld }) => isHeld);
   if (held)
     return [
@@ -60,7 +70,7 @@ export function findSkewObstacles(scope: ClusterScope): Obstacle[] {
       ),
     ];
   return union(tooOld.map(({ pool }) => pool)).flatMap((pool) => {
-    const why = whyLeftBehind(pool, goal, view.skew, scope);
+    const why = whyLeftBehind(pool, goal, skew, scope);
     if (!why) return [];
     const message = `Pool ${pool} of ${view.name} is ${why}, and ${risk}. Upgrade that pool too, or choose a lower version.`;
     return obstacle('roll', message);

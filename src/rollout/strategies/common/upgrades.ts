@@ -2,6 +2,7 @@ import { idsOf, poolOf, type ClusterView, type Unit } from '../../model/cluster.
 import {
   currentOffer,
   revisionOf,
+  settingsSentWith,
   targetOf,
   unitsDue,
   type ClusterScope,
@@ -25,7 +26,8 @@ export function newUpgrade(unit: Unit, scope: ClusterScope): UpgradeFields {
   const { id, pool, zone } = unit;
   const { now } = scope;
   // Not the goal's settings: between two minors, a pool still has its old operating system.
-  const { settings = {} } = poolOf(pool, scope.view) ?? {};
+  const settings = { ...poolOf(pool, scope.view)?.settings };
+  for (const { name, value } of settingsSentWith(unit, scope)) settings[name] = value;
   const [from, to] = [revisionOf(unit, scope.view), targetOf(unit, scope)];
   const mustPass = scope.roll.failedWorkers?.includes(id) || undefined;
   return { unit: id, pool, zone, since: now, at: now, from, to, settings, mustPass };

@@ -79,6 +79,7 @@ function findReason(scope: ClusterScope, own: OwnReasons): string {
   if (roll.masterRequest || master.state === 'busy') return `the master of ${name}`;
   if (master.state !== 'ready') return `the master of ${name} (${master.detail})`;
   if (view.nodesProblem) return `the nodes of ${name} (${view.nodesProblem})`;
+  if (roll.addOnRequest) return `the add-on ${roll.addOnRequest.name} of ${name}`;
   if (master.soak && hasWork(scope)) return master.soak.detail;
   if (soakEnd) return `the soak in ${name}, which ends at ${new Date(soakEnd).toISOString()}`;
   return (

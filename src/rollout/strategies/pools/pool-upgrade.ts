@@ -41,8 +41,13 @@ export function transitionPool(
     isUnderWay: isBusy && (upgrade.answer === 'accepted' || !unit.mayBeOtherWork),
     isQueued: unit?.mayBeOtherWork,
     // A cloud does not announce every pause that a pool's settings ask for.
-    pauses: unit?.pace.extra,
+    pauses: unit && unit.pace.extra + unseenTimeOf(unit, event.policy.workerTimeout),
   });
   if (outcome === 'back') return { upgrade: { ...next, stage: 'verify', upAt: now }, outcome };
   return { upgrade: next, outcome: hasProgressed ? 'progressed' : outcome };
+}
+
+/** Where no finished node restarts the timeout, each batch of nodes after the first gets its own. */
+function unseenTimeOf({ showsNoProgress, nodes, pace }: PoolUnit, timeout: number): number {
+  return showsNoProgress ? Math.max(0, Math.ceil(nodes.total / pace.atOnce) - 1) * timeout : 0;
 }

@@ -1,7 +1,8 @@
 import { partition } from 'es-toolkit';
 import type { PoolsRequest, PoolUnit } from '../../model/cluster.js';
-import { targetOf } from '../../model/goal.js';
+import { settingsSentWith, targetOf } from '../../model/goal.js';
 import { nodesLeftIn } from '../../model/status.js';
+import { nextAddOnActions } from '../common/add-ons.js';
 import { nextControlPlaneActions, takesNoRequests } from '../common/control-plane.js';
 import { neverFits } from '../common/obstacles.js';
 import type { Action } from '../common/strategy.js';
@@ -10,19 +11,20 @@ import { needsTimeToRecover } from './gates.js';
 import { hasFreeSlot, poolsInSlots, type PoolsScope } from './slots.js';
 
 /**
- * The master and the pools' settings come first. Each decision asks for one pool, and the next
+ * The master, its add-ons and the pools' settings come first. Each decision asks for one pool, and the next
  * follows as soon as the cloud has answered. So pools start in order, and each on a fresh read.
  */
 export function nextPoolActions(scope: PoolsScope): Action<PoolsRequest>[] {
   const { view } = scope;
   const busyWith = view.takesMorePools ? undefined : view.busyWith;
   if (takesNoRequests({ ...scope, view: { ...view, busyWith } })) return [];
-  const controlPlane = nextControlPlaneActions(scope);
+  const controlPlane = nextAddOnActions(scope) ?? nextControlPlaneActions(scope);
   if (controlPlane) return view.busyWith ? [] : controlPlane;
   const unit = hasFreeSlot(scope) && choosePool(scope);
   // A pool whose upgrade failed may be what the workloads lack.
   if (!unit || (!isRetry(unit, scope) && needsTimeToRecover(scope))) return [];
-  const request = { kind: 'upgrade-pool', unit, version: targetOf(unit, scope) } as const;
+  const [version, settings] = [targetOf(unit, scope), settingsSentWith(unit, scope)];
+  const request = { kind: 'upgrade-pool', unit, version, settings } as const;
   return [{ kind: 'send', request, windowTime: windowTimeFor(unit, scope) }];
 }
 

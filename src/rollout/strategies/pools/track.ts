@@ -3,6 +3,7 @@ import type { RollDraft } from '../../model/progress.js';
 import { union } from '../../model/text.js';
 import type { PoolUpgrade, Upgrade } from '../../model/upgrades.js';
 import { disturbNodes } from '../../model/workload-baseline.js';
+import { recordAddOn, trackAddOn } from '../common/add-ons.js';
 import { recordControlPlane, trackControlPlane } from '../common/control-plane.js';
 import {
   adoptUpgrades,
@@ -30,6 +31,7 @@ export function trackPools(read: ClusterRead<PoolsView>): void {
   const { roll, view } = read;
   suspectUncleared(read);
   trackControlPlane(read);
+  trackAddOn(read);
   roll.canary = canaryOf(read);
   // An upgrade that is running takes a slot, so it is followed whoever began it.
   const running = view.units.filter((unit) => unit.condition === 'busy' && !unit.mayBeOtherWork);
@@ -55,6 +57,8 @@ function followPool(before: PoolUpgrade, read: ClusterRead<PoolsView>): 'ended' 
     journal.progress(`Pool ${upgrade.unit}: ${event.unit?.detail ?? ''}.`);
   if (outcome === 'back') return followPool(upgrade, read);
   if (outcome === 'lost') rememberFailure(upgrade, roll);
+  if (outcome === 'passed' && upgrade.role === 'regular' && policy.workerUpdates === 'all')
+    roll.renewed = union(roll.renewed, [upgrade.unit]);
   if (outcome === 'lost' || outcome === 'passed' || outcome === 'surplus') return 'ended';
   // An upgrade goes on from where it failed, so the pool is chosen again while max-failures allows.
   if (upgrade.failure?.reason !== 'worker-failed' || roll.retries >= policy.maxFailures)
@@ -81,6 +85,7 @@ export function recordPoolEvent(
   const { roll, view, now, journal } = draft;
   if (event.kind === 'upgrade-master' || event.kind === 'set-pool')
     return recordControlPlane(event, draft);
+  if (event.kind === 'upgrade-add-on') return recordAddOn(event, draft);
   if (event.kind === 'inspected') return;
   const { unit } = event.kind === 'task-ended' ? event.task : event;
   const known = roll.upgrades

@@ -1,0 +1,127 @@
+import { expect, test } from 'vitest';
+import { eks, eksUpgrade, expectAllOn, requestsOf, TWO_ADD_ONS } from '../support/eks-world.js';
+import { expectChainToComplete, expectFailure } from '../support/expectations.js';
+import { expectNothingLeft, warningsOf } from '../support/gke-world.js';
+
+const groups = [{ name: 'web', nodes: 2 }];
+const PROXY = [{ name: 'kube-proxy', version: 'v1.31.0-eksbuild.2' }];
+
+test('add-ons stay supported at each hop, and take their own minors one at a time', async () => {
+  const { world, cluster, aws } = eksUpgrade(
+    { to: '1.33', groups, addOns: TWO_ADD_ONS },
+    { switches: { addOnsRefuseJumps: true } },
+  );
+  expectChainToComplete(await world.settle());
+  expect(requestsOf(aws)).toEqual([
+    ...['coredns v1.11.4', 'vpc-cni v1.19.0', 'master 1.32'],
+    ...['vpc-cni v1.20.1', 'web', 'master 1.33'],
+    // No version of CoreDNS supports both minors here.
+    ...['coredns v1.12.1', 'vpc-cni v1.21.0 by provider', 'web'],
+  ]);
+  expectAllOn(cluster, '1.33');
+  await expectNothingLeft(world);
+});
+
+test('an add-on that the module updates after the groups does not stay unsupported meanwhile', async () => {
+  const { world, aws } = eksUpgrade({
+    master: '1.32',
+    to: '1.33',
+    layout: 'module',
+    groups,
+    addOns: [{ name: 'coredns' }],
+  });
+  expectChainToComplete(await world.settle());
+  expect(requestsOf(aws)).toEqual(['master 1.33', 'coredns v1.12.1', 'web']);
+});
+
+test('an add-on without a version moves only as far as it must', async () => {
+  const { world, aws } = eksUpgrade({ to: '1.33', layout: 'unversioned', groups, addOns: PROXY });
+  const jobs = await world.settle();
+  expectChainToComplete(jobs);
+  expect(requestsOf(aws)).toEqual([
+    'master 1.32',
+    'kube-proxy v1.32.0',
+    'web',
+    'master 1.33',
+    'web',
+  ]);
+  expect(warningsOf(jobs).join()).not.toContain('add-on/');
+});
+
+test('an add-on that the configuration pins is left there, with a warning', async () => {
+  const { world, cluster, aws } = eksUpgrade({ to: '1.33', groups, addOns: PROXY });
+  cluster.editAddOn('kube-proxy', { addon_version: PROXY[0].version });
+  const jobs = await world.settle();
+  expectChainToComplete(jobs);
+  expect(aws.writes.filter(({ addOn }) => addOn)).toEqual([]);
+  expect(warningsOf(jobs).join()).toMatch(
+    /kube-proxy stays on v1.31.0.*does not support Kubernetes 1.33/,
+  );
+});
+
+test('a step keeps the role and the configuration of the add-on, and its way with conflicts', async () => {
+  const own = {
+    serviceAccountRoleArn: 'arn:aws:iam::111122223333:role/cni',
+    configurationValues: '{"a":1}',
+  };
+  const { world, cluster, aws } = eksUpgrade({
+    layout: 'unversioned',
+    groups,
+    addOns: [{ name: 'vpc-cni', ...own }, { name: 'coredns' }],
+  });
+  cluster.editAddOn('coredns', { resolve_conflicts_on_update: 'OVERWRITE' });
+  expectChainToComplete(await world.settle());
+  expect(cluster.model.addOn('vpc-cni')).toMatchObject({ ...own, installed: 'v1.19.0-eksbuild.1' });
+  const conflicts = aws.writes.flatMap(({ addOn, request }) =>
+    addOn ? request.resolveConflicts : [],
+  );
+  expect(conflicts).toEqual(['OVERWRITE', 'PRESERVE']);
+});
+
+test.each([true, false])(
+  'a failed step stops the rollout before the control plane, and the next run repeats it (shows its target: %s)',
+  async (addOnShowsTargetEarly) => {
+    const { world, cluster, aws } = eksUpgrade(
+      { groups, addOns: [{ name: 'coredns' }] },
+      { switches: { addOnShowsTargetEarly } },
+    );
+    cluster.spoil('add-on');
+    expectFailure(
+      (await world.settle()).at(-1),
+      'master-failed',
+      /add-on coredns of eks-1 failed.*ConfigurationConflict/,
+    );
+    expect(requestsOf(aws)).toEqual(['coredns v1.11.4']);
+    expectChainToComplete(await world.settle());
+    expect(requestsOf(aws)).toEqual(['coredns v1.11.4', 'coredns v1.11.4', 'master 1.32', 'web']);
+  },
+);
+
+test.each([
+  ['the action', 'client', { layout: 'unversioned' }, ['vpc-cni v1.19.0']],
+  ['Terraform', 'provider', { layout: 'module' }, ['master 1.32', 'vpc-cni v1.21.0 by provider']],
+])(
+  'an add-on from %s that breaks a workload stops the rollout there',
+  async (_, sender, spec, requests) => {
+    const { world, cluster, aws } = eksUpgrade({ ...spec, groups, addOns: [{ name: 'vpc-cni' }] });
+    cluster.kube.addDeployment({ name: 'shop', replicas: 2 });
+    cluster.model.watchers.push(({ kind, by }) => {
+      if (kind === 'add-on' && by === sender)
+        void world.clock
+          .sleep(1000)
+          .then(() => cluster.kube.update('shop', { crashLooping: true }));
+    });
+    expectFailure((await world.settle()).at(-1), 'unhealthy', /shop/);
+    expect(requestsOf(aws)).toEqual(requests);
+  },
+);
+
+test('an update that failed in an apply, and shows its version, is sent again under an empty plan', async () => {
+  const { world, cluster, aws } = eks({ groups, addOns: [{ name: 'coredns' }] });
+  cluster.editAddOn('coredns', { addon_version: 'v1.11.4-eksbuild.2' });
+  cluster.spoil('add-on');
+  expectFailure((await world.settle())[0], 'terraform-failed', /ConfigurationConflict/);
+  expectChainToComplete(await world.settle());
+  expect(requestsOf(aws)).toEqual(['coredns v1.11.4 by provider', 'coredns v1.11.4']);
+  expect(cluster.addOns.coredns).toBe('v1.11.4-eksbuild.2');
+});

@@ -1,0 +1,201 @@
+import { describe, expect, test } from 'vitest';
+import { HOUR, MINUTE } from '../sim/clock.js';
+import { eks, eksUpgrade, expectAllOn, requestsOf } from '../support/eks-world.js';
+import { expectChainToComplete, expectFailure } from '../support/expectations.js';
+import { warningsOf } from '../support/gke-world.js';
+import { HOLD } from '../support/snapshots.js';
+
+const groups = [{ name: 'web', nodes: 4 }];
+
+/** Somebody else's update of the group, played to its end. */
+async function updateBehindOurBack({ world, cluster }, request) {
+  cluster.model.updateGroupVersion('web', request, 'somebody');
+  await world.settle(() => world.clock.sleep(2 * HOUR));
+}
+
+describe.each([true, false])('with kubelets in reach: %s', (reachable) => {
+  test('a failed group that shows the new version, under an empty plan, is not complete', async () => {
+    const setting = eks({ master: '1.32', groups: [{ ...groups[0], version: '1.31' }], reachable });
+    const { world, cluster, aws } = setting;
+    cluster.spoil('pool', 'fail', { count: 2 });
+    await updateBehindOurBack(setting, { version: '1.32' });
+    cluster.editGroup('web', { version: '1.32' });
+    expect(cluster.group('web')).toMatchObject({ status: 'ACTIVE', shown: { version: '1.32' } });
+
+    const jobs = await world.settle();
+    expect(jobs[0].log).toContain('Plan: no changes.');
+    expectFailure(jobs.at(-1), 'worker-failed', /web reads "PodEvictionFailure/);
+    expect(cluster.outdated()).toEqual(['web']);
+
+    world.github.loseArtifacts();
+    expectChainToComplete(await world.settle());
+    expect(requestsOf(aws)).toEqual(['web', 'web']);
+    expectAllOn(cluster);
+  });
+
+  test('an update that somebody else began is followed, and not sent again', async () => {
+    const { world, cluster, aws } = eks({
+      master: '1.32',
+      groups: [{ ...groups[0], version: '1.31' }],
+      reachable,
+    });
+    cluster.editGroup('web', { version: '1.32' });
+    cluster.model.updateGroupVersion('web', { version: '1.32' }, 'somebody');
+    expectChainToComplete(await world.settle());
+    expect([requestsOf(aws), aws.refusals]).toEqual([[], []]);
+    expectAllOn(cluster);
+  });
+
+  test('a group may take far longer than worker-timeout, but one that hangs fails', async () => {
+    const inputs = { 'worker-timeout': '20m', 'time-budget': '5h' };
+    const { world, cluster } = eksUpgrade(
+      {
+        groups: [
+          { name: 'web', nodes: 20 },
+          { name: 'small', nodes: 2 },
+        ],
+        reachable,
+      },
+      { inputs },
+    );
+    cluster.spoil('pool', 'hang', { name: 'small' });
+    expectFailure(
+      (await world.settle()).at(-1),
+      'worker-failed',
+      /small: after the worker-timeout/,
+    );
+    expect(cluster.outdated()).toEqual(['small']);
+  });
+});
+
+test.each([
+  ['an old kubelet', { kubelet: '1.30.4' }],
+  ['an old AMI', { image: 'ami-00000000000000000' }],
+  ['an old launch template', { template: 0 }],
+])('a node with %s keeps a group that EKS calls done from being so', async (_, old) => {
+  const { world, cluster, aws } = eks({ groups: [{ ...groups[0], hasTemplate: true }] });
+  const [node] = cluster.group('web').nodes;
+  node.build = { ...node.build, ...(old.kubelet && { image: 'ami-1' }), ...old };
+  expectChainToComplete(await world.settle());
+  expect(requestsOf(aws)).toEqual(['web']);
+  expect(cluster.group('web').nodes).not.toContain(node);
+});
+
+test('without the kubelets, the headline says so', async () => {
+  const { world } = eksUpgrade({ groups, reachable: false });
+  const jobs = await world.settle();
+  expectChainToComplete(jobs);
+  expect(jobs.at(-1).log).toMatch(
+    /complete, with the nodes of 1 cluster not read.*in no managed group were not counted/,
+  );
+});
+
+test('a group with a health issue is not complete, and gets no update for that', async () => {
+  const { world, cluster, aws } = eks({ groups });
+  cluster.group('web').issues = [{ code: 'AsgInstanceLaunchFailures', message: 'No capacity.' }];
+  expectFailure(
+    (await world.settle()).at(-1),
+    'stalled',
+    /web \(DEGRADED, AsgInstanceLaunchFailures/,
+  );
+  expect(aws.writes).toEqual([]);
+});
+
+test('a group that is scaled to zero is upgraded, beside nodes of no group', async () => {
+  const { world, aws } = eksUpgrade({
+    groups: [{ name: 'web', nodes: 0 }],
+    otherNodes: [{ kind: 'fargate' }],
+  });
+  const jobs = await world.settle();
+  expectChainToComplete(jobs);
+  expect(requestsOf(aws)).toEqual(['master 1.32', 'web']);
+  expect(jobs.at(-1).log).toContain('complete, with 1 Fargate node on an older minor.');
+});
+
+test('the hold label keeps a whole group back', async () => {
+  const { world, cluster, aws } = eksUpgrade({ layout: 'unversioned' });
+  cluster.kube.label(cluster.group('batch').nodes[0].name, { [HOLD]: 'true' });
+  const jobs = await world.settle();
+  expectChainToComplete(jobs);
+  expect(requestsOf(aws)).toEqual(['master 1.32', 'web', 'system']);
+  expect(jobs.at(-1).log).toContain('3 nodes held');
+});
+
+test('a failed control plane stops the rollout with its errors, and the next run tries again', async () => {
+  const { world, cluster, aws } = eksUpgrade({ groups });
+  cluster.spoil('master');
+  expectFailure(
+    (await world.settle()).at(-1),
+    'master-failed',
+    /InsufficientFreeAddresses.*subnet-/,
+  );
+  expectChainToComplete(await world.settle());
+  expect(requestsOf(aws)).toEqual(['master 1.32', 'master 1.32', 'web']);
+});
+
+test('a control plane whose update failed long ago does not stop an everyday apply', async () => {
+  const { world, cluster } = eks({ groups });
+  cluster.spoil('master');
+  cluster.model.updateVersion({ version: '1.32' }, 'somebody');
+  await world.settle(() => world.clock.sleep(HOUR));
+  expectChainToComplete(await world.settle());
+});
+
+describe('nodes in no managed group', () => {
+  test('are counted by kind, and named in the headline while they lag', async () => {
+    const kinds = ['self-managed', 'self-managed', 'fargate', 'karpenter', 'auto'];
+    const otherNodes = [...kinds.map((kind) => ({ kind })), { kind: 'karpenter', isPinned: true }];
+    const { world } = eksUpgrade({ groups: [{ name: 'web', nodes: 8 }], otherNodes });
+    const jobs = await world.settle();
+    expectChainToComplete(jobs);
+    expect(jobs.at(-1).log).toContain(
+      'complete, with 2 self-managed nodes on an older minor, 1 Fargate node on an older minor, 1 Karpenter node on an older minor.',
+    );
+    expect(jobs.at(-1).log).toMatch(/Restart the pods.*pins an AMI.*every other worker is done/);
+  });
+
+  test.each([
+    ['self-managed', 'self-managed'],
+    ['fargate', 'Fargate'],
+  ])('that are %s stop a goal that would leave them too far behind', async (kind, name) => {
+    const { world, aws } = eksUpgrade({
+      to: '1.33',
+      groups,
+      otherNodes: [{ kind, version: '1.29' }],
+    });
+    expectFailure(
+      (await world.settle())[0],
+      'preflight-failed',
+      `1 ${name} node on 1.29, which would trail`,
+    );
+    expect([aws.writes, aws.refusals]).toEqual([[], []]);
+  });
+
+  test.each([
+    ['karpenter', 'Karpenter'],
+    ['auto', 'Auto Mode'],
+  ])('that follow by themselves (%s) are waited for', async (kind, name) => {
+    const { world, cluster } = eksUpgrade(
+      { to: '1.33', groups, otherNodes: [{ kind, version: '1.29' }] },
+      { switches: { demandsLevelGroups: false }, timing: { drift: [40 * MINUTE, 40 * MINUTE] } },
+    );
+    const jobs = await world.settle();
+    expectChainToComplete(jobs);
+    expect(jobs[0].log).toContain(`the ${name} nodes of eks-1 that are on 1.29 to be replaced`);
+    expectAllOn(cluster, '1.33');
+  });
+});
+
+test('a state with groups but no cluster rolls only its own groups', async () => {
+  const lagging = ['web', 'theirs'].map((name) => ({ name, version: '1.30' }));
+  const { world, cluster, aws, terraform } = eks({ layout: 'unversioned', groups: lagging });
+  for (const address of [cluster.address, cluster.addressOf('theirs')]) {
+    terraform.remove(address);
+    Reflect.deleteProperty(terraform.backend.state.instances, address);
+  }
+  cluster.leftOut = ['theirs'];
+  const jobs = await world.settle();
+  expectChainToComplete(jobs);
+  expect([requestsOf(aws), warningsOf(jobs)]).toEqual([['web'], []]);
+  expect(jobs.at(-1).log).toContain('3 separately managed nodes on an older minor');
+});

@@ -1,0 +1,181 @@
+import { expect, test } from 'vitest';
+import { MINUTE } from '../sim/clock.js';
+import { UNKNOWN } from '../sim/terraform/references.js';
+import { eks, eksUpgrade, expectAllOn, requestsOf, TWO_ADD_ONS } from '../support/eks-world.js';
+import { expectChainToComplete, expectFailure } from '../support/expectations.js';
+import { expectNothingLeft } from '../support/gke-world.js';
+
+const WITH_CUSTOM = [
+  { name: 'web', nodes: 4 },
+  { name: 'custom', isCustom: true },
+];
+const ONE_GROUP = [{ name: 'web' }];
+const MODULE = { layout: 'module', groups: WITH_CUSTOM, addOns: TWO_ADD_ONS };
+const LENIENT = { switches: { demandsLevelGroups: false } };
+
+test("the module's add-ons and launch templates come between the control plane and the nodes", async () => {
+  const { world, cluster, aws, terraform } = eksUpgrade(MODULE);
+  terraform.add('helm_release.app', {}, { dependsOn: [cluster.addressOf('web')] });
+  terraform.add('dns_record.www');
+  expectChainToComplete(await world.settle());
+  expect(requestsOf(aws)).toEqual(['master 1.32', 'vpc-cni v1.21.0 by provider', 'web', 'custom']);
+  expect(terraform.applied.map((addresses) => addresses.toSorted())).toEqual([
+    ['dns_record.www'],
+    [
+      cluster.addOnAddress('vpc-cni'),
+      cluster.templateAddress('custom'),
+      'module.eks-1.time_sleep.this',
+    ],
+    ['helm_release.app'],
+  ]);
+  expect(aws.writes.at(-1).request).toEqual({
+    launchTemplate: { id: cluster.group('custom').launchTemplate.id, version: '2' },
+    clientRequestToken: expect.any(String),
+  });
+  expectAllOn(cluster);
+  await expectNothingLeft(world);
+});
+
+test('an exact approval covers the values that its plan did not know', async () => {
+  const { world, cluster } = eksUpgrade({ ...MODULE, to: '1.33' }, LENIENT);
+  const [preview] = await world.byHand('plan');
+  world.inputs['plan-digest'] = preview.outputs['plan-digest'];
+  expectChainToComplete(await world.settle());
+  expectAllOn(cluster, '1.33');
+  expect(cluster.addOns).toEqual({
+    'vpc-cni': 'v1.21.0-eksbuild.2',
+    coredns: 'v1.12.1-eksbuild.2',
+  });
+});
+
+function publishDuring(group, { cluster, aws }) {
+  let isPublished = false;
+  cluster.model.watchers.push(({ pool }) => {
+    if (pool === group && !isPublished) aws.catalog.publishAmi();
+    isPublished ||= pool === group;
+  });
+}
+
+test('an AMI that comes out on the way is rolled by the action, and never by the provider', async () => {
+  const setting = eksUpgrade(MODULE);
+  const { world, cluster, aws } = setting;
+  publishDuring('custom', setting);
+  expectChainToComplete(await world.settle());
+  expect(requestsOf(aws).slice(2)).toEqual(['web', 'custom', 'web']);
+  expect(cluster.group('web').shown.release).toBe(aws.catalog.latestRelease('AL2023', '1.32'));
+  await expectNothingLeft(world);
+});
+
+test('under an exact approval, that AMI needs a new approval', async () => {
+  const setting = eksUpgrade(MODULE);
+  const { world, aws } = setting;
+  world.inputs['plan-digest'] = (await world.byHand('plan'))[0].outputs['plan-digest'];
+  publishDuring('custom', setting);
+  expectFailure((await world.settle()).at(-1), 'plan-changed', /web \(release_version\)/);
+  expect(requestsOf(aws).slice(2)).toEqual(['web', 'custom']);
+});
+
+test('an AMI that comes out between a plan and its apply of some targets rolls nothing there', async () => {
+  const { world, cluster, aws, terraform } = eks({ layout: 'module', groups: ONE_GROUP });
+  terraform.add('helm_release.app', {}, { dependsOn: [cluster.addressOf('web')] });
+  terraform.existing('noisy.one', { value: 1 }, { perpetual: ['value'], dependsOn: [] });
+  world.inputs['ignore-diffs'] = 'noisy.one:value';
+  world.clock.sleep(MINUTE).then(() => aws.catalog.publishAmi());
+  expectChainToComplete(await world.settle());
+  expect(requestsOf(aws)).toEqual(['web']);
+  expect(terraform.stored('helm_release.app')).toBeDefined();
+});
+
+test('a release that is unknown until the control plane has moved is sent with the version', async () => {
+  const { world, cluster, aws } = eksUpgrade({ groups: ONE_GROUP });
+  const older = ({ version }) => aws.catalog.releases('AL2023', version)[0];
+  cluster.editGroup('web', { release_version: (_, refs) => refs.read(cluster.address, older) });
+  expectChainToComplete(await world.settle());
+  expect(aws.writes.slice(1).map(({ request }) => request.releaseVersion)).toEqual([
+    '1.32.3-20260901',
+  ]);
+});
+
+test('a group whose release depends on another group waits for that, and rolls once', async () => {
+  const { world, cluster, aws, terraform } = eksUpgrade({
+    groups: [{ name: 'first', nodes: 1 }, { name: 'second' }],
+  });
+  const first = cluster.addressOf('first');
+  const release_version = (_, refs) => refs.read(first, (values) => values.release_version);
+  terraform.edit(cluster.addressOf('second'), { release_version }, { dependsOn: [first] });
+  expectChainToComplete(await world.settle());
+  expect(requestsOf(aws)).toEqual(['master 1.32', 'first', 'second']);
+  expectAllOn(cluster);
+});
+
+test('a release that no plan ever knows stops the rollout, and the provider rolls nothing', async () => {
+  const { world, cluster, aws } = eks({ groups: ONE_GROUP });
+  cluster.editGroup('web', { release_version: () => UNKNOWN });
+  expectFailure((await world.settle()).at(-1), 'stalled', /known at plan time/);
+  expect(aws.writes).toEqual([]);
+});
+
+test('a custom AMI climbs two minors where EKS lets its group trail', async () => {
+  const { world, cluster, aws } = eksUpgrade({ to: '1.33', groups: WITH_CUSTOM }, LENIENT);
+  expectChainToComplete(await world.settle());
+  expect(requestsOf(aws)).toEqual(['master 1.32', 'master 1.33', 'web', 'custom']);
+  expectAllOn(cluster, '1.33');
+});
+
+test('where EKS does not, the climb is warned of, and stops after one minor with a reason', async () => {
+  const { world, aws } = eksUpgrade({ to: '1.33', groups: WITH_CUSTOM });
+  const jobs = await world.settle();
+  expect(jobs[0].log).toContain('lagging-group/custom');
+  expectFailure(jobs.at(-1), 'preflight-failed', /custom of eks-1 is on a custom image with 1.31/);
+  expect(requestsOf(aws)).toEqual(['master 1.32']);
+});
+
+test('a custom AMI that the merge leaves as it is, is named', async () => {
+  const { world, cluster, aws } = eks({ layout: 'unversioned', groups: WITH_CUSTOM });
+  cluster.edit({ version: '1.32' });
+  cluster.leftOut = ['custom'];
+  const jobs = await world.settle();
+  expectChainToComplete(jobs);
+  expect(requestsOf(aws)).toEqual(['master 1.32', 'web']);
+  expect(jobs.at(-1).log).toMatch(/3 nodes pinned to an older minor.*custom image with 1.31/);
+});
+
+function withLatest() {
+  const setting = eks({ groups: [{ name: 'web', hasTemplate: true }] });
+  const { id } = setting.cluster.group('web').launchTemplate;
+  setting.cluster.editGroup('web', { launch_template: [{ id, version: '$Latest' }] });
+  return setting;
+}
+
+test('$Latest is rolled to when there is a new version, and is noise otherwise', async () => {
+  const { world, cluster, aws, terraform } = withLatest();
+  terraform.add('dns_record.www');
+  expectChainToComplete(await world.settle());
+  expect([aws.writes, terraform.applied]).toEqual([[], [['dns_record.www']]]);
+  cluster.editTemplate('web', { user_data: 'new' });
+  expectChainToComplete(await world.settle());
+  expect(aws.writes.map(({ request }) => request.launchTemplate.version)).toEqual(['2']);
+});
+
+test('$Latest of a template outside the state is looked up in EC2', async () => {
+  const { world, cluster, aws, terraform } = withLatest();
+  terraform.remove(cluster.templateAddress('web'));
+  delete terraform.backend.state.instances[cluster.templateAddress('web')];
+  cluster.group('web').launchTemplate.addVersion();
+  expectChainToComplete(await world.settle());
+  expect(aws.writes.map(({ request }) => request.launchTemplate.version)).toEqual(['2']);
+});
+
+test.each([
+  ['another edit of the group', ({ cluster }) => cluster.editGroup('web', { labels: { a: 'b' } })],
+  [
+    'a dependent',
+    ({ cluster, terraform }) =>
+      terraform.add('helm_release.app', {}, { dependsOn: [cluster.addressOf('web')] }),
+  ],
+])('$Latest beside %s is refused, as the provider would send it', async (_, edit) => {
+  const setting = withLatest();
+  edit(setting);
+  expectFailure((await setting.world.settle())[0], 'preflight-failed', /latest_version attribute/);
+  expect(setting.aws.writes).toEqual([]);
+});

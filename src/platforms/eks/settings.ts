@@ -1,0 +1,34 @@
+import type { PoolSetting } from '../../rollout/model/cluster.js';
+import type { Values } from '../../rollout/model/plan.js';
+import { textOf } from '../common/values.js';
+import { groupNameOf, RELEASE, TEMPLATE } from './resources.js';
+import { minorOfRelease } from './version.js';
+
+// What goes into a group's version update besides the version. `group` has the state's values.
+
+/** A release of Bottlerocket serves any minor, and EKS would drop it in an update that left it out. */
+export function releaseSetting(group: Values, release: string): PoolSetting {
+  return {
+    pool: groupNameOf(group),
+    name: RELEASE,
+    value: release,
+    request: release,
+    withUpgrade: 'each',
+    minor: minorOfRelease(release, textOf(group, 'ami_type')),
+  };
+}
+
+export function templateValueOf(version: string): string {
+  return `launch template version ${version}`;
+}
+
+/** A template may name an AMI whose kubelet would be ahead of the control plane on the way. */
+export function templateSetting(group: Values, version: string): PoolSetting {
+  return {
+    pool: groupNameOf(group),
+    name: TEMPLATE,
+    value: templateValueOf(version),
+    request: version,
+    withUpgrade: 'last',
+  };
+}
