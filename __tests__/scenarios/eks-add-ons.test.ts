@@ -93,7 +93,9 @@ test.each([true, false])(
     );
     expect(requestsOf(aws)).toEqual(['coredns v1.11.4']);
     expectChainToComplete(await world.settle());
-    expect(requestsOf(aws)).toEqual(['coredns v1.11.4', 'coredns v1.11.4', 'master 1.32', 'web']);
+    // The version that it shows is sent again first, as nothing tells whether that is installed.
+    const shown = addOnShowsTargetEarly ? [] : ['coredns v1.11.1'];
+    expect(requestsOf(aws).slice(1)).toEqual([...shown, 'coredns v1.11.4', 'master 1.32', 'web']);
   },
 );
 

@@ -149,7 +149,7 @@ describe('nodes in no managed group', () => {
     const jobs = await world.settle();
     expectChainToComplete(jobs);
     expect(jobs.at(-1).log).toContain(
-      'complete, with 2 self-managed nodes on an older minor, 1 Fargate node on an older minor, 1 Karpenter node on an older minor.',
+      'complete, with 1 Fargate node on an older minor, 1 Karpenter node on an older minor, 2 self-managed nodes on an older minor.',
     );
     expect(jobs.at(-1).log).toMatch(/Restart the pods.*pins an AMI.*every other worker is done/);
   });

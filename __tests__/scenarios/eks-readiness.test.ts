@@ -36,11 +36,11 @@ const FINDINGS = [
     addInsight({ name: 'Hybrid routes', category: 'MISCONFIGURATION', status: 'WARNING' }),
   ],
   [
-    'health/eks-1/SecurityGroupNotFound',
+    'health/eks-1/Ec2SecurityGroupNotFound',
     'Risk',
     /sg-1/,
     {},
-    ({ cluster }) => (cluster.model.issues = issue('SecurityGroupNotFound')),
+    ({ cluster }) => (cluster.model.issues = issue('Ec2SecurityGroupNotFound')),
   ],
   [
     'health/web/IamNodeRoleNotFound',
@@ -66,7 +66,7 @@ const FINDINGS = [
   ],
   [
     'operating-system/old',
-    'Blocker',
+    'Stops',
     /no build after 1.32/,
     { master: '1.32', to: '1.33', groups: [{ name: 'old', amiType: 'AL2_x86_64' }] },
   ],
@@ -76,16 +76,10 @@ const FINDINGS = [
     /no build after 1.32/,
     { groups: [{ name: 'old', amiType: 'AL2_x86_64' }] },
   ],
-  [
-    'subnet/eks-1',
-    'Blocker',
-    /2 in subnet-.*2 in subnet-/,
-    {},
-    (setting) => setFree(setting, 2, 2),
-  ],
+  ['subnet/eks-1', 'Stops', /2 in subnet-.*2 in subnet-/, {}, (setting) => setFree(setting, 2, 2)],
   ['subnet/eks-1', 'Risk', /each of two zones/, {}, (setting) => setFree(setting, 4, 900)],
   ['subnet/web', 'Risk', /adds up to 4 nodes/, {}, (setting) => setFree(setting, 15, 15)],
-  ['subnet/web', 'Blocker', /0 in subnet-/, {}, (setting) => setFree(setting, 0, 0)],
+  ['subnet/web', 'Stops', /0 in subnet-/, {}, (setting) => setFree(setting, 0, 0)],
   [
     'launch-template/web',
     'Note',
@@ -97,7 +91,7 @@ const FINDINGS = [
       cluster.editGroup('web', { launch_template: [{ id: launchTemplate.id, version: '1' }] });
     },
   ],
-  ['version/1.36', 'Blocker', /does not offer 1.36/, { master: '1.35', to: '1.36' }],
+  ['version/1.36', 'Stops', /does not offer 1.36/, { master: '1.35', to: '1.36' }],
   [
     'end-of-service/1.32',
     'Note',
@@ -117,7 +111,7 @@ const FINDINGS = [
   ],
 ];
 
-test.each(FINDINGS)('the preview finds %s as a %s', async (id, severity, words, spec, prepare) => {
+test.each(FINDINGS)('the preview finds %s (%s)', async (id, severity, words, spec, prepare) => {
   const setting = eksUpgrade({ groups, ...spec });
   prepare?.(setting);
   const preview = await previewOf(setting.world);
