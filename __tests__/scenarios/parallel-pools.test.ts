@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { HOUR, MINUTE } from '../sim/clock.js';
 import { expectChainToComplete, expectFailure, statusesOf } from '../support/expectations.js';
 import { expectAllOn, gkeUpgrade, requestsOf, warningsOf } from '../support/gke-world.js';
-import { followSchedule, meanwhile } from '../support/meanwhile.js';
+import { followSchedule, letPass, meanwhile } from '../support/meanwhile.js';
 import { previewOf } from '../support/readiness.js';
 import { BREAKS, ibmMerged, logOf, rkeMerged } from '../support/workload-worlds.js';
 
@@ -139,6 +139,32 @@ describe('a pool that fails', () => {
     world.inputs.canary = '0';
     expectFailure((await world.settle()).at(-1), 'worker-failed', /web/);
     expect(requestsOf(google)).toEqual(['master', 'web', 'web']);
+  });
+
+  test.each([
+    ['with', () => {}],
+    ['without', (github) => github.loseArtifacts()],
+  ])('together with others is tried again alone, %s a checkpoint', async (_, lose) => {
+    const { world, cluster } = fourPools(AT_ONCE, { sizes: [4, 4, 4] });
+    cluster.spoilPoolUpgrade('fail', { count: 3 });
+    expectFailure((await world.settle()).at(-1), 'worker-failed', /did not become healthy/);
+    await letPass(world, HOUR);
+    lose(world.github);
+    expectChainToComplete(await world.settle());
+    expect(widthsOf(cluster)).toEqual([1, 2, 3, 1, 1, 1]);
+  });
+
+  test('is tried again although another is held at its gates for want of it', async () => {
+    const inputs = { ...ALL, 'health-check': 'check', 'worker-timeout': '20m' };
+    const { world, cluster } = fourPools(inputs, { sizes: [7, 6, 1] });
+    cluster.spoilPoolUpgrade('fail', { pool: 'batch' });
+    const passes = (pool) => pool !== 'cache' || cluster.outdated().length === 0;
+    world.shell.scripts.check = ({ env }) => ({ code: passes(env.ROLLOUT_POOL) ? 0 : 1 });
+    expectFailure((await world.settle()).at(-1), 'worker-failed', /batch/);
+    world.inputs['parallel-pools'] = '2';
+    world.inputs.canary = '2';
+    expectChainToComplete(await world.settle());
+    expectAllOn(cluster);
   });
 
   test('is sent again beside the others while max-failures allows', async () => {

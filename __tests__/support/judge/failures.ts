@@ -13,6 +13,10 @@ export function findFailing({ cluster, slot: own, pool: ownPool }, { shell }) {
       .filter((run) => run.at >= since && run.env.ROLLOUT_CLUSTER === cluster.name && isAbout(run))
       .map(({ at, script, code }) => ({ at, script, code }));
   if (['gke', 'eks'].includes(cluster.kind)) {
+    // Pools can fail together. To try one of them again, alone, is a repair and takes down no other.
+    const last = model.pools.find(({ name }) => name === ownPool).upgrades.at(-1);
+    const isAlone = !(model.allRunning ?? model.running).some(({ by }) => by === 'client');
+    if (['FAILED', 'CANCELED'].includes(last?.outcome) && isAlone) return [];
     return model.pools.flatMap(({ name, upgrades }) => {
       const { by, outcome, endedAt: since } = upgrades.at(-1) ?? {};
       if (name === ownPool || by !== 'client' || !outcome) return [];

@@ -8,11 +8,11 @@ import { neverFits } from '../common/obstacles.js';
 import type { Action } from '../common/strategy.js';
 import { candidatesOf } from '../common/upgrades.js';
 import { needsTimeToRecover } from './gates.js';
-import { hasFreeSlot, poolsInSlots, type PoolsScope } from './slots.js';
+import { hasSlotFor, isRetry, poolsInSlots, type PoolsScope } from './slots.js';
 
 /**
- * The master, its add-ons and the pools' settings come first. Each decision asks for one pool, and the next
- * follows as soon as the cloud has answered. So pools start in order, and each on a fresh read.
+ * The master, its add-ons and the pools' settings come first. Each decision asks for one pool, and
+ * the next follows once the cloud has answered. So pools start in order, and each on a fresh read.
  */
 export function nextPoolActions(scope: PoolsScope): Action<PoolsRequest>[] {
   const { view } = scope;
@@ -20,16 +20,13 @@ export function nextPoolActions(scope: PoolsScope): Action<PoolsRequest>[] {
   if (takesNoRequests({ ...scope, view: { ...view, busyWith } })) return [];
   const controlPlane = nextAddOnActions(scope) ?? nextControlPlaneActions(scope);
   if (controlPlane) return view.busyWith ? [] : controlPlane;
-  const unit = hasFreeSlot(scope) && choosePool(scope);
+  const unit = choosePool(scope);
+  if (!unit || !hasSlotFor(unit, scope)) return [];
   // A pool whose upgrade failed may be what the workloads lack.
-  if (!unit || (!isRetry(unit, scope) && needsTimeToRecover(scope))) return [];
+  if (!isRetry(unit, scope) && needsTimeToRecover(scope)) return [];
   const [version, settings] = [targetOf(unit, scope), settingsSentWith(unit, scope)];
   const request = { kind: 'upgrade-pool', unit, version, settings } as const;
   return [{ kind: 'send', request, windowTime: windowTimeFor(unit, scope) }];
-}
-
-function isRetry({ id, condition }: PoolUnit, { roll }: PoolsScope): boolean {
-  return condition === 'failed' || roll.failedWorkers?.includes(id) === true;
 }
 
 /** Pools whose upgrade failed go first, and otherwise the largest. */

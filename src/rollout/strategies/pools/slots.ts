@@ -1,5 +1,5 @@
-import { idsOf, type PoolsView } from '../../model/cluster.js';
-import type { ClusterScope } from '../../model/goal.js';
+import { idsOf, type PoolsView, type PoolUnit } from '../../model/cluster.js';
+import { unitsDue, type ClusterScope } from '../../model/goal.js';
 import { mostPoolsAtOnce, type Policy } from '../../model/policy.js';
 import type { Roll } from '../../model/progress.js';
 import { activeUpgrades } from '../../model/status.js';
@@ -7,6 +7,7 @@ import { union } from '../../model/text.js';
 import { isOut, type Upgrade } from '../../model/upgrades.js';
 import { formatVersion, minorOf } from '../../model/version.js';
 import type { RequestEvent } from '../common/strategy.js';
+import { isHeldByFailures } from '../common/upgrades.js';
 
 // How many pools may go at once: by `parallel-pools`, by the canary, and by what the cloud takes.
 
@@ -44,11 +45,25 @@ function loadOf(scope: PoolsScope): number {
   return slotsTaken(scope, scope.roll.upgrades.filter(isOut));
 }
 
-export function hasFreeSlot(scope: PoolsScope): boolean {
+export function isRetry({ id, condition }: PoolUnit, { roll }: PoolsScope): boolean {
+  return condition === 'failed' || roll.failedWorkers?.includes(id) === true;
+}
+
+export function hasSlotFor(unit: PoolUnit, scope: PoolsScope): boolean {
   const { roll, policy, now } = scope;
   const { putOff } = roll;
   if (putOff && now < putOff.until && loadOf(scope) >= putOff.beside) return false;
+  // Pools that failed together are tried again one by one. Those in their gates may be waiting for that.
+  if (mostPoolsAtOnce(policy) > 1 && isRetry(unit, scope) && haveTooManyFailed(scope))
+    return loadOf(scope) === 0;
   return slotsTaken(scope, activeUpgrades(roll)) < slotsAfter(roll.canary.passed, policy);
+}
+
+/** With the failures that only the cloud remembers. */
+function haveTooManyFailed(scope: PoolsScope): boolean {
+  const failed = unitsDue(scope).filter(({ condition }) => condition === 'failed');
+  const failedWorkers = union(scope.roll.failedWorkers, idsOf(failed));
+  return isHeldByFailures({ ...scope, roll: { ...scope.roll, failedWorkers } });
 }
 
 /**
