@@ -39,7 +39,7 @@ export function stormyGkeRollout(seed) {
     expect(ours.filter(({ kind }) => kind === 'pool-size')).toEqual([]);
     const upgrades = ours.filter(({ kind }) => kind === 'pool');
     const spoilt = cluster.model.operations.filter((one) => one.spoilt && one.by !== 'google');
-    expect(upgrades).toHaveLength(2 + spoilt.length);
+    expect(upgrades).toHaveLength(cluster.rolled.length + spoilt.length);
     // A roll of workers knows nothing of the settings that another rollout has yet to apply.
     if (storm.rollouts.some(({ command }) => command === 'workers')) return;
     expect(upgrades.find(({ pool }) => pool === 'web').upgradeSettings.maxSurge).toBe(2);
@@ -52,6 +52,8 @@ function build(seed, random) {
     { name: 'web', nodes: random.between(3, 9) },
     { name: 'batch', nodes: 3, upgradeSettings: random.pick([undefined, blueGreen(soak)]) },
   ];
+  const isParallel = random.chance(0.6);
+  if (isParallel) pools.push({ name: 'cache', nodes: 2 }, { name: 'system', nodes: 1 });
   const hasCarelessWatchdog = random.chance(0.2);
   const skips = hasCarelessWatchdog && random.chance(0.5);
   const { world, cluster, google, terraform } = gkeUpgrade(
@@ -68,12 +70,16 @@ function build(seed, random) {
         'time-budget': random.pick(['25m', '45m', '2h']),
         'max-failures': random.pick(['0', '1']),
         'health-check': random.pick(['', 'check']),
+        ...(isParallel && {
+          'parallel-pools': random.pick(['2', 'all']),
+          canary: random.pick(['0', '1', '2']),
+        }),
         ...(skips && { pools: 'gpu: skip' }),
         ...(hasCarelessWatchdog && random.chance(0.6) && { window: neighbours.WINDOW }),
       },
       workflow: random.pick(WORKFLOW_VARIANTS),
       timing,
-      switches: flipSwitches(SWITCHES, random),
+      switches: { ...flipSwitches(SWITCHES, random), poolsOverlap: random.chance(0.7) },
       github: { switches: flipSwitches(GITHUB_SWITCHES, random) },
     },
   );
@@ -84,6 +90,7 @@ function build(seed, random) {
   terraform.add('dns_record.www', {});
   cluster.addPool({ name: 'auto', nodes: 1, autoUpgrade: true });
   if (skips) cluster.addPool({ name: 'gpu', nodes: 1 });
+  cluster.rolled = pools.map(({ name }) => name);
   cluster.leftOut = ['auto', 'gpu'];
   const storm = new Storm({ world, cluster, random, span });
   if (hasCarelessWatchdog) neighbours.addCarelessWatchdog(storm);
@@ -123,7 +130,7 @@ function disturbCluster(storm) {
   unlessBusy('Google repairs a node', () => cluster.autoRepair('web'));
   // To the API, an autoscaler's work and a person's resize look alike.
   for (let times = random.between(0, 2); times > 0; times--) {
-    const [pool, size] = [random.pick(['web', 'batch']), random.between(1, 4)];
+    const [pool, size] = [random.pick(cluster.rolled), random.between(1, 4)];
     unlessBusy(`${pool} is resized to ${size}`, () =>
       cluster.model.resizePool(pool, size, 'google'),
     );
@@ -136,13 +143,12 @@ function spoilUpgrades(storm) {
   const { cluster, random } = storm;
   const report = random.pick(['error', 'statusMessage', 'both']);
   if (random.chance(0.6)) {
-    const [fate, pool] = [random.pick(['fail', 'cancel']), random.pick(['web', 'batch'])];
+    const [fate, pool] = [random.pick(['fail', 'cancel']), random.pick(cluster.rolled)];
     storm.note(`the upgrade of ${pool} will ${fate}`);
     cluster.spoilPoolUpgrade(fate, { pool, report });
     return storm.allow(['worker-failed']);
   }
   storm.note('upgrades fail');
-  for (const pool of ['web', 'batch'])
-    cluster.spoilPoolUpgrade('fail', { pool, report, count: 50 });
+  for (const pool of cluster.rolled) cluster.spoilPoolUpgrade('fail', { pool, report, count: 50 });
   reactSlowly(storm, ['worker-failed'], () => void (cluster.model.fates.pool.length = 0));
 }

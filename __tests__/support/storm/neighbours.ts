@@ -64,6 +64,7 @@ export function startSecondRollout(storm, onOtherBranch?) {
 
 const WEAKER = {
   ...{ pools: '', window: '', soak: '0s', canary: '0', 'max-unavailable': '100%' },
+  'parallel-pools': 'all',
   ...{ 'health-check': '', 'before-worker': '', 'after-worker': '' },
 };
 
