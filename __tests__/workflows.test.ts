@@ -40,7 +40,9 @@ test.each(['gate', 'upgrade'])("the %s has the caller's timeout, and is told so"
 });
 
 test("the gate takes the workspace, and no other variable, from the upgrade's sources", () => {
-  const [gate, upgrade] = ['gate', 'upgrade'].map((job) => reusable.jobs[job].steps.at(-2));
+  const [gate, upgrade] = ['gate', 'upgrade'].map((job) =>
+    reusable.jobs[job].steps.find(({ uses }) => uses.endsWith('/set-environment')),
+  );
   const { plain, secret } = upgrade.with;
   expect(gate).toEqual({ uses: upgrade.uses, with: { plain, secret, only: 'TF_WORKSPACE' } });
 });

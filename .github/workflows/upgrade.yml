@@ -24,6 +24,12 @@ on:
       env:
         description: Environment variables that are not secret, as NAME=value, one a line.
         type: string
+      aws-role:
+        description: The ARN of an AWS role to sign in with. The caller must grant id-token write.
+        type: string
+      aws-region:
+        description: The region to sign in to, which aws-role needs.
+        type: string
 
       # These are the action's inputs, and empty means its default. They are all strings, because
       # that is what a dispatch delivers.
@@ -132,7 +138,10 @@ jobs:
       - uses: $/.github/actions/upgrade
         id: status
         env:
-          ROLLOUT_SETTINGS: ${{ inputs.runs-on }} ${{ inputs.terraform-version }} ${{ inputs.env }}
+          # Inputs that came later add nothing while they are empty, so that approvals stay valid.
+          ROLLOUT_SETTINGS: >-
+            ${{ inputs.aws-role }}${{ inputs.aws-role && ' ' }}${{ inputs.aws-region }}${{ inputs.aws-region && ' ' }}${{ inputs.runs-on }}
+            ${{ inputs.terraform-version }} ${{ inputs.env }}
           ROLLOUT_ENVIRONMENT: ${{ inputs.environment }}
           ROLLOUT_TIMEOUT_MINUTES: ${{ inputs.timeout-minutes }}
         with:
@@ -228,10 +237,18 @@ jobs:
           secret: ${{ secrets.ENV }}
           ibm-key: ${{ secrets.IC_API_KEY }}
           google-key: ${{ secrets.GOOGLE_CREDENTIALS }}
+      # The keys last an hour from here, which is no less than the action assumes.
+      - if: inputs.aws-role != ''
+        uses: aws-actions/configure-aws-credentials@e6de054238d6b7531b4efff3b6587d9aade6a06c # v6.2.3
+        with:
+          role-to-assume: ${{ inputs.aws-role }}
+          aws-region: ${{ inputs.aws-region }}
       - uses: $/.github/actions/upgrade
         id: upgrade
         env:
-          ROLLOUT_SETTINGS: ${{ inputs.runs-on }} ${{ inputs.terraform-version }} ${{ inputs.env }}
+          ROLLOUT_SETTINGS: >-
+            ${{ inputs.aws-role }}${{ inputs.aws-role && ' ' }}${{ inputs.aws-region }}${{ inputs.aws-region && ' ' }}${{ inputs.runs-on }}
+            ${{ inputs.terraform-version }} ${{ inputs.env }}
           ROLLOUT_ENVIRONMENT: ${{ inputs.environment }}
           ROLLOUT_TIMEOUT_MINUTES: ${{ inputs.timeout-minutes }}
         with:

@@ -1,8 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { mapValues } from 'es-toolkit';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { readInputs } from '../../src/inputs/inputs.js';
+import { interpolate } from '../sim/github/expressions.js';
 import { inputVariables, PROJECT_ROOT, readAction } from '../sim/runner/action.js';
 
 const EVERY_INPUT = {
@@ -55,14 +57,8 @@ const reusable = parse(readFileSync(join(PROJECT_ROOT, '.github/workflows/upgrad
 
 function inReusableJob(name, given) {
   const { inputs } = reusable.on.workflow_call;
-  const valueOf = (_, input) => given[input] ?? inputs[input].default ?? '';
-  const fill = (texts) =>
-    Object.fromEntries(
-      Object.entries(texts).map(([key, text]) => [
-        key,
-        text.replaceAll(/\$\{\{ inputs\.(\S+) }}/g, valueOf),
-      ]),
-    );
+  const context = { inputs: { ...mapValues(inputs, (input) => input.default ?? ''), ...given } };
+  const fill = (texts) => mapValues(texts, (text) => interpolate(text, context));
   const step = reusable.jobs[name].steps.at(-1);
   return asStep({ ...fill(step.with), command: 'apply' }, fill(step.env));
 }
@@ -121,4 +117,23 @@ test("a token's digest of the settings is as it was before parallel-pools", () =
     readInputs({ 'INPUT_GITHUB-TOKEN': 'token', ...given }).approvalOf({}).digest;
   expect(digestOf({ 'INPUT_PARALLEL-POOLS': '1' })).toBe('93a583');
   expect(digestOf({ 'INPUT_PARALLEL-POOLS': 'all' })).not.toBe('93a583');
+});
+
+test('each AWS role and region needs its own approval, at the gate and in the upgrade alike', () => {
+  const role = 'arn:aws:iam::111122223333:role/upgrade';
+  const choices = [
+    {},
+    { 'aws-region': 'eu-west-1' },
+    { 'aws-role': role, 'aws-region': 'eu-west-1' },
+    { 'aws-role': role, 'aws-region': 'eu-west-2' },
+    { 'aws-role': `${role}-admin`, 'aws-region': 'eu-west-1' },
+  ];
+  const [gate, upgrade] = ['gate', 'upgrade'].map((job) =>
+    choices.map((given) => inReusableJob(job, given)),
+  );
+  expect(gate).toEqual(upgrade);
+  const sizes = ['rolloutName', 'all', 'terraform'].map(
+    (key) => new Set(gate.map((one) => one[key])).size,
+  );
+  expect(sizes).toEqual([1, choices.length, choices.length]);
 });

@@ -26,6 +26,10 @@ function withoutDownloads(workflow) {
       // The caller's token cannot read a private repository but its own.
       if (step.with?.repository) return { run: 'exit 1' };
       if (step.uses?.startsWith('actions/checkout')) return { run: 'mkdir -p infra' };
+      if (step.uses?.startsWith('aws-actions/')) {
+        const { 'role-to-assume': role, 'aws-region': region } = step.with;
+        return { if: step.if, run: `echo "Signed in as ${role} in ${region}"` };
+      }
       return step.uses?.startsWith('hashicorp/') ? [] : step;
     });
   }
@@ -33,7 +37,7 @@ function withoutDownloads(workflow) {
 }
 
 /** Runs an example as it is shipped, but for its timing. */
-async function runExample(file, { env = '', secrets = {} } = {}) {
+async function runExample(file, { env = '', secrets = {}, inputs = {} } = {}) {
   const world = await standInWorld({ timing: { master: fixed(8), provision: fixed(6) } });
   onTestFinished(world.close);
   const { github, cloud, origin } = world;
@@ -45,7 +49,7 @@ async function runExample(file, { env = '', secrets = {} } = {}) {
   const workflow = withoutDownloads(read(`examples/${file}`));
   const [job] = Object.values(workflow.jobs);
   const caller = job.steps?.find((step) => step.with?.path) ?? job;
-  Object.assign(caller.with, QUICK, { 'time-budget': '15s' });
+  Object.assign(caller.with, QUICK, { 'time-budget': '15s' }, inputs);
   const { IC_API_KEY, ...endpoints } = cloud.env(origin);
   if (caller === job) {
     const lines = Object.entries(endpoints).map((pair) => ` ${pair.join(' = ')}\r\n`);
@@ -77,6 +81,10 @@ async function runExample(file, { env = '', secrets = {} } = {}) {
   world.scheduler = new Scheduler({ github, executor, timing: { startDelay: 50, setupTime: 0 } });
   return world;
 }
+
+const approvals = (jobs) => jobs.map((job) => /\| The rollout is approved/.test(job.log));
+
+const signIns = (jobs) => jobs.map((job) => /\| Signed in as (.*)/.exec(job.log)?.[1]);
 
 function expectRolledOverSeveralRuns(world, jobs) {
   const statuses = jobs.map(
@@ -112,15 +120,25 @@ test('act completes a rollout through the reusable workflow, with one approval',
     secrets: { ENV: "TF_VAR_password='hunter two'" },
   });
   world.terraform.workspaces.push('production');
-  const approvals = (jobs) => jobs.map((job) => /\| The rollout is approved/.test(job.log));
 
   const jobs = await world.settle();
   expectRolledOverSeveralRuns(world, jobs);
   expect(approvals(jobs)).toEqual(jobs.map((job) => job === jobs[0]));
   expect(jobs.at(-1).log).toContain(`| Outputs: complete ${jobs.length}`);
   expect(jobs.filter((job) => job.log.includes('hunter two'))).toEqual([]);
+  expect(signIns(jobs)).toEqual(jobs.map(() => undefined));
 
   const rollout = `99999.1-2-${world.github.repository.head()}`;
   const typed = await world.settle(() => world.github.dispatch('reusable.yml', { rollout }));
   expect(approvals(typed)).toEqual([true]);
+});
+
+test('with aws-role, the reusable workflow signs in at every step, with one approval', async () => {
+  const role = 'arn:aws:iam::111122223333:role/upgrade';
+  const inputs = { 'aws-role': role, 'aws-region': 'eu-west-1' };
+  const world = await runExample('reusable.yml', { inputs });
+  const jobs = await world.settle();
+  expectRolledOverSeveralRuns(world, jobs);
+  expect(signIns(jobs)).toEqual(jobs.map(() => `${role} in eu-west-1`));
+  expect(approvals(jobs)).toEqual(jobs.map((job) => job === jobs[0]));
 });
