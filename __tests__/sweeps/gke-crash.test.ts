@@ -1,12 +1,6 @@
-import { expect, test } from 'vitest';
+import { expect } from 'vitest';
+import { LOSSES, sweepCrashes } from '../support/crash-sweep.js';
 import { expectAllOn, gkeUpgrade, requestsOf } from '../support/gke-world.js';
-import { recover } from '../support/recover.js';
-
-const LOSSES = {
-  'with its checkpoints': () => {},
-  "without the dead run's checkpoints": (github, job) => github.loseArtifacts(job.run),
-  'without any checkpoint': (github) => github.loseArtifacts(),
-};
 
 const POOLS = [
   { name: 'web', nodes: 4 },
@@ -25,8 +19,13 @@ function build({ reachable, atOnce }) {
   return setting;
 }
 
-// A crash after a read leaves the world as the crash before it did.
-const isRead = ({ label }) => /kubectl proxy|terraform (show|version|graph|state pull)/.test(label);
+function check({ cluster, google, terraform }) {
+  expectAllOn(cluster);
+  const pools = cluster.pools.map(({ name }) => name);
+  expect(requestsOf(google)).toEqual(['master', 'web settings', ...pools]);
+  expect(terraform.stored('dns_record.www')).toBeDefined();
+  expect(terraform.stored(cluster.address).min_master_version).toBe(cluster.master.version);
+}
 
 const CASES = [
   ...Object.keys(LOSSES).map((loss) => ({ loss, reachable: false, atOnce: 1 })),
@@ -34,46 +33,8 @@ const CASES = [
   { loss: "without the dead run's checkpoints", reachable: true, atOnce: 2 },
 ];
 
-// Every case crashes after each request to GKE, and they share out the other side effects.
-// `CRASHES=all` gives them all to every case.
-const SWEEPS_ALL = process.env.CRASHES === 'all';
-const isSwept =
-  (turn) =>
-  ({ label }, index) =>
-    SWEEPS_ALL || label.startsWith('PUT') || index % CASES.length === turn;
-
-test.each(CASES.map((one, turn) => ({ ...one, turn })))(
+sweepCrashes(
   'a GKE rollout survives a crash after a side effect, $loss (kubelets: $reachable, pools at once: $atOnce)',
-  async ({ loss, turn, ...spec }) => {
-    const {
-      world: undisturbed,
-      cluster: { pools },
-    } = build(spec);
-    const requests = ['master', 'web settings', ...pools.map(({ name }) => name)];
-    await undisturbed.settle();
-    const effects = undisturbed.executor.effects
-      .filter((effect) => !isRead(effect))
-      .filter(isSwept(turn));
-    expect(effects.filter(({ label }) => label.startsWith('PUT'))).toHaveLength(requests.length);
-    expect(undisturbed.jobs.length).toBeGreaterThanOrEqual(2);
-
-    for (const { n, label } of effects) {
-      const { world, cluster, google, terraform } = build(spec);
-      world.executor.crashAfter(n);
-      world.onJobEnd = (job) => job.crashed && LOSSES[loss](world.github, job);
-      try {
-        await world.settle();
-        expect(world.jobs.filter((job) => job.crashed)).toHaveLength(1);
-        await recover(world);
-        expectAllOn(cluster);
-        expect(requestsOf(google)).toEqual(requests);
-        expect(terraform.stored('dns_record.www')).toBeDefined();
-        expect(terraform.stored(cluster.address).min_master_version).toBe(cluster.master.version);
-      } catch (error) {
-        throw new Error(`After a crash at effect ${n}, ${label}`, { cause: error });
-      }
-    }
-    console.info(`${effects.length} crash points`);
-  },
-  240_000 * (SWEEPS_ALL ? CASES.length : 1),
+  CASES,
+  { build, check, isWrite: (label) => label.startsWith('PUT') },
 );

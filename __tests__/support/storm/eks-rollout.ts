@@ -110,11 +110,10 @@ function disturbRuns(storm) {
   const isWrite = (label) => /^POST \/clusters\/.*\/update/.test(label);
   if (random.chance(0.7))
     runs.breakNetwork(storm, (label) => /^GET|insights$|^POST \/$/.test(label));
-  runs.crashRunners(storm, isWrite);
-  if (random.chance(0.5)) {
-    // Without the approved plan on record, the module's time_sleep may not be replaced.
-    runs.loseArtifacts(storm, () => storm.allow(['plan-changed']));
-  }
+  // Without the approved plan on record, the module's time_sleep may not be replaced.
+  const onLoss = () => storm.cluster.address.startsWith('module.') && storm.allow(['plan-changed']);
+  runs.crashRunners(storm, isWrite, onLoss);
+  if (random.chance(0.5)) runs.loseArtifacts(storm, onLoss);
   if (random.chance(0.6)) useKeysThatEnd(storm);
   runs.slowHooks(storm);
   if (isGated && random.chance(0.15)) runs.hangHook(storm, 'check');

@@ -14,13 +14,14 @@ export function breakNetwork(storm, isRead) {
 }
 
 /** A crash hurts most just after a write, while the cloud does not show it yet. */
-export function crashRunners(storm, isWrite) {
+export function crashRunners(storm, isWrite, onCrash?) {
   const { world, random } = storm;
   for (let crashes = random.between(0, 3); crashes > 0; crashes--) {
     world.executor.crashAfter(({ label }) => {
       if (!random.chance(isWrite(label) ? 0.25 : 0.004)) return false;
       storm.note(`crash after ${label.slice(0, 80)}`);
       storm.allow(['state-locked'], () => world.terraform.releaseLock());
+      onCrash?.();
       return true;
     });
   }
