@@ -120,6 +120,25 @@ test.each(FINDINGS)('the preview finds %s (%s)', async (id, severity, words, spe
   expect(row).toContain(severity);
 });
 
+test("workloads that a cloud's drain does not wait for are noted, and stop no strict rollout", async () => {
+  const { world, cluster } = eksUpgrade(
+    { groups: [{ name: 'web' }, { name: 'one', nodes: 1 }] },
+    { inputs: STRICT },
+  );
+  const guarded = { replicas: 2, maxUnavailable: 1, readinessProbe: { tcpSocket: { port: 80 } } };
+  cluster.kube.addDeployment({ name: 'sound', ...guarded });
+  cluster.kube.addDeployment({ name: 'spread', replicas: 2, onePerNode: true });
+  cluster.kube.addDeployment({ name: 'packed', replicas: 2, pool: 'one' });
+  cluster.kube.addDeployment({ name: 'blind', ...guarded, readinessProbe: undefined });
+  cluster.kube.addStatefulSet({ name: 'abrupt', ...guarded, gracePeriod: 0 });
+  const preview = await previewOf(world);
+  expect(rowOf(preview, 'no-budget/default/spread')).toContain('may drain the next node');
+  expect(rowOf(preview, 'no-budget/default/packed')).toContain('all its 2 pods are on node');
+  expect(rowOf(preview, 'no-readiness-probe/default/blind')).toContain('Note');
+  expect(rowOf(preview, 'no-grace-period/default/abrupt')).toContain('Note');
+  expect(preview.summary).not.toMatch(/default\/sound|Stops/);
+});
+
 test('Amazon Linux 2 stops a climb past 1.32 before its first minor', async () => {
   const { world, aws } = eksUpgrade({
     to: '1.33',

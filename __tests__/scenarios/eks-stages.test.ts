@@ -48,6 +48,13 @@ test('an exact approval covers the values that its plan did not know', async () 
   });
 });
 
+test("on a branch that has moved, a value that becomes known could be anybody's, and needs an approval", async () => {
+  const { world, cluster, aws } = eksUpgrade(MODULE, { inputs: { 'time-budget': '10m' } });
+  cluster.model.watchers.push(() => world.github.push({ trigger: false }));
+  expectFailure((await world.settle()).at(-1), 'plan-changed', /branch has moved.*addon_version/);
+  expect(requestsOf(aws)).toEqual(['master 1.32']);
+});
+
 function publishDuring(group, { cluster, aws }) {
   let isPublished = false;
   cluster.model.watchers.push(({ pool }) => {

@@ -9,15 +9,7 @@ const SHAPES = {
   // Two minors, with an add-on's steps and a refusal for the lagging group on the way.
   plain: {
     spec: { to: '1.33', groups: [{ name: 'web', nodes: 2 }], addOns: [{ name: 'coredns' }] },
-    requests: [
-      'coredns v1.11.4',
-      'master 1.32',
-      'web settings',
-      'web',
-      'master 1.33',
-      'coredns v1.12.1',
-      'web',
-    ],
+    requests: ['coredns v1.11.4', 'master 1.32', 'web', 'master 1.33', 'coredns v1.12.1', 'web'],
   },
   module: {
     spec: {
@@ -27,7 +19,7 @@ const SHAPES = {
       ],
       addOns: [{ name: 'vpc-cni' }],
     },
-    requests: ['master 1.32', 'vpc-cni v1.21.0 by provider', 'web settings', 'web', 'custom'],
+    requests: ['master 1.32', 'vpc-cni v1.21.0 by provider', 'web', 'custom'],
   },
 };
 
@@ -49,7 +41,10 @@ function build({ layout, reachable }) {
 function check({ cluster, aws, terraform }, { layout }) {
   const { spec, requests } = SHAPES[layout];
   expectAllOn(cluster, spec.to);
-  expect(requestsOf(aws)).toEqual(requests);
+  // The settings may go at any time before the group's first update.
+  expect(requestsOf(aws).filter((one) => one !== 'web settings')).toEqual(requests);
+  const ofWeb = aws.writes.filter(({ pool }) => pool === 'web');
+  expect(ofWeb.map(({ kind }) => kind).lastIndexOf('pool-settings')).toBe(0);
   expect(terraform.stored('helm_release.app')).toBeDefined();
   expect(terraform.stored(cluster.address).version).toBe(cluster.master.version);
 }

@@ -118,8 +118,8 @@ export class KubernetesCluster {
    *   `maxUnavailable`, and `unhealthyPodEvictionPolicy`.
    * - Placement: `pool`, `zones`, `nodeSelector`, `onePerNode`, `cpu` in cores, `volumeZone`,
    *   `toleratesCordon` or `tolerations`.
-   * - Life: `startTime`, `stopTime`, `gracePeriod`, `failsOn(node)` for a pod that never gets
-   *   ready, `crashLooping` (true, or a function of the node) and `crashesAfter`.
+   * - Life: `startTime`, `stopTime`, `gracePeriod`, `readinessProbe`, `failsOn(node)` for a pod
+   *   that never gets ready, `crashLooping` (true, or a function of the node) and `crashesAfter`.
    */
   addDeployment(spec) {
     return this.workloads.add({ ...spec, kind: 'Deployment' });

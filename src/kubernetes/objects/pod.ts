@@ -20,6 +20,7 @@ const antiAffinityTerm = z.object({
 const spec = z.object({
   nodeName: z.string().optional(),
   restartPolicy: z.string().default('Always'),
+  terminationGracePeriodSeconds: z.number().optional(),
   nodeSelector: field.labels,
   affinity: z
     .object({
@@ -32,7 +33,12 @@ const spec = z.object({
       .object({ key: z.string(), operator: z.string(), value: z.string(), effect: z.string() })
       .partial(),
   ),
-  containers: arrayOf(z.object({ resources: z.object({ requests: field.resources }).optional() })),
+  containers: arrayOf(
+    z.object({
+      resources: z.object({ requests: field.resources }).optional(),
+      readinessProbe: z.object({}).optional(),
+    }),
+  ),
   volumes: arrayOf(
     z.object({ persistentVolumeClaim: z.object({ claimName: z.string() }).optional() }),
   ),
@@ -89,6 +95,8 @@ export const podObject = z
       goneBy: metadata.deletionTimestamp ?? undefined,
       isFinished: status.phase === 'Succeeded' || status.phase === 'Failed',
       isPending: status.phase === 'Pending',
+      hasReadinessProbe: spec.containers.some(({ readinessProbe }) => readinessProbe),
+      stopsAtOnce: spec.terminationGracePeriodSeconds === 0,
       isReady: ready?.status === 'True',
       changedAt: ready?.lastTransitionTime ?? metadata.creationTimestamp,
       lacksRoom: conditionOf('PodScheduled', status.conditions)?.reason === 'Unschedulable',

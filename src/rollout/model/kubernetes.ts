@@ -78,6 +78,9 @@ export interface Pod {
   /** When it last became ready, or stopped being so. */
   readonly changedAt: number;
   readonly isPending: boolean;
+  readonly hasReadinessProbe: boolean;
+  /** Its grace period is zero. */
+  readonly stopsAtOnce: boolean;
   /** The scheduler has found no node for it. */
   readonly lacksRoom: boolean;
   /** When it last began again, if it has been restarted several times. */

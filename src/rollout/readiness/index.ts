@@ -4,6 +4,7 @@ import type { ApiUsage, Volume, Webhook, Workloads } from '../model/kubernetes.j
 import { minorsAhead, type Version } from '../model/version.js';
 import { lookUp } from '../model/workload-lookup.js';
 import { checkBarePods, checkBudgets, checkRunner, noteSingleReplicas } from './evictions.js';
+import { noteExposedWorkloads } from './exposure.js';
 import { checkRoom } from './room.js';
 import { subjectFor } from './subject.js';
 import { checkClimb, checkRemovedApis, noteApiCoverage } from './versions.js';
@@ -76,5 +77,6 @@ function checkWorkloads({
       ? [unchecked('webhook', 'the webhooks', webhooks)]
       : checkWebhooks(subject, webhooks)),
     ...noteSingleReplicas(subject),
+    ...noteExposedWorkloads(subject),
   ];
 }

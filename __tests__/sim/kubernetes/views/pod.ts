@@ -28,10 +28,10 @@ function affinityOf({ zones, onePerNode, labels }, pinnedTo) {
 
 /** What a workload's template and its pods have in common. */
 export function podSpecOf(spec, { poolLabel }, pinnedTo?) {
-  const { kind, cpu, pool, nodeSelector, tolerations } = spec;
+  const { kind, cpu, pool, nodeSelector, tolerations, readinessProbe } = spec;
   const resources = cpu ? { requests: { cpu: cpuQuantity(millicores(cpu)) } } : {};
   return {
-    containers: [{ name: 'app', image: 'app', resources }],
+    containers: [{ name: 'app', image: 'app', resources, readinessProbe }],
     restartPolicy: kind === 'Job' ? 'Never' : 'Always',
     terminationGracePeriodSeconds: graceSeconds(spec),
     nodeSelector: unlessEmpty({ ...nodeSelector, ...(pool && { [poolLabel]: pool }) }),

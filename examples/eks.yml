@@ -1,0 +1,42 @@
+# Applies every merge to an EKS cluster, signed in with a role. docs/eks.md has the role's policy.
+name: Upgrade
+run-name: Upgrade ${{ inputs.rollout }}
+
+on:
+  push:
+    branches: [main]
+  workflow_dispatch:
+    inputs:
+      rollout:
+        description: Set by the action. Leave empty.
+        required: false
+
+concurrency:
+  group: cluster-upgrade
+  queue: max
+
+permissions:
+  contents: read
+
+jobs:
+  upgrade:
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    permissions:
+      contents: read
+      actions: write # To read checkpoints and dispatch the next step.
+      id-token: write # To sign in to AWS.
+      statuses: write # Optional, to show the rollout on its commit.
+      pull-requests: write # Optional, to show it on the merged pull request.
+    steps:
+      - uses: actions/checkout@d23441a48e516b6c34aea4fa41551a30e30af803 # v6.1.0
+        with:
+          persist-credentials: false
+      - uses: hashicorp/setup-terraform@dfe3c3f87815947d99a8997f908cb6525fc44e9e # v4.0.1
+      - uses: aws-actions/configure-aws-credentials@e6de054238d6b7531b4efff3b6587d9aade6a06c # v6.2.3
+        with:
+          role-to-assume: ${{ vars.AWS_ROLE }}
+          aws-region: eu-west-1
+      - uses: OWNER/terraform-rolling-upgrade@v1
+        with:
+          path: infra
