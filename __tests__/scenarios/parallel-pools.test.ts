@@ -234,9 +234,11 @@ describe('beside a pool that rolls for hours', () => {
     ['surges', undefined],
     ['takes nodes down', IN_PLACE],
   ])('and %s, its pods on their way hold up no other pool', async (_, upgradeSettings) => {
-    const { world, cluster, kube } = fourPools(inputs, { ...LONG, upgradeSettings });
+    const patient = { ...inputs, 'settle-time': '10m' };
+    const { world, cluster, kube } = fourPools(patient, { ...LONG, upgradeSettings });
     kube.addDaemonSet({ name: 'logs' });
-    kube.addDeployment({ name: 'shop', pool: 'web', replicas: 25, startTime: 2 * MINUTE });
+    // A pod takes longer than a node, so that one is always on its way.
+    kube.addDeployment({ name: 'shop', pool: 'web', replicas: 25, startTime: NODE + MINUTE });
     expectChainToComplete(await world.settle());
     expect(kube.lowestReady('shop')).toBeLessThan(25);
     expectAllBesideWeb(cluster);
