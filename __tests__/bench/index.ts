@@ -5,7 +5,7 @@ import { fileURLToPath } from 'node:url';
 const chosen = process.argv.slice(2);
 for (const part of chosen.length > 0
   ? chosen
-  : ['decisions', 'startup', 'plans', 'memory', 'rollouts']) {
+  : ['decisions', 'startup', 'plans', 'memory', 'pools', 'rollouts']) {
   const script = fileURLToPath(new URL(`${part}.ts`, import.meta.url));
   const { status } = spawnSync(process.execPath, [...process.execArgv, script], {
     stdio: 'inherit',

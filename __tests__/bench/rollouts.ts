@@ -1,12 +1,11 @@
 // The worker phase in virtual time: the action against the provider, and against the ideal.
 import { writeFileSync } from 'node:fs';
-import prettyMilliseconds from 'pretty-ms';
 import { MINUTE, SECOND } from '../sim/clock.js';
 import { drawChart } from './support/chart.js';
 import { idealRoll, idealSurge } from './support/ideal.js';
 import { classicQueue, serial, unwaited } from './support/models.js';
 import { playRollout } from './support/rollout.js';
-import { mean, printTable, target } from './support/table.js';
+import { hours, mean, printTable, target } from './support/table.js';
 
 const ALL_SEEDS = 40;
 const SEEDS = Number(process.env.SEEDS ?? ALL_SEEDS);
@@ -77,8 +76,6 @@ async function measure(size) {
   return rows;
 }
 
-const hours = (time) =>
-  prettyMilliseconds(Math.round(time / MINUTE) * MINUTE, { hideYearAndDays: true });
 const figure = (value, digits = 0) =>
   Number.isNaN(value)
     ? ''
