@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { capture } from '../sim/terraform/capture.js';
 import { World } from '../support/world.js';
+import { addEksGroups } from './support/eks.js';
 import { addGkePools } from './support/gke.js';
 import { hours, mean, printTable, target } from './support/table.js';
 
@@ -17,6 +18,12 @@ const TARGET = 1.05;
  */
 const PLATFORMS = [
   { name: 'GKE', options: { gke: { switches: { poolsOverlap: true } } }, add: addGkePools },
+  { name: 'EKS', add: addEksGroups() },
+  {
+    name: 'EKS, `max_unavailable` raised from 1 to 4',
+    add: addEksGroups({ update_config: [{ max_unavailable: 4 }] }),
+    most: 1,
+  },
 ];
 
 const FASTEST = '`parallel-pools: all`, `canary: 0`';
@@ -59,7 +66,10 @@ async function measure(play) {
   return { times: runs.map(({ time }) => time), runs: mean(runs.map((run) => run.runs)) };
 }
 
-for (const platform of PLATFORMS) {
+const ONLY = process.env.PLATFORM ?? '';
+
+for (const platform of PLATFORMS.filter(({ name }) => name.startsWith(ONLY))) {
+  const { most = TARGET } = platform;
   const provider = await measure((seed) => playProvider(platform, seed));
   const rows = { 'Provider, one apply': provider };
   for (const [name, inputs] of Object.entries(CASES))
@@ -77,9 +87,5 @@ for (const platform of PLATFORMS) {
   );
   console.log();
   const ratio = ratioOf(rows[`Action, ${FASTEST}`]);
-  target(
-    `${platform.name}: at most ${TARGET} times the provider`,
-    ratio.toFixed(3),
-    ratio <= TARGET,
-  );
+  target(`${platform.name}: at most ${most} times the provider`, ratio.toFixed(3), ratio <= most);
 }

@@ -36,6 +36,13 @@ test("the module's add-ons and launch templates come between the control plane a
   await expectNothingLeft(world);
 });
 
+test('with nothing but known versions in the plan, none is made between the stages', async () => {
+  const { world, aws, terraform } = eksUpgrade({ groups: ONE_GROUP });
+  expectChainToComplete(await world.settle());
+  const [master, group] = aws.writes;
+  expect(terraform.calls.filter(({ at }) => at > master.at && at < group.at)).toEqual([]);
+});
+
 test('an exact approval covers the values that its plan did not know', async () => {
   const { world, cluster } = eksUpgrade({ ...MODULE, to: '1.33' }, LENIENT);
   const [preview] = await world.byHand('plan');

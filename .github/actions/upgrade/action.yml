@@ -35,9 +35,9 @@ inputs:
     description: "What to do when Terraform silently ignores an edit to a cluster: `warn`, `fail`, or `apply`, which makes a `kube_version` or `operating_system` edit through the cloud's API and fails on any other."
     default: warn
   clusters:
-    description: Terraform addresses, names, IBM CRNs or GKE resource names to roll, one a line, in order. Without it, every cluster in the state.
+    description: Terraform addresses, names, IBM CRNs, GKE resource names or EKS ARNs to roll, one a line, in order. Without it, every cluster in the state.
   worker-updates:
-    description: "`minor` rolls workers that are behind the master's minor or their pool's operating system. `all` also rolls patches."
+    description: "`minor` rolls workers that are behind the master's minor or their pool's operating system. `all` also rolls patches, and on EKS new AMIs."
     default: minor
   auto-upgrade-pools:
     description: "On GKE, `leave` leaves pools with auto-upgrade to Google. `roll` takes them to the master's version now."

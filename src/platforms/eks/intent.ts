@@ -59,7 +59,7 @@ export async function toIntents(aws: Aws, plan: Plan, read: ReadConfigured): Pro
     master,
     providerRolls: addresses.length > 0,
     isFirm: true,
-    isStaged: Boolean(master ?? addOns.held.length),
+    isStaged: master ? hasMoreToApply(plan, rolling, bump) : addOns.held.length > 0,
     pins: groups.flatMap(({ pin }) => pin ?? []),
     rolledPools: rolling.map(({ pool }) => pool),
     spared: [
@@ -83,6 +83,17 @@ export async function toIntents(aws: Aws, plan: Plan, read: ReadConfigured): Pro
   if (going.length === 0) return [intent];
   // It comes last, as a cluster takes its goal from its first intent.
   return [intent, { clusterId, addresses: going.map(({ address }) => address), onlyByApply: true }];
+}
+
+/** Without an unknown value or any other change, a plan before the nodes would bring nothing new. */
+function hasMoreToApply(plan: Plan, rolling: readonly { address: string }[], bump?: Change) {
+  return plan.changes.some((change) => {
+    if (change.type === 'output') return false;
+    if (change === bump) return change.attributes.length > 1;
+    return (
+      change.unknownPaths.length > 0 || !rolling.some(({ address }) => address === change.address)
+    );
+  });
 }
 
 function isMadeForGoal(change: Change, live: Version): boolean {
