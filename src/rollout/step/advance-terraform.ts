@@ -1,7 +1,7 @@
 import type { ClusterRef } from '../model/cluster.js';
 import { masterIsBehind, settingsDue } from '../model/goal.js';
-import type { Pin, Review, Verdict } from '../model/plan.js';
-import { needsRollback, newRoll, type Roll, type RollDraft } from '../model/progress.js';
+import type { Review, Verdict } from '../model/plan.js';
+import { needsRollback, newRoll, type Roll } from '../model/progress.js';
 import { hasEndedStage, isFinished } from '../model/status.js';
 import { count, duration, listOf, union } from '../model/text.js';
 import { disturbAll, noteMovingMaster } from '../model/workload-baseline.js';

@@ -140,9 +140,10 @@ export function recordControlPlane(event: RequestEvent<ControlPlaneRequest>, dra
     if (event.demandsStrictSkew && !roll.hasStrictSkew) {
       roll.hasStrictSkew = true;
       delete roll.masterRequest;
-      return journal.progress(
+      journal.progress(
         `The pools of ${view.name} go first, as the cloud says: ${event.detail ?? ''}.`,
       );
+      return;
     }
     const pending = recordRequest(event, 'the master', draft);
     const move = `from ${showVersion(view.master.version, view)} to ${showVersion(version, view)}`;
