@@ -66,7 +66,7 @@ ${topic('apart')}`,
     root.write('main.tf', protectedCluster(2));
 
     const answer = await client
-      .readConfigured(['terraform_data.cluster'], signal, 'required')
+      .readConfigured(['terraform_data.cluster'], signal, { required: true })
       .catch((error) => error);
 
     expect(answer).toMatchObject(

@@ -127,3 +127,54 @@ test('an update that failed in an apply, and shows its version, is sent again un
   expect(requestsOf(aws)).toEqual(['coredns v1.11.4 by provider', 'coredns v1.11.4']);
   expect(cluster.addOns.coredns).toBe('v1.11.4-eksbuild.2');
 });
+
+test('an edit to its tags does not keep an add-on on a version that is not supported', async () => {
+  const { world, cluster, aws, terraform } = eksUpgrade({
+    master: '1.32',
+    to: '1.33',
+    groups,
+    addOns: [{ name: 'coredns' }],
+  });
+  const dependsOn = [cluster.addressOf('web')];
+  terraform.edit(cluster.addOnAddress('coredns'), { tags: { team: 'a' } }, { dependsOn });
+  expectChainToComplete(await world.settle());
+  const requests = requestsOf(aws);
+  expect(requests.indexOf('coredns v1.12.1')).toBeGreaterThanOrEqual(0);
+  expect(requests.at(-1)).toBe('web');
+});
+
+test('a new configuration that would keep an add-on unsupported between two minors is refused', async () => {
+  const { world, cluster, aws } = eksUpgrade({
+    master: '1.32',
+    to: '1.34',
+    groups,
+    addOns: [{ name: 'coredns' }],
+  });
+  cluster.editAddOn('coredns', { configuration_values: '{"replicaCount":3}' });
+  const [job] = await world.settle();
+  expectFailure(job, 'preflight-failed', 'has to come with the edit to its configuration_values');
+  expect(requestsOf(aws)).toEqual([]);
+});
+
+test('a new add-on with a version that the goal does not support is refused', async () => {
+  const { world, cluster, aws, terraform } = eksUpgrade({ groups });
+  const values = {
+    cluster_name: 'eks-1',
+    addon_name: 'coredns',
+    addon_version: 'v1.11.1-eksbuild.9',
+  };
+  terraform.add('aws_eks_addon.new', values, { dependsOn: [cluster.address] });
+  const [job] = await world.settle();
+  expectFailure(job, 'preflight-failed', 'aws_eks_addon.new asks for v1.11.1-eksbuild.9');
+  expect(requestsOf(aws)).toEqual([]);
+});
+
+test('a remedy for a failed add-on that waits for the control plane gets a warning', async () => {
+  const { world, cluster } = eksUpgrade({ groups, addOns: [{ name: 'coredns' }] });
+  cluster.spoil('add-on', 'fail', { count: 2 });
+  expectFailure((await world.settle()).at(-1), 'master-failed', 'coredns');
+  cluster.editAddOn('coredns', { configuration_values: '{"fixed":true}' });
+  expect(warningsOf(await world.settle()).join()).toContain(
+    "merge it with the cluster's version set to 1.31",
+  );
+});

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { HOUR, MINUTE } from '../sim/clock.js';
 import {
+  addEksCluster,
   eks,
   eksUpgrade,
   expectAllOn,
@@ -160,4 +161,14 @@ test("a hook's kubeconfig has a token that the cluster takes", async () => {
   };
   expectChainToComplete(await world.settle());
   expect(taken).toEqual([true]);
+});
+
+test('a cluster of another account is not upgraded if "clusters" leaves it out', async () => {
+  const { world, cluster } = eksUpgrade({}, { inputs: { clusters: 'eks-1' } });
+  const other = addEksCluster(world, { account: '444455556666' });
+  other.bump();
+  const jobs = await world.settle();
+  expect(warningsOf(jobs).join()).toContain('clusters outside "clusters"');
+  expect(other.master.version).toBe('1.31');
+  expectAllOn(cluster);
 });

@@ -199,3 +199,20 @@ test('a state with groups but no cluster rolls only its own groups', async () =>
   expect([requestsOf(aws), warningsOf(jobs)]).toEqual([['web'], []]);
   expect(jobs.at(-1).log).toContain('3 separately managed nodes on an older minor');
 });
+
+test('a group that no node has joined is not complete, though the cluster has other nodes', async () => {
+  const { world, cluster } = eks({ groups, otherNodes: [{ kind: 'fargate' }] });
+  for (const node of cluster.group('web').nodes) node.ready = false;
+  const job = (await world.settle()).at(-1);
+  expect(job.outputs.status).toBe('failed');
+  expect(job.log).toContain('no node has joined');
+});
+
+test('a custom AMI whose kubelet is ahead of the control plane is not complete', async () => {
+  const { world, cluster, aws } = eks({ groups: [{ name: 'custom', isCustom: true }] });
+  cluster.editTemplate('custom', { image_id: aws.templates.customImage('1.32') });
+  // Nothing tells the kubelet of an AMI before a node runs it.
+  await expect(world.settle()).rejects.toThrow('custom was given kubelets ahead of the master');
+  cluster.promises.violations.length = 0;
+  expectFailure(world.jobs.at(-1), 'worker-failed', 'is ahead of the control plane');
+});

@@ -1,7 +1,14 @@
-import { expect, test } from 'vitest';
-import { MINUTE } from '../sim/clock.js';
+import { expect, test, vi } from 'vitest';
+import { HOUR, MINUTE } from '../sim/clock.js';
 import { UNKNOWN } from '../sim/terraform/references.js';
-import { eks, eksUpgrade, expectAllOn, requestsOf, TWO_ADD_ONS } from '../support/eks-world.js';
+import {
+  addEksCluster,
+  eks,
+  eksUpgrade,
+  expectAllOn,
+  requestsOf,
+  TWO_ADD_ONS,
+} from '../support/eks-world.js';
 import { expectChainToComplete, expectFailure } from '../support/expectations.js';
 import { expectNothingLeft } from '../support/gke-world.js';
 
@@ -92,11 +99,18 @@ test('under an exact approval, that AMI needs a new approval', async () => {
 test('an AMI that comes out between a plan and its apply of some targets rolls nothing there', async () => {
   const { world, cluster, aws, terraform } = eks({ layout: 'module', groups: ONE_GROUP });
   terraform.add('helm_release.app', {}, { dependsOn: [cluster.addressOf('web')] });
-  terraform.existing('noisy.one', { value: 1 }, { perpetual: ['value'], dependsOn: [] });
-  world.inputs['ignore-diffs'] = 'noisy.one:value';
-  world.clock.sleep(MINUTE).then(() => aws.catalog.publishAmi());
+  // Its hold makes the first apply one of some targets.
+  addEksCluster(world, { groups: [] }).bump();
+  const run = terraform.run.bind(terraform);
+  const publish = vi.fn(() => aws.catalog.publishAmi());
+  vi.spyOn(terraform, 'run').mockImplementation((launch) => {
+    if (launch.args.includes('-target=helm_release.app') && publish.mock.calls.length === 0)
+      publish();
+    return run(launch);
+  });
   expectChainToComplete(await world.settle());
-  expect(requestsOf(aws)).toEqual(['web']);
+  expect(publish).toHaveBeenCalledOnce();
+  expect(requestsOf(aws).toSorted()).toEqual(['master 1.32', 'web']);
   expect(terraform.stored('helm_release.app')).toBeDefined();
 });
 
@@ -192,4 +206,96 @@ test.each([
   edit(setting);
   expectFailure((await setting.world.settle())[0], 'preflight-failed', /latest_version attribute/);
   expect(setting.aws.writes).toEqual([]);
+});
+
+test('a release from a data source is kept while the state has the old version of the cluster', async () => {
+  const { world, cluster, aws } = eks({
+    groups: [{ name: 'web', amiType: 'BOTTLEROCKET_x86_64' }],
+  });
+  const approved = cluster.group('web').shown.release;
+  cluster.editGroup('web', {
+    release_version: (_, refs) => refs.read(cluster.address, () => approved),
+  });
+  aws.catalog.publishAmi();
+  cluster.bump();
+  expectChainToComplete(await world.settle());
+  expect(aws.writes.slice(1).map(({ request }) => request.releaseVersion)).toEqual([approved]);
+  expectAllOn(cluster);
+});
+
+test('a later run repeats the release of a failed group that has it from a data source', async () => {
+  const { world, cluster, aws } = eksUpgrade({ groups: ONE_GROUP });
+  const older = ({ version }) => aws.catalog.releases('AL2023', version)[0];
+  cluster.editGroup('web', { release_version: (_, refs) => refs.read(cluster.address, older) });
+  cluster.spoil('pool');
+  expectFailure((await world.settle()).at(-1), 'worker-failed', 'web');
+  expectChainToComplete(await world.settle());
+  const releases = aws.writes.slice(1).map(({ request }) => request.releaseVersion);
+  expect(releases).toEqual(['1.32.3-20260901', '1.32.3-20260901']);
+});
+
+test('-target with the cluster alone leaves the groups', async () => {
+  const { world, cluster, aws } = eksUpgrade({ groups: ONE_GROUP });
+  world.env.TF_CLI_ARGS_plan = `-target=${cluster.address}`;
+  cluster.leftOut = ['web'];
+  const jobs = await world.settle();
+  expect(jobs.at(-1).log).toContain('only targets planned');
+  expect(requestsOf(aws)).toEqual(['master 1.32']);
+  delete world.env.TF_CLI_ARGS_plan;
+  cluster.leftOut = [];
+  expectChainToComplete(await world.settle());
+  expectAllOn(cluster);
+});
+
+test('a group whose version is a minor on the way takes it before the control plane moves on', async () => {
+  const { world, cluster, aws } = eksUpgrade({ to: '1.33', groups: ONE_GROUP }, LENIENT);
+  cluster.editGroup('web', { version: '1.32' });
+  cluster.leftOut = ['web'];
+  const jobs = await world.settle();
+  expect(jobs.at(-1).outputs.status).toBe('complete');
+  expect(requestsOf(aws)).toEqual(['master 1.32', 'web', 'master 1.33']);
+  expect(aws.refusals).toEqual([]);
+});
+
+test('the stage before the nodes waits for the window', async () => {
+  const { world, cluster, aws, terraform } = eksUpgrade(
+    { layout: 'module', groups: ONE_GROUP, addOns: [{ name: 'vpc-cni' }] },
+    { inputs: { window: '22:00-22:14' }, timing: { master: [30 * MINUTE, 30 * MINUTE] } },
+  );
+  terraform.add('aws_autoscaling_group.own', {}, { dependsOn: [cluster.address] });
+  const nextOpening = async () => {
+    const now = world.clock.now();
+    const today = new Date(now).setUTCHours(22, 0, 0, 0);
+    await world.settle(() => world.clock.sleep(today - now + (today < now ? 24 * HOUR : 0)));
+    return (await world.watchdog()).at(-1);
+  };
+  await world.settle();
+  expect((await nextOpening()).outputs.status).toBe('waiting');
+  expect(requestsOf(aws)).toEqual(['master 1.32']);
+  expect(terraform.applied.flat()).not.toContain('aws_autoscaling_group.own');
+  await nextOpening();
+  expect(terraform.applied.flat()).toContain('aws_autoscaling_group.own');
+  expect(requestsOf(aws).at(-1)).toBe('web');
+});
+
+test('a launch template that every plan changes is named when it stalls its group', async () => {
+  const { world, cluster, terraform } = eksUpgrade({
+    layout: 'module',
+    groups: [{ name: 'web', hasTemplate: true }],
+  });
+  const template = cluster.templateAddress('web');
+  terraform.edit(template, { user_data: 'x' }, { perpetual: ['user_data'] });
+  expectFailure((await world.settle()).at(-1), 'stalled', `They may depend on ${template}`);
+});
+
+test('the preview rolls a group with a new custom AMI once, after the last minor', async () => {
+  const { world } = eksUpgrade({ ...MODULE, addOns: [], to: '1.33' });
+  const [{ summary, log }] = await world.byHand('plan');
+  expect(
+    summary
+      .match(/the master, to [\d.]+\d|pool (web|custom)(?= \()/gi)
+      .join()
+      .toLowerCase(),
+  ).toBe('the master, to 1.32,pool web,the master, to 1.33,pool web,pool custom');
+  expect(log).not.toContain('pinned to an older minor');
 });

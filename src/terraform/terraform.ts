@@ -114,19 +114,21 @@ export class TerraformCli implements Terraform {
   async readConfigured(
     addresses: readonly string[],
     signal: AbortSignal,
-    need?: 'required',
+    { required = false, refresh = false } = {},
   ): Promise<Resource[]> {
     const { release } = await this.open(signal);
     const replacing = addresses.map((address) => `-replace=${address}`);
-    const args = ['-lock=false', '-refresh=false', ...replacing];
+    const args = ['-lock=false', ...(refresh ? [] : ['-refresh=false']), ...replacing];
     const omit = [...TARGETING, 'replace'];
     const read = (targets: string[]) =>
       this.savePlan([...args, ...targets], signal, { omit, discard: true });
     // While a `moved` block is pending, Terraform refuses targets that leave it out.
     const targeted = await read(toTargets(addresses));
     const { exit, plan } = targeted.plan ? targeted : await read([]);
+    // A refresh may find a resource gone.
+    const isNew = (action: string) => action === 'replace' || (refresh && action === 'create');
     const configured = (plan?.changes ?? [])
-      .filter(({ address, action }) => action === 'replace' && addresses.includes(address))
+      .filter(({ address, action }) => isNew(action) && addresses.includes(address))
       .map(({ address, type, after }) => ({ address, type, values: after }));
     const unread = addresses.filter((address) => !configured.some((r) => r.address === address));
     const errors = release.plansPastPreventDestroy ? [] : errorsOf(exit);
@@ -138,7 +140,7 @@ export class TerraformCli implements Terraform {
     );
     if (hidden.length > 0) {
       const message = `${release.name} cannot show the action how ${listOf(hidden)} is configured, because it has prevent_destroy. Use Terraform 1.7 or later, or OpenTofu, and keep prevent_destroy.`;
-      if (need) throw new Failure('preflight-failed', message);
+      if (required) throw new Failure('preflight-failed', message);
       this.context.log.warn(message);
     } else if (unread.length > 0) {
       this.context.log.info(`Could not read the configured values of ${unread.join(', ')}.`);

@@ -19,9 +19,10 @@ import {
   type Offer,
 } from './add-on-versions.js';
 import type { EksApi } from './api.js';
-import { ADD_ON_TYPE, clusterIdOf } from './resources.js';
+import { ADD_ON_TYPE, clusterIdOf, isGoing } from './resources.js';
 
 const VERSION = 'addon_version';
+const SETTINGS = ['configuration_values', 'service_account_role_arn', 'pod_identity_association'];
 
 /** An add-on in the state. */
 interface Managed extends Resource {
@@ -57,7 +58,13 @@ export async function planAddOns(eks: EksApi, plan: Plan, read: ReadConfigured, 
 
   const wanted = addOns.map((addOn) => ({ ...addOn, moves: movesOf(addOn, climb) }));
   const inDoubt = wanted.filter((one) => !isMovedByPlan(one) && one.moves.length > 0);
-  const configured = inDoubt.length > 0 ? await read(inDoubt.map(({ address }) => address)) : [];
+  const configured =
+    inDoubt.length > 0
+      ? await read(
+          inDoubt.map(({ address }) => address),
+          { refresh: true },
+        )
+      : [];
   const isOpen = ({ address }: Managed) =>
     configured.some((one) => one.address === address && !one.values[VERSION]);
   const stepped = wanted.map((addOn) => {
@@ -67,15 +74,33 @@ export async function planAddOns(eks: EksApi, plan: Plan, read: ReadConfigured, 
   const byTerraform = addOns.filter(isMovedByPlan).map((addOn) => {
     return { name: nameOf(addOn), master: climb.goal, version: [], shown: '', request: '' };
   });
+  const created = climb.isUpgrade ? await readCreated(eks, plan) : [];
+  const warnings = [
+    unread.length > 0 &&
+      `The action cannot tell which versions of ${listOf(unread)} each minor supports, and leaves them to Terraform. Allow eks:DescribeAddonVersions.`,
+    ...addOns.map((addOn) => warnOfHeldRemedy(addOn, climb)),
+  ];
   return {
     steps: [...stepped.flatMap(({ steps }) => steps), ...byTerraform],
     held: stepped.flatMap(({ address, change, steps }) => (change && steps[0] ? address : [])),
-    refusal: addOns.map((addOn) => refuseVersion(addOn, climb.goal)).find(Boolean),
-    warning:
-      unread.length > 0
-        ? `The action cannot tell which versions of ${listOf(unread)} each minor supports, and leaves them to Terraform. Allow eks:DescribeAddonVersions.`
-        : undefined,
+    refusal: [
+      ...[...addOns, ...created].map((addOn) => refuseVersion(addOn, climb.goal)),
+      ...stepped.map((addOn) => refuseGap(addOn, addOn.steps, climb)),
+    ].find(Boolean),
+    warning: warnings.filter(Boolean).join(' ') || undefined,
   };
+}
+
+async function readCreated(eks: EksApi, { changes }: Plan): Promise<Managed[]> {
+  const created: Managed[] = [];
+  for (const change of changes) {
+    const { address, type, action, after: values } = change;
+    if (type !== ADD_ON_TYPE || action !== 'create' || values.cluster_name !== eks.ref.name)
+      continue;
+    const offers = (await readOffers(eks, textOf(values, 'addon_name'), 'optional')) ?? [];
+    created.push({ address, type, values, change, offers, hasFailed: false });
+  }
+  return created;
 }
 
 function nameOf({ values }: Resource): string {
@@ -86,15 +111,17 @@ function isMovedByPlan({ change }: Managed): boolean {
   return change !== undefined && (isGoing(change) || edits(change, VERSION));
 }
 
-function isGoing({ action }: Change): boolean {
-  return action === 'delete' || action === 'replace';
+/** The planned version may need the settings that come with it, and only Terraform sends those. */
+function editedSettings({ change }: Managed): string[] {
+  const known = change?.attributes.filter(({ unknown }) => !unknown) ?? [];
+  return SETTINGS.filter((name) => known.some(({ path }) => path.split('.')[0] === name));
 }
 
 function plannedOffer({ change, offers }: Managed): Offer | undefined {
   const shown =
     change?.action !== 'delete' &&
     change &&
-    edits(change, VERSION) &&
+    (change.action === 'create' || edits(change, VERSION)) &&
     textOf(change.after, VERSION);
   return shown ? offerOf(shown, offers) : undefined;
 }
@@ -121,10 +148,7 @@ function movesOf(addOn: Managed, { live, goal }: Climb): AddOnStep[] {
   const { values, change, offers } = addOn;
   if (offers.length === 0 || (change && isGoing(change))) return [];
   const planned = plannedOffer(addOn);
-  // The planned version may need the settings that come with it, and only Terraform sends those.
-  const hasOtherEdits = change?.attributes.some(
-    ({ path, unknown }) => path !== VERSION && !unknown,
-  );
+  const hasOtherEdits = editedSettings(addOn).length > 0;
   const isAllowed = ({ version }: Offer) =>
     !planned || compareVersions(version, planned.version) < (hasOtherEdits ? 0 : 1);
   const steps: AddOnStep[] = [];
@@ -159,4 +183,24 @@ function refuseVersion(addOn: Managed, goal: Version): string | undefined {
       ? `Choose one of ${listOf(fitting.toReversed(), 5)}.`
       : 'No version of it does yet.';
   return `${addOn.address} asks for ${planned.shown}, which does not support Kubernetes ${formatVersion(goal)}. Nothing was changed. ${remedy}`;
+}
+
+/** Terraform sends the planned version with its settings, and only once the control plane is at its goal. */
+function refuseGap(addOn: Managed, steps: readonly AddOnStep[], { live, goal }: Climb) {
+  const { address, values, offers } = addOn;
+  const [planned, settings] = [plannedOffer(addOn), editedSettings(addOn)];
+  if (!planned || settings.length === 0 || offers.length === 0) return undefined;
+  for (let minor = nextMinor(live); minorsAhead(goal, minor) > 0; minor = nextMinor(minor)) {
+    const last = steps.findLast(({ master }) => minorsAhead(master, minor) <= 0);
+    const shown = last?.shown ?? textOf(values, VERSION);
+    if (supports(offerOf(shown, offers), minor)) continue;
+    return `${address} would stay on ${shown} while the cluster runs ${formatVersion(minor)}, which that does not support, as ${planned.shown} has to come with the edit to its ${listOf(settings)}. Nothing was changed. Make that edit in a merge of its own, or raise the version by one minor at a time.`;
+  }
+  return undefined;
+}
+
+function warnOfHeldRemedy(addOn: Managed, { live, goal }: Climb): string | undefined {
+  const settings = editedSettings(addOn);
+  if (!addOn.hasFailed || settings.length === 0 || minorsAhead(goal, live) === 0) return undefined;
+  return `The last update of ${addOn.address} failed, and the edit to its ${listOf(settings)} waits for the control plane. If that edit is the remedy, merge it with the cluster's version set to ${formatVersion(live)} first.`;
 }

@@ -8,7 +8,7 @@ import type { CloudContext } from '../common/tokens.js';
 import { findAccessProblem } from './access.js';
 import { connectToAws } from './api.js';
 import { usualExpiryOf } from './credentials.js';
-import { toIntents } from './intent.js';
+import { intentOfUnreached, toIntents } from './intent.js';
 import { ClusterReader } from './reader.js';
 import { checkReadiness } from './readiness.js';
 import { sendRequest } from './requests.js';
@@ -21,6 +21,8 @@ export class EksClient {
   private readonly readerOf = memoize<(id: string) => ClusterReader>(() => new ClusterReader());
   /** By cluster, what the step has found out about its credentials. */
   private readonly accessProblems = new Map<string, string | undefined>();
+  /** The clusters whose nodes are read with a kubeconfig that was made here. */
+  private readonly withOwnKubeconfig = new Set<string>();
 
   constructor(private readonly context: CloudContext) {
     this.connect = connectToAws(context);
@@ -36,8 +38,8 @@ export class EksClient {
   async interpret(plan: Plan, signal: AbortSignal, readConfigured: ReadConfigured) {
     const intents: Intent[] = [];
     for (const ref of discover(plan.resources)) {
-      if (await this.checkAccess(ref, signal)) continue;
-      intents.push(...(await toIntents(this.connect(ref, signal), plan, readConfigured)));
+      if (await this.checkAccess(ref, signal)) intents.push(intentOfUnreached(ref.id, plan));
+      else intents.push(...(await toIntents(this.connect(ref, signal), plan, readConfigured)));
     }
     return intents;
   }
@@ -47,6 +49,7 @@ export class EksClient {
     const cluster = this.readerOf(ref.id).lastRead?.cluster ?? (await eks.cluster());
     if (!cluster?.endpoint) throw new Outage('cloud-error', `${ref.name} has no endpoint.`);
     const { endpoint, certificateAuthority } = cluster;
+    this.withOwnKubeconfig.add(ref.id);
     return kubeconfigWithToken(
       ref.name,
       endpoint,
@@ -59,7 +62,8 @@ export class EksClient {
     const read = await this.readerOf(ref.id).read(this.connect(ref, signal), sources);
     if (!read) return undefined;
     this.accessProblems.set(ref.id, undefined);
-    return { ...toView(read, sources.nodes), usualExpiry: usualExpiryOf(this.context.env) };
+    const view = toView(read, sources.nodes, this.withOwnKubeconfig.has(ref.id));
+    return { ...view, usualExpiry: usualExpiryOf(this.context.env) };
   }
 
   checkReadiness(upgrade: PlannedUpgrade, signal: AbortSignal) {

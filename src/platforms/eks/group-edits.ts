@@ -68,7 +68,7 @@ export async function readGroupEdit(change: Change, context: Context): Promise<G
     settings: [
       ...edit.settings,
       ...(release && !hasOwnImage(before) ? [releaseSetting(before, release)] : []),
-      ...(template && movesTemplate ? [templateSetting(before, template)] : []),
+      ...(movesTemplate ? [templateSetting(before, template)] : []),
     ],
   };
 }

@@ -2,7 +2,7 @@ import { countBy } from 'es-toolkit';
 import type { PoolUnit } from '../../rollout/model/cluster.js';
 import type { KubeNode } from '../../rollout/model/kubernetes.js';
 import { count } from '../../rollout/model/text.js';
-import { compareVersions, type Version } from '../../rollout/model/version.js';
+import { compareVersions, minorsAhead, type Version } from '../../rollout/model/version.js';
 import { ALL_ZONES, judgeIdlePool } from '../common/kubelets.js';
 import type { Evidence } from './reader.js';
 import type { Group, Update } from './replies.js';
@@ -61,10 +61,13 @@ export function toUnit(
 
   const old = kubeNodes && countOld(group, kubeNodes, group.version, launchTemplate?.version);
   const hasNoNodes = desiredSize > 0 && kubeNodes?.length === 0;
-  const faults = [
-    ...group.health.issues.map(describeIssue),
+  // EKS cannot check the kubelet in a custom AMI.
+  const ahead = kubeNodes?.find(({ kubelet }) => minorsAhead(parseMinor(kubelet), unit.offer) > 0);
+  const ofNodes = [
     ...(hasNoNodes ? ['no node has joined'] : []),
+    ...(hasOwnImage && ahead ? [`the kubelet ${ahead.kubelet} is ahead of the control plane`] : []),
   ];
+  const faults = [...group.health.issues.map(describeIssue), ...ofNodes];
   const judged = judgeIdlePool(Math.max(desiredSize, old ?? 0), old, {
     version: [releaseVersion, unit.settings[TEMPLATE]].filter(Boolean).join(' with '),
     status: [status, ...faults].join(', '),
@@ -72,7 +75,7 @@ export function toUnit(
     isHealthy: true,
     failure: findFailure(updates),
   });
-  const isSick = judged.condition === 'up' && !old && (status !== 'ACTIVE' || hasNoNodes);
+  const isSick = judged.condition === 'up' && !old && (status !== 'ACTIVE' || ofNodes.length > 0);
   return { ...unit, ...judged, ...(isSick && { condition: 'sick' }) };
 }
 

@@ -1,17 +1,21 @@
-import type { Change, Intent, Pin, Plan } from '../../rollout/model/plan.js';
+import { difference } from 'es-toolkit';
+import type { Change, Intent, Pin, Plan, Values } from '../../rollout/model/plan.js';
 import type { ReadConfigured } from '../../rollout/model/platform.js';
 import { compareVersions, minorsAhead, type Version } from '../../rollout/model/version.js';
 import { edits, refuseUnknown, textOf } from '../common/values.js';
 import { planAddOns } from './add-ons.js';
-import type { Aws } from './api.js';
+import type { Aws, EksApi } from './api.js';
 import { keepRelease, readGroupEdit } from './group-edits.js';
+import { readAll } from './reader.js';
 import {
   ADD_ON_TYPE,
   CLUSTER_TYPE,
   clusterIdOf,
   GROUP_TYPE,
   groupNameOf,
+  isGoing,
   movesVersion,
+  RELEASE,
 } from './resources.js';
 import { parseMinor, SKEW, STRICT_SKEW } from './version.js';
 
@@ -51,7 +55,8 @@ export async function toIntents(aws: Aws, plan: Plan, read: ReadConfigured): Pro
     ...rolling.map(({ address }) => address),
     ...addOns.held,
   ];
-  const going = ofGroups.filter(({ action }) => action === 'delete' || action === 'replace');
+  const going = ofGroups.filter(isGoing);
+  const untargeted = await readUntargeted(aws.eks, plan);
 
   const intent: Intent = {
     clusterId,
@@ -64,11 +69,14 @@ export async function toIntents(aws: Aws, plan: Plan, read: ReadConfigured): Pro
     rolledPools: rolling.map(({ pool }) => pool),
     spared: [
       ...groups.flatMap(({ spared }) => spared ?? []),
-      ...going.flatMap((change) => spare(change, goal, master ? STRICT_SKEW : SKEW)),
+      ...[...going.map(({ before }) => before), ...untargeted].map((group) =>
+        spare(group, goal, master ? STRICT_SKEW : SKEW),
+      ),
     ],
     settings: [
       ...groups.flatMap(({ settings }) => settings),
       ...going.flatMap(({ before, isDeposed }) => (isDeposed ? [] : keepRelease(before))),
+      ...untargeted.flatMap(keepRelease),
     ],
     endless: groups.flatMap(({ endless }) => endless ?? []),
     addOns: addOns.steps,
@@ -83,6 +91,32 @@ export async function toIntents(aws: Aws, plan: Plan, read: ReadConfigured): Pro
   if (going.length === 0) return [intent];
   // It comes last, as a cluster takes its goal from its first intent.
   return [intent, { clusterId, addresses: going.map(({ address }) => address), onlyByApply: true }];
+}
+
+/** What the plan alone tells: the changes with which the provider would upgrade or take down nodes. */
+export function intentOfUnreached(clusterId: string, { changes }: Plan): Intent {
+  const disrupts = (change: Change) =>
+    movesVersion(change) || ([CLUSTER_TYPE, GROUP_TYPE].includes(change.type) && isGoing(change));
+  const addresses = changes
+    .filter((change) => clusterIdOf(change.before) === clusterId && disrupts(change))
+    .map(({ address }) => address);
+  return { clusterId, addresses, providerRolls: addresses.length > 0 };
+}
+
+/** The groups that the user's own `-target` or `-exclude` leaves out, with values as a state has them. */
+async function readUntargeted(eks: EksApi, { isTargeted, resources }: Plan): Promise<Values[]> {
+  if (!isTargeted) return [];
+  const planned = resources
+    .filter(({ type, values }) => type === GROUP_TYPE && clusterIdOf(values) === eks.ref.id)
+    .map(({ values }) => groupNameOf(values));
+  const others = difference((await eks.groupNames()) ?? [], planned);
+  return (await readAll(others, (name) => eks.group(name))).map((group) => ({
+    arn: eks.ref.id,
+    node_group_name: group.nodegroupName,
+    version: group.version,
+    ami_type: group.amiType,
+    [RELEASE]: group.releaseVersion,
+  }));
 }
 
 /** Without an unknown value or any other change, a plan before the nodes would bring nothing new. */
@@ -108,8 +142,8 @@ function isMadeForGoal(change: Change, live: Version): boolean {
   );
 }
 
-/** A group that the plan does away with is upgraded only as far as the control plane needs. */
-function spare({ before }: Change, [major = 0, minor = 0]: Version, skew: number): Pin {
+/** A group that the plan does away with or leaves out is upgraded only as far as the control plane needs. */
+function spare(before: Values, [major = 0, minor = 0]: Version, skew: number): Pin {
   const [has, least] = [parseMinor(textOf(before, 'version')), [major, minor - skew]];
   const version = compareVersions(has, least) < 0 ? least : has;
   return { clusterId: clusterIdOf(before), pool: groupNameOf(before), version };

@@ -18,7 +18,8 @@ export const findPins: NonNullable<Platform['findPins']> = async (clusters, reso
   );
   const configured = await readConfiguredPools(
     groups,
-    read,
+    // A release that is unknown for want of a refresh would pass for one that is left to EKS.
+    (addresses) => read(addresses, { refresh: true }),
     ({ version }) => version,
     () => false,
   );

@@ -99,6 +99,6 @@ function upgradeGroup(
   const path = `${eks.groupPath(nodegroupName)}/update-version`;
   return post(eks, { nodegroupName }, `upgrade group ${nodegroupName}`, path, {
     ...(!hasOwnImage && { version, releaseVersion: wanted(RELEASE) }),
-    launchTemplate: template && { id: template.id, version: wanted(TEMPLATE) ?? template.version },
+    launchTemplate: template && { id: template.id, version: wanted(TEMPLATE) || template.version },
   });
 }

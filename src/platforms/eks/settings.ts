@@ -22,12 +22,15 @@ export function templateValueOf(version: string): string {
   return `launch template version ${version}`;
 }
 
-/** A template may name an AMI whose kubelet would be ahead of the control plane on the way. */
+/**
+ * A template may name an AMI whose kubelet would be ahead of the control plane on the way. An empty
+ * `version` only marks the group as behind, until the plan that follows the control plane has a number.
+ */
 export function templateSetting(group: Values, version: string): PoolSetting {
   return {
     pool: groupNameOf(group),
     name: TEMPLATE,
-    value: templateValueOf(version),
+    value: version ? templateValueOf(version) : 'a new launch template version',
     request: version,
     withUpgrade: 'last',
   };

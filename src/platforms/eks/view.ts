@@ -29,12 +29,18 @@ const SUBSTITUTES = {
   'after-worker': NO_HOOKS,
 };
 
-export function toView(read: Evidence, given?: readonly KubeNode[]): PoolsView {
+/** `areOwn`: the nodes are known to be this cluster's. */
+export function toView(
+  read: Evidence,
+  given: readonly KubeNode[] | undefined,
+  areOwn: boolean,
+): PoolsView {
   const { cluster, groups } = read;
   const names = groups.map(({ nodegroupName }) => nodegroupName);
   const pools = given?.map(({ labels }) => ({ pool: labels[GROUP_LABEL] ?? '' })) ?? [];
   // Groups that are scaled to zero leave a cluster with only other nodes.
   const isForeign =
+    !areOwn &&
     groups.some(({ scalingConfig }) => scalingConfig.desiredSize > 0) &&
     areOfAnotherCluster(pools, names);
   const nodes = isForeign ? undefined : given;
@@ -65,6 +71,7 @@ export function toView(read: Evidence, given?: readonly KubeNode[]): PoolsView {
     })),
     skew: SKEW,
     strictSkew: STRICT_SKEW,
+    offersOnlyMasterMinor: true,
     usual: { master: 10 * MINUTE, worker: 5 * MINUTE },
     buildSeparator: '-',
     busyWith: ofCluster ?? (updating.length > 0 ? `its work on ${listOf(updating)}` : undefined),

@@ -1,3 +1,4 @@
+import type { Unit } from '../model/cluster.js';
 import {
   addOnsDue,
   masterIsBehind,
@@ -21,7 +22,11 @@ export function forecast(scope: ClusterScope, masterMovingSince: number | undefi
   let [mostDown, extraWorkers] = [0, 0];
   let duration = hasWork(scope) ? Math.max(0, (scope.view.master.soak?.until ?? now) - now) : 0;
   // Nothing tells in advance whether the cloud lets the pools trail, so the longer way is forecast.
-  const strict: ClusterScope = { ...scope, roll: { ...scope.roll, hasStrictSkew: true } };
+  const strict: ClusterScope = {
+    ...scope,
+    roll: { ...scope.roll, hasStrictSkew: true },
+    view: { ...scope.view, units: scope.view.units.map((unit) => outOfTheWay(unit, scope)) },
+  };
   for (let future = strict, masters = 0; ; masters++) {
     for (const { name, shown } of addOnsDue(future)) {
       const what = `the add-on ${name}, to ${shown}`;
@@ -49,6 +54,12 @@ export function forecast(scope: ClusterScope, masterMovingSince: number | undefi
     );
     future = { ...after, view: { ...view, master: { ...view.master, version } } };
   }
+}
+
+/** No request can bring a unit with its own image level, so it has no turn between two minors. */
+function outOfTheWay<U extends Unit>(unit: U, { roll }: ClusterScope): U {
+  const version = unit.hasOwnImage && unit.version && roll.goal.master;
+  return version ? { ...unit, version } : unit;
 }
 
 /** Other inputs that would save at least a twentieth of the time. */

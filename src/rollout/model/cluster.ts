@@ -24,6 +24,8 @@ export interface ClusterView<U extends Unit = Unit, P extends Pool = Pool> {
   readonly skew: number;
   /** The smaller skew that the cloud may demand of its own pools before it moves the master. */
   readonly strictSkew?: number;
+  /** A pool can be taken to no minor but the master's present one. */
+  readonly offersOnlyMasterMinor?: boolean;
   /** Those that the goal names. */
   readonly addOns?: readonly AddOn[];
   readonly otherNodes?: readonly OtherNodes[];

@@ -226,7 +226,19 @@ export function unitsDue<U extends Unit>(scope: ClusterScope<ClusterView<U>>): U
   if (!masterIsBehind(scope)) return behind;
   // Nothing tells how old the nodes of a pool are whose upgrade failed half-way.
   const unknown = behind.filter(({ mayHaveOldNodes, version }) => mayHaveOldNodes && !version);
-  return [...unknown, ...unitsTooOldFor(nextMasterVersion(scope), scope)];
+  const tooOld = unitsTooOldFor(nextMasterVersion(scope), scope);
+  return [
+    ...new Set([...unknown, ...tooOld, ...behind.filter((unit) => isLastChance(unit, scope))]),
+  ];
+}
+
+/** The unit's pin is the master's present minor, and is out of reach once the master has moved on. */
+function isLastChance({ pool, version = [] }: Unit, scope: ClusterScope): boolean {
+  const { offersOnlyMasterMinor, master } = scope.view;
+  const pin = offersOnlyMasterMinor ? pinOf(pool, scope) : undefined;
+  return (
+    pin !== undefined && minorsAhead(pin, master.version) === 0 && minorsAhead(pin, version) > 0
+  );
 }
 
 /** A unit's version and settings, as text. */

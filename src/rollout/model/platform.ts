@@ -28,7 +28,7 @@ export interface Platform {
   interpret(plan: Plan, signal: AbortSignal, readConfigured: ReadConfigured): Promise<Intent[]>;
   /**
    * Why the action's credentials do not reach the cluster, for a platform that leaves it to Terraform
-   * then. `interpret` gives such a cluster no intent.
+   * then. Its intents count only if `clusters` leaves it out.
    */
   checkAccess?(cluster: ClusterRef, signal: AbortSignal): Promise<string | undefined>;
   /** For a provider that plans no change for some edits. */
@@ -64,8 +64,14 @@ export interface Platform {
   send?(cluster: ClusterRef, request: CloudRequest, signal: AbortSignal): Promise<CloudResponse>;
 }
 
-/** The values that the configuration would give these resources if they were new. */
-export type ReadConfigured = (addresses: readonly string[]) => Promise<Resource[]>;
+/**
+ * The values that the configuration would give these resources if they were new. Without `refresh`,
+ * a value that comes from a data source is unknown if that refers to something whose state is behind.
+ */
+export type ReadConfigured = (
+  addresses: readonly string[],
+  options?: { readonly refresh: boolean },
+) => Promise<Resource[]>;
 
 /** What a read of a cluster may use besides the cloud, and what it is wanted for. */
 export interface ViewSources {

@@ -66,7 +66,7 @@ export interface Terraform {
   readConfigured(
     addresses: readonly string[],
     signal: AbortSignal,
-    need?: 'required',
+    options?: { readonly required?: boolean; readonly refresh?: boolean },
   ): Promise<Resource[]>;
 }
 

@@ -26,7 +26,9 @@ export async function reviewPlan(
   if (isFirst) checkSelection(plan.resources, classified, context);
   const { clusters, unreached } = await selectClusters(plan.resources, context);
   const read = configurationReader(context);
-  const planned = (await Promise.all(platforms.map((p) => p.interpret(plan, signal, read)))).flat();
+  const planned = (await Promise.all(platforms.map((p) => p.interpret(plan, signal, read))))
+    .flat()
+    .filter(({ clusterId }) => !unreached.some(({ cluster }) => cluster.id === clusterId));
   const endless = planned.flatMap((intent) => intent.endless ?? []);
   const changes = classified.map((change) =>
     endless.some(({ address, isMet }) => isMet && address === change.address)
@@ -79,5 +81,6 @@ export function findPins(
 }
 
 function configurationReader({ terraform, signal }: ReviewContext): ReadConfigured {
-  return (addresses) => terraform.readConfigured(addresses, signal, 'required');
+  return (addresses, options) =>
+    terraform.readConfigured(addresses, signal, { ...options, required: true });
 }

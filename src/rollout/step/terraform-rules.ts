@@ -50,7 +50,8 @@ export const planWhenDue: Rule = (state) => {
   const lastPlanIsDue =
     next === 'after-roll' && scopes.every(isFinished) && !(applied && facts.branchMoved);
   const fixIsDue = !facts.branchMoved && mayReleaseFix(withheld, scopes);
-  const stageIsDue = next === 'after-roll' && scopes.some(hasEndedStage);
+  // That stage's apply restarts add-ons, and may replace nodes that are in no pool.
+  const stageIsDue = next === 'after-roll' && scopes.some(hasEndedStage) && mayStart(state);
   const isDue =
     next === 'now' || lastPlanIsDue || fixIsDue || stageIsDue || postponedApplyIsDue(state);
   if (facts.mode === 'workers' || !isDue) return undefined;
@@ -192,10 +193,12 @@ function failOnStuckHold(verdict: Verdict, context: PlanContext): Decision | und
   for (const { clusterId, addresses, isFirm } of verdict.held) {
     const scope = scopeOf(clusterId, context);
     if (!scope?.roll.chasedStragglers || !isFinished(scope)) continue;
+    const perpetual = listOf(verdict.perpetual.map(({ address }) => address));
+    const suspect = perpetual && ` They may depend on ${perpetual}, which every plan changes.`;
     if (isFirm)
       return fail({
         reason: 'stalled',
-        message: `Applying ${listOf(addresses)} would make the provider upgrade nodes of ${scope.view.name}, so it was not applied. The action cannot make that upgrade, as the plan does not show its values, or shows a change that ${scope.view.name} has already. Give the version and the image values that are known at plan time, then run the workflow again.`,
+        message: `Applying ${listOf(addresses)} would make the provider upgrade nodes of ${scope.view.name}, so it was not applied. The action cannot make that upgrade, as the plan does not show its values, or shows a change that ${scope.view.name} has already.${suspect} Give the version and the image values that are known at plan time, then run the workflow again.`,
       });
     const wanted = idsOf(scope.view.units.filter((unit) => unit.providerWouldRoll));
     return fail({
