@@ -6,6 +6,7 @@ dependencies:
   - opentofu=1.11.5
   - terraform-provider-aws=6.46.0
   - terraform-provider-google=7.33.0
+  - terraform-provider-time=0.14.0
   - nodejs=24.16.0
   - act=0.2.87
   - actionlint=1.7.12

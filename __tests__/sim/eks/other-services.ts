@@ -1,4 +1,5 @@
 import { AwsError } from './refusal.js';
+import { TEMPLATE_VERSIONS, templateView } from './template-versions.js';
 
 // The few calls to STS, EC2 and Systems Manager that an upgrade needs. The first two take a form and
 // answer in XML.
@@ -36,16 +37,11 @@ const EC2 = {
     }),
   }),
   DescribeLaunchTemplates: ({ form, templates }) => ({
-    launchTemplates: listIn(form, 'LaunchTemplateId').map((id) => {
-      const { name, defaultVersion, versions } = templates.find({ id });
-      return {
-        launchTemplateId: id,
-        launchTemplateName: name,
-        defaultVersionNumber: defaultVersion,
-        latestVersionNumber: versions.length,
-      };
-    }),
+    launchTemplates: listIn(form, 'LaunchTemplateId').map((id) =>
+      templateView(templates.find({ id })),
+    ),
   }),
+  ...TEMPLATE_VERSIONS,
 };
 
 export function answerForm(service, call) {
