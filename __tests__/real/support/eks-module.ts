@@ -79,11 +79,17 @@ data "aws_ssm_parameter" "release" {
 }
 
 resource "aws_launch_template" "this" {
-  name                   = var.name
-  description            = "Nodes of \${var.cluster}"
+  name                   = var.settings.template
   image_id               = var.settings.image
   update_default_version = true
-  lifecycle { create_before_destroy = true }
+  lifecycle {
+    create_before_destroy = true
+    # Through this it depends on the sleep, as one with the cluster's name in its user data does.
+    precondition {
+      condition     = var.cluster != ""
+      error_message = "A cluster is needed."
+    }
+  }
 }
 
 resource "aws_eks_node_group" "this" {
@@ -115,14 +121,13 @@ export function addModuleCluster(aws, master = '1.31') {
   const group = (name, data) => ({
     name,
     nodes: 2,
-    template: { id: templates.add(name, { ...data, VersionDescription: 'Nodes of eks-1' }).id },
+    template: { id: templates.add(name, data).id },
     updateConfig: { maxUnavailablePercentage: 33 },
   });
   const addOn = (name) => ({ name, version: catalog.addOnVersions(name, master).at(-1) });
   const custom = group('custom', { ImageId: templates.customImage(master) });
   const groups = [group('system'), group('web'), custom];
   return aws.addCluster({
-    name: 'eks-1',
     master,
     groups,
     addOns: ['vpc-cni', 'coredns'].map(addOn),
@@ -136,8 +141,9 @@ export async function importUnderModule(aws, cluster, { binary } = {}) {
 
   function call({ write }, version, imageVersion = version) {
     const image = aws.templates.customImage(imageVersion);
-    const settingsOf = ({ size, amiType }) => ({
+    const settingsOf = ({ size, amiType, launchTemplate }) => ({
       size,
+      template: launchTemplate.name,
       image: amiType === 'CUSTOM' ? image : null,
     });
     const settings = Object.fromEntries(groups.map((group) => [group.name, settingsOf(group)]));
