@@ -528,6 +528,8 @@ class Ec2Api extends api/* CloudApi */.qD {
     }
 }
 
+// EXTERNAL MODULE: ./node_modules/es-toolkit/dist/array/difference.mjs
+var difference = __webpack_require__(51407);
 // EXTERNAL MODULE: ./src/rollout/model/version.ts
 var model_version = __webpack_require__(88651);
 // EXTERNAL MODULE: ./src/platforms/common/values.ts
@@ -575,7 +577,7 @@ function pathTo(target, current, usable) {
 }
 
 // EXTERNAL MODULE: ./src/platforms/eks/resources.ts
-var resources = __webpack_require__(42475);
+var eks_resources = __webpack_require__(42475);
 ;// CONCATENATED MODULE: ./src/platforms/eks/add-ons.ts
 
 
@@ -583,6 +585,7 @@ var resources = __webpack_require__(42475);
 
 
 const VERSION = 'addon_version';
+const SETTINGS = ['configuration_values', 'service_account_role_arn', 'pod_identity_association'];
 /**
  * The steps that keep the add-ons supported on the way. Only an add-on whose version the plan
  * changes, or the configuration leaves open, is moved. Its own change is `held` meanwhile.
@@ -591,7 +594,7 @@ async function planAddOns(eks, plan, read, climb) {
     const addOns = [];
     const unread = [];
     for (const resource of plan.resources) {
-        if (resource.type !== resources/* ADD_ON_TYPE */.Db || (0,resources/* clusterIdOf */.rp)(resource.values) !== eks.ref.id)
+        if (resource.type !== eks_resources/* ADD_ON_TYPE */.Db || (0,eks_resources/* clusterIdOf */.rp)(resource.values) !== eks.ref.id)
             continue;
         const name = nameOf(resource);
         const offers = climb.isUpgrade ? await readOffers(eks, name, 'optional') : [];
@@ -603,7 +606,9 @@ async function planAddOns(eks, plan, read, climb) {
     }
     const wanted = addOns.map((addOn) => ({ ...addOn, moves: movesOf(addOn, climb) }));
     const inDoubt = wanted.filter((one) => !isMovedByPlan(one) && one.moves.length > 0);
-    const configured = inDoubt.length > 0 ? await read(inDoubt.map(({ address }) => address)) : [];
+    const configured = inDoubt.length > 0
+        ? await read(inDoubt.map(({ address }) => address), { refresh: true })
+        : [];
     const isOpen = ({ address }) => configured.some((one) => one.address === address && !one.values[VERSION]);
     const stepped = wanted.map((addOn) => {
         const moves = isMovedByPlan(addOn) || isOpen(addOn) ? addOn.moves : [];
@@ -612,28 +617,48 @@ async function planAddOns(eks, plan, read, climb) {
     const byTerraform = addOns.filter(isMovedByPlan).map((addOn) => {
         return { name: nameOf(addOn), master: climb.goal, version: [], shown: '', request: '' };
     });
+    const created = climb.isUpgrade ? await readCreated(eks, plan) : [];
+    const warnings = [
+        unread.length > 0 &&
+            `The action cannot tell which versions of ${(0,model_text/* listOf */.c3)(unread)} each minor supports, and leaves them to Terraform. Allow eks:DescribeAddonVersions.`,
+        ...addOns.map((addOn) => warnOfHeldRemedy(addOn, climb)),
+    ];
     return {
         steps: [...stepped.flatMap(({ steps }) => steps), ...byTerraform],
         held: stepped.flatMap(({ address, change, steps }) => (change && steps[0] ? address : [])),
-        refusal: addOns.map((addOn) => refuseVersion(addOn, climb.goal)).find(Boolean),
-        warning: unread.length > 0
-            ? `The action cannot tell which versions of ${(0,model_text/* listOf */.c3)(unread)} each minor supports, and leaves them to Terraform. Allow eks:DescribeAddonVersions.`
-            : undefined,
+        refusal: [
+            ...[...addOns, ...created].map((addOn) => refuseVersion(addOn, climb.goal)),
+            ...stepped.map((addOn) => refuseGap(addOn, addOn.steps, climb)),
+        ].find(Boolean),
+        warning: warnings.filter(Boolean).join(' ') || undefined,
     };
+}
+async function readCreated(eks, { changes }) {
+    const created = [];
+    for (const change of changes) {
+        const { address, type, action, after: values } = change;
+        if (type !== eks_resources/* ADD_ON_TYPE */.Db || action !== 'create' || values.cluster_name !== eks.ref.name)
+            continue;
+        const offers = (await readOffers(eks, (0,common_values/* textOf */.b6)(values, 'addon_name'), 'optional')) ?? [];
+        created.push({ address, type, values, change, offers, hasFailed: false });
+    }
+    return created;
 }
 function nameOf({ values }) {
     return (0,common_values/* textOf */.b6)(values, 'addon_name');
 }
 function isMovedByPlan({ change }) {
-    return change !== undefined && (isGoing(change) || (0,common_values/* edits */.en)(change, VERSION));
+    return change !== undefined && ((0,eks_resources/* isGoing */.jf)(change) || (0,common_values/* edits */.en)(change, VERSION));
 }
-function isGoing({ action }) {
-    return action === 'delete' || action === 'replace';
+/** The planned version may need the settings that come with it, and only Terraform sends those. */
+function editedSettings({ change }) {
+    const known = change?.attributes.filter(({ unknown }) => !unknown) ?? [];
+    return SETTINGS.filter((name) => known.some(({ path }) => path.split('.')[0] === name));
 }
 function plannedOffer({ change, offers }) {
     const shown = change?.action !== 'delete' &&
         change &&
-        (0,common_values/* edits */.en)(change, VERSION) &&
+        (change.action === 'create' || (0,common_values/* edits */.en)(change, VERSION)) &&
         (0,common_values/* textOf */.b6)(change.after, VERSION);
     return shown ? offerOf(shown, offers) : undefined;
 }
@@ -649,17 +674,16 @@ function stepTo({ version, shown }, master, addOn) {
 function repeatOf(addOn, { live, goal }) {
     const { values, change, offers, hasFailed } = addOn;
     const current = offerOf((0,common_values/* textOf */.b6)(values, VERSION), offers);
-    const awaitsChange = change && (isGoing(change) || (0,model_version/* minorsAhead */.q_)(goal, live) === 0);
+    const awaitsChange = change && ((0,eks_resources/* isGoing */.jf)(change) || (0,model_version/* minorsAhead */.q_)(goal, live) === 0);
     const isPossible = offers.length === 0 || supports(current, live);
     return hasFailed && isPossible && !awaitsChange ? [stepTo(current, live, addOn)] : [];
 }
 function movesOf(addOn, { live, goal }) {
     const { values, change, offers } = addOn;
-    if (offers.length === 0 || (change && isGoing(change)))
+    if (offers.length === 0 || (change && (0,eks_resources/* isGoing */.jf)(change)))
         return [];
     const planned = plannedOffer(addOn);
-    // The planned version may need the settings that come with it, and only Terraform sends those.
-    const hasOtherEdits = change?.attributes.some(({ path, unknown }) => path !== VERSION && !unknown);
+    const hasOtherEdits = editedSettings(addOn).length > 0;
     const isAllowed = ({ version }) => !planned || (0,model_version/* compareVersions */.Zy)(version, planned.version) < (hasOtherEdits ? 0 : 1);
     const steps = [];
     let current = offerOf((0,common_values/* textOf */.b6)(values, VERSION), offers);
@@ -690,6 +714,27 @@ function refuseVersion(addOn, goal) {
         ? `Choose one of ${(0,model_text/* listOf */.c3)(fitting.toReversed(), 5)}.`
         : 'No version of it does yet.';
     return `${addOn.address} asks for ${planned.shown}, which does not support Kubernetes ${(0,model_version/* formatVersion */.qh)(goal)}. Nothing was changed. ${remedy}`;
+}
+/** Terraform sends the planned version with its settings, and only once the control plane is at its goal. */
+function refuseGap(addOn, steps, { live, goal }) {
+    const { address, values, offers } = addOn;
+    const [planned, settings] = [plannedOffer(addOn), editedSettings(addOn)];
+    if (!planned || settings.length === 0 || offers.length === 0)
+        return undefined;
+    for (let minor = (0,model_version/* nextMinor */.HV)(live); (0,model_version/* minorsAhead */.q_)(goal, minor) > 0; minor = (0,model_version/* nextMinor */.HV)(minor)) {
+        const last = steps.findLast(({ master }) => (0,model_version/* minorsAhead */.q_)(master, minor) <= 0);
+        const shown = last?.shown ?? (0,common_values/* textOf */.b6)(values, VERSION);
+        if (supports(offerOf(shown, offers), minor))
+            continue;
+        return `${address} would stay on ${shown} while the cluster runs ${(0,model_version/* formatVersion */.qh)(minor)}, which that does not support, as ${planned.shown} has to come with the edit to its ${(0,model_text/* listOf */.c3)(settings)}. Nothing was changed. Make that edit in a merge of its own, or raise the version by one minor at a time.`;
+    }
+    return undefined;
+}
+function warnOfHeldRemedy(addOn, { live, goal }) {
+    const settings = editedSettings(addOn);
+    if (!addOn.hasFailed || settings.length === 0 || (0,model_version/* minorsAhead */.q_)(goal, live) === 0)
+        return undefined;
+    return `The last update of ${addOn.address} failed, and the edit to its ${(0,model_text/* listOf */.c3)(settings)} waits for the control plane. If that edit is the remedy, merge it with the cluster's version set to ${(0,model_version/* formatVersion */.qh)(live)} first.`;
 }
 
 // EXTERNAL MODULE: ./src/platforms/eks/settings.ts
@@ -731,7 +776,7 @@ function updateConfigSetting(before, after) {
     if (!config.maxUnavailable === !config.maxUnavailablePercentage)
         return undefined;
     return {
-        pool: (0,resources/* groupNameOf */.c6)(before),
+        pool: (0,eks_resources/* groupNameOf */.c6)(before),
         name: UPDATE_CONFIG,
         value: describeUpdateConfig(config),
         request: JSON.stringify(config),
@@ -757,43 +802,43 @@ const isAlias = (version) => version in ALIASES;
 /** What one update of a group's resource asks for. */
 async function readGroupEdit(change, context) {
     const { address, before, after } = change;
-    const pool = (0,resources/* groupNameOf */.c6)(before);
+    const pool = (0,eks_resources/* groupNameOf */.c6)(before);
     const pinAt = (values) => ({
-        clusterId: (0,resources/* clusterIdOf */.rp)(before),
+        clusterId: (0,eks_resources/* clusterIdOf */.rp)(before),
         pool,
         version: (0,eks_version/* parseMinor */.F0)((0,common_values/* textOf */.b6)(values, 'version')),
     });
-    const template = (0,common_values/* edits */.en)(change, resources/* TEMPLATE */.nE) ? await readTemplateVersion(change, context) : undefined;
+    const template = (0,common_values/* edits */.en)(change, eks_resources/* TEMPLATE */.nE) ? await readTemplateVersion(change, context) : undefined;
     const movesTemplate = template !== undefined && template !== templateOf(before).version;
-    const rolls = movesTemplate || (0,common_values/* edits */.en)(change, 'version') || (0,common_values/* edits */.en)(change, resources/* RELEASE */.g2);
+    const rolls = movesTemplate || (0,common_values/* edits */.en)(change, 'version') || (0,common_values/* edits */.en)(change, eks_resources/* RELEASE */.g2);
     const pace = (0,common_values/* edits */.en)(change, UPDATE_CONFIG) && updateConfigSetting(before, after);
     const endless = findEndless(change, !rolls);
     const refusal = refuseEdit(change, endless, context.goal);
     const edit = { address, pool, rolls, endless, refusal, settings: pace ? [pace] : [] };
-    const isUnknown = template === '' || change.unknownPaths.some((path) => ['version', resources/* RELEASE */.g2].includes(path));
+    const isUnknown = template === '' || change.unknownPaths.some((path) => ['version', eks_resources/* RELEASE */.g2].includes(path));
     // It waits for a later plan, so that its nodes are not replaced once for each value.
     if (isUnknown && !context.isMasterBehind)
         return { ...edit, spared: pinAt(before), settings: [...edit.settings, ...keepRelease(before)] };
-    const release = (0,common_values/* edits */.en)(change, resources/* RELEASE */.g2) && (0,common_values/* textOf */.b6)(after, resources/* RELEASE */.g2);
+    const release = (0,common_values/* edits */.en)(change, eks_resources/* RELEASE */.g2) && (0,common_values/* textOf */.b6)(after, eks_resources/* RELEASE */.g2);
     return {
         ...edit,
         pin: (0,common_values/* edits */.en)(change, 'version') ? pinAt(after) : undefined,
         settings: [
             ...edit.settings,
             ...(release && !hasOwnImage(before) ? [(0,settings/* releaseSetting */.c6)(before, release)] : []),
-            ...(template && movesTemplate ? [(0,settings/* templateSetting */.Fw)(before, template)] : []),
+            ...(movesTemplate ? [(0,settings/* templateSetting */.Fw)(before, template)] : []),
         ],
     };
 }
 /** Keeps `worker-updates: all` from a group that is to stay as it is. */
 function keepRelease(group) {
-    return hasOwnImage(group) ? [] : [(0,settings/* releaseSetting */.c6)(group, (0,common_values/* textOf */.b6)(group, resources/* RELEASE */.g2))];
+    return hasOwnImage(group) ? [] : [(0,settings/* releaseSetting */.c6)(group, (0,common_values/* textOf */.b6)(group, eks_resources/* RELEASE */.g2))];
 }
 function hasOwnImage(group) {
     return group.ami_type === 'CUSTOM';
 }
 function templateOf(group) {
-    const [block = {}] = (0,common_values/* blocksOf */.SH)(group[resources/* TEMPLATE */.nE]);
+    const [block = {}] = (0,common_values/* blocksOf */.SH)(group[eks_resources/* TEMPLATE */.nE]);
     return { id: (0,common_values/* textOf */.b6)(block, 'id'), version: (0,common_values/* textOf */.b6)(block, 'version') };
 }
 /** The number that the plan means. Empty until an apply has made that version. */
@@ -808,7 +853,7 @@ async function readTemplateVersion({ address, before, after }, { aws, plan }) {
     const number = values ? (0,common_values/* textOf */.b6)(values, attribute) : (await aws.ec2.launchTemplate(id))?.[field];
     if (number !== undefined)
         return number;
-    const message = `The action cannot tell which version ${version} is in the ${resources/* TEMPLATE */.nE} of ${address}. Give it a number, or allow ec2:DescribeLaunchTemplates.`;
+    const message = `The action cannot tell which version ${version} is in the ${eks_resources/* TEMPLATE */.nE} of ${address}. Give it a number, or allow ec2:DescribeLaunchTemplates.`;
     throw new failure/* Failure */.HR('preflight-failed', message);
 }
 /** EKS answers with a number, so an alias differs in every plan. */
@@ -816,22 +861,22 @@ function findEndless({ address, after }, isMet) {
     const { version } = templateOf(after);
     if (!isAlias(version))
         return undefined;
-    const refusal = `The ${resources/* TEMPLATE */.nE} of ${address} has the version ${version}, for which the provider sends a version update with every apply, and this plan cannot be applied without it. Nothing was applied. Set that version to the ${ALIASES[version][0]} attribute of its ${TEMPLATE_TYPE}, or to a number.`;
+    const refusal = `The ${eks_resources/* TEMPLATE */.nE} of ${address} has the version ${version}, for which the provider sends a version update with every apply, and this plan cannot be applied without it. Nothing was applied. Set that version to the ${ALIASES[version][0]} attribute of its ${TEMPLATE_TYPE}, or to a number.`;
     return { address, isMet, refusal };
 }
 function refuseEdit(change, endless, goal) {
     const { address, before, after, attributes } = change;
-    const isRolling = ({ path }) => resources/* ROLLING_ATTRIBUTES */.g0.includes(path.split('.')[0] ?? '');
+    const isRolling = ({ path }) => eks_resources/* ROLLING_ATTRIBUTES */.g0.includes(path.split('.')[0] ?? '');
     if (endless && !attributes.every(isRolling))
         return endless.refusal;
     const amiType = (0,common_values/* textOf */.b6)(before, 'ami_type');
     const [version, release] = [
         (0,common_values/* textOf */.b6)(after, 'version'),
-        (0,common_values/* edits */.en)(change, resources/* RELEASE */.g2) ? (0,common_values/* textOf */.b6)(after, resources/* RELEASE */.g2) : '',
+        (0,common_values/* edits */.en)(change, eks_resources/* RELEASE */.g2) ? (0,common_values/* textOf */.b6)(after, eks_resources/* RELEASE */.g2) : '',
     ];
     if (hasOwnImage(before)) {
-        return (0,common_values/* edits */.en)(change, 'version') || (0,common_values/* edits */.en)(change, resources/* RELEASE */.g2)
-            ? `${address} has a custom AMI, and EKS takes no version or ${resources/* RELEASE */.g2} for that. Take them out, and name the new AMI in its launch template.`
+        return (0,common_values/* edits */.en)(change, 'version') || (0,common_values/* edits */.en)(change, eks_resources/* RELEASE */.g2)
+            ? `${address} has a custom AMI, and EKS takes no version or ${eks_resources/* RELEASE */.g2} for that. Take them out, and name the new AMI in its launch template.`
             : undefined;
     }
     if ((0,common_values/* edits */.en)(change, 'version') && version && !/^1\.\d\d+$/.test(version))
@@ -839,117 +884,10 @@ function refuseEdit(change, endless, goal) {
     const [newest = []] = [(0,eks_version/* parseMinor */.F0)(version), (0,eks_version/* minorOfRelease */.ED)(release, amiType) ?? []].sort((a, b) => (0,model_version/* compareVersions */.Zy)(b, a));
     if ((0,model_version/* compareVersions */.Zy)(newest, goal) > 0)
         return `${address} asks for ${(0,model_version/* formatVersion */.qh)(newest)}, which is ahead of its control plane, ${(0,model_version/* formatVersion */.qh)(goal)}. Raise the cluster's version too.`;
-    const has = (0,common_values/* textOf */.b6)(before, resources/* RELEASE */.g2);
+    const has = (0,common_values/* textOf */.b6)(before, eks_resources/* RELEASE */.g2);
     return release && !(0,common_values/* edits */.en)(change, 'version') && (0,eks_version/* compareReleases */.c0)(release, has, amiType) < 0
-        ? `${address} asks for the ${resources/* RELEASE */.g2} ${release}, but has ${has}, and EKS cannot take a group back. Nothing of this plan was applied. Set it to ${has} or a later one.`
+        ? `${address} asks for the ${eks_resources/* RELEASE */.g2} ${release}, but has ${has}, and EKS cannot take a group back. Nothing of this plan was applied. Set it to ${has} or a later one.`
         : undefined;
-}
-
-;// CONCATENATED MODULE: ./src/platforms/eks/intent.ts
-
-
-
-
-
-
-/** What the plan asks of one cluster. Every version, release and launch template in it is held. */
-async function toIntents(aws, plan, read) {
-    const { id: clusterId, name } = aws.eks.ref;
-    const isOwn = ({ type, action, before, after }) => [resources/* CLUSTER_TYPE */.WR, resources/* GROUP_TYPE */.ti, resources/* ADD_ON_TYPE */.Db].includes(type) &&
-        (action === 'create' ? after.cluster_name === name : (0,resources/* clusterIdOf */.rp)(before) === clusterId);
-    const changes = plan.changes.filter(isOwn);
-    const own = changes.find(({ type }) => type === resources/* CLUSTER_TYPE */.WR);
-    if (own?.action === 'replace' || own?.action === 'delete')
-        return [{ clusterId, addresses: changes.map(({ address }) => address), onlyByApply: true }];
-    const cluster = await aws.eks.cluster();
-    if (!cluster)
-        return [];
-    const live = (0,eks_version/* parseMinor */.F0)(cluster.version);
-    const bump = own && (0,resources/* movesVersion */.nK)(own) ? own : undefined;
-    const wanted = (0,eks_version/* parseMinor */.F0)(bump && (0,common_values/* textOf */.b6)(bump.after, 'version'));
-    const master = (0,model_version/* compareVersions */.Zy)(wanted, live) > 0 ? wanted : undefined;
-    const goal = master ?? live;
-    const ofGroups = changes.filter(({ type }) => type === resources/* GROUP_TYPE */.ti);
-    const groups = [];
-    for (const change of ofGroups.filter(({ action }) => action === 'update'))
-        groups.push(await readGroupEdit(change, { aws, plan, goal, isMasterBehind: Boolean(master) }));
-    const rolling = groups.filter(({ rolls }) => rolls);
-    const hasMoved = plan.drift.some((one) => one.type === resources/* CLUSTER_TYPE */.WR && isOwn(one) && (0,resources/* movesVersion */.nK)(one));
-    const isUpgrade = Boolean(bump) || hasMoved || rolling.length > 0;
-    const addOns = await planAddOns(aws.eks, plan, read, { live, goal, isUpgrade });
-    // What is made for the new version cannot come before it, even if it does not refer to the cluster.
-    const early = changes.filter((change) => master && isMadeForGoal(change, live));
-    const addresses = [
-        ...(bump ? [bump, ...early] : []).map(({ address }) => address),
-        ...rolling.map(({ address }) => address),
-        ...addOns.held,
-    ];
-    const going = ofGroups.filter(({ action }) => action === 'delete' || action === 'replace');
-    const intent = {
-        clusterId,
-        addresses: [...new Set(addresses)],
-        master,
-        providerRolls: addresses.length > 0,
-        isFirm: true,
-        isStaged: master ? hasMoreToApply(plan, rolling, bump) : addOns.held.length > 0,
-        pins: groups.flatMap(({ pin }) => pin ?? []),
-        rolledPools: rolling.map(({ pool }) => pool),
-        spared: [
-            ...groups.flatMap(({ spared }) => spared ?? []),
-            ...going.flatMap((change) => spare(change, goal, master ? eks_version/* STRICT_SKEW */.Nl : eks_version/* SKEW */.NL)),
-        ],
-        settings: [
-            ...groups.flatMap(({ settings }) => settings),
-            ...going.flatMap(({ before, isDeposed }) => (isDeposed ? [] : keepRelease(before))),
-        ],
-        endless: groups.flatMap(({ endless }) => endless ?? []),
-        addOns: addOns.steps,
-        addOnAddresses: changes.flatMap(({ type, address }) => (type === resources/* ADD_ON_TYPE */.Db ? address : [])),
-        refusal: [
-            bump && intent_refuseVersion(bump),
-            ...groups.map(({ refusal }) => refusal),
-            addOns.refusal,
-        ].find(Boolean),
-        warning: addOns.warning,
-    };
-    if (going.length === 0)
-        return [intent];
-    // It comes last, as a cluster takes its goal from its first intent.
-    return [intent, { clusterId, addresses: going.map(({ address }) => address), onlyByApply: true }];
-}
-/** Without an unknown value or any other change, a plan before the nodes would bring nothing new. */
-function hasMoreToApply(plan, rolling, bump) {
-    return plan.changes.some((change) => {
-        if (change.type === 'output')
-            return false;
-        if (change === bump)
-            return change.attributes.length > 1;
-        return change.unknownPaths.length > 0 || !rolling.some(({ address }) => address === change.address);
-    });
-}
-function isMadeForGoal(change, live) {
-    const { type, action, after, unknownPaths } = change;
-    const isNew = action === 'create' || action === 'replace';
-    if (type === resources/* ADD_ON_TYPE */.Db)
-        return isNew || (action === 'update' && (0,common_values/* edits */.en)(change, 'addon_version'));
-    const version = (0,eks_version/* parseMinor */.F0)((0,common_values/* textOf */.b6)(after, 'version'));
-    return (type === resources/* GROUP_TYPE */.ti &&
-        isNew &&
-        (unknownPaths.includes('version') || (0,model_version/* minorsAhead */.q_)(version, live) > 0));
-}
-/** A group that the plan does away with is upgraded only as far as the control plane needs. */
-function spare({ before }, [major = 0, minor = 0], skew) {
-    const [has, least] = [(0,eks_version/* parseMinor */.F0)((0,common_values/* textOf */.b6)(before, 'version')), [major, minor - skew]];
-    const version = (0,model_version/* compareVersions */.Zy)(has, least) < 0 ? least : has;
-    return { clusterId: (0,resources/* clusterIdOf */.rp)(before), pool: (0,resources/* groupNameOf */.c6)(before), version };
-}
-function intent_refuseVersion(change) {
-    if (change.unknownPaths.includes('version'))
-        return (0,common_values/* refuseUnknown */.BW)(change, 'version');
-    const version = (0,common_values/* textOf */.b6)(change.after, 'version');
-    return /^1\.\d\d+$/.test(version)
-        ? undefined
-        : `${change.address} has "${version}" as its version, which EKS cannot read. Write a minor in quotes, such as "${(0,common_values/* textOf */.b6)(change.before, 'version')}".`;
 }
 
 // EXTERNAL MODULE: ./node_modules/es-toolkit/dist/array/mapAsync.mjs
@@ -1114,6 +1052,141 @@ async function readAll(names, read) {
     return (await (0,mapAsync/* mapAsync */.l)(names, read, AT_ONCE)).filter((one) => one !== undefined);
 }
 
+;// CONCATENATED MODULE: ./src/platforms/eks/intent.ts
+
+
+
+
+
+
+
+
+/** What the plan asks of one cluster. Every version, release and launch template in it is held. */
+async function toIntents(aws, plan, read) {
+    const { id: clusterId, name } = aws.eks.ref;
+    const isOwn = ({ type, action, before, after }) => [eks_resources/* CLUSTER_TYPE */.WR, eks_resources/* GROUP_TYPE */.ti, eks_resources/* ADD_ON_TYPE */.Db].includes(type) &&
+        (action === 'create' ? after.cluster_name === name : (0,eks_resources/* clusterIdOf */.rp)(before) === clusterId);
+    const changes = plan.changes.filter(isOwn);
+    const own = changes.find(({ type }) => type === eks_resources/* CLUSTER_TYPE */.WR);
+    if (own?.action === 'replace' || own?.action === 'delete')
+        return [{ clusterId, addresses: changes.map(({ address }) => address), onlyByApply: true }];
+    const cluster = await aws.eks.cluster();
+    if (!cluster)
+        return [];
+    const live = (0,eks_version/* parseMinor */.F0)(cluster.version);
+    const bump = own && (0,eks_resources/* movesVersion */.nK)(own) ? own : undefined;
+    const wanted = (0,eks_version/* parseMinor */.F0)(bump && (0,common_values/* textOf */.b6)(bump.after, 'version'));
+    const master = (0,model_version/* compareVersions */.Zy)(wanted, live) > 0 ? wanted : undefined;
+    const goal = master ?? live;
+    const ofGroups = changes.filter(({ type }) => type === eks_resources/* GROUP_TYPE */.ti);
+    const groups = [];
+    for (const change of ofGroups.filter(({ action }) => action === 'update'))
+        groups.push(await readGroupEdit(change, { aws, plan, goal, isMasterBehind: Boolean(master) }));
+    const rolling = groups.filter(({ rolls }) => rolls);
+    const hasMoved = plan.drift.some((one) => one.type === eks_resources/* CLUSTER_TYPE */.WR && isOwn(one) && (0,eks_resources/* movesVersion */.nK)(one));
+    const isUpgrade = Boolean(bump) || hasMoved || rolling.length > 0;
+    const addOns = await planAddOns(aws.eks, plan, read, { live, goal, isUpgrade });
+    // What is made for the new version cannot come before it, even if it does not refer to the cluster.
+    const early = changes.filter((change) => master && isMadeForGoal(change, live));
+    const addresses = [
+        ...(bump ? [bump, ...early] : []).map(({ address }) => address),
+        ...rolling.map(({ address }) => address),
+        ...addOns.held,
+    ];
+    const going = ofGroups.filter(eks_resources/* isGoing */.jf);
+    const untargeted = await readUntargeted(aws.eks, plan);
+    const intent = {
+        clusterId,
+        addresses: [...new Set(addresses)],
+        master,
+        providerRolls: addresses.length > 0,
+        isFirm: true,
+        isStaged: master ? hasMoreToApply(plan, rolling, bump) : addOns.held.length > 0,
+        pins: groups.flatMap(({ pin }) => pin ?? []),
+        rolledPools: rolling.map(({ pool }) => pool),
+        spared: [
+            ...groups.flatMap(({ spared }) => spared ?? []),
+            ...[...going.map(({ before }) => before), ...untargeted].map((group) => spare(group, goal, master ? eks_version/* STRICT_SKEW */.Nl : eks_version/* SKEW */.NL)),
+        ],
+        settings: [
+            ...groups.flatMap(({ settings }) => settings),
+            ...going.flatMap(({ before, isDeposed }) => (isDeposed ? [] : keepRelease(before))),
+            ...untargeted.flatMap(keepRelease),
+        ],
+        endless: groups.flatMap(({ endless }) => endless ?? []),
+        addOns: addOns.steps,
+        addOnAddresses: changes.flatMap(({ type, address }) => (type === eks_resources/* ADD_ON_TYPE */.Db ? address : [])),
+        refusal: [
+            bump && intent_refuseVersion(bump),
+            ...groups.map(({ refusal }) => refusal),
+            addOns.refusal,
+        ].find(Boolean),
+        warning: addOns.warning,
+    };
+    if (going.length === 0)
+        return [intent];
+    // It comes last, as a cluster takes its goal from its first intent.
+    return [intent, { clusterId, addresses: going.map(({ address }) => address), onlyByApply: true }];
+}
+/** What the plan alone tells: the changes with which the provider would upgrade or take down nodes. */
+function intentOfUnreached(clusterId, { changes }) {
+    const disrupts = (change) => (0,eks_resources/* movesVersion */.nK)(change) || ([eks_resources/* CLUSTER_TYPE */.WR, eks_resources/* GROUP_TYPE */.ti].includes(change.type) && (0,eks_resources/* isGoing */.jf)(change));
+    const addresses = changes
+        .filter((change) => (0,eks_resources/* clusterIdOf */.rp)(change.before) === clusterId && disrupts(change))
+        .map(({ address }) => address);
+    return { clusterId, addresses, providerRolls: addresses.length > 0 };
+}
+/** The groups that the user's own `-target` or `-exclude` leaves out, with values as a state has them. */
+async function readUntargeted(eks, { isTargeted, resources }) {
+    if (!isTargeted)
+        return [];
+    const planned = resources
+        .filter(({ type, values }) => type === eks_resources/* GROUP_TYPE */.ti && (0,eks_resources/* clusterIdOf */.rp)(values) === eks.ref.id)
+        .map(({ values }) => (0,eks_resources/* groupNameOf */.c6)(values));
+    const others = (0,difference/* difference */.i)((await eks.groupNames()) ?? [], planned);
+    return (await readAll(others, (name) => eks.group(name))).map((group) => ({
+        arn: eks.ref.id,
+        node_group_name: group.nodegroupName,
+        version: group.version,
+        ami_type: group.amiType,
+        [eks_resources/* RELEASE */.g2]: group.releaseVersion,
+    }));
+}
+/** Without an unknown value or any other change, a plan before the nodes would bring nothing new. */
+function hasMoreToApply(plan, rolling, bump) {
+    return plan.changes.some((change) => {
+        if (change.type === 'output')
+            return false;
+        if (change === bump)
+            return change.attributes.length > 1;
+        return (change.unknownPaths.length > 0 || !rolling.some(({ address }) => address === change.address));
+    });
+}
+function isMadeForGoal(change, live) {
+    const { type, action, after, unknownPaths } = change;
+    const isNew = action === 'create' || action === 'replace';
+    if (type === eks_resources/* ADD_ON_TYPE */.Db)
+        return isNew || (action === 'update' && (0,common_values/* edits */.en)(change, 'addon_version'));
+    const version = (0,eks_version/* parseMinor */.F0)((0,common_values/* textOf */.b6)(after, 'version'));
+    return (type === eks_resources/* GROUP_TYPE */.ti &&
+        isNew &&
+        (unknownPaths.includes('version') || (0,model_version/* minorsAhead */.q_)(version, live) > 0));
+}
+/** A group that the plan does away with or leaves out is upgraded only as far as the control plane needs. */
+function spare(before, [major = 0, minor = 0], skew) {
+    const [has, least] = [(0,eks_version/* parseMinor */.F0)((0,common_values/* textOf */.b6)(before, 'version')), [major, minor - skew]];
+    const version = (0,model_version/* compareVersions */.Zy)(has, least) < 0 ? least : has;
+    return { clusterId: (0,eks_resources/* clusterIdOf */.rp)(before), pool: (0,eks_resources/* groupNameOf */.c6)(before), version };
+}
+function intent_refuseVersion(change) {
+    if (change.unknownPaths.includes('version'))
+        return (0,common_values/* refuseUnknown */.BW)(change, 'version');
+    const version = (0,common_values/* textOf */.b6)(change.after, 'version');
+    return /^1\.\d\d+$/.test(version)
+        ? undefined
+        : `${change.address} has "${version}" as its version, which EKS cannot read. Write a minor in quotes, such as "${(0,common_values/* textOf */.b6)(change.before, 'version')}".`;
+}
+
 // EXTERNAL MODULE: ./src/platforms/common/readiness.ts
 var readiness = __webpack_require__(564);
 // EXTERNAL MODULE: ./node_modules/es-toolkit/dist/string/kebabCase.mjs
@@ -1212,7 +1285,7 @@ async function checkTemplates({ ec2 }, groups, upgrade) {
     for (const { nodegroupName: name, launchTemplate: template } of groups) {
         if (!template)
             continue;
-        const goal = upgrade.settings.find((one) => one.pool === name && one.name === resources/* TEMPLATE */.nE);
+        const goal = upgrade.settings.find((one) => one.pool === name && one.name === eks_resources/* TEMPLATE */.nE);
         const version = goal?.request ?? template.version;
         const { latestVersionNumber: latest } = (await ec2.launchTemplate(template.id)) ?? {};
         if (!(Number(latest) > Number(version)))
@@ -1503,8 +1576,8 @@ function upgradeGroup(eks, { unit, version: target, settings }, { groups }) {
     const version = (0,model_version/* formatVersion */.qh)((0,model_version/* compareVersions */.Zy)(target, shown) < 0 ? shown : target);
     const path = `${eks.groupPath(nodegroupName)}/update-version`;
     return post(eks, { nodegroupName }, `upgrade group ${nodegroupName}`, path, {
-        ...(!hasOwnImage && { version, releaseVersion: wanted(resources/* RELEASE */.g2) }),
-        launchTemplate: template && { id: template.id, version: wanted(resources/* TEMPLATE */.nE) ?? template.version },
+        ...(!hasOwnImage && { version, releaseVersion: wanted(eks_resources/* RELEASE */.g2) }),
+        launchTemplate: template && { id: template.id, version: wanted(eks_resources/* TEMPLATE */.nE) || template.version },
     });
 }
 
@@ -1542,10 +1615,10 @@ function toUnit(group, kubeNodes, { cluster, latestReleases }) {
         version: (hasOwnImage ? oldestOf(kubeNodes) : undefined) ?? (0,eks_version/* parseMinor */.F0)(group.version),
         offer: (0,eks_version/* parseMinor */.F0)(cluster.version),
         settings: {
-            ...(!hasOwnImage && { [resources/* RELEASE */.g2]: releaseVersion }),
-            ...(launchTemplate && { [resources/* TEMPLATE */.nE]: (0,settings/* templateValueOf */.dC)(launchTemplate.version) }),
+            ...(!hasOwnImage && { [eks_resources/* RELEASE */.g2]: releaseVersion }),
+            ...(launchTemplate && { [eks_resources/* TEMPLATE */.nE]: (0,settings/* templateValueOf */.dC)(launchTemplate.version) }),
         },
-        outdatedSetting: isOutdated ? resources/* RELEASE */.g2 : undefined,
+        outdatedSetting: isOutdated ? eks_resources/* RELEASE */.g2 : undefined,
         nodes: { total: desiredSize, done: 0 },
         pace: paceOf(group.updateConfig, desiredSize),
         showsNoProgress: !kubeNodes,
@@ -1559,18 +1632,21 @@ function toUnit(group, kubeNodes, { cluster, latestReleases }) {
         return { ...unit, condition: 'busy', mayBeOtherWork: true, detail: running?.type ?? status };
     const old = kubeNodes && countOld(group, kubeNodes, group.version, launchTemplate?.version);
     const hasNoNodes = desiredSize > 0 && kubeNodes?.length === 0;
-    const faults = [
-        ...group.health.issues.map(describeIssue),
+    // EKS cannot check the kubelet in a custom AMI.
+    const ahead = kubeNodes?.find(({ kubelet }) => (0,model_version/* minorsAhead */.q_)((0,eks_version/* parseMinor */.F0)(kubelet), unit.offer) > 0);
+    const ofNodes = [
         ...(hasNoNodes ? ['no node has joined'] : []),
+        ...(hasOwnImage && ahead ? [`the kubelet ${ahead.kubelet} is ahead of the control plane`] : []),
     ];
+    const faults = [...group.health.issues.map(describeIssue), ...ofNodes];
     const judged = (0,kubelets/* judgeIdlePool */._C)(Math.max(desiredSize, old ?? 0), old, {
-        version: [releaseVersion, unit.settings[resources/* TEMPLATE */.nE]].filter(Boolean).join(' with '),
+        version: [releaseVersion, unit.settings[eks_resources/* TEMPLATE */.nE]].filter(Boolean).join(' with '),
         status: [status, ...faults].join(', '),
         // A health issue is no sign of an unfinished update, and another update would not mend it.
         isHealthy: true,
         failure: findFailure(updates),
     });
-    const isSick = judged.condition === 'up' && !old && (status !== 'ACTIVE' || hasNoNodes);
+    const isSick = judged.condition === 'up' && !old && (status !== 'ACTIVE' || ofNodes.length > 0);
     return { ...unit, ...judged, ...(isSick && { condition: 'sick' }) };
 }
 function oldestOf(nodes = []) {
@@ -1681,12 +1757,14 @@ const SUBSTITUTES = {
     'before-worker': NO_HOOKS,
     'after-worker': NO_HOOKS,
 };
-function toView(read, given) {
+/** `areOwn`: the nodes are known to be this cluster's. */
+function toView(read, given, areOwn) {
     const { cluster, groups } = read;
     const names = groups.map(({ nodegroupName }) => nodegroupName);
     const pools = given?.map(({ labels }) => ({ pool: labels[GROUP_LABEL] ?? '' })) ?? [];
     // Groups that are scaled to zero leave a cluster with only other nodes.
-    const isForeign = groups.some(({ scalingConfig }) => scalingConfig.desiredSize > 0) &&
+    const isForeign = !areOwn &&
+        groups.some(({ scalingConfig }) => scalingConfig.desiredSize > 0) &&
         (0,kubelets/* areOfAnotherCluster */.fk)(pools, names);
     const nodes = isForeign ? undefined : given;
     const otherNodes = countOtherNodes(nodes ?? [], names);
@@ -1715,6 +1793,7 @@ function toView(read, given) {
         })),
         skew: eks_version/* SKEW */.NL,
         strictSkew: eks_version/* STRICT_SKEW */.Nl,
+        offersOnlyMasterMinor: true,
         usual: { master: 10 * MINUTE, worker: 5 * MINUTE },
         buildSeparator: '-',
         busyWith: ofCluster ?? (updating.length > 0 ? `its work on ${(0,model_text/* listOf */.c3)(updating)}` : undefined),
@@ -1784,6 +1863,8 @@ class EksClient {
     readerOf = (0,memoize/* memoize */.B)(() => new ClusterReader());
     /** By cluster, what the step has found out about its credentials. */
     accessProblems = new Map();
+    /** The clusters whose nodes are read with a kubeconfig that was made here. */
+    withOwnKubeconfig = new Set();
     constructor(context) {
         this.context = context;
         this.connect = connectToAws(context);
@@ -1798,10 +1879,11 @@ class EksClient {
     }
     async interpret(plan, signal, readConfigured) {
         const intents = [];
-        for (const ref of (0,resources/* discover */.k4)(plan.resources)) {
+        for (const ref of (0,eks_resources/* discover */.k4)(plan.resources)) {
             if (await this.checkAccess(ref, signal))
-                continue;
-            intents.push(...(await toIntents(this.connect(ref, signal), plan, readConfigured)));
+                intents.push(intentOfUnreached(ref.id, plan));
+            else
+                intents.push(...(await toIntents(this.connect(ref, signal), plan, readConfigured)));
         }
         return intents;
     }
@@ -1811,6 +1893,7 @@ class EksClient {
         if (!cluster?.endpoint)
             throw new failure/* Outage */.ad('cloud-error', `${ref.name} has no endpoint.`);
         const { endpoint, certificateAuthority } = cluster;
+        this.withOwnKubeconfig.add(ref.id);
         return (0,kubeconfig/* kubeconfigWithToken */.z)(ref.name, endpoint, certificateAuthority.data, await eks.token(need));
     }
     async observe(ref, sources, signal) {
@@ -1818,7 +1901,8 @@ class EksClient {
         if (!read)
             return undefined;
         this.accessProblems.set(ref.id, undefined);
-        return { ...toView(read, sources.nodes), usualExpiry: usualExpiryOf(this.context.env) };
+        const view = toView(read, sources.nodes, this.withOwnKubeconfig.has(ref.id));
+        return { ...view, usualExpiry: usualExpiryOf(this.context.env) };
     }
     checkReadiness(upgrade, signal) {
         const { cluster: ref } = upgrade;
