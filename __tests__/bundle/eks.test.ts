@@ -38,8 +38,9 @@ test('dist/ alone signs in with a web identity, and rolls a group', async () => 
 test("a rollout on IBM Cloud loads none of AWS's libraries", async () => {
   const actionDir = bareClone();
   const folder = join(actionDir, 'dist/main');
+  // Google's library has a signer of its own for AWS, so the algorithm's name would tell nothing.
   const isOfAws = (file) =>
-    /AWS4-HMAC|x-amzn-|@aws-sdk/.test(readFileSync(join(folder, file), 'utf8'));
+    /x-amzn-|@aws-sdk|@smithy/.test(readFileSync(join(folder, file), 'utf8'));
   const files = readdirSync(folder).filter(isOfAws);
   expect(files).not.toEqual([]);
   for (const file of files) rmSync(join(folder, file));

@@ -235,7 +235,8 @@ export function unitsDue<U extends Unit>(scope: ClusterScope<ClusterView<U>>): U
 /** The unit's pin is the master's present minor, and is out of reach once the master has moved on. */
 function isLastChance({ pool, version = [] }: Unit, scope: ClusterScope): boolean {
   const { offersOnlyMasterMinor, master } = scope.view;
-  const pin = offersOnlyMasterMinor ? pinOf(pool, scope) : undefined;
+  const isSpared = scope.roll.goal.pins.some((one) => one.pool === pool && one.isSpared);
+  const pin = offersOnlyMasterMinor && !isSpared ? pinOf(pool, scope) : undefined;
   return (
     pin !== undefined && minorsAhead(pin, master.version) === 0 && minorsAhead(pin, version) > 0
   );

@@ -133,7 +133,8 @@ const roll = z.object({
     byApply: version.optional(),
     patches: z.boolean(),
     /** Pools whose version the configuration sets. The others follow the master. */
-    pins: poolVersions,
+    /** A pool that `isSpared` takes its version only if the master cannot move otherwise. */
+    pins: z.array(poolVersions.element.extend({ isSpared: z.boolean().optional() })),
     settings: z.array(
       z.object({
         pool: z.string(),

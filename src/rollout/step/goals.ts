@@ -15,7 +15,10 @@ export function goalOfPools(
   { pins = [], spared = [], settings = [] }: Partial<Intent> = {},
 ): Pick<Goal, 'pins' | 'settings'> {
   const own = configured.filter(({ clusterId }) => clusterId === cluster.id);
-  const versions = [...own, ...pins, ...spared].map(({ pool, version }) => ({ pool, version }));
+  const versions = [
+    ...[...own, ...pins].map(({ pool, version }) => ({ pool, version })),
+    ...spared.map(({ pool, version }) => ({ pool, version, isSpared: true })),
+  ];
   const all = [
     // A setting stays a goal after Terraform has written it, as the cloud may be slow to show it.
     ...goal.settings.filter(({ withUpgrade }) => !withUpgrade),
