@@ -216,3 +216,39 @@ test('a custom AMI whose kubelet is ahead of the control plane is not complete',
   cluster.promises.violations.length = 0;
   expectFailure(world.jobs.at(-1), 'worker-failed', 'is ahead of the control plane');
 });
+
+test.each([
+  ['a web page', 'html as success'],
+  ['an empty object', () => Response.json({})],
+])('%s under status 200 is no empty list of groups', async (_, fault) => {
+  const { world, cluster } = eksUpgrade({ groups });
+  const isHit = (label) =>
+    label.endsWith('/node-groups') &&
+    world.network.requests.filter((one) => one.label === label).length % 4 !== 0;
+  world.network.inject(isHit, fault, Infinity);
+  const jobs = await world.settle();
+  expectChainToComplete(jobs);
+  expect(jobs.map(({ log }) => log).join()).not.toContain('is gone');
+  expectAllOn(cluster);
+});
+
+test('a group that two reads miss, far apart, still owes its health check', async () => {
+  const { world, aws } = eksUpgrade({ groups }, { inputs: { 'health-check': 'check' } });
+  world.shell.scripts.check = () => ({ code: 1 });
+  for (const delay of [40 * MINUTE, 60 * MINUTE]) {
+    const isDue = (label) =>
+      label.endsWith('/node-groups') && world.clock.now() > aws.writes[1]?.at + delay;
+    world.network.inject(isDue, () => Response.json({ nodegroups: [] }));
+  }
+  expectFailure((await world.settle()).at(-1), 'unhealthy', 'health-check');
+});
+
+test('a roll of workers leaves a group whose release is newer than the state has it', async () => {
+  const setting = eks({ groups });
+  const { world, cluster, aws } = setting;
+  cluster.editGroup('web', { release_version: cluster.group('web').shown.release });
+  aws.catalog.publishAmi();
+  await updateBehindOurBack(setting, { version: '1.31' });
+  expectChainToComplete(await world.byHand('workers'));
+  expect(aws.refusals).toEqual([]);
+});

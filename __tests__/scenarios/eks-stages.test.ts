@@ -297,5 +297,5 @@ test('the preview rolls a group with a new custom AMI once, after the last minor
       .join()
       .toLowerCase(),
   ).toBe('the master, to 1.32,pool web,the master, to 1.33,pool web,pool custom');
-  expect(log).not.toContain('pinned to an older minor');
+  expect(log).not.toMatch(/pinned to an older minor|launch-template\/custom/);
 });

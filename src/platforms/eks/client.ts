@@ -35,6 +35,10 @@ export class EksClient {
     return problem?.why;
   }
 
+  usualExpiry() {
+    return usualExpiryOf(this.context.env);
+  }
+
   async interpret(plan: Plan, signal: AbortSignal, readConfigured: ReadConfigured) {
     const intents: Intent[] = [];
     for (const ref of discover(plan.resources)) {
@@ -63,7 +67,7 @@ export class EksClient {
     if (!read) return undefined;
     this.accessProblems.set(ref.id, undefined);
     const view = toView(read, sources.nodes, this.withOwnKubeconfig.has(ref.id));
-    return { ...view, usualExpiry: usualExpiryOf(this.context.env) };
+    return { ...view, usualExpiry: this.usualExpiry() };
   }
 
   checkReadiness(upgrade: PlannedUpgrade, signal: AbortSignal) {

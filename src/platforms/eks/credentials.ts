@@ -8,7 +8,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { SlowDown } from '../../http/client.js';
-import type { ClusterView } from '../../rollout/model/cluster.js';
+import type { UsualExpiry } from '../../rollout/model/cluster.js';
 import { Failure, messageOf } from '../../rollout/model/failure.js';
 import type { Environment } from '../../rollout/model/ports.js';
 import { readText } from '../common/api.js';
@@ -52,7 +52,7 @@ function keysIn(env: Environment): Keys | undefined {
 }
 
 /** A session's keys in the environment cannot be renewed, and nothing there has to say when they end. */
-export function usualExpiryOf(env: Environment): ClusterView['usualExpiry'] {
+export function usualExpiryOf(env: Environment): UsualExpiry | undefined {
   const isKnown = !Number.isNaN(Date.parse(reader(env)('CREDENTIAL_EXPIRATION') ?? ''));
   const isSession = keysIn(env)?.sessionToken !== undefined;
   return isSession && !isKnown ? { variable: 'AWS_SESSION_TOKEN', life: USUAL_LIFE } : undefined;

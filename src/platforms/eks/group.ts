@@ -26,7 +26,7 @@ export const GROUP_LABEL = `${LABELS}nodegroup`;
 export function toUnit(
   group: WithUpdates<Group>,
   kubeNodes: readonly KubeNode[] | undefined,
-  { cluster, latestReleases }: Evidence,
+  { cluster, latestReleases, pastRelease }: Evidence,
 ): PoolUnit {
   const { nodegroupName: name, amiType, releaseVersion, launchTemplate, status, updates } = group;
   const { desiredSize } = group.scalingConfig;
@@ -44,7 +44,7 @@ export function toUnit(
     version: (hasOwnImage ? oldestOf(kubeNodes) : undefined) ?? parseMinor(group.version),
     offer: parseMinor(cluster.version),
     settings: {
-      ...(!hasOwnImage && { [RELEASE]: releaseVersion }),
+      ...(!hasOwnImage && !pastRelease.includes(name) && { [RELEASE]: releaseVersion }),
       ...(launchTemplate && { [TEMPLATE]: templateValueOf(launchTemplate.version) }),
     },
     outdatedSetting: isOutdated ? RELEASE : undefined,

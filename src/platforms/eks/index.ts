@@ -26,6 +26,10 @@ export class EksPlatform implements Platform {
     return (await this.client()).checkAccess(ref, signal);
   }
 
+  async usualExpiry() {
+    return (await this.client()).usualExpiry();
+  }
+
   async interpret(plan: Plan, signal: AbortSignal, readConfigured: ReadConfigured) {
     if (discover(plan.resources).length === 0) return [];
     return (await this.client()).interpret(plan, signal, readConfigured);

@@ -3,6 +3,7 @@ import type { ViewSources } from '../../rollout/model/platform.js';
 import type { Aws } from './api.js';
 import { parameterOf, readLatestRelease } from './images.js';
 import type { EksAddOn, EksCluster, Group } from './replies.js';
+import { isPastRelease } from './settings.js';
 import { AT_ONCE, UpdateLog, type WithUpdates } from './updates.js';
 
 export interface Evidence {
@@ -12,6 +13,8 @@ export interface Evidence {
   readonly addOns: readonly WithUpdates<EksAddOn>[];
   /** By group, where new AMIs are wanted. Empty if AWS publishes none under a name that is known. */
   readonly latestReleases: ReadonlyMap<string, string>;
+  /** The groups whose release is newer than the goal's, which came from an older state or plan. */
+  readonly pastRelease: readonly string[];
   /** The ids of the updates that this step has seen running. */
   readonly followed: ReadonlySet<string>;
 }
@@ -23,7 +26,7 @@ export class ClusterReader {
   /** By parameter, for the length of the step. */
   private readonly releases = new Map<string, string>();
 
-  async read(aws: Aws, { addOns: addOnNames, patches }: ViewSources) {
+  async read(aws: Aws, { addOns: addOnNames, patches, settings = [] }: ViewSources) {
     const { eks } = aws;
     const { updates } = this;
     const cluster = await updates.readWith(eks, {}, () => eks.cluster());
@@ -38,7 +41,17 @@ export class ClusterReader {
     const groups = await readAll(own, readGroup);
     const addOns = await readAll(addOnNames, readAddOn);
     const latestReleases = await this.readLatestReleases(aws, patches ? groups : []);
-    this.lastRead = { cluster, groups, addOns, latestReleases, followed: updates.followed };
+    const pastRelease = groups
+      .filter((one) => isPastRelease(one, settings))
+      .map((one) => one.nodegroupName);
+    this.lastRead = {
+      cluster,
+      groups,
+      addOns,
+      latestReleases,
+      pastRelease,
+      followed: updates.followed,
+    };
     return this.lastRead;
   }
 

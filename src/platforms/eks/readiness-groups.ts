@@ -78,6 +78,8 @@ export async function checkTemplates(
     if (!template) continue;
     const goal = upgrade.settings.find((one) => one.pool === name && one.name === TEMPLATE);
     const version = goal?.request ?? template.version;
+    // An apply has yet to make that version.
+    if (version === '') continue;
     const { latestVersionNumber: latest } = (await ec2.launchTemplate(template.id)) ?? {};
     if (!(Number(latest) > Number(version))) continue;
     findings.push({

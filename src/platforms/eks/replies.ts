@@ -20,11 +20,12 @@ export interface Page<T> {
   readonly nextToken: string;
 }
 
+/** A reply without the list is no empty list, which would pass for a cluster whose groups are gone. */
 const pageOf = <T>(key: string, item: z.ZodType<T>): z.ZodType<Page<T>> =>
   z.preprocess(
     (reply) => {
       const fields = z.looseObject({}).safeParse(reply).data;
-      return fields && { items: fields[key], nextToken: fields.nextToken };
+      return fields && key in fields && { items: fields[key], nextToken: fields.nextToken };
     },
     z.object({ items: arrayOf(item), nextToken: text }),
   );

@@ -9,6 +9,7 @@ import type { EksApi, Subject } from './api.js';
 import { checkInsights } from './insights.js';
 import type { Evidence } from './reader.js';
 import { RELEASE, TEMPLATE } from './resources.js';
+import { isPastRelease } from './settings.js';
 import { parseMinor } from './version.js';
 
 type Sent = CloudResponse & { readonly subject: Subject; readonly text?: string };
@@ -96,9 +97,11 @@ function upgradeGroup(
   const shown = parseMinor(group?.version);
   // The API's reference gives an omitted version two meanings, and a group is never sent back.
   const version = formatVersion(compareVersions(target, shown) < 0 ? shown : target);
+  const keepsOwn = wanted(RELEASE) && group && isPastRelease(group, settings);
+  const releaseVersion = keepsOwn ? group.releaseVersion : wanted(RELEASE);
   const path = `${eks.groupPath(nodegroupName)}/update-version`;
   return post(eks, { nodegroupName }, `upgrade group ${nodegroupName}`, path, {
-    ...(!hasOwnImage && { version, releaseVersion: wanted(RELEASE) }),
+    ...(!hasOwnImage && { version, releaseVersion }),
     launchTemplate: template && { id: template.id, version: wanted(TEMPLATE) || template.version },
   });
 }

@@ -1,8 +1,9 @@
 import type { PoolSetting } from '../../rollout/model/cluster.js';
 import type { Values } from '../../rollout/model/plan.js';
 import { textOf } from '../common/values.js';
+import type { Group } from './replies.js';
 import { groupNameOf, RELEASE, TEMPLATE } from './resources.js';
-import { minorOfRelease } from './version.js';
+import { compareReleases, minorOfRelease } from './version.js';
 
 // What goes into a group's version update besides the version. `group` has the state's values.
 
@@ -16,6 +17,12 @@ export function releaseSetting(group: Values, release: string): PoolSetting {
     withUpgrade: 'each',
     minor: minorOfRelease(release, textOf(group, 'ami_type')),
   };
+}
+
+/** EKS takes no group back to an older release. */
+export function isPastRelease(group: Group, goals: readonly PoolSetting[]): boolean {
+  const goal = goals.find(({ pool, name }) => pool === group.nodegroupName && name === RELEASE);
+  return goal !== undefined && compareReleases(goal.value, group.releaseVersion, group.amiType) < 0;
 }
 
 export function templateValueOf(version: string): string {

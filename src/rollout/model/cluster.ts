@@ -30,7 +30,7 @@ export interface ClusterView<U extends Unit = Unit, P extends Pool = Pool> {
   readonly addOns?: readonly AddOn[];
   readonly otherNodes?: readonly OtherNodes[];
   /** The credentials do not show when they expire. They usually last this long from the job's start. */
-  readonly usualExpiry?: { readonly variable: string; readonly life: number };
+  readonly usualExpiry?: UsualExpiry;
   /** Usual durations of a master's and a node's upgrade, for the forecast. */
   readonly usual: { readonly master: number; readonly worker: number };
   /** What stands between a version's patch and its build. */
@@ -71,6 +71,11 @@ export interface AddOn {
   readonly version: Version;
   readonly state: 'ready' | 'busy' | 'failed';
   readonly detail: string;
+}
+
+export interface UsualExpiry {
+  readonly variable: string;
+  readonly life: number;
 }
 
 /** A version that an add-on must have reached while the master is on one minor. */

@@ -7,6 +7,7 @@ import type {
   NodesView,
   PoolSetting,
   PoolsView,
+  UsualExpiry,
   VerifyView,
 } from './cluster.js';
 import { Failure } from './failure.js';
@@ -31,6 +32,8 @@ export interface Platform {
    * then. Its intents count only if `clusters` leaves it out.
    */
   checkAccess?(cluster: ClusterRef, signal: AbortSignal): Promise<string | undefined>;
+  /** For credentials that end, and do not show when. */
+  usualExpiry?(): Promise<UsualExpiry | undefined>;
   /** For a provider that plans no change for some edits. */
   findIgnoredEdits?(
     clusters: readonly ClusterRef[],
@@ -86,6 +89,8 @@ export interface ViewSources {
   readonly patches: boolean;
   /** The names of the add-ons that the action upgrades. */
   readonly addOns: readonly string[];
+  /** Those of the goal, which a pool may have passed since the goal was set. */
+  readonly settings?: readonly PoolSetting[];
 }
 
 export interface PlannedUpgrade {

@@ -1,4 +1,4 @@
-import type { ClusterView } from '../model/cluster.js';
+import type { UsualExpiry } from '../model/cluster.js';
 import type { Unreached } from '../model/plan.js';
 import { closingTime } from '../model/policy.js';
 import { hasTouched } from '../model/status.js';
@@ -32,7 +32,7 @@ export function recordUnreached(unreached: readonly Unreached[], { progress, jou
 }
 
 /** Ends the step before credentials that show no expiry are likely to expire. */
-export function expectExpiry({ usualExpiry }: ClusterView, draft: Draft): void {
+export function expectExpiry(usualExpiry: UsualExpiry | undefined, draft: Draft): void {
   const { facts, openedAt } = draft;
   if (!usualExpiry || facts.mode === 'preview') return;
   const { variable, life } = usualExpiry;

@@ -89,7 +89,7 @@ export function trackClusters(before: State['views'], draft: Draft): void {
       draft.journal.report({ kind: 'changes' });
     // An apply that upgrades nothing keeps its whole budget, as the credentials may last longer.
     if ((knowsPins && hasWork(cluster)) || hasBegun(cluster) || cluster.view.busyWith)
-      expectExpiry(cluster.view, draft);
+      expectExpiry(cluster.view.usualExpiry, draft);
     // The provider takes a cancelled upgrade for a finished one, so its apply settled nothing.
     if (address && roll.masterCancelledSince !== undefined)
       terraform.covered = terraform.covered.filter((key) => !key.startsWith(`${address}:`));

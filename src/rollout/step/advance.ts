@@ -3,6 +3,7 @@ import type { Problem } from '../model/failure.js';
 import type { Note } from '../model/journal.js';
 import type { RollDraft } from '../model/progress.js';
 import { rollback } from '../strategies/index.js';
+import { expectExpiry } from './advance-access.js';
 import { recordApproval } from './advance-approval.js';
 import { claimAnswered } from './advance-claims.js';
 import { observed, trackClusters } from './advance-observation.js';
@@ -129,6 +130,9 @@ function ended(effect: Effect, result: Result, draft: Draft): void {
       return;
     case 'claim':
       if (result.kind === 'claimed') claimAnswered(effect.cluster, result.claim, draft);
+      // The credentials run out while another rollout has the cluster too.
+      if (result.kind === 'claimed' && 'holder' in result.claim)
+        expectExpiry(result.usualExpiry, draft);
       if (result.kind === 'failed') draft.claimAfter = Infinity;
       return;
     case 'inspect':

@@ -1,5 +1,11 @@
 import type { Claim } from '../model/claims.js';
-import type { CloudRequest, CloudResponse, ClusterRef, ClusterView } from '../model/cluster.js';
+import type {
+  CloudRequest,
+  CloudResponse,
+  ClusterRef,
+  ClusterView,
+  UsualExpiry,
+} from '../model/cluster.js';
 import type { Eviction, EvictionTry } from '../model/drains.js';
 import type { Problem } from '../model/failure.js';
 import type { Inspection } from '../model/findings.js';
@@ -100,7 +106,7 @@ export type Result =
     }
   | { readonly kind: 'apply-failed'; readonly failure: ApplyFailure }
   | { readonly kind: 'stop-checked'; readonly stopRequest?: StopRequest }
-  | { readonly kind: 'claimed'; readonly claim: Claim }
+  | { readonly kind: 'claimed'; readonly claim: Claim; readonly usualExpiry?: UsualExpiry }
   | { readonly kind: 'inspected'; readonly inspection: Inspection; readonly read: WorkloadsRead }
   /** A drain has cordoned its node, which has these pods to evict. */
   | { readonly kind: 'pods-listed'; readonly pods: readonly ListedPod[] }

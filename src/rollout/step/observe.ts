@@ -114,6 +114,7 @@ async function readCluster(
     drains: policy.drain !== 'off',
     ingress: policy.waitForIngress,
     patches: policy.workerUpdates === 'all',
+    settings: roll.goal.settings,
     addOns: union(
       roll.goal.addOns?.flatMap(({ name, version }) => (version.length > 0 ? name : [])),
     ),

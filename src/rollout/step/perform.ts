@@ -60,6 +60,7 @@ async function attempt(effect: Effect, context: EffectContext): Promise<Result> 
       return {
         kind: 'claimed',
         claim: await store.claimCluster(effect.cluster.id, effect.claimedAt, signal),
+        usualExpiry: await platformOf(effect.cluster, context.platforms).usualExpiry?.(),
       };
     case 'inspect':
       return inspectCluster(effect, context, signal);

@@ -24,6 +24,9 @@ export function transitionPool(
     };
   if (upgrade.stage === 'upgrade' && upgrade.answer === 'sending') return { upgrade };
   if (event.isSurplus) return whileSurplus(upgrade, event, now);
+  // Two reads that miss the pool, with others between them, are no lasting absence.
+  if (upgrade.surplusSince !== undefined)
+    return transitionPool({ ...upgrade, surplusSince: undefined }, event, now);
   if (upgrade.stage === 'verify') return passGates(upgrade, event, now);
 
   const { unit } = event;
