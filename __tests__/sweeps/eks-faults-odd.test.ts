@@ -1,4 +1,5 @@
 import { stormyEksRollout } from '../support/storm/eks-rollout.js';
 import { sweep } from '../support/storm/sweep.js';
 
-sweep('odd', stormyEksRollout, '1-20');
+// In 113, an add-on's update fails after the step that sent it has died.
+sweep('odd', stormyEksRollout, '1-20,113');

@@ -22,13 +22,14 @@ import type { EksApi } from './api.js';
 import { ADD_ON_TYPE, clusterIdOf, isGoing } from './resources.js';
 
 const VERSION = 'addon_version';
+const FAILED = 'UPDATE_FAILED';
 const SETTINGS = ['configuration_values', 'service_account_role_arn', 'pod_identity_association'];
 
 /** An add-on in the state. */
 interface Managed extends Resource {
   readonly change?: Change;
   readonly offers: readonly Offer[];
-  readonly hasFailed: boolean;
+  readonly status?: string;
 }
 
 /** From the control plane's version to its goal. They are equal while only groups are behind. */
@@ -52,8 +53,8 @@ export async function planAddOns(eks: EksApi, plan: Plan, read: ReadConfigured, 
     const offers = climb.isUpgrade ? await readOffers(eks, name, 'optional') : [];
     if (!offers) unread.push(name);
     const change = plan.changes.find(({ address }) => address === resource.address);
-    const hasFailed = (await eks.addOn(name, 'optional'))?.status === 'UPDATE_FAILED';
-    addOns.push({ ...resource, change, hasFailed, offers: offers ?? [] });
+    const status = (await eks.addOn(name, 'optional'))?.status;
+    addOns.push({ ...resource, change, status, offers: offers ?? [] });
   }
 
   const wanted = addOns.map((addOn) => ({ ...addOn, moves: movesOf(addOn, climb) }));
@@ -98,7 +99,7 @@ async function readCreated(eks: EksApi, { changes }: Plan): Promise<Managed[]> {
     if (type !== ADD_ON_TYPE || action !== 'create' || values.cluster_name !== eks.ref.name)
       continue;
     const offers = (await readOffers(eks, textOf(values, 'addon_name'), 'optional')) ?? [];
-    created.push({ address, type, values, change, offers, hasFailed: false });
+    created.push({ address, type, values, change, offers });
   }
   return created;
 }
@@ -134,14 +135,15 @@ function stepTo({ version, shown }: Offer, master: Version, addOn: Managed): Add
 
 /**
  * A failed update may show its version, so that no plan has it. It is sent again, unless Terraform
- * can first apply a change, which may be the remedy.
+ * can first apply a change, which may be the remedy. One that is running may yet fail.
  */
-function repeatOf(addOn: Managed, { live, goal }: Climb): AddOnStep[] {
-  const { values, change, offers, hasFailed } = addOn;
+function repeatOf(addOn: Managed, { live, goal, isUpgrade }: Climb): AddOnStep[] {
+  const { values, change, offers, status } = addOn;
+  const isInDoubt = status === FAILED || (isUpgrade && status === 'UPDATING');
   const current = offerOf(textOf(values, VERSION), offers);
   const awaitsChange = change && (isGoing(change) || minorsAhead(goal, live) === 0);
   const isPossible = offers.length === 0 || supports(current, live);
-  return hasFailed && isPossible && !awaitsChange ? [stepTo(current, live, addOn)] : [];
+  return isInDoubt && isPossible && !awaitsChange ? [stepTo(current, live, addOn)] : [];
 }
 
 function movesOf(addOn: Managed, { live, goal }: Climb): AddOnStep[] {
@@ -201,6 +203,7 @@ function refuseGap(addOn: Managed, steps: readonly AddOnStep[], { live, goal }: 
 
 function warnOfHeldRemedy(addOn: Managed, { live, goal }: Climb): string | undefined {
   const settings = editedSettings(addOn);
-  if (!addOn.hasFailed || settings.length === 0 || minorsAhead(goal, live) === 0) return undefined;
+  if (addOn.status !== FAILED || settings.length === 0 || minorsAhead(goal, live) === 0)
+    return undefined;
   return `The last update of ${addOn.address} failed, and the edit to its ${listOf(settings)} waits for the control plane. If that edit is the remedy, merge it with the cluster's version set to ${formatVersion(live)} first.`;
 }
