@@ -299,3 +299,11 @@ test('the preview rolls a group with a new custom AMI once, after the last minor
   ).toBe('the master, to 1.32,pool web,the master, to 1.33,pool web,pool custom');
   expect(log).not.toMatch(/pinned to an older minor|launch-template\/custom/);
 });
+
+test('a failed control plane is tried again beside a group that cannot be brought level', async () => {
+  const { world, cluster } = eksUpgrade({ ...MODULE, addOns: [], to: '1.33' }, LENIENT);
+  cluster.spoil('master');
+  expectFailure((await world.settle()).at(-1), 'master-failed', '1.32');
+  expectChainToComplete(await world.settle());
+  expectAllOn(cluster, '1.33');
+});

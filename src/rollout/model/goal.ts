@@ -202,10 +202,17 @@ function lacksPatch(unit: Unit, version: Version, scope: ClusterScope): boolean 
 
 /**
  * Where a cloud may demand less than Kubernetes allows, it is asked, as each minor that the pools may
- * trail saves a roll. A failed upgrade of the master counts as a no.
+ * trail saves a roll. A failed upgrade of the master counts as a no, unless that guess would forbid
+ * another try.
  */
-export function skewOf({ roll, view }: ClusterScope): number {
-  const isStrict = roll.hasStrictSkew ?? roll.failedMaster !== undefined;
+export function skewOf(scope: ClusterScope): number {
+  const { roll, view } = scope;
+  const canBeLevel = (unit: Unit) =>
+    !unit.hasOwnImage &&
+    !isLeftAsItIs(unit, scope) &&
+    minorsAhead(roll.goal.master ?? [], pinOf(unit.pool, scope) ?? roll.goal.master ?? []) <= 1;
+  const isStrict =
+    roll.hasStrictSkew ?? (roll.failedMaster !== undefined && view.units.every(canBeLevel));
   return isStrict ? (view.strictSkew ?? view.skew) : view.skew;
 }
 
