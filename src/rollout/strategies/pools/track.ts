@@ -45,10 +45,14 @@ export function trackPools(read: ClusterRead<PoolsView>): void {
 
 function followPool(before: PoolUpgrade, read: ClusterRead<PoolsView>): 'ended' | undefined {
   const { roll, view, policy, now, journal } = read;
+  const unitRead = readUnit(before, read);
+  // A pool shows its new version before its operation shows, so without kubelets that needs time.
+  // So does a new image, of which kubelets tell nothing, unless the operation has been seen.
+  const hasImage = Object.keys(unitRead.unit?.settings ?? {}).length > 0;
+  const needsTime = view.caveat ?? (hasImage && before.lastDetail === undefined);
   const event = {
-    ...readUnit(before, read),
-    // A pool shows its new version before its operation shows, so without kubelets that needs time.
-    isConclusive: !view.nodesProblem && (!view.caveat || now - before.at >= policy.settleTime),
+    ...unitRead,
+    isConclusive: !view.nodesProblem && (!needsTime || now - before.at >= policy.settleTime),
   };
   const timed = mayBeDisturbedByOthers(before, read) ? { ...before, movedAt: now } : before;
   const { upgrade, outcome } = transitionPool(timed, event, now);
