@@ -300,9 +300,10 @@ const texts = (0,http_json/* arrayOf */.jk)(schemas/* string */.YjP());
 const time = schemas/* number */.aig().transform((seconds) => seconds * 1000);
 const inside = (key, schema) => schemas/* preprocess */.vkY((reply) => schemas/* looseObject */._H3({}).safeParse(reply).data?.[key], schema);
 const orEmpty = (schema) => schemas/* preprocess */.vkY((value) => value ?? {}, schema);
+/** A reply without the list is no empty list, which would pass for a cluster whose groups are gone. */
 const pageOf = (key, item) => schemas/* preprocess */.vkY((reply) => {
     const fields = schemas/* looseObject */._H3({}).safeParse(reply).data;
-    return fields && { items: fields[key], nextToken: fields.nextToken };
+    return fields && key in fields && { items: fields[key], nextToken: fields.nextToken };
 }, schemas/* object */.Ikc({ items: (0,http_json/* arrayOf */.jk)(item), nextToken: replies_text }));
 const issue = schemas/* object */.Ikc({ code: replies_text, message: replies_text, resourceIds: texts });
 const health = orEmpty(schemas/* object */.Ikc({ issues: (0,http_json/* arrayOf */.jk)(issue) }));
@@ -585,6 +586,7 @@ var eks_resources = __webpack_require__(42475);
 
 
 const VERSION = 'addon_version';
+const FAILED = 'UPDATE_FAILED';
 const SETTINGS = ['configuration_values', 'service_account_role_arn', 'pod_identity_association'];
 /**
  * The steps that keep the add-ons supported on the way. Only an add-on whose version the plan
@@ -601,8 +603,8 @@ async function planAddOns(eks, plan, read, climb) {
         if (!offers)
             unread.push(name);
         const change = plan.changes.find(({ address }) => address === resource.address);
-        const hasFailed = (await eks.addOn(name, 'optional'))?.status === 'UPDATE_FAILED';
-        addOns.push({ ...resource, change, hasFailed, offers: offers ?? [] });
+        const status = (await eks.addOn(name, 'optional'))?.status;
+        addOns.push({ ...resource, change, status, offers: offers ?? [] });
     }
     const wanted = addOns.map((addOn) => ({ ...addOn, moves: movesOf(addOn, climb) }));
     const inDoubt = wanted.filter((one) => !isMovedByPlan(one) && one.moves.length > 0);
@@ -640,7 +642,7 @@ async function readCreated(eks, { changes }) {
         if (type !== eks_resources/* ADD_ON_TYPE */.Db || action !== 'create' || values.cluster_name !== eks.ref.name)
             continue;
         const offers = (await readOffers(eks, (0,common_values/* textOf */.b6)(values, 'addon_name'), 'optional')) ?? [];
-        created.push({ address, type, values, change, offers, hasFailed: false });
+        created.push({ address, type, values, change, offers });
     }
     return created;
 }
@@ -669,14 +671,15 @@ function stepTo({ version, shown }, master, addOn) {
 }
 /**
  * A failed update may show its version, so that no plan has it. It is sent again, unless Terraform
- * can first apply a change, which may be the remedy.
+ * can first apply a change, which may be the remedy. One that is running may yet fail.
  */
-function repeatOf(addOn, { live, goal }) {
-    const { values, change, offers, hasFailed } = addOn;
+function repeatOf(addOn, { live, goal, isUpgrade }) {
+    const { values, change, offers, status } = addOn;
+    const isInDoubt = status === FAILED || (isUpgrade && status === 'UPDATING');
     const current = offerOf((0,common_values/* textOf */.b6)(values, VERSION), offers);
     const awaitsChange = change && ((0,eks_resources/* isGoing */.jf)(change) || (0,model_version/* minorsAhead */.q_)(goal, live) === 0);
     const isPossible = offers.length === 0 || supports(current, live);
-    return hasFailed && isPossible && !awaitsChange ? [stepTo(current, live, addOn)] : [];
+    return isInDoubt && isPossible && !awaitsChange ? [stepTo(current, live, addOn)] : [];
 }
 function movesOf(addOn, { live, goal }) {
     const { values, change, offers } = addOn;
@@ -732,13 +735,13 @@ function refuseGap(addOn, steps, { live, goal }) {
 }
 function warnOfHeldRemedy(addOn, { live, goal }) {
     const settings = editedSettings(addOn);
-    if (!addOn.hasFailed || settings.length === 0 || (0,model_version/* minorsAhead */.q_)(goal, live) === 0)
+    if (addOn.status !== FAILED || settings.length === 0 || (0,model_version/* minorsAhead */.q_)(goal, live) === 0)
         return undefined;
     return `The last update of ${addOn.address} failed, and the edit to its ${(0,model_text/* listOf */.c3)(settings)} waits for the control plane. If that edit is the remedy, merge it with the cluster's version set to ${(0,model_version/* formatVersion */.qh)(live)} first.`;
 }
 
 // EXTERNAL MODULE: ./src/platforms/eks/settings.ts
-var settings = __webpack_require__(7433);
+var eks_settings = __webpack_require__(7433);
 ;// CONCATENATED MODULE: ./src/platforms/eks/update-config.ts
 
 
@@ -825,14 +828,14 @@ async function readGroupEdit(change, context) {
         pin: (0,common_values/* edits */.en)(change, 'version') ? pinAt(after) : undefined,
         settings: [
             ...edit.settings,
-            ...(release && !hasOwnImage(before) ? [(0,settings/* releaseSetting */.c6)(before, release)] : []),
-            ...(movesTemplate ? [(0,settings/* templateSetting */.Fw)(before, template)] : []),
+            ...(release && !hasOwnImage(before) ? [(0,eks_settings/* releaseSetting */.c6)(before, release)] : []),
+            ...(movesTemplate ? [(0,eks_settings/* templateSetting */.Fw)(before, template)] : []),
         ],
     };
 }
 /** Keeps `worker-updates: all` from a group that is to stay as it is. */
 function keepRelease(group) {
-    return hasOwnImage(group) ? [] : [(0,settings/* releaseSetting */.c6)(group, (0,common_values/* textOf */.b6)(group, eks_resources/* RELEASE */.g2))];
+    return hasOwnImage(group) ? [] : [(0,eks_settings/* releaseSetting */.c6)(group, (0,common_values/* textOf */.b6)(group, eks_resources/* RELEASE */.g2))];
 }
 function hasOwnImage(group) {
     return group.ami_type === 'CUSTOM';
@@ -1012,13 +1015,14 @@ class UpdateLog {
 
 
 
+
 /** Reads a cluster, its groups, the add-ons that the rollout moves, and the updates of each. */
 class ClusterReader {
     lastRead;
     updates = new UpdateLog();
     /** By parameter, for the length of the step. */
     releases = new Map();
-    async read(aws, { addOns: addOnNames, patches }) {
+    async read(aws, { addOns: addOnNames, patches, settings = [] }) {
         const { eks } = aws;
         const { updates } = this;
         const cluster = await updates.readWith(eks, {}, () => eks.cluster());
@@ -1031,7 +1035,17 @@ class ClusterReader {
         const groups = await readAll(own, readGroup);
         const addOns = await readAll(addOnNames, readAddOn);
         const latestReleases = await this.readLatestReleases(aws, patches ? groups : []);
-        this.lastRead = { cluster, groups, addOns, latestReleases, followed: updates.followed };
+        const pastRelease = groups
+            .filter((one) => (0,eks_settings/* isPastRelease */.uf)(one, settings))
+            .map((one) => one.nodegroupName);
+        this.lastRead = {
+            cluster,
+            groups,
+            addOns,
+            latestReleases,
+            pastRelease,
+            followed: updates.followed,
+        };
         return this.lastRead;
     }
     async readLatestReleases(aws, groups) {
@@ -1287,6 +1301,9 @@ async function checkTemplates({ ec2 }, groups, upgrade) {
             continue;
         const goal = upgrade.settings.find((one) => one.pool === name && one.name === eks_resources/* TEMPLATE */.nE);
         const version = goal?.request ?? template.version;
+        // An apply has yet to make that version.
+        if (version === '')
+            continue;
         const { latestVersionNumber: latest } = (await ec2.launchTemplate(template.id)) ?? {};
         if (!(Number(latest) > Number(version)))
             continue;
@@ -1500,6 +1517,7 @@ var model_findings = __webpack_require__(44269);
 
 
 
+
 /** No request has `force`, which would evict past disruption budgets or override an insight. */
 async function sendRequest(eks, request, read) {
     switch (request.kind) {
@@ -1574,9 +1592,11 @@ function upgradeGroup(eks, { unit, version: target, settings }, { groups }) {
     const shown = (0,eks_version/* parseMinor */.F0)(group?.version);
     // The API's reference gives an omitted version two meanings, and a group is never sent back.
     const version = (0,model_version/* formatVersion */.qh)((0,model_version/* compareVersions */.Zy)(target, shown) < 0 ? shown : target);
+    const keepsOwn = wanted(eks_resources/* RELEASE */.g2) && group && (0,eks_settings/* isPastRelease */.uf)(group, settings);
+    const releaseVersion = keepsOwn ? group.releaseVersion : wanted(eks_resources/* RELEASE */.g2);
     const path = `${eks.groupPath(nodegroupName)}/update-version`;
     return post(eks, { nodegroupName }, `upgrade group ${nodegroupName}`, path, {
-        ...(!hasOwnImage && { version, releaseVersion: wanted(eks_resources/* RELEASE */.g2) }),
+        ...(!hasOwnImage && { version, releaseVersion }),
         launchTemplate: template && { id: template.id, version: wanted(eks_resources/* TEMPLATE */.nE) || template.version },
     });
 }
@@ -1598,7 +1618,7 @@ var countBy = __webpack_require__(85712);
 const LABELS = 'eks.amazonaws.com/';
 const GROUP_LABEL = `${LABELS}nodegroup`;
 /** `kubeNodes` are the group's own, where they could be read. */
-function toUnit(group, kubeNodes, { cluster, latestReleases }) {
+function toUnit(group, kubeNodes, { cluster, latestReleases, pastRelease }) {
     const { nodegroupName: name, amiType, releaseVersion, launchTemplate, status, updates } = group;
     const { desiredSize } = group.scalingConfig;
     const hasOwnImage = amiType === 'CUSTOM';
@@ -1615,8 +1635,8 @@ function toUnit(group, kubeNodes, { cluster, latestReleases }) {
         version: (hasOwnImage ? oldestOf(kubeNodes) : undefined) ?? (0,eks_version/* parseMinor */.F0)(group.version),
         offer: (0,eks_version/* parseMinor */.F0)(cluster.version),
         settings: {
-            ...(!hasOwnImage && { [eks_resources/* RELEASE */.g2]: releaseVersion }),
-            ...(launchTemplate && { [eks_resources/* TEMPLATE */.nE]: (0,settings/* templateValueOf */.dC)(launchTemplate.version) }),
+            ...(!hasOwnImage && !pastRelease.includes(name) && { [eks_resources/* RELEASE */.g2]: releaseVersion }),
+            ...(launchTemplate && { [eks_resources/* TEMPLATE */.nE]: (0,eks_settings/* templateValueOf */.dC)(launchTemplate.version) }),
         },
         outdatedSetting: isOutdated ? eks_resources/* RELEASE */.g2 : undefined,
         nodes: { total: desiredSize, done: 0 },
@@ -1877,6 +1897,9 @@ class EksClient {
             this.accessProblems.set(ref.id, problem?.why);
         return problem?.why;
     }
+    usualExpiry() {
+        return usualExpiryOf(this.context.env);
+    }
     async interpret(plan, signal, readConfigured) {
         const intents = [];
         for (const ref of (0,eks_resources/* discover */.k4)(plan.resources)) {
@@ -1902,7 +1925,7 @@ class EksClient {
             return undefined;
         this.accessProblems.set(ref.id, undefined);
         const view = toView(read, sources.nodes, this.withOwnKubeconfig.has(ref.id));
-        return { ...view, usualExpiry: usualExpiryOf(this.context.env) };
+        return { ...view, usualExpiry: this.usualExpiry() };
     }
     checkReadiness(upgrade, signal) {
         const { cluster: ref } = upgrade;
