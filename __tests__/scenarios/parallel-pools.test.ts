@@ -211,6 +211,32 @@ test('a cloud that was busy for a moment is given the other pools soon after', a
   expect(widthsOf(cluster)).toEqual([1, 2, 3, 4]);
 });
 
+describe('a wait for a busy cloud', () => {
+  const error = { status: 'RESOURCE_EXHAUSTED', message: 'Too many operations.' };
+  const busy = () => Response.json({ error }, { status: 429 });
+
+  test('has a timeout of its own after another wait', async () => {
+    const { world, cluster } = gkeUpgrade(
+      { pools: [{ name: 'web', nodes: 1 }] },
+      { inputs: { 'worker-timeout': '30m' }, timing: { settings: [HOUR, HOUR] } },
+    );
+    world.network.inject(/^PUT .*\/web$/, () => {
+      cluster.model.resizePool('web', 2, 'google');
+      world.network.inject(/^PUT .*\/web$/, busy);
+      return busy();
+    });
+    const jobs = await world.settle();
+    expectChainToComplete(jobs);
+    expect(logOf(jobs).match(/put off/g)).toHaveLength(2);
+  });
+
+  test('ends, although no step lasts as long as that timeout', async () => {
+    const { world } = fourPools({ 'time-budget': '20m' }, { sizes: [2] });
+    world.network.inject(/^PUT .*\/web$/, busy, Infinity);
+    expectFailure((await world.settle()).at(-1), 'stalled', 'the cloud to take requests');
+  });
+});
+
 test('an operation whose answer was lost is soon followed beside another', async () => {
   const { world, cluster } = fourPools({ ...AT_ONCE, 'poll-interval': '5s' }, { sizes: [2, 1] });
   world.network.inject(/^PUT .*\/batch$/, async (deliver) => {

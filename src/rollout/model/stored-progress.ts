@@ -245,6 +245,8 @@ const roll = z.object({
   /** Requests in a row that had no effect, and when the next may go. */
   misses: z.number(),
   retryAt: time,
+  /** Requests that the cloud has not taken since it last accepted one. */
+  refusals: z.number().optional(),
   /** The cloud was busy with `beside` pools and put off one more, so many `times` in a row. */
   putOff: z.object({ beside: z.number(), times: z.number(), until: time }).optional(),
   /** Failed upgrades that were sent again. */

@@ -8,6 +8,7 @@ export function reviveFailures(roll: RollDraft): void {
   const revived = { failure: undefined, check: undefined, isRevived: true, mustPass: true };
   roll.upgrades = roll.upgrades.map((one) => (one.failure ? { ...one, ...revived } : one));
   roll.misses = roll.retries = 0;
+  delete roll.refusals;
   roll.blocked = {};
   delete roll.runnerLeft;
   roll.ingress = [];

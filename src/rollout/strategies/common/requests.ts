@@ -30,11 +30,14 @@ export function countMiss(what: string, { roll, policy, now, journal }: ClusterD
 export function recordRequest(event: RequestEvent, subject: string, draft: ClusterDraft) {
   const { roll, progress, policy, now, journal } = draft;
   const { answer, detail = '', problem } = event;
-  if (answer === 'accepted') delete progress.idleSince;
+  if (answer === 'accepted') progress.idleSince = roll.refusals = undefined;
   if (answer === 'unknown')
     journal.info(`The request for ${subject} got no clear answer: ${detail}. Watching for it.`);
   if (answer !== 'declined' && answer !== 'busy') return { answer, at: now, seen: false };
 
+  // Other waits may have used up the timeout, so it starts again until the cloud has had a few tries.
+  roll.refusals = (roll.refusals ?? 0) + 1;
+  if (roll.refusals <= MAX_MISSES) delete progress.idleSince;
   const postponed = `The cloud put off the request for ${subject}: ${detail}`;
   if (problem) journal.fail(problem);
   else if (answer === 'declined') countMiss(postponed, draft);
