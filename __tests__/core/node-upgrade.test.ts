@@ -135,6 +135,12 @@ test.each([
     ended('health-check', 'exited 1'),
     { check: { at: NOW, fault: 'health-check exited 1' } },
   ],
+  [
+    'a worker that is listed again is not surplus',
+    sent({ surplusSince: SETTLED }),
+    busy,
+    { surplusSince: undefined },
+  ],
   ['an adopted worker has to pass', at('drain'), busy, { role: 'adopted', mustPass: true }],
   [
     'a worker that recovers is no repair',

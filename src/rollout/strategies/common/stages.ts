@@ -174,7 +174,7 @@ function failed<U extends UpgradeFields & { readonly stage: string }>(upgrade: U
   return { ...upgrade, failure: upgrade.failure ?? { reason, text } };
 }
 
-/** The unit is gone and nothing is to take its place, so no timeout runs. That has to last. */
+/** The unit is gone and nothing is to take its place, so no timeout runs. That has to last without a break. */
 export function whileSurplus<U extends UpgradeFields>(upgrade: U, read: UnitRead, now: number) {
   const { surplusSince = now } = upgrade;
   const hasLasted = now - surplusSince >= read.policy.settleTime;

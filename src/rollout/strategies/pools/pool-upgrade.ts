@@ -24,24 +24,22 @@ export function transitionPool(
     };
   if (upgrade.stage === 'upgrade' && upgrade.answer === 'sending') return { upgrade };
   if (event.isSurplus) return whileSurplus(upgrade, event, now);
-  // Two reads that miss the pool, with others between them, are no lasting absence.
-  if (upgrade.surplusSince !== undefined)
-    return transitionPool({ ...upgrade, surplusSince: undefined }, event, now);
-  if (upgrade.stage === 'verify') return passGates(upgrade, event, now);
+  const wanted = { ...upgrade, surplusSince: undefined };
+  if (wanted.stage === 'verify') return passGates(wanted, event, now);
 
   const { unit } = event;
   const isBusy = unit?.condition === 'busy';
   // The timeout counts from the last node that finished, or from the end of a soak.
-  const hasProgressed = isBusy && unit.detail !== upgrade.lastDetail;
+  const hasProgressed = isBusy && unit.detail !== wanted.lastDetail;
   const progress = hasProgressed && {
     lastDetail: unit.detail,
     movedAt: Math.max(now, upgrade.movedAt ?? 0),
   };
   const soak = (unit?.soaksUntil ?? 0) > now && { movedAt: unit?.soaksUntil };
-  const moved = { ...upgrade, ...progress, ...soak };
+  const moved = { ...wanted, ...progress, ...soak };
   const { upgrade: next, outcome } = followRequest(moved, event, now, {
     // A busy pool without counts is upgrading only if the cloud has accepted the request.
-    isUnderWay: isBusy && (upgrade.answer === 'accepted' || !unit.mayBeOtherWork),
+    isUnderWay: isBusy && (wanted.answer === 'accepted' || !unit.mayBeOtherWork),
     isQueued: unit?.mayBeOtherWork,
     // A cloud does not announce every pause that a pool's settings ask for.
     pauses: unit && unit.pace.extra + unseenTimeOf(unit, event.policy.workerTimeout),

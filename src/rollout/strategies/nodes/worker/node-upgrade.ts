@@ -88,7 +88,7 @@ function afterRead(upgrade: NodeUpgrade, read: WorkerRead, now: number): Result 
     return whilePreparing(upgrade, read, now);
   if (upgrade.stage === 'upgrade' && upgrade.answer === 'sending') return { upgrade };
   if (read.isSurplus) return whileSurplus(upgrade, read, now);
-  const wanted = unit ? upgrade : { ...upgrade, surplusSince: undefined };
+  const wanted = { ...upgrade, surplusSince: undefined };
   if (wanted.stage === 'upgrade') return whileUpgrading(wanted, read, now);
   const sawIngress = wanted.sawIngress || !read.closedGate || undefined;
   return passGates({ ...wanted, sawIngress }, read, now);
