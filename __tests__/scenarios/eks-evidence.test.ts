@@ -252,3 +252,33 @@ test('a roll of workers leaves a group whose release is newer than the state has
   expectChainToComplete(await world.byHand('workers'));
   expect(aws.refusals).toEqual([]);
 });
+
+test('groups that fail their health check together take a corrected template one by one, before any other', async () => {
+  const spec = ['web', 'batch', 'system'].map((name, index) => ({
+    name,
+    nodes: 4 - index,
+    hasTemplate: true,
+  }));
+  const inputs = {
+    'parallel-pools': '2',
+    canary: '0',
+    'health-check': 'check',
+    'worker-timeout': '30m',
+  };
+  const { world, cluster, aws } = eks({ groups: spec }, { inputs });
+  const merge = (user_data) => {
+    for (const { name } of spec) cluster.editTemplate(name, { user_data });
+    return world.settle();
+  };
+  const hasBadTemplate = (name) =>
+    cluster.group(name).nodes.some(({ build }) => build.template === 2);
+  world.shell.scripts.check = ({ env }) => ({ code: Number(hasBadTemplate(env.ROLLOUT_POOL)) });
+  expectFailure((await merge('bad')).at(-1), 'unhealthy', 'web');
+  expect(requestsOf(aws)).toEqual(['web', 'batch']);
+
+  expectChainToComplete(await merge('good'));
+  expect(requestsOf(aws).slice(2)).toEqual(['web', 'batch', 'system']);
+  const [web, batch, system] = spec.map(({ name }) => cluster.group(name).upgrades.at(-1));
+  expect(batch.createdAt).toBeGreaterThanOrEqual(web.endedAt);
+  expect(system.createdAt).toBeGreaterThanOrEqual(batch.endedAt);
+});

@@ -15,8 +15,11 @@ export function findFailing({ cluster, slot: own, pool: ownPool }, { shell }) {
   if (['gke', 'eks'].includes(cluster.kind)) {
     // Pools can fail together. To try one of them again, alone, is a repair and takes down no other.
     const last = model.pools.find(({ name }) => name === ownPool).upgrades.at(-1);
+    const ownChecks = checksOf(({ env }) => env.ROLLOUT_POOL === ownPool, last?.endedAt);
+    const failsChecks = ownChecks.length > 0 && ownChecks.every(({ code }) => code !== 0);
+    const isRepair = ['FAILED', 'CANCELED'].includes(last?.outcome) || failsChecks;
     const isAlone = !(model.allRunning ?? model.running).some(({ by }) => by === 'client');
-    if (['FAILED', 'CANCELED'].includes(last?.outcome) && isAlone) return [];
+    if (isRepair && isAlone) return [];
     return model.pools.flatMap(({ name, upgrades }) => {
       const { by, outcome, endedAt: since } = upgrades.at(-1) ?? {};
       if (name === ownPool || by !== 'client' || !outcome) return [];
