@@ -323,3 +323,24 @@ describe('a busy cluster', () => {
     expect(requestsOf(google)).toEqual([]);
   });
 });
+
+describe("under the user's own -target", () => {
+  test.each([
+    ['separate', [], []],
+    ['separate', ['batch'], ['batch']],
+    ['unversioned', [], []],
+    ['inline', [], ['web', 'batch', 'system']],
+  ])('%s pools, with %j targeted, only %j are upgraded', async (layout, pools, upgraded) => {
+    const { world, cluster, google } = gkeUpgrade({ layout }, { inputs: { 'time-budget': '25m' } });
+    const targets = [cluster.address, ...pools.map(cluster.addressOf)];
+    world.env.TF_CLI_ARGS_plan = targets.map((one) => `-target=${one}`).join(' ');
+    cluster.leftOut = THREE_POOLS.map(({ name }) => name).filter((one) => !upgraded.includes(one));
+    for (let run = 0; run < 2; run++)
+      expect((await world.settle()).at(-1).log).toMatch(/complete, .*only targets planned/);
+    expect(requestsOf(google)).toEqual(['master', ...upgraded]);
+    delete world.env.TF_CLI_ARGS_plan;
+    cluster.leftOut = [];
+    expectChainToComplete(await world.settle());
+    expectAllOn(cluster);
+  });
+});

@@ -13,6 +13,11 @@ export function edits(change: Change, attribute: string): boolean {
   );
 }
 
+/** The object that exists now will not exist after the change. */
+export function isGoing({ action }: Change): boolean {
+  return action === 'delete' || action === 'replace';
+}
+
 /** By how much an update changes a number, where both of its values are known. */
 export function growthOf({ action, attributes }: Change, isSize: RegExp): number | undefined {
   const growths = attributes.flatMap(({ path, before, after }) =>

@@ -9,7 +9,7 @@ import {
   nextMinor,
   type Version,
 } from '../../rollout/model/version.js';
-import { edits, textOf } from '../common/values.js';
+import { edits, isGoing, textOf } from '../common/values.js';
 import {
   chooseTarget,
   offerOf,
@@ -19,7 +19,7 @@ import {
   type Offer,
 } from './add-on-versions.js';
 import type { EksApi } from './api.js';
-import { ADD_ON_TYPE, clusterIdOf, isGoing } from './resources.js';
+import { ADD_ON_TYPE, clusterIdOf } from './resources.js';
 
 const VERSION = 'addon_version';
 const FAILED = 'UPDATE_FAILED';

@@ -2,7 +2,7 @@ import { difference } from 'es-toolkit';
 import type { Change, Intent, Pin, Plan, Values } from '../../rollout/model/plan.js';
 import type { ReadConfigured } from '../../rollout/model/platform.js';
 import { compareVersions, minorsAhead, type Version } from '../../rollout/model/version.js';
-import { edits, refuseUnknown, textOf } from '../common/values.js';
+import { edits, refuseUnknown, isGoing, textOf } from '../common/values.js';
 import { planAddOns } from './add-ons.js';
 import type { Aws, EksApi } from './api.js';
 import { keepRelease, readGroupEdit } from './group-edits.js';
@@ -13,7 +13,6 @@ import {
   clusterIdOf,
   GROUP_TYPE,
   groupNameOf,
-  isGoing,
   movesVersion,
   RELEASE,
 } from './resources.js';
@@ -27,7 +26,7 @@ export async function toIntents(aws: Aws, plan: Plan, read: ReadConfigured): Pro
     (action === 'create' ? after.cluster_name === name : clusterIdOf(before) === clusterId);
   const changes = plan.changes.filter(isOwn);
   const own = changes.find(({ type }) => type === CLUSTER_TYPE);
-  if (own?.action === 'replace' || own?.action === 'delete')
+  if (own && isGoing(own))
     return [{ clusterId, addresses: changes.map(({ address }) => address), onlyByApply: true }];
   const cluster = await aws.eks.cluster();
   if (!cluster) return [];

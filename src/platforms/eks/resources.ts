@@ -64,10 +64,6 @@ export function movesVersion(change: Change): boolean {
   return change.action === 'update' && attributes?.some((name) => edits(change, name)) === true;
 }
 
-export function isGoing({ action }: Change): boolean {
-  return action === 'delete' || action === 'replace';
-}
-
 export function classify(change: Change): ChangeTraits | undefined {
   const { type, action } = change;
   if (type !== CLUSTER_TYPE && type !== GROUP_TYPE) return undefined;

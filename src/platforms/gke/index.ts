@@ -36,8 +36,13 @@ export class GkePlatform implements Platform {
   async interpret(plan: Plan, signal: AbortSignal): Promise<Intent[]> {
     const changes = plan.changes.filter(classify);
     const updates = changes.filter(({ action }) => action === 'update');
+    const targeted = plan.isTargeted ? plan.resources : undefined;
+    const ids = [
+      ...updates.map(({ before }) => clusterIdOf(before)),
+      ...discover(targeted ?? []).map(({ id }) => id),
+    ];
     const intents: Intent[] = [];
-    for (const id of new Set(updates.map(({ before }) => clusterIdOf(before)))) {
+    for (const id of new Set(ids)) {
       const ref = locate(id);
       if (!ref) continue;
       const api = this.connect(ref, signal);
@@ -46,7 +51,7 @@ export class GkePlatform implements Platform {
       const path = `${ref.locator.parent ?? ''}/serverConfig`;
       const config = await api.read(path, serverConfigReply);
       const own = changes.filter(({ before }) => clusterIdOf(before) === id);
-      if (config) intents.push(toIntent(ref, own, cluster, config));
+      if (config) intents.push(toIntent(ref, own, cluster, config, targeted));
     }
     // These come last: a cluster takes its goal from its first intent, and they may wait with it.
     return [...intents, ...findRecreations(changes)];

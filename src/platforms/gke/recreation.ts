@@ -1,6 +1,6 @@
 import { groupBy } from 'es-toolkit';
 import type { AttributeChange, Change, Intent } from '../../rollout/model/plan.js';
-import { isBlank } from '../common/values.js';
+import { isBlank, isGoing } from '../common/values.js';
 import { clusterIdOf } from './resources.js';
 
 /** How a pool's nodes are built. An attribute that is new to these blocks counts too. */
@@ -17,9 +17,8 @@ function needsNewNodes({ path, before, after, unknown }: AttributeChange): boole
   return OF_CLUSTER.test(path) || (OF_NODES.test(path) && !IN_PLACE.test(path));
 }
 
-function takesNodesDown({ action, attributes }: Change): boolean {
-  if (action === 'update') return attributes.some(needsNewNodes);
-  return action === 'replace' || action === 'delete';
+function takesNodesDown(change: Change): boolean {
+  return change.action === 'update' ? change.attributes.some(needsNewNodes) : isGoing(change);
 }
 
 export function findRecreations(changes: readonly Change[]): Intent[] {
