@@ -104,3 +104,19 @@ test('configure-aws-credentials#359: keys that expire in the middle of a step ha
   expect(requestsOf(aws)).toEqual(['master 1.32', 'web']);
   expectAllOn(cluster);
 });
+
+test('eksctl#2545: old Fargate pods are a risk, and a refusal for them lasts until they restart', async () => {
+  const { world, cluster, aws } = eksUpgrade(
+    { to: '1.33', groups, otherNodes: [{ kind: 'fargate' }] },
+    { switches: { demandsLevelFargate: true } },
+  );
+  const jobs = await world.settle();
+  expect(jobs[0].log).toContain('(lagging-fargate)');
+  expectFailure(jobs.at(-1), 'preflight-failed', 'Restart the pods that run on Fargate');
+  expect(cluster.model.version).toBe('1.32');
+  cluster.model.otherNodes[0].version = '1.32';
+  const later = await world.settle();
+  expectChainToComplete(later);
+  expect(later[0].log).not.toContain('lagging-fargate');
+  expect(requestsOf(aws)).toEqual(['master 1.32', 'web', 'master 1.33', 'web']);
+});

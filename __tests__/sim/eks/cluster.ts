@@ -121,6 +121,11 @@ export class Cluster {
       const message = `Nodegroups ${lagging.map(({ name }) => name).join(', ')} must be updated to match cluster version ${this.version} before updating cluster version`;
       this.#refuse(write, 'lagging', invalid(message));
     }
+    const isOldFargate = (node) => node.kind === 'fargate' && node.version !== this.version;
+    if (switches.demandsLevelFargate && this.otherNodes.some(isOldFargate)) {
+      const message = `Kubelet version of Fargate pods must be updated to match cluster version ${this.version} before updating cluster version`;
+      this.#refuse(write, 'fargate', new AwsError(400, 'InvalidRequestException', message));
+    }
     if (
       switches.insightsBlock &&
       !force &&

@@ -32,4 +32,6 @@ export const SWITCHES = {
   addOnsRefuseJumps: false,
   /** An add-on's update drops the role and the configuration that it does not repeat. */
   addOnsDropOmittedSettings: true,
+  /** Fargate's kubelets must match the control plane, as in eksctl#2545. The guide allows three minors. */
+  demandsLevelFargate: false,
 };

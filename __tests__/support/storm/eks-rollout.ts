@@ -5,9 +5,10 @@ import { AwsError } from '../../sim/eks/refusal.js';
 import { SWITCHES as GITHUB_SWITCHES } from '../../sim/github/switches.js';
 import { seededRandom } from '../../sim/random.js';
 import { eksUpgrade, expectAllOn, TWO_ADD_ONS, useSessionKeys } from '../eks-world.js';
-import { failHealthChecks, reactSlowly } from './bad-upgrades.js';
+import { reactSlowly } from './bad-upgrades.js';
 import * as neighbours from './neighbours.js';
 import { play } from './play.js';
+import { disturbHooksAndRepository } from './pools-rollout.js';
 import * as runs from './run-faults.js';
 import { flipSwitches, Storm, WORKFLOW_VARIANTS } from './storm.js';
 
@@ -100,13 +101,13 @@ function build(seed, random, to) {
   terraform.add('dns_record.www', {});
   terraform.add('helm_release.app', {}, { dependsOn: [cluster.addressOf('web')] });
   const storm = new Storm({ world, cluster, random, span: to === '1.33' ? 2 * span : span });
+  if (switches.demandsLevelFargate && to === '1.33') restartFargatePodsWhenAsked(storm);
   if (hasCarelessWatchdog) neighbours.addCarelessWatchdog(storm);
   return storm;
 }
 
 function disturbRuns(storm) {
-  const { world, random } = storm;
-  const isGated = Boolean(world.inputs['health-check']);
+  const { random } = storm;
   const isWrite = (label) => /^POST \/clusters\/.*\/update/.test(label);
   if (random.chance(0.7))
     runs.breakNetwork(storm, (label) => /^GET|insights$|^POST \/$/.test(label));
@@ -115,13 +116,13 @@ function disturbRuns(storm) {
   runs.crashRunners(storm, isWrite, onLoss);
   if (random.chance(0.5)) runs.loseArtifacts(storm, onLoss);
   if (random.chance(0.6)) useKeysThatEnd(storm);
-  runs.slowHooks(storm);
-  if (isGated && random.chance(0.15)) runs.hangHook(storm, 'check');
-  else if (isGated && random.chance(0.2)) failHealthChecks(storm);
-  if (random.chance(0.3)) neighbours.runLint(storm);
-  if (random.chance(0.15)) neighbours.mergeUnrelated(storm);
-  if (random.chance(0.15)) neighbours.driftValue(storm);
-  if (random.chance(0.2)) neighbours.startSecondRollout(storm);
+  disturbHooksAndRepository(storm);
+}
+
+function restartFargatePodsWhenAsked(storm) {
+  const { model } = storm.cluster;
+  const node = model.otherNodes.find(({ kind }) => kind === 'fargate');
+  if (node) storm.allow(['preflight-failed'], () => void (node.version = model.version));
 }
 
 function useKeysThatEnd(storm) {

@@ -5,9 +5,10 @@ import { SWITCHES } from '../../sim/gke/index.js';
 import { Refusal } from '../../sim/gke/refusal.js';
 import { seededRandom } from '../../sim/random.js';
 import { blueGreen, gkeUpgrade, NEXT, noHistory, ORIGIN } from '../gke-world.js';
-import { failHealthChecks, reactSlowly } from './bad-upgrades.js';
+import { reactSlowly } from './bad-upgrades.js';
 import * as neighbours from './neighbours.js';
 import { play } from './play.js';
+import { disturbHooksAndRepository } from './pools-rollout.js';
 import * as runs from './run-faults.js';
 import { flipSwitches, Storm, WORKFLOW_VARIANTS } from './storm.js';
 
@@ -99,20 +100,13 @@ function build(seed, random) {
 
 function disturbRuns(storm) {
   const { world, random } = storm;
-  const isGated = Boolean(world.inputs['health-check']);
   if (random.chance(0.7)) runs.breakNetwork(storm, (label) => /^GET|token$/i.test(label));
   if (random.chance(0.25)) world.network.inject(/fetchNodePoolUpgradeInfo/, noHistory, Infinity);
   runs.crashRunners(storm, (label) => label.startsWith('PUT'));
   if (random.chance(0.5)) runs.loseArtifacts(storm);
   if (random.chance(0.15)) runs.useBareTokens(storm, 'GOOGLE_OAUTH_ACCESS_TOKEN', world.google);
   if (random.chance(0.5)) runs.revokeTokens(storm, world.google);
-  runs.slowHooks(storm);
-  if (isGated && random.chance(0.15)) runs.hangHook(storm, 'check');
-  else if (isGated && random.chance(0.2)) failHealthChecks(storm);
-  if (random.chance(0.3)) neighbours.runLint(storm);
-  if (random.chance(0.15)) neighbours.mergeUnrelated(storm);
-  if (random.chance(0.15)) neighbours.driftValue(storm);
-  if (random.chance(0.2)) neighbours.startSecondRollout(storm);
+  disturbHooksAndRepository(storm);
 }
 
 function disturbCluster(storm) {

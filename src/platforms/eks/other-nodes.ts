@@ -6,8 +6,14 @@ import { parseMinor } from './version.js';
 
 type Kind = Pick<OtherNodes, 'kind' | 'followMaster' | 'remedy'>;
 
+export const FARGATE: Kind = {
+  kind: 'Fargate',
+  followMaster: false,
+  remedy: 'Restart the pods that run on them.',
+};
+
 const BY_COMPUTE_TYPE: Readonly<Record<string, Kind>> = {
-  fargate: { kind: 'Fargate', followMaster: false, remedy: 'Restart the pods that run on them.' },
+  fargate: FARGATE,
   auto: { kind: 'Auto Mode', followMaster: true, remedy: 'EKS replaces them in its own time.' },
   hybrid: { kind: 'hybrid', followMaster: false, remedy: 'Upgrade them with nodeadm.' },
 };

@@ -4,6 +4,7 @@ import { formatVersion, minorsAhead, type Version } from '../../rollout/model/ve
 import { finalMinorOf } from '../common/readiness.js';
 import type { Aws } from './api.js';
 import { hasEnded, isAmazonLinux2, LAST_OF_AMAZON_LINUX_2 } from './images.js';
+import { FARGATE } from './other-nodes.js';
 import type { Group, Issue } from './replies.js';
 import { TEMPLATE } from './resources.js';
 import { describeIssue } from './updates.js';
@@ -63,6 +64,22 @@ function checkLag(group: Group, minor: Version, { master }: PlannedUpgrade): Fin
       object: `group ${name}`,
       problem: `Group ${name} stays on ${formatVersion(onTheWay)} while the control plane moves${cause}. EKS may refuse to go more than one minor past it.`,
       remedy: 'Raise the version by one minor at a time, together with that group.',
+    },
+  ];
+}
+
+/** Nothing in a rollout restarts the pods whose kubelets these are. */
+export function checkFargate({ master, view }: PlannedUpgrade): Finding[] {
+  const fargate = view.otherNodes?.filter(({ kind }) => kind === FARGATE.kind) ?? [];
+  if (!master || fargate.every(({ version }) => minorsAhead(master, version) <= STRICT_SKEW))
+    return [];
+  return [
+    {
+      id: 'lagging-fargate',
+      severity: 'risk',
+      object: 'Fargate nodes',
+      problem: `Fargate nodes would trail ${formatVersion(master)} by more than one minor. EKS may refuse to move the control plane while they are behind it.`,
+      remedy: 'Raise the version by one minor at a time, and restart their pods after each.',
     },
   ];
 }

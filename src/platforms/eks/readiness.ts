@@ -6,7 +6,7 @@ import type { Aws, EksApi } from './api.js';
 import { checkInsights } from './insights.js';
 import type { Evidence } from './reader.js';
 import { checkAddOns, checkProxyMode } from './readiness-add-ons.js';
-import { checkGroups, checkTemplates, healthFinding } from './readiness-groups.js';
+import { checkFargate, checkGroups, checkTemplates, healthFinding } from './readiness-groups.js';
 import { checkSubnets } from './readiness-subnets.js';
 import type { EksCluster } from './replies.js';
 
@@ -21,6 +21,7 @@ export async function checkReadiness(aws: Aws, read: Evidence, upgrade: PlannedU
   const findings = [
     ...cluster.health.issues.map((issue) => healthFinding('cluster', cluster.name, issue)),
     ...checkGroups(read.groups, upgrade),
+    ...checkFargate(upgrade),
     ...(await check('subnet', 'the free addresses of the subnets', () =>
       checkSubnets(aws, cluster, groups, upgrade),
     )),

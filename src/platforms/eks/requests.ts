@@ -65,6 +65,10 @@ async function upgradeMaster(eks: EksApi, target: Version, read: Evidence): Prom
     if (!(error instanceof Refused)) throw error;
     const { detail } = error;
     if (detail.includes('InvalidStateException')) throw await withInsights(error, eks, target);
+    if (detail.includes('Fargate pods')) {
+      const message = `${error.message}\nRestart the pods that run on Fargate, then run the workflow again.`;
+      throw new Failure('preflight-failed', message);
+    }
     const hasLaggards = read.groups.some((group) => group.version !== read.cluster.version);
     if (!hasLaggards || !/node ?group/i.test(detail)) throw error;
     return { subject: {}, answer: 'declined', detail, demandsStrictSkew: true };
