@@ -650,7 +650,7 @@ function nameOf({ values }) {
     return (0,common_values/* textOf */.b6)(values, 'addon_name');
 }
 function isMovedByPlan({ change }) {
-    return change !== undefined && ((0,eks_resources/* isGoing */.jf)(change) || (0,common_values/* edits */.en)(change, VERSION));
+    return change !== undefined && ((0,common_values/* isGoing */.jf)(change) || (0,common_values/* edits */.en)(change, VERSION));
 }
 /** The planned version may need the settings that come with it, and only Terraform sends those. */
 function editedSettings({ change }) {
@@ -677,13 +677,13 @@ function repeatOf(addOn, { live, goal, isUpgrade }) {
     const { values, change, offers, status } = addOn;
     const isInDoubt = status === FAILED || (isUpgrade && status === 'UPDATING');
     const current = offerOf((0,common_values/* textOf */.b6)(values, VERSION), offers);
-    const awaitsChange = change && ((0,eks_resources/* isGoing */.jf)(change) || (0,model_version/* minorsAhead */.q_)(goal, live) === 0);
+    const awaitsChange = change && ((0,common_values/* isGoing */.jf)(change) || (0,model_version/* minorsAhead */.q_)(goal, live) === 0);
     const isPossible = offers.length === 0 || supports(current, live);
     return isInDoubt && isPossible && !awaitsChange ? [stepTo(current, live, addOn)] : [];
 }
 function movesOf(addOn, { live, goal }) {
     const { values, change, offers } = addOn;
-    if (offers.length === 0 || (change && (0,eks_resources/* isGoing */.jf)(change)))
+    if (offers.length === 0 || (change && (0,common_values/* isGoing */.jf)(change)))
         return [];
     const planned = plannedOffer(addOn);
     const hasOtherEdits = editedSettings(addOn).length > 0;
@@ -1082,7 +1082,7 @@ async function toIntents(aws, plan, read) {
         (action === 'create' ? after.cluster_name === name : (0,eks_resources/* clusterIdOf */.rp)(before) === clusterId);
     const changes = plan.changes.filter(isOwn);
     const own = changes.find(({ type }) => type === eks_resources/* CLUSTER_TYPE */.WR);
-    if (own?.action === 'replace' || own?.action === 'delete')
+    if (own && (0,common_values/* isGoing */.jf)(own))
         return [{ clusterId, addresses: changes.map(({ address }) => address), onlyByApply: true }];
     const cluster = await aws.eks.cluster();
     if (!cluster)
@@ -1107,7 +1107,7 @@ async function toIntents(aws, plan, read) {
         ...rolling.map(({ address }) => address),
         ...addOns.held,
     ];
-    const going = ofGroups.filter(eks_resources/* isGoing */.jf);
+    const going = ofGroups.filter(common_values/* isGoing */.jf);
     const untargeted = await readUntargeted(aws.eks, plan);
     const intent = {
         clusterId,
@@ -1144,7 +1144,7 @@ async function toIntents(aws, plan, read) {
 }
 /** What the plan alone tells: the changes with which the provider would upgrade or take down nodes. */
 function intentOfUnreached(clusterId, { changes }) {
-    const disrupts = (change) => (0,eks_resources/* movesVersion */.nK)(change) || ([eks_resources/* CLUSTER_TYPE */.WR, eks_resources/* GROUP_TYPE */.ti].includes(change.type) && (0,eks_resources/* isGoing */.jf)(change));
+    const disrupts = (change) => (0,eks_resources/* movesVersion */.nK)(change) || ([eks_resources/* CLUSTER_TYPE */.WR, eks_resources/* GROUP_TYPE */.ti].includes(change.type) && (0,common_values/* isGoing */.jf)(change));
     const addresses = changes
         .filter((change) => (0,eks_resources/* clusterIdOf */.rp)(change.before) === clusterId && disrupts(change))
         .map(({ address }) => address);
@@ -1234,7 +1234,166 @@ async function checkInsights(eks, goal) {
     return findings;
 }
 
+// EXTERNAL MODULE: ./node_modules/es-toolkit/dist/array/groupBy.mjs
+var groupBy = __webpack_require__(58876);
+// EXTERNAL MODULE: ./node_modules/es-toolkit/dist/array/countBy.mjs
+var countBy = __webpack_require__(85712);
+// EXTERNAL MODULE: ./src/platforms/common/kubelets.ts
+var kubelets = __webpack_require__(66985);
+;// CONCATENATED MODULE: ./src/platforms/eks/group.ts
+
+
+
+
+
+
+
+
+
+const LABELS = 'eks.amazonaws.com/';
+const GROUP_LABEL = `${LABELS}nodegroup`;
+/** `kubeNodes` are the group's own, where they could be read. */
+function toUnit(group, kubeNodes, { cluster, latestReleases, pastRelease }) {
+    const { nodegroupName: name, amiType, releaseVersion, launchTemplate, status, updates } = group;
+    const { desiredSize } = group.scalingConfig;
+    const hasOwnImage = amiType === 'CUSTOM';
+    const latest = latestReleases.get(name);
+    const isOutdated = latest && (0,eks_version/* compareReleases */.c0)(latest, releaseVersion, amiType) > 0;
+    const unit = {
+        id: name,
+        pool: name,
+        zone: kubelets/* ALL_ZONES */.W0,
+        kubeNodes,
+        hasOwnImage,
+        isHeld: kubeNodes?.some(({ isHeld }) => isHeld),
+        // The version of a group with a custom AMI says nothing of the kubelet in that AMI.
+        version: (hasOwnImage ? oldestOf(kubeNodes) : undefined) ?? (0,eks_version/* parseMinor */.F0)(group.version),
+        offer: (0,eks_version/* parseMinor */.F0)(cluster.version),
+        settings: {
+            ...(!hasOwnImage && !pastRelease.includes(name) && { [eks_resources/* RELEASE */.g2]: releaseVersion }),
+            ...(launchTemplate && { [eks_resources/* TEMPLATE */.nE]: (0,eks_settings/* templateValueOf */.dC)(launchTemplate.version) }),
+        },
+        outdatedSetting: isOutdated ? eks_resources/* RELEASE */.g2 : undefined,
+        nodes: { total: desiredSize, done: 0 },
+        pace: paceOf(group.updateConfig, desiredSize),
+        showsNoProgress: !kubeNodes,
+    };
+    if (status === 'DELETING')
+        return { ...unit, condition: 'leaving', detail: status };
+    const running = updates.find(isRunning);
+    if (running && isOfVersion(running))
+        return { ...unit, ...progressOf(group, running, kubeNodes) };
+    if (running ?? ['UPDATING', 'CREATING'].includes(status))
+        return { ...unit, condition: 'busy', mayBeOtherWork: true, detail: running?.type ?? status };
+    const old = kubeNodes && countOld(group, kubeNodes, group.version, launchTemplate?.version);
+    const hasNoNodes = desiredSize > 0 && kubeNodes?.length === 0;
+    // EKS cannot check the kubelet in a custom AMI.
+    const ahead = kubeNodes?.find(({ kubelet }) => (0,model_version/* minorsAhead */.q_)((0,eks_version/* parseMinor */.F0)(kubelet), unit.offer) > 0);
+    const ofNodes = [
+        ...(hasNoNodes ? ['no node has joined'] : []),
+        ...(hasOwnImage && ahead ? [`the kubelet ${ahead.kubelet} is ahead of the control plane`] : []),
+    ];
+    const faults = [...group.health.issues.map(describeIssue), ...ofNodes];
+    const judged = (0,kubelets/* judgeIdlePool */._C)(Math.max(desiredSize, old ?? 0), old, {
+        version: [releaseVersion, unit.settings[eks_resources/* TEMPLATE */.nE]].filter(Boolean).join(' with '),
+        status: [status, ...faults].join(', '),
+        // A health issue is no sign of an unfinished update, and another update would not mend it.
+        isHealthy: true,
+        failure: findFailure(updates),
+    });
+    const isSick = judged.condition === 'up' && !old && (status !== 'ACTIVE' || ofNodes.length > 0);
+    return { ...unit, ...judged, ...(isSick && { condition: 'sick' }) };
+}
+function oldestOf(nodes = []) {
+    return nodes.map(({ kubelet }) => (0,eks_version/* parseMinor */.F0)(kubelet)).sort(model_version/* compareVersions */.Zy)[0];
+}
+function imagesOf(nodes) {
+    return (0,countBy/* countBy */.T)(nodes, ({ labels }) => labels[`${LABELS}nodegroup-image`] ?? '');
+}
+/** The nodes with an older kubelet, or of another version of the launch template. */
+function countOutdated(group, nodes, version, template) {
+    const least = group.amiType === 'CUSTOM' ? [] : (0,eks_version/* parseMinor */.F0)(version);
+    // A node's label has a number, and a request may have had `$Latest`.
+    const number = /^\d+$/.test(template ?? '') ? template : undefined;
+    return nodes.filter(({ kubelet, labels }) => {
+        const isOfTemplate = labels[`${LABELS}sourceLaunchTemplateId`] === group.launchTemplate?.id;
+        const own = isOfTemplate ? labels[`${LABELS}sourceLaunchTemplateVersion`] : undefined;
+        return (0,model_version/* compareVersions */.Zy)((0,eks_version/* parseMinor */.F0)(kubelet), least) < 0 || (own && number && own !== number);
+    }).length;
+}
+/** A new AMI may keep the kubelet's version, and then only a mix of AMIs shows that some nodes are old. */
+function countOld(group, nodes, version, template) {
+    const outdated = countOutdated(group, nodes, version, template);
+    // A custom launch template may look its AMI up at each launch.
+    if (outdated > 0 || group.amiType === 'CUSTOM')
+        return outdated;
+    const images = Object.entries(imagesOf(nodes)).flatMap(([image, size]) => (image ? size : []));
+    return images.length > 1 ? Math.min(...images) : 0;
+}
+/** An update has no progress of its own, so the nodes tell it. */
+function progressOf(group, running, nodes) {
+    const busy = { condition: 'busy', mayHaveOldNodes: true };
+    if (!nodes)
+        return { ...busy, detail: 'its update is in progress' };
+    const version = paramOf(running, 'Version') ?? group.version;
+    const old = countOutdated(group, nodes, version, paramOf(running, 'LaunchTemplateVersion'));
+    const images = Object.entries(imagesOf(nodes)).sort();
+    const mix = images.map(([image, size]) => `${(0,model_text/* count */.U9)(size, 'node')} on ${image}`).join(', ');
+    if (old === 0)
+        return { ...busy, detail: mix || 'no nodes' };
+    const total = Math.max(group.scalingConfig.desiredSize, old);
+    const done = total - old;
+    return { ...busy, nodes: { total, done }, detail: `${done} of ${total} nodes upgraded` };
+}
+
+;// CONCATENATED MODULE: ./src/platforms/eks/other-nodes.ts
+
+
+
+const FARGATE = {
+    kind: 'Fargate',
+    followMaster: false,
+    remedy: 'Restart the pods that run on them.',
+};
+const BY_COMPUTE_TYPE = {
+    fargate: FARGATE,
+    auto: { kind: 'Auto Mode', followMaster: true, remedy: 'EKS replaces them in its own time.' },
+    hybrid: { kind: 'hybrid', followMaster: false, remedy: 'Upgrade them with nodeadm.' },
+};
+const KARPENTER = {
+    kind: 'Karpenter',
+    followMaster: true,
+    remedy: 'Karpenter replaces them as they drift, unless their EC2NodeClass pins an AMI.',
+};
+const MANAGED_ELSEWHERE = {
+    kind: 'separately managed',
+    followMaster: false,
+    remedy: 'Upgrade their groups where those are declared.',
+};
+const SELF_MANAGED = {
+    kind: 'self-managed',
+    followMaster: false,
+    remedy: 'Give their Auto Scaling groups a newer AMI, and refresh the instances.',
+};
+/** Auto Mode's nodes have Karpenter's label too. */
+function kindOf({ labels }) {
+    if (GROUP_LABEL in labels)
+        return MANAGED_ELSEWHERE;
+    const isKarpenters = 'karpenter.sh/nodepool' in labels || 'karpenter.sh/provisioner-name' in labels;
+    return (BY_COMPUTE_TYPE[labels['eks.amazonaws.com/compute-type'] ?? ''] ??
+        (isKarpenters ? KARPENTER : SELF_MANAGED));
+}
+/** Counts the nodes that are in none of these groups. */
+function countOtherNodes(nodes, groups) {
+    const others = nodes
+        .filter(({ labels, kubelet }) => kubelet && !groups.includes(labels[GROUP_LABEL] ?? ''))
+        .map((node) => ({ ...kindOf(node), version: (0,eks_version/* parseMinor */.F0)(node.kubelet) }));
+    const alike = (0,groupBy/* groupBy */.$)(others, ({ kind, version }) => `${kind} ${version.join()}`);
+    return Object.values(alike).flatMap((all) => (all[0] ? { ...all[0], count: all.length } : []));
+}
+
 ;// CONCATENATED MODULE: ./src/platforms/eks/readiness-groups.ts
+
 
 
 
@@ -1290,6 +1449,21 @@ function checkLag(group, minor, { master }) {
             object: `group ${name}`,
             problem: `Group ${name} stays on ${(0,model_version/* formatVersion */.qh)(onTheWay)} while the control plane moves${cause}. EKS may refuse to go more than one minor past it.`,
             remedy: 'Raise the version by one minor at a time, together with that group.',
+        },
+    ];
+}
+/** Nothing in a rollout restarts the pods whose kubelets these are. */
+function checkFargate({ master, view }) {
+    const fargate = view.otherNodes?.filter(({ kind }) => kind === FARGATE.kind) ?? [];
+    if (!master || fargate.every(({ version }) => (0,model_version/* minorsAhead */.q_)(master, version) <= eks_version/* STRICT_SKEW */.Nl))
+        return [];
+    return [
+        {
+            id: 'lagging-fargate',
+            severity: 'risk',
+            object: 'Fargate nodes',
+            problem: `Fargate nodes would trail ${(0,model_version/* formatVersion */.qh)(master)} by more than one minor. EKS may refuse to move the control plane while they are behind it.`,
+            remedy: 'Raise the version by one minor at a time, and restart their pods after each.',
         },
     ];
 }
@@ -1461,6 +1635,7 @@ async function checkReadiness(aws, read, upgrade) {
     const findings = [
         ...cluster.health.issues.map((issue) => healthFinding('cluster', cluster.name, issue)),
         ...checkGroups(read.groups, upgrade),
+        ...checkFargate(upgrade),
         ...(await check('subnet', 'the free addresses of the subnets', () => checkSubnets(aws, cluster, groups, upgrade))),
         ...(await checkTemplates(aws, groups, upgrade)),
         ...(await checkSupport(eks, cluster, upgrade)),
@@ -1566,6 +1741,10 @@ async function upgradeMaster(eks, target, read) {
         const { detail } = error;
         if (detail.includes('InvalidStateException'))
             throw await withInsights(error, eks, target);
+        if (detail.includes('Fargate pods')) {
+            const message = `${error.message}\nRestart the pods that run on Fargate, then run the workflow again.`;
+            throw new failure/* Failure */.HR('preflight-failed', message);
+        }
         const hasLaggards = read.groups.some((group) => group.version !== read.cluster.version);
         if (!hasLaggards || !/node ?group/i.test(detail))
             throw error;
@@ -1599,159 +1778,6 @@ function upgradeGroup(eks, { unit, version: target, settings }, { groups }) {
         ...(!hasOwnImage && { version, releaseVersion }),
         launchTemplate: template && { id: template.id, version: wanted(eks_resources/* TEMPLATE */.nE) || template.version },
     });
-}
-
-// EXTERNAL MODULE: ./src/platforms/common/kubelets.ts
-var kubelets = __webpack_require__(66985);
-// EXTERNAL MODULE: ./node_modules/es-toolkit/dist/array/countBy.mjs
-var countBy = __webpack_require__(85712);
-;// CONCATENATED MODULE: ./src/platforms/eks/group.ts
-
-
-
-
-
-
-
-
-
-const LABELS = 'eks.amazonaws.com/';
-const GROUP_LABEL = `${LABELS}nodegroup`;
-/** `kubeNodes` are the group's own, where they could be read. */
-function toUnit(group, kubeNodes, { cluster, latestReleases, pastRelease }) {
-    const { nodegroupName: name, amiType, releaseVersion, launchTemplate, status, updates } = group;
-    const { desiredSize } = group.scalingConfig;
-    const hasOwnImage = amiType === 'CUSTOM';
-    const latest = latestReleases.get(name);
-    const isOutdated = latest && (0,eks_version/* compareReleases */.c0)(latest, releaseVersion, amiType) > 0;
-    const unit = {
-        id: name,
-        pool: name,
-        zone: kubelets/* ALL_ZONES */.W0,
-        kubeNodes,
-        hasOwnImage,
-        isHeld: kubeNodes?.some(({ isHeld }) => isHeld),
-        // The version of a group with a custom AMI says nothing of the kubelet in that AMI.
-        version: (hasOwnImage ? oldestOf(kubeNodes) : undefined) ?? (0,eks_version/* parseMinor */.F0)(group.version),
-        offer: (0,eks_version/* parseMinor */.F0)(cluster.version),
-        settings: {
-            ...(!hasOwnImage && !pastRelease.includes(name) && { [eks_resources/* RELEASE */.g2]: releaseVersion }),
-            ...(launchTemplate && { [eks_resources/* TEMPLATE */.nE]: (0,eks_settings/* templateValueOf */.dC)(launchTemplate.version) }),
-        },
-        outdatedSetting: isOutdated ? eks_resources/* RELEASE */.g2 : undefined,
-        nodes: { total: desiredSize, done: 0 },
-        pace: paceOf(group.updateConfig, desiredSize),
-        showsNoProgress: !kubeNodes,
-    };
-    if (status === 'DELETING')
-        return { ...unit, condition: 'leaving', detail: status };
-    const running = updates.find(isRunning);
-    if (running && isOfVersion(running))
-        return { ...unit, ...progressOf(group, running, kubeNodes) };
-    if (running ?? ['UPDATING', 'CREATING'].includes(status))
-        return { ...unit, condition: 'busy', mayBeOtherWork: true, detail: running?.type ?? status };
-    const old = kubeNodes && countOld(group, kubeNodes, group.version, launchTemplate?.version);
-    const hasNoNodes = desiredSize > 0 && kubeNodes?.length === 0;
-    // EKS cannot check the kubelet in a custom AMI.
-    const ahead = kubeNodes?.find(({ kubelet }) => (0,model_version/* minorsAhead */.q_)((0,eks_version/* parseMinor */.F0)(kubelet), unit.offer) > 0);
-    const ofNodes = [
-        ...(hasNoNodes ? ['no node has joined'] : []),
-        ...(hasOwnImage && ahead ? [`the kubelet ${ahead.kubelet} is ahead of the control plane`] : []),
-    ];
-    const faults = [...group.health.issues.map(describeIssue), ...ofNodes];
-    const judged = (0,kubelets/* judgeIdlePool */._C)(Math.max(desiredSize, old ?? 0), old, {
-        version: [releaseVersion, unit.settings[eks_resources/* TEMPLATE */.nE]].filter(Boolean).join(' with '),
-        status: [status, ...faults].join(', '),
-        // A health issue is no sign of an unfinished update, and another update would not mend it.
-        isHealthy: true,
-        failure: findFailure(updates),
-    });
-    const isSick = judged.condition === 'up' && !old && (status !== 'ACTIVE' || ofNodes.length > 0);
-    return { ...unit, ...judged, ...(isSick && { condition: 'sick' }) };
-}
-function oldestOf(nodes = []) {
-    return nodes.map(({ kubelet }) => (0,eks_version/* parseMinor */.F0)(kubelet)).sort(model_version/* compareVersions */.Zy)[0];
-}
-function imagesOf(nodes) {
-    return (0,countBy/* countBy */.T)(nodes, ({ labels }) => labels[`${LABELS}nodegroup-image`] ?? '');
-}
-/** The nodes with an older kubelet, or of another version of the launch template. */
-function countOutdated(group, nodes, version, template) {
-    const least = group.amiType === 'CUSTOM' ? [] : (0,eks_version/* parseMinor */.F0)(version);
-    // A node's label has a number, and a request may have had `$Latest`.
-    const number = /^\d+$/.test(template ?? '') ? template : undefined;
-    return nodes.filter(({ kubelet, labels }) => {
-        const isOfTemplate = labels[`${LABELS}sourceLaunchTemplateId`] === group.launchTemplate?.id;
-        const own = isOfTemplate ? labels[`${LABELS}sourceLaunchTemplateVersion`] : undefined;
-        return (0,model_version/* compareVersions */.Zy)((0,eks_version/* parseMinor */.F0)(kubelet), least) < 0 || (own && number && own !== number);
-    }).length;
-}
-/** A new AMI may keep the kubelet's version, and then only a mix of AMIs shows that some nodes are old. */
-function countOld(group, nodes, version, template) {
-    const outdated = countOutdated(group, nodes, version, template);
-    // A custom launch template may look its AMI up at each launch.
-    if (outdated > 0 || group.amiType === 'CUSTOM')
-        return outdated;
-    const images = Object.entries(imagesOf(nodes)).flatMap(([image, size]) => (image ? size : []));
-    return images.length > 1 ? Math.min(...images) : 0;
-}
-/** An update has no progress of its own, so the nodes tell it. */
-function progressOf(group, running, nodes) {
-    const busy = { condition: 'busy', mayHaveOldNodes: true };
-    if (!nodes)
-        return { ...busy, detail: 'its update is in progress' };
-    const version = paramOf(running, 'Version') ?? group.version;
-    const old = countOutdated(group, nodes, version, paramOf(running, 'LaunchTemplateVersion'));
-    const images = Object.entries(imagesOf(nodes)).sort();
-    const mix = images.map(([image, size]) => `${(0,model_text/* count */.U9)(size, 'node')} on ${image}`).join(', ');
-    if (old === 0)
-        return { ...busy, detail: mix || 'no nodes' };
-    const total = Math.max(group.scalingConfig.desiredSize, old);
-    const done = total - old;
-    return { ...busy, nodes: { total, done }, detail: `${done} of ${total} nodes upgraded` };
-}
-
-// EXTERNAL MODULE: ./node_modules/es-toolkit/dist/array/groupBy.mjs
-var groupBy = __webpack_require__(58876);
-;// CONCATENATED MODULE: ./src/platforms/eks/other-nodes.ts
-
-
-
-const BY_COMPUTE_TYPE = {
-    fargate: { kind: 'Fargate', followMaster: false, remedy: 'Restart the pods that run on them.' },
-    auto: { kind: 'Auto Mode', followMaster: true, remedy: 'EKS replaces them in its own time.' },
-    hybrid: { kind: 'hybrid', followMaster: false, remedy: 'Upgrade them with nodeadm.' },
-};
-const KARPENTER = {
-    kind: 'Karpenter',
-    followMaster: true,
-    remedy: 'Karpenter replaces them as they drift, unless their EC2NodeClass pins an AMI.',
-};
-const MANAGED_ELSEWHERE = {
-    kind: 'separately managed',
-    followMaster: false,
-    remedy: 'Upgrade their groups where those are declared.',
-};
-const SELF_MANAGED = {
-    kind: 'self-managed',
-    followMaster: false,
-    remedy: 'Give their Auto Scaling groups a newer AMI, and refresh the instances.',
-};
-/** Auto Mode's nodes have Karpenter's label too. */
-function kindOf({ labels }) {
-    if (GROUP_LABEL in labels)
-        return MANAGED_ELSEWHERE;
-    const isKarpenters = 'karpenter.sh/nodepool' in labels || 'karpenter.sh/provisioner-name' in labels;
-    return (BY_COMPUTE_TYPE[labels['eks.amazonaws.com/compute-type'] ?? ''] ??
-        (isKarpenters ? KARPENTER : SELF_MANAGED));
-}
-/** Counts the nodes that are in none of these groups. */
-function countOtherNodes(nodes, groups) {
-    const others = nodes
-        .filter(({ labels, kubelet }) => kubelet && !groups.includes(labels[GROUP_LABEL] ?? ''))
-        .map((node) => ({ ...kindOf(node), version: (0,eks_version/* parseMinor */.F0)(node.kubelet) }));
-    const alike = (0,groupBy/* groupBy */.$)(others, ({ kind, version }) => `${kind} ${version.join()}`);
-    return Object.values(alike).flatMap((all) => (all[0] ? { ...all[0], count: all.length } : []));
 }
 
 ;// CONCATENATED MODULE: ./src/platforms/eks/view.ts
