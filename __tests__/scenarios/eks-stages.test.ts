@@ -307,3 +307,33 @@ test('a failed control plane is tried again beside a group that cannot be brough
   expectChainToComplete(await world.settle());
   expectAllOn(cluster, '1.33');
 });
+
+test.each([
+  ['Not enough free addresses.', ['master 1.33', 'web']],
+  ['Node groups must match the cluster.', ['web', 'master 1.33', 'web']],
+])('after the second minor has failed with "%s" come %j', async (errorMessage, requests) => {
+  const { world, cluster, aws } = eksUpgrade({ groups: ONE_GROUP, to: '1.33' }, LENIENT);
+  cluster.model.watchers.push(({ version }) => {
+    if (version === '1.33' && aws.writes.length === 1) cluster.spoil('master');
+  });
+  expectFailure((await world.settle()).at(-1), 'master-failed', '1.33');
+  Object.assign(cluster.model.updates.at(-1).errors[0], { errorMessage });
+  expectChainToComplete(await world.settle());
+  expect(requestsOf(aws).slice(2)).toEqual(requests);
+});
+
+test.each([
+  [false, ['master 1.32', 'master 1.33']],
+  [true, ['master 1.32', 'web', 'master 1.33']],
+])('a group outside -target moves only if EKS demands it (%s)', async (demands, requests) => {
+  const { world, cluster, aws } = eksUpgrade(
+    { groups: ONE_GROUP, to: '1.33' },
+    { switches: { demandsLevelGroups: demands } },
+  );
+  world.env.TF_CLI_ARGS_plan = `-target=${cluster.address}`;
+  cluster.leftOut = ['web'];
+  const jobs = await world.settle();
+  expectChainToComplete(jobs);
+  expect(requestsOf(aws)).toEqual(requests);
+  expect(jobs.at(-1).log).toContain('Pool web of eks-1 is left out of the plan.');
+});

@@ -343,4 +343,22 @@ describe("under the user's own -target", () => {
     expectChainToComplete(await world.settle());
     expectAllOn(cluster);
   });
+
+  test('an inline pool with no version still follows its master', async () => {
+    const { world, cluster, google } = gke({ layout: 'inline', pools: [{ name: 'web' }] });
+    cluster.editPool('web', { version: undefined });
+    cluster.edit({ min_master_version: NEXT });
+    world.env.TF_CLI_ARGS_plan = `-target=${cluster.address}`;
+    expectChainToComplete(await world.settle());
+    expect(requestsOf(google)).toEqual(['master', 'web']);
+  });
+
+  test('a pool that is too old for the master is upgraded once', async () => {
+    const pools = [{ name: 'web', version: '1.29.10-gke.1100' }];
+    const { world, cluster, google } = gkeUpgrade({ pools });
+    world.env.TF_CLI_ARGS_plan = `-target=${cluster.address}`;
+    cluster.leftOut = ['web'];
+    expectChainToComplete(await world.settle());
+    expect(requestsOf(google)).toEqual(['web', 'master']);
+  });
 });

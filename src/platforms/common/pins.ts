@@ -51,7 +51,9 @@ export function pinnedVersion(configured: Version = [], stored: Version = []): V
   return configured.length > 0 && compareVersions(stored, configured) > 0 ? stored : configured;
 }
 
-/** Pools that a plan deletes stay as they are, unless the master could not be upgraded then. */
-export function sparePools(going: readonly Pin[], master: Version, skew: number): Pin[] {
-  return going.filter(({ version }) => minorsAhead(master, version) <= skew);
+/** These pools stay as they are. One that would keep the master from its goal follows it on the way. */
+export function sparePools(pools: readonly Pin[], master: Version, skew: number): Pin[] {
+  return pools.map((pin) =>
+    minorsAhead(master, pin.version) > skew ? { ...pin, version: [] } : pin,
+  );
 }

@@ -10,6 +10,7 @@ import { checkInsights } from './insights.js';
 import type { Evidence } from './reader.js';
 import { RELEASE, TEMPLATE } from './resources.js';
 import { isPastRelease } from './settings.js';
+import { blamesGroups } from './updates.js';
 import { parseMinor } from './version.js';
 
 type Sent = CloudResponse & { readonly subject: Subject; readonly text?: string };
@@ -70,7 +71,7 @@ async function upgradeMaster(eks: EksApi, target: Version, read: Evidence): Prom
       throw new Failure('preflight-failed', message);
     }
     const hasLaggards = read.groups.some((group) => group.version !== read.cluster.version);
-    if (!hasLaggards || !/node ?group/i.test(detail)) throw error;
+    if (!hasLaggards || !blamesGroups(detail)) throw error;
     return { subject: {}, answer: 'declined', detail, demandsStrictSkew: true };
   }
 }

@@ -28,6 +28,11 @@ export function describeIssue({ code, message, resourceIds }: Issue): string {
   return `${code}: ${message.replace(/\.$/, '')}${objects}`;
 }
 
+/** No error code tells that a control plane was kept back by its groups. */
+export function blamesGroups(error: string): boolean {
+  return /node ?group/i.test(error);
+}
+
 /** Why the last version update did not succeed. */
 export function findFailure(updates: readonly Update[]): string | undefined {
   const last = updates.find(isOfVersion);

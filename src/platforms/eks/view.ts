@@ -8,7 +8,14 @@ import { countOtherNodes } from './other-nodes.js';
 import type { Evidence } from './reader.js';
 import type { EksAddOn } from './replies.js';
 import { addsNodesFirst, describeUpdateConfig, paceOf, UPDATE_CONFIG } from './update-config.js';
-import { describeIssue, findFailure, isOfVersion, isRunning, type WithUpdates } from './updates.js';
+import {
+  blamesGroups,
+  describeIssue,
+  findFailure,
+  isOfVersion,
+  isRunning,
+  type WithUpdates,
+} from './updates.js';
 import { parseAddOnVersion, parseMinor, SKEW, STRICT_SKEW } from './version.js';
 
 const MINUTE = 60_000;
@@ -104,6 +111,7 @@ function toMaster(
     version,
     state,
     detail: [status, ...health.issues.map(describeIssue), failure].filter(Boolean).join(', '),
+    demandsStrictSkew: blamesGroups(failure ?? ''),
     awaits:
       trailing &&
       `the ${trailing.kind} nodes of ${cluster.name} that are on ${trailing.version.join('.')} to be replaced`,

@@ -2,7 +2,12 @@ import { memoize } from 'es-toolkit';
 import type { CloudResponse, ClusterRef, PoolsRequest } from '../../rollout/model/cluster.js';
 import type { Finding } from '../../rollout/model/findings.js';
 import type { Intent, Plan } from '../../rollout/model/plan.js';
-import type { PlannedUpgrade, Platform, ViewSources } from '../../rollout/model/platform.js';
+import type {
+  PlannedUpgrade,
+  Platform,
+  ReadConfigured,
+  ViewSources,
+} from '../../rollout/model/platform.js';
 import type { CloudContext } from '../common/tokens.js';
 import { connectToGoogle } from './api.js';
 import { secretsIn } from './credentials.js';
@@ -15,6 +20,7 @@ import { findRecreations } from './recreation.js';
 import { serverConfigReply } from './replies.js';
 import { sendRequest } from './requests.js';
 import { classify, clusterIdOf, discover, locate, PLATFORM } from './resources.js';
+import { findUntargeted } from './targets.js';
 import { toView } from './view.js';
 
 /** Google Kubernetes Engine, through the `google` and `google-beta` providers. */
@@ -33,13 +39,12 @@ export class GkePlatform implements Platform {
   }
 
   /** A pool's cluster need not be in the same state, so the changes say which clusters matter. */
-  async interpret(plan: Plan, signal: AbortSignal): Promise<Intent[]> {
+  async interpret(plan: Plan, signal: AbortSignal, read: ReadConfigured): Promise<Intent[]> {
     const changes = plan.changes.filter(classify);
     const updates = changes.filter(({ action }) => action === 'update');
-    const targeted = plan.isTargeted ? plan.resources : undefined;
     const ids = [
       ...updates.map(({ before }) => clusterIdOf(before)),
-      ...discover(targeted ?? []).map(({ id }) => id),
+      ...discover(plan.isTargeted ? plan.resources : []).map(({ id }) => id),
     ];
     const intents: Intent[] = [];
     for (const id of new Set(ids)) {
@@ -51,7 +56,8 @@ export class GkePlatform implements Platform {
       const path = `${ref.locator.parent ?? ''}/serverConfig`;
       const config = await api.read(path, serverConfigReply);
       const own = changes.filter(({ before }) => clusterIdOf(before) === id);
-      if (config) intents.push(toIntent(ref, own, cluster, config, targeted));
+      const untargeted = await findUntargeted(id, cluster, plan, read);
+      if (config) intents.push(toIntent(ref, own, cluster, config, untargeted));
     }
     // These come last: a cluster takes its goal from its first intent, and they may wait with it.
     return [...intents, ...findRecreations(changes)];

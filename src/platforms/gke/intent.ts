@@ -1,25 +1,22 @@
 import type { ClusterRef, PoolSetting } from '../../rollout/model/cluster.js';
-import type { Change, Intent, Pin, Resource, Values } from '../../rollout/model/plan.js';
+import type { Change, Intent, Pin, Values } from '../../rollout/model/plan.js';
 import { compareVersions } from '../../rollout/model/version.js';
 import { sparePools } from '../common/pins.js';
 import { edits, isGoing, textOf } from '../common/values.js';
 import { offersOf } from './offers.js';
 import { refuseAutopilotClimb, refuseMaster, refusePool, refuseTwoSteps } from './refusals.js';
 import type { GkeCluster, GkePool, ServerConfig } from './replies.js';
-import { classify, CLUSTER_TYPE, clusterIdOf, POOL_TYPE, poolsIn } from './resources.js';
+import { classify, CLUSTER_TYPE, POOL_TYPE, poolsIn } from './resources.js';
 import { describeSettings, paceOf, settingsFromPlan, UPGRADE_SETTINGS } from './settings.js';
 import { isWellFormed, matches, parseVersion, show, SKEW } from './version.js';
 
-/**
- * `changes` are those of one cluster and its pools. Every version among them is held. `targeted` is
- * all that the plan covers, under the user's own `-target` or `-exclude`.
- */
+/** `changes` are those of one cluster and its pools. Every version among them is held. */
 export function toIntent(
   ref: ClusterRef,
   changes: readonly Change[],
   cluster: GkeCluster,
   config: ServerConfig,
-  targeted?: readonly Resource[],
+  untargeted: readonly string[],
 ): Intent {
   const clusterId = ref.id;
   const updates = changes.filter(({ action }) => action === 'update');
@@ -72,20 +69,13 @@ export function toIntent(
         refusal ??= `${subject} asks for ${wanted}, which ${offers.where} does not offer. The master's version, ${show(reached)}, would do.`;
     }
   }
-  const [going, moving] = [goingPools(changes), pins.map(({ pool }) => pool)];
-  const spared = cluster.nodePools
-    .filter(
-      ({ name }) =>
-        going.includes(name) || (!moving.includes(name) && isLeftOut(name, clusterId, targeted)),
-    )
-    .map(({ name, version }) => ({ clusterId, pool: name, version: parseVersion(version) }));
   return {
     clusterId,
     addresses: [...addresses],
     master,
     pins,
     settings,
-    spared: sparePools(spared, reached, SKEW),
+    spared: sparePools(findSpared(clusterId, changes, cluster, untargeted), reached, SKEW),
     // The provider would upgrade inline pools before the master, and pools before their settings.
     providerRolls: versioned.length > 0,
     refusal,
@@ -106,15 +96,17 @@ function toSetting(values: Values, pool: GkePool): PoolSetting | undefined {
   };
 }
 
-function goingPools(changes: readonly Change[]): unknown[] {
-  return changes
+/** The pools that the plan does away with, or leaves out. */
+function findSpared(
+  clusterId: string,
+  changes: readonly Change[],
+  { nodePools }: GkeCluster,
+  untargeted: readonly string[],
+) {
+  const going = changes
     .filter((change) => change.type === POOL_TYPE && isGoing(change))
     .map(({ before }) => before.name);
-}
-
-/** The plan does not tell whether the configuration pins such a pool, so it must not follow the master. */
-function isLeftOut(pool: string, clusterId: string, targeted?: readonly Resource[]): boolean {
-  const declares = ({ type, values }: Resource) =>
-    type === POOL_TYPE && values.name === pool && clusterIdOf(values) === clusterId;
-  return targeted !== undefined && !targeted.some(declares);
+  return nodePools
+    .filter(({ name }) => going.includes(name) || untargeted.includes(name))
+    .map(({ name, version }) => ({ clusterId, pool: name, version: parseVersion(version) }));
 }

@@ -122,9 +122,12 @@ export function describeHold({ id, pool, kubeNodes = [] }: Unit, { name }: Clust
 
 /** The cloud would take this pool to its master's version some day. */
 function followsAutoUpgrade(pool: string, { roll, view }: ClusterScope): boolean {
-  return (
-    poolOf(pool, view)?.upgradesItself === true && !roll.goal.pins.some((pin) => pin.pool === pool)
-  );
+  const isPinned = roll.goal.pins.some((pin) => pin.pool === pool && !pin.isSpared);
+  return poolOf(pool, view)?.upgradesItself === true && !isPinned;
+}
+
+function isSpared(pool: string, { roll }: ClusterScope): boolean {
+  return roll.goal.pins.some((pin) => pin.pool === pool && pin.isSpared);
 }
 
 /** A pin without numbers follows the master, and so does one that the master will not reach. */
@@ -166,7 +169,7 @@ export function isBehind(unit: Unit, scope: ClusterScope): boolean {
   if (unit.condition === 'leaving' || isLeftAsItIs(unit, scope)) return false;
   if (!unit.version) return unit.condition === 'failed' || unit.mayHaveOldNodes === true;
   if (lacksSetting(unit, scope) || lacksNewestImage(unit, scope)) return true;
-  if (unit.hasOwnImage) return false;
+  if (unit.hasOwnImage || (isSpared(unit.pool, scope) && !masterIsBehind(scope))) return false;
   const pin = pinOf(unit.pool, scope);
   if (pin) return compareVersions(unit.version, pin) < 0;
   return (
@@ -200,19 +203,9 @@ function lacksPatch(unit: Unit, version: Version, scope: ClusterScope): boolean 
   return wanted.length > 0 && wanted.every((one) => compareVersions(version, one) < 0);
 }
 
-/**
- * Where a cloud may demand less than Kubernetes allows, it is asked, as each minor that the pools may
- * trail saves a roll. A failed upgrade of the master counts as a no, unless that guess would forbid
- * another try.
- */
-export function skewOf(scope: ClusterScope): number {
-  const { roll, view } = scope;
-  const canBeLevel = (unit: Unit) =>
-    !unit.hasOwnImage &&
-    !isLeftAsItIs(unit, scope) &&
-    minorsAhead(roll.goal.master ?? [], pinOf(unit.pool, scope) ?? roll.goal.master ?? []) <= 1;
-  const isStrict =
-    roll.hasStrictSkew ?? (roll.failedMaster !== undefined && view.units.every(canBeLevel));
+/** A cloud is asked before it is taken to be strict, as each minor that the pools may trail saves a roll. */
+export function skewOf({ roll, view }: ClusterScope): number {
+  const isStrict = roll.hasStrictSkew ?? view.master.demandsStrictSkew;
   return isStrict ? (view.strictSkew ?? view.skew) : view.skew;
 }
 
@@ -242,8 +235,7 @@ export function unitsDue<U extends Unit>(scope: ClusterScope<ClusterView<U>>): U
 /** The unit's pin is the master's present minor, and is out of reach once the master has moved on. */
 function isLastChance({ pool, version = [] }: Unit, scope: ClusterScope): boolean {
   const { offersOnlyMasterMinor, master } = scope.view;
-  const isSpared = scope.roll.goal.pins.some((one) => one.pool === pool && one.isSpared);
-  const pin = offersOnlyMasterMinor && !isSpared ? pinOf(pool, scope) : undefined;
+  const pin = offersOnlyMasterMinor && !isSpared(pool, scope) ? pinOf(pool, scope) : undefined;
   return (
     pin !== undefined && minorsAhead(pin, master.version) === 0 && minorsAhead(pin, version) > 0
   );
@@ -264,6 +256,7 @@ export function whyLeftBehind(pool: string, master: Version, lead: number, scope
   return (
     exemptionOf(pool, scope) ??
     (isOnOldImage ? `on a custom image with ${showVersion(version, scope.view)}` : undefined) ??
+    (isPinnedLow && isSpared(pool, scope) ? 'left out of the plan' : undefined) ??
     (isPinnedLow ? `pinned to ${showVersion(pin, scope.view)}` : undefined)
   );
 }
