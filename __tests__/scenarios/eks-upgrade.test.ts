@@ -254,3 +254,11 @@ test('the preview has the order of the stages, and what parallel-pools would sav
   expect(summary).toContain('parallel-pools: all');
   expect(aws.writes).toEqual([]);
 });
+
+test('a downgrade of Bottlerocket is refused beside a new minor too', async () => {
+  const amiType = 'BOTTLEROCKET_x86_64';
+  const { world, cluster, aws } = eksUpgrade({ groups: [{ name: 'web', amiType }] });
+  cluster.editGroup('web', { release_version: aws.catalog.releases(amiType, '1.32')[0] });
+  expectFailure((await world.settle())[0], 'preflight-failed', 'cannot take a group back');
+  expect(aws.writes).toEqual([]);
+});

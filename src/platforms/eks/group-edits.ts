@@ -133,7 +133,7 @@ function refuseEdit(change: Change, endless: EndlessChange | undefined, goal: Ve
   if (compareVersions(newest, goal) > 0)
     return `${address} asks for ${formatVersion(newest)}, which is ahead of its control plane, ${formatVersion(goal)}. Raise the cluster's version too.`;
   const has = textOf(before, RELEASE);
-  return release && !edits(change, 'version') && compareReleases(release, has, amiType) < 0
+  return release && compareReleases(release, has, amiType) < 0
     ? `${address} asks for the ${RELEASE} ${release}, but has ${has}, and EKS cannot take a group back. Nothing of this plan was applied. Set it to ${has} or a later one.`
     : undefined;
 }
