@@ -1,5 +1,5 @@
 import { expect, test, vi } from 'vitest';
-import { MINUTE } from '../sim/clock.js';
+import { MINUTE, SECOND } from '../sim/clock.js';
 import { expectChainToComplete } from '../support/expectations.js';
 import { WORKFLOW } from '../support/workflow.js';
 import { addModuleCluster, importUnderModule } from './support/eks-module.js';
@@ -117,4 +117,23 @@ test("with tofu, an AMI that appears on the way is rolled out by the action in t
   expect(releases).toEqual(['1.32.5-20261002', '1.32.5-20261002']);
   expect(aws.refusals).toEqual([]);
   await expectFinishedOn('1.32', cluster, rollout);
+});
+
+test('an apply that the provider fails on a busy cluster is made again', async () => {
+  const aws = liveAws();
+  const cluster = aws.addCluster({ groups: [{ name: 'web' }], addOns: [{ name: 'coredns' }] });
+  const rollout = await eksRollout(aws, cluster, importEksCluster);
+  rollout.root.editAddOn('coredns', { configuration_values: '{"replicaCount":3}' });
+  const { model } = cluster;
+  const updateAddOn = model.updateAddOn.bind(model);
+  vi.spyOn(model, 'updateAddOn').mockImplementationOnce((...request) => {
+    model.updateConfig('somebody', 5 * SECOND);
+    return updateAddOn(...request);
+  });
+
+  expectChainToComplete(await rollout.settle());
+
+  expect(aws.refusals).toMatchObject([{ refused: 'busy', by: 'provider' }]);
+  expect(model.addOn('coredns').configurationValues).toBe('{"replicaCount":3}');
+  await expectEmptyPlan(rollout.root);
 });

@@ -1,4 +1,5 @@
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
+import { MINUTE } from '../sim/clock.js';
 import { eks, eksUpgrade, expectAllOn, requestsOf, TWO_ADD_ONS } from '../support/eks-world.js';
 import { expectChainToComplete, expectFailure } from '../support/expectations.js';
 import { expectNothingLeft, warningsOf } from '../support/gke-world.js';
@@ -177,4 +178,89 @@ test('a remedy for a failed add-on that waits for the control plane gets a warni
   expect(warningsOf(await world.settle()).join()).toContain(
     "merge it with the cluster's version set to 1.31",
   );
+});
+
+test('a new add-on for a cluster of the same name in another region is not held to this one', async () => {
+  const { world, terraform } = eksUpgrade({ groups });
+  const values = { cluster_name: 'eks-1', region: 'us-east-2', addon_name: 'coredns' };
+  terraform.add('aws_eks_addon.new', { ...values, addon_version: 'v1.11.1-eksbuild.9' });
+  expectChainToComplete(await world.settle());
+  expect(terraform.applied[0]).toEqual(['aws_eks_addon.new']);
+});
+
+describe.each([true, false])(
+  'an update that outlives its apply (shows its target: %s)',
+  (early) => {
+    test.each(['before', 'after'])(
+      '%s the groups is followed until it has succeeded',
+      async (when) => {
+        const { world, cluster, aws, terraform } = eksUpgrade(
+          {
+            groups,
+            layout: 'unversioned',
+            addOns: [{ name: 'vpc-cni', version: 'v1.20.1-eksbuild.1' }],
+          },
+          {
+            inputs: { 'time-budget': '20m' },
+            switches: { addOnShowsTargetEarly: early },
+            timing: { addOn: [25 * MINUTE, 25 * MINUTE] },
+          },
+        );
+        const address = cluster.addOnAddress('vpc-cni');
+        const dependsOn = when === 'after' ? [cluster.addressOf('web')] : [cluster.address];
+        terraform.edit(address, { addon_version: 'v1.21.0-eksbuild.2' }, { dependsOn });
+        cluster.editGroup('web', when === 'after' ? { version: '1.32' } : {});
+        cluster.spoil('add-on');
+
+        expectChainToComplete(await world.settle());
+
+        const { updates, installed } = cluster.model.addOn('vpc-cni');
+        expect([updates[0].status, updates.at(-1).status]).toEqual(['Failed', 'Successful']);
+        expect([installed, aws.refusals]).toEqual(['v1.21.0-eksbuild.2', []]);
+        const [roll] = cluster.group('web').upgrades;
+        expect(roll.createdAt > updates.at(-1).endedAt).toBe(when === 'before');
+      },
+    );
+  },
+);
+
+test('a step whose answer was lost is not done by the version that it shows', async () => {
+  const { world, cluster, aws } = eksUpgrade({ groups, addOns: [{ name: 'coredns' }] });
+  world.network.inject(/^POST .*coredns\/update$/, async (deliver) => {
+    await deliver();
+    return new Response('', { status: 502 });
+  });
+  cluster.spoil('add-on');
+  expectFailure((await world.settle()).at(-1), 'master-failed', 'add-on coredns');
+  expect(requestsOf(aws)).toEqual(['coredns v1.11.4']);
+});
+
+describe('an apply that meets a busy cluster', () => {
+  function busyFor(applies) {
+    const setting = eks({ groups, addOns: [{ name: 'coredns' }] });
+    const { cluster, terraform } = setting;
+    cluster.editAddOn('coredns', { configuration_values: '{"replicaCount":3}' });
+    const run = terraform.run.bind(terraform);
+    terraform.run = (launch) => {
+      if (launch.args.includes('apply') && applies-- > 0)
+        cluster.model.updateConfig('somebody', 20 * MINUTE);
+      return run(launch);
+    };
+    return setting;
+  }
+
+  test('is planned again once the cluster is free', async () => {
+    const { world, cluster, aws } = busyFor(2);
+    const jobs = await world.settle();
+    expectChainToComplete(jobs);
+    expect(aws.refusals.map(({ refused }) => refused)).toEqual(['busy', 'busy']);
+    expect(cluster.model.addOn('coredns').configurationValues).toBe('{"replicaCount":3}');
+    expect(jobs.flatMap(({ annotations }) => annotations)).toEqual([]);
+  });
+
+  test('fails the fourth time in a row', async () => {
+    const { world, aws } = busyFor(Infinity);
+    expectFailure((await world.settle()).at(-1), 'terraform-failed', 'ResourceInUseException');
+    expect(aws.refusals).toHaveLength(4);
+  });
 });

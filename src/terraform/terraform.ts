@@ -2,7 +2,7 @@ import { existsSync, rmSync } from 'node:fs';
 import { Tail } from '../process/tail.js';
 import { Failure, Interrupted } from '../rollout/model/failure.js';
 import type { Plan, Resource, StateSnapshot } from '../rollout/model/plan.js';
-import type { ApplyFailure, Environment, Terraform } from '../rollout/model/ports.js';
+import type { ApplyFailure, IsBusyError, Environment, Terraform } from '../rollout/model/ports.js';
 import { listOf } from '../rollout/model/text.js';
 import { TARGETING } from './cli-args.js';
 import type { TerraformContext } from './cli.js';
@@ -60,7 +60,11 @@ export class TerraformCli implements Terraform {
     throw session.diagnostics.failure(exit, 'plan');
   }
 
-  async apply(plan: Plan, signal: AbortSignal): Promise<ApplyFailure | undefined> {
+  async apply(
+    plan: Plan,
+    signal: AbortSignal,
+    isBusy?: IsBusyError,
+  ): Promise<ApplyFailure | undefined> {
     const session = await this.open(signal);
     const args = ['-input=false', '-json', session.locking, plan.file];
     const { log, scratch, providerFacts } = this.context;
@@ -87,12 +91,17 @@ export class TerraformCli implements Terraform {
     const errors = errorsOf(exit);
     const areWaits = errors.every(({ summary }) => ABANDONED_WAIT.test(summary));
     const gaveUp = exit.code !== 0 && errors.length > 0 && areWaits;
-    if (!gaveUp) session.diagnostics.annotate(exit);
+    const wasBusy =
+      !rescued &&
+      errors.length > 0 &&
+      errors.every(({ address, summary }) => isBusy?.(address ?? '', summary));
+    if (!gaveUp && !wasBusy) session.diagnostics.annotate(exit);
     if (exit.code === 0) return undefined;
     const { reason, message } = session.diagnostics.failure(exit, 'apply');
     return {
       problem: { reason, message: rescued ? `${rescued}\n${message}` : message },
       gaveUpWaitingFor: gaveUp ? errors.map((error) => error.address ?? '') : undefined,
+      ...(wasBusy && { wasBusy }),
     };
   }
 

@@ -19,7 +19,7 @@ import {
   type Offer,
 } from './add-on-versions.js';
 import type { EksApi } from './api.js';
-import { ADD_ON_TYPE, clusterIdOf } from './resources.js';
+import { ADD_ON_TYPE, clusterIdOf, isCreatedIn } from './resources.js';
 
 const VERSION = 'addon_version';
 const FAILED = 'UPDATE_FAILED';
@@ -95,9 +95,8 @@ export async function planAddOns(eks: EksApi, plan: Plan, read: ReadConfigured, 
 async function readCreated(eks: EksApi, { changes }: Plan): Promise<Managed[]> {
   const created: Managed[] = [];
   for (const change of changes) {
-    const { address, type, action, after: values } = change;
-    if (type !== ADD_ON_TYPE || action !== 'create' || values.cluster_name !== eks.ref.name)
-      continue;
+    const { address, type, after: values } = change;
+    if (type !== ADD_ON_TYPE || !isCreatedIn(eks.ref, change)) continue;
     const offers = (await readOffers(eks, textOf(values, 'addon_name'), 'optional')) ?? [];
     created.push({ address, type, values, change, offers });
   }
@@ -135,15 +134,17 @@ function stepTo({ version, shown }: Offer, master: Version, addOn: Managed): Add
 
 /**
  * A failed update may show its version, so that no plan has it. It is sent again, unless Terraform
- * can first apply a change, which may be the remedy. One that is running may yet fail.
+ * can first apply a change, which may be the remedy. One that is running may yet fail, and
+ * is followed before Terraform gets its turn.
  */
-function repeatOf(addOn: Managed, { live, goal, isUpgrade }: Climb): AddOnStep[] {
+function repeatOf(addOn: Managed, { live, goal }: Climb): AddOnStep[] {
   const { values, change, offers, status } = addOn;
-  const isInDoubt = status === FAILED || (isUpgrade && status === 'UPDATING');
   const current = offerOf(textOf(values, VERSION), offers);
   const awaitsChange = change && (isGoing(change) || minorsAhead(goal, live) === 0);
   const isPossible = offers.length === 0 || supports(current, live);
-  return isInDoubt && isPossible && !awaitsChange ? [stepTo(current, live, addOn)] : [];
+  const isFollowed = status === 'UPDATING' && !(change && isGoing(change));
+  const isRepeated = status === FAILED && !awaitsChange;
+  return isPossible && (isFollowed || isRepeated) ? [stepTo(current, live, addOn)] : [];
 }
 
 function movesOf(addOn: Managed, { live, goal }: Climb): AddOnStep[] {

@@ -9,13 +9,14 @@ import type {
 import type { CloudContext } from '../common/tokens.js';
 import type { EksClient } from './client.js';
 import { findPins } from './pins.js';
-import { classify, discover, locate, PLATFORM } from './resources.js';
+import { classify, discover, isBusyError, locate, PLATFORM } from './resources.js';
 
 /** Amazon EKS, through the `aws` provider. AWS's libraries are loaded once a cluster needs them. */
 export class EksPlatform implements Platform {
   readonly name = PLATFORM;
   readonly classify = classify;
   readonly discover = discover;
+  readonly isBusyError = isBusyError;
   readonly locate = locate;
   readonly findPins = findPins;
   private loading?: Promise<EksClient>;

@@ -13,6 +13,7 @@ import {
   clusterIdOf,
   GROUP_TYPE,
   groupNameOf,
+  isCreatedIn,
   movesVersion,
   RELEASE,
 } from './resources.js';
@@ -20,10 +21,11 @@ import { parseMinor, SKEW, STRICT_SKEW } from './version.js';
 
 /** What the plan asks of one cluster. Every version, release and launch template in it is held. */
 export async function toIntents(aws: Aws, plan: Plan, read: ReadConfigured): Promise<Intent[]> {
-  const { id: clusterId, name } = aws.eks.ref;
-  const isOwn = ({ type, action, before, after }: Change) =>
-    [CLUSTER_TYPE, GROUP_TYPE, ADD_ON_TYPE].includes(type) &&
-    (action === 'create' ? after.cluster_name === name : clusterIdOf(before) === clusterId);
+  const { ref } = aws.eks;
+  const clusterId = ref.id;
+  const isOwn = (change: Change) =>
+    [CLUSTER_TYPE, GROUP_TYPE, ADD_ON_TYPE].includes(change.type) &&
+    (isCreatedIn(ref, change) || clusterIdOf(change.before) === clusterId);
   const changes = plan.changes.filter(isOwn);
   const own = changes.find(({ type }) => type === CLUSTER_TYPE);
   if (own && isGoing(own))

@@ -59,6 +59,21 @@ export function discover(resources: readonly Resource[]): ClusterRef[] {
   });
 }
 
+/** A resource that is yet to be created has no ARN, and two regions may have clusters of one name. */
+export function isCreatedIn({ name, locator }: ClusterRef, { action, after }: Change): boolean {
+  const region = textOf(after, 'region') || locator.region;
+  return action === 'create' && after.cluster_name === name && region === locator.region;
+}
+
+/** EKS gives the same error for a name that is taken, which no wait would cure. */
+export function isBusyError({ type }: Change, text: string): boolean {
+  return (
+    type.startsWith('aws_eks_') &&
+    text.includes('ResourceInUseException') &&
+    !/already (exists|in use)/i.test(text)
+  );
+}
+
 export function movesVersion(change: Change): boolean {
   const attributes = { [CLUSTER_TYPE]: ['version'], [GROUP_TYPE]: ROLLING_ATTRIBUTES }[change.type];
   return change.action === 'update' && attributes?.some((name) => edits(change, name)) === true;

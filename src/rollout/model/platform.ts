@@ -25,6 +25,8 @@ export interface Platform {
   locate?(entry: string): ClusterRef | undefined;
   /** What a change to one of its clusters or pools means. Undefined for any other resource. */
   classify(change: Change): ChangeTraits | undefined;
+  /** For a provider that fails at once when its cloud has other work to finish first. */
+  isBusyError?(change: Change, text: string): boolean;
   /** What a plan asks of each existing cluster. */
   interpret(plan: Plan, signal: AbortSignal, readConfigured: ReadConfigured): Promise<Intent[]>;
   /**

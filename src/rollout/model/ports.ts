@@ -44,14 +44,19 @@ export interface ApplyFailure {
   readonly problem: Problem;
   /** Set when every error is a provider giving up a wait: the addresses concerned. */
   readonly gaveUpWaitingFor?: readonly string[];
+  /** Every error is a cloud's answer that it has other work to finish first. */
+  readonly wasBusy?: boolean;
 }
+
+/** Tells such an answer from other errors of the resource at `address`. */
+export type IsBusyError = (address: string, text: string) => boolean;
 
 /** An aborted signal sends Terraform one SIGINT; the call waits, then throws `Interrupted`. */
 export interface Terraform {
   readState(signal: AbortSignal): Promise<StateSnapshot>;
   /** An empty list of targets plans only to record what the cloud says. */
   plan(targets: readonly string[] | undefined, signal: AbortSignal): Promise<Plan>;
-  apply(plan: Plan, signal: AbortSignal): Promise<ApplyFailure | undefined>;
+  apply(plan: Plan, signal: AbortSignal, isBusy?: IsBusyError): Promise<ApplyFailure | undefined>;
   digest(fingerprints: readonly string[]): string;
   /** For each of `addresses`, those of `among` that depend on it. */
   findDependents(

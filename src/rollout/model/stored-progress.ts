@@ -317,6 +317,8 @@ const terraform = z.object({
   justBuilt: texts,
   applies: z.number(),
   interruptions: z.number(),
+  /** Applies in a row that failed only because a cloud was busy. */
+  busyApplies: z.number().optional(),
   /** An apply failed while a zone was being added, and gets one more try. */
   retry: z.enum(['due', 'spent']).optional(),
   /** The last step ended early so that this one could give Terraform a whole budget. */

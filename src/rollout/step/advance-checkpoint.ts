@@ -129,7 +129,7 @@ function tryAgain(progress: ProgressDraft): void {
 function forgetFailures(progress: ProgressDraft): void {
   const { terraform } = progress;
   progress.began = false;
-  progress.earlyExpiries = terraform.retry = undefined;
+  progress.earlyExpiries = terraform.retry = terraform.busyApplies = undefined;
   terraform.interruptions = 0;
   // A perpetual replacement would otherwise be taken for a new one, which nobody has approved.
   terraform.covered = terraform.covered.filter((key) => key.endsWith(':(replace)'));

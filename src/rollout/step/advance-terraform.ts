@@ -1,4 +1,5 @@
 import type { ClusterRef } from '../model/cluster.js';
+import type { Problem } from '../model/failure.js';
 import { masterIsBehind, settingsDue } from '../model/goal.js';
 import type { Review, Verdict } from '../model/plan.js';
 import { needsRollback, newRoll, type Roll } from '../model/progress.js';
@@ -19,6 +20,7 @@ import { othersRoll } from './guards.js';
 import { scopesOf } from './state.js';
 
 const MAX_APPLIES = 8;
+const MAX_BUSY_APPLIES = 4;
 
 export function discovered({ clusters, unreached, outputs, pins }: Discovery, draft: Draft): void {
   if (refuseUnreached(unreached, draft)) return;
@@ -215,7 +217,8 @@ export function applyEnded(effect: ApplyEffect, result: Result, draft: Draft): v
     delete roll?.masterRequest;
   }
   if (result.kind === 'apply-failed') {
-    const { problem, gaveUpWaitingFor } = result.failure;
+    const { problem, gaveUpWaitingFor, wasBusy } = result.failure;
+    if (wasBusy) return applyWasPutOff(problem, draft);
     const masters = verdict.moving?.addresses ?? [];
     if (!gaveUpWaitingFor?.every((address) => masters.includes(address))) {
       const addsZone = draft.progress.rolls.some(({ newZones }) => newZones.length > 0);
@@ -233,6 +236,7 @@ export function applyEnded(effect: ApplyEffect, result: Result, draft: Draft): v
   if (result.kind !== 'applied') return;
   draft.journal.progress('Terraform has finished applying.');
   terraform.applies++;
+  delete terraform.busyApplies;
   // It may have mended what the checks found.
   if (verdict.apply.length > 0) draft.inspections = new Map();
   spendApproval(result.changes, draft);
@@ -249,4 +253,13 @@ export function applyEnded(effect: ApplyEffect, result: Result, draft: Draft): v
   terraform.interruptions = 0;
   if (result.discovery) discovered(result.discovery, draft);
   if (verdict.apply.length === 0) scheduleNextPlan(verdict, draft);
+}
+
+/** The other work may not show yet. The next plan waits for it once it does. */
+function applyWasPutOff(problem: Problem, { progress, policy, now, journal }: Draft): void {
+  const { terraform } = progress;
+  terraform.busyApplies = (terraform.busyApplies ?? 0) + 1;
+  if (terraform.busyApplies >= MAX_BUSY_APPLIES) return journal.fail(problem);
+  progress.settleUntil = Math.max(progress.settleUntil, now + policy.settleTime);
+  journal.info('The cloud was too busy for a part of the apply, so that will be planned again.');
 }

@@ -103,10 +103,15 @@ async function discover(standsAlone: boolean, context: EffectContext): Promise<D
 }
 
 async function apply(effect: ApplyEffect, context: EffectContext): Promise<Result> {
-  const { terraform, signal } = context;
+  const { terraform, platforms, signal } = context;
   const plan = await narrow(effect, context);
   if (typeof plan === 'string') return { kind: 'untargetable', why: plan };
-  const failure = await terraform.apply(plan, signal);
+  const failure = await terraform.apply(plan, signal, (address, text) =>
+    plan.changes.some(
+      (change) =>
+        change.address === address && platforms.some((one) => one.isBusyError?.(change, text)),
+    ),
+  );
   if (failure) return { kind: 'apply-failed', failure };
   // The apply counts even if this read is cut short; the next plan then finds the clusters.
   const discovery = await discover(false, context).catch((error: unknown) => {

@@ -19,7 +19,7 @@ import { judge, mayStart, scopeOf, type PlanContext } from '../plan/verdict.js';
 import { mayReleaseFix } from '../plan/withheld.js';
 import { strategyOf } from '../strategies/index.js';
 import { refuseShortCredentials } from './credentials.js';
-import { fail, handOver, paused, type Rule } from './decisions.js';
+import { fail, handOver, paused, SETTLING, type Rule } from './decisions.js';
 import type { Decision } from './events.js';
 import {
   beforeDisruption,
@@ -30,7 +30,7 @@ import {
   waitUpTo,
 } from './guards.js';
 import { inspectClusters, prepareMaster, takeBaseline } from './readiness-rules.js';
-import { scopesOf, type State } from './state.js';
+import { hasSettled, scopesOf, type State } from './state.js';
 
 /** The share of the time budget that must be left to start Terraform. */
 const SHARE_FOR_ANY = 0.1;
@@ -55,6 +55,7 @@ export const planWhenDue: Rule = (state) => {
   const isDue =
     next === 'now' || lastPlanIsDue || fixIsDue || stageIsDue || postponedApplyIsDue(state);
   if (facts.mode === 'workers' || !isDue) return undefined;
+  if (progress.terraform.busyApplies && !hasSettled(state)) return SETTLING;
 
   const busy = scopes.find(
     ({ roll, view }) =>

@@ -40,7 +40,9 @@ export function trackAddOn(draft: ClusterDraft): void {
       message: `The upgrade of the ${subject} ${what}. The cloud says: ${live?.detail ?? ''}. Nothing more was started. Remove the cause, then run the workflow again.`,
     });
 
-  if (!live || (live.state === 'ready' && compareVersions(live.version, request.version) >= 0)) {
+  const hasArrived = live?.state === 'ready' && compareVersions(live.version, request.version) >= 0;
+  // An add-on may show its new version before its upgrade shows.
+  if (!live || (hasArrived && (request.seen || neverShowed(request, draft)))) {
     delete roll.addOnRequest;
     roll.misses = 0;
     journal.progress(`The ${subject} is ${live?.detail ?? 'gone'}.`);
