@@ -638,8 +638,8 @@ async function planAddOns(eks, plan, read, climb) {
 async function readCreated(eks, { changes }) {
     const created = [];
     for (const change of changes) {
-        const { address, type, action, after: values } = change;
-        if (type !== eks_resources/* ADD_ON_TYPE */.Db || action !== 'create' || values.cluster_name !== eks.ref.name)
+        const { address, type, after: values } = change;
+        if (type !== eks_resources/* ADD_ON_TYPE */.Db || !(0,eks_resources/* isCreatedIn */.Wm)(eks.ref, change))
             continue;
         const offers = (await readOffers(eks, (0,common_values/* textOf */.b6)(values, 'addon_name'), 'optional')) ?? [];
         created.push({ address, type, values, change, offers });
@@ -671,15 +671,17 @@ function stepTo({ version, shown }, master, addOn) {
 }
 /**
  * A failed update may show its version, so that no plan has it. It is sent again, unless Terraform
- * can first apply a change, which may be the remedy. One that is running may yet fail.
+ * can first apply a change, which may be the remedy. One that is running may yet fail, and
+ * is followed before Terraform gets its turn.
  */
-function repeatOf(addOn, { live, goal, isUpgrade }) {
+function repeatOf(addOn, { live, goal }) {
     const { values, change, offers, status } = addOn;
-    const isInDoubt = status === FAILED || (isUpgrade && status === 'UPDATING');
     const current = offerOf((0,common_values/* textOf */.b6)(values, VERSION), offers);
     const awaitsChange = change && ((0,common_values/* isGoing */.jf)(change) || (0,model_version/* minorsAhead */.q_)(goal, live) === 0);
     const isPossible = offers.length === 0 || supports(current, live);
-    return isInDoubt && isPossible && !awaitsChange ? [stepTo(current, live, addOn)] : [];
+    const isFollowed = status === 'UPDATING' && !(change && (0,common_values/* isGoing */.jf)(change));
+    const isRepeated = status === FAILED && !awaitsChange;
+    return isPossible && (isFollowed || isRepeated) ? [stepTo(current, live, addOn)] : [];
 }
 function movesOf(addOn, { live, goal }) {
     const { values, change, offers } = addOn;
@@ -888,7 +890,7 @@ function refuseEdit(change, endless, goal) {
     if ((0,model_version/* compareVersions */.Zy)(newest, goal) > 0)
         return `${address} asks for ${(0,model_version/* formatVersion */.qh)(newest)}, which is ahead of its control plane, ${(0,model_version/* formatVersion */.qh)(goal)}. Raise the cluster's version too.`;
     const has = (0,common_values/* textOf */.b6)(before, eks_resources/* RELEASE */.g2);
-    return release && !(0,common_values/* edits */.en)(change, 'version') && (0,eks_version/* compareReleases */.c0)(release, has, amiType) < 0
+    return release && (0,eks_version/* compareReleases */.c0)(release, has, amiType) < 0
         ? `${address} asks for the ${eks_resources/* RELEASE */.g2} ${release}, but has ${has}, and EKS cannot take a group back. Nothing of this plan was applied. Set it to ${has} or a later one.`
         : undefined;
 }
@@ -952,6 +954,10 @@ function paramOf({ params }, name) {
 function describeIssue({ code, message, resourceIds }) {
     const objects = resourceIds.length > 0 ? ` (${(0,model_text/* listOf */.c3)(resourceIds, 5)})` : '';
     return `${code}: ${message.replace(/\.$/, '')}${objects}`;
+}
+/** No error code tells that a control plane was kept back by its groups. */
+function blamesGroups(error) {
+    return /node ?group/i.test(error);
 }
 /** Why the last version update did not succeed. */
 function findFailure(updates) {
@@ -1077,9 +1083,10 @@ async function readAll(names, read) {
 
 /** What the plan asks of one cluster. Every version, release and launch template in it is held. */
 async function toIntents(aws, plan, read) {
-    const { id: clusterId, name } = aws.eks.ref;
-    const isOwn = ({ type, action, before, after }) => [eks_resources/* CLUSTER_TYPE */.WR, eks_resources/* GROUP_TYPE */.ti, eks_resources/* ADD_ON_TYPE */.Db].includes(type) &&
-        (action === 'create' ? after.cluster_name === name : (0,eks_resources/* clusterIdOf */.rp)(before) === clusterId);
+    const { ref } = aws.eks;
+    const clusterId = ref.id;
+    const isOwn = (change) => [eks_resources/* CLUSTER_TYPE */.WR, eks_resources/* GROUP_TYPE */.ti, eks_resources/* ADD_ON_TYPE */.Db].includes(change.type) &&
+        ((0,eks_resources/* isCreatedIn */.Wm)(ref, change) || (0,eks_resources/* clusterIdOf */.rp)(change.before) === clusterId);
     const changes = plan.changes.filter(isOwn);
     const own = changes.find(({ type }) => type === eks_resources/* CLUSTER_TYPE */.WR);
     if (own && (0,common_values/* isGoing */.jf)(own))
@@ -1693,6 +1700,7 @@ var model_findings = __webpack_require__(44269);
 
 
 
+
 /** No request has `force`, which would evict past disruption budgets or override an insight. */
 async function sendRequest(eks, request, read) {
     switch (request.kind) {
@@ -1746,7 +1754,7 @@ async function upgradeMaster(eks, target, read) {
             throw new failure/* Failure */.HR('preflight-failed', message);
         }
         const hasLaggards = read.groups.some((group) => group.version !== read.cluster.version);
-        if (!hasLaggards || !/node ?group/i.test(detail))
+        if (!hasLaggards || !blamesGroups(detail))
             throw error;
         return { subject: {}, answer: 'declined', detail, demandsStrictSkew: true };
     }
@@ -1868,6 +1876,7 @@ function toMaster({ cluster, followed, latestReleases }, others) {
         version,
         state,
         detail: [status, ...health.issues.map(describeIssue), failure].filter(Boolean).join(', '),
+        demandsStrictSkew: blamesGroups(failure ?? ''),
         awaits: trailing &&
             `the ${trailing.kind} nodes of ${cluster.name} that are on ${trailing.version.join('.')} to be replaced`,
         warning: unknown.length > 0
