@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { HOUR, MINUTE } from '../sim/clock.js';
+import { inlinePoolArguments } from '../sim/terraform/google-arguments.js';
 import { expectChainToComplete, expectFailure } from '../support/expectations.js';
 import {
   addGkeCluster,
@@ -351,6 +352,28 @@ describe("under the user's own -target", () => {
     world.env.TF_CLI_ARGS_plan = `-target=${cluster.address}`;
     expectChainToComplete(await world.settle());
     expect(requestsOf(google)).toEqual(['master', 'web']);
+  });
+
+  test('an inline pool that is named by a prefix is upgraded by the action', async () => {
+    const { world, cluster, google, terraform } = gkeUpgrade({
+      layout: 'inline',
+      pools: [{ name: 'web' }],
+    });
+    const block = { ...inlinePoolArguments(cluster, 'web'), version: NEXT };
+    const isReplacing = () => terraform.calls.at(-1)?.args.includes(`-replace=${cluster.address}`);
+    cluster.edit({ node_pool: () => [isReplacing() ? { ...block, name: undefined } : block] });
+    world.env.TF_CLI_ARGS_plan = `-target=${cluster.address}`;
+    expectChainToComplete(await world.settle());
+    expect(requestsOf(google)).toEqual(['master', 'web']);
+  });
+
+  test('an unchanged cluster outside clusters is not read', async () => {
+    const { world, cluster } = gkeUpgrade({ pools: [{ name: 'web' }] });
+    const other = addGkeCluster(world, { name: 'other' });
+    world.inputs.clusters = cluster.address;
+    world.env.TF_CLI_ARGS_plan = `-target=${cluster.addressOf('web')} -target=${other.address}`;
+    expectChainToComplete(await world.settle());
+    expect([...world.urls].filter((url) => url.includes('/other'))).toEqual([]);
   });
 
   test('a pool that is too old for the master is upgraded once', async () => {

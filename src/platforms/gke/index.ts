@@ -39,13 +39,16 @@ export class GkePlatform implements Platform {
   }
 
   /** A pool's cluster need not be in the same state, so the changes say which clusters matter. */
-  async interpret(plan: Plan, signal: AbortSignal, read: ReadConfigured): Promise<Intent[]> {
+  async interpret(
+    plan: Plan,
+    signal: AbortSignal,
+    read: ReadConfigured,
+    selected: readonly ClusterRef[],
+  ): Promise<Intent[]> {
     const changes = plan.changes.filter(classify);
     const updates = changes.filter(({ action }) => action === 'update');
-    const ids = [
-      ...updates.map(({ before }) => clusterIdOf(before)),
-      ...discover(plan.isTargeted ? plan.resources : []).map(({ id }) => id),
-    ];
+    const targeted = (plan.isTargeted ? selected : []).map(({ id }) => id);
+    const ids = [...updates.map(({ before }) => clusterIdOf(before)), ...targeted];
     const intents: Intent[] = [];
     for (const id of new Set(ids)) {
       const ref = locate(id);
@@ -56,7 +59,7 @@ export class GkePlatform implements Platform {
       const path = `${ref.locator.parent ?? ''}/serverConfig`;
       const config = await api.read(path, serverConfigReply);
       const own = changes.filter(({ before }) => clusterIdOf(before) === id);
-      const untargeted = await findUntargeted(id, cluster, plan, read);
+      const untargeted = targeted.includes(id) ? await findUntargeted(id, cluster, plan, read) : [];
       if (config) intents.push(toIntent(ref, own, cluster, config, untargeted));
     }
     // These come last: a cluster takes its goal from its first intent, and they may wait with it.

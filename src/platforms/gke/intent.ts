@@ -69,13 +69,14 @@ export function toIntent(
         refusal ??= `${subject} asks for ${wanted}, which ${offers.where} does not offer. The master's version, ${show(reached)}, would do.`;
     }
   }
+  const leftOut = untargeted.filter((name) => !pins.some(({ pool }) => pool === name));
   return {
     clusterId,
     addresses: [...addresses],
     master,
     pins,
     settings,
-    spared: sparePools(findSpared(clusterId, changes, cluster, untargeted), reached, SKEW),
+    spared: sparePools(findSpared(clusterId, changes, cluster, leftOut), reached, SKEW),
     // The provider would upgrade inline pools before the master, and pools before their settings.
     providerRolls: versioned.length > 0,
     refusal,

@@ -11,18 +11,19 @@ import { CLUSTER_TYPE, clusterIdOf, POOL_TYPE } from './resources.js';
 export async function findUntargeted(
   clusterId: string,
   { nodePools }: GkeCluster,
-  { isTargeted, resources }: Plan,
+  { resources }: Plan,
   readConfigured: ReadConfigured,
 ): Promise<string[]> {
-  if (!isTargeted) return [];
   const own = (wanted: string) =>
     resources.filter(({ type, values }) => type === wanted && clusterIdOf(values) === clusterId);
   const [cluster] = own(CLUSTER_TYPE);
   // In the state, a cluster's `node_pool` lists the pools of other resources too.
   const [configured] = cluster ? await readConfigured([cluster.address]) : [];
+  const stored = blocksOf(cluster?.values.node_pool);
   const targeted = [
     ...own(POOL_TYPE).map(({ values }) => values.name),
-    ...blocksOf(configured?.values.node_pool).map(({ name }) => name),
+    // A name that is made from `name_prefix` is known only to the state.
+    ...blocksOf(configured?.values.node_pool).map(({ name }, index) => name ?? stored[index]?.name),
     ...(cluster && cluster.values.remove_default_node_pool !== true ? ['default-pool'] : []),
   ];
   return nodePools.map(({ name }) => name).filter((name) => !targeted.includes(name));

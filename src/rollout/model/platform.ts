@@ -27,8 +27,13 @@ export interface Platform {
   classify(change: Change): ChangeTraits | undefined;
   /** For a provider that fails at once when its cloud has other work to finish first. */
   isBusyError?(change: Change, text: string): boolean;
-  /** What a plan asks of each existing cluster. */
-  interpret(plan: Plan, signal: AbortSignal, readConfigured: ReadConfigured): Promise<Intent[]>;
+  /** What a plan asks of each existing cluster. The rollout answers for those that are `selected`. */
+  interpret(
+    plan: Plan,
+    signal: AbortSignal,
+    readConfigured: ReadConfigured,
+    selected: readonly ClusterRef[],
+  ): Promise<Intent[]>;
   /**
    * Why the action's credentials do not reach the cluster, for a platform that leaves it to Terraform
    * then. Its intents count only if `clusters` leaves it out.

@@ -26,7 +26,9 @@ export async function reviewPlan(
   if (isFirst) checkSelection(plan.resources, classified, context);
   const { clusters, unreached } = await selectClusters(plan.resources, context);
   const read = configurationReader(context);
-  const planned = (await Promise.all(platforms.map((p) => p.interpret(plan, signal, read))))
+  const planned = (
+    await Promise.all(platforms.map((p) => p.interpret(plan, signal, read, clusters)))
+  )
     .flat()
     .filter(({ clusterId }) => !unreached.some(({ cluster }) => cluster.id === clusterId));
   const endless = planned.flatMap((intent) => intent.endless ?? []);
