@@ -3,6 +3,7 @@ import { MINUTE } from '../sim/clock.js';
 import { eks, eksUpgrade, expectAllOn, requestsOf, TWO_ADD_ONS } from '../support/eks-world.js';
 import { expectChainToComplete, expectFailure } from '../support/expectations.js';
 import { expectNothingLeft, warningsOf } from '../support/gke-world.js';
+import { logOf } from '../support/workload-worlds.js';
 
 const groups = [{ name: 'web', nodes: 2 }];
 const PROXY = [{ name: 'kube-proxy', version: 'v1.31.0-eksbuild.2' }];
@@ -258,9 +259,40 @@ describe('an apply that meets a busy cluster', () => {
     expect(jobs.flatMap(({ annotations }) => annotations)).toEqual([]);
   });
 
+  test('does not repeat a replacement that went through beside it', async () => {
+    const { world, terraform } = busyFor(2);
+    let plans = 0;
+    terraform.existing('terraform_data.job', { input: 0 }, { forceNew: ['input'] });
+    terraform.edit('terraform_data.job', { input: () => ++plans });
+    const jobs = await world.settle();
+    expectChainToComplete(jobs);
+    expect(logOf(jobs).match(/terraform_data.job: Destroying/g)).toHaveLength(1);
+  });
+
   test('fails the fourth time in a row', async () => {
     const { world, aws } = busyFor(Infinity);
     expectFailure((await world.settle()).at(-1), 'terraform-failed', 'ResourceInUseException');
     expect(aws.refusals).toHaveLength(4);
   });
+});
+
+test("somebody else's update that fails is waited for, and never sent again", async () => {
+  const { world, cluster, aws } = eks(
+    { groups, addOns: [{ name: 'coredns', version: 'v1.11.1-eksbuild.9' }] },
+    { timing: { addOn: [15 * MINUTE, 15 * MINUTE] } },
+  );
+  cluster.spoil('add-on');
+  cluster.model.updateAddOn('coredns', { addonVersion: 'v1.11.4-eksbuild.2' }, 'somebody');
+  expectChainToComplete(await world.settle());
+  expect([requestsOf(aws), aws.refusals]).toEqual([['coredns v1.11.1 by provider'], []]);
+});
+
+test('an update that never ends stalls the rollout, however short its steps are', async () => {
+  const { world, cluster } = eks(
+    { groups, addOns: [{ name: 'coredns' }] },
+    { inputs: { 'time-budget': '45m' } },
+  );
+  cluster.spoil('add-on', 'hang');
+  cluster.model.updateAddOn('coredns', {}, 'somebody');
+  expectFailure((await world.settle()).at(-1), 'stalled', 'its work on the add-on coredns');
 });

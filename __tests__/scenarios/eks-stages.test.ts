@@ -309,17 +309,18 @@ test('a failed control plane is tried again beside a group that cannot be brough
 });
 
 test.each([
-  ['Not enough free addresses.', ['master 1.33', 'web']],
-  ['Node groups must match the cluster.', ['web', 'master 1.33', 'web']],
-])('after the second minor has failed with "%s" come %j', async (errorMessage, requests) => {
-  const { world, cluster, aws } = eksUpgrade({ groups: ONE_GROUP, to: '1.33' }, LENIENT);
-  cluster.model.watchers.push(({ version }) => {
-    if (version === '1.33' && aws.writes.length === 1) cluster.spoil('master');
-  });
+  ['The group eks-nodegroup-sg is gone.', '1.34', 'master 1.33,master 1.34,web'],
+  ['Node groups must match.', '1.34', 'web,master 1.33,web,master 1.34,web'],
+  ['Node groups must match.', '1.31', 'master 1.33,master 1.34'],
+])('after 1.33 has failed with "%s", a group for %s gets %s', async (text, version, requests) => {
+  const { world, cluster, aws } = eksUpgrade({ groups: ONE_GROUP, to: '1.34' }, LENIENT);
+  cluster.editGroup('web', { version });
+  cluster.leftOut = version === '1.34' ? [] : ['web'];
+  cluster.model.watchers.push(() => aws.writes.length === 1 && cluster.spoil('master'));
   expectFailure((await world.settle()).at(-1), 'master-failed', '1.33');
-  Object.assign(cluster.model.updates.at(-1).errors[0], { errorMessage });
+  cluster.model.updates.at(-1).errors[0].errorMessage = text;
   expectChainToComplete(await world.settle());
-  expect(requestsOf(aws).slice(2)).toEqual(requests);
+  expect(requestsOf(aws).slice(2).join()).toBe(requests);
 });
 
 test.each([

@@ -15,6 +15,7 @@ const eventSchema = z.object({
   type: z.string(),
   '@message': z.string(),
   diagnostic: diagnosticSchema.optional(),
+  hook: z.object({ resource: z.object({ addr: z.string() }).optional() }).optional(),
 });
 
 export type Diagnostic = z.infer<typeof diagnosticSchema>;

@@ -1,4 +1,5 @@
 import { existsSync, rmSync } from 'node:fs';
+import { countBy } from 'es-toolkit';
 import { Tail } from '../process/tail.js';
 import { Failure, Interrupted } from '../rollout/model/failure.js';
 import type { Plan, Resource, StateSnapshot } from '../rollout/model/plan.js';
@@ -75,10 +76,12 @@ export class TerraformCli implements Terraform {
       env[logFileVariable] = scratch.file(`${name}.log`);
       providerLogs.push(new Tail(env[logFileVariable]));
     }
+    const completed: string[] = [];
     const follow = (lines: string[]) => {
       for (const line of providerLogs.flatMap((tail) => tail.read())) log.info(line);
       for (const event of parseEvents(lines)) {
         if (PROGRESS_EVENTS.test(event.type)) log.info(event['@message']);
+        if (event.type === 'apply_complete') completed.push(event.hook?.resource?.addr ?? '');
       }
     };
     const { rescue } = session;
@@ -101,7 +104,7 @@ export class TerraformCli implements Terraform {
     return {
       problem: { reason, message: rescued ? `${rescued}\n${message}` : message },
       gaveUpWaitingFor: gaveUp ? errors.map((error) => error.address ?? '') : undefined,
-      ...(wasBusy && { wasBusy }),
+      ...(wasBusy && { doneBesideBusy: changesAmong(completed, plan) }),
     };
   }
 
@@ -200,4 +203,12 @@ export class TerraformCli implements Terraform {
 
 function toTargets(addresses: readonly string[]): string[] {
   return addresses.map((address) => `-target=${address}`);
+}
+
+/** A replacement completes twice, with its deletion and its creation. */
+function changesAmong(completed: readonly string[], { changes }: Plan) {
+  const times = countBy(completed, (address) => address);
+  return changes.filter(
+    ({ address, action }) => (times[address] ?? 0) > Number(action === 'replace'),
+  );
 }

@@ -83,6 +83,7 @@ export async function planAddOns(eks: EksApi, plan: Plan, read: ReadConfigured, 
   ];
   return {
     steps: [...stepped.flatMap(({ steps }) => steps), ...byTerraform],
+    updating: addOns.filter(({ status }) => status === 'UPDATING').map(nameOf),
     held: stepped.flatMap(({ address, change, steps }) => (change && steps[0] ? address : [])),
     refusal: [
       ...[...addOns, ...created].map((addOn) => refuseVersion(addOn, climb.goal)),
@@ -134,17 +135,14 @@ function stepTo({ version, shown }: Offer, master: Version, addOn: Managed): Add
 
 /**
  * A failed update may show its version, so that no plan has it. It is sent again, unless Terraform
- * can first apply a change, which may be the remedy. One that is running may yet fail, and
- * is followed before Terraform gets its turn.
+ * can first apply a change, which may be the remedy.
  */
 function repeatOf(addOn: Managed, { live, goal }: Climb): AddOnStep[] {
   const { values, change, offers, status } = addOn;
   const current = offerOf(textOf(values, VERSION), offers);
   const awaitsChange = change && (isGoing(change) || minorsAhead(goal, live) === 0);
   const isPossible = offers.length === 0 || supports(current, live);
-  const isFollowed = status === 'UPDATING' && !(change && isGoing(change));
-  const isRepeated = status === FAILED && !awaitsChange;
-  return isPossible && (isFollowed || isRepeated) ? [stepTo(current, live, addOn)] : [];
+  return status === FAILED && isPossible && !awaitsChange ? [stepTo(current, live, addOn)] : [];
 }
 
 function movesOf(addOn: Managed, { live, goal }: Climb): AddOnStep[] {

@@ -39,11 +39,14 @@ export class EksClient {
     return usualExpiryOf(this.context.env);
   }
 
-  async interpret(plan: Plan, signal: AbortSignal, readConfigured: ReadConfigured) {
+  async interpret(plan: Plan, signal: AbortSignal, read: ReadConfigured) {
     const intents: Intent[] = [];
     for (const ref of discover(plan.resources)) {
       if (await this.checkAccess(ref, signal)) intents.push(intentOfUnreached(ref.id, plan));
-      else intents.push(...(await toIntents(this.connect(ref, signal), plan, readConfigured)));
+      else
+        intents.push(
+          ...(await toIntents(this.connect(ref, signal), plan, read, this.readerOf(ref.id))),
+        );
     }
     return intents;
   }

@@ -1,4 +1,4 @@
-import { mapAsync } from 'es-toolkit';
+import { filterAsync, mapAsync } from 'es-toolkit';
 import type { ViewSources } from '../../rollout/model/platform.js';
 import type { Aws } from './api.js';
 import { parameterOf, readLatestRelease } from './images.js';
@@ -11,6 +11,8 @@ export interface Evidence {
   /** Those that the rollout upgrades. */
   readonly groups: readonly WithUpdates<Group>[];
   readonly addOns: readonly WithUpdates<EksAddOn>[];
+  /** Those whose update was running at the last plan, which has to be made again once it has ended. */
+  readonly awaitedAddOns: readonly string[];
   /** By group, where new AMIs are wanted. Empty if AWS publishes none under a name that is known. */
   readonly latestReleases: ReadonlyMap<string, string>;
   /** The groups whose release is newer than the goal's, which came from an older state or plan. */
@@ -25,6 +27,12 @@ export class ClusterReader {
   readonly updates = new UpdateLog();
   /** By parameter, for the length of the step. */
   private readonly releases = new Map<string, string>();
+  private awaitedAddOns: readonly string[] = [];
+
+  /** The next read names them even if they are through by then, as the plan does not tell how it went. */
+  awaitAddOns(names: readonly string[]): void {
+    this.awaitedAddOns = names;
+  }
 
   async read(aws: Aws, { addOns: addOnNames, patches, settings = [] }: ViewSources) {
     const { eks } = aws;
@@ -44,10 +52,17 @@ export class ClusterReader {
     const pastRelease = groups
       .filter((one) => isPastRelease(one, settings))
       .map((one) => one.nodegroupName);
+    const { awaitedAddOns } = this;
+    this.awaitedAddOns = await filterAsync(
+      awaitedAddOns,
+      async (name) => (await eks.addOn(name))?.status === 'UPDATING',
+      AT_ONCE,
+    );
     this.lastRead = {
       cluster,
       groups,
       addOns,
+      awaitedAddOns,
       latestReleases,
       pastRelease,
       followed: updates.followed,

@@ -42,7 +42,7 @@ export function toView(
   given: readonly KubeNode[] | undefined,
   areOwn: boolean,
 ): PoolsView {
-  const { cluster, groups } = read;
+  const { cluster, groups, awaitedAddOns } = read;
   const names = groups.map(({ nodegroupName }) => nodegroupName);
   const pools = given?.map(({ labels }) => ({ pool: labels[GROUP_LABEL] ?? '' })) ?? [];
   // Groups that are scaled to zero leave a cluster with only other nodes.
@@ -58,7 +58,8 @@ export function toView(
   });
   const ofCluster =
     cluster.updates.find(isRunning)?.type ??
-    (cluster.status === 'UPDATING' ? 'an update' : undefined);
+    (cluster.status === 'UPDATING' ? 'an update' : undefined) ??
+    (awaitedAddOns.length > 0 ? `its work on the add-on ${listOf(awaitedAddOns)}` : undefined);
   const updating = units.filter(({ condition }) => condition === 'busy').map(({ id }) => id);
   const gap = 'Nodes that are in no managed group were not counted.';
   return {
@@ -111,7 +112,7 @@ function toMaster(
     version,
     state,
     detail: [status, ...health.issues.map(describeIssue), failure].filter(Boolean).join(', '),
-    demandsStrictSkew: blamesGroups(failure ?? ''),
+    blamesPools: last?.errors.some(({ errorMessage }) => blamesGroups(errorMessage)),
     awaits:
       trailing &&
       `the ${trailing.kind} nodes of ${cluster.name} that are on ${trailing.version.join('.')} to be replaced`,

@@ -58,7 +58,7 @@ export interface Master {
   /** The cloud cancelled its last upgrade for a temporary reason, and left it as it was. */
   readonly wasPostponed?: boolean;
   /** Its last upgrade failed, and the cloud blames the pools. */
-  readonly demandsStrictSkew?: boolean;
+  readonly blamesPools?: boolean;
   /** Why the cloud upgrades no worker until the master has moved, with the remedy. */
   readonly blocksWorkers?: string;
   /** A fault that does not prevent an upgrade. */

@@ -203,9 +203,18 @@ function lacksPatch(unit: Unit, version: Version, scope: ClusterScope): boolean 
   return wanted.length > 0 && wanted.every((one) => compareVersions(version, one) < 0);
 }
 
-/** A cloud is asked before it is taken to be strict, as each minor that the pools may trail saves a roll. */
-export function skewOf({ roll, view }: ClusterScope): number {
-  const isStrict = roll.hasStrictSkew ?? view.master.demandsStrictSkew;
+/**
+ * Where a cloud may demand less than Kubernetes allows, it is asked, as each minor that the pools may
+ * trail saves a roll. A failure for which it blames the pools counts as a no, unless that reading would
+ * forbid another try.
+ */
+export function skewOf(scope: ClusterScope): number {
+  const { roll, view } = scope;
+  const canBeLevel = (unit: Unit) =>
+    !unit.hasOwnImage &&
+    !isLeftAsItIs(unit, scope) &&
+    minorsAhead(roll.goal.master ?? [], pinOf(unit.pool, scope) ?? roll.goal.master ?? []) <= 1;
+  const isStrict = roll.hasStrictSkew ?? (roll.poolsWereBlamed && view.units.every(canBeLevel));
   return isStrict ? (view.strictSkew ?? view.skew) : view.skew;
 }
 

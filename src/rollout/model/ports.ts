@@ -4,7 +4,7 @@ import type { ClusterRef, Worker } from './cluster.js';
 import type { Problem } from './failure.js';
 import type { KubeApi } from './kubernetes.js';
 import type { Outcome } from './outcome.js';
-import type { Plan, Resource, StateSnapshot } from './plan.js';
+import type { Change, Plan, Resource, StateSnapshot } from './plan.js';
 import type { Platform } from './platform.js';
 import type { HookName, Policy } from './policy.js';
 import type { RunIdentity, StoredRollout, TimeLimits } from './run.js';
@@ -44,8 +44,8 @@ export interface ApplyFailure {
   readonly problem: Problem;
   /** Set when every error is a provider giving up a wait: the addresses concerned. */
   readonly gaveUpWaitingFor?: readonly string[];
-  /** Every error is a cloud's answer that it has other work to finish first. */
-  readonly wasBusy?: boolean;
+  /** Set when every error is a cloud's answer that it is busy: the changes that went through. */
+  readonly doneBesideBusy?: readonly Change[];
 }
 
 /** Tells such an answer from other errors of the resource at `address`. */

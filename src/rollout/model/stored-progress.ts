@@ -177,6 +177,8 @@ const roll = z.object({
   renewed: texts.optional(),
   /** The version that the master's last failed upgrade was for. */
   failedMaster: version.optional(),
+  /** The errors of a failed upgrade of the master named the pools. */
+  poolsWereBlamed: z.boolean().optional(),
   /** Since when the cloud has been cancelling the master's upgrade, for a temporary reason. */
   masterCancelledSince: time.optional(),
   /** No pod could be read, so nothing rules out storage that keeps its data on the workers. */

@@ -1,7 +1,7 @@
 import type { ClusterRef } from '../model/cluster.js';
 import type { Problem } from '../model/failure.js';
 import { masterIsBehind, settingsDue } from '../model/goal.js';
-import type { Review, Verdict } from '../model/plan.js';
+import type { Change, Review, Verdict } from '../model/plan.js';
 import { needsRollback, newRoll, type Roll } from '../model/progress.js';
 import { hasEndedStage, isFinished } from '../model/status.js';
 import { count, duration, listOf, union } from '../model/text.js';
@@ -217,8 +217,8 @@ export function applyEnded(effect: ApplyEffect, result: Result, draft: Draft): v
     delete roll?.masterRequest;
   }
   if (result.kind === 'apply-failed') {
-    const { problem, gaveUpWaitingFor, wasBusy } = result.failure;
-    if (wasBusy) return applyWasPutOff(problem, draft);
+    const { problem, gaveUpWaitingFor, doneBesideBusy } = result.failure;
+    if (doneBesideBusy) return applyWasPutOff(problem, doneBesideBusy, draft);
     const masters = verdict.moving?.addresses ?? [];
     if (!gaveUpWaitingFor?.every((address) => masters.includes(address))) {
       const addsZone = draft.progress.rolls.some(({ newZones }) => newZones.length > 0);
@@ -239,25 +239,33 @@ export function applyEnded(effect: ApplyEffect, result: Result, draft: Draft): v
   delete terraform.busyApplies;
   // It may have mended what the checks found.
   if (verdict.apply.length > 0) draft.inspections = new Map();
-  spendApproval(result.changes, draft);
   // It may have made room for the pods that blocked a drain.
   for (const { blocked } of verdict.apply.length > 0 ? draft.progress.rolls : [])
     for (const block of Object.values(blocked))
       block.tries = Math.min(block.tries, DRAIN_TRIES - 1);
   // A plan of some targets can lack an output that it was made for.
-  const applied = [...result.changes, ...verdict.apply.filter(({ type }) => type === 'output')];
-  terraform.covered = union(terraform.covered, applied.flatMap(changeKeysOf));
-  terraform.justBuilt = result.changes
-    .filter(({ action }) => action === 'create' || action === 'replace')
-    .map(({ address }) => address);
+  const outputs = verdict.apply.filter(({ type }) => type === 'output');
+  terraform.covered = union(terraform.covered, outputs.flatMap(changeKeysOf));
+  recordApplied(result.changes, draft);
   terraform.interruptions = 0;
   if (result.discovery) discovered(result.discovery, draft);
   if (verdict.apply.length === 0) scheduleNextPlan(verdict, draft);
 }
 
+function recordApplied(changes: readonly Change[], draft: Draft): void {
+  const { terraform } = draft.progress;
+  spendApproval(changes, draft);
+  terraform.covered = union(terraform.covered, changes.flatMap(changeKeysOf));
+  terraform.justBuilt = changes
+    .filter(({ action }) => action === 'create' || action === 'replace')
+    .map(({ address }) => address);
+}
+
 /** The other work may not show yet. The next plan waits for it once it does. */
-function applyWasPutOff(problem: Problem, { progress, policy, now, journal }: Draft): void {
+function applyWasPutOff(problem: Problem, done: readonly Change[], draft: Draft): void {
+  const { progress, policy, now, journal } = draft;
   const { terraform } = progress;
+  recordApplied(done, draft);
   terraform.busyApplies = (terraform.busyApplies ?? 0) + 1;
   if (terraform.busyApplies >= MAX_BUSY_APPLIES) return journal.fail(problem);
   progress.settleUntil = Math.max(progress.settleUntil, now + policy.settleTime);

@@ -23,6 +23,7 @@ function trackMaster(draft: ClusterDraft): void {
   const { roll, view, now, policy, journal } = draft;
   const request = roll.masterRequest;
   if (!masterIsBehind(draft)) delete roll.masterCancelledSince;
+  else if (view.master.blamesPools) roll.poolsWereBlamed = true;
   if (!request || request.answer === 'sending') return;
   noteMovingMaster(roll, now);
   const { master, name } = view;
