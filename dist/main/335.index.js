@@ -627,6 +627,7 @@ async function planAddOns(eks, plan, read, climb) {
     ];
     return {
         steps: [...stepped.flatMap(({ steps }) => steps), ...byTerraform],
+        updating: addOns.filter(({ status }) => status === 'UPDATING').map(nameOf),
         held: stepped.flatMap(({ address, change, steps }) => (change && steps[0] ? address : [])),
         refusal: [
             ...[...addOns, ...created].map((addOn) => refuseVersion(addOn, climb.goal)),
@@ -671,17 +672,14 @@ function stepTo({ version, shown }, master, addOn) {
 }
 /**
  * A failed update may show its version, so that no plan has it. It is sent again, unless Terraform
- * can first apply a change, which may be the remedy. One that is running may yet fail, and
- * is followed before Terraform gets its turn.
+ * can first apply a change, which may be the remedy.
  */
 function repeatOf(addOn, { live, goal }) {
     const { values, change, offers, status } = addOn;
     const current = offerOf((0,common_values/* textOf */.b6)(values, VERSION), offers);
     const awaitsChange = change && ((0,common_values/* isGoing */.jf)(change) || (0,model_version/* minorsAhead */.q_)(goal, live) === 0);
     const isPossible = offers.length === 0 || supports(current, live);
-    const isFollowed = status === 'UPDATING' && !(change && (0,common_values/* isGoing */.jf)(change));
-    const isRepeated = status === FAILED && !awaitsChange;
-    return isPossible && (isFollowed || isRepeated) ? [stepTo(current, live, addOn)] : [];
+    return status === FAILED && isPossible && !awaitsChange ? [stepTo(current, live, addOn)] : [];
 }
 function movesOf(addOn, { live, goal }) {
     const { values, change, offers } = addOn;
@@ -895,6 +893,8 @@ function refuseEdit(change, endless, goal) {
         : undefined;
 }
 
+// EXTERNAL MODULE: ./node_modules/es-toolkit/dist/array/filterAsync.mjs
+var filterAsync = __webpack_require__(58372);
 // EXTERNAL MODULE: ./node_modules/es-toolkit/dist/array/mapAsync.mjs
 var mapAsync = __webpack_require__(86816);
 ;// CONCATENATED MODULE: ./src/platforms/eks/images.ts
@@ -957,7 +957,7 @@ function describeIssue({ code, message, resourceIds }) {
 }
 /** No error code tells that a control plane was kept back by its groups. */
 function blamesGroups(error) {
-    return /node ?group/i.test(error);
+    return /(^|\s)node ?groups?\b(?!-)/i.test(error);
 }
 /** Why the last version update did not succeed. */
 function findFailure(updates) {
@@ -1028,6 +1028,11 @@ class ClusterReader {
     updates = new UpdateLog();
     /** By parameter, for the length of the step. */
     releases = new Map();
+    awaitedAddOns = [];
+    /** The next read names them even if they are through by then, as the plan does not tell how it went. */
+    awaitAddOns(names) {
+        this.awaitedAddOns = names;
+    }
     async read(aws, { addOns: addOnNames, patches, settings = [] }) {
         const { eks } = aws;
         const { updates } = this;
@@ -1044,10 +1049,13 @@ class ClusterReader {
         const pastRelease = groups
             .filter((one) => (0,eks_settings/* isPastRelease */.uf)(one, settings))
             .map((one) => one.nodegroupName);
+        const { awaitedAddOns } = this;
+        this.awaitedAddOns = await (0,filterAsync/* filterAsync */.d)(awaitedAddOns, async (name) => (await eks.addOn(name))?.status === 'UPDATING', AT_ONCE);
         this.lastRead = {
             cluster,
             groups,
             addOns,
+            awaitedAddOns,
             latestReleases,
             pastRelease,
             followed: updates.followed,
@@ -1082,7 +1090,7 @@ async function readAll(names, read) {
 
 
 /** What the plan asks of one cluster. Every version, release and launch template in it is held. */
-async function toIntents(aws, plan, read) {
+async function toIntents(aws, plan, read, reader) {
     const { ref } = aws.eks;
     const clusterId = ref.id;
     const isOwn = (change) => [eks_resources/* CLUSTER_TYPE */.WR, eks_resources/* GROUP_TYPE */.ti, eks_resources/* ADD_ON_TYPE */.Db].includes(change.type) &&
@@ -1107,6 +1115,7 @@ async function toIntents(aws, plan, read) {
     const hasMoved = plan.drift.some((one) => one.type === eks_resources/* CLUSTER_TYPE */.WR && isOwn(one) && (0,eks_resources/* movesVersion */.nK)(one));
     const isUpgrade = Boolean(bump) || hasMoved || rolling.length > 0;
     const addOns = await planAddOns(aws.eks, plan, read, { live, goal, isUpgrade });
+    reader.awaitAddOns(addOns.updating);
     // What is made for the new version cannot come before it, even if it does not refer to the cluster.
     const early = changes.filter((change) => master && isMadeForGoal(change, live));
     const addresses = [
@@ -1813,7 +1822,7 @@ const SUBSTITUTES = {
 };
 /** `areOwn`: the nodes are known to be this cluster's. */
 function toView(read, given, areOwn) {
-    const { cluster, groups } = read;
+    const { cluster, groups, awaitedAddOns } = read;
     const names = groups.map(({ nodegroupName }) => nodegroupName);
     const pools = given?.map(({ labels }) => ({ pool: labels[GROUP_LABEL] ?? '' })) ?? [];
     // Groups that are scaled to zero leave a cluster with only other nodes.
@@ -1827,7 +1836,8 @@ function toView(read, given, areOwn) {
         return toUnit(group, own, read);
     });
     const ofCluster = cluster.updates.find(isRunning)?.type ??
-        (cluster.status === 'UPDATING' ? 'an update' : undefined);
+        (cluster.status === 'UPDATING' ? 'an update' : undefined) ??
+        (awaitedAddOns.length > 0 ? `its work on the add-on ${(0,model_text/* listOf */.c3)(awaitedAddOns)}` : undefined);
     const updating = units.filter(({ condition }) => condition === 'busy').map(({ id }) => id);
     const gap = 'Nodes that are in no managed group were not counted.';
     return {
@@ -1876,7 +1886,7 @@ function toMaster({ cluster, followed, latestReleases }, others) {
         version,
         state,
         detail: [status, ...health.issues.map(describeIssue), failure].filter(Boolean).join(', '),
-        demandsStrictSkew: blamesGroups(failure ?? ''),
+        blamesPools: last?.errors.some(({ errorMessage }) => blamesGroups(errorMessage)),
         awaits: trailing &&
             `the ${trailing.kind} nodes of ${cluster.name} that are on ${trailing.version.join('.')} to be replaced`,
         warning: unknown.length > 0
@@ -1935,13 +1945,13 @@ class EksClient {
     usualExpiry() {
         return usualExpiryOf(this.context.env);
     }
-    async interpret(plan, signal, readConfigured) {
+    async interpret(plan, signal, read) {
         const intents = [];
         for (const ref of (0,eks_resources/* discover */.k4)(plan.resources)) {
             if (await this.checkAccess(ref, signal))
                 intents.push(intentOfUnreached(ref.id, plan));
             else
-                intents.push(...(await toIntents(this.connect(ref, signal), plan, readConfigured)));
+                intents.push(...(await toIntents(this.connect(ref, signal), plan, read, this.readerOf(ref.id))));
         }
         return intents;
     }

@@ -1,5 +1,5 @@
-export const id = 819;
-export const ids = [819];
+export const id = 88;
+export const ids = [88];
 export const modules = {
 
 /***/ 5152:
@@ -28408,6 +28408,54 @@ exports.resolveDefaultRuntimeConfig = resolveDefaultRuntimeConfig;
   	* MIT License | (c) Denis Demchenko 2015-2026
   	*/
 function(e,t){for(var r=0;r<t.length;r++){var i=t[r];i.enumerable=i.enumerable||!1,i.configurable=!0,"value"in i&&(i.writable=!0),Object.defineProperty(e,f(i.key),i)}}(s,o),Object.defineProperty(s,"prototype",{writable:!1}),s;var s,o}();return l.parse,l.getParser,l});
+
+/***/ }),
+
+/***/ 58372:
+/***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
+
+/* harmony export */ __webpack_require__.d(__webpack_exports__, {
+/* harmony export */   d: () => (/* binding */ filterAsync)
+/* harmony export */ });
+/* harmony import */ var _promise_limitAsync_mjs__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(83201);
+
+// src/array/filterAsync.ts
+/**
+* Filters an array asynchronously using an async predicate function.
+*
+* Returns a promise that resolves to a new array containing only the elements
+* for which the predicate function returns a truthy value.
+*
+* @template T - The type of elements in the array.
+* @param array The array to filter.
+* @param predicate An async function that tests each element.
+* @param [options] Optional configuration object.
+* @param [options.concurrency] Maximum number of concurrent async operations. If not specified, all operations run concurrently.
+* @returns A promise that resolves to the filtered array.
+* @example
+* const users = [{ id: 1, active: true }, { id: 2, active: false }, { id: 3, active: true }];
+* const activeUsers = await filterAsync(users, async (user) => {
+*   return await checkUserStatus(user.id);
+* });
+* // Returns: [{ id: 1, active: true }, { id: 3, active: true }]
+*
+* @example
+* // With concurrency limit
+* const numbers = [1, 2, 3, 4, 5];
+* const evenNumbers = await filterAsync(
+*   numbers,
+*   async (n) => await isEvenAsync(n),
+*   { concurrency: 2 }
+* );
+* // Processes at most 2 operations concurrently
+*/
+async function filterAsync(array, predicate, options) {
+	if (options?.concurrency != null) predicate = (0,_promise_limitAsync_mjs__WEBPACK_IMPORTED_MODULE_0__/* .limitAsync */ .a)(predicate, options.concurrency);
+	const results = await Promise.all(array.map(predicate));
+	return array.filter((_, index) => results[index]);
+}
+
+
 
 /***/ }),
 
