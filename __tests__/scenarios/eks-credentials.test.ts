@@ -13,6 +13,7 @@ import {
 } from '../support/eks-world.js';
 import { expectChainToComplete, expectFailure } from '../support/expectations.js';
 import { warningsOf } from '../support/gke-world.js';
+import { meanwhile } from '../support/meanwhile.js';
 
 const groups = [{ name: 'web', nodes: 2 }];
 const LONG_BUDGET = { inputs: { 'time-budget': '' } };
@@ -171,4 +172,20 @@ test('a cluster of another account is not upgraded if "clusters" leaves it out',
   expect(warningsOf(jobs).join()).toContain('clusters outside "clusters"');
   expect(other.master.version).toBe('1.31');
   expectAllOn(cluster);
+});
+
+test('a run that waits for another rollout hands over before its keys expire', async () => {
+  const { world, cluster } = eksUpgrade({ groups: [{ name: 'web', nodes: 30 }] });
+  useSessionKeys(world);
+  const on = { workflow_dispatch: { inputs: { rollout: {}, command: {} } } };
+  const step = { inputs: { 'rollout-name': 'second', 'time-budget': '5h' }, command: 'workers' };
+  world.addWorkflow('second.yml', { name: 'Second', concurrency: undefined, on }, [step]);
+  const jobs = await meanwhile(
+    world,
+    () => cluster.busy,
+    () => world.github.dispatch('second.yml'),
+  );
+  const [waiting] = jobs.filter(({ run }) => run.workflow.file === 'second.yml');
+  expect(waiting.log).toMatch(/time budget is used up. It is waiting for/);
+  expect(waiting.endedAt - waiting.startedAt).toBeLessThan(HOUR);
 });

@@ -282,3 +282,21 @@ test('groups that fail their health check together take a corrected template one
   expect(batch.createdAt).toBeGreaterThanOrEqual(web.endedAt);
   expect(system.createdAt).toBeGreaterThanOrEqual(batch.endedAt);
 });
+
+test('a new AMI that shows before its update, whose answer was lost, is not done', async () => {
+  const { world, cluster, aws } = eks(
+    { groups },
+    {
+      inputs: { 'poll-interval': '20s', 'wait-for-workloads': 'false' },
+      timing: { lag: [2 * MINUTE, 2 * MINUTE] },
+    },
+  );
+  aws.catalog.publishAmi();
+  cluster.editGroup('web', { release_version: aws.catalog.releases('AL2023', '1.31').at(-1) });
+  cluster.spoil('pool');
+  world.network.inject(/^POST .*update-version$/, async (deliver) => {
+    await deliver();
+    return new Response('', { status: 502 });
+  });
+  expectFailure((await world.settle()).at(-1), 'worker-failed', 'web');
+});

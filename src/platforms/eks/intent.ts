@@ -2,7 +2,7 @@ import { difference } from 'es-toolkit';
 import type { Change, Intent, Pin, Plan, Values } from '../../rollout/model/plan.js';
 import type { ReadConfigured } from '../../rollout/model/platform.js';
 import { compareVersions, minorsAhead, type Version } from '../../rollout/model/version.js';
-import { edits, refuseUnknown, isGoing, textOf } from '../common/values.js';
+import { edits, isGoing, refuseUnknown, textOf } from '../common/values.js';
 import { planAddOns } from './add-ons.js';
 import type { Aws, EksApi } from './api.js';
 import { keepRelease, readGroupEdit } from './group-edits.js';

@@ -30,7 +30,7 @@ export function describeIssue({ code, message, resourceIds }: Issue): string {
 
 /** No error code tells that a control plane was kept back by its groups. */
 export function blamesGroups(error: string): boolean {
-  return /(^|\s)node ?groups?\b(?!-)/i.test(error);
+  return /(?<![\w-])node ?groups?(?![\w-])/i.test(error);
 }
 
 /** Why the last version update did not succeed. */
