@@ -957,7 +957,7 @@ function describeIssue({ code, message, resourceIds }) {
 }
 /** No error code tells that a control plane was kept back by its groups. */
 function blamesGroups(error) {
-    return /(^|\s)node ?groups?\b(?!-)/i.test(error);
+    return /(?<![\w-])node ?groups?(?![\w-])/i.test(error);
 }
 /** Why the last version update did not succeed. */
 function findFailure(updates) {
