@@ -63,6 +63,8 @@ function trackMaster(draft: ClusterDraft): void {
     // A master can read as ready between the request and the work, so give it time again.
     roll.masterRequest = { ...request, seen: false, at: now };
   } else if (neverShowed(request, draft)) {
+    // An upgrade that ends in the middle of a read shows neither as running nor by its version.
+    if (view.busyWith && now - request.at <= limit) return;
     // A failure from an earlier attempt still shows until the cloud acts on the new request.
     if (master.state === 'failed') return fail('failed');
     if (request.answer === 'accepted') return fail('was accepted, but did not happen');
