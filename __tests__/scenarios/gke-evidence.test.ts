@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { MINUTE } from '../sim/clock.js';
 import { expectChainToComplete, expectFailure } from '../support/expectations.js';
-import { expectAllOn, gke, gkeUpgrade, requestsOf } from '../support/gke-world.js';
+import { blueGreen, expectAllOn, gke, gkeUpgrade, requestsOf } from '../support/gke-world.js';
 
 const WEB = [{ name: 'web', nodes: 4 }];
 const NO_HISTORY = { keepsUpgradeHistory: false };
@@ -69,5 +69,19 @@ test.each([
   rewriteOperations(world, (operation) => ({ ...operation, progress: move(operation.progress) }));
   expectChainToComplete(await world.settle());
   expect(requestsOf(google)).toEqual(['master', 'web']);
+  expectAllOn(cluster);
+});
+
+test('a blue-green upgrade that is cancelled without a trace has missed its soak', async () => {
+  const { world, cluster, google } = gkeUpgrade(
+    { pools: [{ ...WEB[0], upgradeSettings: blueGreen('3600s') }], reachable: false },
+    {
+      switches: { ...NO_HISTORY, cancelLeavesError: false, blueGreenCountsNodes: false },
+      inputs: { 'max-failures': '1', 'time-budget': '5h' },
+    },
+  );
+  cluster.spoilPoolUpgrade('cancel');
+  expectChainToComplete(await world.settle());
+  expect(requestsOf(google)).toEqual(['master', 'web', 'web']);
   expectAllOn(cluster);
 });

@@ -14,6 +14,8 @@ export interface Evidence {
   /** This cluster's, newest first. */
   readonly operations: readonly Operation[];
   readonly history: ReadonlyMap<string, readonly UpgradeRecord[]>;
+  /** The blue-green upgrades that this step has seen end without their soak. */
+  readonly cutShort: readonly string[];
   readonly soak: Master['soak'];
   readonly kubelets?: readonly Kubelet[];
 }
@@ -49,11 +51,14 @@ export function toUnit(pool: GkePool, evidence: Evidence): PoolUnit {
 
   const isHealthy = pool.status === 'RUNNING';
   const conditions = isHealthy ? [] : pool.conditions.map(({ message }) => message);
+  const wasCutShort = !kubelets && evidence.cutShort.includes(upgrades[0]?.name ?? '');
   const judged = judgeIdlePool(total, kubelets?.old, {
     version: pool.version,
     status: [pool.status, ...conditions].join(', '),
     isHealthy,
-    failure: findFailure(pool, upgrades, record, kubelets?.old === 0),
+    failure:
+      findFailure(pool, upgrades, record, kubelets?.old === 0) ??
+      (wasCutShort ? 'it ended without its soak' : undefined),
     nodesLeft: counts && counts.total - counts.done,
   });
   return { ...unit, ...judged };

@@ -2,6 +2,7 @@ import { parseJson } from '../../http/json.js';
 import type { Master } from '../../rollout/model/cluster.js';
 import { minorsAhead } from '../../rollout/model/version.js';
 import type { CloudApi } from '../common/api.js';
+import { SoakWatch } from './blue-green.js';
 import { isRunning, newestFirst, targetOf } from './operations.js';
 import type { Evidence } from './pool.js';
 import * as replies from './replies.js';
@@ -24,6 +25,7 @@ export class ClusterReader {
   lastRead?: replies.GkeCluster;
   private readonly operations = new Map<string, replies.Operation>();
   private readonly history = new Map<string, replies.UpgradeRecord[]>();
+  private readonly soaks = new SoakWatch();
   /** Of the last read. Clearing it makes the next read list the operations. */
   private signature?: string;
   private changedAt = 0;
@@ -45,6 +47,7 @@ export class ClusterReader {
   /** Operations are read after the cluster, so that a version is never seen without its upgrade. */
   async read(api: CloudApi): Promise<Evidence | undefined> {
     const { id, locator } = api.ref;
+    const readAt = api.http.clock.now();
     const cluster = await this.readCluster(api);
     if (!cluster) return undefined;
     // Google runs the nodes of an Autopilot cluster itself.
@@ -78,7 +81,8 @@ export class ClusterReader {
     }
     const operations = newestFirst([...this.operations.values()]);
     const history = new Map(this.history);
-    return { cluster, pools, operations, history, soak: await readSoak(api, cluster) };
+    const cutShort = this.soaks.follow(pools, operations, readAt);
+    return { cluster, pools, operations, history, cutShort, soak: await readSoak(api, cluster) };
   }
 
   /**
