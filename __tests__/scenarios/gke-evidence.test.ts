@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { MINUTE } from '../sim/clock.js';
 import { expectChainToComplete, expectFailure } from '../support/expectations.js';
 import { blueGreen, expectAllOn, gke, gkeUpgrade, requestsOf } from '../support/gke-world.js';
+import { meanwhile } from '../support/meanwhile.js';
 
 const WEB = [{ name: 'web', nodes: 4 }];
 const NO_HISTORY = { keepsUpgradeHistory: false };
@@ -84,4 +85,18 @@ test('a blue-green upgrade that is cancelled without a trace has missed its soak
   expectChainToComplete(await world.settle());
   expect(requestsOf(google)).toEqual(['master', 'web', 'web']);
   expectAllOn(cluster);
+});
+
+test('a blue-green upgrade whose soak a person ends early has not failed', async () => {
+  const { world, cluster, google } = gkeUpgrade(
+    { pools: [{ ...WEB[0], upgradeSettings: blueGreen('3600s') }], reachable: false },
+    { inputs: { 'time-budget': '5h' } },
+  );
+  const isSoaking = () => cluster.pool('web').phase === 'NODE_POOL_SOAKING';
+  const jobs = await meanwhile(world, isSoaking, async () => {
+    await world.clock.sleep(10 * MINUTE);
+    cluster.model.pools[0].blueGreen.soakCutShort = true;
+  });
+  expectChainToComplete(jobs);
+  expect(requestsOf(google)).toEqual(['master', 'web']);
 });

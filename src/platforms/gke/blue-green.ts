@@ -7,6 +7,7 @@ const BEFORE_SOAK = [
   'CORDONING_BLUE_POOL',
   'DRAINING_BLUE_POOL',
 ];
+const FROM_SOAK = ['NODE_POOL_SOAKING', 'DELETING_BLUE_POOL'];
 
 /** A cancelled blue-green upgrade may leave no error and no count of nodes, but it misses its soak. */
 export class SoakWatch {
@@ -18,8 +19,11 @@ export class SoakWatch {
     for (const { name, updateInfo, upgradeSettings } of pools) {
       const running = upgradesOf(name, operations).find(isRunning);
       const soak = parseFloat(upgradeSettings.blueGreenSettings?.nodePoolSoakDuration ?? '');
-      if (running && soak && BEFORE_SOAK.includes(updateInfo?.blueGreenInfo?.phase ?? ''))
-        this.earliestEnds.set(running.name, readAt + soak * 1000);
+      const phase = updateInfo?.blueGreenInfo?.phase ?? '';
+      if (!running || !soak) continue;
+      if (BEFORE_SOAK.includes(phase)) this.earliestEnds.set(running.name, readAt + soak * 1000);
+      // A person may complete the upgrade early once it soaks.
+      if (FROM_SOAK.includes(phase)) this.earliestEnds.delete(running.name);
     }
     return operations
       .filter(({ name, endTime }) => Date.parse(endTime) < (this.earliestEnds.get(name) ?? 0))
