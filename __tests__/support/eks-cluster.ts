@@ -1,9 +1,14 @@
+import { EksClient } from '../../src/platforms/eks/client.js';
+import { EksPlatform } from '../../src/platforms/eks/index.js';
 import { watchPromises } from '../sim/eks/index.js';
 import { updateConfigBlock } from '../sim/terraform/aws-resources.js';
 import { poolBudgetOf } from './judge/pools.js';
 
-// Virtual time would jump while the platform loads this module for the first time.
-import '../../src/platforms/eks/client.js';
+// Virtual time would jump during the platform's import(), which under a loader takes real time even
+// for a module that is loaded. The tests of the bundle go through that import.
+EksPlatform.prototype.client = function () {
+  return (this.loading ??= Promise.resolve(new EksClient(this.context)));
+};
 
 export const ORIGIN = 'https://aws.localhost';
 
