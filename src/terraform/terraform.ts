@@ -97,7 +97,9 @@ export class TerraformCli implements Terraform {
     const wasBusy =
       !rescued &&
       errors.length > 0 &&
-      errors.every(({ address, summary }) => isBusy?.(address ?? '', summary));
+      errors.every(({ address, summary }) =>
+        plan.changes.some((change) => change.address === address && isBusy?.(change, summary)),
+      );
     if (!gaveUp && !wasBusy) session.diagnostics.annotate(exit);
     if (exit.code === 0) return undefined;
     const { reason, message } = session.diagnostics.failure(exit, 'apply');

@@ -24,7 +24,7 @@ export async function toIntents(
   aws: Aws,
   plan: Plan,
   read: ReadConfigured,
-  reader: ClusterReader,
+  reader: Pick<ClusterReader, 'awaitAddOns'>,
 ): Promise<Intent[]> {
   const { ref } = aws.eks;
   const clusterId = ref.id;

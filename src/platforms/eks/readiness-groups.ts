@@ -1,4 +1,5 @@
 import type { Finding } from '../../rollout/model/findings.js';
+import { otherNodesBehind } from '../../rollout/model/goal.js';
 import type { PlannedUpgrade } from '../../rollout/model/platform.js';
 import { formatVersion, minorsAhead, type Version } from '../../rollout/model/version.js';
 import { finalMinorOf } from '../common/readiness.js';
@@ -70,9 +71,9 @@ function checkLag(group: Group, minor: Version, { master }: PlannedUpgrade): Fin
 
 /** Nothing in a rollout restarts the pods whose kubelets these are. */
 export function checkFargate({ master, view }: PlannedUpgrade): Finding[] {
-  const fargate = view.otherNodes?.filter(({ kind }) => kind === FARGATE.kind) ?? [];
-  if (!master || fargate.every(({ version }) => minorsAhead(master, version) <= STRICT_SKEW))
-    return [];
+  if (!master) return [];
+  const behind = otherNodesBehind(master, STRICT_SKEW, view);
+  if (!behind.some(({ kind }) => kind === FARGATE.kind)) return [];
   return [
     {
       id: 'lagging-fargate',

@@ -1,5 +1,6 @@
 import { isRunning, upgradesOf } from './operations.js';
 import type { GkePool, Operation } from './replies.js';
+import { secondsOf } from './settings.js';
 
 const BEFORE_SOAK = [
   'UPDATE_STARTED',
@@ -18,7 +19,7 @@ export class SoakWatch {
   follow(pools: readonly GkePool[], operations: readonly Operation[], readAt: number): string[] {
     for (const { name, updateInfo, upgradeSettings } of pools) {
       const running = upgradesOf(name, operations).find(isRunning);
-      const soak = parseFloat(upgradeSettings.blueGreenSettings?.nodePoolSoakDuration ?? '');
+      const soak = secondsOf(upgradeSettings.blueGreenSettings?.nodePoolSoakDuration);
       const phase = updateInfo?.blueGreenInfo?.phase ?? '';
       if (!running || !soak) continue;
       if (BEFORE_SOAK.includes(phase)) this.earliestEnds.set(running.name, readAt + soak * 1000);

@@ -34,14 +34,17 @@ function isOutdated(record: UpgradeRecord, pool: GkePool, upgrades: readonly Ope
 
 /**
  * Why the last upgrade of a pool did not succeed. An edit must neither hide a failure nor be taken
- * for one. `isProven` says that every kubelet has the version that the pool shows.
+ * for one. `oldKubelets` trail the version that the pool shows, and are unset if none could be read.
+ * `cutShort` names the operations that ended without their soak.
  */
 export function findFailure(
   pool: GkePool,
   upgrades: readonly Operation[],
   newest: UpgradeRecord | undefined,
-  isProven: boolean,
+  oldKubelets: number | undefined,
+  cutShort: readonly string[],
 ): string | undefined {
+  const isProven = oldKubelets === 0;
   const isMoot =
     newest?.startType === 'AUTOMATIC' &&
     newest.state !== 'SUCCEEDED' &&
@@ -59,7 +62,8 @@ export function findFailure(
   if (isOnRecord) return `its last upgrade is ${state}`;
   // A cancelled operation may have no error. But a pool that shrank ends short too.
   const counts = last && state !== 'SUCCEEDED' && !isProven ? nodeCountsOf(last) : undefined;
-  return counts && counts.done < counts.total
-    ? `it ended after ${counts.done} of ${counts.total} nodes`
-    : undefined;
+  if (counts && counts.done < counts.total)
+    return `it ended after ${counts.done} of ${counts.total} nodes`;
+  const missedSoak = oldKubelets === undefined && cutShort.includes(upgrades[0]?.name ?? '');
+  return missedSoak ? 'it ended without its soak' : undefined;
 }

@@ -2,7 +2,7 @@ import type { Pin, Resource, Values } from '../../rollout/model/plan.js';
 import type { Platform } from '../../rollout/model/platform.js';
 import { pinnedVersion, readConfiguredPools, type ConfiguredPool } from '../common/pins.js';
 import { blocksOf, textOf } from '../common/values.js';
-import { CLUSTER_TYPE, clusterIdOf, POOL_TYPE, poolsIn } from './resources.js';
+import { CLUSTER_TYPE, clusterIdOf, configuredPoolsIn, POOL_TYPE } from './resources.js';
 import { parseVersion } from './version.js';
 
 /** A pin without numbers says that the configuration itself has the pool follow the master. */
@@ -25,13 +25,9 @@ function pinsIn({ type, values: stored, configured, followsMaster }: ConfiguredP
   const clusterId = clusterIdOf(stored);
   if (followsMaster) return [{ clusterId, pool: textOf(stored, 'name'), version: [] }];
   const current = type === POOL_TYPE ? [stored] : blocksOf(stored.node_pool);
-  const asStored = poolsIn(type, stored);
-  return poolsIn(type, configured).flatMap(({ values }, index) => {
-    if (!values.version) return [];
-    // A name that is made from `name_prefix` is known only to the state.
-    const pool = textOf(values, 'name') || textOf(asStored[index]?.values ?? {}, 'name');
-    const wanted = parseVersion(textOf(values, 'version'));
+  return configuredPoolsIn(type, configured, stored).flatMap(({ name: pool, version }) => {
+    if (!version) return [];
     const has = parseVersion(textOf(current.find(({ name }) => name === pool) ?? {}, 'version'));
-    return [{ clusterId, pool, version: pinnedVersion(wanted, has) }];
+    return [{ clusterId, pool, version: pinnedVersion(parseVersion(version), has) }];
   });
 }

@@ -51,14 +51,11 @@ export function toUnit(pool: GkePool, evidence: Evidence): PoolUnit {
 
   const isHealthy = pool.status === 'RUNNING';
   const conditions = isHealthy ? [] : pool.conditions.map(({ message }) => message);
-  const wasCutShort = !kubelets && evidence.cutShort.includes(upgrades[0]?.name ?? '');
   const judged = judgeIdlePool(total, kubelets?.old, {
     version: pool.version,
     status: [pool.status, ...conditions].join(', '),
     isHealthy,
-    failure:
-      findFailure(pool, upgrades, record, kubelets?.old === 0) ??
-      (wasCutShort ? 'it ended without its soak' : undefined),
+    failure: findFailure(pool, upgrades, record, kubelets?.old, evidence.cutShort),
     nodesLeft: counts && counts.total - counts.done,
   });
   return { ...unit, ...judged };

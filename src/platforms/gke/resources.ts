@@ -59,6 +59,15 @@ export function poolsIn(type: string, values: Values): { values: Values; prefix:
   return [defaultPool, ...inline];
 }
 
+/** In the order of `poolsIn`. A name that is made from `name_prefix` is known only to the state. */
+export function configuredPoolsIn(type: string, configured: Values, stored: Values) {
+  const asStored = poolsIn(type, stored);
+  return poolsIn(type, configured).map(({ values }, index) => ({
+    name: textOf(values, 'name') || textOf(asStored[index]?.values ?? {}, 'name'),
+    version: textOf(values, 'version'),
+  }));
+}
+
 /** The provider compares a pool's version as text, so an alias differs in every plan. */
 function isSatisfiedAlias(live: string, configured: string): boolean {
   return isWellFormed(configured) && matches(parseVersion(live), parseVersion(configured));

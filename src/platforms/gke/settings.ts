@@ -74,7 +74,7 @@ export function settingsFromPlan(
   };
 }
 
-const secondsOf = (duration = '0s') => parseFloat(duration) || 0;
+export const secondsOf = (duration = '0s') => parseFloat(duration) || 0;
 
 /** With Google's defaults filled in, and durations in seconds. */
 export function blueGreenOf({ blueGreenSettings = {} }: UpgradeSettings) {

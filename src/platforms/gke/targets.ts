@@ -1,8 +1,7 @@
-import type { Plan } from '../../rollout/model/plan.js';
+import type { Plan, Resource } from '../../rollout/model/plan.js';
 import type { ReadConfigured } from '../../rollout/model/platform.js';
-import { blocksOf } from '../common/values.js';
 import type { GkeCluster } from './replies.js';
-import { CLUSTER_TYPE, clusterIdOf, POOL_TYPE } from './resources.js';
+import { CLUSTER_TYPE, clusterIdOf, configuredPoolsIn, POOL_TYPE } from './resources.js';
 
 /**
  * The pools that the user's own `-target` or `-exclude` leaves out. The plan does not tell whether the
@@ -17,14 +16,17 @@ export async function findUntargeted(
   const own = (wanted: string) =>
     resources.filter(({ type, values }) => type === wanted && clusterIdOf(values) === clusterId);
   const [cluster] = own(CLUSTER_TYPE);
-  // In the state, a cluster's `node_pool` lists the pools of other resources too.
-  const [configured] = cluster ? await readConfigured([cluster.address]) : [];
-  const stored = blocksOf(cluster?.values.node_pool);
   const targeted = [
     ...own(POOL_TYPE).map(({ values }) => values.name),
-    // A name that is made from `name_prefix` is known only to the state.
-    ...blocksOf(configured?.values.node_pool).map(({ name }, index) => name ?? stored[index]?.name),
-    ...(cluster && cluster.values.remove_default_node_pool !== true ? ['default-pool'] : []),
+    ...(cluster ? await readDeclaredPools(cluster, readConfigured) : []),
   ];
   return nodePools.map(({ name }) => name).filter((name) => !targeted.includes(name));
+}
+
+/** In the state, a cluster's `node_pool` lists the pools of other resources too. */
+async function readDeclaredPools({ type, address, values }: Resource, read: ReadConfigured) {
+  const [configured] = await read([address]);
+  const names = configuredPoolsIn(type, configured?.values ?? {}, values).map(({ name }) => name);
+  const [, ...inline] = names;
+  return values.remove_default_node_pool === true ? inline : names;
 }

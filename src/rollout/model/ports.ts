@@ -48,8 +48,8 @@ export interface ApplyFailure {
   readonly doneBesideBusy?: readonly Change[];
 }
 
-/** Tells such an answer from other errors of the resource at `address`. */
-export type IsBusyError = (address: string, text: string) => boolean;
+/** Tells such an answer from the other errors of a change. */
+export type IsBusyError = (change: Change, text: string) => boolean;
 
 /** An aborted signal sends Terraform one SIGINT; the call waits, then throws `Interrupted`. */
 export interface Terraform {

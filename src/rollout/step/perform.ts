@@ -106,11 +106,8 @@ async function apply(effect: ApplyEffect, context: EffectContext): Promise<Resul
   const { terraform, platforms, signal } = context;
   const plan = await narrow(effect, context);
   if (typeof plan === 'string') return { kind: 'untargetable', why: plan };
-  const failure = await terraform.apply(plan, signal, (address, text) =>
-    plan.changes.some(
-      (change) =>
-        change.address === address && platforms.some((one) => one.isBusyError?.(change, text)),
-    ),
+  const failure = await terraform.apply(plan, signal, (change, text) =>
+    platforms.some((platform) => platform.isBusyError?.(change, text)),
   );
   if (failure) return { kind: 'apply-failed', failure };
   // The apply counts even if this read is cut short; the next plan then finds the clusters.
