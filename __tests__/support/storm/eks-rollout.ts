@@ -122,7 +122,8 @@ function disturbRuns(storm) {
 function restartFargatePodsWhenAsked(storm) {
   const { model } = storm.cluster;
   const node = model.otherNodes.find(({ kind }) => kind === 'fargate');
-  if (node) storm.allow(['preflight-failed'], () => void (node.version = model.version));
+  const restart = () => void (node.version = model.version);
+  if (node) storm.allow(['preflight-failed'], restart, 'Restart the pods that run on Fargate');
 }
 
 function useKeysThatEnd(storm) {

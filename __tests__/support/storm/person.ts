@@ -29,7 +29,7 @@ export async function seeThrough(storm) {
 function refuseOtherFailures(storm) {
   for (const { id, outputs, annotations } of storm.world.jobs) {
     const reason = outputs['failure-reason'];
-    if (!reason || storm.remediesFor(reason)) continue;
+    if (!reason || storm.remediesFor({ outputs, annotations })) continue;
     throw new Error(
       `Job ${id} failed with ${reason}, for no cause: ${annotations.at(-1)?.message}`,
     );
@@ -52,8 +52,9 @@ async function push(rollout, storm, round) {
   const { status, 'failure-reason': reason } = last?.outputs ?? {};
   const dispatch = (command) =>
     world.settle(() => world.github.dispatch(file, { command }, { branch }));
-  if (reason && !storm.remediesFor(reason)) return;
-  for (const mend of reason ? storm.remediesFor(reason) : []) if ((await mend()) === 'ran') return;
+  const remedies = reason ? storm.remediesFor(last) : [];
+  if (!remedies) return;
+  for (const mend of remedies) if ((await mend()) === 'ran') return;
   if (status === 'waiting') await world.settle(() => world.clock.sleep(60 * MINUTE));
   if (status === 'paused') return dispatch('resume');
   if (reason && reason !== 'invalid-input' && round % 2 === 0) return dispatch(rollout.command);

@@ -19,7 +19,7 @@ export class Storm {
   /** The record of a wave may have been lost, or be another branch's. */
   mayForgetWaves = false;
   #span;
-  #remedies = new Map();
+  #allowed = [];
   #delay = 0;
 
   /** `span` is about how long the rollout would take if it were left alone. */
@@ -32,12 +32,9 @@ export class Storm {
     this.events.push(`${new Date(this.world.clock.now()).toISOString()} ${event}`);
   }
 
-  /** From now on a job may fail for these reasons. A person then calls `mend` with it. */
-  allow(reasons, mend?) {
-    for (const reason of reasons) {
-      const remedies = this.#remedies.get(reason) ?? [];
-      this.#remedies.set(reason, mend ? [...remedies, mend] : remedies);
-    }
+  /** From now on a job may fail for these reasons, if it says `words`. A person then calls `mend`. */
+  allow(reasons, mend?, words?) {
+    this.#allowed.push({ reasons, mend, words });
   }
 
   /** Passing troubles may add up to more than a timeout allows. */
@@ -48,8 +45,13 @@ export class Storm {
   }
 
   /** Nothing, if the seed has given no cause for such a failure. */
-  remediesFor(reason) {
-    return this.#remedies.get(reason);
+  remediesFor({ outputs, annotations }) {
+    const causes = this.#allowed.filter(
+      ({ reasons, words }) =>
+        reasons.includes(outputs['failure-reason']) &&
+        (!words || annotations.some(({ message }) => message.includes(words))),
+    );
+    return causes.length > 0 ? causes.flatMap(({ mend }) => mend ?? []) : undefined;
   }
 
   /** Plays `effect` at any time of the rollout or, as that hurts more, soon after one of its writes. */
