@@ -1250,6 +1250,8 @@ async function checkInsights(eks, goal) {
     return findings;
 }
 
+// EXTERNAL MODULE: ./src/rollout/model/goal.ts
+var goal = __webpack_require__(23832);
 // EXTERNAL MODULE: ./node_modules/es-toolkit/dist/array/groupBy.mjs
 var groupBy = __webpack_require__(58876);
 // EXTERNAL MODULE: ./node_modules/es-toolkit/dist/array/countBy.mjs
@@ -1416,6 +1418,7 @@ function countOtherNodes(nodes, groups) {
 
 
 
+
 function healthFinding(kind, name, issue) {
     return {
         id: `health/${name}/${issue.code}`,
@@ -1470,8 +1473,10 @@ function checkLag(group, minor, { master }) {
 }
 /** Nothing in a rollout restarts the pods whose kubelets these are. */
 function checkFargate({ master, view }) {
-    const fargate = view.otherNodes?.filter(({ kind }) => kind === FARGATE.kind) ?? [];
-    if (!master || fargate.every(({ version }) => (0,model_version/* minorsAhead */.q_)(master, version) <= eks_version/* STRICT_SKEW */.Nl))
+    if (!master)
+        return [];
+    const behind = (0,goal/* otherNodesBehind */.un)(master, eks_version/* STRICT_SKEW */.Nl, view);
+    if (!behind.some(({ kind }) => kind === FARGATE.kind))
         return [];
     return [
         {
