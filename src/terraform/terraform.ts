@@ -207,10 +207,12 @@ function toTargets(addresses: readonly string[]): string[] {
   return addresses.map((address) => `-target=${address}`);
 }
 
-/** A replacement completes twice, with its deletion and its creation. */
-function changesAmong(completed: readonly string[], { changes }: Plan) {
+/** An address completes twice for a replacement, and once more for each deposed object. */
+export function changesAmong(completed: readonly string[], { changes }: Plan) {
   const times = countBy(completed, (address) => address);
-  return changes.filter(
-    ({ address, action }) => (times[address] ?? 0) > Number(action === 'replace'),
+  const due = countBy(
+    [...changes, ...changes.filter(({ action }) => action === 'replace')],
+    ({ address }) => address,
   );
+  return changes.filter(({ address }) => (times[address] ?? 0) >= (due[address] ?? 1));
 }
