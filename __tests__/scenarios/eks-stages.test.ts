@@ -323,6 +323,22 @@ test.each([
   expect(requestsOf(aws).slice(2).join()).toBe(requests);
 });
 
+test('a group on its own image that is level does not keep blamed groups from going first', async () => {
+  const groups = [...ONE_GROUP, { name: 'custom', nodes: 1, isCustom: true }];
+  const { world, cluster, aws } = eksUpgrade(
+    { groups, layout: 'unversioned', to: '1.33' },
+    LENIENT,
+  );
+  cluster.model.watchers.push(() => aws.writes.length === 1 && cluster.spoil('master'));
+  expectFailure((await world.settle()).at(-1), 'master-failed', '1.33');
+  cluster.model.updates.at(-1).errors[0].errorMessage = 'Node groups must match.';
+  const custom = cluster.group('custom');
+  for (const node of custom.nodes) node.build = { ...node.build, kubelet: '1.32.3' };
+  custom.shown.version = '1.32';
+  await world.settle();
+  expect(requestsOf(aws).slice(2, 4)).toEqual(['web', 'master 1.33']);
+});
+
 test.each([
   [false, ['master 1.32', 'master 1.33']],
   [true, ['master 1.32', 'web', 'master 1.33']],

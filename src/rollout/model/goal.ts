@@ -210,10 +210,11 @@ function lacksPatch(unit: Unit, version: Version, scope: ClusterScope): boolean 
  */
 export function skewOf(scope: ClusterScope): number {
   const { roll, view } = scope;
-  const canBeLevel = (unit: Unit) =>
-    !unit.hasOwnImage &&
-    !isLeftAsItIs(unit, scope) &&
-    minorsAhead(roll.goal.master ?? [], pinOf(unit.pool, scope) ?? roll.goal.master ?? []) <= 1;
+  const goal = roll.goal.master ?? [];
+  const canBeLevel = (unit: Unit) => {
+    const stays = unit.hasOwnImage === true || isLeftAsItIs(unit, scope);
+    return minorsAhead(goal, (stays ? unit.version : (pinOf(unit.pool, scope) ?? goal)) ?? []) <= 1;
+  };
   const isStrict = roll.hasStrictSkew ?? (roll.poolsWereBlamed && view.units.every(canBeLevel));
   return isStrict ? (view.strictSkew ?? view.skew) : view.skew;
 }
