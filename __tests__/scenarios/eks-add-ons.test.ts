@@ -1,8 +1,16 @@
 import { describe, expect, test } from 'vitest';
 import { MINUTE } from '../sim/clock.js';
-import { eks, eksUpgrade, expectAllOn, requestsOf, TWO_ADD_ONS } from '../support/eks-world.js';
+import {
+  addEksCluster,
+  eks,
+  eksUpgrade,
+  expectAllOn,
+  requestsOf,
+  TWO_ADD_ONS,
+} from '../support/eks-world.js';
 import { expectChainToComplete, expectFailure } from '../support/expectations.js';
 import { expectNothingLeft, warningsOf } from '../support/gke-world.js';
+import { followSchedule } from '../support/meanwhile.js';
 import { logOf } from '../support/workload-worlds.js';
 
 const groups = [{ name: 'web', nodes: 2 }];
@@ -295,4 +303,74 @@ test('an update that never ends stalls the rollout, however short its steps are'
   cluster.spoil('add-on', 'hang');
   cluster.model.updateAddOn('coredns', {}, 'somebody');
   expectFailure((await world.settle()).at(-1), 'stalled', 'its work on the add-on coredns');
+});
+
+test('an add-on whose update never ends can be removed', async () => {
+  const { world, cluster, terraform } = eks(
+    { groups, addOns: [{ name: 'coredns' }] },
+    { switches: { statusLags: false } },
+  );
+  cluster.spoil('add-on', 'hang');
+  cluster.model.updateAddOn('coredns', {}, 'somebody');
+  terraform.remove(cluster.addOnAddress('coredns'));
+  expectChainToComplete(await world.settle());
+  expect(cluster.addOns).toEqual({});
+});
+
+describe('an update that the first plan finds running', () => {
+  function updating(inputs) {
+    const setting = eksUpgrade(
+      { layout: 'module', groups, addOns: [{ name: 'vpc-cni' }] },
+      { inputs, switches: { statusLags: false }, timing: { addOn: [18 * MINUTE, 18 * MINUTE] } },
+    );
+    setting.cluster.model.updateAddOn('vpc-cni', {}, 'somebody');
+    return setting;
+  }
+
+  test.each([{ 'continue-by': 'schedule' }, { 'time-budget': '15m' }])(
+    'leaves the approval to the next step (%j)',
+    async (inputs) => {
+      const { world, cluster } = updating(inputs);
+      await world.settle();
+      await followSchedule(world);
+      expect(world.jobs.at(-1).outputs.status).toBe('complete');
+      expectAllOn(cluster);
+    },
+  );
+
+  test('does not hold up a preview', async () => {
+    const { world, cluster } = updating({ command: 'plan' });
+    const [job] = await world.settle();
+    expect(job.outputs.status).toBe('planned');
+    expect(cluster.model.addOn('vpc-cni').running).toBeDefined();
+  });
+
+  test('is planned again if it has failed, though the read that shows this is lost', async () => {
+    const { world, cluster, terraform } = eks(
+      { groups, addOns: [{ name: 'coredns', version: 'v1.11.1-eksbuild.9' }] },
+      { switches: { statusLags: false }, timing: { addOn: [1000, 1000], glance: [50, 50] } },
+    );
+    addEksCluster(world, { name: 'other', groups });
+    const version = 'v1.11.4-eksbuild.2';
+    cluster.editAddOn('coredns', { addon_version: version });
+    cluster.spoil('add-on', 'hang');
+    cluster.model.updateAddOn('coredns', { addonVersion: version }, 'somebody');
+    let hasFailed = false;
+    const hasPlanned = () => terraform.calls.some(({ args }) => args.includes('plan'));
+    world.network.inject(
+      (label) => hasPlanned() && label.endsWith('addons/coredns'),
+      async (deliver) => {
+        const reply = await deliver();
+        cluster.model.addOn('coredns').running.spoilt = { fate: 'fail' };
+        hasFailed = true;
+        return reply;
+      },
+    );
+    const isOther = (label) => hasFailed && label.endsWith('other/node-groups/web');
+    world.network.inject(isOther, () => new Response('{}', { status: 503 }), 10);
+    const jobs = await world.settle();
+    expect(warningsOf(jobs).join()).toContain('Nothing starts until the cloud answers');
+    expectChainToComplete(jobs);
+    expect(cluster.addOns.coredns).toBe(version);
+  });
 });

@@ -1,8 +1,8 @@
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { MINUTE } from '../sim/clock.js';
 import { expectChainToComplete, expectFailure } from '../support/expectations.js';
 import { blueGreen, expectAllOn, gke, gkeUpgrade, requestsOf } from '../support/gke-world.js';
-import { meanwhile } from '../support/meanwhile.js';
+import { followSchedule, letPass, meanwhile } from '../support/meanwhile.js';
 
 const WEB = [{ name: 'web', nodes: 4 }];
 const NO_HISTORY = { keepsUpgradeHistory: false };
@@ -30,6 +30,24 @@ test("the nodes of another cluster do not vouch for this one's", async () => {
   expect(requestsOf(google)).toEqual(['master', 'web', 'web']);
   expectAllOn(cluster);
   expect(jobs.at(-1).summary).toContain('None of the nodes that the kubeconfig shows');
+});
+
+test('an automatic upgrade that succeeded earlier does not vouch for a cancelled one', async () => {
+  const { world, cluster, google } = gkeUpgrade(
+    { pools: WEB, reachable: false },
+    { switches: { cancelLeavesError: false }, inputs: { 'max-failures': '1' } },
+  );
+  const [startTime, endTime] = [-90, -60].map((ago) => new Date(world.clock.now() + ago * MINUTE));
+  const upgradeDetails = [{ state: 'SUCCEEDED', startType: 'AUTOMATIC', startTime, endTime }];
+  world.network.inject(
+    /fetchNodePoolUpgradeInfo/,
+    () => Response.json({ upgradeDetails }),
+    Infinity,
+  );
+  cluster.spoilPoolUpgrade('cancel');
+  expectChainToComplete(await world.settle());
+  expect(requestsOf(google)).toEqual(['master', 'web', 'web']);
+  expectAllOn(cluster);
 });
 
 test('a pool that only its version vouches for is named', async () => {
@@ -73,30 +91,85 @@ test.each([
   expectAllOn(cluster);
 });
 
-test('a blue-green upgrade that is cancelled without a trace has missed its soak', async () => {
-  const { world, cluster, google } = gkeUpgrade(
-    { pools: [{ ...WEB[0], upgradeSettings: blueGreen('3600s') }], reachable: false },
-    {
-      switches: { ...NO_HISTORY, cancelLeavesError: false, blueGreenCountsNodes: false },
-      inputs: { 'max-failures': '1', 'time-budget': '5h' },
+describe('a blue-green upgrade whose kubelets cannot be read', () => {
+  const TRACELESS = { ...NO_HISTORY, cancelLeavesError: false, blueGreenCountsNodes: false };
+  const soaking = (switches, inputs = {}) =>
+    gkeUpgrade(
+      { pools: [{ ...WEB[0], upgradeSettings: blueGreen('3600s') }], reachable: false },
+      { switches, inputs: { 'time-budget': '5h', ...inputs } },
+    );
+  const duringSoak = ({ world, cluster }, after, effect) =>
+    meanwhile(
+      world,
+      () => cluster.pool('web').phase === 'NODE_POOL_SOAKING',
+      async () => {
+        await world.clock.sleep(after);
+        effect(cluster.model.pools[0]);
+      },
+    );
+  const cancel = (pool) => (pool.operation.status = 'ABORTING');
+  const endSoak = (pool) => (pool.blueGreen.soakCutShort = true);
+
+  test('has missed its soak if it is cancelled without a trace', async () => {
+    const { world, cluster, google } = soaking(TRACELESS, { 'max-failures': '1' });
+    cluster.spoilPoolUpgrade('cancel');
+    expectChainToComplete(await world.settle());
+    expect(requestsOf(google)).toEqual(['master', 'web', 'web']);
+    expectAllOn(cluster);
+  });
+
+  test('is sent again by the run after that failure', async () => {
+    const { world, cluster, google } = soaking(TRACELESS);
+    cluster.spoilPoolUpgrade('cancel');
+    expectFailure((await world.settle()).at(-1), 'worker-failed', 'without its soak');
+    expectChainToComplete(await world.settle());
+    expect(requestsOf(google)).toEqual(['master', 'web', 'web']);
+    expectAllOn(cluster);
+  });
+
+  test('is sent again after a merge that changes its settings', async () => {
+    const { world, cluster, google } = soaking(TRACELESS);
+    cluster.spoilPoolUpgrade('cancel');
+    expectFailure((await world.settle()).at(-1), 'worker-failed', 'without its soak');
+    cluster.editPool('web', {
+      upgrade_settings: [{ max_surge: 2, max_unavailable: 0, strategy: 'SURGE' }],
+    });
+    expectChainToComplete(await world.settle());
+    expect(requestsOf(google).slice(2)).toEqual(['web settings', 'web']);
+    expectAllOn(cluster);
+  });
+
+  test.each([true, false])(
+    'fails if it is cancelled in its soak (counts nodes: %s)',
+    async (counts) => {
+      const setting = soaking({ ...TRACELESS, blueGreenCountsNodes: counts });
+      const jobs = await duringSoak(setting, 10 * MINUTE, cancel);
+      expectFailure(jobs.at(-1), 'worker-failed', 'without its soak');
+      expectChainToComplete(await setting.world.settle());
+      expectAllOn(setting.cluster);
     },
   );
-  cluster.spoilPoolUpgrade('cancel');
-  expectChainToComplete(await world.settle());
-  expect(requestsOf(google)).toEqual(['master', 'web', 'web']);
-  expectAllOn(cluster);
-});
 
-test('a blue-green upgrade whose soak a person ends early has not failed', async () => {
-  const { world, cluster, google } = gkeUpgrade(
-    { pools: [{ ...WEB[0], upgradeSettings: blueGreen('3600s') }], reachable: false },
-    { inputs: { 'time-budget': '5h' } },
-  );
-  const isSoaking = () => cluster.pool('web').phase === 'NODE_POOL_SOAKING';
-  const jobs = await meanwhile(world, isSoaking, async () => {
-    await world.clock.sleep(10 * MINUTE);
-    cluster.model.pools[0].blueGreen.soakCutShort = true;
+  test('fails if it is cancelled between two steps', async () => {
+    const { world, cluster } = soaking(TRACELESS, { 'continue-by': 'schedule' });
+    await world.settle();
+    await followSchedule(world, () => cluster.pool('web').phase === 'NODE_POOL_SOAKING');
+    cancel(cluster.model.pools[0]);
+    await letPass(world, 120 * MINUTE);
+    await followSchedule(world);
+    expectFailure(world.jobs.at(-1), 'worker-failed', 'without its soak');
   });
-  expectChainToComplete(jobs);
-  expect(requestsOf(google)).toEqual(['master', 'web']);
+
+  test.each([
+    [10 * MINUTE, {}, '15s'],
+    [10 * MINUTE, NO_HISTORY, '15s'],
+    [0, {}, '5m'],
+  ])(
+    'has not failed if a person ends its soak after %i ms (%j, polls of %s)',
+    async (after, switches, poll) => {
+      const setting = soaking(switches, { 'poll-interval': poll });
+      expectChainToComplete(await duringSoak(setting, after, endSoak));
+      expect(requestsOf(setting.google)).toEqual(['master', 'web']);
+    },
+  );
 });

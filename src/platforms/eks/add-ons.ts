@@ -83,7 +83,9 @@ export async function planAddOns(eks: EksApi, plan: Plan, read: ReadConfigured, 
   ];
   return {
     steps: [...stepped.flatMap(({ steps }) => steps), ...byTerraform],
-    updating: addOns.filter(({ status }) => status === 'UPDATING').map(nameOf),
+    updating: addOns
+      .filter(({ status, change }) => status === 'UPDATING' && !(change && isGoing(change)))
+      .map(nameOf),
     held: stepped.flatMap(({ address, change, steps }) => (change && steps[0] ? address : [])),
     refusal: [
       ...[...addOns, ...created].map((addOn) => refuseVersion(addOn, climb.goal)),

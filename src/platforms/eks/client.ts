@@ -43,10 +43,7 @@ export class EksClient {
     const intents: Intent[] = [];
     for (const ref of discover(plan.resources)) {
       if (await this.checkAccess(ref, signal)) intents.push(intentOfUnreached(ref.id, plan));
-      else
-        intents.push(
-          ...(await toIntents(this.connect(ref, signal), plan, read, this.readerOf(ref.id))),
-        );
+      else intents.push(...(await toIntents(this.connect(ref, signal), plan, read)));
     }
     return intents;
   }

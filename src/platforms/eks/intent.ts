@@ -6,7 +6,7 @@ import { edits, isGoing, refuseUnknown, textOf } from '../common/values.js';
 import { planAddOns } from './add-ons.js';
 import type { Aws, EksApi } from './api.js';
 import { keepRelease, readGroupEdit } from './group-edits.js';
-import { readAll, type ClusterReader } from './reader.js';
+import { readAll } from './reader.js';
 import {
   ADD_ON_TYPE,
   CLUSTER_TYPE,
@@ -20,12 +20,7 @@ import {
 import { parseMinor, SKEW, STRICT_SKEW } from './version.js';
 
 /** What the plan asks of one cluster. Every version, release and launch template in it is held. */
-export async function toIntents(
-  aws: Aws,
-  plan: Plan,
-  read: ReadConfigured,
-  reader: Pick<ClusterReader, 'awaitAddOns'>,
-): Promise<Intent[]> {
+export async function toIntents(aws: Aws, plan: Plan, read: ReadConfigured): Promise<Intent[]> {
   const { ref } = aws.eks;
   const clusterId = ref.id;
   const isOwn = (change: Change) =>
@@ -54,7 +49,6 @@ export async function toIntents(
   );
   const isUpgrade = Boolean(bump) || hasMoved || rolling.length > 0;
   const addOns = await planAddOns(aws.eks, plan, read, { live, goal, isUpgrade });
-  reader.awaitAddOns(addOns.updating);
   // What is made for the new version cannot come before it, even if it does not refer to the cluster.
   const early = changes.filter((change) => master && isMadeForGoal(change, live));
   const addresses = [
@@ -87,6 +81,7 @@ export async function toIntents(
     ],
     endless: groups.flatMap(({ endless }) => endless ?? []),
     addOns: addOns.steps,
+    updatingAddOns: addOns.updating,
     addOnAddresses: changes.flatMap(({ type, address }) => (type === ADD_ON_TYPE ? address : [])),
     refusal: [
       bump && refuseVersion(bump),

@@ -29,12 +29,8 @@ export class ClusterReader {
   private readonly releases = new Map<string, string>();
   private awaitedAddOns: readonly string[] = [];
 
-  /** The next read names them even if they are through by then, as the plan does not tell how it went. */
-  awaitAddOns(names: readonly string[]): void {
-    this.awaitedAddOns = names;
-  }
-
-  async read(aws: Aws, { addOns: addOnNames, patches, settings = [] }: ViewSources) {
+  async read(aws: Aws, sources: ViewSources) {
+    const { addOns: addOnNames, updatingAddOns, patches, settings = [] } = sources;
     const { eks } = aws;
     const { updates } = this;
     const cluster = await updates.readWith(eks, {}, () => eks.cluster());
@@ -52,7 +48,8 @@ export class ClusterReader {
     const pastRelease = groups
       .filter((one) => isPastRelease(one, settings))
       .map((one) => one.nodegroupName);
-    const { awaitedAddOns } = this;
+    // A plan's are named even if they are through by now, as it does not tell how that went.
+    const awaitedAddOns = updatingAddOns ?? this.awaitedAddOns;
     this.awaitedAddOns = await filterAsync(
       awaitedAddOns,
       async (name) => (await eks.addOn(name))?.status === 'UPDATING',

@@ -1,6 +1,9 @@
-import { isRunning, upgradesOf } from './operations.js';
+import type { EarliestEnd } from '../../rollout/model/cluster.js';
+import { isRunning } from './operations.js';
 import type { GkePool, Operation } from './replies.js';
 import { secondsOf } from './settings.js';
+
+// A cancelled blue-green upgrade may leave no error and no count of nodes, but it misses its soak.
 
 const BEFORE_SOAK = [
   'UPDATE_STARTED',
@@ -8,26 +11,26 @@ const BEFORE_SOAK = [
   'CORDONING_BLUE_POOL',
   'DRAINING_BLUE_POOL',
 ];
-const FROM_SOAK = ['NODE_POOL_SOAKING', 'DELETING_BLUE_POOL'];
 
-/** A cancelled blue-green upgrade may leave no error and no count of nodes, but it misses its soak. */
-export class SoakWatch {
-  /** By operation, the earliest end that has room for the soak. */
-  private readonly earliestEnds = new Map<string, number>();
+/** The pool was read at `readAt`, and `upgrades` after that. `ends` come from the read before. */
+export function earliestEndOf(
+  { name: pool, updateInfo, upgradeSettings }: GkePool,
+  upgrades: readonly Operation[],
+  readAt: number,
+  ends: readonly EarliestEnd[] = [],
+): EarliestEnd | undefined {
+  const known = ends.find((one) => one.pool === pool);
+  const operation = upgrades.find(isRunning)?.name;
+  if (!operation) return known;
+  const soak = secondsOf(upgradeSettings.blueGreenSettings?.nodePoolSoakDuration) * 1000;
+  const { phase = '', bluePoolDeletionStartTime = '' } = updateInfo?.blueGreenInfo ?? {};
+  if (soak > 0 && BEFORE_SOAK.includes(phase)) return { pool, operation, at: readAt + soak };
+  const soakEnd = Date.parse(bluePoolDeletionStartTime);
+  if (soakEnd && phase === 'NODE_POOL_SOAKING') return { pool, operation, at: soakEnd };
+  // A person may complete the upgrade before its soak is over.
+  return phase === 'DELETING_BLUE_POOL' ? undefined : known;
+}
 
-  /** `pools` were read at `readAt`, and `operations` after that. Returns those that ended too soon. */
-  follow(pools: readonly GkePool[], operations: readonly Operation[], readAt: number): string[] {
-    for (const { name, updateInfo, upgradeSettings } of pools) {
-      const running = upgradesOf(name, operations).find(isRunning);
-      const soak = secondsOf(upgradeSettings.blueGreenSettings?.nodePoolSoakDuration);
-      const phase = updateInfo?.blueGreenInfo?.phase ?? '';
-      if (!running || !soak) continue;
-      if (BEFORE_SOAK.includes(phase)) this.earliestEnds.set(running.name, readAt + soak * 1000);
-      // A person may complete the upgrade early once it soaks.
-      if (FROM_SOAK.includes(phase)) this.earliestEnds.delete(running.name);
-    }
-    return operations
-      .filter(({ name, endTime }) => Date.parse(endTime) < (this.earliestEnds.get(name) ?? 0))
-      .map(({ name }) => name);
-  }
+export function missedSoak({ name, endTime }: Operation, earliest: EarliestEnd | undefined) {
+  return name === earliest?.operation && Date.parse(endTime) < earliest.at;
 }

@@ -1,4 +1,6 @@
+import type { EarliestEnd } from '../../rollout/model/cluster.js';
 import { compareVersions } from '../../rollout/model/version.js';
+import { missedSoak } from './blue-green.js';
 import { errorOf, nodeCountsOf } from './operations.js';
 import type { GkePool, Operation, UpgradeRecord } from './replies.js';
 import { paceOf } from './settings.js';
@@ -35,21 +37,20 @@ function isOutdated(record: UpgradeRecord, pool: GkePool, upgrades: readonly Ope
 /**
  * Why the last upgrade of a pool did not succeed. An edit must neither hide a failure nor be taken
  * for one. `oldKubelets` trail the version that the pool shows, and are unset if none could be read.
- * `cutShort` names the operations that ended without their soak.
  */
 export function findFailure(
   pool: GkePool,
   upgrades: readonly Operation[],
   newest: UpgradeRecord | undefined,
   oldKubelets: number | undefined,
-  cutShort: readonly string[],
+  earliestEnd: EarliestEnd | undefined,
 ): string | undefined {
   const isProven = oldKubelets === 0;
   const isMoot =
     newest?.startType === 'AUTOMATIC' &&
     newest.state !== 'SUCCEEDED' &&
     (isProven || isOutdated(newest, pool, upgrades));
-  const { state = '', startTime = '' } = (isMoot ? undefined : newest) ?? {};
+  const { state = '', startTime = '', endTime = '' } = (isMoot ? undefined : newest) ?? {};
   const isOnRecord = ['FAILED', 'CANCELED'].includes(state);
   const mayHaveFailed = isOnRecord || !isProven;
   const last = upgrades.find((one) =>
@@ -60,10 +61,15 @@ export function findFailure(
   const error = last && !isRedeemed ? errorOf(last) : undefined;
   if (error) return error;
   if (isOnRecord) return `its last upgrade is ${state}`;
+  const isCleared = (one: Operation) =>
+    state === 'SUCCEEDED' && Date.parse(endTime) > Date.parse(one.startTime);
   // A cancelled operation may have no error. But a pool that shrank ends short too.
-  const counts = last && state !== 'SUCCEEDED' && !isProven ? nodeCountsOf(last) : undefined;
+  const counts = last && !isCleared(last) && !isProven ? nodeCountsOf(last) : undefined;
   if (counts && counts.done < counts.total)
     return `it ended after ${counts.done} of ${counts.total} nodes`;
-  const missedSoak = oldKubelets === undefined && cutShort.includes(upgrades[0]?.name ?? '');
-  return missedSoak ? 'it ended without its soak' : undefined;
+  // One that missed its soak is as short as an edit.
+  const final = upgrades.find((one) => missedSoak(one, earliestEnd) || !isEdit(one, pool));
+  return final && oldKubelets === undefined && missedSoak(final, earliestEnd) && !isCleared(final)
+    ? 'it ended without its soak'
+    : undefined;
 }

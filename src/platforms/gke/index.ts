@@ -72,9 +72,9 @@ export class GkePlatform implements Platform {
     return kubeconfigOf(api, reader.lastRead ?? (await reader.readCluster(api)), token);
   }
 
-  async observe(ref: ClusterRef, { nodes }: ViewSources, signal: AbortSignal) {
+  async observe(ref: ClusterRef, { nodes, earliestEnds }: ViewSources, signal: AbortSignal) {
     const read = await this.readerOf(ref.id).read(this.connect(ref, signal));
-    return read && toView(read, nodes);
+    return read && toView({ ...read, earliestEnds }, nodes);
   }
 
   checkReadiness(upgrade: PlannedUpgrade, signal: AbortSignal): Promise<Finding[]> {

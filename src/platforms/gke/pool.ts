@@ -1,6 +1,7 @@
-import type { Master, PoolUnit } from '../../rollout/model/cluster.js';
+import type { EarliestEnd, Master, PoolUnit } from '../../rollout/model/cluster.js';
 import { count } from '../../rollout/model/text.js';
 import { ALL_ZONES, countKubelets, judgeIdlePool, type Kubelet } from '../common/kubelets.js';
+import { earliestEndOf } from './blue-green.js';
 import { findFailure } from './failure.js';
 import { isRunning, newestFirst, nodeCountsOf, upgradesOf } from './operations.js';
 import type { GkeCluster, GkePool, Operation, UpgradeRecord } from './replies.js';
@@ -14,14 +15,15 @@ export interface Evidence {
   /** This cluster's, newest first. */
   readonly operations: readonly Operation[];
   readonly history: ReadonlyMap<string, readonly UpgradeRecord[]>;
-  /** The blue-green upgrades that this step has seen end without their soak. */
-  readonly cutShort: readonly string[];
+  /** When the pools were read. */
+  readonly readAt: number;
+  readonly earliestEnds?: readonly EarliestEnd[];
   readonly soak: Master['soak'];
   readonly kubelets?: readonly Kubelet[];
 }
 
 export function toUnit(pool: GkePool, evidence: Evidence): PoolUnit {
-  const { cluster, operations, history } = evidence;
+  const { cluster, operations, history, readAt, earliestEnds } = evidence;
   const upgrades = upgradesOf(pool.name, operations);
   const [record] = newestFirst(history.get(pool.name) ?? []);
   const shown = parseVersion(pool.version);
@@ -38,6 +40,7 @@ export function toUnit(pool: GkePool, evidence: Evidence): PoolUnit {
     version: shown,
     nodes: { total, done: 0 },
     pace: paceOf(pool.upgradeSettings, total, zones),
+    earliestEnd: earliestEndOf(pool, upgrades, readAt, earliestEnds),
   };
 
   if (pool.status === 'STOPPING') return { ...unit, condition: 'leaving', detail: pool.status };
@@ -55,7 +58,7 @@ export function toUnit(pool: GkePool, evidence: Evidence): PoolUnit {
     version: pool.version,
     status: [pool.status, ...conditions].join(', '),
     isHealthy,
-    failure: findFailure(pool, upgrades, record, kubelets?.old, evidence.cutShort),
+    failure: findFailure(pool, upgrades, record, kubelets?.old, unit.earliestEnd),
     nodesLeft: counts && counts.total - counts.done,
   });
   return { ...unit, ...judged };

@@ -2,7 +2,6 @@ import { parseJson } from '../../http/json.js';
 import type { Master } from '../../rollout/model/cluster.js';
 import { minorsAhead } from '../../rollout/model/version.js';
 import type { CloudApi } from '../common/api.js';
-import { SoakWatch } from './blue-green.js';
 import { isRunning, newestFirst, targetOf } from './operations.js';
 import type { Evidence } from './pool.js';
 import * as replies from './replies.js';
@@ -25,7 +24,6 @@ export class ClusterReader {
   lastRead?: replies.GkeCluster;
   private readonly operations = new Map<string, replies.Operation>();
   private readonly history = new Map<string, replies.UpgradeRecord[]>();
-  private readonly soaks = new SoakWatch();
   /** Of the last read. Clearing it makes the next read list the operations. */
   private signature?: string;
   private changedAt = 0;
@@ -81,8 +79,7 @@ export class ClusterReader {
     }
     const operations = newestFirst([...this.operations.values()]);
     const history = new Map(this.history);
-    const cutShort = this.soaks.follow(pools, operations, readAt);
-    return { cluster, pools, operations, history, cutShort, soak: await readSoak(api, cluster) };
+    return { cluster, pools, operations, history, readAt, soak: await readSoak(api, cluster) };
   }
 
   /**

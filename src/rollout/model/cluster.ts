@@ -264,6 +264,15 @@ export interface PoolUnit extends Unit {
   readonly soaksUntil?: number;
   /** Nothing tells how many of its nodes an upgrade has reached. */
   readonly showsNoProgress?: boolean;
+  /** The rollout keeps it for later reads, as the cloud shows it only while the upgrade runs. */
+  readonly earliestEnd?: EarliestEnd;
+}
+
+/** The pool's upgrade has not run its course if this operation ends before `at`. */
+export interface EarliestEnd {
+  readonly pool: string;
+  readonly operation: string;
+  readonly at: number;
 }
 
 export type PoolsRequest =

@@ -129,6 +129,8 @@ export interface Intent {
   readonly addOns?: readonly AddOnStep[];
   /** The changes that restart the cluster's add-ons, after which its workloads are watched. */
   readonly addOnAddresses?: readonly string[];
+  /** Add-ons with an update under way. The plan does not tell how that goes, so it is made again. */
+  readonly updatingAddOns?: readonly string[];
   readonly endless?: readonly EndlessChange[];
   /** Pools that the plan does away with or has no goal for yet, at the versions that they may keep. */
   readonly spared?: readonly Pin[];

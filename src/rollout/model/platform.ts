@@ -4,6 +4,7 @@ import type {
   CloudResponse,
   ClusterRef,
   ClusterView,
+  EarliestEnd,
   NodesView,
   PoolSetting,
   PoolsView,
@@ -98,6 +99,10 @@ export interface ViewSources {
   readonly addOns: readonly string[];
   /** Those of the goal, which a pool may have passed since the goal was set. */
   readonly settings?: readonly PoolSetting[];
+  /** The add-ons that were being updated when the plan that awaits its verdict was made. */
+  readonly updatingAddOns?: readonly string[];
+  /** From the last read of this or an earlier step. */
+  readonly earliestEnds?: readonly EarliestEnd[];
 }
 
 export interface PlannedUpgrade {

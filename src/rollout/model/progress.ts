@@ -81,12 +81,12 @@ export type BaselineEntry = Baseline[string];
 /** The part of a record that describes the cluster, and so outlives the rollout that wrote it. */
 export function leftoversOf(roll: RollDraft) {
   const { surges, accounted, cleared, failedWorkers, unproven } = roll;
-  const { workloads, hasDisturbed, afterMaster } = roll;
+  const { workloads, hasDisturbed, afterMaster, earliestEnds } = roll;
   const upgrades = roll.upgrades.filter((upgrade) => !isPreparing(upgrade));
   // An upgrade that has yet to pass is judged by the workloads as they were before it.
   const baseline = upgrades.length > 0 && workloads && { workloads, hasDisturbed };
   const owed = { failedWorkers, unproven, ...baseline, ...(afterMaster && { afterMaster }) };
-  return structuredClone({ upgrades, surges, accounted, cleared, ...owed });
+  return structuredClone({ upgrades, surges, accounted, cleared, earliestEnds, ...owed });
 }
 
 /** The rollout has changed the cluster for a time. It must finish that change or roll it back. */

@@ -175,6 +175,8 @@ const roll = z.object({
   hasStrictSkew: z.boolean().optional(),
   /** Pools that have had an upgrade, so that a newer image cannot restart the roll. */
   renewed: texts.optional(),
+  /** What `PoolUnit.earliestEnd` last said of each pool. */
+  earliestEnds: z.array(z.object({ pool: z.string(), operation: z.string(), at: time })).optional(),
   /** The version that the master's last failed upgrade was for. */
   failedMaster: version.optional(),
   /** The errors of a failed upgrade of the master named the pools. */

@@ -105,7 +105,7 @@ async function readCluster(
   ports: Ports,
   signal: AbortSignal,
 ) {
-  const { policy, facts, progress, now } = state;
+  const { policy, facts, progress, now, review } = state;
   const { cluster } = roll;
   const kube = ports.kubernetes(cluster);
   const sources = {
@@ -115,6 +115,9 @@ async function readCluster(
     ingress: policy.waitForIngress,
     patches: policy.workerUpdates === 'all',
     settings: roll.goal.settings,
+    earliestEnds: roll.earliestEnds,
+    updatingAddOns: review?.intents.find(({ clusterId }) => clusterId === cluster.id)
+      ?.updatingAddOns,
     addOns: union(
       roll.goal.addOns?.flatMap(({ name, version }) => (version.length > 0 ? name : [])),
     ),

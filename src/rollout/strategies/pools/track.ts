@@ -33,6 +33,8 @@ export function trackPools(read: ClusterRead<PoolsView>): void {
   trackControlPlane(read);
   trackAddOn(read);
   roll.canary = canaryOf(read);
+  const ends = view.units.flatMap(({ earliestEnd }) => earliestEnd ?? []);
+  roll.earliestEnds = ends.length > 0 ? ends : undefined;
   // An upgrade that is running takes a slot, so it is followed whoever began it.
   const running = view.units.filter((unit) => unit.condition === 'busy' && !unit.mayBeOtherWork);
   const idle = view.units.filter(({ condition }) => condition !== 'busy');
@@ -105,6 +107,9 @@ export function recordPoolEvent(
   roll.putOff = putOffAfter(event.answer, draft);
   if (pending) roll.upgrades.push({ ...upgrade, ...pending, stage: 'upgrade' });
   else if (known) rememberFailure(known, roll);
+  // The new upgrade may have so little left to do that no read sees it run.
+  if (event.answer === 'accepted')
+    roll.earliestEnds &&= roll.earliestEnds.filter(({ pool }) => pool !== unit.id);
   if (event.answer !== 'sending') return;
   disturbNodes(roll, unit.kubeNodes, draft.workloads);
   journal.info(`Upgrading pool ${unit.id} of ${view.name}.`);
