@@ -627,7 +627,9 @@ async function planAddOns(eks, plan, read, climb) {
     ];
     return {
         steps: [...stepped.flatMap(({ steps }) => steps), ...byTerraform],
-        updating: addOns.filter(({ status }) => status === 'UPDATING').map(nameOf),
+        updating: addOns
+            .filter(({ status, change }) => status === 'UPDATING' && !(change && (0,common_values/* isGoing */.jf)(change)))
+            .map(nameOf),
         held: stepped.flatMap(({ address, change, steps }) => (change && steps[0] ? address : [])),
         refusal: [
             ...[...addOns, ...created].map((addOn) => refuseVersion(addOn, climb.goal)),
@@ -1029,11 +1031,8 @@ class ClusterReader {
     /** By parameter, for the length of the step. */
     releases = new Map();
     awaitedAddOns = [];
-    /** The next read names them even if they are through by then, as the plan does not tell how it went. */
-    awaitAddOns(names) {
-        this.awaitedAddOns = names;
-    }
-    async read(aws, { addOns: addOnNames, patches, settings = [] }) {
+    async read(aws, sources) {
+        const { addOns: addOnNames, updatingAddOns, patches, settings = [] } = sources;
         const { eks } = aws;
         const { updates } = this;
         const cluster = await updates.readWith(eks, {}, () => eks.cluster());
@@ -1049,7 +1048,8 @@ class ClusterReader {
         const pastRelease = groups
             .filter((one) => (0,eks_settings/* isPastRelease */.uf)(one, settings))
             .map((one) => one.nodegroupName);
-        const { awaitedAddOns } = this;
+        // A plan's are named even if they are through by now, as it does not tell how that went.
+        const awaitedAddOns = updatingAddOns ?? this.awaitedAddOns;
         this.awaitedAddOns = await (0,filterAsync/* filterAsync */.d)(awaitedAddOns, async (name) => (await eks.addOn(name))?.status === 'UPDATING', AT_ONCE);
         this.lastRead = {
             cluster,
@@ -1090,7 +1090,7 @@ async function readAll(names, read) {
 
 
 /** What the plan asks of one cluster. Every version, release and launch template in it is held. */
-async function toIntents(aws, plan, read, reader) {
+async function toIntents(aws, plan, read) {
     const { ref } = aws.eks;
     const clusterId = ref.id;
     const isOwn = (change) => [eks_resources/* CLUSTER_TYPE */.WR, eks_resources/* GROUP_TYPE */.ti, eks_resources/* ADD_ON_TYPE */.Db].includes(change.type) &&
@@ -1115,7 +1115,6 @@ async function toIntents(aws, plan, read, reader) {
     const hasMoved = plan.drift.some((one) => one.type === eks_resources/* CLUSTER_TYPE */.WR && isOwn(one) && (0,eks_resources/* movesVersion */.nK)(one));
     const isUpgrade = Boolean(bump) || hasMoved || rolling.length > 0;
     const addOns = await planAddOns(aws.eks, plan, read, { live, goal, isUpgrade });
-    reader.awaitAddOns(addOns.updating);
     // What is made for the new version cannot come before it, even if it does not refer to the cluster.
     const early = changes.filter((change) => master && isMadeForGoal(change, live));
     const addresses = [
@@ -1145,6 +1144,7 @@ async function toIntents(aws, plan, read, reader) {
         ],
         endless: groups.flatMap(({ endless }) => endless ?? []),
         addOns: addOns.steps,
+        updatingAddOns: addOns.updating,
         addOnAddresses: changes.flatMap(({ type, address }) => (type === eks_resources/* ADD_ON_TYPE */.Db ? address : [])),
         refusal: [
             bump && intent_refuseVersion(bump),
@@ -1956,7 +1956,7 @@ class EksClient {
             if (await this.checkAccess(ref, signal))
                 intents.push(intentOfUnreached(ref.id, plan));
             else
-                intents.push(...(await toIntents(this.connect(ref, signal), plan, read, this.readerOf(ref.id))));
+                intents.push(...(await toIntents(this.connect(ref, signal), plan, read)));
         }
         return intents;
     }
