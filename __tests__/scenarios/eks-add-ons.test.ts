@@ -328,15 +328,23 @@ describe('an update that the first plan finds running', () => {
   }
 
   test.each([{ 'continue-by': 'schedule' }, { 'time-budget': '15m' }])(
-    'leaves the approval to the next step (%j)',
+    'leaves the next step no approval to replace anything (%j)',
     async (inputs) => {
       const { world, cluster } = updating(inputs);
       await world.settle();
       await followSchedule(world);
-      expect(world.jobs.at(-1).outputs.status).toBe('complete');
+      expectFailure(world.jobs.at(-1), 'plan-changed', 'No approved plan is on record');
+      await world.settle();
+      expect((await followSchedule(world)).outputs.status).toBe('complete');
       expectAllOn(cluster);
     },
   );
+
+  test('is waited for within the step, which keeps its approval', async () => {
+    const { world, cluster } = updating({ 'time-budget': '2h' });
+    expectChainToComplete(await world.settle());
+    expectAllOn(cluster);
+  });
 
   test('does not hold up a preview', async () => {
     const { world, cluster } = updating({ command: 'plan' });

@@ -30,11 +30,8 @@ export function observed(observation: Observation, draft: Draft): void {
     // A plan that met a moving master would send its upgrade a second time.
     const hasMoved =
       last !== undefined && compareVersions(last.master.version, master.version) !== 0;
-    if ((hasMoved || master.state === 'busy' || busyWith) && facts.mode !== 'preview') {
-      // Work that only the plan revealed would otherwise have been waited for before any plan.
-      if (draft.review?.intents.some((one) => one.updatingAddOns?.length)) draft.hasPlanned = false;
+    if ((hasMoved || master.state === 'busy' || busyWith) && facts.mode !== 'preview')
       draft.review = undefined;
-    }
     if (last?.busyWith && busyWith && last.busyWith !== busyWith) delete progress.idleSince;
     const isNew = last ? last.master.warning !== master.warning : facts.approves;
     if (master.warning && isNew) draft.journal.warn(master.warning);

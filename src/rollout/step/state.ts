@@ -60,7 +60,7 @@ export interface State {
   readonly tainted: ReadonlySet<string>;
 
   readonly discovered: boolean;
-  /** The step has shown a plan that could have been approved, whatever became of it. */
+  /** The step has shown a plan, whatever became of it. */
   readonly hasPlanned: boolean;
   /** A plan that waits for its verdict. */
   readonly review?: Review;
