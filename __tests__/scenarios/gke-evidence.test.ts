@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { MINUTE } from '../sim/clock.js';
 import { expectChainToComplete, expectFailure } from '../support/expectations.js';
-import { blueGreen, expectAllOn, gke, gkeUpgrade, requestsOf } from '../support/gke-world.js';
+import { blueGreen, expectAllOn, gke, gkeUpgrade, NEXT, requestsOf } from '../support/gke-world.js';
 import { followSchedule, letPass, meanwhile } from '../support/meanwhile.js';
 
 const WEB = [{ name: 'web', nodes: 4 }];
@@ -93,9 +93,10 @@ test.each([
 
 describe('a blue-green upgrade whose kubelets cannot be read', () => {
   const TRACELESS = { ...NO_HISTORY, cancelLeavesError: false, blueGreenCountsNodes: false };
+  const pools = [{ ...WEB[0], upgradeSettings: blueGreen('3600s') }];
   const soaking = (switches, inputs = {}) =>
     gkeUpgrade(
-      { pools: [{ ...WEB[0], upgradeSettings: blueGreen('3600s') }], reachable: false },
+      { pools, reachable: false },
       { switches, inputs: { 'time-budget': '5h', ...inputs } },
     );
   const duringSoak = ({ world, cluster }, after, effect) =>
@@ -104,7 +105,7 @@ describe('a blue-green upgrade whose kubelets cannot be read', () => {
       () => cluster.pool('web').phase === 'NODE_POOL_SOAKING',
       async () => {
         await world.clock.sleep(after);
-        effect(cluster.model.pools[0]);
+        await effect(cluster.model.pools[0]);
       },
     );
   const cancel = (pool) => (pool.operation.status = 'ABORTING');
@@ -158,6 +159,44 @@ describe('a blue-green upgrade whose kubelets cannot be read', () => {
     await letPass(world, 120 * MINUTE);
     await followSchedule(world);
     expectFailure(world.jobs.at(-1), 'worker-failed', 'without its soak');
+  });
+
+  test("is sent again after an abandon, though it was somebody else's", async () => {
+    const { world, cluster } = gke(
+      { pools, reachable: false },
+      { switches: TRACELESS, inputs: { 'continue-by': 'schedule' } },
+    );
+    await world.settle();
+    await world.settle(async () => {
+      cluster.model.upgradeMaster(NEXT, 'somebody');
+      await world.until(() => !cluster.busy);
+      cluster.model.upgradePool('web', NEXT, 'somebody');
+      await world.until(() => cluster.pool('web').phase === 'NODE_POOL_SOAKING');
+    });
+    cluster.bump();
+    await world.settle();
+    cancel(cluster.model.pools[0]);
+    await letPass(world, 10 * MINUTE);
+    await world.byHand('abandon');
+    await world.settle();
+    expect((await followSchedule(world)).outputs.status).toBe('complete');
+    expectAllOn(cluster);
+  });
+
+  test('waits for kubelets that are out of reach only as its soak is ended', async () => {
+    const setting = gkeUpgrade(
+      { pools },
+      { switches: NO_HISTORY, inputs: { 'time-budget': '5h' } },
+    );
+    const { world, cluster, google } = setting;
+    const jobs = await duringSoak(setting, 10 * MINUTE, async (pool) => {
+      endSoak(pool);
+      cluster.kube.unreachable = true;
+      await world.clock.sleep(7 * MINUTE);
+      cluster.kube.unreachable = false;
+    });
+    expectChainToComplete(jobs);
+    expect(requestsOf(google)).toEqual(['master', 'web']);
   });
 
   test.each([

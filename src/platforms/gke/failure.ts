@@ -70,6 +70,6 @@ export function findFailure(
   // One that missed its soak is as short as an edit.
   const final = upgrades.find((one) => missedSoak(one, earliestEnd) || !isEdit(one, pool));
   return final && oldKubelets === undefined && missedSoak(final, earliestEnd) && !isCleared(final)
-    ? 'it ended without its soak'
+    ? 'it ended without its soak, so it was cancelled or completed early, and only its kubelets could tell which'
     : undefined;
 }

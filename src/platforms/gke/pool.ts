@@ -61,7 +61,12 @@ export function toUnit(pool: GkePool, evidence: Evidence): PoolUnit {
     failure: findFailure(pool, upgrades, record, kubelets?.old, unit.earliestEnd),
     nodesLeft: counts && counts.total - counts.done,
   });
-  return { ...unit, ...judged };
+  const isOver = upgrades.some(({ name }) => name === unit.earliestEnd?.operation);
+  return {
+    ...unit,
+    ...judged,
+    ...(isOver && !judged.mayHaveOldNodes && { earliestEnd: undefined }),
+  };
 }
 
 /** The operation's count comes first, since surge and green nodes swell the number of kubelets. */

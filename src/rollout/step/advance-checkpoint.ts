@@ -108,11 +108,11 @@ function carryOver({ adopted, last, policy }: Opening, now: number): ProgressDra
 }
 
 function hasLeftovers(roll: Roll): boolean {
-  const { upgrades, failedWorkers = [], unproven = [] } = roll;
+  const { upgrades, failedWorkers = [], unproven = [], earliestEnds = [] } = roll;
   return (
     needsRollback(roll) ||
     roll.afterMaster !== undefined ||
-    upgrades.length + failedWorkers.length + unproven.length > 0
+    upgrades.length + failedWorkers.length + unproven.length + earliestEnds.length > 0
   );
 }
 

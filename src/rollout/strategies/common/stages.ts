@@ -39,7 +39,12 @@ export function followRequest<U extends UpgradeFields & Requested>(
   before: U,
   read: UnitRead<Unit & Pick<Worker, 'isQueued'>>,
   now: number,
-  { isUnderWay = read.unit?.condition === 'busy', isQueued = read.unit?.isQueued, pauses = 0 } = {},
+  {
+    isUnderWay = read.unit?.condition === 'busy',
+    isQueued = read.unit?.isQueued,
+    pauses = 0,
+    trustsFailure = true,
+  } = {},
 ): Transition<U, 'back' | 'lost'> {
   const { unit, revision, policy } = read;
   const hasChanged = unit !== undefined && revision !== before.from;
@@ -71,7 +76,11 @@ export function followRequest<U extends UpgradeFields & Requested>(
     neverShowed(upgrade, { policy, now })
   )
     return { upgrade, outcome: 'lost' };
-  if (unit?.condition === 'failed' && (seen || now - upgrade.at >= policy.settleTime))
+  if (
+    unit?.condition === 'failed' &&
+    trustsFailure &&
+    (seen || now - upgrade.at >= policy.settleTime)
+  )
     return fail(`${unit.id} reads "${unit.detail}"`);
   if (now - (movedAt ?? upgrade.at) <= policy.workerTimeout + pauses) return { upgrade };
   const state = unit

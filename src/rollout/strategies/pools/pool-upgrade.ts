@@ -41,6 +41,8 @@ export function transitionPool(
     // A busy pool without counts is upgrading only if the cloud has accepted the request.
     isUnderWay: isBusy && (wanted.answer === 'accepted' || !unit.mayBeOtherWork),
     isQueued: unit?.mayBeOtherWork,
+    // Kubelets that are out of reach for a moment may yet prove the pool.
+    trustsFailure: event.isConclusive,
     // A cloud does not announce every pause that a pool's settings ask for.
     pauses: unit && unit.pace.extra + unseenTimeOf(unit, event.policy.workerTimeout),
   });
