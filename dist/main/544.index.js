@@ -221,7 +221,6 @@ var common_values = __webpack_require__(80244);
 
 
 
-
 const UPGRADE_SETTINGS = 'upgrade_settings';
 const MINUTE = 60_000;
 const USUAL_DRAIN_MINUTES = 30;
@@ -271,7 +270,7 @@ function describeSettings(settings) {
 function editedFields({ change: { type, before, after }, prefix }) {
     if ((0,declarations/* isAzapi */.ci)(type)) {
         const wanted = (0,declarations/* valueAt */.fK)(after, `${prefix}upgradeSettings`);
-        const fields = schemas/* record */.g1P(schemas/* string */.YjP(), schemas/* unknown */.L5J()).catch({}).parse(wanted);
+        const fields = common_values/* record */.g1.catch({}).parse(wanted);
         return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== null));
     }
     const blockIn = (values) => (0,common_values/* blocksOf */.SH)((0,declarations/* valueAt */.fK)(values, prefix + UPGRADE_SETTINGS))[0];
@@ -355,8 +354,10 @@ function intentOfHeld(clusterId, changes, plan, live) {
     const master = (0,aks_version/* newestOf */.su)(ofMaster.flatMap((one) => (raises(one, cluster) ? [(0,aks_version/* parseVersion */.ot)(one.version)] : [])));
     const goal = master ?? cluster.version;
     const isGoalKnown = master !== undefined || !ofMaster.some(({ isUnknown }) => isUnknown);
-    const heldAs = (...holds) => edits.filter((edit) => holds.some((hold) => hold === holdOf(edit, live, Boolean(master) || !isGoalKnown)));
+    const holds = edits.map((edit) => holdOf(edit, live, Boolean(master) || !isGoalKnown));
+    const heldAs = (...kinds) => edits.filter((_, at) => kinds.includes(holds[at]));
     const held = heldAs('master', 'roll', 'early', 'unknown');
+    const upgrades = heldAs('master', 'roll');
     const replaced = changes.flatMap((change) => replacedPoolOf(change) ?? []);
     const resuming = findResuming(changes, live, replaced);
     const triggers = held.flatMap((edit) => (0,azapi/* triggersOf */.XJ)(edit, plan.changes));
@@ -373,7 +374,7 @@ function intentOfHeld(clusterId, changes, plan, live) {
         master,
         providerRolls: addresses.length > 0,
         isFirm: true,
-        isStaged: master && plan.changes.some((one) => hasMoreThanVersions(one, heldAs('master', 'roll'))),
+        isStaged: master && plan.changes.some((one) => hasMoreThanVersions(one, upgrades)),
         pins: heldAs('roll').map(({ pool = '', version }) => ({
             clusterId,
             pool,
@@ -951,7 +952,6 @@ var mapValues = __webpack_require__(68876);
 // Each write reads its object just before, and sends that back with nothing but the intended change.
 const CHANGED = { answer: 'busy', detail: 'it has changed since it was read' };
 const WITHOUT_CHANNEL = 'If an auto-upgrade channel is why the pools go with the control plane, turn it off in the configuration and with "az aks update --auto-upgrade-channel none". They then go separately.';
-const record = schemas/* record */.g1P(schemas/* string */.YjP(), schemas/* unknown */.L5J());
 /** `read` is the one that the request was decided on. */
 async function sendRequest(api, request, read) {
     try {
@@ -979,8 +979,8 @@ function withRemedy(refusal, request, read) {
 function requests_withVersion(pool, version, settings) {
     const edit = settings.find(({ name }) => name === UPGRADE_SETTINGS)?.request;
     const upgradeSettings = edit && {
-        ...record.catch({}).parse(pool.upgradeSettings),
-        ...record.parse(JSON.parse(edit)),
+        ...common_values/* record */.g1.catch({}).parse(pool.upgradeSettings),
+        ...common_values/* record */.g1.parse(JSON.parse(edit)),
     };
     return {
         ...pool,
@@ -1023,7 +1023,7 @@ function hasChanged(cluster, read) {
 /** The Azure CLI and the provider take these parts out too, as AKS may refuse them. */
 function toWritable({ identity, ...document }, edits) {
     const properties = { ...(0,omit/* omit */.c)(document.properties, ['servicePrincipalProfile']), ...edits };
-    const { data } = schemas/* looseObject */._H3({ userAssignedIdentities: record }).safeParse(identity);
+    const { data } = schemas/* looseObject */._H3({ userAssignedIdentities: common_values/* record */.g1 }).safeParse(identity);
     const emptied = data && {
         ...data,
         userAssignedIdentities: (0,mapValues/* mapValues */.L)(data.userAssignedIdentities, () => ({})),
@@ -1083,8 +1083,6 @@ function newVersionFor({ unit, version: wanted, isPinned }, has, { cluster, offe
     return wouldLead ? masters : (0,model_version/* formatVersion */.qh)(wanted);
 }
 
-// EXTERNAL MODULE: ./src/platforms/aks/resources.ts
-var resources = __webpack_require__(92855);
 // EXTERNAL MODULE: ./src/http/client.ts + 2 modules
 var http_client = __webpack_require__(80599);
 // EXTERNAL MODULE: ./src/platforms/common/tokens.ts
@@ -1567,7 +1565,6 @@ class Session {
 
 
 
-
 const ID_TOKEN_EXPIRED = 'AADSTS700024';
 /** The part of the platform that talks to Azure. Its maps are by cluster, for the length of the step. */
 class AksClient {
@@ -1612,9 +1609,9 @@ class AksClient {
         }
         return this.session.expiry;
     }
-    async interpret(plan, signal) {
+    async interpret(clusters, plan, signal) {
         const intents = [];
-        for (const ref of (0,resources/* discover */.k4)(plan.resources)) {
+        for (const ref of clusters) {
             if (await this.checkAccess(ref, signal)) {
                 intents.push(intentOfUnreached(ref, plan));
                 continue;

@@ -9,7 +9,7 @@ import { aksUpgrade, expectAllOn, ORIGIN, useAzureLogin } from '../aks-world.js'
 import { reactSlowly } from './bad-upgrades.js';
 import * as neighbours from './neighbours.js';
 import { play } from './play.js';
-import { disturbHooksAndRepository } from './pools-rollout.js';
+import { disturbHooksAndRepository, randomInputs } from './pools-rollout.js';
 import * as runs from './run-faults.js';
 import { flipSwitches, Storm, WORKFLOW_VARIANTS } from './storm.js';
 
@@ -63,15 +63,7 @@ function build(seed, random, to) {
     },
     {
       seed,
-      inputs: {
-        ...inputs,
-        'time-budget': random.pick(['25m', '45m', '2h']),
-        'max-failures': random.pick(['0', '1']),
-        'health-check': random.pick(['', 'check']),
-        'parallel-pools': random.pick(['1', 'all']),
-        canary: random.pick(['0', '1']),
-        ...(hasCarelessWatchdog && random.chance(0.6) && { window: neighbours.WINDOW }),
-      },
+      inputs: { ...inputs, ...randomInputs(random, hasCarelessWatchdog) },
       workflow: random.pick(WORKFLOW_VARIANTS),
       timing,
       switches: flipSwitches(SWITCHES, random),

@@ -1,5 +1,5 @@
 import type { ClusterRef } from '../../rollout/model/cluster.js';
-import type { Change, Intent, Plan } from '../../rollout/model/plan.js';
+import { areInSameModule, type Change, type Intent, type Plan } from '../../rollout/model/plan.js';
 import { listOf } from '../../rollout/model/text.js';
 import { textOf } from '../common/values.js';
 import {
@@ -20,10 +20,10 @@ const ACTION_TYPE = 'azapi_resource_action';
  */
 export function triggersOf({ change, version }: Edit, changes: readonly Change[]): Change[] {
   if (change.cause?.reason !== 'replace_by_triggers') return [];
-  const module = change.address.slice(0, change.address.lastIndexOf(`${change.type}.`));
   return changes.filter(
     ({ address, type, attributes }) =>
-      address.startsWith(`${module}${type}.`) &&
+      type !== 'output' &&
+      areInSameModule(address, change.address) &&
       !kindOf(type, {}) &&
       !isAzapi(type) &&
       attributes.some(({ after }) => after === version),

@@ -10,7 +10,6 @@ import { withoutKubelogin } from './kubeconfig.js';
 import { ClusterReader, isUpgradable } from './reader.js';
 import { checkReadiness } from './readiness.js';
 import { sendRequest } from './requests.js';
-import { discover } from './resources.js';
 import { Session } from './session.js';
 import { toView } from './view.js';
 
@@ -56,9 +55,13 @@ export class AksClient {
     return this.session.expiry;
   }
 
-  async interpret(plan: Plan, signal: AbortSignal): Promise<Intent[]> {
+  async interpret(
+    clusters: readonly ClusterRef[],
+    plan: Plan,
+    signal: AbortSignal,
+  ): Promise<Intent[]> {
     const intents: Intent[] = [];
-    for (const ref of discover(plan.resources)) {
+    for (const ref of clusters) {
       if (await this.checkAccess(ref, signal)) {
         intents.push(intentOfUnreached(ref, plan));
         continue;

@@ -30,7 +30,8 @@ export class AksPlatform implements Platform {
 
   async interpret(plan: Plan, signal: AbortSignal) {
     const clusters = discover(plan.resources);
-    const intents = clusters.length > 0 ? await (await this.client()).interpret(plan, signal) : [];
+    const intents =
+      clusters.length > 0 ? await (await this.client()).interpret(clusters, plan, signal) : [];
     return [...intents, ...warnOfStrangers(plan, clusters)];
   }
 

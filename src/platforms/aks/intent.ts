@@ -73,11 +73,11 @@ function intentOfHeld(
   );
   const goal = master ?? cluster.version;
   const isGoalKnown = master !== undefined || !ofMaster.some(({ isUnknown }) => isUnknown);
-  const heldAs = (...holds: Hold[]) =>
-    edits.filter((edit) =>
-      holds.some((hold) => hold === holdOf(edit, live, Boolean(master) || !isGoalKnown)),
-    );
+  const holds = edits.map((edit) => holdOf(edit, live, Boolean(master) || !isGoalKnown));
+  const heldAs = (...kinds: (Hold | undefined)[]) =>
+    edits.filter((_, at) => kinds.includes(holds[at]));
   const held = heldAs('master', 'roll', 'early', 'unknown');
+  const upgrades = heldAs('master', 'roll');
 
   const replaced = changes.flatMap((change) => replacedPoolOf(change) ?? []);
   const resuming = findResuming(changes, live, replaced);
@@ -100,8 +100,7 @@ function intentOfHeld(
     master,
     providerRolls: addresses.length > 0,
     isFirm: true,
-    isStaged:
-      master && plan.changes.some((one) => hasMoreThanVersions(one, heldAs('master', 'roll'))),
+    isStaged: master && plan.changes.some((one) => hasMoreThanVersions(one, upgrades)),
     pins: heldAs('roll').map(({ pool = '', version }) => ({
       clusterId,
       pool,

@@ -17,7 +17,7 @@ import {
   type Version,
 } from '../../rollout/model/version.js';
 import { Refused } from '../common/api.js';
-import { blocksOf, textOf } from '../common/values.js';
+import { blocksOf, record, textOf } from '../common/values.js';
 import type { AksApi } from './api.js';
 import { remedyFor } from './errors.js';
 import { LONG_TERM_SUPPORT } from './master.js';
@@ -32,8 +32,6 @@ const CHANGED: CloudResponse = { answer: 'busy', detail: 'it has changed since i
 
 const WITHOUT_CHANNEL =
   'If an auto-upgrade channel is why the pools go with the control plane, turn it off in the configuration and with "az aks update --auto-upgrade-channel none". They then go separately.';
-
-const record = z.record(z.string(), z.unknown());
 
 /** `read` is the one that the request was decided on. */
 export async function sendRequest(

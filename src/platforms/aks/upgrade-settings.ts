@@ -1,8 +1,7 @@
 import { isEqual } from 'es-toolkit';
-import { z } from 'zod';
 import type { Pace, PoolSetting } from '../../rollout/model/cluster.js';
 import type { Values } from '../../rollout/model/plan.js';
-import { blocksOf, isBlank } from '../common/values.js';
+import { blocksOf, isBlank, record } from '../common/values.js';
 import { isAzapi, valueAt, type Edit } from './declarations.js';
 import { sizeOf, upgradeSettings, type AgentPool, type UpgradeSettings } from './replies.js';
 
@@ -66,7 +65,7 @@ export function describeSettings(settings: UpgradeSettings): string {
 function editedFields({ change: { type, before, after }, prefix }: Edit): Values {
   if (isAzapi(type)) {
     const wanted = valueAt(after, `${prefix}upgradeSettings`);
-    const fields = z.record(z.string(), z.unknown()).catch({}).parse(wanted);
+    const fields = record.catch({}).parse(wanted);
     return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== null));
   }
   const blockIn = (values: Values) => blocksOf(valueAt(values, prefix + UPGRADE_SETTINGS))[0];

@@ -33,7 +33,9 @@ export function isBlank(value: unknown): boolean {
   return !value || (typeof value === 'object' && Object.keys(value).length === 0);
 }
 
-const blocks = z.array(z.record(z.string(), z.unknown())).catch([]);
+export const record = z.record(z.string(), z.unknown());
+
+const blocks = z.array(record).catch([]);
 
 export function blocksOf(value: unknown): Values[] {
   return blocks.parse(value);

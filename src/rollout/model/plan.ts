@@ -182,6 +182,8 @@ export interface Review {
   readonly digest: string;
   readonly changes: readonly ReviewedChange[];
   readonly intents: readonly Intent[];
+  /** By address, the changes that may be triggers, each with the triggered replacements in its module. */
+  readonly triggers: ReadonlyMap<string, readonly string[]>;
   /** For each address of an intent, a trigger or what that replaces, the changes that depend on it. */
   readonly dependents: ReadonlyMap<string, readonly string[]>;
   /** The state still records a version that the cloud has left. */
@@ -222,4 +224,15 @@ export interface Verdict {
 /** Every computed attribute changes in a replacement, so only those that force it are named. */
 export function changedPaths({ attributes, cause }: Change): readonly string[] {
   return cause?.paths.length ? cause.paths : attributes.map(({ path }) => path);
+}
+
+const MODULE = /^(module\.[^.[]+(\[(\d+|"(\\.|[^"\\])*")\])?\.)*/;
+
+export function areInSameModule(address: string, other: string): boolean {
+  return MODULE.exec(address)?.[0] === MODULE.exec(other)?.[0];
+}
+
+/** The addresses, and the changes that depend on them. */
+export function withDependents(addresses: readonly string[], { dependents }: Review): string[] {
+  return addresses.flatMap((address) => [address, ...(dependents.get(address) ?? [])]);
 }

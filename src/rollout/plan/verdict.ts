@@ -1,6 +1,12 @@
 import { findingsThatStop } from '../model/findings.js';
 import { masterIsBehind, type ClusterScope } from '../model/goal.js';
-import type { Intent, Review, ReviewedChange, Verdict } from '../model/plan.js';
+import {
+  withDependents,
+  type Intent,
+  type Review,
+  type ReviewedChange,
+  type Verdict,
+} from '../model/plan.js';
 import type { StopRequest } from '../model/ports.js';
 import { currentScope, isFinished, masterMayMove } from '../model/status.js';
 import { minorsAhead } from '../model/version.js';
@@ -25,8 +31,7 @@ export function judge(review: Review, context: PlanContext): Verdict {
   const perpetual = findPerpetual(real, context.progress.terraform);
   const settled = new Set(perpetual);
   const pending = real.filter((change) => !settled.has(change));
-  const reachOf = ({ addresses }: Intent) =>
-    addresses.flatMap((one) => [one, ...(review.dependents.get(one) ?? [])]);
+  const reachOf = ({ addresses }: Intent) => withDependents(addresses, review);
 
   // Noise runs only with something that depends on it, or with a plan that cannot be split.
   const due = new Set(pending.map(({ address }) => address));
@@ -38,13 +43,16 @@ export function judge(review: Review, context: PlanContext): Verdict {
   const foreign: Intent[] = [];
   const held: Intent[] = [];
   const postponed: Intent[] = [];
+  const hasOtherChanges = () => {
+    const withUpgrades = withTriggers(upgrades.flatMap(reachOf), review);
+    return pending.some(({ address, type }) => type !== 'output' && !withUpgrades.has(address));
+  };
   // Where a finding would stop an upgrade, the plan's other changes go first, as they may be the remedy.
-  const withUpgrades = withTriggers(upgrades.flatMap(reachOf), review);
   const awaitsRemedy = (intent: Intent, scope: ClusterScope) =>
     intent.masterByApply !== undefined &&
     findingsThatStop(scope.inspection, context.policy).length > 0 &&
     !context.cannotTarget &&
-    pending.some(({ address, type }) => type !== 'output' && !withUpgrades.has(address));
+    hasOtherChanges();
   // A pool may be deleted to make way for another, and must not go before that one exists.
   const awaitsNewPool = ({ clusterId }: Intent, late: readonly Intent[]) => {
     const waiting = late.filter((one) => one.clusterId === clusterId).flatMap(reachOf);
