@@ -139,6 +139,37 @@ describe.each(PROGRAMS)('the stand-in and %s', (program) => {
     expectSameEvents(await both('apply', '-json', 'PLAN'));
   });
 
+  test('replace a resource when its trigger changes, and not when that is created', async () => {
+    const { root, standIn, both } = await twins(program);
+    const [trigger, user] = ['terraform_data.trigger', 'terraform_data.user'];
+    const withTrigger = (input) => `
+resource "terraform_data" "trigger" { input = "${input}" }
+resource "terraform_data" "user" {
+  lifecycle { replace_triggered_by = [${trigger}] }
+}`;
+    async function expectActionsOfUser(actions) {
+      await both('plan', '-json', '-out=PLAN');
+      for (const text of await both('show', '-json', 'PLAN')) {
+        const { change } = JSON.parse(text).resource_changes.find((one) => one.address === user);
+        expect(change.actions).toEqual(actions);
+      }
+      await both('apply', '-json', 'PLAN');
+    }
+    root.write('main.tf', 'resource "terraform_data" "user" {}');
+    standIn.add(user);
+    await both('init');
+    await expectActionsOfUser(['create']);
+
+    root.write('main.tf', withTrigger('1'));
+    standIn.add(trigger, { input: '1' });
+    standIn.edit(user, {}, { dependsOn: [trigger], replaceTriggeredBy: trigger });
+    await expectActionsOfUser(['no-op']);
+
+    root.write('main.tf', withTrigger('2'));
+    standIn.edit(trigger, { input: '2' });
+    await expectActionsOfUser(['delete', 'create']);
+  });
+
   test('take variables on the same commands', async () => {
     const { root, standIn, both } = await twins(program);
     root.write('main.tf', 'variable "name" {}\nresource "terraform_data" "a" {}');

@@ -124,7 +124,9 @@ test('a first localDNSProfile waits for the window', async () => {
 test("the old module's keepers wait with its versions, so a partial apply loses no upgrade", async () => {
   const { world, cluster, terraform } = aksUpgrade({ layout: 'old module' });
   terraform.add('module.aks-1.dns_record.www', {});
-  expectChainToComplete(await world.settle());
+  const jobs = await world.settle();
+  expectChainToComplete(jobs);
+  expect(warningsIn(jobs)).not.toMatch(/replace_triggered_by/);
   expect(terraform.applied[0]).toEqual(['module.aks-1.dns_record.www']);
   expectAllOn(cluster);
   expectEachNodeReplaced(cluster);

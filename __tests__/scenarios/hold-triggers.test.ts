@@ -1,25 +1,112 @@
 // Replacements through `replace_triggered_by` that wait for a held change.
 import { describe, expect, test } from 'vitest';
-import { eksUpgrade, requestsOf } from '../support/eks-world.js';
+import { addEksCluster, eks, eksUpgrade, requestsOf } from '../support/eks-world.js';
 import { expectChainToComplete, expectFailure } from '../support/expectations.js';
 import { warningsIn } from '../support/meanwhile.js';
-import { rkeMerged } from '../support/workload-worlds.js';
+import { gkeMerged, ibmMerged, rkeMerged } from '../support/workload-worlds.js';
 
 const SMOKE = 'null_resource.smoke';
 const AT_RISK = /null_resource\.smoke.*replace_triggered_by.*-replace/;
 
 /** Returns a test of whether the resource has been replaced since. */
 function addSmokeTest(terraform, after, trigger) {
-  terraform.existing(SMOKE, {}, { dependsOn: [after, trigger], replaceTriggeredBy: trigger });
+  terraform.existing(
+    SMOKE,
+    {},
+    { dependsOn: [after, trigger].flat(), replaceTriggeredBy: trigger },
+  );
   const { id } = terraform.stored(SMOKE);
   return () => terraform.stored(SMOKE).id !== id;
 }
 
-function editRevision(terraform) {
-  terraform.existing('terraform_data.revision', { input: '1' });
-  terraform.edit('terraform_data.revision', { input: '2' });
-  return 'terraform_data.revision';
+function editValue(terraform, address, ...dependsOn) {
+  terraform.existing(address, { input: '1' }, { dependsOn });
+  terraform.edit(address, { input: '2' });
+  return address;
 }
+
+const editRevision = (terraform) => editValue(terraform, 'terraform_data.revision');
+
+test.each([
+  ['IBM', ibmMerged],
+  ['GKE', gkeMerged],
+])('on %s, a trigger and a value before it wait with their replacement', async (_, merged) => {
+  const { world } = merged({}, '1.33');
+  const { terraform } = world;
+  const all = Object.keys(terraform.configuration.resources);
+  const trigger = editValue(
+    terraform,
+    'terraform_data.revision',
+    editValue(terraform, 'random_id.a'),
+  );
+  const wasReplaced = addSmokeTest(terraform, all, trigger);
+  expectChainToComplete(await world.settle());
+  expect(wasReplaced()).toBe(true);
+});
+
+describe('a trigger holds back no other change', () => {
+  test('such as the one that lets a drain through', async () => {
+    const { world, cluster, terraform } = eksUpgrade({ groups: [{ name: 'web' }] });
+    const trigger = editRevision(terraform);
+    const app = editValue(terraform, 'helm_release.app', cluster.address, trigger);
+    addSmokeTest(terraform, [cluster.addressOf('web'), app], trigger);
+    Object.defineProperty(cluster.model.fates, 'pool', {
+      get: () => (terraform.stored(app).input === '2' ? [] : [{ fate: 'fail' }]),
+    });
+    const jobs = await world.settle();
+    expectChainToComplete(jobs);
+    expect(warningsIn(jobs)).toMatch(AT_RISK);
+  });
+
+  test('for the sake of a cluster outside "clusters"', async () => {
+    const groups = [{ name: 'web' }];
+    const { world, cluster, terraform } = eksUpgrade({ groups }, { inputs: { clusters: 'eks-1' } });
+    const other = addEksCluster(world, { groups });
+    other.bump();
+    const trigger = editRevision(terraform);
+    const own = editValue(terraform, 'helm_release.own', cluster.address, trigger);
+    addSmokeTest(terraform, other.address, trigger);
+    const jobs = await world.settle();
+    expectChainToComplete(jobs);
+    expect(terraform.stored(own).input).toBe('2');
+    expect(warningsIn(jobs)).toMatch(AT_RISK);
+  });
+});
+
+test('a trigger that is triggered itself does not wait, so its own replacement is made', async () => {
+  const { world, cluster, terraform } = eksUpgrade({ groups: [{ name: 'web' }] });
+  const [file, deploy] = [editValue(terraform, 'local_file.config'), 'null_resource.deploy'];
+  terraform.existing(deploy, {}, { dependsOn: [file], replaceTriggeredBy: file });
+  const { id } = terraform.stored(deploy);
+  addSmokeTest(terraform, cluster.addressOf('web'), deploy);
+  const jobs = await world.settle();
+  expectChainToComplete(jobs);
+  expect(terraform.stored(deploy).id).not.toBe(id);
+  expect(warningsIn(jobs)).toMatch(AT_RISK);
+});
+
+describe('a warning names a replacement', () => {
+  test('that the held pool triggers, though a value waits with it', async () => {
+    const { world, cluster, terraform } = eksUpgrade({ groups: [{ name: 'web' }] });
+    addSmokeTest(terraform, editValue(terraform, 'random_password.db'), cluster.addressOf('web'));
+    expect(warningsIn(await world.settle())).toMatch(AT_RISK);
+  });
+
+  test('behind a cluster that waits for the window, if its trigger is of another type', async () => {
+    const { world } = rkeMerged({ window: '22:00-04:00 UTC' });
+    addSmokeTest(world.terraform, 'rke_cluster.c', editValue(world.terraform, 'local_file.config'));
+    expect(warningsIn(await world.settle())).toMatch(AT_RISK);
+  });
+
+  test('of a pool that waits for the window, if its trigger is of another type', async () => {
+    const inputs = { window: '22:00-04:00', 'allow-destroy': 'aws_eks_node_group.eks-1-web' };
+    const { world, cluster, terraform } = eks({ groups: [{ name: 'web' }] }, { inputs });
+    const trigger = editValue(terraform, 'aws_ssm_parameter.bootstrap');
+    const options = { dependsOn: [cluster.address, trigger], replaceTriggeredBy: trigger };
+    terraform.edit(cluster.addressOf('web'), {}, options);
+    expect(warningsIn(await world.settle())).toMatch(/eks-1-web has to wait.*replace_triggered_by/);
+  });
+});
 
 describe('a value that a held pool waits for is applied first', () => {
   function releaseFromAnotherResource() {
@@ -39,7 +126,6 @@ describe('a value that a held pool waits for is applied first', () => {
     expectChainToComplete(jobs);
     expect(requestsOf(aws)).toEqual(['master 1.32', 'web']);
     expect(wasReplaced()).toBe(true);
-    expect(warningsIn(jobs)).not.toMatch(AT_RISK);
   });
 
   test('and a replacement that the pool itself triggers is named in a warning', async () => {
@@ -60,6 +146,14 @@ describe('beside an upgrade that only an apply can make', () => {
     addSmokeTest(world.terraform, 'rke_cluster.c', editRevision(world.terraform));
     expectFailure((await world.settle()).at(-1), 'preflight-failed', /metal is not ready/);
     expect(masterWrites()).toEqual([]);
+  });
+
+  test('a replacement that waits for the window with its trigger gets no warning', async () => {
+    const { world } = rkeMerged({ window: '22:00-04:00 UTC' });
+    addSmokeTest(world.terraform, 'rke_cluster.c', editRevision(world.terraform));
+    const jobs = await world.settle();
+    expect([jobs.at(-1).outputs.status, world.terraform.applied]).toEqual(['waiting', []]);
+    expect(warningsIn(jobs)).not.toMatch(AT_RISK);
   });
 
   test('the replacement is made, with no warning', async () => {

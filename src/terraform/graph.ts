@@ -19,12 +19,13 @@ export function findDependents(
 ): Map<string, string[]> {
   const edges = groupBy([...dot.matchAll(EDGE)], ([, , to = '']) => nameOf(to));
   const users = mapValues(edges, (own) => own.map(([, from = '']) => nameOf(from)));
+  const blocks = among.map(blockOf);
   return new Map(
     addresses.map((address) => {
       const reached = new Set(users[blockOf(address)]);
       if (reached.size === 0) return [address, [...among]];
       for (const node of reached) for (const user of users[node] ?? []) reached.add(user);
-      return [address, among.filter((other) => reached.has(blockOf(other)))];
+      return [address, among.filter((_, at) => reached.has(blocks[at] ?? ''))];
     }),
   );
 }

@@ -33,7 +33,9 @@ export function makePlan({ configuration, backend, cloud, behaviourOf }, call) {
     const change = planChange(address, declared, instances[address], {
       variables,
       replace,
-      isTriggered: /create|update/.test(changeOf(declared?.options.replaceTriggeredBy)?.actions),
+      isTriggered: /delete,create|create,delete|update/.test(
+        changeOf(declared?.options.replaceTriggeredBy)?.actions,
+      ),
       behaviourOf,
       refs,
     });

@@ -182,8 +182,6 @@ export interface Review {
   readonly digest: string;
   readonly changes: readonly ReviewedChange[];
   readonly intents: readonly Intent[];
-  /** By address, the changes that may be triggers, each with the triggered replacements in its module. */
-  readonly triggers: ReadonlyMap<string, readonly string[]>;
   /** For each address of an intent, a trigger or what that replaces, the changes that depend on it. */
   readonly dependents: ReadonlyMap<string, readonly string[]>;
   /** The state still records a version that the cloud has left. */

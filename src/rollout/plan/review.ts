@@ -6,7 +6,7 @@ import { findDestructive } from './destroy.js';
 import { fingerprintOf, NO_EDITS, reviewEdits, withEdits } from './ignored-edits.js';
 import { isNoise } from './noise.js';
 import { askPlatforms, checkSelection, selectClusters, type ReviewContext } from './selection.js';
-import { findPossibleTriggers } from './triggers.js';
+import { findTriggersAndReplacements } from './triggers.js';
 
 /** Whether the provider would move a master or a worker, rather than only edit a pool. */
 export function isUpgrade({ master, providerRolls = false, onlyByApply = false }: Intent): boolean {
@@ -52,7 +52,6 @@ export async function reviewPlan(
     ...intents.filter(isUpgrade).flatMap((intent) => intent.addresses),
     ...endless.map(({ address }) => address),
   ];
-  const triggers = findPossibleTriggers(changes);
   const changed = changes.filter(({ type }) => type !== 'output').map(({ address }) => address);
   const mayHaveDependents = holdable.some((held) => changed.some((other) => other !== held));
   const fingerprints = changes.flatMap((change) => (change.noise ? [] : change.fingerprints));
@@ -64,9 +63,12 @@ export async function reviewPlan(
     changes,
     intents,
     digest: terraform.digest([...fingerprints, ...edits.apiEdits.map(fingerprintOf)]),
-    triggers,
     dependents: mayHaveDependents
-      ? await terraform.findDependents(union(holdable, [...triggers].flat(2)), changed, signal)
+      ? await terraform.findDependents(
+          union(holdable, findTriggersAndReplacements(changes)),
+          changed,
+          signal,
+        )
       : new Map(),
     stateIsBehind: plan.drift.some((change) => classify(change)?.versioned),
     grownOutside: plan.drift.flatMap((one) =>

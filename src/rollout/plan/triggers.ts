@@ -3,60 +3,79 @@ import {
   withDependents,
   type Change,
   type Review,
+  type ReviewedChange,
   type Verdict,
 } from '../model/plan.js';
 
 // `replace_triggered_by` fires only in the plan that changes the trigger. If the trigger were applied
 // while the resource that it replaces waits, no later plan would show that replacement.
+// A plan does not say which resource is the trigger.
 
-/** These only store values, so they can wait. A plan does not say which resource is a trigger. */
+/** These only store values, so they can wait. */
 const STORES_VALUES = /^(null_resource|terraform_data|time_static|random_\w+)$/;
 
-const findTriggered = (changes: readonly Change[]) =>
-  changes.flatMap(({ address, cause }) => (cause?.reason === 'replace_by_triggers' ? address : []));
+const addressOf = ({ address }: Change) => address;
 
-export function findPossibleTriggers(changes: readonly Change[]): Review['triggers'] {
+const findTriggered = (changes: readonly Change[]) =>
+  changes.filter(({ cause }) => cause?.reason === 'replace_by_triggers').map(addressOf);
+
+const mayTrigger = ({ address, type, action }: Change, replacement: string) =>
+  (action === 'update' || action === 'replace') &&
+  type !== 'output' &&
+  address !== replacement &&
+  areInSameModule(address, replacement);
+
+const triggersOf = (replacement: string, { changes, dependents }: Review) =>
+  changes.filter(
+    (one) => mayTrigger(one, replacement) && dependents.get(one.address)?.includes(replacement),
+  );
+
+/** The addresses whose dependents this file needs. */
+export function findTriggersAndReplacements(changes: readonly Change[]): string[] {
   const triggered = findTriggered(changes);
-  const entries = changes
-    .filter(({ type }) => STORES_VALUES.test(type))
-    .map(({ address }) => {
-      const own = triggered.filter((one) => one !== address && areInSameModule(one, address));
-      return [address, own] as const;
-    });
-  return new Map(entries.filter(([, own]) => own.length > 0));
+  const triggers = changes.filter((change) => triggered.some((one) => mayTrigger(change, one)));
+  return [...triggers.map(addressOf), ...triggered];
 }
 
 /**
- * Adds the triggers of the addresses that wait, and whatever depends on those triggers. One that a
- * cluster or pool needs goes first all the same, as the hold may be waiting for its value.
+ * Adds the triggers of the addresses that wait, unless another change would have to wait for them:
+ * it may be a remedy, or have to come before the nodes.
  */
-export function withTriggers(addresses: readonly string[], review: Review) {
-  const { changes, triggers } = review;
+export function withTriggers(addresses: readonly string[], review: Review): Set<string> {
   const waiting = new Set(addresses);
-  const clustersAndPools = changes.filter(({ traits }) => traits).map(({ address }) => address);
-  for (let known = 0; known < waiting.size;) {
-    known = waiting.size;
-    for (const [trigger, own] of triggers) {
-      const reach = new Set(withDependents([trigger], review));
-      const replaced = own.filter((one) => waiting.has(one) && reach.has(one));
-      if (replaced.length === 0) continue;
-      const waitsAnyway = new Set(withDependents(replaced, review));
-      if (clustersAndPools.some((one) => reach.has(one) && !waitsAnyway.has(one))) continue;
-      for (const address of reach) waiting.add(address);
-    }
-  }
+  const triggered = findTriggered(review.changes);
+  const replacements = triggered.filter((one) => waiting.has(one));
+  const stores = review.changes
+    // One that is triggered itself could lose its own replacement by waiting.
+    .filter(({ type, address }) => STORES_VALUES.test(type) && !triggered.includes(address))
+    .filter((one) => canWaitFor(replacements, one, review));
+  const noise = review.changes.filter((one) => one.noise);
+  const mayWait = new Set([...waiting, ...[...stores, ...noise].map(addressOf)]);
+  for (const { address } of stores)
+    if (withDependents([address], review).every((one) => mayWait.has(one))) waiting.add(address);
   return waiting;
 }
 
-/** The replacements that wait with no trigger that is known to wait too. */
-export function findReplacementsAtRisk({ deferred, held, postponed }: Verdict, review: Review) {
-  const { triggers, dependents } = review;
-  const kept = new Set([
-    ...[...held, ...postponed].flatMap(({ addresses }) => addresses),
-    ...deferred.flatMap(
-      ({ address }) =>
-        triggers.get(address)?.filter((one) => dependents.get(address)?.includes(one)) ?? [],
-    ),
-  ]);
-  return findTriggered(deferred).filter((address) => !kept.has(address));
+/** Not if a cluster or pool needs it, as the hold may be waiting for its value. */
+function canWaitFor(replacements: readonly string[], trigger: Change, review: Review): boolean {
+  const reach = new Set(withDependents([trigger.address], review));
+  const own = replacements.filter((one) => mayTrigger(trigger, one) && reach.has(one));
+  const waitsAnyway = new Set(withDependents(own, review));
+  const needsIt = ({ address, traits }: ReviewedChange) =>
+    traits && reach.has(address) && !waitsAnyway.has(address);
+  return own.length > 0 && !review.changes.some(needsIt);
+}
+
+/** The replacements that wait, while what may be their trigger is applied, or is made by the action. */
+export function findReplacementsAtRisk({ apply, deferred, held }: Verdict, review: Review) {
+  const isHeld = ({ address }: Change) => held.some(({ addresses }) => addresses.includes(address));
+  const goesFirst = (change: ReviewedChange) =>
+    apply.includes(change) || (isHeld(change) && change.action === 'update');
+  // A platform may hold a resource that only sends a version, together with its trigger.
+  const isHeldAside = (change: ReviewedChange) => isHeld(change) && !change.traits;
+  const senders = findTriggered(deferred.filter(isHeldAside));
+  return findTriggered(deferred).filter((address) => {
+    const triggers = triggersOf(address, review);
+    return triggers.some(goesFirst) && !(senders.includes(address) && triggers.some(isHeldAside));
+  });
 }

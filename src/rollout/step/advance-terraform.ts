@@ -102,9 +102,9 @@ function recordVerdict(review: Review, verdict: Verdict, draft: Draft): void {
     terraform.approved = union(terraform.approved, passed);
   }
   const atRisk = listOf(findReplacementsAtRisk(verdict, review));
-  if (atRisk && verdict.held.length > 0) {
+  if (atRisk) {
     draft.journal.warn(
-      `The replacement of ${atRisk} waits for the upgrade, and replace_triggered_by may not fire again after it. If the last plan lacks it, run terraform apply with -replace.`,
+      `The replacement of ${atRisk} has to wait, and replace_triggered_by may not fire again. If no later plan has it, run terraform apply with -replace.`,
     );
   }
   draft.journal.report({ kind: 'judged', review, verdict });
