@@ -87,6 +87,56 @@ describe('in the old module, no keeper goes before the resource that it triggers
   });
 });
 
+describe("in the old module, a pool that comes after the control plane's version", () => {
+  const WEB = `${MODULE}azurerm_kubernetes_cluster_node_pool.aks-1-web`;
+  const upgrade = () => aksUpgrade({ layout: 'old module' }, { inputs: { 'allow-destroy': WEB } });
+
+  test('is rebuilt in the same merge', async () => {
+    const { world, cluster } = upgrade();
+    cluster.editPool('web', { vm_size: 'Standard_D8s_v5', temporary_name_for_rotation: 'spare' });
+    expectChainToComplete(await world.settle());
+    expect(cluster.pool('web').properties.vmSize).toBe('Standard_D8s_v5');
+    expectAllOn(cluster);
+  });
+
+  test('is replaced in the same merge, and not upgraded first', async () => {
+    const { world, cluster, azure, terraform } = upgrade();
+    terraform.taint(WEB);
+    expectChainToComplete(await world.settle());
+    expect(upgradesOf(azure)).toEqual(['master 1.32.6', 'system 1.32.6', 'batch 1.32.6']);
+    expectAllOn(cluster);
+  });
+
+  test('is replaced by the keeper of its name, though the cluster depends on that too', async () => {
+    const { world, cluster, terraform } = upgrade();
+    const keeper = `${MODULE}null_resource.pool_name_keeper`;
+    terraform.existing(keeper, { triggers: { pool_name: 'web' } }, { forceNew: ['triggers'] });
+    terraform.edit(keeper, { triggers: { pool_name: 'shop' } });
+    terraform.edit(cluster.address, { tags: { team: 'shop' } }, { dependsOn: [keeper] });
+    const dependsOn = [cluster.address, keeper, `${MODULE}azapi_update_resource.version-master`];
+    terraform.edit(WEB, {}, { dependsOn, replaceTriggeredBy: keeper });
+    expectChainToComplete(await world.settle());
+    expect(terraform.applied.flat()).toContain(WEB);
+    expectAllOn(cluster);
+  });
+});
+
+test.each([
+  ['terraform_data.revision', '2'],
+  ['local_file.version', '1.32.6'],
+])('%s waits with the version that it triggers, and so does what needs it', async (name, input) => {
+  const { world, cluster, terraform } = aksUpgrade({ layout: 'old module' });
+  const [trigger, sender] = [MODULE + name, `${MODULE}azapi_update_resource.version-web`];
+  terraform.existing(trigger, { input: '1' });
+  terraform.edit(trigger, { input });
+  terraform.add('helm_release.app', {}, { dependsOn: [trigger] });
+  const dependsOn = [trigger, `${MODULE}azapi_update_resource.version-master`];
+  terraform.edit(sender, {}, { dependsOn, replaceTriggeredBy: trigger });
+  expectChainToComplete(await world.settle());
+  expect(terraform.applied.at(-1)).toEqual(expect.arrayContaining([trigger, sender]));
+  expectAllOn(cluster);
+});
+
 test('a rebuild does not release the version that another resource sends to that pool', async () => {
   const pools = [{ name: 'system' }, { name: 'web', version: '1.31.9' }];
   const { world, cluster, azure, terraform } = aks({

@@ -92,6 +92,16 @@ describe('a warning names a replacement', () => {
     expect(warningsIn(await world.settle())).toMatch(AT_RISK);
   });
 
+  test('whose trigger is an ignored diff that another change takes along', async () => {
+    const inputs = { 'ignore-diffs': 'module.app.local_file.config:input' };
+    const { world, cluster, terraform } = eksUpgrade({ groups: [{ name: 'web' }] }, { inputs });
+    const trigger = editValue(terraform, 'module.app.local_file.config');
+    editValue(terraform, 'helm_release.app', trigger);
+    const dependsOn = [cluster.addressOf('web'), trigger];
+    terraform.existing(`module.app.${SMOKE}`, {}, { dependsOn, replaceTriggeredBy: trigger });
+    expect(warningsIn(await world.settle())).toMatch(AT_RISK);
+  });
+
   test('behind a cluster that waits for the window, if its trigger is of another type', async () => {
     const { world } = rkeMerged({ window: '22:00-04:00 UTC' });
     addSmokeTest(world.terraform, 'rke_cluster.c', editValue(world.terraform, 'local_file.config'));

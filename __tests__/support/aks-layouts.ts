@@ -66,9 +66,14 @@ function declareOldModule(terraform, cluster) {
     keeper: `${prefix}null_resource.keeper-${pool?.name ?? 'master'}`,
     sender: `${prefix}azapi_update_resource.version-${pool?.name ?? 'master'}`,
   }));
+  const pause = `${prefix}time_sleep.interval_before_cluster_update`;
   for (const { pool, keeper, sender } of parts) {
     const version = (pool ?? model).spelling;
     terraform.existing(keeper, { triggers: { version } }, { forceNew: ['triggers'] });
+    if (!pool) {
+      const options = { dependsOn: [declared.address, keeper], replaceTriggeredBy: keeper };
+      terraform.existing(pause, { create_duration: '30s' }, options);
+    }
     const attributes = {
       type: pool ? POOL_TYPE : CLUSTER_TYPE,
       resource_id: pool ? `${id}/agentPools/${pool.name}` : id,
@@ -77,7 +82,7 @@ function declareOldModule(terraform, cluster) {
     const dependsOn = [
       keeper,
       declared.address,
-      ...(pool ? [declared.addressOf(pool.name), parts[0].sender] : []),
+      ...(pool ? [declared.addressOf(pool.name), parts[0].sender] : [pause]),
     ];
     terraform.imported(sender, attributes, {
       dependsOn,
@@ -85,6 +90,12 @@ function declareOldModule(terraform, cluster) {
       replaceTriggeredBy: keeper,
     });
   }
+  for (const { name } of model.pools.slice(1))
+    terraform.edit(
+      declared.addressOf(name),
+      {},
+      { dependsOn: [declared.address, parts[0].sender] },
+    );
   function bump(version = '1.32.6') {
     declared.bump(version);
     for (const { pool, keeper, sender } of parts) {

@@ -327,7 +327,7 @@ function toIntents(ref, plan, live) {
     return [
         held,
         ...(disruptive.length > 0 ? [{ clusterId, addresses: disruptive, onlyByApply: true }] : []),
-        ...(0,azapi/* intentOfUnholdable */.kL)(clusterId, others),
+        ...(0,azapi/* intentOfUnholdable */.k)(clusterId, others),
     ];
 }
 function holdOf(edit, live, movesMaster) {
@@ -360,8 +360,7 @@ function intentOfHeld(clusterId, changes, plan, live) {
     const upgrades = heldAs('master', 'roll');
     const replaced = changes.flatMap((change) => replacedPoolOf(change) ?? []);
     const resuming = findResuming(changes, live, replaced);
-    const triggers = held.flatMap((edit) => (0,azapi/* triggersOf */.XJ)(edit, plan.changes));
-    const addresses = (0,model_text/* union */.KC)(addressesOf([...held.map(({ change }) => change), ...triggers]), resuming.addresses);
+    const addresses = (0,model_text/* union */.KC)(addressesOf(held.map(({ change }) => change)), resuming.addresses);
     const staying = [
         ...replaced,
         ...heldAs('unknown').map(({ pool }) => pool),

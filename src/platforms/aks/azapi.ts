@@ -1,5 +1,5 @@
 import type { ClusterRef } from '../../rollout/model/cluster.js';
-import { areInSameModule, type Change, type Intent, type Plan } from '../../rollout/model/plan.js';
+import type { Change, Intent, Plan } from '../../rollout/model/plan.js';
 import { listOf } from '../../rollout/model/text.js';
 import { textOf } from '../common/values.js';
 import {
@@ -9,26 +9,9 @@ import {
   kindOf,
   targetOfChange,
   valueAt,
-  type Edit,
 } from './declarations.js';
 
 const ACTION_TYPE = 'azapi_resource_action';
-
-/**
- * A resource that stores the version may be what has the sender replaced, whatever its type. If it
- * were applied first, no later plan would show the upgrade.
- */
-export function triggersOf({ change, version }: Edit, changes: readonly Change[]): Change[] {
-  if (change.cause?.reason !== 'replace_by_triggers') return [];
-  return changes.filter(
-    ({ address, type, attributes }) =>
-      type !== 'output' &&
-      areInSameModule(address, change.address) &&
-      !kindOf(type, {}) &&
-      !isAzapi(type) &&
-      attributes.some(({ after }) => after === version),
-  );
-}
 
 function mayUpgrade(change: Change): boolean {
   const { type, action, after } = change;

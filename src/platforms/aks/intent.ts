@@ -3,7 +3,7 @@ import type { Change, Intent, Plan } from '../../rollout/model/plan.js';
 import { union } from '../../rollout/model/text.js';
 import type { Version } from '../../rollout/model/version.js';
 import { sparePools } from '../common/pins.js';
-import { intentOfUnholdable, triggersOf } from './azapi.js';
+import { intentOfUnholdable } from './azapi.js';
 import { declarationsIn, editsIn, isAzapi, targetOfChange, type Edit } from './declarations.js';
 import { destroys, rebuiltPoolOf, takesNodesDown } from './disruptions.js';
 import { refuseVersion } from './refusals.js';
@@ -81,11 +81,7 @@ function intentOfHeld(
 
   const replaced = changes.flatMap((change) => replacedPoolOf(change) ?? []);
   const resuming = findResuming(changes, live, replaced);
-  const triggers = held.flatMap((edit) => triggersOf(edit, plan.changes));
-  const addresses = union(
-    addressesOf([...held.map(({ change }) => change), ...triggers]),
-    resuming.addresses,
-  );
+  const addresses = union(addressesOf(held.map(({ change }) => change)), resuming.addresses);
   const staying = [
     ...replaced,
     ...heldAs('unknown').map(({ pool }) => pool),

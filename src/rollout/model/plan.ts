@@ -224,12 +224,6 @@ export function changedPaths({ attributes, cause }: Change): readonly string[] {
   return cause?.paths.length ? cause.paths : attributes.map(({ path }) => path);
 }
 
-const MODULE = /^(module\.[^.[]+(\[(\d+|"(\\.|[^"\\])*")\])?\.)*/;
-
-export function areInSameModule(address: string, other: string): boolean {
-  return MODULE.exec(address)?.[0] === MODULE.exec(other)?.[0];
-}
-
 /** The addresses, and the changes that depend on them. */
 export function withDependents(addresses: readonly string[], { dependents }: Review): string[] {
   return addresses.flatMap((address) => [address, ...(dependents.get(address) ?? [])]);

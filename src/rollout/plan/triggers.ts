@@ -1,5 +1,4 @@
 import {
-  areInSameModule,
   withDependents,
   type Change,
   type Review,
@@ -11,71 +10,104 @@ import {
 // while the resource that it replaces waits, no later plan would show that replacement.
 // A plan does not say which resource is the trigger.
 
-/** These only store values, so they can wait. */
 const STORES_VALUES = /^(null_resource|terraform_data|time_static|random_\w+)$/;
+
+const MODULE = /^(module\.[^.[]+(\[(\d+|"(\\.|[^"\\])*")\])?\.)*/;
 
 const addressOf = ({ address }: Change) => address;
 
-const findTriggered = (changes: readonly Change[]) =>
-  changes.filter(({ cause }) => cause?.reason === 'replace_by_triggers').map(addressOf);
+const moduleOf = ({ address }: Change) => MODULE.exec(address)?.[0];
 
-const mayTrigger = ({ address, type, action }: Change, replacement: string) =>
-  (action === 'update' || action === 'replace') &&
-  type !== 'output' &&
-  address !== replacement &&
-  areInSameModule(address, replacement);
+const isTriggered = ({ cause }: Change) => cause?.reason === 'replace_by_triggers';
 
-const triggersOf = (replacement: string, { changes, dependents }: Review) =>
+const isStore = ({ type }: Change) => STORES_VALUES.test(type);
+
+const mayTrigger = (change: Change, replacement: Change) =>
+  (change.action === 'update' || change.action === 'replace') &&
+  change.type !== 'output' &&
+  change.address !== replacement.address &&
+  moduleOf(change) === moduleOf(replacement);
+
+const triggersOf = (replacement: Change, { changes, dependents }: Review) =>
   changes.filter(
-    (one) => mayTrigger(one, replacement) && dependents.get(one.address)?.includes(replacement),
+    (one) =>
+      mayTrigger(one, replacement) && dependents.get(one.address)?.includes(replacement.address),
   );
 
 /** The addresses whose dependents this file needs. */
 export function findTriggersAndReplacements(changes: readonly Change[]): string[] {
-  const triggered = findTriggered(changes);
+  const triggered = changes.filter(isTriggered);
   const triggers = changes.filter((change) => triggered.some((one) => mayTrigger(change, one)));
-  return [...triggers.map(addressOf), ...triggered];
+  return [...triggers, ...triggered].map(addressOf);
 }
 
-/**
- * Adds the triggers of the addresses that wait, unless another change would have to wait for them:
- * it may be a remedy, or have to come before the nodes.
- */
+/** Adds the triggers that wait with these addresses, and whatever depends on those triggers. */
 export function withTriggers(addresses: readonly string[], review: Review): Set<string> {
   const waiting = new Set(addresses);
-  const triggered = findTriggered(review.changes);
-  const replacements = triggered.filter((one) => waiting.has(one));
-  const stores = review.changes
-    // One that is triggered itself could lose its own replacement by waiting.
-    .filter(({ type, address }) => STORES_VALUES.test(type) && !triggered.includes(address))
-    .filter((one) => canWaitFor(replacements, one, review));
-  const noise = review.changes.filter((one) => one.noise);
-  const mayWait = new Set([...waiting, ...[...stores, ...noise].map(addressOf)]);
-  for (const { address } of stores)
-    if (withDependents([address], review).every((one) => mayWait.has(one))) waiting.add(address);
+  const upgrades = new Set(review.intents.flatMap((intent) => intent.addresses));
+  const isOfCluster = ({ address, traits }: ReviewedChange) =>
+    traits !== undefined || upgrades.has(address);
+  const findWaiting = (
+    canWait: (trigger: ReviewedChange, replacement: ReviewedChange) => boolean,
+  ) => {
+    const replacements = review.changes.filter(
+      (one) => isTriggered(one) && waiting.has(one.address),
+    );
+    return replacements
+      .flatMap((one) => triggersOf(one, review).filter((trigger) => canWait(trigger, one)))
+      .filter((trigger) => !holdMayNeed(trigger, replacements, review))
+      .map(addressOf);
+  };
+
+  // To lose the replacement of a pool, or of what sends a version, would make `complete` untrue.
+  for (let known = 0; known < waiting.size;) {
+    known = waiting.size;
+    const triggers = findWaiting(
+      (trigger, one) => isOfCluster(one) && (isStore(trigger) || sharesValue(trigger, one)),
+    );
+    for (const address of withDependents(triggers, review)) waiting.add(address);
+  }
+
+  // For any other, no further change waits: it may be a remedy, or have to come before the nodes.
+  // A store that is triggered itself could lose its own replacement by waiting.
+  const stores = findWaiting((trigger) => isStore(trigger) && !isTriggered(trigger));
+  const noise = review.changes.filter((one) => one.noise).map(addressOf);
+  const mayWait = new Set([...waiting, ...stores, ...noise]);
+  for (const store of stores)
+    if (withDependents([store], review).every((one) => mayWait.has(one))) waiting.add(store);
   return waiting;
 }
 
-/** Not if a cluster or pool needs it, as the hold may be waiting for its value. */
-function canWaitFor(replacements: readonly string[], trigger: Change, review: Review): boolean {
+/** Whether it is no cluster or pool, and gets a value that the replacement gets too, such as a version. */
+function sharesValue({ traits, attributes }: ReviewedChange, replacement: Change): boolean {
+  const values = replacement.attributes.map(({ after }) => after);
+  return (
+    !traits && attributes.some(({ after }) => typeof after === 'string' && values.includes(after))
+  );
+}
+
+/** A hold may last until a pool behind the trigger has changed, or until a cluster's values are known. */
+function holdMayNeed(trigger: Change, replacements: readonly Change[], review: Review): boolean {
   const reach = new Set(withDependents([trigger.address], review));
-  const own = replacements.filter((one) => mayTrigger(trigger, one) && reach.has(one));
-  const waitsAnyway = new Set(withDependents(own, review));
-  const needsIt = ({ address, traits }: ReviewedChange) =>
-    traits && reach.has(address) && !waitsAnyway.has(address);
-  return own.length > 0 && !review.changes.some(needsIt);
+  const own = replacements.filter((one) => mayTrigger(trigger, one) && reach.has(one.address));
+  const waitsAnyway = new Set(withDependents(own.map(addressOf), review));
+  return review.changes.some(
+    ({ address, traits, attributes }) =>
+      traits &&
+      (traits.kind === 'pool' || attributes.some(({ unknown }) => unknown)) &&
+      reach.has(address) &&
+      !waitsAnyway.has(address),
+  );
 }
 
 /** The replacements that wait, while what may be their trigger is applied, or is made by the action. */
 export function findReplacementsAtRisk({ apply, deferred, held }: Verdict, review: Review) {
-  const isHeld = ({ address }: Change) => held.some(({ addresses }) => addresses.includes(address));
-  const goesFirst = (change: ReviewedChange) =>
-    apply.includes(change) || (isHeld(change) && change.action === 'update');
-  // A platform may hold a resource that only sends a version, together with its trigger.
-  const isHeldAside = (change: ReviewedChange) => isHeld(change) && !change.traits;
-  const senders = findTriggered(deferred.filter(isHeldAside));
-  return findTriggered(deferred).filter((address) => {
-    const triggers = triggersOf(address, review);
-    return triggers.some(goesFirst) && !(senders.includes(address) && triggers.some(isHeldAside));
-  });
+  const applied = new Set(apply.map(addressOf));
+  const goesFirst = ({ address, action }: Change) =>
+    // A target takes along what it depends on, even if that is noise.
+    withDependents([address], review).some((one) => applied.has(one)) ||
+    (action === 'update' && held.some(({ addresses }) => addresses.includes(address)));
+  return deferred
+    .filter((one) => isTriggered(one) && triggersOf(one, review).some(goesFirst))
+    .map(addressOf);
 }
