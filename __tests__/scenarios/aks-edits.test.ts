@@ -116,6 +116,22 @@ test('an apply that meets a busy cluster is made again', async () => {
   expect(cluster.pool('web').properties.nodeLabels).toEqual({ tier: 'web' });
 });
 
+test.each([true, false])(
+  "AKS's own upgrade of an image is not taken for a request that got no answer (nodes readable: %s)",
+  async (reachable) => {
+    const { world, cluster, azure } = aksUpgrade({ reachable });
+    world.network.inject(/^PUT .*agentPools\/system/, () => {
+      azure.catalog.publishImage();
+      cluster.model.upgradeImage('system', 'somebody');
+      return new Response('{}', { status: 500 });
+    });
+    const jobs = await world.settle();
+    expectChainToComplete(jobs);
+    expect(jobs.map(({ log }) => log).join()).toContain('got no clear answer');
+    expectAllOn(cluster);
+  },
+);
+
 describe('the provider', () => {
   const changeOf = (path, before, after) => ({
     ...{ address: `${POOL_TYPE}.web`, type: POOL_TYPE, action: 'update', unknownPaths: [] },

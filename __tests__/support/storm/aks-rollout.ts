@@ -6,6 +6,7 @@ import { SWITCHES as GITHUB_SWITCHES } from '../../sim/github/switches.js';
 import { seededRandom } from '../../sim/random.js';
 import { LAYOUTS } from '../aks-layouts.js';
 import { aksUpgrade, expectAllOn, ORIGIN, useAzureLogin } from '../aks-world.js';
+import { letPass } from '../meanwhile.js';
 import { reactSlowly } from './bad-upgrades.js';
 import * as neighbours from './neighbours.js';
 import { play } from './play.js';
@@ -32,7 +33,10 @@ export function stormyAksRollout(seed) {
   const { world, cluster } = storm;
   disturbRuns(storm);
   disturbCluster(storm);
-  return play(seed, storm, () => {
+  return play(seed, storm, async () => {
+    // Somebody's write may have begun after the rollout's end.
+    const { endedAt } = world.jobs.findLast(({ outputs }) => outputs.status === 'complete');
+    if (storm.writtenAt >= endedAt) await letPass(world, 2 * HOUR);
     expectAllOn(cluster, to.slice(0, 4));
     expect(world.terraform.stored('dns_record.www')).toBeDefined();
     expect(world.terraform.stored('helm_release.app')).toBeDefined();
@@ -131,7 +135,9 @@ function disturbCluster(storm) {
   const unlessBusy = (event, effect) =>
     storm.sometime(() => {
       try {
-        if (isSound()) storm.note((effect(), event));
+        if (!isSound()) return;
+        storm.note((effect(), event));
+        storm.writtenAt = world.clock.now();
       } catch (error) {
         if (!(error instanceof AzureError)) throw error;
       }

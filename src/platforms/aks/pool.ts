@@ -45,6 +45,7 @@ export function toUnit(
     pace: paceOf(pool),
     goesFirst: pool.mode === 'System',
     showsNoProgress: !kubeNodes,
+    showsTargetAtOnce: true,
   };
   if (state === 'Deleting') return { ...unit, condition: 'leaving', detail: state };
   if (isRunning(pool)) return { ...unit, ...progressOf(pool, kubeNodes, isRunning(cluster)) };

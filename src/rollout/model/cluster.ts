@@ -288,6 +288,8 @@ export interface PoolUnit extends Unit {
   readonly isUnfinished?: boolean;
   /** It is busy, but counts no nodes, so the operation may be a resize or an edit. */
   readonly mayBeOtherWork?: boolean;
+  /** Its `version` is the target from the moment that the cloud accepts an upgrade. */
+  readonly showsTargetAtOnce?: boolean;
   /** The cloud pauses its upgrade until then. */
   readonly soaksUntil?: number;
   /** Nothing tells how many of its nodes an upgrade has reached. */

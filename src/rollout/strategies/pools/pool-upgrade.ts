@@ -1,5 +1,6 @@
 import type { PoolUnit } from '../../model/cluster.js';
 import type { PoolUpgrade } from '../../model/upgrades.js';
+import { compareVersions } from '../../model/version.js';
 import {
   checkOf,
   followRequest,
@@ -37,9 +38,15 @@ export function transitionPool(
   };
   const soak = (unit?.soaksUntil ?? 0) > now && { movedAt: unit?.soaksUntil };
   const moved = { ...wanted, ...progress, ...soak };
-  const { upgrade: next, outcome } = followRequest(moved, event, now, {
+  // Until a request has arrived, the pool shows only other work, such as the cloud's own new image.
+  const hasNotArrived =
+    wanted.answer === 'unknown' &&
+    unit?.showsTargetAtOnce === true &&
+    compareVersions(unit.version ?? [], wanted.to) < 0;
+  const read = hasNotArrived ? { ...event, revision: wanted.from } : event;
+  const { upgrade: next, outcome } = followRequest(moved, read, now, {
     // A busy pool without counts is upgrading only if the cloud has accepted the request.
-    isUnderWay: isBusy && (wanted.answer === 'accepted' || !unit.mayBeOtherWork),
+    isUnderWay: isBusy && !hasNotArrived && (wanted.answer === 'accepted' || !unit.mayBeOtherWork),
     isQueued: unit?.mayBeOtherWork,
     // Kubelets that are out of reach for a moment may yet prove the pool.
     trustsFailure: event.isConclusive,
