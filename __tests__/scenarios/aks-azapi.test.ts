@@ -107,18 +107,45 @@ describe("in the old module, a pool that comes after the control plane's version
     expectAllOn(cluster);
   });
 
-  test('is replaced by the keeper of its name, though the cluster depends on that too', async () => {
-    const { world, cluster, terraform } = upgrade();
+  /** The cluster, and so every pool, depends on the keeper of a pool's name. */
+  function rename({ cluster, terraform }) {
     const keeper = `${MODULE}null_resource.pool_name_keeper`;
     terraform.existing(keeper, { triggers: { pool_name: 'web' } }, { forceNew: ['triggers'] });
     terraform.edit(keeper, { triggers: { pool_name: 'shop' } });
-    terraform.edit(cluster.address, { tags: { team: 'shop' } }, { dependsOn: [keeper] });
+    terraform.edit(cluster.address, {}, { dependsOn: [keeper] });
     const dependsOn = [cluster.address, keeper, `${MODULE}azapi_update_resource.version-master`];
     terraform.edit(WEB, {}, { dependsOn, replaceTriggeredBy: keeper });
+    return keeper;
+  }
+
+  test('is renamed beside an edit of the cluster whose value is not known yet', async () => {
+    const { world, cluster, terraform } = upgrade();
+    const dependsOn = [rename({ cluster, terraform }), 'terraform_data.wanted'];
+    const tags = unknownVersion(terraform, (wanted) => ({ wanted }));
+    terraform.edit(cluster.address, { tags }, { dependsOn });
     expectChainToComplete(await world.settle());
     expect(terraform.applied.flat()).toContain(WEB);
     expectAllOn(cluster);
   });
+
+  test('is renamed in the window, beside an edit of another pool', async () => {
+    const inputs = { ...LATER.inputs, 'allow-destroy': WEB };
+    const { world, cluster, terraform } = aks({ layout: 'old module' }, { inputs });
+    rename({ cluster, terraform });
+    cluster.editPool('batch', { tags: { team: 'shop' } });
+    expect(statusesOf(await world.settle())).toEqual(['waiting']);
+    await letPass(world, 3 * HOUR);
+    expectChainToComplete(await world.watchdog());
+    expect(terraform.applied.flat()).toContain(WEB);
+  });
+});
+
+test('a failure in the old module does not offer its keepers as the remedy', async () => {
+  const { world, cluster } = aksUpgrade({ layout: 'old module' });
+  cluster.spoil('pool', 'fail');
+  const job = (await world.settle()).at(-1);
+  expectFailure(job, 'worker-failed', /system/);
+  expect(job.annotations.at(-1).message).not.toMatch(/keeper-(system|web|batch)/);
 });
 
 test.each([

@@ -654,6 +654,7 @@ function toUnit(pool, all, read) {
         pace: paceOf(pool),
         goesFirst: pool.mode === 'System',
         showsNoProgress: !kubeNodes,
+        showsTargetAtOnce: true,
     };
     if (state === 'Deleting')
         return { ...unit, condition: 'leaving', detail: state };

@@ -210,6 +210,8 @@ export interface Verdict {
   readonly postponed: readonly Intent[];
   /** Changes that wait with, or depend on, any of those three. */
   readonly deferred: readonly ReviewedChange[];
+  /** The addresses of those that store a value, and wait only because they may be triggers. */
+  readonly triggers: readonly string[];
   readonly perpetual: readonly ReviewedChange[];
   /** Present when only a part of the saved plan may be applied. */
   readonly targets?: readonly string[];

@@ -22,6 +22,9 @@ const isTriggered = ({ cause }: Change) => cause?.reason === 'replace_by_trigger
 
 const isStore = ({ type }: Change) => STORES_VALUES.test(type);
 
+const hasIntent = ({ address }: Change, { intents }: Review) =>
+  intents.some(({ addresses }) => addresses.includes(address));
+
 const mayTrigger = (change: Change, replacement: Change) =>
   (change.action === 'update' || change.action === 'replace') &&
   change.type !== 'output' &&
@@ -41,12 +44,17 @@ export function findTriggersAndReplacements(changes: readonly Change[]): string[
   return [...triggers, ...triggered].map(addressOf);
 }
 
-/** Adds the triggers that wait with these addresses, and whatever depends on those triggers. */
-export function withTriggers(addresses: readonly string[], review: Review): Set<string> {
+/**
+ * Adds the triggers that wait with these addresses, and whatever depends on those triggers.
+ * `untilStart` wait only for the window or the end of a pause, so they keep no hold from lifting.
+ */
+export function withTriggers(
+  addresses: readonly string[],
+  review: Review,
+  untilStart: readonly string[] = [],
+): Set<string> {
   const waiting = new Set(addresses);
-  const upgrades = new Set(review.intents.flatMap((intent) => intent.addresses));
-  const isOfCluster = ({ address, traits }: ReviewedChange) =>
-    traits !== undefined || upgrades.has(address);
+  const isOfCluster = (one: ReviewedChange) => one.traits !== undefined || hasIntent(one, review);
   const findWaiting = (
     canWait: (trigger: ReviewedChange, replacement: ReviewedChange) => boolean,
   ) => {
@@ -54,8 +62,14 @@ export function withTriggers(addresses: readonly string[], review: Review): Set<
       (one) => isTriggered(one) && waiting.has(one.address),
     );
     return replacements
-      .flatMap((one) => triggersOf(one, review).filter((trigger) => canWait(trigger, one)))
-      .filter((trigger) => !holdMayNeed(trigger, replacements, review))
+      .flatMap((one) =>
+        triggersOf(one, review)
+          .filter((trigger) => canWait(trigger, one))
+          .filter(
+            (trigger) =>
+              untilStart.includes(one.address) || !holdMayNeed(trigger, replacements, review),
+          ),
+      )
       .map(addressOf);
   };
 
@@ -86,18 +100,22 @@ function sharesValue({ traits, attributes }: ReviewedChange, replacement: Change
   );
 }
 
-/** A hold may last until a pool behind the trigger has changed, or until a cluster's values are known. */
+/** A hold may last until a pool behind the trigger has changed, or until a held cluster's values are known. */
 function holdMayNeed(trigger: Change, replacements: readonly Change[], review: Review): boolean {
   const reach = new Set(withDependents([trigger.address], review));
   const own = replacements.filter((one) => mayTrigger(trigger, one) && reach.has(one.address));
   const waitsAnyway = new Set(withDependents(own.map(addressOf), review));
-  return review.changes.some(
-    ({ address, traits, attributes }) =>
-      traits &&
-      (traits.kind === 'pool' || attributes.some(({ unknown }) => unknown)) &&
-      reach.has(address) &&
-      !waitsAnyway.has(address),
-  );
+  const awaitsValue = (one: Change) =>
+    hasIntent(one, review) && one.attributes.some(({ unknown }) => unknown);
+  return review.changes
+    .filter(({ address, traits }) => traits && reach.has(address) && !waitsAnyway.has(address))
+    .some((one) => one.traits?.kind === 'pool' || awaitsValue(one));
+}
+
+/** The addresses of the changes that store a value and may trigger a replacement. */
+export function findStoringTriggers(review: Review): string[] {
+  const triggers = review.changes.filter(isTriggered).flatMap((one) => triggersOf(one, review));
+  return triggers.filter(isStore).map(addressOf);
 }
 
 /** The replacements that wait, while what may be their trigger is applied, or is made by the action. */

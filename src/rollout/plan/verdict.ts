@@ -13,7 +13,7 @@ import { minorsAhead } from '../model/version.js';
 import { fitsWindow } from '../model/window.js';
 import { findPerpetual } from './noise.js';
 import { isUpgrade } from './review.js';
-import { withTriggers } from './triggers.js';
+import { findStoringTriggers, withTriggers } from './triggers.js';
 
 export interface PlanContext extends Pick<ClusterScope, 'facts' | 'policy' | 'progress' | 'now'> {
   readonly scopes: readonly ClusterScope[];
@@ -71,8 +71,9 @@ export function judge(review: Review, context: PlanContext): Verdict {
   const kept = [...held, ...foreign, ...postponed];
   const released = upgrades.filter((intent) => !kept.includes(intent));
 
+  const untilStart = mayStart(context) ? [] : postponed.flatMap(({ addresses }) => addresses);
   const waitingWith = (intents: readonly Intent[]) => {
-    const waiting = withTriggers(intents.flatMap(reachOf), review);
+    const waiting = withTriggers(intents.flatMap(reachOf), review, untilStart);
     return ({ address, type }: ReviewedChange) =>
       waiting.size > 0 && (waiting.has(address) || type === 'output' || context.cannotTarget);
   };
@@ -90,6 +91,7 @@ export function judge(review: Review, context: PlanContext): Verdict {
   const isPartial = pending.some(waits) || (leavesOut && !context.cannotTarget);
 
   const deferred = new Set(pending.filter(waits).map(({ address }) => address));
+  const behind = new Set(kept.flatMap(reachOf));
   const targets = apply.filter(({ type }) => type !== 'output').map(({ address }) => address);
   return {
     apply,
@@ -98,6 +100,7 @@ export function judge(review: Review, context: PlanContext): Verdict {
     postponed,
     perpetual,
     deferred: pending.filter(waits),
+    triggers: findStoringTriggers(review).filter((one) => deferred.has(one) && !behind.has(one)),
     targets: isPartial ? targets : undefined,
     byApply: released.filter(
       ({ onlyByApply, addresses }) => onlyByApply && !addresses.some((one) => deferred.has(one)),

@@ -7,10 +7,15 @@ import { listOf } from '../model/text.js';
 type Withheld = TerraformProgress['withheld'];
 
 /** The changes that wait only because Terraform would apply a held edit along with them. */
-export function findWithheld({ held, deferred }: Verdict, scopes: readonly ClusterScope[]) {
+export function findWithheld(
+  { held, deferred, triggers }: Verdict,
+  scopes: readonly ClusterScope[],
+) {
   const heldAddresses = new Set(held.flatMap(({ addresses }) => addresses));
   const resources = deferred.filter(({ type }) => type !== 'output');
-  const dependents = resources.filter(({ address }) => !heldAddresses.has(address));
+  const dependents = resources.filter(
+    ({ address }) => !heldAddresses.has(address) && !triggers.includes(address),
+  );
   if (held.length === 0 || dependents.length === 0) return undefined;
   return {
     addresses: dependents.map(({ address }) => address),
