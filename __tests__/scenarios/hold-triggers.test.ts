@@ -1,8 +1,11 @@
 // Replacements through `replace_triggered_by` that wait for a held change.
 import { describe, expect, test } from 'vitest';
+import { HOUR } from '../sim/clock.js';
+import { UNKNOWN } from '../sim/terraform/references.js';
+import { aks, expectAllOn } from '../support/aks-world.js';
 import { addEksCluster, eks, eksUpgrade, requestsOf } from '../support/eks-world.js';
-import { expectChainToComplete, expectFailure } from '../support/expectations.js';
-import { warningsIn } from '../support/meanwhile.js';
+import { expectChainToComplete, expectFailure, statusesOf } from '../support/expectations.js';
+import { letPass, warningsIn } from '../support/meanwhile.js';
 import { gkeMerged, ibmMerged, rkeMerged } from '../support/workload-worlds.js';
 
 const SMOKE = 'null_resource.smoke';
@@ -146,6 +149,77 @@ describe('a value that a held pool waits for is applied first', () => {
     expect(requestsOf(aws)).toEqual(['master 1.32', 'web']);
     expect(wasReplaced()).toBe(false);
     expect(warningsIn(jobs)).toMatch(AT_RISK);
+  });
+});
+
+describe('a hold whose value waits for the window has not stalled', () => {
+  const inputsFor = (pool) => ({ inputs: { window: '12:00-20:00 UTC', 'allow-destroy': pool } });
+
+  async function expectWaitThenComplete(world) {
+    const before = await world.settle();
+    expect([statusesOf(before), world.terraform.applied]).toEqual([['waiting'], []]);
+    await letPass(world, 3 * HOUR);
+    const jobs = await world.watchdog();
+    expectChainToComplete(jobs);
+    return [...before, ...jobs];
+  }
+
+  function aksVersionFromAnotherResource() {
+    const pool = 'azurerm_kubernetes_cluster_node_pool.aks-1-web';
+    const setting = aks({ layout: 'unversioned' }, inputsFor(pool));
+    const { cluster, terraform } = setting;
+    const [source, trigger] = ['terraform_data.version', editRevision(terraform)];
+    terraform.existing(source, { input: '1.31.9' });
+    terraform.edit(source, { input: '1.32.6' });
+    const kubernetes_version = (_, refs) => refs.read(source, ({ input }) => input);
+    terraform.edit(cluster.address, { kubernetes_version }, { dependsOn: [source] });
+    const dependsOn = [cluster.address, trigger];
+    terraform.edit(pool, {}, { dependsOn, replaceTriggeredBy: trigger });
+    return { ...setting, pool };
+  }
+
+  test("on AKS, for the control plane's version", async () => {
+    const { world, cluster, terraform, pool } = aksVersionFromAnotherResource();
+    await expectWaitThenComplete(world);
+    expect(terraform.applied.flat()).toContain(pool);
+    expectAllOn(cluster);
+  });
+
+  test('during a pause that lasts into the window', async () => {
+    const { world, cluster, terraform, pool } = aksVersionFromAnotherResource();
+    expect(statusesOf(await world.settle())).toEqual(['waiting']);
+    await world.byHand('pause');
+    await letPass(world, 3 * HOUR);
+    expect([statusesOf(await world.settle()), terraform.applied]).toEqual([['paused'], []]);
+    expect(statusesOf(await world.byHand('resume')).at(-1)).toBe('complete');
+    expect(terraform.applied.flat()).toContain(pool);
+    expectAllOn(cluster);
+  });
+
+  test('but fails in the window if the value stays unknown', async () => {
+    const { world, cluster, terraform } = aksVersionFromAnotherResource();
+    terraform.edit(cluster.address, { kubernetes_version: () => UNKNOWN });
+    expect(statusesOf(await world.settle())).toEqual(['waiting']);
+    await letPass(world, 3 * HOUR);
+    expectFailure((await world.watchdog()).at(-1), 'stalled', /known at plan time/);
+  });
+
+  test('on EKS, for a release that also triggers the replacement of another group', async () => {
+    const batch = 'aws_eks_node_group.eks-1-batch';
+    const groups = [{ name: 'web' }, { name: 'batch' }];
+    const { world, cluster, aws, terraform } = eks({ groups }, inputsFor(batch));
+    const source = 'terraform_data.release';
+    terraform.existing(source, { input: aws.catalog.latestRelease('AL2023', '1.31') });
+    aws.catalog.publishAmi();
+    terraform.edit(source, { input: aws.catalog.latestRelease('AL2023', '1.31') });
+    const release_version = (_, refs) => refs.read(source, ({ input }) => input);
+    const dependsOn = [cluster.address, source];
+    terraform.edit(cluster.addressOf('web'), { release_version }, { dependsOn });
+    terraform.edit(batch, {}, { dependsOn, replaceTriggeredBy: source });
+    const jobs = await expectWaitThenComplete(world);
+    expect(terraform.applied.flat()).toContain(batch);
+    expect(requestsOf(aws)).toContain('web');
+    expect(warningsIn(jobs)).not.toMatch(/replace_triggered_by/);
   });
 });
 

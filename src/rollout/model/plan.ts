@@ -208,6 +208,8 @@ export interface Verdict {
   readonly foreign: readonly Intent[];
   /** Upgrades that only an apply can make, and that the window or a pause keeps from starting. */
   readonly postponed: readonly Intent[];
+  /** Some of those wait for the window or a pause, and a hold may need a value that waits with them. */
+  readonly awaitsStart: boolean;
   /** Changes that wait with, or depend on, any of those three. */
   readonly deferred: readonly ReviewedChange[];
   /** The addresses of those that store a value, and wait only because they may be triggers. */

@@ -46,7 +46,7 @@ export function findTriggersAndReplacements(changes: readonly Change[]): string[
 
 /**
  * Adds the triggers that wait with these addresses, and whatever depends on those triggers.
- * `untilStart` wait only for the window or the end of a pause, so they keep no hold from lifting.
+ * `untilStart` wait only for the window or the end of a pause, and a hold that needs their triggers waits too.
  */
 export function withTriggers(
   addresses: readonly string[],

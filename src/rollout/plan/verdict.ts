@@ -98,6 +98,7 @@ export function judge(review: Review, context: PlanContext): Verdict {
     held,
     foreign,
     postponed,
+    awaitsStart: untilStart.length > 0,
     perpetual,
     deferred: pending.filter(waits),
     triggers: findStoringTriggers(review).filter((one) => deferred.has(one) && !behind.has(one)),

@@ -117,7 +117,7 @@ export function planSetAside(review: Review, verdict: Verdict, draft: Draft): vo
     const cluster = clusterDraftOf(clusterId, draft);
     // Another plan would be this one again.
     if (cluster && hasEndedStage(cluster)) delete cluster.roll.goal.isStaged;
-    if (!cluster || !isFinished(cluster)) continue;
+    if (!cluster || !isFinished(cluster) || verdict.awaitsStart) continue;
     const { roll, view } = cluster;
     roll.chasedStragglers = true;
     if (isFirm) continue;

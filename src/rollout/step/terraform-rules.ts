@@ -103,7 +103,10 @@ export const actOnPlan: Rule = (state) => {
   const setAside: Decision = { events: [{ kind: 'set-aside', review, verdict }] };
   if (facts.mode === 'preview') return setAside;
   if (verdict.apply.length > 0) return startApply(review, verdict, state);
-  if (verdict.held.length > 0) return failOnStuckHold(verdict, context) ?? setAside;
+  if (verdict.held.length > 0) {
+    if (!verdict.awaitsStart) return failOnStuckHold(verdict, context) ?? setAside;
+    if (!scopes.every(isFinished)) return setAside;
+  }
   if (verdict.postponed.length > 0) return waitToApply(verdict, state) ?? setAside;
 
   const mayRecord = !facts.branchMoved && !cannotTarget && verdict.foreign.length === 0;
