@@ -204,23 +204,40 @@ describe('a hold whose value waits for the window has not stalled', () => {
     expectFailure((await world.watchdog()).at(-1), 'stalled', /known at plan time/);
   });
 
-  test('on EKS, for a release that also triggers the replacement of another group', async () => {
+  function eksReleaseThatTriggers({ isKnown = false } = {}) {
     const batch = 'aws_eks_node_group.eks-1-batch';
-    const groups = [{ name: 'web' }, { name: 'batch' }];
-    const { world, cluster, aws, terraform } = eks({ groups }, inputsFor(batch));
+    const setting = eks({ groups: [{ name: 'web' }, { name: 'batch' }] }, inputsFor(batch));
+    const { cluster, aws, terraform } = setting;
     const source = 'terraform_data.release';
     terraform.existing(source, { input: aws.catalog.latestRelease('AL2023', '1.31') });
     aws.catalog.publishAmi();
-    terraform.edit(source, { input: aws.catalog.latestRelease('AL2023', '1.31') });
-    const release_version = (_, refs) => refs.read(source, ({ input }) => input);
+    const release = aws.catalog.latestRelease('AL2023', '1.31');
+    terraform.edit(source, { input: release });
+    const release_version = isKnown ? release : (_, refs) => refs.read(source, (one) => one.input);
     const dependsOn = [cluster.address, source];
     terraform.edit(cluster.addressOf('web'), { release_version }, { dependsOn });
     terraform.edit(batch, {}, { dependsOn, replaceTriggeredBy: source });
+    return { ...setting, batch };
+  }
+
+  test('on EKS, for a release that also triggers the replacement of another group', async () => {
+    const { world, aws, terraform, batch } = eksReleaseThatTriggers();
     const jobs = await expectWaitThenComplete(world);
     expect(terraform.applied.flat()).toContain(batch);
     expect(requestsOf(aws)).toContain('web');
     expect(warningsIn(jobs)).not.toMatch(/replace_triggered_by/);
   });
+
+  test.for([{ isKnown: false }, { isKnown: true }])(
+    'when the group that will be replaced is down (release known: $isKnown)',
+    async (options) => {
+      const { world, cluster, aws, terraform, batch } = eksReleaseThatTriggers(options);
+      for (const node of cluster.group('batch').nodes) node.ready = false;
+      await expectWaitThenComplete(world);
+      expect(terraform.applied.flat()).toContain(batch);
+      expect(requestsOf(aws)).toContain('web');
+    },
+  );
 });
 
 describe('beside an upgrade that only an apply can make', () => {

@@ -4,6 +4,7 @@ import { isHook } from '../model/policy.js';
 import { activeUpgrades, currentScope, isUnderWay } from '../model/status.js';
 import { firstFit, fitsWindow } from '../model/window.js';
 import { isWatchingAfterMaster } from '../model/workload-health.js';
+import { mayStart } from '../plan/verdict.js';
 import { strategyOf, type RollAction } from '../strategies/index.js';
 import { fail, handOver, startAll, type Rule } from './decisions.js';
 import type { Decision, Effect, Event, Interrupt, TaskEffect } from './events.js';
@@ -95,11 +96,14 @@ export const upgradeCurrentCluster: Rule = (state) => {
       prepareMasterFor(actions, scope, state) ??
       take(actions, scope, state)
     );
-  const [first] = actions.length > 0 || isUnderWay(scope) ? [] : wanted;
   // Otherwise the next opening would hold whatever has broken by then against the master.
   const staysToWatch = isWatchingAfterMaster(scope) && policy.continueBy !== 'schedule';
-  if (first && !staysToWatch)
-    return preflight(state) ?? waitForWindow(first.windowTime ?? 0, state);
+  if (actions.length === 0 && !isUnderWay(scope) && !staysToWatch) {
+    const [first] = wanted;
+    if (first) return preflight(state) ?? waitForWindow(first.windowTime ?? 0, state);
+    // The apply that waits for the window may replace the pool that is in the way.
+    if (scope.roll.awaitsApply && !mayStart(state)) return waitForWindow(1, state);
+  }
 
   const { reason, timeout, problem } = strategy.describeWait(scope);
   if (hasStalled(state, timeout)) return fail(problem);
