@@ -36,7 +36,7 @@ describe('one chain', () => {
     const { world, cluster, github } = upgrading(NO_GROUP);
     const jobs = await world.settle(() => [1, 2, 3].map(() => github.dispatch(WORKFLOW)));
     const spans = jobs.map(({ lines }) => [
-      lines.find(({ text }) => text.startsWith('Step '))?.at,
+      lines.find(({ text }) => /^Run \d+ of the rollout/.test(text))?.at,
       lines.at(-1).at,
     ]);
     const closings = github.artifacts.history.filter(({ name }) => name.endsWith('-closed'));

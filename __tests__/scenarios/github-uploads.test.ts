@@ -55,7 +55,7 @@ describe('an upload that falls back on its second name', () => {
     });
     const [loser, winner] = await world.settle();
     expectFailure(loser, 'invalid-input', /its own rollout-name/);
-    expect([loser.log.includes('Step 1'), winner.outputs.status]).toEqual([false, 'complete']);
+    expect([loser.log.includes('Run 1 of'), winner.outputs.status]).toEqual([false, 'complete']);
     expectEachOnce(world.cloud, cluster.ids);
   });
 

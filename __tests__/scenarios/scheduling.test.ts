@@ -247,7 +247,7 @@ test('max-steps ends a chain', async () => {
   const { world } = lagging({ 'max-steps': '2', 'time-budget': '15m' });
   const jobs = await world.settle();
   expect(jobs).toHaveLength(2);
-  expectFailure(jobs[1], 'stalled', /after 2 steps/);
+  expectFailure(jobs[1], 'stalled', /after 2 runs/);
 });
 
 test("time in classic's own queue does not count against worker-timeout", async () => {

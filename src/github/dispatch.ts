@@ -79,7 +79,7 @@ export class GitHubDispatcher implements Dispatcher {
         if (created) return created.html_url;
         if (api.rateLimit.timeLeft <= 0) break;
       } else if (reply.status < 300) {
-        log.info(`Dispatched ${context.workflow} on ${context.branch} for the next step.`);
+        log.info(`Dispatched ${context.workflow} on ${context.branch} for the next run.`);
         const details = dispatchReply.safeParse(reply.data).data;
         return (details ?? (await this.lookFor(token, earlier, 1)))?.html_url;
       } else if (reply.status === 403) {

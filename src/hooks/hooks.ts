@@ -74,7 +74,7 @@ export class ShellHooks implements Hooks {
   private show(line: string): void {
     if (this.room < 0) return;
     this.room -= line.length;
-    const notice = `Hooks have logged ${MAX_LOGGED_MIB} MiB in this step. No more of their output is shown.`;
+    const notice = `Hooks have logged ${MAX_LOGGED_MIB} MiB in this run. No more of their output is shown.`;
     this.context.log.info(this.room < 0 ? notice : line);
   }
 }

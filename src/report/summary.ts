@@ -74,7 +74,7 @@ function links(report: Report, page: Markdown): Block[] {
   if (!runId) return [];
   const previous = runs.findLast(({ id }) => id !== runId);
   const parts: Inline[] = [
-    ...(step ? [`Step ${step}`] : []),
+    ...(step ? [`Run ${step} of the rollout`] : []),
     ...(previous ? [page.link('Previous run', `${runsUrl}${previous.id}`)] : []),
     page.link('This run', `${runsUrl}${runId}`),
     ...(nextRunUrl ? [page.link('Next run', nextRunUrl)] : []),

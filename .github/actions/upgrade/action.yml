@@ -1,6 +1,6 @@
 # Made from /action.yml by "npm run docs", since "uses: $/" cannot name a repository's root.
 name: Terraform Rolling Upgrade
-description: Apply Terraform and upgrade Kubernetes workers in time-boxed steps that continue by themselves.
+description: Apply Terraform and upgrade Kubernetes workers in time-boxed runs that continue by themselves.
 branding:
   icon: refresh-cw
   color: purple
@@ -100,13 +100,13 @@ inputs:
   window:
     description: When master and worker upgrades may start, such as `Mon-Fri 22:00-04:00 Europe/Berlin`, one a line. Without it, always.
   time-budget:
-    description: How long a step may take, counted from the job's start and shortened to the job's timeout and to a known expiry of its credentials.
+    description: How long a run may take, counted from the job's start and shortened to the job's timeout and to a known expiry of its credentials.
     default: 5h30m
   continue-by:
     description: '`dispatch` starts the next run. `schedule` starts what is safe and leaves at once. `manual` uses the budget and leaves.'
     default: dispatch
   max-steps:
-    description: How many steps may work on one rollout.
+    description: How many runs may work on one rollout.
     default: '100'
   rollout-name:
     description: Identifies the rollout on its branch. Without it, a name is made from `path`, the workspace, `backend-config` and `clusters`.
@@ -144,7 +144,7 @@ outputs:
   workers-remaining:
     description: How many of them are not.
   step:
-    description: The number of this step in its rollout.
+    description: The number of this run in its rollout.
   eta:
     description: When the roll is forecast to end, in UTC, as in `2027-01-04T13:30:00Z`. It is empty with a `window`, and once the rollout has stopped.
   next-run-url:

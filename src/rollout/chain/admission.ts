@@ -88,7 +88,7 @@ function admitPerson({ command, owner }: RunIdentity, stored: RecordedRollout): 
   }
   const isReplay = checkpoint.chain.startsWith(`${owner.runId}.`) && checkpoint.link > 1;
   if (isReplay && (liveness === 'followed' || liveness === 'alive')) {
-    return leave('superseded', 'Later steps of this rollout are under way.');
+    return leave('superseded', 'Later runs of this rollout are under way.');
   }
   if (ended && (command === 'resume' || command === 'abandon')) return NOTHING_OPEN;
   if (liveness === 'alive') return { kind: 'wait' };
@@ -105,7 +105,7 @@ function admitFollower(identity: RunIdentity, stored: RecordedRollout): Entry | 
   // A later job of that chain may be gated on this answer, with a rollout of its own half done.
   if (token && checkpoint.completedChains.includes(token.chain)) return FINISHED;
   if (isOvertaken(identity, stored)) {
-    return leave('superseded', 'Another run has already taken this step, or a later one.');
+    return leave('superseded', 'Another run has already carried the rollout on from this point.');
   }
   // A later job of a workflow first meets its rollout in the middle of a chain.
   const isNewChain = token && token.chain !== checkpoint.chain && command !== 'continue';

@@ -43,7 +43,7 @@ export function findApprovalTerms(
   const recalled = adopted.approval ?? identity.recallApproval(adopted);
   if (!recalled && needsHooks && !isSameDefinition) {
     return refuse(
-      `An earlier release of the action began this rollout, and stored only a digest of its inputs. This run's differ, so nothing was changed. Carry it on with the inputs that it was approved with; its last step ran in ${adopted.owner.workflow}.`,
+      `An earlier release of the action began this rollout, and stored only a digest of its inputs. This run's differ, so nothing was changed. Carry it on with the inputs that it was approved with; its last run was in ${adopted.owner.workflow}.`,
     );
   }
   const approval = recalled ?? own;

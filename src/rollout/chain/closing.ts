@@ -78,7 +78,7 @@ export async function close(
   };
   // The next step can work from the open marker, so the chain goes on if this fails.
   await ports.store.close(checkpoint).catch((error: unknown) => {
-    ports.log.warn(`${messageOf(error)} The next step will pick up from the live cluster.`);
+    ports.log.warn(`${messageOf(error)} The next run will pick up from the live cluster.`);
   });
   for (const { warning } of await releaseCordons(cordoned, status, busyUntil, ports))
     ports.log.warn(warning);
@@ -174,6 +174,6 @@ export function tooManySteps({ maxSteps }: Policy, heldBy?: string): Problem {
   const remedy = heldBy
     ? `It is still waiting for ${heldBy}. Run the workflow again once that has ended.`
     : 'Raise max-steps or time-budget, then run the workflow again.';
-  const message = `The rollout is still unfinished after ${count(maxSteps, 'step')}, the limit in max-steps. ${remedy}`;
+  const message = `The rollout is still unfinished after ${count(maxSteps, 'run')}, the limit in max-steps. ${remedy}`;
   return { reason: 'stalled', message };
 }

@@ -25,7 +25,7 @@ export function startProgressUpdates(checkpoint: Checkpoint, job: Job) {
   const isRoutine = checkpoint.runs.length > 1 && approvesNothing(identity);
   let dueAt = isRoutine ? ports.clock.now() + interval : 0;
   let hasAsked = false;
-  if (!isRoutine) announce({ ...known, why: 'A step has begun.' });
+  if (!isRoutine) announce({ ...known, why: 'A run has begun.' });
 
   return (state: State, report: StepReport) => {
     const { now, progress } = state;
@@ -39,7 +39,7 @@ export function startProgressUpdates(checkpoint: Checkpoint, job: Job) {
     announce({
       ...known,
       ...measure(state, report, now),
-      why: waitingFor ? `It is waiting for ${waitingFor}.` : 'A step is at work.',
+      why: waitingFor ? `It is waiting for ${waitingFor}.` : 'A run is at work.',
       changes: true,
       plan: firstPlan,
       runs: runsUntil(now, checkpoint),

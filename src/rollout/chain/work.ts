@@ -117,7 +117,7 @@ async function takeStep(
 }
 
 async function runAndClose(checkpoint: Checkpoint, initial: State, job: Job): Promise<Outcome> {
-  job.ports.log.info(`Step ${checkpoint.steps} of the rollout of commit ${checkpoint.commit}.`);
+  job.ports.log.info(`Run ${checkpoint.steps} of the rollout of commit ${checkpoint.commit}.`);
   const timelines = decodeTimelines(checkpoint.progress);
   const report = new StepReport(job.ports.log, timelines, startProgressUpdates(checkpoint, job));
   try {

@@ -54,7 +54,7 @@ const unapprovedChanges: Explanation = (review, context) => {
   }
   const cause =
     context.progress.terraform.approved === undefined
-      ? 'No approved plan is on record, as an earlier step ended before it saved one or its checkpoint was lost, and the plan would delete or replace something'
+      ? 'No approved plan is on record, as an earlier run ended before it saved one or its checkpoint was lost, and the plan would delete or replace something'
       : 'Something outside the repository has changed since this rollout was approved, and the plan now has changes that the approved one did not';
   return `${cause}: ${changes}. This plan was not applied. Preview it with command: plan, then start the workflow with command: apply to approve it and finish the rollout.`;
 };

@@ -197,7 +197,7 @@ function terraformInterrupted(draft: Draft): void {
   if (draft.cancelled || ++draft.progress.terraform.interruptions < MAX_INTERRUPTIONS) return;
   draft.journal.fail({
     reason: 'stalled',
-    message: `Terraform was stopped at the deadline in ${MAX_INTERRUPTIONS} steps in a row. Raise time-budget, and the job's timeout-minutes with it, then run the workflow again.`,
+    message: `Terraform was stopped at the deadline in ${MAX_INTERRUPTIONS} runs in a row. Raise time-budget, and the job's timeout-minutes with it, then run the workflow again.`,
   });
 }
 

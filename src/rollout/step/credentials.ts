@@ -33,7 +33,7 @@ export function findShortCredentials(state: State): Problem | undefined {
     `${facts.expiry?.variable ?? ''} left each less than ${duration(SHORTEST_USEFUL_LIFE)}. Give the job credentials that last longer, then run the workflow again.`;
   return {
     reason: problem?.reason ?? 'cloud-error',
-    message: `The credentials ran out too soon in ${MAX_EARLY_EXPIRIES} steps in a row. ${remedy}`,
+    message: `The credentials ran out too soon in ${MAX_EARLY_EXPIRIES} runs in a row. ${remedy}`,
   };
 }
 

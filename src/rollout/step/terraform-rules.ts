@@ -188,7 +188,7 @@ function checkRoll({ apply }: Verdict, state: State): Decision | undefined {
 function requireTime(share: number, state: State): Decision | undefined {
   if (state.facts.deadline - state.now >= share * state.facts.timeBudget) return undefined;
   if (state.progress.terraform.freshBudget || state.facts.mode === 'preview') return undefined;
-  const why = 'Terraform needs more time than is left, so it starts in the next step.';
+  const why = 'Terraform needs more time than is left, so it starts in the next run.';
   return { end: { status: 'unfinished', why, needsWholeStep: true } };
 }
 

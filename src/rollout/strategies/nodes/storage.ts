@@ -13,8 +13,8 @@ export function findUnplannedStorage(scope: NodesScope): Obstacle[] {
   const unit = scope.view.units.find((one) => systemOn(one) && isUnplanned(one, scope));
   if (!unit) return [];
   const finding = addOn
-    ? `may run ${addOn}, which needs its own steps around each worker. The cluster has that add-on, and its pods could not be read. Give the action access to the cluster, or say`
-    : `runs ${systemOn(unit) ?? ''}, which needs its own steps around each worker. Say`;
+    ? `may run ${addOn}, which needs its own commands before and after each worker. The cluster has that add-on, and its pods could not be read. Give the action access to the cluster, or say`
+    : `runs ${systemOn(unit) ?? ''}, which needs its own commands before and after each worker. Say`;
   const message = `Pool ${unit.pool} of ${scope.view.name} ${finding} how to treat it in the pools input, with "skip: true", or like this:\n${unit.pool}:\n  max-unavailable: 1\n  max-surge: 0\n  before-worker: ./detach-storage.sh\n  after-worker: ./attach-storage.sh\n  health-check: ./storage-is-healthy.sh`;
   return [obstacle('requests', message)];
 }

@@ -48,7 +48,7 @@ export function recordOutsideChange(
   if (change === 'unrecorded') {
     roll.unsurgeable.push(pool);
     return journal.warn(
-      `${finding}. It may still be grown by a step that died as it began a wave, but no record shows that. The action keeps that size, and rolls the pool without surge.`,
+      `${finding}. It may still be grown by a run that died as it began a wave, but no record shows that. The action keeps that size, and rolls the pool without surge.`,
     );
   }
   if (change === 'refilled') {

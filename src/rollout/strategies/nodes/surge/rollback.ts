@@ -22,7 +22,7 @@ export const MESSAGES = {
   leftOut: (cluster: string) =>
     `This run leaves out ${cluster}, which is in the middle of a surge. Run the workflow again to go on without it.`,
   lostStep:
-    'A step of this rollout left no record, so a pool may still be grown by its surge. Compare the sizes of the pools with those that you want.',
+    'A run of this rollout left no record, so a pool may still be grown by its surge. Compare the sizes of the pools with those that you want.',
   noRecord:
     'No rollout is on record, so nothing was changed. If its checkpoints have expired or were deleted, a pool may still be grown by a surge, and nodes may still be cordoned. Compare the sizes of the pools with those that you want.',
 };
