@@ -33,6 +33,11 @@ inputs:
   on-unapplied-edit:
     description: "What to do when Terraform silently ignores an edit to a cluster: `warn`, `fail`, or `apply`, which makes a `kube_version` or `operating_system` edit through the cloud's API and fails on any other."
     default: warn
+  show-plan:
+    description: "Show Terraform's own rendering of the plan in the log, the summary and the comment."
+    default: 'false'
+  before-apply:
+    description: A shell command that may refuse a plan, whose JSON is at `$ROLLOUT_PLAN_JSON`.
   clusters:
     description: Terraform addresses, names, IBM CRNs, GKE resource names, EKS ARNs or AKS resource ids to roll, one a line, in order. Without it, every cluster in the state.
   worker-updates:

@@ -61,6 +61,7 @@ export class Reporter {
     const { runId = 0, runsUrl = '' } = this.target?.api.context ?? {};
     const title = this.target?.title ?? '';
     const warnings = [...this.log.warnings];
-    return { ...outcome, title, runId, runsUrl, warnings, now: this.host.clock.now() };
+    const isPreview = this.command === 'plan';
+    return { ...outcome, isPreview, title, runId, runsUrl, warnings, now: this.host.clock.now() };
   }
 }

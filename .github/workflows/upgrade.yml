@@ -45,6 +45,8 @@ on:
       plan-digest: { type: string }
       ignore-diffs: { type: string }
       on-unapplied-edit: { type: string }
+      show-plan: { type: string }
+      before-apply: { type: string }
       clusters: { type: string }
       worker-updates: { type: string }
       auto-upgrade-pools: { type: string }
@@ -157,6 +159,8 @@ jobs:
           plan-digest: ${{ inputs.plan-digest }}
           ignore-diffs: ${{ inputs.ignore-diffs }}
           on-unapplied-edit: ${{ inputs.on-unapplied-edit }}
+          show-plan: ${{ inputs.show-plan }}
+          before-apply: ${{ inputs.before-apply }}
           clusters: ${{ inputs.clusters }}
           worker-updates: ${{ inputs.worker-updates }}
           auto-upgrade-pools: ${{ inputs.auto-upgrade-pools }}
@@ -265,6 +269,8 @@ jobs:
           plan-digest: ${{ inputs.plan-digest }}
           ignore-diffs: ${{ inputs.ignore-diffs }}
           on-unapplied-edit: ${{ inputs.on-unapplied-edit }}
+          show-plan: ${{ inputs.show-plan }}
+          before-apply: ${{ inputs.before-apply }}
           clusters: ${{ inputs.clusters }}
           worker-updates: ${{ inputs.worker-updates }}
           auto-upgrade-pools: ${{ inputs.auto-upgrade-pools }}

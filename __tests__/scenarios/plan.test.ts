@@ -226,7 +226,7 @@ describe('a perpetual diff', () => {
       { perpetual: ['stamp'], forceNew: ['stamp'] },
     );
     const [job] = await world.settle();
-    expect(job.summary).toMatch(/1 change of noise[^]*`flaky\.thing` \| replace/);
+    expect(job.summary).toMatch(/1 ignored change[^]*`flaky\.thing` \| replace/);
     expect([job.outputs.changes, terraform.applied]).toEqual(['false', []]);
   });
 

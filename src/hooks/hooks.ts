@@ -2,7 +2,7 @@ import { devNull } from 'node:os';
 import { runBounded } from '../process/bounded.js';
 import { MEBIBYTE, type ProgramContext } from '../process/processes.js';
 import type { HookName } from '../rollout/model/policy.js';
-import type { Hooks, HookSubject } from '../rollout/model/ports.js';
+import type { Hooks, HookSubject, PlanSubject } from '../rollout/model/ports.js';
 
 /** For all hooks of a step together, as a health check may be tried hundreds of times. */
 const MAX_LOGGED_MIB = 16;
@@ -24,7 +24,7 @@ export class ShellHooks implements Hooks {
   async run(
     name: HookName,
     script: string,
-    { cluster, unit, version, kubeconfig }: HookSubject,
+    subject: HookSubject | PlanSubject,
     until: number,
     signal: AbortSignal,
   ) {
@@ -32,18 +32,8 @@ export class ShellHooks implements Hooks {
     const command = await processes.find('bash');
     if (!command) return 'could not run, as bash is not on PATH.';
     const args = ['--noprofile', '--norc', '-eo', 'pipefail', '-c', script];
-    const env = {
-      ...COMMAND_FILES,
-      ROLLOUT_CLUSTER: cluster.name,
-      ROLLOUT_CLUSTER_ID: cluster.id,
-      ROLLOUT_POOL: unit?.pool,
-      ROLLOUT_ZONE: unit?.zone,
-      ROLLOUT_WORKER: unit?.id,
-      ROLLOUT_NODE: unit && (unit.node ?? ''),
-      ROLLOUT_VERSION: version,
-      KUBECONFIG: kubeconfig ?? this.context.env.KUBECONFIG,
-    };
-    const label = `${name} ${unit?.id ?? cluster.name}`;
+    const { label, variables, limit } = describeRun(name, subject);
+    const env = { ...COMMAND_FILES, ...variables };
     const lastLines: string[] = [];
     const follow = (line: string): void => {
       // If this command were escaped like the others, the log would show the secret.
@@ -59,7 +49,7 @@ export class ShellHooks implements Hooks {
     this.failures.set(label, lastLines);
     if (this.failures.size > REPEATED_HOOKS)
       this.failures.delete([...this.failures.keys()][0] ?? '');
-    const what = timedOut ? 'did not end within worker-timeout' : `exited with code ${code}`;
+    const what = timedOut ? `did not end within ${limit}` : `exited with code ${code}`;
     // Output is not quoted: this text goes into the checkpoint, where the runner masks no secret.
     return `${what} (any output is in the log)`;
   }
@@ -77,4 +67,25 @@ export class ShellHooks implements Hooks {
     const notice = `Hooks have logged ${MAX_LOGGED_MIB} MiB in this run. No more of their output is shown.`;
     this.context.log.info(this.room < 0 ? notice : line);
   }
+}
+
+function describeRun(name: HookName, subject: HookSubject | PlanSubject) {
+  if ('planJson' in subject)
+    return {
+      label: name,
+      variables: { ROLLOUT_PLAN_JSON: subject.planJson },
+      limit: subject.limit,
+    };
+  const { cluster, unit, version, kubeconfig } = subject;
+  const variables = {
+    ROLLOUT_CLUSTER: cluster.name,
+    ROLLOUT_CLUSTER_ID: cluster.id,
+    ROLLOUT_POOL: unit?.pool,
+    ROLLOUT_ZONE: unit?.zone,
+    ROLLOUT_WORKER: unit?.id,
+    ROLLOUT_NODE: unit && (unit.node ?? ''),
+    ROLLOUT_VERSION: version,
+    ...(kubeconfig !== undefined && { KUBECONFIG: kubeconfig }),
+  };
+  return { label: `${name} ${unit?.id ?? cluster.name}`, variables, limit: 'worker-timeout' };
 }

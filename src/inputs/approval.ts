@@ -1,4 +1,4 @@
-import { isEqual, mapValues, pickBy } from 'es-toolkit';
+import { isEqual, mapValues, omit, pickBy } from 'es-toolkit';
 import type { Approval, Checkpoint } from '../rollout/model/checkpoint.js';
 import { approvedSettingsSchema, type Policy, type PoolPolicy } from '../rollout/model/policy.js';
 import type { Environment } from '../rollout/model/ports.js';
@@ -64,14 +64,18 @@ interface Given {
   readonly surroundings: string;
 }
 
+const NOT_APPROVED = ['command', 'github-token', 'job-id', 'show-plan'] as const;
+
 /** Of every input that says what to do. It must stay as the first release computed it. */
 export function digestOfInputs({ values, identity, surroundings }: Given): string {
-  const unchosen = { command: undefined, 'github-token': undefined, 'job-id': undefined };
   const later = mapValues(
     pickBy(LATER_INPUTS, (usual, name) => isEqual(values[name], usual)),
     () => undefined,
   );
-  return digest([{ ...values, ...unchosen, ...later, 'backend-config': identity }, surroundings]);
+  return digest([
+    { ...omit(values, NOT_APPROVED), ...later, 'backend-config': identity },
+    surroundings,
+  ]);
 }
 
 const MINUTE = 60_000;

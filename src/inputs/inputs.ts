@@ -107,6 +107,7 @@ function toPolicy(values: Values): Policy {
     pools,
     chosen: Object.keys(omitBy(values, (value, name) => isEqual(value, defaults[name]))),
     planDigest: values['plan-digest'],
+    showPlan: values['show-plan'],
     timeBudget: values['time-budget'],
     continueBy: values['continue-by'],
     pollInterval: values['poll-interval'],

@@ -101,6 +101,8 @@ export const inputSchema = z.object({
     'lines of the form address:attribute, such as helm_release.app:metadata or module.dns.*:tags',
   ),
   'on-unapplied-edit': choice(['warn', 'fail', 'apply']).prefault('warn'),
+  'show-plan': flag.prefault('false'),
+  'before-apply': text,
   clusters: list,
   'worker-updates': choice(['minor', 'all']).prefault('minor'),
   'auto-upgrade-pools': choice(['leave', 'roll']).prefault('leave'),

@@ -2,6 +2,7 @@ import type { Outcome } from '../rollout/model/outcome.js';
 import type { ClusterSummary, Forecast } from '../rollout/model/summary.js';
 import { count, listOf, sum } from '../rollout/model/text.js';
 import { roughly } from './lines.js';
+import { isBlocked } from './readiness.js';
 import { separated, type Block, type Markdown } from './markdown.js';
 
 const NAMES_A_STAGE = 3;
@@ -16,15 +17,25 @@ export function previewOpening(outcome: Outcome, page: Markdown): Block[] {
   const byApply = describeUpgradesByApply(outcome);
   if (length === 0) return [page.paragraph(page.strong(byApply ?? describeIdleness(outcome)))];
   const runs = expectedRuns ? `over ${count(expectedRuns, 'run')}` : 'plus the waits between runs';
-  const gist = `Applying this ${describeUpgrades(outcome)} in about ${roughly(length)}, ${runs}.`;
+  const work = `${describeUpgrades(outcome)} in about ${roughly(length)}, ${runs}.`;
+  const gist = isBlocked(outcome)
+    ? `Once that is put right, applying this ${work}`
+    : page.strong(`Applying this ${work}`);
   const most = (key: 'mostDown' | 'extraWorkers') => Math.max(...forecasts.map((one) => one[key]));
   const costs = [
+    isUnplanned(outcome) &&
+      'Terraform plans no change to a cluster. These workers are behind already, and any apply rolls them.',
     byApply,
     most('mostDown') > 0 && `The most workers down at once: ${most('mostDown')}.`,
     most('extraWorkers') > 0 &&
       `A surge adds up to ${count(most('extraWorkers'), 'extra worker')}, billed until the pools shrink again.`,
   ];
-  return [page.paragraph(page.strong(gist), ...costs.map((cost) => (cost ? ` ${cost}` : '')))];
+  return [page.paragraph(gist, ...costs.map((cost) => (cost ? ` ${cost}` : '')))];
+}
+
+function isUnplanned({ plan }: Outcome): boolean {
+  const { changes = [], apiEdits = [] } = plan?.review ?? {};
+  return apiEdits.length === 0 && !changes.some(({ traits, noise }) => traits && !noise);
 }
 
 function describeIdleness({ changes, omissions }: Outcome): string {
@@ -54,7 +65,7 @@ function describeUpgrades({ clusters = [], workers }: Outcome): string {
 
 /** The forecast knows nothing of nodes that only Terraform's apply can renew. */
 function describeUpgradesByApply({ plan }: Outcome): string | undefined {
-  if (!plan) return undefined;
+  if (!plan?.verdict) return undefined;
   const { apply, deferred, postponed, foreign } = plan.verdict;
   const due = new Set([...apply, ...deferred].map(({ address }) => address));
   const addresses = plan.review.intents

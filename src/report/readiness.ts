@@ -9,14 +9,26 @@ type Shown = Readiness['findings'][number];
 
 const isUnchecked = ({ severity }: Shown) => severity === 'unchecked';
 
+function countStops({ clusters = [] }: Outcome): number {
+  return sum(
+    clusters.flatMap(({ readiness }) => readiness ?? []),
+    ({ findings, obstacles }) =>
+      findings.filter(({ consequence }) => consequence === 'stops').length + obstacles.length,
+  );
+}
+
+export function isBlocked(outcome: Outcome): boolean {
+  return countStops(outcome) > 0;
+}
+
 /** Whether the upgrade would start. Undefined if there is none to check. */
-export function verdictOf({ clusters = [] }: Outcome): string | undefined {
-  const all = clusters.flatMap(({ readiness }) => readiness ?? []);
+export function verdictOf(outcome: Outcome): string | undefined {
+  const all = outcome.clusters?.flatMap(({ readiness }) => readiness ?? []) ?? [];
   if (all.length === 0) return undefined;
   const findings = all.flatMap((one) => one.findings);
   const those = (consequence: Consequence) =>
     findings.filter((one) => one.consequence === consequence);
-  const stops = those('stops').length + sum(all, ({ obstacles }) => obstacles.length);
+  const stops = countStops(outcome);
   if (stops > 0) return `Not ready: ${count(stops, 'finding')} would stop this upgrade.`;
 
   const unchecked = findings.filter(isUnchecked).length;
@@ -45,8 +57,10 @@ export function readinessSection({ clusters = [] }: Outcome, page: Markdown): Bl
       [...(clusters.length > 1 ? ['In ', page.name(finding.cluster), ': '] : []), finding.problem],
       finding.remedy,
     ]);
+  const obstacles = clusters.flatMap(({ readiness }) => readiness?.obstacles ?? []);
   const stopsFirst = sortBy(others, [({ consequence }) => Number(consequence !== 'stops')]);
   return page.section(3, 'Readiness', [
+    ...page.list(obstacles.map((text) => `⛔ ${text}`)),
     ...table(stopsFirst),
     ...page.folded(count(notes.length, 'note'), table(notes)),
   ]);

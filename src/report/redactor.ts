@@ -1,3 +1,5 @@
+import { attempt } from 'es-toolkit';
+
 /** Shorter values occur in any text by chance, and hiding them there would give them away. */
 const SHORTEST = 4;
 
@@ -8,7 +10,8 @@ export class Redactor {
 
   add(secret: string): void {
     // Programs quote a value as JSON, and logs break it into lines.
-    const forms = [secret, JSON.stringify(secret).slice(1, -1), ...secret.split(/[\r\n]+/)];
+    const quoted = JSON.stringify(secret).slice(1, -1);
+    const forms = [secret, quoted, escapeLikeGo(quoted), ...secret.split(/[\r\n]+/)];
     for (const form of forms.map((text) => text.trim())) {
       if (form.length < SHORTEST) continue;
       const start = form.slice(0, SHORTEST);
@@ -36,9 +39,29 @@ export class Redactor {
     return result;
   }
 
+  /**
+   * Terraform prints a string that holds JSON key by key. It does so with a secret too, where a
+   * provider has copied that into an attribute that is not marked.
+   */
+  redactPlan(rendering: string): string {
+    const parts = new Redactor();
+    const addPart = (_: string, value: unknown) => {
+      if (typeof value === 'string' || typeof value === 'number') parts.add(String(value));
+      return value;
+    };
+    for (const secret of this.secrets)
+      if (/^[[{]/.test(secret)) attempt((): unknown => JSON.parse(secret, addPart));
+    return parts.redact(this.redact(rendering));
+  }
+
   redactData<T>(data: T): T {
     const redactString = (_: string, value: unknown) =>
       typeof value === 'string' ? this.redact(value) : value;
     return (JSON.parse(JSON.stringify({ data }, redactString)) as { data: T }).data;
   }
+}
+
+/** As in a plan's JSON, which a hook may print. */
+function escapeLikeGo(quoted: string): string {
+  return quoted.replace(/[<>&]/g, (character) => `\\u00${character.charCodeAt(0).toString(16)}`);
 }

@@ -1,15 +1,19 @@
 import type { Outcome, Status } from '../rollout/model/outcome.js';
-import { clockTime, omissionsOf, stateOf, withOmissions } from './lines.js';
+import { clockTime, needOfPerson, omissionsOf, stateOf, withOmissions } from './lines.js';
 import { Markdown, separated, type Block, type Inline } from './markdown.js';
+import { planDiff, toDiff } from './plan-diff.js';
 import { previewOfCluster, previewOpening } from './preview.js';
 import { progressOfCluster, progressOpening } from './progress.js';
-import { readinessSection, verdictOf } from './readiness.js';
+import { isBlocked, readinessSection, verdictOf } from './readiness.js';
+import { removalsSection } from './removals.js';
 import { terraformSection } from './terraform.js';
 import { timeline } from './timeline.js';
 
 export interface Report extends Outcome {
   /** Tells this rollout from others of the repository. */
   readonly title: string;
+  /** It is of `command: plan`, which may also fail. */
+  readonly isPreview: boolean;
   readonly now: number;
   readonly warnings: readonly string[];
   readonly runId: number;
@@ -19,6 +23,9 @@ export interface Report extends Outcome {
 
 /** GitHub takes 1 MiB in a summary and 65,536 characters in a comment. */
 export const ROOM = { summary: 1_000_000, comment: 60_000 };
+
+/** For the fold around Terraform's plan, and the note that it was cut. */
+const DIFF_FRAME = 300;
 
 const LIMITS = [100, 25, 8, 3];
 
@@ -40,10 +47,20 @@ export function renderReport(
   room: number,
   redact: (text: string) => string,
 ): string {
+  // An apply may have brought more secrets to light since the plan was rendered.
+  const rendering = redact(report.plan?.review.rendering ?? '');
+  const lines = rendering ? toDiff(rendering) : [];
+  const leastForDiff = rendering
+    ? DIFF_FRAME + Math.min(Buffer.byteLength(rendering), room / 2)
+    : 0;
   for (const limit of LIMITS) {
     const page = new Markdown(redact, limit);
-    const text = page.render([...opening(report, page), ...details(report, page)]);
-    if (Buffer.byteLength(text) <= room) return text;
+    const render = (diff: Block[]) =>
+      page.render([...opening(report, page), ...details(report, page, diff)]);
+    const text = render([]);
+    const spare = room - Buffer.byteLength(text);
+    if (spare >= leastForDiff)
+      return rendering ? render(planDiff(lines, spare - DIFF_FRAME, page)) : text;
   }
   return renderOpening(report, redact);
 }
@@ -59,14 +76,25 @@ function opening(report: Report, page: Markdown): Block[] {
   const isPreview = status === 'planned';
   const verdict = verdictOf(report);
   const subject = title ? [' of ', page.name(title)] : [];
-  const state = withOmissions(isPreview ? 'preview' : stateOf(report), report);
-  const icon = status === 'complete' && omissionsOf(report).length > 0 ? '⚠️' : ICONS[status];
+  const state = withOmissions(titleOf(report), report);
   return [
-    page.heading(2, `${icon} Rolling upgrade`, ...subject, `: ${state}`),
+    page.heading(2, `${iconOf(report)} Rolling upgrade`, ...subject, `: ${state}`),
+    ...(report.isPreview ? removalsSection(report, page) : []),
     ...(verdict ? [page.paragraph(page.strong(verdict))] : []),
     ...(isPreview ? previewOpening(report, page) : progressOpening(report, report.now, page)),
     ...links(report, page),
   ];
+}
+
+function titleOf(report: Report): string {
+  if (report.status === 'planned') return isBlocked(report) ? 'preview, not ready' : 'preview';
+  return report.isPreview && report.problem ? `preview ${stateOf(report)}` : stateOf(report);
+}
+
+function iconOf(report: Report): string {
+  if (isBlocked(report)) return '⛔';
+  const hasOmissions = report.status === 'complete' && omissionsOf(report).length > 0;
+  return hasOmissions || needOfPerson(report) ? '⚠️' : ICONS[report.status];
 }
 
 function links(report: Report, page: Markdown): Block[] {
@@ -83,17 +111,20 @@ function links(report: Report, page: Markdown): Block[] {
   return [page.paragraph(...separated(parts, ' · '))];
 }
 
-function details(report: Report, page: Markdown): Block[] {
+function details(report: Report, page: Markdown, diff: Block[]): Block[] {
   const { status, clusters = [], warnings } = report;
   const isPreview = status === 'planned';
-  // The preview has its findings in a table.
-  const findings = clusters.flatMap(({ readiness }) => readiness?.findings ?? []);
-  const isFinding = (text: string) => findings.some(({ id }) => text.endsWith(`(${id})`));
+  // The preview has these under a heading of their own.
+  const endings = clusters.flatMap(({ readiness }) => [
+    ...(readiness?.findings.map(({ id }) => `(${id})`) ?? []),
+    ...(readiness?.obstacles ?? []),
+  ]);
+  const isFinding = (text: string) => endings.some((ending) => text.endsWith(ending));
   const hidden = clusters.length - page.limit;
   return [
     ...readinessSection(report, page),
     ...page.section(3, '⚠️ Warnings', page.list(warnings.filter((text) => !isFinding(text)))),
-    ...(isPreview ? terraformSection(report, page) : timeline(report, report.now, page)),
+    ...(isPreview ? terraformSection(report, page, diff) : timeline(report, report.now, page)),
     ...clusters
       .slice(0, page.limit)
       .flatMap((cluster) => [
@@ -101,6 +132,6 @@ function details(report: Report, page: Markdown): Block[] {
         ...(isPreview ? previewOfCluster : progressOfCluster)(cluster, page),
       ]),
     ...(hidden > 0 ? [page.paragraph(`And ${hidden} more clusters.`)] : []),
-    ...(isPreview ? [] : terraformSection(report, page)),
+    ...(isPreview ? [] : terraformSection(report, page, diff)),
   ];
 }

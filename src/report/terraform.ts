@@ -10,8 +10,8 @@ import type { Block, Cell, Markdown } from './markdown.js';
 
 const ATTRIBUTES_A_CHANGE = 5;
 
-export function terraformSection(outcome: Outcome, page: Markdown): Block[] {
-  return [...apiEdits(outcome, page), ...plannedChanges(outcome, page)];
+export function terraformSection(outcome: Outcome, page: Markdown, diff: Block[]): Block[] {
+  return [...apiEdits(outcome, page), ...plannedChanges(outcome, page), ...diff];
 }
 
 function apiEdits({ plan }: Outcome, page: Markdown): Block[] {
@@ -23,7 +23,7 @@ function apiEdits({ plan }: Outcome, page: Markdown): Block[] {
   return page.section(3, title, table);
 }
 
-/** The step's first plan. Only the names of attributes are shown, never their values. */
+/** The run's first plan. Only the names of attributes are shown, never their values. */
 function plannedChanges({ plan }: Outcome, page: Markdown): Block[] {
   if (!plan || plan.review.changes.length === 0) return [];
   const { changes } = plan.review;
@@ -41,10 +41,10 @@ function plannedChanges({ plan }: Outcome, page: Markdown): Block[] {
     page.heading(3, `Terraform: ${count(real.length, 'change')}`),
     ...page.table(['Address', 'Change', 'Handling'], real, (change) => [
       ...cells(change),
-      handlingOf(change.address, plan.verdict),
+      plan.verdict ? handlingOf(change.address, plan.verdict) : 'not applied',
     ]),
     ...page.folded(
-      `${count(noise.length, 'change')} of noise, which is no reason to apply`,
+      `${count(noise.length, 'ignored change')}, applied only together with others`,
       page.table(['Address', 'Change'], noise, cells),
     ),
   ];

@@ -21,6 +21,8 @@ const ABANDONED_WAIT = /timeout while waiting for|error waiting for cluster .* v
 /** Well inside what Linux and macOS allow a command line, with its environment. */
 const MAX_TARGET_CHARACTERS = 500_000;
 
+const MAX_RENDERING_CHARACTERS = 4_000_000;
+
 /** Terraform or OpenTofu. Nothing runs, not even `init`, until something is asked of it. */
 export class TerraformCli implements Terraform {
   readonly digest = digestOf;
@@ -110,6 +112,28 @@ export class TerraformCli implements Terraform {
       gaveUpWaitingFor: gaveUp ? errors.map((error) => error.address ?? '') : undefined,
       ...(wasBusy && { doneBesideBusy: changesAmong(completed, plan) }),
     };
+  }
+
+  async render({ file }: Plan, signal: AbortSignal): Promise<string> {
+    const session = await this.open(signal);
+    const whole = (await session.run('show', [file], signal)).trim();
+    // Secrets are recognised line by line, so none is cut in two.
+    const shown =
+      whole.length > MAX_RENDERING_CHARACTERS
+        ? `${whole.slice(0, whole.lastIndexOf('\n', MAX_RENDERING_CHARACTERS) + 1)}The rest is left out, as the action shows at most ${MAX_RENDERING_CHARACTERS} characters of a plan.`
+        : whole;
+    return this.context.secrets.redactPlan(shown);
+  }
+
+  async withJson<T>(plan: Plan, signal: AbortSignal, use: (file: string) => Promise<T>) {
+    const session = await this.open(signal);
+    const json = await session.run('show', ['-json', plan.file], signal);
+    const file = this.context.scratch.write('plan.json', json);
+    try {
+      return await use(file);
+    } finally {
+      rmSync(file, { force: true });
+    }
   }
 
   async findDependents(

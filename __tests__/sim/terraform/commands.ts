@@ -7,6 +7,7 @@ import { GOOGLE_PROVIDER_VERSION } from './google-resources.js';
 import { drawGraph } from './graph.js';
 import { Failure } from './invocation.js';
 import { hasChanges, toPlanJson } from './plan-json.js';
+import { toPlanText } from './plan-text.js';
 import { makePlan } from './planner.js';
 import { IBM_PROVIDER, providerOf } from './recordings.js';
 import { since } from './versions.js';
@@ -104,7 +105,7 @@ function show(_standIn, call) {
     call.words[1],
     'Failed to read the given file as a state or plan file',
   );
-  call.print(JSON.stringify(shown));
+  call.print(call.flag('json') ? JSON.stringify(shown) : toPlanText(shown));
 }
 
 function pushState(standIn, call) {

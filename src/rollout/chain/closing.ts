@@ -90,7 +90,7 @@ export async function close(
     ...conclusion,
     step: opened.steps,
     changes: report.sawChanges || (ending.status === 'unfinished' && !progress.terraform.applied),
-    plan: report.firstPlan,
+    plan: report.planToShow(problem !== undefined),
     clusters: measured.clusters,
     commits: checkpoint.commits,
     isRepeat: isFree && isVisit && (onlyTidies || (checkpoint.status === 'waiting' && !hasMoved)),

@@ -23,7 +23,11 @@ export async function preview({ policy, ports, timeBudget, deadline }: Job): Pro
   const report = new StepReport(ports.log);
   const initial = initialState(facts, policy, progress, ports.clock.now());
   const { state, ending } = await runStep(initial, ports, report);
-  if (ending.problem) return { ...failedWith(ending.problem), changes: report.sawChanges };
+  if (ending.problem) {
+    ports.hooks.repeatFailures();
+    const plan = report.planToShow(true);
+    return { ...failedWith(ending.problem), changes: report.sawChanges, plan };
+  }
   if (ending.status === 'paused') return { status: 'idle', why: ending.why };
   if (ending.status !== 'complete') {
     const message = 'The plan did not finish inside time-budget. Raise it, and try again.';

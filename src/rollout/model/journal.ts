@@ -10,6 +10,7 @@ export type Note =
   | { readonly kind: 'changes' }
   /** The same, of a plan. Only those up to the first verdict count. */
   | { readonly kind: 'planned-changes' }
+  | { readonly kind: 'planned'; readonly review: Review }
   | { readonly kind: 'judged'; readonly review: Review; readonly verdict: Verdict }
   /** Without `readyOn`, the master is moving. */
   | {

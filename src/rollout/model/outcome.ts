@@ -23,7 +23,8 @@ export interface Outcome {
   readonly nextRunUrl?: string;
   readonly planDigest?: string;
   readonly terraformOutputs?: Values;
-  readonly plan?: { readonly review: Review; readonly verdict: Verdict };
+  /** One that was refused has no verdict. */
+  readonly plan?: { readonly review: Review; readonly verdict?: Verdict };
   readonly clusters?: readonly ClusterSummary[];
   /** For a preview: how many runs the rollout should take, where that can be told. */
   readonly expectedRuns?: number;

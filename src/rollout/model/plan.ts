@@ -177,6 +177,8 @@ export interface Unreached {
 /** A plan, with all that the platforms and Terraform's graph say about it. */
 export interface Review {
   readonly plan: Plan;
+  /** With `show-plan`, the plan as Terraform prints it. */
+  readonly rendering?: string;
   readonly clusters: readonly ClusterRef[];
   readonly unreached: readonly Unreached[];
   readonly digest: string;

@@ -16,11 +16,13 @@ export function isZero(allowance: Allowance): boolean {
 
 const UNIT_HOOKS = ['before-worker', 'after-worker', 'health-check'] as const;
 
-export const HOOK_NAMES = [...UNIT_HOOKS, 'before-master', 'after-master'] as const;
+const MASTER_HOOKS = ['before-master', 'after-master'] as const;
+
+export const HOOK_NAMES = [...UNIT_HOOKS, ...MASTER_HOOKS, 'before-apply'] as const;
 
 export type HookName = (typeof HOOK_NAMES)[number];
 export type UnitHook = (typeof UNIT_HOOKS)[number];
-export type MasterHook = Exclude<HookName, UnitHook>;
+export type MasterHook = (typeof MASTER_HOOKS)[number];
 
 const poolPolicySchema = z.object({
   maxUnavailable: allowance,
@@ -69,6 +71,7 @@ export interface Policy extends Omit<ApprovedSettings, 'pools'> {
   readonly planDigest?: string;
   /** The names of the inputs that differ from their defaults. */
   readonly chosen: readonly string[];
+  readonly showPlan: boolean;
   readonly timeBudget: number;
   readonly continueBy: 'dispatch' | 'schedule' | 'manual';
   readonly pollInterval: number;

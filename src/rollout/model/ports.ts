@@ -38,6 +38,8 @@ export interface Secrets {
   addCredential(value: string): void;
   /** Hidden from this step's output. */
   addSensitive(value: string): void;
+  /** Takes the secrets out of a plan as Terraform prints it. */
+  redactPlan(rendering: string): string;
 }
 
 export interface ApplyFailure {
@@ -57,6 +59,10 @@ export interface Terraform {
   /** An empty list of targets plans only to record what the cloud says. */
   plan(targets: readonly string[] | undefined, signal: AbortSignal): Promise<Plan>;
   apply(plan: Plan, signal: AbortSignal, isBusy?: IsBusyError): Promise<ApplyFailure | undefined>;
+  /** The plan as Terraform prints it, without secrets. */
+  render(plan: Plan, signal: AbortSignal): Promise<string>;
+  /** The plan's JSON is in a private file until `use` has ended. */
+  withJson<T>(plan: Plan, signal: AbortSignal, use: (file: string) => Promise<T>): Promise<T>;
   digest(fingerprints: readonly string[]): string;
   /** For each of `addresses`, those of `among` that depend on it. */
   findDependents(
@@ -83,12 +89,19 @@ export interface HookSubject {
   readonly kubeconfig?: string;
 }
 
+export interface PlanSubject {
+  /** The path of the plan's JSON. */
+  readonly planJson: string;
+  /** The hook's time, for a message. */
+  readonly limit: string;
+}
+
 export interface Hooks {
   /** Resolves to what went wrong, if the script did not succeed by `until`. */
   run(
     name: HookName,
     script: string,
-    subject: HookSubject,
+    subject: HookSubject | PlanSubject,
     until: number,
     signal: AbortSignal,
   ): Promise<string | undefined>;

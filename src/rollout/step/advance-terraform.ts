@@ -82,6 +82,7 @@ export function planned(review: Review, draft: Draft): void {
   terraform.justBuilt = [];
   draft.review = review;
   draft.hasPlanned = true;
+  draft.journal.report({ kind: 'planned', review });
   draft.cannotTarget = false;
 
   const real = review.changes.filter((change) => !change.noise);
@@ -206,6 +207,10 @@ export function applyEnded(effect: ApplyEffect, result: Result, draft: Draft): v
   const { verdict } = effect;
   const roll = clusterDraftOf(verdict.moving?.clusterId, draft)?.roll;
   const answer = result.kind === 'applied' ? 'accepted' : 'unknown';
+  if (result.kind === 'apply-refused') {
+    delete roll?.masterRequest;
+    return draft.journal.fail(result.problem);
+  }
   if (roll?.masterRequest) roll.masterRequest = { ...roll.masterRequest, answer, at: draft.now };
   for (const { clusterId, masterByApply } of verdict.byApply) {
     const moved = masterByApply && clusterDraftOf(clusterId, draft)?.roll;

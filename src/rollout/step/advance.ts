@@ -112,7 +112,9 @@ function ended(effect: Effect, result: Result, draft: Draft): void {
     case 'discover':
     case 'plan':
       if (result.kind === 'discovered') discovered(result.discovery, draft);
-      if (result.kind === 'planned') planned(result.review, draft);
+      if (result.kind !== 'planned') return;
+      planned(result.review, draft);
+      if (result.refusal) journal.fail(result.refusal);
       return;
     case 'apply':
       return applyEnded(effect, result, draft);

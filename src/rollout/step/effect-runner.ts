@@ -1,3 +1,4 @@
+import type { Plan } from '../model/plan.js';
 import type { Effect, Event, Interrupt } from './events.js';
 import { perform, type EffectContext } from './perform.js';
 
@@ -7,10 +8,13 @@ export class EffectRunner {
   private readonly stopping = new AbortController();
   private readonly running = new Map<Effect, { ended: Promise<void>; own: AbortController }>();
   private readonly ended: Event[] = [];
+  private readonly acceptedPlans = new WeakSet<Plan>();
   private wake = new AbortController();
   private deadline = Infinity;
 
-  constructor(private readonly context: Omit<EffectContext, 'signal'>) {
+  constructor(
+    private readonly context: Omit<EffectContext, 'signal' | 'timeIsUp' | 'acceptedPlans'>,
+  ) {
     const { cancelled, facts } = context;
     this.timeIsUp = AbortSignal.any([this.stopping.signal, cancelled]);
     // Node.js keeps a combined signal alive for as long as it has a listener.
@@ -27,7 +31,8 @@ export class EffectRunner {
   }
 
   start(effects: readonly (Effect | Interrupt)[]): Event[] {
-    const { cancelled } = this.context;
+    const { timeIsUp, acceptedPlans } = this;
+    const context = { ...this.context, timeIsUp, acceptedPlans };
     return effects.flatMap((effect) => {
       if (effect.kind === 'interrupt') {
         this.running.get(effect.effect)?.own.abort();
@@ -36,8 +41,8 @@ export class EffectRunner {
       // A signal for each effect, since Node.js warns of more than ten listeners on one.
       const own = new AbortController();
       const isProtected = effect.kind === 'apply' && effect.uninterruptible;
-      const signal = isProtected ? cancelled : AbortSignal.any([this.timeIsUp, own.signal]);
-      const ended = perform(effect, { ...this.context, signal }).then((result) => {
+      const signal = isProtected ? context.cancelled : AbortSignal.any([timeIsUp, own.signal]);
+      const ended = perform(effect, { ...context, signal }).then((result) => {
         this.ended.push({ kind: 'ended', effect, result });
         this.running.delete(effect);
         this.wake.abort();

@@ -23,7 +23,7 @@ import type { NodeTask, StrategyEvent, TaintChanges, TaskEnded } from '../strate
 export type Effect =
   /** Finds the clusters in the Terraform state. */
   | { readonly kind: 'discover' }
-  | { readonly kind: 'plan'; readonly isFirst: boolean; readonly checksEdits: boolean }
+  | PlanEffect
   | ApplyEffect
   | { readonly kind: 'check-dispatch' }
   | { readonly kind: 'check-for-stop'; readonly checksQueue: boolean }
@@ -41,6 +41,12 @@ export type Effect =
   | { readonly kind: 'uncordon'; readonly cluster: ClusterRef; readonly node: string }
   | { readonly kind: 'send'; readonly cluster: ClusterRef; readonly request: CloudRequest }
   | TaskEffect;
+
+export interface PlanEffect {
+  readonly kind: 'plan';
+  readonly isFirst: boolean;
+  readonly checksEdits: boolean;
+}
 
 export interface ApplyEffect {
   readonly kind: 'apply';
@@ -98,7 +104,9 @@ export type Result =
   | { readonly kind: 'failed'; readonly problem: Problem }
   | { readonly kind: 'postponed' | 'untargetable'; readonly why: string }
   | { readonly kind: 'discovered'; readonly discovery: Discovery }
-  | { readonly kind: 'planned'; readonly review: Review }
+  | { readonly kind: 'planned'; readonly review: Review; readonly refusal?: Problem }
+  /** `before-apply` kept the apply from starting. */
+  | { readonly kind: 'apply-refused'; readonly problem: Problem }
   | {
       readonly kind: 'applied';
       readonly changes: readonly Change[];

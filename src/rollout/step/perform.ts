@@ -2,16 +2,15 @@ import { encodeProgress, type Timelines } from '../model/codec.js';
 import { CredentialsRefused, Failure, Interrupted, Outage, toProblem } from '../model/failure.js';
 import type { Change, Plan } from '../model/plan.js';
 import { platformOf } from '../model/platform.js';
-import type { StepFacts } from '../model/run.js';
 import { changeKeysOf, describeChange } from '../plan/noise.js';
-import { findPins, reviewPlan } from '../plan/review.js';
-import { checkSelection, selectClusters, type ReviewContext } from '../plan/selection.js';
+import { findPins } from '../plan/review.js';
+import { checkSelection, selectClusters } from '../plan/selection.js';
 import type { ApplyEffect, Discovery, Effect, Result } from './events.js';
 import { inspectCluster } from './inspect.js';
+import { makePlan, runBeforeApply, type PlanningContext } from './perform-plan.js';
 import { evict, runMasterHook, runTask, taint } from './perform-tasks.js';
 
-export interface EffectContext extends ReviewContext {
-  readonly facts: StepFacts;
+export interface EffectContext extends PlanningContext {
   readonly timelines: Timelines;
 }
 
@@ -20,9 +19,10 @@ export async function perform(effect: Effect, context: EffectContext): Promise<R
   try {
     return await attempt(effect, context);
   } catch (error) {
-    const { signal } = context;
-    if (error instanceof Interrupted || (signal.aborted && error === signal.reason))
-      return { kind: 'interrupted' };
+    const isAbort = [context.signal, context.timeIsUp].some(
+      (one) => one.aborted && error === one.reason,
+    );
+    if (error instanceof Interrupted || isAbort) return { kind: 'interrupted' };
     // A brief outage of the Kubernetes API costs only another try.
     if (error instanceof Outage && ['inspect', 'uncordon', 'taint'].includes(effect.kind))
       return { kind: 'postponed', why: error.message };
@@ -39,10 +39,7 @@ async function attempt(effect: Effect, context: EffectContext): Promise<Result> 
         discovery: await discover(facts.mode === 'workers', context),
       }));
     case 'plan':
-      return log.group('Terraform plan', async () => ({
-        kind: 'planned',
-        review: await reviewPlan(effect, context),
-      }));
+      return log.group('Terraform plan', () => makePlan(effect, context));
     case 'apply':
       return log.group('Terraform apply', () => apply(effect, context));
     case 'check-dispatch':
@@ -109,6 +106,8 @@ async function apply(effect: ApplyEffect, context: EffectContext): Promise<Resul
   const { terraform, platforms, signal } = context;
   const plan = await narrow(effect, context);
   if (typeof plan === 'string') return { kind: 'untargetable', why: plan };
+  const problem = await runBeforeApply(plan, context);
+  if (problem) return { kind: 'apply-refused', problem };
   const failure = await terraform.apply(plan, signal, (change, text) =>
     platforms.some((platform) => platform.isBusyError?.(change, text)),
   );

@@ -1,6 +1,7 @@
 import type { Timelines } from '../model/codec.js';
 import type { Note } from '../model/journal.js';
 import type { Outcome } from '../model/outcome.js';
+import type { Review, Verdict } from '../model/plan.js';
 import { waitsOf } from '../model/policy.js';
 import type { Log } from '../model/ports.js';
 import { MASTER_LABEL, withSpan, type Timeline } from '../model/summary.js';
@@ -11,9 +12,10 @@ import type { State } from './state.js';
 /** Logs the reducer's notes, and keeps what only the reports need. No decision depends on it. */
 export class StepReport {
   /** The step's first plan, and what became of it. */
-  firstPlan?: Outcome['plan'];
+  firstPlan?: { readonly review: Review; readonly verdict: Verdict };
   sawChanges = false;
   waitingFor?: string;
+  private unjudged?: Review;
   private waitingSince = 0;
   private loggedAt = 0;
 
@@ -30,9 +32,17 @@ export class StepReport {
         this.loggedAt = now;
       } else if ('clusterId' in note) {
         this.timelines.set(note.clusterId, extendTimeline(this.timelineOf(note.clusterId), note));
-      } else if (note.kind === 'judged') this.firstPlan ??= note;
-      else if (note.kind === 'changes' || !this.firstPlan) this.sawChanges = true;
+      } else if (note.kind === 'planned') this.unjudged = note.review;
+      else if (note.kind === 'judged') {
+        this.firstPlan ??= note;
+        this.unjudged = undefined;
+      } else if (note.kind === 'changes' || !this.firstPlan) this.sawChanges = true;
     }
+  }
+
+  /** After a failure, the plan that was refused is of more interest than the first. */
+  planToShow(hasFailed: boolean): Outcome['plan'] {
+    return hasFailed && this.unjudged ? { review: this.unjudged } : this.firstPlan;
   }
 
   timelineOf(clusterId: string): Timeline {
