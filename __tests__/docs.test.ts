@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path';
 import { format, resolveConfig } from 'prettier';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
+import { readInputs } from '../src/inputs/inputs.js';
 import { FAILURE_REASONS } from '../src/rollout/model/failure.js';
 import { PROJECT } from './support/live-world.js';
 
@@ -40,9 +41,26 @@ test('the tables of inputs and outputs are those of action.yml', async () => {
   await expect(await format(written + generated.join('\n\n'), options)).toMatchFileSnapshot(file);
 });
 
-test('every failure reason has its section', () => {
-  const sections = [...text('docs/troubleshooting.md').matchAll(/^### `(.+)`$/gm)];
-  expect(sections.map(([, reason]) => reason)).toEqual(FAILURE_REASONS);
+test('every failure reason has its entry in the runbook', () => {
+  const [, section] = /^### Failure reasons$(.*?)^#/ms.exec(text('docs/runbook.md'));
+  const entries = [...section.matchAll(/^- `(.+?)`: /gm)];
+  expect(entries.map(([, reason]) => reason)).toEqual(FAILURE_REASONS);
+});
+
+test('the README and the manual have at most 16,000 words, counted as by wc', () => {
+  const words = ['README.md', ...PAGES].flatMap((page) => text(page).match(/\S+/g));
+  expect(words.length).toBeLessThanOrEqual(16_000);
+});
+
+test('the inputs in the examples of the manual are valid', () => {
+  const blocks = PAGES.flatMap((page) => [...text(page).matchAll(/```yaml\n(.*?)```/gs)]);
+  const given = blocks.flatMap(([, block]) => Object.entries(parse(block).with ?? {}));
+  const { inputs } = parse(text('action.yml'));
+  expect(given).not.toEqual([]);
+  for (const [name, value] of given) {
+    expect(inputs).toHaveProperty(name);
+    readInputs({ [`INPUT_${name.toUpperCase()}`]: String(value), 'INPUT_GITHUB-TOKEN': 'token' });
+  }
 });
 
 test('the README lists every page', () => {

@@ -17,10 +17,7 @@ const passable = Object.keys(action.inputs).filter(
 
 const examples = [
   ...readdirSync(join(PROJECT, 'examples')).map((name) => [name, parse(text(`examples/${name}`))]),
-  ...['README.md', 'docs/eks.md'].map((page) => [
-    page,
-    parse(/```yaml\n(.*?)```/s.exec(text(page))[1]),
-  ]),
+  ...['README.md'].map((page) => [page, parse(/```yaml\n(.*?)```/s.exec(text(page))[1])]),
 ];
 
 test('the gate and the upgrade are given the same inputs, and all of them', () => {

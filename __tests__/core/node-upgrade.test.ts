@@ -153,7 +153,7 @@ test.each([
 });
 
 test('the manual draws the same changes of stage', () => {
-  const page = readFileSync(new URL('../../docs/architecture.md', import.meta.url), 'utf8');
+  const page = readFileSync(new URL('../../docs/how-it-works.md', import.meta.url), 'utf8');
   const drawn = page.replaceAll('_', '-').match(/[\w-]+ --> [\w-]+/g);
   const tested = TABLE.map(([, { stage }, , result]) => [stage, result.split(',')[0]])
     .filter(([from, to]) => from !== to)

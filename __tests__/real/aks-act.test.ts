@@ -8,7 +8,7 @@ import { fixed } from './support/ibm-rollout.js';
 
 /** The `env` with which the page has the reusable workflow sign in. */
 function documentedEnv() {
-  const page = readFileSync(new URL('../../docs/reusable-workflow.md', import.meta.url), 'utf8');
+  const page = readFileSync(new URL('../../docs/approval.md', import.meta.url), 'utf8');
   const [, snippet] = /## Signing in to Azure\n+```yaml\n(.*?)```/s.exec(page);
   return parse(snippet).jobs.upgrade.with.env;
 }
