@@ -23,6 +23,7 @@ const examples = [
 test('the gate and the upgrade are given the same inputs, and all of them', () => {
   const [gate, upgrade] = ['gate', 'upgrade'].map((job) => reusable.jobs[job].steps.at(-1).with);
   const expected = Object.fromEntries(passable.map((name) => [name, `\${{ inputs.${name} }}`]));
+  expected['notify-url'] = '${{ secrets.NOTIFY_URL || inputs.notify-url }}';
   expect({ ...gate, command: expected.command }).toEqual(expected);
   expect({ ...upgrade, command: expected.command }).toEqual(expected);
 });
@@ -71,7 +72,10 @@ test('the reusable workflow takes strings, which is what a dispatch delivers', (
 });
 
 test("the reusable workflow passes on the action's outputs", () => {
-  const names = Object.keys(action.outputs).filter((name) => name !== 'approved');
+  // A path on the job's runner would be of no use to the caller.
+  const names = Object.keys(action.outputs).filter(
+    (name) => !['approved', 'report-file'].includes(name),
+  );
   expect(Object.keys(called.outputs)).toEqual(names);
   expect(Object.keys(reusable.jobs.upgrade.outputs)).toEqual(names);
 });

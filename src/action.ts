@@ -31,7 +31,7 @@ export async function run(host: Host): Promise<void> {
     const basics = inputs ?? readBasicInputs(env);
     const context = readContext(env);
     const octokit = createOctokit(basics.githubToken, context);
-    return { ...basics, api: new GitHubApi(context, octokit, http, log) };
+    return { ...basics, http, api: new GitHubApi(context, octokit, http, log) };
   });
   const reporter = new Reporter(host, log, readCommand(env), target);
   const outcome =
@@ -72,7 +72,9 @@ async function act(
     const github = await connect(api.withHttp(http), { ...inputs, ...host, expiry });
     const identity = identifyRun(inputs, github);
     // The runner kills the action ten seconds after its signal, perhaps while Terraform is stopping.
-    cancelled.addEventListener('abort', () => setOutputs(runner, signalled(identity, clock.now())));
+    cancelled.addEventListener('abort', () =>
+      setOutputs(runner, signalled(identity, clock.now()), log.redact),
+    );
     const store = new GitHubCheckpointStore(github);
     return {
       identity,
@@ -98,6 +100,8 @@ function identifyRun(
     command: inputs.command,
     owner,
     sha: context.sha,
+    actor: context.startedBy,
+    trigger: context.event,
     isPush: context.event === 'push',
     isScheduled: context.event === 'schedule',
     token,

@@ -1,19 +1,28 @@
+import { randomUUID } from 'node:crypto';
+import { writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import type { GitHubApi } from './github/api.js';
 import { whyNoPreview } from './github/context.js';
 import type { RunnerLog } from './github/log.js';
 import { Notifier } from './github/notifier.js';
 import { setOutputs } from './github/outputs.js';
+import { Webhook } from './hooks/webhook.js';
 import type { Host } from './host.js';
+import type { Http } from './http/client.js';
 import { describeForecast, headline } from './report/lines.js';
-import { verdictOf } from './report/readiness.js';
+import { gistOfPreview } from './report/message.js';
+import { toNotice } from './report/notice.js';
+import { toRecord } from './report/record.js';
 import { renderReport, ROOM, type Report } from './report/summary.js';
 import { messageOf } from './rollout/model/failure.js';
-import type { Outcome } from './rollout/model/outcome.js';
+import type { Notice, Outcome } from './rollout/model/outcome.js';
 import type { Command } from './rollout/model/run.js';
 
-/** Takes an outcome to everywhere that it shows: outputs, log, summary, comment and status. */
+/** Takes an outcome to everywhere that it shows: outputs, log, reports, comment, status and webhook. */
 export class Reporter {
   private readonly notifier?: Notifier;
+  private readonly webhook?: Webhook;
 
   /** There is no `target` if the run or the rollout's name cannot be read. */
   constructor(
@@ -22,46 +31,90 @@ export class Reporter {
     private readonly command: Command,
     private readonly target: {
       api: GitHubApi;
+      http: Http;
       comment: boolean;
+      notifyUrl?: string;
       rolloutName: string;
       title: string;
     } | null,
   ) {
-    if (!target?.comment) return;
-    const { api, rolloutName } = target;
+    if (!target) return;
+    const { api, http, notifyUrl, rolloutName } = target;
+    if (notifyUrl) {
+      log.addCredential(notifyUrl);
+      this.webhook = new Webhook(notifyUrl, http, log, () => api.rateLimit.timeBudgetLeft);
+    }
     // Such a run's token cannot write, whatever permissions the workflow asks for.
     const isSkipped = command === 'plan' && whyNoPreview(api.context) !== undefined;
-    if (!isSkipped) this.notifier = new Notifier(api, log, command, rolloutName);
+    if (target.comment && !isSkipped) this.notifier = new Notifier(api, log, command, rolloutName);
   }
 
   announce(outcome: Outcome): void {
-    void this.notifier?.tell(this.reportOf(outcome));
+    const report = this.reportOf(outcome);
+    void this.notifier?.tell(report);
+    this.notify(report);
   }
 
   async conclude(outcome: Outcome): Promise<void> {
     const { host, log, notifier } = this;
-    setOutputs(host.runner, outcome);
+    setOutputs(host.runner, outcome, log.redact, this.writeRecord(this.reportOf(outcome)));
     if (outcome.status === 'planned') {
-      const verdict = verdictOf(outcome);
-      if (verdict) log.info(verdict);
+      for (const line of gistOfPreview(outcome)) log.info(line);
       for (const line of outcome.clusters?.flatMap(describeForecast) ?? []) log.info(line);
     }
     if (outcome.status === 'failed' && this.command !== 'status') log.fail(outcome.why);
     else log.info(headline(outcome));
 
     const report = this.reportOf(outcome);
+    this.notify(report);
     await host.runner
       .writeSummary(renderReport(report, ROOM.summary, log.redact))
       .catch((error: unknown) => log.warn(`The job summary was not written: ${messageOf(error)}`));
     await notifier?.tell(report);
     notifier?.noticeDenials();
+    await this.webhook?.idle;
+  }
+
+  private notify(report: Report): void {
+    const notice = this.noticeOf(report);
+    if (notice) this.webhook?.post(toNotice(notice, report, this.log.redact));
+  }
+
+  /** Nothing remembers a failure that has no checkpoint, so a schedule would repeat it for ever. */
+  private noticeOf({ notice, status }: Report): Notice | undefined {
+    if (notice) return notice === 'none' ? undefined : notice;
+    const isOfRollout = !['plan', 'status', 'pause'].includes(this.command);
+    const isScheduled = this.target?.api.context.event === 'schedule';
+    return status === 'failed' && isOfRollout && !isScheduled ? 'failed' : undefined;
+  }
+
+  private writeRecord(report: Report): string | undefined {
+    const folder = this.host.env.RUNNER_TEMP ?? tmpdir();
+    const file = join(folder, `rollout-report-${randomUUID()}.json`);
+    try {
+      const record = this.log.redactor.redactData(toRecord(report));
+      writeFileSync(file, `${JSON.stringify(record, null, 2)}\n`);
+      return file;
+    } catch (error) {
+      this.log.warn(`The report-file was not written: ${messageOf(error)}`);
+      return undefined;
+    }
   }
 
   private reportOf(outcome: Outcome): Report {
-    const { runId = 0, runsUrl = '' } = this.target?.api.context ?? {};
+    const { runId = 0, runsUrl = '', repository = '' } = this.target?.api.context ?? {};
     const title = this.target?.title ?? '';
     const warnings = [...this.log.warnings];
     const isPreview = this.command === 'plan';
-    return { ...outcome, isPreview, title, runId, runsUrl, warnings, now: this.host.clock.now() };
+    return {
+      ...outcome,
+      isPreview,
+      title,
+      repository,
+      runId,
+      runsUrl,
+      warnings,
+      now: this.host.clock.now(),
+    };
   }
 }

@@ -78,6 +78,8 @@ on:
       rollout-name: { type: string }
       poll-interval: { type: string }
       comment: { type: string }
+      # GitHub lets a caller pass a secret only as one, so there is also the secret NOTIFY_URL.
+      notify-url: { type: string }
       settle-time: { type: string }
 
     secrets:
@@ -86,6 +88,9 @@ on:
         required: false
       GOOGLE_CREDENTIALS:
         description: The JSON key of a Google service account.
+        required: false
+      NOTIFY_URL:
+        description: The webhook for notices.
         required: false
       ENV:
         description: Other credentials, such as the state backend's, as NAME=value, one a line.
@@ -96,6 +101,8 @@ on:
         value: ${{ jobs.upgrade.outputs.status }}
       failure-reason:
         value: ${{ jobs.upgrade.outputs.failure-reason }}
+      message:
+        value: ${{ jobs.upgrade.outputs.message }}
       changes:
         value: ${{ jobs.upgrade.outputs.changes }}
       applied:
@@ -192,6 +199,7 @@ jobs:
           rollout-name: ${{ inputs.rollout-name }}
           poll-interval: ${{ inputs.poll-interval }}
           comment: ${{ inputs.comment }}
+          notify-url: ${{ secrets.NOTIFY_URL || inputs.notify-url }}
           settle-time: ${{ inputs.settle-time }}
 
   approve:
@@ -217,6 +225,7 @@ jobs:
     outputs:
       status: ${{ steps.upgrade.outputs.status }}
       failure-reason: ${{ steps.upgrade.outputs.failure-reason }}
+      message: ${{ steps.upgrade.outputs.message }}
       changes: ${{ steps.upgrade.outputs.changes }}
       applied: ${{ steps.upgrade.outputs.applied }}
       workers-total: ${{ steps.upgrade.outputs.workers-total }}
@@ -302,4 +311,5 @@ jobs:
           rollout-name: ${{ inputs.rollout-name }}
           poll-interval: ${{ inputs.poll-interval }}
           comment: ${{ inputs.comment }}
+          notify-url: ${{ secrets.NOTIFY_URL || inputs.notify-url }}
           settle-time: ${{ inputs.settle-time }}

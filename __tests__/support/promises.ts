@@ -56,10 +56,11 @@ function* judgeHandOver(job, { github, beginnings }) {
   if (!isReport && !github.runs.some(goesOn)) yield 'handed over to nobody';
 }
 
-function* findLeaks({ cloud, google, aws, azure, github, secrets }, jobs) {
+function* findLeaks({ cloud, google, aws, azure, github, webhook, secrets }, jobs) {
   const texts = [
-    ...jobs.flatMap((job) => [job.log, job.summary, JSON.stringify(job.outputs)]),
+    ...jobs.flatMap((job) => [job.log, job.summary, job.report ?? '', JSON.stringify(job.outputs)]),
     ...github.pulls.flatMap(({ comments }) => comments.flatMap((one) => [one.body, ...one.edits])),
+    JSON.stringify(webhook?.notices ?? []),
     ...github.statuses.map(({ description }) => description),
     ...github.artifacts.history.filter(({ job }) => jobs.includes(job)).map(({ text }) => text),
   ];

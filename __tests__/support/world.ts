@@ -13,6 +13,7 @@ import { watchPromises } from '../sim/ibm/promises.js';
 import { Scheduler, scriptedExecutor, virtualExecutor } from '../sim/runner/index.js';
 import { typesOf } from '../sim/terraform/ibm-arguments.js';
 import { TerraformStandIn } from '../sim/terraform/index.js';
+import { Webhook } from '../sim/webhook.js';
 import { watchActs } from './judge/acts.js';
 import { checkpointsSavedBy, waveRecords } from './judge/records.js';
 import { Network } from './network.js';
@@ -40,6 +41,7 @@ export class World {
   acts = [];
   kubernetes = [];
   shell = new ScriptedShell(this.clock);
+  webhook = new Webhook();
   /** Values that must appear nowhere. */
   secrets = [KUBECONFIG_KEY];
 
@@ -184,6 +186,7 @@ export class World {
 
   #serverOf({ url }) {
     const { hostname, pathname } = new URL(url);
+    if (hostname === 'hooks.localhost') return this.webhook;
     if (hostname === 'aws.localhost') return this.aws;
     if (hostname === 'azure.localhost') return this.azure;
     if (isGitHubPath(pathname)) return this.github;

@@ -2,7 +2,7 @@ import type { Checkpoint, Control } from '../rollout/model/checkpoint.js';
 import type { Claim } from '../rollout/model/claims.js';
 import { messageOf } from '../rollout/model/failure.js';
 import type { CheckpointStore, StopRequest } from '../rollout/model/ports.js';
-import type { StoredRollout } from '../rollout/model/run.js';
+import { withLaterEvents, type StoredRollout } from '../rollout/model/run.js';
 import type { StoredProgress } from '../rollout/model/stored-progress.js';
 import { mentionsToken } from '../rollout/model/token.js';
 import { ArtifactStore } from './artifact-store.js';
@@ -25,6 +25,7 @@ export class GitHubCheckpointStore implements CheckpointStore {
   readonly artifactStore: ArtifactStore;
   /** The run that was last seen to be waiting for this rollout. */
   handoverRequester?: Run;
+  lastControl?: Control;
   private readonly checkpoints: Checkpoints;
   private readonly clusterClaims: ClusterClaims;
   private claimed?: Checkpoint;
@@ -41,12 +42,12 @@ export class GitHubCheckpointStore implements CheckpointStore {
   read(): Promise<StoredRollout> {
     return this.github.retryThroughOutage(async () => {
       const checkpoint = await this.checkpoints.newest();
-      return {
+      return withLaterEvents({
         checkpoint,
         control: await this.checkpoints.control(),
         liveness: checkpoint ? await livenessOf(checkpoint, this.github) : 'closed',
         commitIsOld: await isOldCommit(checkpoint, this.github),
-      };
+      });
     });
   }
 
@@ -123,7 +124,7 @@ export class GitHubCheckpointStore implements CheckpointStore {
   async findStopRequest(checksQueue: boolean, signal: AbortSignal) {
     try {
       const waiting = checksQueue ? await this.findWaitingRun(signal) : undefined;
-      const control = await this.checkpoints.control(signal);
+      const control = (this.lastControl = await this.checkpoints.control(signal));
       const isOurs = control !== undefined && control.rollout === this.claimed?.rollout;
       return isOurs && control.request !== 'resume' ? control.request : waiting;
     } catch (error) {

@@ -16,6 +16,7 @@ const variables = z.object({
   GITHUB_EVENT_PATH: z.string(),
   GITHUB_WORKFLOW_REF: z.string().default(''),
   GITHUB_ACTOR: z.string().default(''),
+  GITHUB_TRIGGERING_ACTOR: z.string().default(''),
   GITHUB_JOB: z.string().default(''),
   RUNNER_NAME: z.string().default(''),
 });
@@ -63,6 +64,8 @@ export function readContext(env: Environment) {
     pull: payload?.pull_request?.number,
     isFromFork: head !== undefined && head.repo?.full_name !== data.GITHUB_REPOSITORY,
     actor: data.GITHUB_ACTOR,
+    /** For a re-run, whoever asked for that. */
+    startedBy: data.GITHUB_TRIGGERING_ACTOR || data.GITHUB_ACTOR,
     /** The workflow's file name. */
     workflow: /\/\.github\/workflows\/(.+?\.ya?ml)@/.exec(data.GITHUB_WORKFLOW_REF)?.[1] ?? '',
     jobKey: data.GITHUB_JOB,

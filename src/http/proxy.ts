@@ -6,9 +6,9 @@ import type { Fetch } from './client.js';
 export function proxyAwareFetch(): Fetch {
   const client = new HttpClient(undefined, [], { keepAlive: true });
   return async (request) => {
-    const { url, method, headers, signal } = request;
+    const { url, method, headers, signal, redirect } = request;
     const body = request.body ? await request.text() : undefined;
     const dispatcher = client.getAgentDispatcher(url);
-    return fetch(url, { method, headers: [...headers], body, signal, dispatcher });
+    return fetch(url, { method, headers: [...headers], body, signal, redirect, dispatcher });
   };
 }

@@ -64,7 +64,7 @@ interface Given {
   readonly surroundings: string;
 }
 
-const NOT_APPROVED = ['command', 'github-token', 'job-id', 'show-plan'] as const;
+const NOT_APPROVED = ['command', 'github-token', 'job-id', 'show-plan', 'notify-url'] as const;
 
 /** Of every input that says what to do. It must stay as the first release computed it. */
 export function digestOfInputs({ values, identity, surroundings }: Given): string {

@@ -23,13 +23,15 @@ const basicSchema = inputSchema
   })
   .extend({
     comment: inputSchema.shape.comment.catch(true),
+    'notify-url': inputSchema.shape['notify-url'].catch(undefined),
   });
 
 /** Enough to tell people which rollout has failed, even when other inputs are the cause. */
 export function readBasicInputs(env: Environment) {
   const values = parse(env, basicSchema);
   const { rolloutName, title } = identify(values, env);
-  return { comment: values.comment, githubToken: values['github-token'], rolloutName, title };
+  const { comment, 'github-token': githubToken, 'notify-url': notifyUrl } = values;
+  return { comment, githubToken, notifyUrl, rolloutName, title };
 }
 
 export function readCommand(env: Environment) {
@@ -49,6 +51,7 @@ export function readInputs(env: Environment) {
     comment,
     githubToken,
     jobId,
+    notifyUrl: values['notify-url'],
     rolloutName,
     title,
     approvalOf: (source: ApprovalSource) => toApproval(policy, source, githubToken, env),
@@ -90,6 +93,8 @@ function parse<Shape extends z.ZodRawShape>(env: Environment, schema: z.ZodObjec
   if (parsed.success) return parsed.data;
   const faults = parsed.error.issues.map(({ path: [key], message }) => {
     const name = String(key);
+    // It is a secret, even when it is misspelt.
+    if (name === 'notify-url') return `${name} must be ${message}.`;
     return `${name} is ${JSON.stringify(given[name]?.slice(0, 200) ?? '')}, but must be ${message}.`;
   });
   throw new Failure('invalid-input', faults.join('\n'));

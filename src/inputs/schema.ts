@@ -74,6 +74,10 @@ export const windows = lines.transform((all, context) => {
   return limited.length < all.length ? [] : parsed;
 });
 
+const webhookUrl = z
+  .url({ protocol: /^https?$/, abort: true, error: 'a URL that begins with https://' })
+  .refine((url) => !/^[^/]*\/\/[^/?#]*@/.test(url), 'a URL without a user name or password');
+
 const text = z.string().optional();
 const list = lines.prefault('');
 
@@ -138,6 +142,7 @@ export const inputSchema = z.object({
   'poll-interval': positiveDuration.prefault('15s'),
   'settle-time': duration.prefault('3m'),
   comment: flag.prefault('true'),
+  'notify-url': webhookUrl.optional(),
   'github-token': z.string("a token; leave the input out to use the job's own"),
   'job-id': z.string().regex(/^\d+$/, 'left out').transform(Number).optional(),
 });

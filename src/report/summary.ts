@@ -16,6 +16,7 @@ export interface Report extends Outcome {
   readonly isPreview: boolean;
   readonly now: number;
   readonly warnings: readonly string[];
+  readonly repository: string;
   readonly runId: number;
   /** A run's address is this and its id. */
   readonly runsUrl: string;

@@ -124,6 +124,8 @@ inputs:
   comment:
     description: 'Keep one pull request comment and one commit status current. They need `pull-requests: write` and `statuses: write`.'
     default: 'true'
+  notify-url:
+    description: A webhook, such as Slack's, that is told when a rollout starts, needs a person, pauses, fails or ends. Pass it as a secret.
   github-token:
     description: 'Reads checkpoints and dispatches the follow-up. It needs `contents: read` and `actions: write`.'
     default: ${{ github.token }}
@@ -136,6 +138,8 @@ outputs:
     description: '`planned`, `complete`, `in-progress`, `waiting`, `superseded`, `idle`, `paused`, `abandoned` or `failed`.'
   failure-reason:
     description: Why the status is `failed`; otherwise empty.
+  message:
+    description: The headline and, for a failure, its cause and remedy, as plain text.
   changes:
     description: '`true` if the plan has real changes or any worker is behind.'
   applied:
@@ -158,6 +162,8 @@ outputs:
     description: Stands for the plan's changes. Pass it to the input of the same name.
   terraform-outputs:
     description: The root outputs that are not sensitive, as a JSON object.
+  report-file:
+    description: The path of a JSON record of the rollout so far.
 
 runs:
   using: node24

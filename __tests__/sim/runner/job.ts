@@ -34,6 +34,7 @@ export async function runJob({ github, executor, timing, run, spec, context }) {
     watch.end();
     await machine.close();
     job.jobOutputs = transcript.jobOutputs();
+    job.report = disk.take(job.outputs['report-file']);
     job.leftovers = disk.leftovers();
     disk.remove();
   }

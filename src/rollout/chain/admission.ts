@@ -120,7 +120,7 @@ function admitFollower(identity: RunIdentity, stored: RecordedRollout): Entry | 
   if (status === 'abandoned') return leave('abandoned', 'This rollout was abandoned.');
   if (status === 'failed' && problem && !isNewCommit) {
     const message = `This rollout failed earlier, and only a run without a rollout token revives it. ${problem.message}`;
-    return failedWith({ ...problem, message });
+    return { ...failedWith({ ...problem, message }), notice: 'none' };
   }
   if (isPaused(stored)) return PAUSED;
   if (!token && (liveness === 'alive' || liveness === 'followed')) {

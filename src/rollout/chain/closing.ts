@@ -24,6 +24,8 @@ import type { StepReport } from '../step/report.js';
 import { scopesOf, type State } from '../step/state.js';
 import { rollback } from '../strategies/index.js';
 import { findCordoned, releaseCordons } from './cordons.js';
+import { closingEvents } from './events.js';
+import type { Notices } from './notices.js';
 import { runsUntil } from './progress-updates.js';
 import { measure } from './summary.js';
 
@@ -33,7 +35,7 @@ export async function close(
   opened: Checkpoint,
   state: State,
   ending: Ending,
-  report: StepReport,
+  { report, notices }: { readonly report: StepReport; readonly notices: Notices },
   job: Job,
 ): Promise<Outcome> {
   const { identity, policy, ports } = job;
@@ -52,6 +54,7 @@ export async function close(
   const steps = isFree ? opened.steps - 1 : opened.steps;
   const conclusion = mentionLeftovers(conclude(ending, steps, state, job), state);
   const { status, problem } = conclusion;
+  report.takeInventory(state);
   const measured = measure(state, report, now);
   const progress = closeProgress(state, ending, status);
   const reserve = closingTime(job.timeBudget);
@@ -62,11 +65,22 @@ export async function close(
   if (status === 'abandoned' && progress.sizesInDoubt && rollback.isPossible(policy))
     ports.log.warn(rollback.MESSAGES.lostStep);
 
+  const stored = { status: sharesPause ? 'waiting' : status, problem } as const;
+  const { events, isCancel } = closingEvents(opened, ports.store.lastControl, stored, now);
+  const known = {
+    ...conclusion,
+    changes: report.sawChanges || (ending.status === 'unfinished' && !progress.terraform.applied),
+    isScheduled: ports.dispatcher.schedule === 'runs',
+  };
+  const pause = isCancel ? 'cancel' : sharesPause ? 'other-rollout' : undefined;
+  const notice = notices.atClosing(known, progress.rolls, pause) ?? 'none';
   const checkpoint: Checkpoint = {
     ...opened,
     steps,
+    events,
+    notices: notices.stored,
     progress: encodeProgress(progress, report.timelines),
-    status: sharesPause ? 'waiting' : status,
+    status: stored.status,
     busyUntil: cordoned.length > 0 ? busyUntil : undefined,
     problem: problem && { reason: problem.reason, message: ports.redact(problem.message) },
     signalled: state.cancelled,
@@ -87,14 +101,13 @@ export async function close(
   const hasMoved = checkpoint.workers.remaining !== opened.workers.remaining;
   const outcome: Outcome = {
     ...figuresOf(checkpoint),
-    ...conclusion,
+    ...known,
+    notice,
     step: opened.steps,
-    changes: report.sawChanges || (ending.status === 'unfinished' && !progress.terraform.applied),
     plan: report.planToShow(problem !== undefined),
     clusters: measured.clusters,
     commits: checkpoint.commits,
     isRepeat: isFree && isVisit && (onlyTidies || (checkpoint.status === 'waiting' && !hasMoved)),
-    isScheduled: ports.dispatcher.schedule === 'runs',
   };
   if (status !== 'in-progress') return outcome;
   if (ports.cancelled.aborted) return { ...outcome, ...signalled(identity, ports.clock.now()) };
@@ -102,7 +115,7 @@ export async function close(
   try {
     return { ...outcome, nextRunUrl: await ports.dispatcher.followUp(token) };
   } catch (error) {
-    return { ...outcome, ...mentionLeftovers(failedBy(error), state) };
+    return { ...outcome, ...mentionLeftovers(failedBy(error), state), notice: undefined };
   }
 }
 

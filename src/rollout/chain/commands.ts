@@ -1,9 +1,11 @@
-import { FORMAT, hasEnded } from '../model/checkpoint.js';
+import { hasEnded } from '../model/checkpoint.js';
+import { joinEvents } from '../model/history.js';
 import { figuresOf, type Outcome, type Status } from '../model/outcome.js';
 import type { Job } from '../model/ports.js';
 import { isPaused, type StoredRollout } from '../model/run.js';
 import { rollback } from '../strategies/index.js';
 import { admit, NOTHING_OPEN } from './admission.js';
+import { requestOf } from './events.js';
 import { preview } from './preview.js';
 import { work } from './work.js';
 
@@ -50,15 +52,17 @@ function statusOf(stored: StoredRollout): Status {
   return status === 'running' ? 'in-progress' : status;
 }
 
-async function pause({ ports: { store, log } }: Job): Promise<Outcome> {
-  const { checkpoint } = await store.read();
+async function pause({ identity, ports: { store, log, clock } }: Job): Promise<Outcome> {
+  const stored = await store.read();
+  const { checkpoint } = stored;
   if (!checkpoint || hasEnded(checkpoint)) {
     log.warn(
       'Nothing was paused, as no rollout is open. To stop a run that is about to start one, cancel it.',
     );
     return { ...figuresOf(checkpoint), ...NOTHING_OPEN };
   }
-  await store.post({ format: FORMAT, request: 'pause', rollout: checkpoint.rollout });
+  const request = requestOf('pause', checkpoint, identity, clock.now());
+  await store.post(request);
   // Posting takes seconds. If the last step has ended meanwhile, its status must stay the final one.
   const latest = (await store.read()).checkpoint;
   if (latest && hasEnded(latest)) {
@@ -69,15 +73,16 @@ async function pause({ ports: { store, log } }: Job): Promise<Outcome> {
     log.warn(`This rollout was waiting for ${heldBy}, which goes on until it is paused too.`);
   const why = 'Nothing new starts from a minute from now. Workers under way finish in the cloud.';
   return {
-    ...figuresOf(checkpoint),
+    ...figuresOf({ ...checkpoint, events: joinEvents(checkpoint.events, request.events) }),
     status: 'paused',
+    notice: isPaused(stored) ? undefined : 'paused',
     why: rollback.mentionIn(why, checkpoint.progress.rolls),
     commits: checkpoint.commits,
   };
 }
 
 async function abandon(job: Job): Promise<Outcome> {
-  const { store, log } = job.ports;
+  const { store, log, clock } = job.ports;
   const stored = await store.read();
   const { checkpoint } = stored;
   if (!checkpoint && !isPaused(stored)) {
@@ -86,7 +91,7 @@ async function abandon(job: Job): Promise<Outcome> {
   }
   if (checkpoint && hasEnded(checkpoint)) return work(job);
   // This tells a step that is working now, and outlives this run if it should die.
-  await store.post({ format: FORMAT, request: 'abandon', rollout: checkpoint?.rollout ?? '' });
+  await store.post(requestOf('abandon', checkpoint, job.identity, clock.now()));
   const outcome = await work(job);
   if (outcome.status !== 'idle') return outcome;
   // The step that was working may have completed the rollout instead, or still be at it.

@@ -6,6 +6,8 @@ import { union } from '../model/text.js';
 import type { Token } from '../model/token.js';
 import { openProgress, type Opening } from '../step/advance-checkpoint.js';
 import { followsUp } from './admission.js';
+import { openingEvents } from './events.js';
+import { noticesAtOpening } from './notices.js';
 
 const REMEMBERED_CHAINS = 50;
 const REMEMBERED_RUNS = 200;
@@ -37,6 +39,8 @@ export function openingCheckpoint(opening: Opening, approval: Approval, now: num
     steps: stepsOf(opening, token),
     runs: [...(adopted?.runs ?? []), thisRun].slice(-REMEMBERED_RUNS),
     commits: commitsOf(opening, token, scope),
+    events: openingEvents(opening, token.commit, now),
+    notices: noticesAtOpening(opening),
     owner: identity.owner,
     savedAt: now,
     workers: adopted?.workers ?? { total: 0, remaining: 0 },

@@ -7,6 +7,7 @@ import type { StepReport } from '../step/report.js';
 import { scopesOf, type State } from '../step/state.js';
 import { strategyOf } from '../strategies/index.js';
 import { approvesNothing } from './admission.js';
+import type { Notices } from './notices.js';
 import { measure } from './summary.js';
 
 export function runsUntil(now: number, { runs }: Checkpoint): Checkpoint['runs'] {
@@ -17,7 +18,7 @@ export function runsUntil(now: number, { runs }: Checkpoint): Checkpoint['runs']
  * A step may last for hours, so people hear from it as it begins a chain, once it knows what there
  * is to do, and then at intervals. The result is to be called with each new state.
  */
-export function startProgressUpdates(checkpoint: Checkpoint, job: Job) {
+export function startProgressUpdates(checkpoint: Checkpoint, notices: Notices, job: Job) {
   const { identity, policy, ports, announce } = job;
   const { commits } = checkpoint;
   const known = { ...figuresOf(checkpoint), commits, status: 'in-progress' } as const;
@@ -30,14 +31,16 @@ export function startProgressUpdates(checkpoint: Checkpoint, job: Job) {
   return (state: State, report: StepReport) => {
     const { now, progress } = state;
     const { firstPlan, sawChanges, waitingFor } = report;
+    if (!sawChanges || (!firstPlan && !knowsGoal(progress))) return;
+    const needsPerson = scopesOf(state).some((one) => strategyOf(one).findNeedOfPerson?.(one));
+    const notice = notices.whileWorking(needsPerson, progress.rolls);
     // People hear at once when a person is first needed.
-    const isNews =
-      !hasAsked && scopesOf(state).some((scope) => strategyOf(scope).findNeedOfPerson?.(scope));
-    if ((now < dueAt && !isNews) || !sawChanges || (!firstPlan && !knowsGoal(progress))) return;
+    if (now < dueAt && !notice && (hasAsked || !needsPerson)) return;
     dueAt = now + interval;
-    hasAsked ||= isNews;
+    hasAsked ||= needsPerson;
     announce({
       ...known,
+      notice,
       ...measure(state, report, now),
       why: waitingFor ? `It is waiting for ${waitingFor}.` : 'A run is at work.',
       changes: true,

@@ -16,6 +16,7 @@ import { findApprovalTerms } from './approval.js';
 import { applySettings, findOverriddenInputs } from './approved-policy.js';
 import { close, tooManySteps } from './closing.js';
 import { hasLeftMarks } from './cordons.js';
+import { Notices } from './notices.js';
 import { openingCheckpoint } from './opening.js';
 import { startProgressUpdates } from './progress-updates.js';
 
@@ -89,7 +90,9 @@ async function takeStep(
   const policy = applySettings(terms.approval.settings, own.policy);
   const job = { ...own, policy };
   const earlier = await findEarlierSteps(stored, job);
-  const opening = { identity, policy, last, adopted, earlier, approvesPlan: terms.approvesPlan };
+  const { approvesPlan } = terms;
+  const stops = stopRequest !== undefined;
+  const opening = { identity, policy, last, adopted, earlier, approvesPlan, stops };
   const checkpoint = openingCheckpoint(opening, terms.approval, clock.now());
   if (!(await store.claim(checkpoint))) return undefined;
 
@@ -119,10 +122,12 @@ async function takeStep(
 async function runAndClose(checkpoint: Checkpoint, initial: State, job: Job): Promise<Outcome> {
   job.ports.log.info(`Run ${checkpoint.steps} of the rollout of commit ${checkpoint.commit}.`);
   const timelines = decodeTimelines(checkpoint.progress);
-  const report = new StepReport(job.ports.log, timelines, startProgressUpdates(checkpoint, job));
+  const notices = new Notices(checkpoint, job.identity);
+  const onTurn = startProgressUpdates(checkpoint, notices, job);
+  const report = new StepReport(job.ports.log, timelines, onTurn);
   try {
     const { state, ending } = await runStep(initial, job.ports, report);
-    return await close(checkpoint, state, ending, report, job);
+    return await close(checkpoint, state, ending, { report, notices }, job);
   } catch (error) {
     // People have been told that the rollout goes on, so they must hear of this too.
     const { commits } = checkpoint;
@@ -168,7 +173,8 @@ async function recordPause(stored: StoredRollout, { identity, ports, announce }:
   // A run that was cancelled in the queue, or killed before it closed, has told nobody.
   if (checkpoint.status === 'paused') return;
   const why = 'A run of this rollout was cancelled.';
-  announce({ ...figuresOf(checkpoint), status: 'paused', why, commits: checkpoint.commits });
+  const { commits } = checkpoint;
+  announce({ ...figuresOf(checkpoint), status: 'paused', notice: 'paused', why, commits });
 }
 
 function factsOf(checkpoint: Checkpoint, recovering: boolean, job: Job): StepFacts {

@@ -1,6 +1,7 @@
 import { attempt } from 'es-toolkit';
 import { z } from 'zod';
 import { Failure } from './failure.js';
+import { eventSchema } from './history.js';
 import { approvedSettingsSchema } from './policy.js';
 import { problemSchema, progressSchema } from './stored-progress.js';
 
@@ -107,6 +108,9 @@ const checkpointSchema = z.object({
   /** The latest steps, and the commits that were approved for them, as people are shown them. */
   runs: z.array(z.object({ id: z.number(), from: z.number(), to: z.number() })),
   commits: z.array(z.string()),
+  events: z.array(eventSchema).optional(),
+  /** What `notify-url` has been told, and must not be told again. */
+  notices: z.array(z.string()).optional(),
   owner: ownerSchema,
   savedAt: z.number(),
   workers: z.object({ total: z.number(), remaining: z.number() }),
@@ -123,6 +127,8 @@ const controlSchema = z.object({
   format: z.literal(FORMAT),
   request: z.enum(['pause', 'resume', 'abandon']),
   rollout: z.string(),
+  /** Who made it, and any request before it, for the next checkpoint to take over. */
+  events: z.array(eventSchema).optional(),
 });
 
 /** A request to a rollout from a run that does not hold it. */

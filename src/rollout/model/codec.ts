@@ -12,9 +12,9 @@ export function decodeProgress({ rolls, closing, ...rest }: StoredProgress): Pro
 
 export function decodeTimelines({ rolls }: StoredProgress): Timelines {
   return new Map(
-    rolls.map(({ cluster, bars, masterMovingSince }) => [
+    rolls.map(({ cluster, bars, masterMovingSince, inventory }) => [
       cluster.id,
-      { spans: bars, masterMovingSince },
+      { spans: bars, masterMovingSince, inventory },
     ]),
   );
 }
@@ -22,16 +22,16 @@ export function decodeTimelines({ rolls }: StoredProgress): Timelines {
 export function encodeProgress(progress: Progress, timelines: Timelines): StoredProgress {
   const { rolls, rollback, ...rest } = structuredClone(progress) as ProgressDraft;
   const encodeRoll = ({ upgrades, minimumVersions, canary, measured, ...roll }: RollDraft) => {
-    const { spans = [], masterMovingSince } = timelines.get(roll.cluster.id) ?? {};
+    const { spans = [], ...history } = timelines.get(roll.cluster.id) ?? {};
     const renamed = { floors: minimumVersions, proof: canary, pace: measured, bars: [...spans] };
-    return { ...roll, ...renamed, masterMovingSince, flights: upgrades.map(encodeUpgrade) };
+    return { ...roll, ...renamed, ...history, flights: upgrades.map(encodeUpgrade) };
   };
   return { ...rest, closing: rollback, rolls: rolls.map(encodeRoll) };
 }
 
 export function decodeRoll(stored: StoredRoll): RollDraft {
-  const { flights, floors, proof, pace, bars, masterMovingSince, ...rest } =
-    structuredClone(stored);
+  const { bars, masterMovingSince, inventory, ...progress } = stored;
+  const { flights, floors, proof, pace, ...rest } = structuredClone(progress);
   const upgrades = flights.flatMap((one) => decodeUpgrade(one) ?? []);
   return { ...rest, upgrades, minimumVersions: floors, canary: proof, measured: pace };
 }

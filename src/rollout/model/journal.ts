@@ -19,7 +19,13 @@ export type Note =
       readonly at: number;
       readonly readyOn?: Version;
     }
-  | { readonly kind: 'upgraded'; readonly clusterId: string; readonly span: TimelineSpan };
+  | {
+      readonly kind: 'upgraded';
+      readonly clusterId: string;
+      readonly span: TimelineSpan;
+      /** The unit that the upgrade began with, and the one that it ended with. */
+      readonly units: readonly [string, string];
+    };
 
 /** Takes the reducer's notes. `progress` and `fail` also change the draft. */
 export interface Journal {

@@ -1,5 +1,6 @@
-import type { Checkpoint } from './checkpoint.js';
+import { hasEnded, type Checkpoint } from './checkpoint.js';
 import { toProblem, type Problem } from './failure.js';
+import { endsWithPause } from './history.js';
 import type { Review, Values, Verdict } from './plan.js';
 import type { RunIdentity } from './run.js';
 import type { ClusterSummary } from './summary.js';
@@ -8,7 +9,19 @@ export type ClosedStatus = Exclude<Checkpoint['status'], 'running'>;
 
 export type Status = ClosedStatus | 'planned' | 'superseded' | 'idle';
 
+export type Notice = 'started' | 'needs-person' | 'paused' | 'failed' | 'completed' | 'abandoned';
+
+/** What a checkpoint says of its rollout's course. */
+export interface RolloutRecord extends Pick<Checkpoint, 'commit' | 'events' | 'problem'> {
+  readonly id: string;
+  readonly status: ClosedStatus;
+  readonly rolls: Checkpoint['progress']['rolls'];
+}
+
 export interface Outcome {
+  /** What is news for `notify-url`. A failure is, unless this says `none`. */
+  readonly notice?: Notice | 'none';
+  readonly record?: RolloutRecord;
   readonly status: Status;
   readonly why: string;
   readonly problem?: Problem;
@@ -50,7 +63,18 @@ export function figuresOf(checkpoint: Checkpoint | undefined): Partial<Outcome> 
   if (!checkpoint) return {};
   const { workers, omissions, steps, eta, scope, runs, progress } = checkpoint;
   const { applied, digest, outputs } = progress.terraform;
+  const { rollout: id, commit, events, problem, status } = checkpoint;
+  const shown = status === 'running' ? 'in-progress' : status;
+  const isPaused = !hasEnded(checkpoint) && endsWithPause(events);
   return {
+    record: {
+      id,
+      commit,
+      events,
+      problem,
+      status: isPaused ? 'paused' : shown,
+      rolls: progress.rolls,
+    },
     workers,
     omissions,
     eta,

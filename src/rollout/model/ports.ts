@@ -129,6 +129,8 @@ export type StopRequest = 'pause' | 'abandon' | 'make-way' | 'take-over';
 /** Where the CI system keeps a rollout between its steps. */
 export interface CheckpointStore {
   read(): Promise<StoredRollout>;
+  /** The request that `findStopRequest` last found. */
+  readonly lastControl?: Control;
   /** Whether a step may have run since this checkpoint and left no record. */
   mayHaveMissedAStep(checkpoint: Checkpoint): Promise<boolean>;
   /** Saves the open marker. False if another run got there first, or has closed since `read`. */

@@ -5,6 +5,7 @@ import {
   type Control,
   type Owner,
 } from './checkpoint.js';
+import { endsWithPause, joinEvents, type RolloutEvent } from './history.js';
 import type { Mark, Token } from './token.js';
 
 export const COMMANDS = [
@@ -24,6 +25,9 @@ export interface RunIdentity {
   readonly command: Command;
   readonly owner: Owner;
   readonly sha: string;
+  /** Who started the run, and the name of the event that did. */
+  readonly actor: string;
+  readonly trigger: string;
   readonly isPush: boolean;
   readonly isScheduled: boolean;
   readonly token?: Token;
@@ -59,6 +63,24 @@ export function isPaused({ checkpoint, liveness, control }: StoredRollout): bool
     (checkpoint.status === 'paused' && liveness !== 'died') ||
     (control?.request === 'pause' && control.rollout === checkpoint.rollout)
   );
+}
+
+export function eventsRequestedIn(
+  control: Control | undefined,
+  { rollout }: Checkpoint,
+): RolloutEvent[] {
+  // A `resume` has taken them over already.
+  return control?.rollout === rollout && control.request !== 'resume' ? (control.events ?? []) : [];
+}
+
+/** Adds the events that came after the checkpoint: requests, and a cancel that no run lived to record. */
+export function withLaterEvents(stored: StoredRollout): StoredRollout {
+  const { checkpoint, control } = stored;
+  if (!checkpoint) return stored;
+  const events = joinEvents(checkpoint.events, eventsRequestedIn(control, checkpoint));
+  if (isPaused(stored) && !endsWithPause(events))
+    events.push({ event: 'paused', at: checkpoint.savedAt, runId: checkpoint.owner.runId });
+  return { ...stored, checkpoint: { ...checkpoint, events } };
 }
 
 export interface Expiry {

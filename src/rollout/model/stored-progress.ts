@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { FAILURE_REASONS } from './failure.js';
+import { inventoryItemSchema } from './history.js';
 import { ACTIONS } from './plan.js';
 
 // Format 1. Its keys and values never change; `codec.ts` maps them to the types that the code uses.
@@ -274,6 +275,7 @@ const roll = z.object({
   proof: z.object({ of: z.string(), passed: z.number() }),
   bars: z.array(span),
   masterMovingSince: time.optional(),
+  inventory: z.array(inventoryItemSchema).readonly().optional(),
 });
 
 const terraform = z.object({

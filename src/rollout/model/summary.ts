@@ -1,4 +1,5 @@
 import type { Consequence, Finding } from './findings.js';
+import type { InventoryItem } from './history.js';
 import type { TimelineSpan } from './stored-progress.js';
 import type { Upgrade } from './upgrades.js';
 
@@ -81,6 +82,7 @@ export interface Timeline {
   readonly spans: readonly TimelineSpan[];
   /** Since when the master has been seen busy, or been in Terraform's hands. */
   readonly masterMovingSince?: number;
+  readonly inventory?: readonly InventoryItem[];
 }
 
 export interface ShownSpan extends TimelineSpan {

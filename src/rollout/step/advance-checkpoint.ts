@@ -47,6 +47,8 @@ export interface Opening {
   /** `last`, if the step carries its rollout on. */
   readonly adopted?: Checkpoint;
   readonly approvesPlan: boolean;
+  /** The rollout stays paused, or is being abandoned. */
+  readonly stops: boolean;
   readonly earlier: EarlierSteps;
 }
 

@@ -7,7 +7,8 @@ import type { Log } from '../model/ports.js';
 import { MASTER_LABEL, withSpan, type Timeline } from '../model/summary.js';
 import { duration } from '../model/text.js';
 import { formatVersion, minorOf } from '../model/version.js';
-import type { State } from './state.js';
+import { updateInventory, withSuccessors } from './inventory.js';
+import { scopesOf, type State } from './state.js';
 
 /** Logs the reducer's notes, and keeps what only the reports need. No decision depends on it. */
 export class StepReport {
@@ -60,14 +61,33 @@ export class StepReport {
     } else if (waitFor && now - this.loggedAt >= waitsOf(policy).heartbeat) {
       say(`Still waiting, after ${duration(now - this.waitingSince)}, for ${waitFor}.`);
     }
+    if (!state.hasOnlyReadPods) this.takeInventory(state);
     this.onTurn?.(state, this);
+  }
+
+  takeInventory(state: State): void {
+    const applied = state.running.flatMap((one) =>
+      one.kind === 'apply' ? one.verdict.byApply : [],
+    );
+    for (const scope of scopesOf(state)) {
+      const { id } = scope.roll.cluster;
+      const timeline = this.timelineOf(id);
+      const isApplying = applied.some(({ clusterId }) => clusterId === id);
+      const inventory = updateInventory(timeline.inventory ?? [], scope, isApplying);
+      this.timelines.set(id, { ...timeline, inventory });
+    }
   }
 }
 
 function extendTimeline(timeline: Timeline, note: Extract<Note, { clusterId: string }>): Timeline {
-  const { spans, masterMovingSince: from } = timeline;
-  if (note.kind === 'upgraded') return { ...timeline, spans: withSpan(spans, note.span) };
-  if (!note.readyOn) return { spans, masterMovingSince: from ?? note.at };
+  const { spans, inventory, masterMovingSince: from } = timeline;
+  if (note.kind === 'upgraded') {
+    const linked = inventory && withSuccessors(inventory, [note.units]);
+    return { ...timeline, spans: withSpan(spans, note.span), inventory: linked };
+  }
+  if (!note.readyOn) return { ...timeline, masterMovingSince: from ?? note.at };
   const label = `${MASTER_LABEL} (${formatVersion(minorOf(note.readyOn))})`;
-  return from === undefined ? timeline : { spans: withSpan(spans, { label, from, to: note.at }) };
+  return from === undefined
+    ? timeline
+    : { inventory, spans: withSpan(spans, { label, from, to: note.at }) };
 }

@@ -71,7 +71,12 @@ export function recordTransition(
     roll.upgraded++;
   }
   (roll.cleared ??= []).push(unit.id);
-  journal.report({ kind: 'upgraded', clusterId: roll.cluster.id, span: spanOf(upgrade, now) });
+  journal.report({
+    kind: 'upgraded',
+    clusterId: roll.cluster.id,
+    span: spanOf(upgrade, now),
+    units: [upgrade.unit, unit.id],
+  });
   const origin = unit.id === upgrade.unit ? '' : `, which replaces ${upgrade.unit},`;
   journal.progress(
     `${sentence(nameOf({ ...upgrade, unit: unit.id }))}${origin} is healthy on ${revisionOf(unit, view)} after ${duration(now - upgrade.at)}.`,
