@@ -120,7 +120,11 @@ describe('secrets', () => {
   });
 
   test('include the variables that are named like credentials', () => {
-    const secret = { AWS_SECRET_ACCESS_KEY: 'first-value', TF_VAR_db_password: 'second-value' };
+    const secret = {
+      AWS_SECRET_ACCESS_KEY: 'first-value',
+      TF_VAR_db_password: 'second-value',
+      TF_TOKEN_app_terraform_io: 'third-value',
+    };
     const plain = { AWS_WEB_IDENTITY_TOKEN_FILE: '/var/run/token', USE_TOKEN: 'true' };
     expect(read({}, { ...secret, ...plain }).secrets).toEqual(Object.values(secret));
   });

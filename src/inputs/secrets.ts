@@ -5,7 +5,7 @@ const BACKEND_SECRET =
 /** Such as `skip_credentials_validation=true`, or `secret_suffix`, which tells one state from another. */
 const ABOUT_A_SECRET = /^skip_|_(suffix|files?|path)$/i;
 
-const SECRET_VARIABLE = /(secret|token|passw(or)?d|(access|api|private|secret)_?key)$/i;
+const SECRET_VARIABLE = /^TF_TOKEN_|(secret|token|passw(or)?d|(access|api|private|secret)_?key)$/i;
 /** A shorter value under such a name is more likely a switch. */
 const SHORTEST_VARIABLE = 8;
 

@@ -12,6 +12,8 @@ import { requireLocalExecution } from './execution-mode.js';
 import { findGivenValues } from './given-values.js';
 import { findDependents } from './graph.js';
 import { digestOf, parsePlan, variablesAsEnvironment } from './plan.js';
+import { cutToSize, hideKeys } from './rendering.js';
+import type { Collect } from './sensitive.js';
 import { Session, type TerraformOptions } from './session.js';
 import { parseState } from './state.js';
 
@@ -21,8 +23,6 @@ const ABANDONED_WAIT = /timeout while waiting for|error waiting for cluster .* v
 /** Well inside what Linux and macOS allow a command line, with its environment. */
 const MAX_TARGET_CHARACTERS = 500_000;
 
-const MAX_RENDERING_CHARACTERS = 4_000_000;
-
 /** Terraform or OpenTofu. Nothing runs, not even `init`, until something is asked of it. */
 export class TerraformCli implements Terraform {
   readonly digest = digestOf;
@@ -31,7 +31,9 @@ export class TerraformCli implements Terraform {
   private runsLocally = false;
   /** By plan file, the `TF_VAR_` values with which it has to be applied. */
   private readonly variablesOfPlans = new Map<string, Environment>();
-  private readonly collect = (secret: string) => this.context.secrets.addSensitive(secret);
+  private readonly sensitiveKeys = new Set<string>();
+  private readonly collect: Collect = (secret, isKey) =>
+    isKey ? this.sensitiveKeys.add(secret) : this.context.secrets.addSensitive(secret);
 
   constructor(
     private readonly inputs: TerraformOptions,
@@ -116,13 +118,8 @@ export class TerraformCli implements Terraform {
 
   async render({ file }: Plan, signal: AbortSignal): Promise<string> {
     const session = await this.open(signal);
-    const whole = (await session.run('show', [file], signal)).trim();
-    // Secrets are recognised line by line, so none is cut in two.
-    const shown =
-      whole.length > MAX_RENDERING_CHARACTERS
-        ? `${whole.slice(0, whole.lastIndexOf('\n', MAX_RENDERING_CHARACTERS) + 1)}The rest is left out, as the action shows at most ${MAX_RENDERING_CHARACTERS} characters of a plan.`
-        : whole;
-    return this.context.secrets.redactPlan(shown);
+    const rendering = cutToSize((await session.run('show', [file], signal)).trim());
+    return hideKeys(this.context.secrets.redactPlan(rendering), this.sensitiveKeys);
   }
 
   async withJson<T>(plan: Plan, signal: AbortSignal, use: (file: string) => Promise<T>) {
@@ -213,7 +210,8 @@ export class TerraformCli implements Terraform {
       if (text === undefined) return { exit };
       const { variables, unshownSecrets, ...parsed } = parsePlan(text, this.lineage, this.collect);
       const given = { ...this.context, ...session.givenVariables };
-      for (const name of unshownSecrets) findGivenValues(name, given).forEach(this.collect);
+      for (const name of unshownSecrets)
+        for (const value of findGivenValues(name, given)) this.collect(value);
       const hasVariables = given.files.length > 0 || given.flags.length > 0;
       if (hasVariables && session.release.appliesWithEnvironment && !discard)
         this.variablesOfPlans.set(file, variablesAsEnvironment(variables));

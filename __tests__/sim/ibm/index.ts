@@ -23,6 +23,9 @@ export { scaledTiming, TIMING } from './timing.js';
  * - DOCS: ibm-cloud-docs/openshift at e8eca99
  * - CLI: published transcripts of `ibmcloud ks`
  *
+ * The client and the simulator were compared with 23 replies of CAPTURES and 3 of ANSIBLE. None of
+ * those shows a master's update or a worker's replacement.
+ *
  * What none of them shows is in `switches.ts`.
  */
 export class IbmCloud {

@@ -139,6 +139,7 @@ async function judge({ outputs, annotations }, setting, seed) {
   if (!(await rollsSerially(seed))) return 'blocked either way';
 
   // Both of these depend on where the scheduler put the pods, and no drain waits for another.
+  // Three of the seeds from 1 to 2,000 end in one of them.
   const lacksRoom = /PodDisruptionBudget.*No node has room/.test(annotations.at(-1).message);
   const wasSerial = !world.inputs['max-surge'] && cluster.promises.peakDown <= 1;
   if (lacksRoom && wasSerial) return 'blocked with one drain at a time';

@@ -21,6 +21,7 @@ export async function fetchKubeconfig(api: ClusterApi, endpoints: Endpoints): Pr
 
 /** Only this call is known to take an endpoint type. It is a POST, but safe to repeat. */
 async function fetchFor(endpointType: string, api: ClusterApi) {
+  // This follows the code of IBM's own clients, and no recorded reply shows it.
   const what = `fetch the admin kubeconfig for the ${endpointType} endpoint of ${api.ref.name}`;
   const body = { cluster: api.ref.id, admin: true, format: 'yaml', endpointType };
   const attempt = async () => {

@@ -3,6 +3,7 @@ import { formatVersion } from '../../rollout/model/version.js';
 import type { ClusterApi } from './api.js';
 import type { IbmCluster } from './replies.js';
 
+// For VPC bare metal. It follows the code of IBM's own clients, and no recorded reply shows it.
 const RELOAD = `mutation ($input: ReinitializeKubernetesNodeInput!) {
   reinitializeKubernetesNode(input: $input) { node { id } }
 }`;

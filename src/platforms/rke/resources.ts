@@ -13,6 +13,8 @@ export const RKE_PROVIDER = {
 
 export const CLUSTER_TYPE = 'rke_cluster';
 
+// https://github.com/rancher/terraform-provider-rke/issues/207. Each such apply is a full run of RKE.
+// The tests have plans that were recorded from providers 1.0.0 and 1.0.1.
 /** The provider marks these unknown whenever it believes, often wrongly, that an argument changed. */
 const COMPUTED = [
   ...['rke_state', 'kube_config_yaml', 'internal_kube_config_yaml', 'rke_cluster_yaml'],

@@ -21,7 +21,8 @@ import { withdraw, type NodesAction, type NodesEvent, type NodesScope } from './
 import { isDownAlready } from './worker/node-upgrade.js';
 import { DRAIN_TRIES, drainTriesOf } from './worker/tasks.js';
 
-// Which worker starts next. docs/architecture.md lists every reason why one does not.
+// Which worker starts next. `step/decide.ts` and `step/roll-rules.ts` have further reasons why one
+// does not, and `common/waits.ts` has the wording.
 
 type Begin = Extract<NodesEvent, { kind: 'begin' }>;
 

@@ -8,6 +8,7 @@ import { cordonAll, drainNextZone, isEmptied, resize, spareOthers } from './wave
 /**
  * A shrink removes the oldest workers, so after a bad canary it would keep the bad ones. To undo a
  * wave, the surplus is therefore drained and deleted by name, and only then is the size set back.
+ * A deletion by name turns the pool's auto-rebalancing off until then.
  */
 export function undoActions(scope: NodesScope): NodesAction[] {
   const surges = scope.roll.surges.filter(({ undo, request }) => undo && !request);

@@ -12,7 +12,7 @@ import {
 } from '../../common/stages.js';
 import type { TaskEnded } from '../../common/strategy.js';
 
-// The state machine of one worker's upgrade. docs/architecture.md draws it.
+// The state machine of one worker's upgrade. docs/how-it-works.md draws it.
 //
 //   before-worker > drain > ready > upgrade > after-worker > verify
 //
