@@ -113,5 +113,5 @@ test('names from the cluster stay text in the summary and the comment', async ()
     const prose = text.replaceAll(/(`+)[^]*?\1/g, '');
     expect(prose).not.toMatch(/(?<!\\)<img|(?<!\\)\[a\]\(|@octocat|^# Ready/m);
   }
-  expect(rowOf(preview, FLOWS_ID).split(/(?<!\\)\|/)).toHaveLength(6);
+  expect(rowOf(preview, FLOWS_ID).split(/(?<!\\)\|/)).toHaveLength(4);
 });

@@ -59,7 +59,7 @@ describe.each(PLATFORMS)('on %s', (_, merged) => {
   test('the preview of a sound cluster leads with that verdict, and changes nothing', async () => {
     const { world, kube } = merged(STRICT);
     kube.addDeployment({ name: 'web', replicas: 2, maxUnavailable: 1 });
-    expect(verdictOf(await previewOf(world))).toMatch(/Ready: every check has passed/);
+    expect(verdictOf(await previewOf(world))).toMatch(/Ready to upgrade: every check has passed/);
     const writes = kube.calls.filter(
       ({ method, path }) => method !== 'GET' && !/review/.test(path),
     );

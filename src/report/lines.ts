@@ -79,9 +79,10 @@ export function stateOf({ status, problem }: Outcome): string {
   return problem ? `${status} (${problem.reason})` : status.replace('-', ' ');
 }
 
-/** When a waiting rollout ends depends on when its next run comes. */
-export function expectedEnd({ status, eta = 0 }: Outcome, now: number): number | undefined {
-  return status === 'in-progress' && eta > now ? eta : undefined;
+/** Undefined where that depends on when the next run comes, or on a person. */
+export function expectedEnd(outcome: Outcome, now: number): number | undefined {
+  const { status, eta = 0 } = outcome;
+  return status === 'in-progress' && eta > now && !needOfPerson(outcome) ? eta : undefined;
 }
 
 /** For a commit status, which takes 140 characters. It holds no text from elsewhere. */

@@ -1,13 +1,10 @@
 import { count } from '../rollout/model/text.js';
 import type { Block, Markdown } from './markdown.js';
 
-const MARKED = /^( *)([+~-]|-\/\+|\+\/-) /;
+const MARKED = /^( *)([+~-]) /;
 const OPENS_HEREDOC = /^( *(?:[+~-] )?)(?:\S.* = )?<<-EOT(?: # .*)?$/;
 
-/** GitHub colours a line by its first character, and has `!` for one that changes. */
-const SIGNS: Readonly<Record<string, string>> = { '+': '+', '-': '-', '-/+': '-', '+/-': '-' };
-
-/** Terraform's rendering of a plan, with each line's marker moved to its start. */
+/** Moves each marker to the start of its line, where GitHub colours `+`, `-` and `!`. */
 export function toDiff(rendering: string): string[] {
   let heredocEnd: string | undefined;
   return rendering.split('\n').map((line) => {
@@ -19,11 +16,10 @@ export function toDiff(rendering: string): string[] {
       const [, start] = OPENS_HEREDOC.exec(line) ?? [];
       if (start !== undefined) heredocEnd = `${' '.repeat(start.length)}EOT`;
     } else if (line.startsWith(heredocEnd)) heredocEnd = undefined;
+    // Either kind of replacement removes a resource, so neither may look like an addition.
+    if (line.startsWith('+/- ')) return `- ${line}`;
     if (!marker || !isMarker) return line;
-    const sign = SIGNS[marker] ?? '!';
-    return marker.length > 1
-      ? `${sign} ${line}`
-      : `${sign}${indent}${line.slice(indent.length + 1)}`;
+    return `${marker.replace('~', '!')}${indent}${line.slice(indent.length + 1)}`;
   });
 }
 

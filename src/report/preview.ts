@@ -23,6 +23,9 @@ export function previewOpening(outcome: Outcome, page: Markdown): Block[] {
     : page.strong(`Applying this ${work}`);
   const most = (key: 'mostDown' | 'extraWorkers') => Math.max(...forecasts.map((one) => one[key]));
   const costs = [
+    isBlocked(outcome) &&
+      Boolean(outcome.plan?.verdict?.apply.length) &&
+      "Until then, a merge may still apply the plan's other changes.",
     isUnplanned(outcome) &&
       'Terraform plans no change to a cluster. These workers are behind already, and any apply rolls them.',
     byApply,

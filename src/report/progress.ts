@@ -5,13 +5,17 @@ import type { Block, Markdown } from './markdown.js';
 
 const BAR_WIDTH = 24;
 
-export function progressOpening(outcome: Outcome, now: number, page: Markdown): Block[] {
+export function progressOpening(
+  outcome: Outcome & { readonly isPreview: boolean },
+  now: number,
+  page: Markdown,
+): Block[] {
   const cause = needOfPerson(outcome);
   const need = cause
     ? 'Somebody is needed, although the rollout has not stopped yet.'
     : needOf(outcome);
   return [
-    ...(need ? [page.paragraph(page.strong(need))] : []),
+    ...(need && !outcome.isPreview ? [page.paragraph(page.strong(need))] : []),
     ...(cause ? page.message(cause) : []),
     ...page.message(outcome.why),
     ...progressBar(outcome, now, page),
@@ -26,7 +30,7 @@ function needOf({ status, isScheduled }: Outcome): string | undefined {
       ? 'Not finished yet. Nobody is needed if a schedule runs command: continue on this branch.'
       : 'Not finished yet. Run the workflow again to go on, unless a schedule does.',
     paused: 'Somebody is needed: run command: resume to go on, or command: abandon.',
-    failed: 'Somebody is needed. Remove the cause below, then start a new run.',
+    failed: 'Somebody is needed. Remove the cause below, then run command: apply.',
   };
   return needs[status];
 }
@@ -46,7 +50,8 @@ function outlook(outcome: Outcome, now: number): string {
   const { status, eta = 0 } = outcome;
   const end = expectedEnd(outcome, now);
   if (end) return ` · about ${roughly(end - now)} to go, until ${clockTime(end)}`;
-  return status === 'waiting' && eta > now ? ` · about ${roughly(eta - now)} of work to go` : '';
+  const isOpen = status === 'waiting' || status === 'in-progress';
+  return isOpen && eta > now ? ` · about ${roughly(eta - now)} of work to go` : '';
 }
 
 export function progressOfCluster({ versions, groups }: ClusterSummary, page: Markdown): Block[] {

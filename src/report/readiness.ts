@@ -42,7 +42,7 @@ export function verdictOf(outcome: Outcome): string | undefined {
   ].filter(Boolean);
   return caveats.length > 0
     ? `This upgrade would start, with ${caveats.join(' and ')}.`
-    : 'Ready: every check has passed.';
+    : 'Ready to upgrade: every check has passed.';
 }
 
 export function readinessSection({ clusters = [] }: Outcome, page: Markdown): Block[] {
@@ -51,11 +51,16 @@ export function readinessSection({ clusters = [] }: Outcome, page: Markdown): Bl
   );
   const [notes, others] = partition(findings, ({ consequence }) => consequence === 'note');
   const table = (shown: typeof findings) =>
-    page.table(['', 'Id', 'Finding', 'Remedy'], shown, (finding) => [
-      labelOf(finding),
-      page.name(finding.id),
-      [...(clusters.length > 1 ? ['In ', page.name(finding.cluster), ': '] : []), finding.problem],
-      finding.remedy,
+    page.table(['Finding and id', 'Problem and remedy'], shown, (finding) => [
+      [labelOf(finding), ' ', page.name(finding.id)],
+      [
+        ...(clusters.length > 1 ? ['In ', page.name(finding.cluster), ': '] : []),
+        finding.problem,
+        ' ',
+        page.strong('Remedy:'),
+        ' ',
+        finding.remedy,
+      ],
     ]);
   const obstacles = clusters.flatMap(({ readiness }) => readiness?.obstacles ?? []);
   const stopsFirst = sortBy(others, [({ consequence }) => Number(consequence !== 'stops')]);

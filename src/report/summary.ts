@@ -89,6 +89,7 @@ function opening(report: Report, page: Markdown): Block[] {
 
 function titleOf(report: Report): string {
   if (report.status === 'planned') return isBlocked(report) ? 'preview, not ready' : 'preview';
+  if (needOfPerson(report)) return `${stateOf(report)}, and needs a person`;
   return report.isPreview && report.problem ? `preview ${stateOf(report)}` : stateOf(report);
 }
 
@@ -121,10 +122,14 @@ function details(report: Report, page: Markdown, diff: Block[]): Block[] {
     ...(readiness?.obstacles ?? []),
   ]);
   const isFinding = (text: string) => endings.some((ending) => text.endsWith(ending));
+  // The opening has the cause of a need or a failure, which a warning gave after a sentence of its own.
+  const opened = `${needOfPerson(report) ?? ''} ${report.problem?.message ?? ''}`;
+  const isRepeat = (text: string) => opened.includes(/\. (.{40,})/s.exec(text)?.[1] ?? text);
+  const news = warnings.filter((text) => !isFinding(text) && !isRepeat(text));
   const hidden = clusters.length - page.limit;
   return [
     ...readinessSection(report, page),
-    ...page.section(3, '⚠️ Warnings', page.list(warnings.filter((text) => !isFinding(text)))),
+    ...page.section(3, '⚠️ Warnings', page.list(news)),
     ...(isPreview ? terraformSection(report, page, diff) : timeline(report, report.now, page)),
     ...clusters
       .slice(0, page.limit)
