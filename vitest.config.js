@@ -1,7 +1,10 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
+import { Sequencer } from './__tests__/real/sequencer.js';
 
 export default defineConfig({
   test: {
+    sequence: { sequencer: Sequencer },
     projects: [
       {
         test: {
@@ -28,7 +31,10 @@ export default defineConfig({
         test: {
           name: 'real',
           include: ['__tests__/real/**/*.test.ts'],
-          maxWorkers: '100%',
+          // Most files wait for providers' sleeps, pods and polls, and use a fifth of a core.
+          maxWorkers: availableParallelism() + 2,
+          // Vitest runs projects side by side only if they have as many workers.
+          sequence: { groupOrder: 1 },
           testTimeout: 900_000,
           hookTimeout: 300_000,
         },

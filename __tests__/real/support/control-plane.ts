@@ -7,6 +7,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { vi } from 'vitest';
 import { connect } from './control-plane-api.js';
+import { LAZY_GC } from './terraform.js';
 
 const START_UP = { timeout: 120_000, interval: 200 };
 const CONTROLLER_FLAGS = [
@@ -79,6 +80,7 @@ async function startApiServer(directory, daemons, flags) {
   writeFileSync(join(directory, 'audit.json'), JSON.stringify(AUDIT_POLICY));
   await daemons.start('etcd', [
     '--data-dir=etcd',
+    '--unsafe-no-fsync',
     `--listen-client-urls=http://${etcd}`,
     `--advertise-client-urls=http://${etcd}`,
     `--listen-peer-urls=http://${peers}`,
@@ -150,7 +152,8 @@ class Daemons {
 
   async start(name, args) {
     const log = openSync(this.#logOf(name), 'w');
-    const child = spawn(name, args, { cwd: this.#directory, stdio: ['ignore', log, log] });
+    const env = { ...process.env, ...LAZY_GC };
+    const child = spawn(name, args, { cwd: this.#directory, env, stdio: ['ignore', log, log] });
     closeSync(log);
     await once(child, 'spawn');
     this.#children.set(name, { child, exited: once(child, 'exit') });

@@ -2,9 +2,13 @@ import { execFile } from 'node:child_process';
 import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { withLaunchers } from './launchers.js';
 
 /** The programs of `.ci/environment.yml` and of `.ci/oldest.yml`. */
 export const PROGRAMS = ['terraform', 'tofu', 'oldest terraform', 'oldest tofu'];
+
+/** Go's programs otherwise spend a third of their short lives on collecting garbage. */
+export const LAZY_GC = { GOGC: '400' };
 
 export const nameOf = (program) => program.replace('oldest ', '');
 
@@ -23,9 +27,10 @@ export function createRootModule({ mirror, binary = 'terraform', env: extraEnv =
   mkdirSync(path);
   const blocks = [mirror]
     .flat()
+    .map((one, index) => withLaunchers(one, join(home, `mirror-${index}`)))
     .map((one) => `filesystem_mirror {\npath = ${JSON.stringify(one)}\n}\n`);
   writeFileSync(cliConfig, `provider_installation {\n${blocks.join('')}}\n`);
-  const env = { TF_CLI_CONFIG_FILE: cliConfig, CHECKPOINT_DISABLE: '1', ...extraEnv };
+  const env = { TF_CLI_CONFIG_FILE: cliConfig, CHECKPOINT_DISABLE: '1', ...LAZY_GC, ...extraEnv };
 
   /** Never synchronous: the simulated cloud answers from this same process. */
   const attempt = (...args) =>
