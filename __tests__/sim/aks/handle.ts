@@ -1,7 +1,26 @@
+import { remembering } from '../remember.js';
 import { minorOf } from './catalog.js';
 import { clusterView, poolView } from './views.js';
 
 const LABELS = 'kubernetes.azure.com/';
+
+const machine = (group, name, version, reimages, isDeallocated, labels) => ({
+  id: name,
+  name,
+  generation: reimages ?? 0,
+  labels,
+  kubeletVersion: `v${version}`,
+  providerID: `azure:///subscriptions/0/resourceGroups/${group.toLowerCase()}/providers/Microsoft.Compute/virtualMachineScaleSets/${name}`,
+  ready: !isDeallocated,
+});
+
+const poolMachine = remembering((pool, image, isQuarantined, ...facts) =>
+  machine(...facts, {
+    [`${LABELS}agentpool`]: pool,
+    [`${LABELS}node-image-version`]: image,
+    ...(isQuarantined && { [`${LABELS}upgrade-status`]: 'Quarantined' }),
+  }),
+);
 
 /** A test's view of one cluster: the truth, whatever the API shows, and ways to disturb it. */
 export class AksHandle {
@@ -45,20 +64,15 @@ export class AksHandle {
   /** The nodes as Kubernetes knows them. */
   nodes() {
     const { pools, otherNodes, body } = this.model;
-    const group = body.properties.nodeResourceGroup.toLowerCase();
-    const machine = ({ name, version, reimages = 0, isDeallocated }, labels) => ({
-      ...{ id: name, name, generation: reimages, labels, kubeletVersion: `v${version}` },
-      providerID: `azure:///subscriptions/0/resourceGroups/${group}/providers/Microsoft.Compute/virtualMachineScaleSets/${name}`,
-      ready: !isDeallocated,
-    });
-    const labelsOf = (pool, { image, isQuarantined }) => ({
-      [`${LABELS}agentpool`]: pool.name,
-      [`${LABELS}node-image-version`]: image,
-      ...(isQuarantined && { [`${LABELS}upgrade-status`]: 'Quarantined' }),
-    });
+    const group = body.properties.nodeResourceGroup;
+    const factsOf = (node) => [group, node.name, node.version, node.reimages, node.isDeallocated];
     return [
-      ...pools.flatMap((pool) => pool.nodes.map((node) => machine(node, labelsOf(pool, node)))),
-      ...otherNodes.map((node) => machine(node, node.labels)),
+      ...pools.flatMap(({ name, nodes }) =>
+        nodes.map((node) =>
+          poolMachine(node, name, node.image, node.isQuarantined, ...factsOf(node)),
+        ),
+      ),
+      ...otherNodes.map((node) => machine(...factsOf(node), node.labels)),
     ];
   }
 

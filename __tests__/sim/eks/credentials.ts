@@ -1,5 +1,7 @@
 import { createHmac, hash } from 'node:crypto';
+import { memoize } from 'es-toolkit';
 import { HOUR, MINUTE } from '../clock.js';
+import { remembering } from '../remember.js';
 import { ACCOUNT } from './cluster.js';
 import { AwsError, denied } from './refusal.js';
 
@@ -10,6 +12,11 @@ const encode = (text) =>
     /[!'()*]/g,
     (one) => `%${one.charCodeAt(0).toString(16).toUpperCase()}`,
   );
+
+const sign = (key, text) => createHmac('sha256', key).update(text).digest();
+
+/** Of a secret and the parts of a scope, a line each. */
+const signingKeyOf = memoize((lines) => lines.split('\n').reduce(sign));
 
 /** From "Create a signed AWS API request" in the IAM user guide. */
 function signatureOf({ method, url, headers, text }, { date, scope, signedHeaders }, secret) {
@@ -27,15 +34,17 @@ function signatureOf({ method, url, headers, text }, { date, scope, signedHeader
     hash('sha256', text),
   ];
   const toSign = ['AWS4-HMAC-SHA256', date, scope, hash('sha256', canonical.join('\n'))];
-  return [...scope.split('/'), toSign.join('\n')]
-    .reduce((key, part) => createHmac('sha256', key).update(part).digest(), `AWS4${secret}`)
-    .toString('hex');
+  const key = signingKeyOf([`AWS4${secret}`, ...scope.split('/')].join('\n'));
+  return sign(key, toSign.join('\n')).toString('hex');
 }
 
+const patternOf = memoize((name) => RegExp(`${name}=([^, ]+)`));
+
 function claimsOf({ url: { searchParams: query }, headers }) {
+  const authorization = headers.get('authorization');
   const field = (name) =>
     query.get(`X-Amz-${name}`) ??
-    RegExp(`${name}=([^, ]+)`).exec(headers.get('authorization'))?.[1] ??
+    patternOf(name).exec(authorization)?.[1] ??
     headers.get(`x-amz-${name}`) ??
     '';
   const [id, ...scope] = field('Credential').split('/');
@@ -48,6 +57,23 @@ function claimsOf({ url: { searchParams: query }, headers }) {
     sessionToken: field('Security-Token'),
   };
 }
+
+/** A Kubernetes token is a signed call of GetCallerIdentity, as in aws-iam-authenticator. */
+function requestIn(token, clusterName) {
+  const [, encoded] = /^k8s-aws-v1\.([\w-]+)$/.exec(token) ?? [];
+  if (!encoded) return undefined;
+  const url = new URL(Buffer.from(encoded, 'base64url').toString());
+  const headers = new Headers({ 'x-k8s-aws-id': clusterName });
+  const { service, signedHeaders } = claimsOf({ url, headers });
+  const isCall = service === 'sts' && url.searchParams.get('Action') === 'GetCallerIdentity';
+  const namesCluster = signedHeaders.includes('x-k8s-aws-id');
+  return isCall && namesCluster ? { method: 'GET', url, text: '', headers } : undefined;
+}
+
+// A token comes with every request to Kubernetes, and only its validity changes.
+const [knownRequest, knownClaims, knownSignature] = [requestIn, claimsOf, signatureOf].map(
+  remembering,
+);
 
 /** Access keys, the roles that issue them, and the check of every signature. */
 export class Credentials {
@@ -121,12 +147,12 @@ export class Credentials {
   }
 
   serviceOf(request) {
-    return claimsOf(request).service;
+    return knownClaims(request, request).service;
   }
 
   /** Who sent the request. Throws unless its keys are valid and its signature is right. */
   authenticate(request) {
-    const claims = claimsOf(request);
+    const claims = knownClaims(request, request);
     const key = this.#keys.get(claims.id);
     const { now } = this.#timeline;
     const refuse = (type, message) => new AwsError(403, type, message);
@@ -137,7 +163,7 @@ export class Credentials {
       throw refuse('ExpiredTokenException', message);
     }
     const isFresh = Math.abs(now - claims.signedAt) < TOKEN_LIFE;
-    if (!isFresh || signatureOf(request, claims, key.secret) !== claims.signature)
+    if (!isFresh || knownSignature(request, request, claims, key.secret) !== claims.signature)
       throw refuse('InvalidSignatureException', 'The signature does not match.');
 
     const isProvider = /terraform-provider-aws/.test(request.headers.get('user-agent'));
@@ -150,19 +176,12 @@ export class Credentials {
     return { account: key.account, region: claims.region, by, authorize };
   }
 
-  /** A Kubernetes token is a signed call of GetCallerIdentity, as in aws-iam-authenticator. */
   acceptsToken(token, cluster) {
-    const [, encoded] = /^k8s-aws-v1\.([\w-]+)$/.exec(token) ?? [];
-    if (!encoded) return false;
-    const url = new URL(Buffer.from(encoded, 'base64url').toString());
-    const request = { method: 'GET', url, text: '' };
-    const headers = new Headers({ 'x-k8s-aws-id': cluster.name });
-    const { service, signedHeaders } = claimsOf({ url, headers });
-    const isCall = service === 'sts' && url.searchParams.get('Action') === 'GetCallerIdentity';
-    if (!isCall || !signedHeaders.includes('x-k8s-aws-id')) return false;
+    const request = knownRequest(cluster, token, cluster.name);
+    if (!request) return false;
     if (!this.issued.includes(token)) this.issued.push(token);
     try {
-      return this.authenticate({ ...request, headers }).account === cluster.account;
+      return this.authenticate(request).account === cluster.account;
     } catch (error) {
       if (error instanceof AwsError) return false;
       throw error;

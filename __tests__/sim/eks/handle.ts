@@ -1,3 +1,4 @@
+import { remembering } from '../remember.js';
 import { minorNumber } from './catalog.js';
 
 const OTHER_LABELS = {
@@ -7,15 +8,6 @@ const OTHER_LABELS = {
   auto: { 'eks.amazonaws.com/compute-type': 'auto', 'karpenter.sh/nodepool': 'general-purpose' },
 };
 
-const labelsOf = ({ name, launchTemplate }, { image, template }) => ({
-  'eks.amazonaws.com/nodegroup': name,
-  'eks.amazonaws.com/nodegroup-image': image,
-  ...(launchTemplate && {
-    'eks.amazonaws.com/sourceLaunchTemplateId': launchTemplate.id,
-    'eks.amazonaws.com/sourceLaunchTemplateVersion': String(template),
-  }),
-});
-
 const machine = (name, zone, kubelet, labels, ready = true) => ({
   id: name,
   name,
@@ -24,6 +16,23 @@ const machine = (name, zone, kubelet, labels, ready = true) => ({
   kubeletVersion: `v${kubelet}-eks-473151a`,
   ready,
 });
+
+const groupMachine = remembering((name, zone, kubelet, group, image, templateId, template) =>
+  machine(name, zone, kubelet, {
+    'eks.amazonaws.com/nodegroup': group,
+    'eks.amazonaws.com/nodegroup-image': image,
+    ...(templateId && {
+      'eks.amazonaws.com/sourceLaunchTemplateId': templateId,
+      'eks.amazonaws.com/sourceLaunchTemplateVersion': String(template),
+    }),
+  }),
+);
+
+function machineOf(group, node) {
+  const { kubelet, image, template } = node.build;
+  const templateId = group.launchTemplate?.id;
+  return groupMachine(node, node.name, node.zone, kubelet, group.name, image, templateId, template);
+}
 
 /** A test's view of one cluster: the truth, whatever the API shows, and ways to disturb it. */
 export class EksHandle {
@@ -70,11 +79,7 @@ export class EksHandle {
     const { groups, otherNodes, zones } = this.model;
     return [
       ...groups.flatMap((group) =>
-        group.nodes
-          .filter(({ ready }) => ready)
-          .map(({ name, zone, build }) =>
-            machine(name, zone, build.kubelet, labelsOf(group, build)),
-          ),
+        group.nodes.filter(({ ready }) => ready).map((node) => machineOf(group, node)),
       ),
       ...otherNodes.map(({ name, kind, version }) =>
         machine(name, zones[0], `${version}.2`, OTHER_LABELS[kind]),

@@ -1,6 +1,16 @@
+import { remembering } from '../remember.js';
 import { PROJECT } from './cluster.js';
 import { minorOf } from './versions.js';
 import { caCertificateOf } from './views.js';
+
+const machineOf = remembering((pool, name, zone, version, ready) => ({
+  id: name,
+  name,
+  providerID: `gce://${PROJECT.id}/${zone}/${name}`,
+  labels: { 'cloud.google.com/gke-nodepool': pool, 'topology.kubernetes.io/zone': zone },
+  kubeletVersion: `v${version}`,
+  ready,
+}));
 
 /** A test's view of one cluster: the truth, whatever the API shows, and ways to disturb it. */
 export class GkeHandle {
@@ -58,14 +68,9 @@ export class GkeHandle {
   /** The nodes as Kubernetes knows them. */
   nodes() {
     return this.model.pools.flatMap((pool) =>
-      pool.nodes.map(({ name, zone, version, ready }) => ({
-        id: name,
-        name,
-        providerID: `gce://${PROJECT.id}/${zone}/${name}`,
-        labels: { 'cloud.google.com/gke-nodepool': pool.name, 'topology.kubernetes.io/zone': zone },
-        kubeletVersion: `v${version}`,
-        ready,
-      })),
+      pool.nodes.map((node) =>
+        machineOf(node, pool.name, node.name, node.zone, node.version, node.ready),
+      ),
     );
   }
 

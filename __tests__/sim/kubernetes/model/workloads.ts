@@ -81,14 +81,28 @@ export class Workloads {
   }
 
   add({ name, node, stopTime = 3 * this.#second, toleratesCordon, ...spec }) {
+    // In Node.js 20, objects that begin with a spread share no shape, and are slow to read.
     const workload = {
-      ...{ name, budget: name, namespace: 'default', labels: { app: name }, replicas: 1 },
-      ...{ startTime: 20 * this.#second, stopTime, gracePeriod: Math.max(30_000, stopTime) },
+      name,
+      budget: name,
+      namespace: 'default',
+      labels: { app: name },
+      replicas: 1,
+      startTime: 20 * this.#second,
+      stopTime,
+      gracePeriod: Math.max(30_000, stopTime),
       tolerations: toleratesCordon ? [CORDON_TOLERATION] : [],
       ...spec,
-      ...{ generation: 1, createdAt: this.now, progress: 'NewReplicaSetAvailable' },
-      ...{ pods: new Set(), ready: 0, succeeded: 0, oldRevisions: [], members: [] },
-      ...{ countOn: new Map(), podOn: new Map() },
+      generation: 1,
+      createdAt: this.now,
+      progress: 'NewReplicaSetAvailable',
+      pods: new Set(),
+      ready: 0,
+      succeeded: 0,
+      oldRevisions: [],
+      members: [],
+      countOn: new Map(),
+      podOn: new Map(),
     };
     workload.revision = { hash: hashOf(workload), spec: workload, pods: new Set() };
     workload.seen = editable(workload);
