@@ -19,7 +19,7 @@ function show(line, job) {
   if (job !== lastJob) console.log(`\nRun ${job.run.id}, started by ${job.run.actor}`);
   lastJob = job;
   if (/^::(end)?group::/.test(line)) isFolded = line.startsWith('::group::');
-  else if (!isFolded && !/^(::(add-mask|debug)|Still waiting|$)/.test(line))
+  else if (!isFolded && !/^(::(add-mask|debug)|Progress: | {2}|$)/.test(line))
     console.log(`  [${picture()}] ${line}`);
 }
 

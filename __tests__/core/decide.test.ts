@@ -87,7 +87,7 @@ describe('a worker that has begun', () => {
   const running = [drainOf('a1')];
   test.each([
     ['is drained', draining, 'drain a1'],
-    ['is not drained twice', { ...draining, ...alone, running }, 'wait for a1'],
+    ['is not drained twice', { ...draining, ...alone, running }, 'wait for worker a1 (draining)'],
     ['is sent its upgrade', { ...ready, ...alone }, 'upgrade-worker a1'],
     [
       'is given up in its drain if others go down',
@@ -116,7 +116,11 @@ describe('which workers start', () => {
     ],
     ['an upgrade under way takes a slot', underWay(requested('a1')), 'begin a2'],
     ['a sick worker takes a slot', { workers: { b1: { ...sick, version: NEW } } }, 'begin a1'],
-    ['a full budget', underWay(requested('a1'), requested('a2')), 'wait for a1, a2'],
+    [
+      'a full budget',
+      underWay(requested('a1'), requested('a2')),
+      'wait for worker a1 (upgrading), worker a2 (upgrading)',
+    ],
     ["the cloud's queue", { view: { queues }, workers: { all: { queues: ['q'] } } }, 'begin a1'],
     [
       'a worker that has been down for long is first',
@@ -126,7 +130,7 @@ describe('which workers start', () => {
     [
       'an outage',
       { workers: { all: sick }, roll: { downSince: { a1: 0 } } },
-      'wait for the end of an outage: 6 of 6 workers in prod read as sick',
+      'wait for the end of an outage: 6 of 6 workers in prod are unhealthy',
     ],
     [
       'a worker whose drain was blocked is last',
@@ -156,7 +160,11 @@ describe('which workers start', () => {
       { progress: { settleUntil: NOW + 1 } },
       'wait for the settle-time, in case an earlier run left requests that do not show yet',
     ],
-    ['an old read', { readAt: NOW - 30 * MINUTE }, 'wait for a prompt answer from the cloud'],
+    [
+      'an old read',
+      { readAt: NOW - 30 * MINUTE },
+      'wait for a new read of the cloud, as the last one took too long to act on',
+    ],
     ['an old check for a pause', { stopCheckedAt: NOW - 30 * MINUTE }, 'check-for-stop'],
   ])('%s', (_, given, expected) => expect(decided(given)).toBe(expected));
 });

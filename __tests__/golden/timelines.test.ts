@@ -20,13 +20,13 @@ const SCENARIOS = {
   surge: () => surging(inputs, { pools: [{ name: 'default', perZone: 1 }] }),
 };
 
-/** The log as a person would follow it, in minutes, without the lines that only mark time. */
+/** The log as a person would follow it, in minutes, without the heartbeat. */
 function timelineOf(jobs) {
   const lineOf = ({ at, text }) => {
     const minute = Math.round((at - jobs[0].startedAt) / MINUTE);
-    return `${String(minute).padStart(4)}  ${text.replace(/kube-\w+-demo-(\w+)-0+/g, '$1-')}\n`;
+    return `${String(minute).padStart(4)}  ${text}\n`;
   };
-  const isEvent = ({ text }) => !/^(::(end)?group::|Still waiting|Waiting for kube-)/.test(text);
+  const isEvent = ({ text }) => !/^(::(end)?group::|Progress: | {2})/.test(text);
   return jobs.map(({ lines }) => lines.filter(isEvent).map(lineOf).join('')).join('\n');
 }
 

@@ -37,7 +37,11 @@ test('the pod of a deleted DaemonSet is named', async () => {
 
   const [job] = await world.settle();
 
-  expectFailure(job, 'drain-blocked', /Nothing would bring back default\/orphan-.* drain: force/);
+  expectFailure(
+    job,
+    'drain-blocked',
+    /No controller would recreate default\/orphan-.* drain: force/,
+  );
 });
 
 test('a node that goes in mid-drain blocks nothing', async () => {

@@ -298,7 +298,7 @@ describe('a second rollout takes over from one that died', () => {
     const { world, cluster } = await diedInWave();
     const jobs = await world.settle(() => world.github.push({ branch: 'release' }));
     expectChainToComplete(jobs);
-    expect(warningsIn(jobs)).toMatch(/Pool default.*may still be grown/);
+    expect(warningsIn(jobs)).toMatch(/Pool default.*may still have extra workers/);
     expect(resizesOf(world)).not.toContain('default 2');
 
     await world.watchdog();

@@ -60,7 +60,11 @@ test.each(['dispatch', 'schedule'])('a long soak is waiting, continued by %s', a
   const { jobs } = world;
   expect(statusesOf(jobs).at(-1), jobs.at(-1).log).toBe('complete');
   expect(jobs.length).toBeGreaterThan(12);
-  expect(jobs[6].log).toMatch(/aiting for the soak in gke-1, which ends at 20/);
+  const soak =
+    by === 'schedule'
+      ? /waiting for the soak in gke-1, which ends at 20/
+      : /Pool web: .*The soak ends in .*, at 20/;
+  expect(jobs[6].log).toMatch(soak);
   expect(requestsOf(google)).toEqual(['master', 'web']);
   expectAllOn(cluster);
 });

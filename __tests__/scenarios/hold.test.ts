@@ -96,7 +96,7 @@ describe('before a hold lifts', () => {
     cluster.after(40 * MINUTE, () => cluster.publishWorkerPatch());
     const jobs = await world.settle();
     expectChainToComplete(jobs);
-    expect(jobs.map(({ log }) => log).join()).toContain('would still upgrade');
+    expect(jobs.map(({ log }) => log).join()).toContain('so the action upgrades them first');
     expect(cluster.outdated()).toEqual([]);
   });
 

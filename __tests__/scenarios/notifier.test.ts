@@ -53,7 +53,7 @@ test('a step that lasts for hours keeps them current, and its log has a heartbea
   const [job] = await merge();
   const counts = pull.comments[0].edits.map((text) => /(\d) of 6 workers/.exec(text)[1]);
   expect(new Set(counts).size).toBeGreaterThan(2);
-  expect(job.log).toMatch(/^Still waiting, after \d+m.*, for the master of demo\.$/m);
+  expect(job.log).toMatch(/^ {2}Master: upgrading to 1\.32, for \d+m/m);
   const silences = job.lines.slice(1).map(({ at }, index) => at - job.lines[index].at);
   expect(Math.max(...silences)).toBeLessThanOrEqual(4 * MINUTE);
   expect(job.log).toMatch(/^::group::Terraform plan\n[^]*?^::endgroup::\nPlan: /m);

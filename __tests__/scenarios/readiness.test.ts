@@ -118,7 +118,7 @@ describe.each(PLATFORMS)('on %s', (_, merged) => {
     kube.addPod({ name: 'debug', node: kube.nodes[0].name });
     kube.addPod({ name: 'static', node: kube.nodes[0].name, mirror: true });
     const preview = await previewOf(world);
-    expect(rowOf(preview, 'no-controller/default/debug')).toMatch(/Nothing would bring back/);
+    expect(rowOf(preview, 'no-controller/default/debug')).toMatch(/No controller would recreate/);
     expect(preview.summary).not.toContain('default/static');
   });
 

@@ -197,7 +197,7 @@ describe('once the record of an open wave has expired', () => {
     const { world } = await grownAndForgotten();
     const [job] = await world.byHand('abandon');
     expect([job.outputs.status, resizesOf(world)]).toEqual(['idle', ['default 2']]);
-    expect(job.log).toMatch(/may still be grown/);
+    expect(job.log).toMatch(/may still have extra workers/);
   });
 
   test('a new rollout names the pool, and goes on at the size that it finds', async () => {
@@ -206,7 +206,7 @@ describe('once the record of an open wave has expired', () => {
     const jobs = await world.byHand('apply');
     expectChainToComplete(jobs);
     expectNeverBelow(world, 2);
-    expect(warningsIn(jobs)).toMatch(/pool default.*may still be grown/i);
+    expect(warningsIn(jobs)).toMatch(/pool default.*may still have extra workers/i);
     await expectSize(setting, 2);
     expectUpgraded(cluster, '1.32');
   });

@@ -29,7 +29,7 @@ const itsOwnCheckpoints = (world) => ({ lose: (job) => world.github.loseArtifact
 /** Some job has warned of the pool, the last headline counts it, and it has lost nothing. */
 function expectKept(world, cluster, name, perZone) {
   expect(warningsIn(world.jobs)).toMatch(
-    new RegExp(`Pool ${name} of demo has ${perZone} .*may still be grown`),
+    new RegExp(`Pool ${name} of demo has ${perZone} .*(extra workers|added those workers)`),
   );
   expect(world.jobs.at(-1).log).toMatch(/Status: complete, with .*may still be grown/);
   expect(cluster.pool(name).perZone).toBe(perZone);
@@ -70,7 +70,7 @@ describe('a pool whose wave is no longer on record keeps its size, and is named'
     expectChainToComplete(await world.byHand('workers'));
     expect(resizesOf(world)).toEqual(['default 4']);
     expectUpgraded(cluster, '1.32');
-    expect(warningsIn(world.jobs)).toMatch(/Pool default of demo has 4 .*may still be grown/);
+    expect(warningsIn(world.jobs)).toMatch(/Pool default of demo has 4 .*extra workers/);
   });
 
   test('through abandon', async () => {
@@ -79,7 +79,7 @@ describe('a pool whose wave is no longer on record keeps its size, and is named'
     await crashOnceGrown(world, itsOwnCheckpoints(world));
     const jobs = await world.byHand('abandon');
     expect(statusesOf(jobs).at(-1)).toBe('abandoned');
-    expect(jobs.at(-1).log).toMatch(/may still be grown/);
+    expect(jobs.at(-1).log).toMatch(/may still have extra workers/);
     expect(resizesOf(world)).toEqual(['default 4']);
   });
 });

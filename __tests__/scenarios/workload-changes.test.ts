@@ -208,7 +208,9 @@ test('workloads that dip in turn, each for a moment, do not keep a pool from pas
     }
   });
   expectChainToComplete(jobs);
-  expect(headlineOf(jobs.at(-1))).toMatch(/Short of pods .* Deployment default\/\w \(3 of 4\)/);
+  expect(headlineOf(jobs.at(-1))).toMatch(
+    /These workloads lack pods.* Deployment default\/\w \(3 of 4\)/,
+  );
 });
 
 test('a taint that something takes off again does not hold up the drains', async () => {

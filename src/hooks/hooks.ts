@@ -1,6 +1,7 @@
 import { devNull } from 'node:os';
 import { runBounded } from '../process/bounded.js';
 import { MEBIBYTE, type ProgramContext } from '../process/processes.js';
+import { shorten } from '../rollout/model/names.js';
 import type { HookName } from '../rollout/model/policy.js';
 import type { Hooks, HookSubject, PlanSubject } from '../rollout/model/ports.js';
 
@@ -39,7 +40,7 @@ export class ShellHooks implements Hooks {
       // If this command were escaped like the others, the log would show the secret.
       const [, secret] = MASK.exec(line) ?? [];
       if (secret !== undefined) return secrets.addSensitive(secret);
-      this.show(`[${label}] ${line}`);
+      this.show(`[${shorten(label)}] ${line}`);
       if (lastLines.push(line) > REPEATED_LINES) lastLines.shift();
     };
     const hook = { command, args, env, until, follow };
@@ -57,7 +58,7 @@ export class ShellHooks implements Hooks {
   repeatFailures(): void {
     for (const [label, lines] of this.failures) {
       if (lines.length > 0) this.context.log.info(`The output of ${label} ended with:`);
-      for (const line of lines) this.context.log.info(`[${label}] ${line}`);
+      for (const line of lines) this.context.log.info(`[${shorten(label)}] ${line}`);
     }
   }
 

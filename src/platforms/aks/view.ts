@@ -30,7 +30,7 @@ const SUBSTITUTES = {
 const AUTO_PROVISIONED: Kind = {
   kind: 'auto-provisioned',
   followMaster: true,
-  remedy: 'AKS replaces them in its own time.',
+  remedy: 'AKS replaces them on its own schedule.',
 };
 
 const MANAGED_ELSEWHERE: Kind = {

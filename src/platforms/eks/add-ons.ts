@@ -184,7 +184,7 @@ function refuseVersion(addOn: Managed, goal: Version): string | undefined {
   const remedy =
     fitting.length > 0
       ? `Choose one of ${listOf(fitting.toReversed(), 5)}.`
-      : 'No version of it does yet.';
+      : 'No version of the add-on supports that minor yet.';
   return `${addOn.address} asks for ${planned.shown}, which does not support Kubernetes ${formatVersion(goal)}. Nothing was changed. ${remedy}`;
 }
 

@@ -10,7 +10,7 @@ export const FARGATE: Kind = {
 
 const BY_COMPUTE_TYPE: Readonly<Record<string, Kind>> = {
   fargate: FARGATE,
-  auto: { kind: 'Auto Mode', followMaster: true, remedy: 'EKS replaces them in its own time.' },
+  auto: { kind: 'Auto Mode', followMaster: true, remedy: 'EKS replaces them on its own schedule.' },
   hybrid: { kind: 'hybrid', followMaster: false, remedy: 'Upgrade them with nodeadm.' },
 };
 

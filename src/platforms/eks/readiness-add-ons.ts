@@ -51,7 +51,7 @@ async function checkVersion(
       remedy:
         fitting.length > 0
           ? `Raise its addon_version in the same merge, to one of ${listOf(fitting.toReversed(), 3)}.`
-          : 'No version of it does yet. Wait for one, or remove the add-on.',
+          : 'No version of the add-on supports that minor yet. Wait for one, or remove the add-on.',
     },
   ];
 }

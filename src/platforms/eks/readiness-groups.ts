@@ -21,7 +21,7 @@ export function healthFinding(
     severity: 'risk',
     object: `${kind} ${name}`,
     problem: `EKS reports an issue of the ${kind} ${name}. ${describeIssue(issue)}.`,
-    remedy: 'Put that right first, as it may fail the update.',
+    remedy: 'Correct that first, as it may fail the update.',
   };
 }
 

@@ -66,7 +66,7 @@ export function toIntent(
         );
       if (version) pins.push({ clusterId, pool: pool.name, version });
       else
-        refusal ??= `${subject} asks for ${wanted}, which ${offers.where} does not offer. The master's version, ${show(reached)}, would do.`;
+        refusal ??= `${subject} asks for ${wanted}, which ${offers.where} does not offer. Use the master's version, ${show(reached)}.`;
     }
   }
   const leftOut = untargeted.filter((name) => !pins.some(({ pool }) => pool === name));

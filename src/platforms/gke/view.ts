@@ -87,7 +87,7 @@ function workOf({ cluster, operations }: Evidence): Pick<PoolsView, 'busyWith' |
 
 function caveatOf({ cluster, pools, kubelets, operations, history }: Evidence, isForeign: boolean) {
   if (cluster.autopilot.enabled)
-    return `Google upgrades the nodes of ${cluster.name} in its own time, as it is an Autopilot cluster.`;
+    return `Google upgrades the nodes of ${cluster.name} on its own schedule, as it is an Autopilot cluster.`;
   if (kubelets || pools.length === 0) return undefined;
   const hasRecord = (pool: string) =>
     upgradesOf(pool, operations).some(nodeCountsOf) || history.get(pool)?.length;

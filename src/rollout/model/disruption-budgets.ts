@@ -79,7 +79,7 @@ export function explainOverlap(pods: readonly Pod[], budgets: readonly PodDisrup
 
 export function explainBarePods(pods: readonly Pod[]) {
   return {
-    problem: `Nothing would bring back ${namesOf(pods)}, for lack of a controller.`,
+    problem: `No controller would recreate ${namesOf(pods)} after an eviction.`,
     remedy: 'Delete such pods, or set drain: force.',
   };
 }

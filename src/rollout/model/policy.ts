@@ -99,7 +99,7 @@ export function waitsOf({ pollInterval, settleTime, workerTimeout }: Policy) {
     freshness: Math.max(brief, Math.min(4 * pollInterval, MINUTE)),
     /** Between checks for a stop request while nothing starts. */
     stopCheck: 5 * brief,
-    /** Between two log lines that say what a step is waiting for. */
+    /** Between two reports in the log of what is under way. */
     heartbeat: 3 * brief,
     /** Between updates of the commit status and the comment in the middle of a step. */
     progressUpdate: 20 * brief,

@@ -35,7 +35,7 @@ export function findUnreadyWorkloads(
   const { workloads, workloadsProblem = 'They have yet to be read.' } = scope;
   if (!hasDisturbedWorkloads(scope)) return undefined;
   if (!workloads?.controllers)
-    return `the workloads cannot be judged (${workloads?.denial ?? workloadsProblem})`;
+    return `the workloads cannot be checked (${workloads?.denial ?? workloadsProblem})`;
   const lookup = lookUp(workloads);
   const record = recordOf(scope) ?? {};
   const lost = findVanished(record, lookup).filter(({ name }) => record[name]?.unreplacedSince);

@@ -127,5 +127,5 @@ const versionPlannedAgain: Explanation = (review, { progress }) => {
   const versioned = review.changes.filter((change) => change.traits?.versioned);
   const [survivor] = findPerpetual(versioned, progress.terraform);
   if (!survivor) return undefined;
-  return `Terraform applied "${describeChange(survivor)}" and now plans it again, so the upgrade did not take. Look at the cluster, then run the workflow again.`;
+  return `Terraform applied "${describeChange(survivor)}" and now plans it again, so the upgrade did not take effect. Look at the cluster, then run the workflow again.`;
 };

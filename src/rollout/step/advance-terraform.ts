@@ -122,7 +122,9 @@ export function planSetAside(review: Review, verdict: Verdict, draft: Draft): vo
     const { roll, view } = cluster;
     roll.chasedStragglers = true;
     if (isFirm) continue;
-    draft.journal.info(`The provider would still upgrade workers of ${view.name}; doing it first.`);
+    draft.journal.info(
+      `An apply would make the provider upgrade workers of ${view.name}, so the action upgrades them first.`,
+    );
     roll.goal.patches = true;
     roll.minimumVersions = [];
   }

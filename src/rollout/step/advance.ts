@@ -1,6 +1,7 @@
 import type { CloudResponse } from '../model/cluster.js';
 import type { Problem } from '../model/failure.js';
 import type { Note } from '../model/journal.js';
+import { shorten } from '../model/names.js';
 import type { RollDraft } from '../model/progress.js';
 import { rollback } from '../strategies/index.js';
 import { expectExpiry } from './advance-access.js';
@@ -98,8 +99,9 @@ function started(effect: Effect, draft: Draft): void {
   const { name, unit } = effect.task;
   if (name === 'health-check' || (name === 'drain' && !unit.node)) return;
   draft.didWork = true;
-  if (name === 'drain') journal.info(`Draining node ${unit.node ?? ''} of worker ${unit.id}.`);
-  else if (name !== 'cordon') journal.info(`Running ${name} for worker ${unit.id}.`);
+  if (name === 'drain')
+    journal.info(shorten(`Draining node ${unit.node ?? ''} of worker ${unit.id}.`));
+  else if (name !== 'cordon') journal.info(`Running ${name} for worker ${shorten(unit.id)}.`);
 }
 
 function ended(effect: Effect, result: Result, draft: Draft): void {
@@ -147,7 +149,8 @@ function ended(effect: Effect, result: Result, draft: Draft): void {
     case 'master-hook':
       return masterHookEnded(effect, result, draft);
     case 'uncordon':
-      if (result.kind === 'done') journal.info(`Lifted the cordon of node ${effect.node}.`);
+      if (result.kind === 'done')
+        journal.info(`Lifted the cordon of node ${shorten(effect.node)}.`);
       if (result.kind === 'postponed') draft.uncordonAfter = now + policy.pollInterval;
       return;
     case 'send':

@@ -15,14 +15,16 @@ export const awaitClusters: Rule = (state) => {
   const roll = findUnclaimed(state);
   if (!roll) return undefined;
   if (blocker?.clusterId !== roll.cluster.id)
-    return { waitFor: `its turn at ${roll.cluster.name}` };
+    return {
+      waitFor: `the claim on ${roll.cluster.name}, which only one rollout can have at a time`,
+    };
   const wait = `${blocker.name} to finish with ${roll.cluster.name}`;
   const why = `It is waiting for ${wait}.`;
   if (blocker.state === 'waiting') {
     if (facts.hasSchedule || policy.continueBy !== 'dispatch') return handOver(why, 'schedule');
     return fail({
       reason: 'preflight-failed',
-      message: `${roll.cluster.name} belongs to ${blocker.name}, which is waiting for its next run. Finish or abandon that rollout, then run this workflow again. If no run visits it for a day, it loses the cluster.`,
+      message: `${roll.cluster.name} belongs to ${blocker.name}, which is waiting for its next run. Finish or abandon that rollout, then run this workflow again. If that rollout has no run for a day, its claim on the cluster expires.`,
     });
   }
   // Its follow-up may be queued behind this very run.

@@ -30,7 +30,7 @@ export function findShortCredentials(state: State): Problem | undefined {
   if (countEarlyExpiries(state) < MAX_EARLY_EXPIRIES) return undefined;
   const remedy =
     problem?.message ??
-    `${facts.expiry?.variable ?? ''} left each less than ${duration(SHORTEST_USEFUL_LIFE)}. Give the job credentials that last longer, then run the workflow again.`;
+    `${facts.expiry?.variable ?? ''} left each run less than ${duration(SHORTEST_USEFUL_LIFE)}. Give the job credentials that last longer, then run the workflow again.`;
   return {
     reason: problem?.reason ?? 'cloud-error',
     message: `The credentials ran out too soon in ${MAX_EARLY_EXPIRIES} runs in a row. ${remedy}`,

@@ -23,7 +23,7 @@ export function handOver(why: string, awaits?: Ending['awaits']): Decision {
 export function paused({ rolls }: Progress): Decision {
   const roll = rolls.find(({ pausedIn }) => pausedIn);
   const why = roll?.pausedIn
-    ? `Work on ${roll.cluster.name} was paused in ${roll.pausedIn}. Run command: resume, there or here, to go on.`
+    ? `Work on ${roll.cluster.name} was paused in ${roll.pausedIn}. Run command: resume, in that workflow or in this one, to go on.`
     : 'The rollout is paused.';
   return { end: { status: 'paused', why } };
 }

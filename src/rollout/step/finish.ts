@@ -67,7 +67,7 @@ export function finish(state: State): Decision {
     scopes.length > 0 ? done : `There is no ${terraform.unreached ? 'other ' : ''}cluster to roll.`,
     ...(broken.length > 0
       ? [
-          `Short of pods from before the rollout, or for a cause of their own: ${listOf(broken, 5)}.`,
+          `These workloads lack pods, and did so before the rollout or for a cause outside it: ${listOf(broken, 5)}.`,
         ]
       : []),
     ...caveats,

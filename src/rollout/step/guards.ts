@@ -64,7 +64,8 @@ export const beforeDisruption: Rule = (state) => {
   const unready = preflight(state) ?? saveIfDue(state);
   if (unready) return unready;
   if (!hasSettled(state)) return SETTLING;
-  if (!isReadFresh(state)) return { waitFor: 'a prompt answer from the cloud' };
+  if (!isReadFresh(state))
+    return { waitFor: 'a new read of the cloud, as the last one took too long to act on' };
   const mayBePaused = state.now - state.stopCheckedAt > freshnessOf(state);
   return mayBePaused ? { effects: [{ kind: 'check-for-stop', checksQueue: false }] } : undefined;
 };

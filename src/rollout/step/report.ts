@@ -1,12 +1,17 @@
+import type { Worker } from '../model/cluster.js';
 import type { Timelines } from '../model/codec.js';
+import { subjectOf } from '../model/groups.js';
 import type { Note } from '../model/journal.js';
+import { shorten } from '../model/names.js';
 import type { Outcome } from '../model/outcome.js';
 import type { Review, Verdict } from '../model/plan.js';
 import { waitsOf } from '../model/policy.js';
 import type { Log } from '../model/ports.js';
+import { activeUpgrades } from '../model/status.js';
 import { MASTER_LABEL, withSpan, type Timeline } from '../model/summary.js';
-import { duration } from '../model/text.js';
 import { formatVersion, minorOf } from '../model/version.js';
+import type { Decision, Effect } from './events.js';
+import { describeHeartbeat } from './heartbeat.js';
 import { updateInventory, withSuccessors } from './inventory.js';
 import { scopesOf, type State } from './state.js';
 
@@ -18,7 +23,9 @@ export class StepReport {
   waitingFor?: string;
   private unjudged?: Review;
   private waitingSince = 0;
-  private loggedAt = 0;
+  private beatAt?: number;
+  private readonly starts = new WeakMap<Effect, number>();
+  private readonly introduced = new Set<string>();
 
   constructor(
     private readonly log: Log,
@@ -26,12 +33,11 @@ export class StepReport {
     private readonly onTurn?: (state: State, report: StepReport) => void,
   ) {}
 
-  add(notes: readonly Note[], now: number): void {
+  add(notes: readonly Note[], state: State): void {
+    this.introduceWorkers(state);
     for (const note of notes) {
-      if ('text' in note) {
-        this.log[note.kind](note.text);
-        this.loggedAt = now;
-      } else if ('clusterId' in note) {
+      if ('text' in note) this.log[note.kind](note.text);
+      else if ('clusterId' in note) {
         this.timelines.set(note.clusterId, extendTimeline(this.timelineOf(note.clusterId), note));
       } else if (note.kind === 'planned') this.unjudged = note.review;
       else if (note.kind === 'judged') {
@@ -50,17 +56,16 @@ export class StepReport {
     return this.timelines.get(clusterId) ?? { spans: [] };
   }
 
-  /** Logs a wait as it begins, and again whenever the log has been silent for long. */
-  endTurn(state: State, waitFor: string | undefined): void {
-    const { now, policy } = state;
-    const say = (text: string) => this.add([{ kind: 'info', text }], now);
-    if (waitFor && waitFor !== this.waitingFor) {
-      this.waitingFor = waitFor;
-      this.waitingSince = now;
-      say(`Waiting for ${waitFor}.`);
-    } else if (waitFor && now - this.loggedAt >= waitsOf(policy).heartbeat) {
-      say(`Still waiting, after ${duration(now - this.waitingSince)}, for ${waitFor}.`);
-    }
+  /** Logs a wait as it begins, and the heartbeat when that is due. */
+  endTurn(state: State, { waitFor, events = [], effects = [] }: Decision): void {
+    const { now, progress, running } = state;
+    for (const effect of running) if (!this.starts.has(effect)) this.starts.set(effect, now);
+    const isNew = waitFor !== undefined && waitFor !== this.waitingFor;
+    if (isNew) [this.waitingFor, this.waitingSince] = [waitFor, now];
+    // While workers or pools are under way, the wait changes with every stage of each.
+    if (isNew && progress.rolls.every((roll) => activeUpgrades(roll).length === 0))
+      this.log.info(`Waiting for ${waitFor}.`);
+    else this.beatIfDue(state, waitFor, events.length + effects.length > 0);
     if (!state.hasOnlyReadPods) this.takeInventory(state);
     this.onTurn?.(state, this);
   }
@@ -75,6 +80,35 @@ export class StepReport {
       const isApplying = applied.some(({ clusterId }) => clusterId === id);
       const inventory = updateInventory(timeline.inventory ?? [], scope, isApplying);
       this.timelines.set(id, { ...timeline, inventory });
+    }
+  }
+
+  /** A turn that starts something would show it half begun, so the heartbeat waits a poll for a quiet one. */
+  private beatIfDue(state: State, reason: string | undefined, isBusy: boolean): void {
+    const { now, openedAt, policy } = state;
+    const interval = waitsOf(policy).heartbeat + (isBusy ? policy.pollInterval : 0);
+    if (now - (this.beatAt ?? openedAt) < interval) return;
+    const wait = reason ? { reason, since: this.waitingSince } : undefined;
+    const text = describeHeartbeat(state, { wait, starts: this.starts, timelines: this.timelines });
+    if (!text) return;
+    this.log.info(text);
+    this.beatAt = now;
+  }
+
+  /** Each run has a log of its own, so each gives the full id of a worker once. */
+  private introduceWorkers({ progress, views }: State): void {
+    for (const { cluster, upgrades } of progress.rolls) {
+      const view = views.get(cluster.id);
+      for (const upgrade of upgrades) {
+        const worker: Worker | undefined = view && subjectOf(upgrade, view);
+        if (!worker || upgrade.kind === 'pool' || this.introduced.has(worker.id)) continue;
+        const { id, pool, zone, node = id } = worker;
+        this.introduced.add(id);
+        const place = `cluster ${cluster.name}, pool ${pool}, zone ${zone}`;
+        this.log.info(
+          `Worker ${shorten(id)} has the id ${id} (${place}${node === id ? '' : `, node ${node}`}).`,
+        );
+      }
     }
   }
 }

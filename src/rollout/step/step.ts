@@ -25,7 +25,7 @@ export async function runStep(
     const advanced = advance(state, events, ports.clock.now());
     state = advanced.state;
     effects.endBy(state.facts.deadline);
-    report.add(advanced.notes, state.now);
+    report.add(advanced.notes, state);
   };
 
   try {
@@ -40,7 +40,7 @@ export async function runStep(
         return { state, ending: finalEnding(decision.end, state) };
       }
       record([...(decision.events ?? []), ...effects.start(decision.effects ?? [])]);
-      report.endTurn(state, decision.waitFor);
+      report.endTurn(state, decision);
       const onlyRecorded = decision.events?.length && !decision.effects?.length;
       shared = onlyRecorded ? (shared + 1) % MAX_DECISIONS_A_READ : 0;
       if (shared === 0) await effects.nextEvent(timeToNextRead(state));

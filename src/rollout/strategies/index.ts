@@ -16,7 +16,10 @@ export function strategyOf(scope: ClusterScope): Strategy<ClusterView, CloudRequ
   return STRATEGIES[scope.view.strategy];
 }
 
+export { controlPlaneActivities } from './common/activities.js';
+
 export type {
+  Activity,
   ClusterDraft,
   NodeTask,
   Obstacle,

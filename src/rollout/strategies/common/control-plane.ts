@@ -117,12 +117,16 @@ export function trackControlPlane(draft: ClusterDraft): void {
   trackMinimumVersions(draft);
 }
 
-/** An earlier request is pending, the cloud is busy or soaking, the nodes are unread, or it backs off. */
-export function takesNoRequests({ roll, view, now }: ClusterScope): boolean {
-  const pending = roll.masterRequest ?? roll.poolRequest ?? roll.addOnRequest;
-  return (
-    Boolean(pending ?? view.busyWith ?? view.nodesProblem ?? view.master.soak) || now < roll.retryAt
-  );
+/** Why the cloud can be asked for nothing now, as a clause. */
+export function whyNoRequests({ roll, view, now }: ClusterScope): string | undefined {
+  if (roll.masterRequest) return "the master's upgrade has to end first";
+  if (roll.poolRequest) return `the change to pool ${roll.poolRequest.pool} has to show first`;
+  if (roll.addOnRequest) return `the add-on ${roll.addOnRequest.name} has to be upgraded first`;
+  if (view.busyWith) return `${view.name} has to finish ${view.busyWith}`;
+  if (view.nodesProblem) return 'the nodes cannot be read';
+  if (view.master.soak) return "the master's soak has to end first";
+  if (now >= roll.retryAt) return undefined;
+  return `the cloud did not take a request, and the next try is in ${duration(roll.retryAt - now)}`;
 }
 
 /** The master comes first, then the pools' settings. Undefined when it is the units' turn. */

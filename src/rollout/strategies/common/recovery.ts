@@ -9,6 +9,7 @@ import {
   type ClusterScope,
 } from '../../model/goal.js';
 import { idsUnderWay, subjectOf } from '../../model/groups.js';
+import { shorten } from '../../model/names.js';
 import { poolPolicy } from '../../model/policy.js';
 import { knowsGoal } from '../../model/progress.js';
 import { union } from '../../model/text.js';
@@ -74,7 +75,7 @@ function adopt(unit: Unit, read: ClusterRead, { onlyChecks = false, isRevived = 
 export function adoptUpgrades(units: readonly Unit[], read: ClusterRead): void {
   const underWay = idsUnderWay(read.roll);
   for (const unit of units.filter(({ id, pool }) => !underWay.has(id) && !exemptionOf(pool, read)))
-    read.journal.info(`Following an upgrade of ${adopt(unit, read)} that began earlier.`);
+    read.journal.info(`Following an upgrade of ${shorten(adopt(unit, read))} that began earlier.`);
 }
 
 /** Any unit that the record has not cleared may be a failed upgrade of a step that left none. */
@@ -112,7 +113,7 @@ export function checkSuspects(units: readonly Unit[], read: ClusterRead): Unit[]
   const room = isSettling(read) ? 0 : Math.max(0, MAX_CHECKED_AT_ONCE - roll.upgrades.length);
   for (const unit of suspects.splice(0, room)) {
     const name = adopt(unit, read, { onlyChecks: true });
-    journal.info(`Checking ${name} first, as no checkpoint tells how its upgrade went.`);
+    journal.info(`Checking ${shorten(name)} first, as no checkpoint records how its upgrade went.`);
   }
   roll.unproven = suspects.length > 0 ? idsOf(suspects) : undefined;
   return unwatched.filter((unit) => unit.condition === 'failed' && due.has(unit));

@@ -32,7 +32,9 @@ export function recordRequest(event: RequestEvent, subject: string, draft: Clust
   const { answer, detail = '', problem } = event;
   if (answer === 'accepted') progress.idleSince = roll.refusals = undefined;
   if (answer === 'unknown')
-    journal.info(`The request for ${subject} got no clear answer: ${detail}. Watching for it.`);
+    journal.info(
+      `The request for ${subject} got no clear answer: ${detail}. It is sent again only if it does not show.`,
+    );
   if (answer !== 'declined' && answer !== 'busy') return { answer, at: now, seen: false };
 
   // Other waits may have used up the timeout, so it starts again until the cloud has had a few tries.

@@ -81,10 +81,10 @@ export function followRequest<U extends UpgradeFields & Requested>(
     trustsFailure &&
     (seen || now - upgrade.at >= policy.settleTime)
   )
-    return fail(`${unit.id} reads "${unit.detail}"`);
+    return fail(`${unit.id} has the state "${unit.detail}"`);
   if (now - (movedAt ?? upgrade.at) <= policy.workerTimeout + pauses) return { upgrade };
   const state = unit
-    ? `${unit.id} reads "${unit.detail}" and runs ${revision}`
+    ? `${unit.id} has the state "${unit.detail}" and runs ${revision}`
     : 'no replacement has appeared';
   return fail(`after the worker-timeout of ${duration(policy.workerTimeout)}, ${state}`);
 }
@@ -147,7 +147,7 @@ export function findClosedGate(upgrade: Upgrade, scope: ClusterScope): string | 
   const { roll, view } = scope;
   const unit = subjectOf<Cordonable>(upgrade, view);
   if (!unit) return 'its worker is gone';
-  if (unit.condition !== 'up') return `${unit.id} reads "${unit.detail}"`;
+  if (unit.condition !== 'up') return `${unit.id} has the state "${unit.detail}"`;
   if (view.nodesProblem) return view.nodesProblem;
   if (upgrade.kind !== 'node') return findWorkloadFault(upgrade, unit, scope);
   if (unit.cordon === 'ours') return `${unit.id} is still cordoned`;

@@ -39,6 +39,10 @@ export interface Strategy<View extends ClusterView, Request, OwnEvent = never> {
   nextActions(scope: ClusterScope<View>): Action<Request, OwnEvent>[];
   /** Why there is no next action. */
   describeWait(scope: ClusterScope<View>): Wait;
+  /** For the heartbeat: the workers or pools that are under way. */
+  activities?(scope: ClusterScope<View>): Activity[];
+  /** What keeps back those that are still due, as a clause. */
+  whyNoMoreStart?(scope: ClusterScope<View>): string | undefined;
   needs(scope: ClusterScope<View>): Needs;
   /** For the readiness checks. Undefined if the upgrade leaves pods running. */
   disruptionOf(scope: ClusterScope<View>): Disruption | undefined;
@@ -129,9 +133,22 @@ export interface Obstacle {
 export interface Wait {
   /** Follows "Waiting for". */
   readonly reason: string;
+  /** It is for something that the heartbeat describes as an activity. */
+  readonly isForActivity?: boolean;
   /** If nothing moves for this long, the rollout fails with `problem`. */
   readonly timeout: number;
   readonly problem: Problem;
+}
+
+/** One line of the heartbeat. */
+export interface Activity {
+  readonly subject: string;
+  readonly stage: string;
+  readonly since?: number;
+  /** What it waits for, in whole sentences. */
+  readonly cause?: string;
+  /** Something in the cluster holds it up. */
+  readonly isHeld?: boolean;
 }
 
 interface Needs {

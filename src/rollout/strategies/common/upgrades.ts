@@ -8,6 +8,7 @@ import {
   type ClusterScope,
 } from '../../model/goal.js';
 import { idsUnderWay, inGroup, subjectOf } from '../../model/groups.js';
+import { shorten } from '../../model/names.js';
 import { isHook, poolPolicy } from '../../model/policy.js';
 import type { RollDraft } from '../../model/progress.js';
 import { spanOf } from '../../model/summary.js';
@@ -63,7 +64,7 @@ export function recordTransition(
     journal.warn(`The upgrade of ${name} failed: ${upgrade.failure.text}.`);
   if (outcome === 'lost') countMiss(`The request to upgrade ${name} did not arrive`, draft);
   if (outcome === 'surplus')
-    journal.progress(`${sentence(name)} is gone, and is no longer needed.`);
+    journal.progress(`${sentence(shorten(name))} is gone, and is no longer needed.`);
   const unit = subjectOf(upgrade, view);
   if (outcome !== 'passed' || !unit) return;
   if (upgrade.role !== 'adopted') {
@@ -78,8 +79,9 @@ export function recordTransition(
     units: [upgrade.unit, unit.id],
   });
   const origin = unit.id === upgrade.unit ? '' : `, which replaces ${upgrade.unit},`;
+  const subject = shorten(`${nameOf({ ...upgrade, unit: unit.id })}${origin}`);
   journal.progress(
-    `${sentence(nameOf({ ...upgrade, unit: unit.id }))}${origin} is healthy on ${revisionOf(unit, view)} after ${duration(now - upgrade.at)}.`,
+    `${sentence(subject)} is healthy on ${revisionOf(unit, view)} after ${duration(now - upgrade.at)}.`,
   );
 }
 
@@ -127,6 +129,8 @@ export function newTask(name: NodeTask['name'], upgrade: Upgrade, scope: Cluster
   const unit = subjectOf(upgrade, view);
   return unit && { name, upgrade: upgrade.unit, unit, since: now, until };
 }
+
+export const UNPROVEN = 'earlier upgrades have yet to prove healthy';
 
 /** More units have failed, or may have, than `max-failures` allows. Only they may be touched. */
 export function isHeldByFailures({ roll, policy }: ClusterScope): boolean {

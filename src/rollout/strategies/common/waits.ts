@@ -1,6 +1,7 @@
 import type { Unit } from '../../model/cluster.js';
 import { currentOffer, masterIsBehind, unitsDue, type ClusterScope } from '../../model/goal.js';
 import { groupsOf, type Cordonable } from '../../model/groups.js';
+import { shorten } from '../../model/names.js';
 import { waitsOf } from '../../model/policy.js';
 import {
   activeUpgrades,
@@ -12,12 +13,15 @@ import {
 } from '../../model/status.js';
 import { duration, listOf } from '../../model/text.js';
 import { findHarm, isWatchingAfterMaster } from '../../model/workload-health.js';
+import { STAGE_NAMES } from './activities.js';
 import { findClosedGate } from './stages.js';
 import type { Wait } from './strategy.js';
-import { isHeldByFailures } from './upgrades.js';
+import { isHeldByFailures, nameOf } from './upgrades.js';
 
 /** The reasons to wait that only one strategy knows. */
 interface OwnReasons {
+  readonly heldDrains?: string;
+  /** It takes the place of the list of upgrades. */
   readonly underWay?: string;
   readonly outage?: string;
   readonly last?: string;
@@ -31,7 +35,8 @@ export const REPAIR_WORKLOADS =
 /** Why nothing starts on this cluster, and for how long that may last. */
 export function describeWait(scope: ClusterScope, own: OwnReasons = {}): Wait {
   const { view, policy } = scope;
-  const reason = findReason(scope, own);
+  const [request, upgrades] = [describeRequest(scope), own.heldDrains ?? describeUpgrades(scope)];
+  const reason = findReason(scope, own, upgrades);
   const isForMaster = view.master.state === 'busy' || (view.busyWith ?? describeMasterWait(scope));
   const watch = isWatchingAfterMaster(scope) ? policy.settleTime : 0;
   const timeout = isForMaster ? waitsOf(policy).master : policy.workerTimeout + watch;
@@ -48,18 +53,34 @@ export function describeWait(scope: ClusterScope, own: OwnReasons = {}): Wait {
   const message =
     own.outage && !isForMaster
       ? `The action has waited ${duration(timeout)} for ${reason}. It replaces no worker in an outage. Find the cause, or replace workers yourself, then run the workflow again.`
-      : `Nothing has moved for ${duration(timeout)} while waiting for ${reason}. Repair that, ${mayBeBudget ? 'or raise max-unavailable if it only uses up the budget, ' : ''}then run the workflow again.`;
-  return { reason, timeout, problem: { reason: 'stalled', message } };
+      : `Nothing has moved for ${duration(timeout)} while waiting for ${reason}. Repair that, ${mayBeBudget ? 'or raise max-unavailable if workers that are down have used it up, ' : ''}then run the workflow again.`;
+  const problem = { reason: 'stalled', message } as const;
+  const isForSoak = reason === describeSoak(scope) && upgrades !== undefined;
+  if (reason === upgrades)
+    return { reason: shorten(reason), isForActivity: true, timeout, problem };
+  return { reason, isForActivity: reason === request || isForSoak, timeout, problem };
 }
 
 function describeUpgrades(scope: ClusterScope): string | undefined {
   const names = activeUpgrades(scope.roll).map((upgrade) => {
     const gate =
-      upgrade.stage === 'verify' &&
-      (findClosedGate(upgrade, scope) ?? upgrade.check?.fault?.split('\n')[0]);
-    return gate ? `${upgrade.unit}: ${gate}` : upgrade.unit;
+      upgrade.stage === 'verify'
+        ? (findClosedGate(upgrade, scope) ?? upgrade.check?.fault?.split('\n')[0])
+        : undefined;
+    return `${nameOf(upgrade)} (${gate ?? STAGE_NAMES[upgrade.stage]})`;
   });
-  return listOf(names) || undefined;
+  return listOf(names, 5) || undefined;
+}
+
+function describeRequest({ roll, view }: ClusterScope): string | undefined {
+  if (roll.masterRequest ?? view.master.state === 'busy') return `the master of ${view.name}`;
+  return roll.addOnRequest && `the add-on ${roll.addOnRequest.name} of ${view.name}`;
+}
+
+function describeSoak(scope: ClusterScope): string | undefined {
+  const end = soakEndOf(scope);
+  if (!end) return undefined;
+  return `the soak in ${scope.view.name}, which ends at ${new Date(end).toISOString()}`;
 }
 
 export function describeUnits(what: string, units: readonly Unit[]): string | undefined {
@@ -71,20 +92,21 @@ function listed(what: string, items: readonly string[]): string | undefined {
   return items.length > 0 ? `${what} ${listOf(items)}` : undefined;
 }
 
-function findReason(scope: ClusterScope, own: OwnReasons): string {
+function findReason(scope: ClusterScope, own: OwnReasons, upgrades?: string): string {
   const { roll, view } = scope;
   const { master, name, busyWith } = view;
-  const soakEnd = soakEndOf(scope);
+  const request = describeRequest(scope);
   const failedEarlier = (isHeldByFailures(scope) && roll.failedWorkers) || [];
-  if (roll.masterRequest || master.state === 'busy') return `the master of ${name}`;
+  if (request && (roll.masterRequest ?? master.state === 'busy')) return request;
   if (master.state !== 'ready') return `the master of ${name} (${master.detail})`;
   if (view.nodesProblem) return `the nodes of ${name} (${view.nodesProblem})`;
-  if (roll.addOnRequest) return `the add-on ${roll.addOnRequest.name} of ${name}`;
+  if (request) return request;
   if (master.soak && hasWork(scope)) return master.soak.detail;
-  if (soakEnd) return `the soak in ${name}, which ends at ${new Date(soakEnd).toISOString()}`;
   return (
+    describeSoak(scope) ??
+    own.heldDrains ??
     own.underWay ??
-    describeUpgrades(scope) ??
+    upgrades ??
     describeMasterWait(scope) ??
     (master.blocksWorkers && hasWork(scope)
       ? `a newer master (${master.blocksWorkers})`

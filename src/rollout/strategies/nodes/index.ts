@@ -4,6 +4,7 @@ import { sum } from '../../model/text.js';
 import { hasDisturbedWorkloads } from '../../model/workload-health.js';
 import type { Strategy } from '../common/strategy.js';
 import { describeWait } from '../common/waits.js';
+import { workerActivities } from './activities.js';
 import { disruptionOfWorkers } from './disruption.js';
 import { describeHeldDrains, findNeedOfPerson } from './drain/describe.js';
 import { nextDrainSteps } from './drain/progress.js';
@@ -11,7 +12,12 @@ import { findTaintChanges } from './drain/steering.js';
 import { findWorkerFailure, findWorkerObstacles } from './obstacles.js';
 import { FASTER_INPUTS, playWorkersForward } from './play-forward.js';
 import { recordNodesEvent } from './record.js';
-import { describeOutage, findWithdrawal, nextWorkerActions } from './schedule.js';
+import {
+  describeOutage,
+  findWithdrawal,
+  nextWorkerActions,
+  whyNoWorkerStarts,
+} from './schedule.js';
 import { refuseUndrainedShrink } from './surge/ownership.js';
 import { shortfallOf, withoutExtraWorkers } from './surge/pools.js';
 import { undoActions } from './surge/undo.js';
@@ -42,10 +48,14 @@ export const nodesStrategy: Strategy<NodesView, NodesRequest, NodesEvent> = {
 
   describeWait(scope) {
     const isWaveOnly = activeUpgrades(scope.roll).every(({ kind }) => kind === 'retirement');
-    const underWay =
-      describeHeldDrains(scope) ?? (isWaveOnly ? describeWaveWait(scope) : undefined);
-    return describeWait(scope, { underWay, outage: describeOutage(scope) });
+    return describeWait(scope, {
+      heldDrains: describeHeldDrains(scope),
+      underWay: isWaveOnly ? describeWaveWait(scope) : undefined,
+      outage: describeOutage(scope),
+    });
   },
+  activities: workerActivities,
+  whyNoMoreStart: whyNoWorkerStarts,
 
   needs(scope) {
     const { roll, view, policy } = scope;

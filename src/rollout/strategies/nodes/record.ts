@@ -1,4 +1,5 @@
 import type { NodesRequest, Worker } from '../../model/cluster.js';
+import { shorten } from '../../model/names.js';
 import { union } from '../../model/text.js';
 import type { NodeUpgrade } from '../../model/upgrades.js';
 import type { Version } from '../../model/version.js';
@@ -36,7 +37,9 @@ export function recordNodesEvent(
     case 'withdraw':
       dropUpgrades(draft.roll, ({ unit }) => unit === event.unit);
       if (event.contended) draft.roll.contended = union(draft.roll.contended, event.contended);
-      return draft.journal.info(`Leaving worker ${event.unit} as it is for now: ${event.why}.`);
+      return draft.journal.info(
+        `Leaving worker ${shorten(event.unit)} as it is for now: ${event.why}.`,
+      );
     case 'task-ended':
       return recordTask(event, draft);
     case 'drain-ended':
@@ -80,7 +83,7 @@ function recordDrainEnd(
 
 function recordUpgradeRequest(event: RequestEvent, worker: Worker, to: Version, draft: NodesDraft) {
   const { roll, view, policy, now, journal } = draft;
-  const { id, pool, zone, node } = worker;
+  const { id, node } = worker;
   const pending = recordRequest(event, `worker ${id}`, draft);
   const upgrade = roll.upgrades.find(({ unit }) => unit === id);
   if (upgrade?.kind !== 'node') return;
@@ -92,9 +95,7 @@ function recordUpgradeRequest(event: RequestEvent, worker: Worker, to: Version, 
   excludeAsSuccessors(worker, view.units, roll);
   disturbNodes(roll, worker.kubeNodes, draft.workloads);
   if (policy.drain !== 'off') restartGateTimeouts(roll, now);
-  journal.info(
-    `Upgrading worker ${id} (pool ${pool}, ${zone})${ROLE_REMARKS[upgrade.role] ?? ''}.`,
-  );
+  journal.info(`Upgrading worker ${shorten(id)}${ROLE_REMARKS[upgrade.role] ?? ''}.`);
 }
 
 function tellOfQueues(draft: NodesDraft): void {

@@ -6,9 +6,9 @@ import { activeUpgrades } from '../../model/status.js';
 import { count } from '../../model/text.js';
 import { isPreparing, isVerifying, type Upgrade } from '../../model/upgrades.js';
 import { excuseOthers, findUnreadyWorkloads } from '../../model/workload-health.js';
-import { nextControlPlaneActions, takesNoRequests } from '../common/control-plane.js';
+import { nextControlPlaneActions, whyNoRequests } from '../common/control-plane.js';
 import { findBrokenIngress } from '../common/stages.js';
-import { candidatesOf, isHeldByFailures } from '../common/upgrades.js';
+import { candidatesOf, isHeldByFailures, UNPROVEN } from '../common/upgrades.js';
 import { headroomOf, type Headroom } from './budget.js';
 import { admitContenders } from './drain/contention.js';
 import { planDrains } from './drain/plan.js';
@@ -19,12 +19,19 @@ import { openWaves, waveActions } from './surge/wave.js';
 import { estimator } from './worker/estimate.js';
 import { withdraw, type NodesAction, type NodesEvent, type NodesScope } from './worker/events.js';
 import { isDownAlready } from './worker/node-upgrade.js';
+import { isAdded } from './worker/retirement.js';
 import { DRAIN_TRIES, drainTriesOf } from './worker/tasks.js';
 
 // Which worker starts next. `step/decide.ts` and `step/roll-rules.ts` have further reasons why one
 // does not, and `common/waits.ts` has the wording.
 
 type Begin = Extract<NodesEvent, { kind: 'begin' }>;
+
+interface Choice {
+  readonly chosen?: Begin[];
+  /** What keeps back the first worker that was not chosen. */
+  readonly why?: string;
+}
 
 const OVER_BUDGET = 'other workers have gone down meanwhile';
 
@@ -33,7 +40,7 @@ export function nextWorkerActions(scope: NodesScope): NodesAction[] {
   const { roll, view } = scope;
   const urgent = findWithdrawal(scope);
   if (urgent) return [urgent];
-  if (takesNoRequests(scope)) return [];
+  if (whyNoRequests(scope)) return [];
   if (roll.surges.length > 0) {
     if (view.master.state === 'busy') return [];
     return roll.surges.some(({ undo }) => undo) ? undoActions(scope) : waveActions(scope);
@@ -65,10 +72,10 @@ export function findWithdrawal(scope: NodesScope): NodesEvent | undefined {
   const sick = chosen.find(
     (one) => one.role === 'repair' || subjectOf(one, scope.view)?.condition === 'sick',
   );
-  if (sick && describeOutage(scope)) return withdraw(sick, 'so many are sick that it is an outage');
+  if (sick && describeOutage(scope))
+    return withdraw(sick, 'so many workers are unhealthy that this looks like an outage');
   const other = chosen.find(({ mustPass }) => !mustPass);
-  if (other && isHeldByFailures(scope))
-    return withdraw(other, 'earlier upgrades have yet to prove healthy');
+  if (other && isHeldByFailures(scope)) return withdraw(other, UNPROVEN);
   const held = chosen.find((one) => subjectOf(one, scope.view)?.isHeld);
   if (held) return withdraw(held, `its node has the label ${HOLD_LABEL}`);
   const draining = chosen.filter(({ stage }) => stage === 'drain');
@@ -101,12 +108,32 @@ function requestReadyWorkers(scope: NodesScope): NodesAction[] {
 
 /** The workers that may start now, in order. */
 export function chooseWorkers(scope: NodesScope): Begin[] {
+  return choose(scope).chosen ?? [];
+}
+
+export function whyNoWorkerStarts(scope: NodesScope): string | undefined {
+  const { roll, view } = scope;
+  const underWay = idsUnderWay(roll);
+  const isLeft = (one: Worker) => !underWay.has(one.id) && isBehind(one, scope);
+  if (!view.units.some(isLeft)) return undefined;
+  const why = whyNoRequests(scope);
+  if (why) return why;
+  if (view.master.state !== 'ready') return 'the master is not ready';
+  if (roll.surges.some(({ undo }) => undo)) return 'the surge is being undone';
+  if (roll.upgrades.some(isAdded)) return 'old workers are drained once the new ones are healthy';
+  if (roll.surges.length > 0) return 'the surge wave that is under way has to end first';
+  if (isHeldByFailures(scope)) return UNPROVEN;
+  return choose(scope).why;
+}
+
+function choose(scope: NodesScope): Choice {
   const { roll, view, policy, now } = scope;
   const active = activeUpgrades(roll);
-  // A repair goes alone.
-  if (active.some((one) => one.kind === 'node' && one.role === 'repair')) return [];
+  if (active.some((one) => one.kind === 'node' && one.role === 'repair'))
+    return { why: 'a worker that was down already is upgraded alone' };
   // More workers could keep the load balancers down for as long as the roll lasts.
-  if (active.some(isVerifying) && findBrokenIngress(scope).length > 0) return [];
+  if (active.some(isVerifying) && findBrokenIngress(scope).length > 0)
+    return { why: 'ingress has to recover first' };
 
   const headroom = headroomOf(scope);
   const due = candidatesOf(scope, ({ pool }) => headroom.pools.get(pool)?.size ?? 0);
@@ -122,28 +149,41 @@ export function chooseWorkers(scope: NodesScope): Begin[] {
     // Workers read sick for a moment after a master upgrade, so the fault has to last.
     const hasLasted = now - (roll.downSince[broken.id] ?? now) >= policy.settleTime;
     const mayRepair = hasLasted && active.length === 0 && !describeOutage(scope);
-    return mayRepair ? [{ kind: 'begin', worker: broken, role: 'repair' }] : [];
+    if (mayRepair) return { chosen: [{ kind: 'begin', worker: broken, role: 'repair' }] };
+    return { why: `worker ${broken.id} is down already, so it goes next, and alone` };
   }
   const surging = view.pools.filter(({ name }) => usesSurge(name, scope)).map(({ name }) => name);
   // Another upgrade of a worker that failed may be what the workloads need.
   const isRetry = ({ id }: Worker) => roll.failedWorkers?.includes(id) === true;
-  const mayDisturb = candidates.length > 0 && !workloadsNeedTime(scope);
+  if (candidates.length === 0)
+    return {
+      why: due.length > 0 ? 'workers that could not be drained go last, one at a time' : undefined,
+    };
+  const harm = whyWorkloadsNeedTime(scope);
   const rolling = candidates.filter(
-    (one) => isRetry(one) || (mayDisturb && !surging.includes(one.pool)),
+    (one) => isRetry(one) || (!harm && !surging.includes(one.pool)),
   );
-  return fillSlots(rolling, headroom, scope).slice(0, candidates === fresh ? undefined : 1);
+  const { chosen, why } = fillSlots(rolling, headroom, scope);
+  return {
+    chosen: chosen.slice(0, candidates === fresh ? undefined : 1),
+    why:
+      harm ??
+      why ??
+      (rolling.length === 0 ? 'a surge begins only when no worker is under way' : undefined),
+  };
 }
 
 /** Workloads have yet to recover, or a drain waits for room that another cordon would take away. */
-function workloadsNeedTime(scope: NodesScope): boolean {
+function whyWorkloadsNeedTime(scope: NodesScope): string | undefined {
+  const lacksRoom = () => planDrains(scope).drains.some(({ holds }) => holds.some(isShortOfRoom));
   return (
-    findUnreadyWorkloads(scope, excuseOthers(scope)) !== undefined ||
-    planDrains(scope).drains.some(({ holds }) => holds.some(isShortOfRoom))
+    findUnreadyWorkloads(scope, excuseOthers(scope)) ??
+    (lacksRoom() ? 'evicted pods have found no node with room' : undefined)
   );
 }
 
 /** Takes workers while the canary, max-unavailable, one-zone-at-a-time and the cloud's queues allow. */
-function fillSlots(candidates: readonly Worker[], headroom: Headroom, scope: NodesScope): Begin[] {
+function fillSlots(candidates: readonly Worker[], headroom: Headroom, scope: NodesScope) {
   const { roll, policy } = scope;
   const active = activeUpgrades(roll);
   const isCanary = roll.canary.passed < policy.canary;
@@ -153,19 +193,39 @@ function fillSlots(candidates: readonly Worker[], headroom: Headroom, scope: Nod
   const zones = new Set(active.map(({ zone }) => zone));
   const admits = admitContenders(scope);
   const chosen: Begin[] = [];
-  for (const worker of candidates) {
-    if (chosen.length >= slots) break;
+  const findObjection = (worker: Worker) => {
     const { pool, zone, queues: passes = [] } = worker;
-    const free = pools.get(pool) ?? 0;
-    const zoneIsFree = !policy.oneZoneAtATime || [...zones].every((other) => other === zone);
-    const wouldQueue = passes.some((name) => (queues.get(name) ?? Infinity) <= 0);
-    if (!isServing(worker) || free <= 0 || !zoneIsFree || wouldQueue || !admits(worker)) continue;
-    pools.set(pool, free - 1);
+    if (!isServing(worker)) return 'the next worker is not in service';
+    if ((pools.get(pool) ?? 0) <= 0) return `pool ${pool} has as many workers down as it may`;
+    if (policy.oneZoneAtATime && [...zones].some((other) => other !== zone))
+      return 'one-zone-at-a-time is set, and the next worker is in another zone';
+    if (passes.some((name) => (queues.get(name) ?? Infinity) <= 0))
+      return "the cloud's queue of upgrades is full";
+    return admits(worker)
+      ? undefined
+      : 'the next worker has pods whose workload cannot spare them now';
+  };
+  let why: string | undefined;
+  for (const worker of candidates) {
+    if (chosen.length >= slots) {
+      why ??=
+        isCanary && active.length > 0 ? 'the canary has to pass first' : describeBudget(headroom);
+      break;
+    }
+    const objection = findObjection(worker);
+    why ??= objection;
+    if (objection) continue;
+    const { pool, zone, queues: passes = [] } = worker;
+    pools.set(pool, (pools.get(pool) ?? 0) - 1);
     for (const name of passes) queues.set(name, (queues.get(name) ?? Infinity) - 1);
     zones.add(zone);
     chosen.push({ kind: 'begin', worker, role: isCanary ? 'canary' : 'regular' });
   }
-  return chosen;
+  return { chosen, why };
+}
+
+function describeBudget({ limit, cluster }: Headroom): string {
+  return `max-unavailable allows ${count(limit, 'worker')} down, with ${limit - cluster} down now`;
 }
 
 /** A worker that is drained and then waits in the cloud's queue is out of service for nothing. */
@@ -208,7 +268,7 @@ export function describeOutage({ roll, view }: NodesScope): string | undefined {
         units.filter((one) => placeOf(one) === place).length;
       const [down, all] = [countIn(sick), countIn(workers)];
       if (down >= Math.min(2, workers.length) && down > all / 2)
-        return `the end of an outage: ${down} of ${count(all, 'worker')} in ${place} read as sick`;
+        return `the end of an outage: ${down} of ${count(all, 'worker')} in ${place} are unhealthy`;
     }
   }
   return undefined;

@@ -11,8 +11,9 @@ import {
 import { healthCheckOf } from '../common/stages.js';
 import type { Strategy } from '../common/strategy.js';
 import { describeWait, hasNothingToWaitFor } from '../common/waits.js';
+import { poolActivities } from './activities.js';
 import { FASTER_INPUTS, playPoolsForward } from './play-forward.js';
-import { nextPoolActions, windowTimeFor } from './schedule.js';
+import { nextPoolActions, whyNoPoolStarts, windowTimeFor } from './schedule.js';
 import { poolsDownTogether } from './timetable.js';
 import { recordPoolEvent, trackPools } from './track.js';
 import { findPoolsInTheWay } from './with-master.js';
@@ -33,6 +34,8 @@ export const poolsStrategy: Strategy<PoolsView, PoolsRequest> = {
   tasksDue: (scope, idle) => idle.flatMap((upgrade) => healthCheckOf(upgrade, scope) ?? []),
   nextActions: nextPoolActions,
   describeWait,
+  activities: poolActivities,
+  whyNoMoreStart: whyNoPoolStarts,
   needs: (scope) => ({ nodes: hasDisturbedWorkloads(scope) }),
   disruptionOf: (scope) =>
     disruptionByCloud(

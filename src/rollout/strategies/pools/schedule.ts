@@ -1,15 +1,16 @@
 import { isEqual, sortBy } from 'es-toolkit';
 import type { PoolsRequest, PoolUnit } from '../../model/cluster.js';
-import { pinOf, settingsSentWith, targetOf } from '../../model/goal.js';
+import { isBehind, pinOf, settingsSentWith, targetOf } from '../../model/goal.js';
+import { idsUnderWay } from '../../model/groups.js';
 import { activeUpgrades, nodesLeftIn } from '../../model/status.js';
 import { sum } from '../../model/text.js';
 import { nextAddOnActions } from '../common/add-ons.js';
-import { nextControlPlaneActions, takesNoRequests } from '../common/control-plane.js';
+import { nextControlPlaneActions, whyNoRequests } from '../common/control-plane.js';
 import { neverFits } from '../common/obstacles.js';
 import type { Action } from '../common/strategy.js';
-import { candidatesOf } from '../common/upgrades.js';
+import { candidatesOf, isHeldByFailures, UNPROVEN } from '../common/upgrades.js';
 import { needsTimeToRecover } from './gates.js';
-import { hasSlotFor, isRetry, poolsInSlots, type PoolsScope } from './slots.js';
+import { isRetry, poolsInSlots, whyNoSlotFor, type PoolsScope } from './slots.js';
 import { keepsResumeBack, poolsWithMaster } from './with-master.js';
 
 /**
@@ -18,19 +19,43 @@ import { keepsResumeBack, poolsWithMaster } from './with-master.js';
  */
 export function nextPoolActions(scope: PoolsScope): Action<PoolsRequest>[] {
   const { view } = scope;
-  const busyWith = view.takesMorePools ? undefined : view.busyWith;
-  if (takesNoRequests({ ...scope, view: { ...view, busyWith } })) return [];
-  if (activeUpgrades(scope.roll).some((upgrade) => keepsResumeBack(upgrade, scope))) return [];
+  if (whyNothingIsSent(scope)) return [];
   const controlPlane = nextAddOnActions(scope) ?? nextControlPlaneActions(scope);
   if (controlPlane) return view.busyWith ? [] : controlPlane.map((one) => addPools(one, scope));
   const unit = choosePool(scope);
-  if (!unit || !hasSlotFor(unit, scope)) return [];
-  // A pool whose upgrade failed may be what the workloads lack.
-  if (!isRetry(unit, scope) && needsTimeToRecover(scope)) return [];
+  if (!unit || whyPoolWaits(unit, scope)) return [];
   const [version, settings] = [targetOf(unit, scope), settingsSentWith(unit, scope)];
   const isPinned = isEqual(version, pinOf(unit.pool, scope));
   const request = { kind: 'upgrade-pool', unit, version, isPinned, settings } as const;
   return [{ kind: 'send', request, windowTime: windowTimeFor(unit, scope) }];
+}
+
+export function whyNoPoolStarts(scope: PoolsScope): string | undefined {
+  const underWay = idsUnderWay(scope.roll);
+  const isLeft = (one: PoolUnit) => !underWay.has(one.id) && isBehind(one, scope);
+  if (!scope.view.units.some(isLeft)) return undefined;
+  const unit = choosePool(scope);
+  const ofFailures = isHeldByFailures(scope) ? UNPROVEN : undefined;
+  return whyNothingIsSent(scope) ?? (unit ? whyPoolWaits(unit, scope) : ofFailures);
+}
+
+function whyNothingIsSent(scope: PoolsScope): string | undefined {
+  const { roll, view } = scope;
+  const busyWith = view.takesMorePools ? undefined : view.busyWith;
+  const first = activeUpgrades(roll).find((upgrade) => keepsResumeBack(upgrade, scope));
+  return (
+    whyNoRequests({ ...scope, view: { ...view, busyWith } }) ??
+    (first && `pool ${first.unit} has to pass its checks first`)
+  );
+}
+
+function whyPoolWaits(unit: PoolUnit, scope: PoolsScope): string | undefined {
+  const why = whyNoSlotFor(unit, scope);
+  // A pool whose upgrade failed may be what the workloads lack.
+  if (why ?? isRetry(unit, scope)) return why;
+  return needsTimeToRecover(scope)
+    ? 'upgraded pools and the workloads have to be healthy first'
+    : undefined;
 }
 
 /** The cloud takes the pools of such a request in turn. */

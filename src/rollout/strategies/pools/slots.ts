@@ -3,7 +3,7 @@ import { unitsDue, type ClusterScope } from '../../model/goal.js';
 import { mostPoolsAtOnce, type Policy } from '../../model/policy.js';
 import type { Roll } from '../../model/progress.js';
 import { activeUpgrades } from '../../model/status.js';
-import { union } from '../../model/text.js';
+import { count, union } from '../../model/text.js';
 import { isOut, type Upgrade } from '../../model/upgrades.js';
 import { formatVersion, minorOf } from '../../model/version.js';
 import type { RequestEvent } from '../common/strategy.js';
@@ -49,14 +49,19 @@ export function isRetry({ id, condition }: PoolUnit, { roll }: PoolsScope): bool
   return condition === 'failed' || roll.failedWorkers?.includes(id) === true;
 }
 
-export function hasSlotFor(unit: PoolUnit, scope: PoolsScope): boolean {
+export function whyNoSlotFor(unit: PoolUnit, scope: PoolsScope): string | undefined {
   const { roll, policy, now } = scope;
   const { putOff } = roll;
-  if (putOff && now < putOff.until && loadOf(scope) >= putOff.beside) return false;
+  if (putOff && now < putOff.until && loadOf(scope) >= putOff.beside)
+    return 'the cloud has refused to take another pool at the same time';
   // Pools that failed together are tried again one by one. Those in their gates may be waiting for that.
   if (mostPoolsAtOnce(policy) > 1 && isRetry(unit, scope) && haveTooManyFailed(scope))
-    return loadOf(scope) === 0;
-  return slotsTaken(scope, activeUpgrades(roll)) < slotsAfter(roll.canary.passed, policy);
+    return loadOf(scope) === 0 ? undefined : 'pools that failed are tried again one at a time';
+  const slots = slotsAfter(roll.canary.passed, policy);
+  if (slotsTaken(scope, activeUpgrades(roll)) < slots) return undefined;
+  return slots < mostPoolsAtOnce(policy)
+    ? 'the canary has to pass first'
+    : `parallel-pools allows ${count(slots, 'pool')} at a time`;
 }
 
 /** With the failures that only the cloud remembers. */

@@ -63,7 +63,7 @@ function whyItStays(unit: PoolUnit, scope: PoolsScope): [string, string] | undef
   if (unit.isHeld) return [describeHold(unit, view), 'Remove the label'];
   if (policy.pools.get(unit.pool)?.skip) return [`${pool} is skipped in pools`, 'Stop skipping it'];
   if (unit.needsManualRepair && view.master.isResumable)
-    return [`${pool} reads "${unit.detail}"`, 'Repair it'];
+    return [`${pool} has the state "${unit.detail}"`, 'Repair it'];
   const { master: goal = [], pins } = roll.goal;
   const pin = masterTakesPools(scope) ? pinOf(unit.pool, scope) : undefined;
   if (!pin || pin.every((part, index) => part === goal[index])) return undefined;

@@ -17,7 +17,7 @@ export const verifyStrategy: Strategy<VerifyView, never> = {
     const wait = describeWait(scope, { last: describeUnits('an upgrade of', unitsDue(scope)) });
     if (!hasWork(scope) && !view.nodesProblem) return wait;
     // Terraform has finished, so a longer wait would upgrade nothing.
-    const remedy = view.nodesProblem ? 'Put that right, then run the workflow again.' : view.remedy;
+    const remedy = view.nodesProblem ? 'Correct that, then run the workflow again.' : view.remedy;
     const message = `Terraform has nothing left to do, but ${view.name} is still waiting for ${wait.reason}. ${remedy}`;
     const reason = view.nodesProblem ? 'cloud-error' : 'worker-failed';
     return { ...wait, timeout: policy.settleTime, problem: { reason, message } };

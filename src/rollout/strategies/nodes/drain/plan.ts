@@ -174,6 +174,7 @@ const PLAIN_HOLD = { lacksRoom: false, isStuck: false, needsPerson: false };
 export const TRIAL = 'the first pods on upgraded nodes';
 
 function holdForTrial(awaits: string): Hold {
-  const explain = () => `No pod has served on an upgraded node yet, and ${awaits}.`;
+  const explain = () =>
+    `Until a pod is ready on an upgraded node, pods are evicted in batches. The next batch waits, as ${awaits}.`;
   return { ...PLAIN_HOLD, name: TRIAL, by: 'care', explain };
 }

@@ -48,20 +48,20 @@ export function recordOutsideChange(
   if (change === 'unrecorded') {
     roll.unsurgeable.push(pool);
     return journal.warn(
-      `${finding}. It may still be grown by a run that died as it began a wave, but no record shows that. The action keeps that size, and rolls the pool without surge.`,
+      `${finding}. A run that died may have added those workers for a surge, but no record shows that. The action keeps that size, and rolls the pool without surge.`,
     );
   }
   if (change === 'refilled') {
     return journal.warn(
-      `${finding}, but no longer the workers of the wave on record. It may still be grown. The action keeps that size.`,
+      `${finding}, but its workers are not those of the recorded surge. It may still have extra workers. The action keeps that size.`,
     );
   }
   const cause = obstacle
-    ? `${sentence(subject)} changed hands during a surge: ${obstacle}.`
+    ? `In the middle of a surge, the action can no longer resize ${subject}: ${obstacle}.`
     : `Somebody else has resized ${subject} to ${perZone(size)}, or changed its zones.`;
   const text = `${cause} The action had grown it from ${base} to ${surge.size}, and now leaves its size alone.`;
   if (surge.stage === 'shrinking' || surge.undo)
-    return journal.warn(`${text} It may still be grown.`);
+    return journal.warn(`${text} It may still have extra workers.`);
   const message = `${text} Give it the size that you want, then run the workflow again.`;
   journal.fail({ reason: 'cloud-error', message });
 }
@@ -126,7 +126,7 @@ export function refuseUndrainedShrink(
       continue;
     return {
       reason: 'preflight-failed',
-      message: `Pool ${pool} of ${view.name} has ${perZone(resizingOf(pool, scope)?.size ?? 0)}, more than Terraform gave it, and applying ${address} would delete workers without draining them. It may still be grown from a wave whose record was lost, or somebody may have enlarged it. This plan was not applied. Set that size in the configuration, or drain the surplus and resize the pool. Then run the workflow again.`,
+      message: `Pool ${pool} of ${view.name} has ${perZone(resizingOf(pool, scope)?.size ?? 0)}, more than Terraform gave it, and applying ${address} would delete workers without draining them. It may still have extra workers from a surge whose record was lost, or somebody may have enlarged it. This plan was not applied. Set that size in the configuration, or drain the surplus and resize the pool. Then run the workflow again.`,
     };
   }
   return undefined;
@@ -148,7 +148,7 @@ function warnOfUnrecordedWaves(scope: NodesRead): void {
     keepSize(name, roll);
     if (!isAttended) roll.unsurgeable.push(name);
     journal.warn(
-      `Pool ${name} of ${view.name} has ${perZone(resizing.size)}, some old and some new, and no checkpoint tells of a surge. It may still be grown from a wave whose record was lost. The action keeps that size${isAttended ? '' : ', and rolls the pool without surge'}. If it is too large, drain the surplus and resize the pool.`,
+      `Pool ${name} of ${view.name} has ${perZone(resizing.size)}, some old and some new, and no checkpoint records a surge. It may still have extra workers from a surge whose record was lost. The action keeps that size${isAttended ? '' : ', and rolls the pool without surge'}. If it is too large, drain the surplus and resize the pool.`,
     );
   }
 }

@@ -1,5 +1,6 @@
 import { idsOf, type NodesRequest, type Worker } from '../../../model/cluster.js';
 import { subjectOf } from '../../../model/groups.js';
+import { shorten } from '../../../model/names.js';
 import type { RollDraft } from '../../../model/progress.js';
 import { perZone } from '../../../model/text.js';
 import type { Retirement } from '../../../model/upgrades.js';
@@ -111,7 +112,7 @@ function recordDeletion(event: RequestEvent, { id, pool, node }: Worker, draft: 
   if (answer !== 'sending') return;
   const surge = surgeOf(pool, draft.roll);
   if (surge) surge.removed = [...(surge.removed ?? []), id];
-  draft.journal.info(`Deleting the surplus worker ${id}.`);
+  draft.journal.info(`Deleting the surplus worker ${shorten(id)}.`);
 }
 
 export function applyToRetirement(before: Retirement, event: RetirementEvent, draft: NodesDraft) {

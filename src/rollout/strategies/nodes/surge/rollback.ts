@@ -18,13 +18,13 @@ const LIFE_OF_ANNOUNCEMENT = 3 * 3_600_000;
 export const MESSAGES = {
   begins: 'First, the pools get their original sizes back.',
   failed: (cause: string) =>
-    `The surge could not be undone. ${cause}\nTerraform is not applied while a pool is grown. If the remedy is a change to the configuration, make it by hand, or give the pool the size that you want.`,
+    `The surge could not be undone. ${cause}\nTerraform is not applied while a pool has the extra workers of a surge. If the remedy is a change to the configuration, make it by hand, or give the pool the size that you want.`,
   leftOut: (cluster: string) =>
     `This run leaves out ${cluster}, which is in the middle of a surge. Run the workflow again to go on without it.`,
   lostStep:
-    'A run of this rollout left no record, so a pool may still be grown by its surge. Compare the sizes of the pools with those that you want.',
+    'A run of this rollout left no record, so a pool may still have extra workers from its surge. Compare the sizes of the pools with those that you want.',
   noRecord:
-    'No rollout is on record, so nothing was changed. If its checkpoints have expired or were deleted, a pool may still be grown by a surge, and nodes may still be cordoned. Compare the sizes of the pools with those that you want.',
+    'No rollout is on record, so nothing was changed. If its checkpoints have expired or were deleted, a pool may still have extra workers from a surge, and nodes may still be cordoned. Compare the sizes of the pools with those that you want.',
 };
 
 export function isPossible(policy: Policy): boolean {
@@ -92,7 +92,7 @@ export function inherit(
     dropUpgrades(next, isOfResize);
     keepSize(pool, next);
     journal.warn(
-      `Pool ${pool} of ${roll.cluster.name} may still be grown by ${former.name}. The action keeps the size that it finds.`,
+      `Pool ${pool} of ${roll.cluster.name} may still have extra workers from ${former.name}. The action keeps the size that it finds.`,
     );
   }
   return next;

@@ -153,6 +153,6 @@ function recordShrink({ pool, base, keepers, added, undo }: Surge, read: NodesRe
     );
   } else if (!undo && keepers.length > 0 && added.every((id) => !listed.has(id) || due.has(id))) {
     // The shrink took the new workers, or they came outdated. Every later wave would do the same.
-    stopSurging(pool, 'a wave left it no newer than it was', read);
+    stopSurging(pool, 'the last surge added no upgraded worker that stayed', read);
   }
 }
