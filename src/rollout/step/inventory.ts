@@ -47,7 +47,7 @@ export function updateInventory(
     const isUnread =
       view.nodesProblem ?? (item.kind === 'worker' && unreadPools.has(item.pool ?? ''));
     if (isUnread || item.result === 'removed') return item;
-    // An autoscaler's nodes, and those of the cloud's own surge, come and go in any number.
+    // An autoscaler's nodes, and those that the cloud adds for an upgrade, come and go in any number.
     if (item.isNew && item.startedAt === undefined) return [];
     return {
       ...item,
