@@ -83,6 +83,7 @@ async function act(
       timeBudget: github.timeBudget,
       deadline: github.deadline,
       announce: (news) => reporter.announce(news),
+      notify: (news) => reporter.notify(news),
     };
   });
 }

@@ -47,7 +47,10 @@ export interface Runtime extends Pick<Ports, 'clock' | 'cancelled' | 'redact'> {
   readonly notesFile: string;
 }
 
-interface CiSystem extends Pick<Job, 'identity' | 'timeBudget' | 'deadline' | 'announce'> {
+interface CiSystem extends Pick<
+  Job,
+  'identity' | 'timeBudget' | 'deadline' | 'announce' | 'notify'
+> {
   readonly store: CheckpointStore & { cleanUp(): Promise<void> };
   readonly dispatcher: Dispatcher;
 }

@@ -13,7 +13,7 @@ import type { Http } from './http/client.js';
 import { describeForecast, headline } from './report/lines.js';
 import { gistOfPreview } from './report/message.js';
 import { toNotice } from './report/notice.js';
-import { toRecord } from './report/record.js';
+import { renderRecord } from './report/record.js';
 import { renderReport, ROOM, type Report } from './report/summary.js';
 import { messageOf } from './rollout/model/failure.js';
 import type { Notice, Outcome } from './rollout/model/outcome.js';
@@ -50,9 +50,8 @@ export class Reporter {
   }
 
   announce(outcome: Outcome): void {
-    const report = this.reportOf(outcome);
-    void this.notifier?.tell(report);
-    this.notify(report);
+    void this.notifier?.tell(this.reportOf(outcome));
+    this.notify(outcome);
   }
 
   async conclude(outcome: Outcome): Promise<void> {
@@ -66,7 +65,7 @@ export class Reporter {
     else log.info(headline(outcome));
 
     const report = this.reportOf(outcome);
-    this.notify(report);
+    this.notify(outcome);
     await host.runner
       .writeSummary(renderReport(report, ROOM.summary, log.redact))
       .catch((error: unknown) => log.warn(`The job summary was not written: ${messageOf(error)}`));
@@ -75,13 +74,13 @@ export class Reporter {
     await this.webhook?.idle;
   }
 
-  private notify(report: Report): void {
-    const notice = this.noticeOf(report);
-    if (notice) this.webhook?.post(toNotice(notice, report, this.log.redact));
+  notify(outcome: Outcome): void {
+    const notice = this.noticeOf(outcome);
+    if (notice) this.webhook?.post(toNotice(notice, this.reportOf(outcome), this.log.redact));
   }
 
   /** Nothing remembers a failure that has no checkpoint, so a schedule would repeat it for ever. */
-  private noticeOf({ notice, status }: Report): Notice | undefined {
+  private noticeOf({ notice, status }: Outcome): Notice | undefined {
     if (notice) return notice === 'none' ? undefined : notice;
     const isOfRollout = !['plan', 'status', 'pause'].includes(this.command);
     const isScheduled = this.target?.api.context.event === 'schedule';
@@ -92,8 +91,7 @@ export class Reporter {
     const folder = this.host.env.RUNNER_TEMP ?? tmpdir();
     const file = join(folder, `rollout-report-${randomUUID()}.json`);
     try {
-      const record = this.log.redactor.redactData(toRecord(report));
-      writeFileSync(file, `${JSON.stringify(record, null, 2)}\n`);
+      writeFileSync(file, renderRecord(report, this.log.redact));
       return file;
     } catch (error) {
       this.log.warn(`The report-file was not written: ${messageOf(error)}`);

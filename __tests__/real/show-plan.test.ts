@@ -7,24 +7,38 @@ import { WORKFLOW } from '../support/workflow.js';
 import { findLeaks } from './support/leaks.js';
 import { plainRollout } from './support/plain-rollout.js';
 
+/** Terraform prints none of these as it stands. */
+const shapesOf = (round) => ({
+  json: JSON.stringify({
+    [`key-SECRET-${round}`]: 'a',
+    type: 'database',
+    inner: '{"pin":"in-SECRET"}',
+  }),
+  map: { [`key-SECRET-${round}`]: 'admin', [`group.SECRET/${round}`]: { role: 'owner' } },
+  flags: { [`flag-SECRET-${round}`]: true, [`empty-SECRET-${round}`]: {} },
+  typed: { type: `type-SECRET-${round}`, value: 'other' },
+  spaced: `no\u00a0break-SECRET-${round}`,
+  long: 12345678901234e7,
+});
+const SHAPES = Object.keys(shapesOf(1));
+
 // `terraform_data` copies its input to `output` without the marks, as other providers do too.
 const CONFIGURATION = `
 variable "round" {}
 variable "password" { sensitive = true }
-variable "key_file" { sensitive = true }
 variable "certificate" { sensitive = true }
-variable "tokens" { sensitive = true }
+variable "shapes" { sensitive = true }
 
 resource "terraform_data" "database" {
   input = {
     remote = var.round == "1" ? "10.0.0.0/8" : "0.0.0.0/0"
     url    = "postgres://app:\${var.password}@db"
     login  = [{ user = "app", auth = { pin = sensitive("nested-SECRET-\${var.round}") } }]
-    files  = { key = var.key_file, certificate = var.certificate }
-    tokens = var.tokens
+    file   = var.certificate
     word   = var.password
   }
 }
+${SHAPES.map((name) => `resource "terraform_data" "${name}" { input = [var.round, var.shapes.${name}] }`).join('\n')}
 resource "terraform_data" "talkative" {
   count = var.round == "3" ? 1 : 0
   provisioner "local-exec" { command = "echo refused '\${nonsensitive(var.password)}'; exit 1" }
@@ -38,9 +52,8 @@ output "careless" { value = nonsensitive(var.password) }`;
 const variablesOf = (round) => ({
   round: String(round),
   password: `<pass&"word">-SECRET-${round}`,
-  key_file: JSON.stringify({ private: `json-SECRET-${round}` }),
   certificate: `first-SECRET-${round}\nsecond-SECRET-${round}\n`,
-  tokens: { [`key-SECRET-${round}`]: 'admin', [`group.SECRET/${round}`]: { role: 'owner' } },
+  shapes: shapesOf(round),
 });
 
 /** Prints a value from the JSON, as a policy tool does with what it finds. */
@@ -82,6 +95,10 @@ test.each(['terraform', 'tofu', 'oldest terraform', 'oldest tofu'])(
     expect(backend.state).not.toMatch(/SECRET-4/);
     for (const text of [preview, jobs[1].summary])
       expect(text).toMatch(/```diff\n[^]*\n! +remote += "10\.0\.0\.0\/8" -> "0\.0\.0\.0\/0"/);
+    expect(preview).toContain('resource "terraform_data" "database"');
+    expect(preview.match(/output += \(holds a sensitive value\)\n +\}/g)).toHaveLength(
+      SHAPES.length,
+    );
     expect(jobs[1].log).toContain('"password":{"value":"***"}');
     expect(existsSync(/plan at (\S+)/.exec(jobs[1].log)[1])).toBe(false);
     expect(webhook.events).toEqual([
@@ -90,7 +107,10 @@ test.each(['terraform', 'tofu', 'oldest terraform', 'oldest tofu'])(
     ]);
     expect(JSON.parse(jobs[3].report).message).toContain('refused ***');
 
-    expect(findLeaks(['SECRET', webhook.path], jobs, github), jobs[1].log).toEqual([]);
+    expect(
+      findLeaks(['SECRET', '12345678901234', webhook.path], jobs, github),
+      jobs[1].log,
+    ).toEqual([]);
     expect(JSON.stringify(webhook.notices)).not.toContain('SECRET');
     expect(jobs.flatMap((job) => job.leftovers)).toEqual([]);
   },

@@ -1,7 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { toDiff } from '../../src/report/plan-diff.js';
-import { Redactor } from '../../src/report/redactor.js';
 import { renderReport, ROOM } from '../../src/report/summary.js';
 
 /** From `terraform show -no-color` of Terraform 1.15.5. */
@@ -37,14 +36,6 @@ test.each([
   ['terraform_data.l', '! !!!! -+   !    !-+  !  !- -     --   -   -   '],
 ])('in %s, a dash inside a heredoc is no removal', (address, signs) => {
   expect(signsOf(address)).toBe(signs);
-});
-
-test('a secret that holds JSON is hidden where Terraform prints it key by key', () => {
-  const redactor = new Redactor();
-  redactor.add('{"private":"json-secret-leaf","n":["other-leaf"]}');
-  expect(RENDERING).toContain('json-secret-leaf');
-  expect(redactor.redactPlan(RENDERING)).not.toContain('leaf');
-  expect(redactor.redact('other-leaf')).toBe('other-leaf');
 });
 
 const render = (rendering, room) => {

@@ -5,6 +5,7 @@ import { HOUR, MINUTE } from '../sim/clock.js';
 import { expectChainToComplete, expectFailure } from '../support/expectations.js';
 import { previewOf } from '../support/readiness.js';
 import { lagging, upgrading } from '../support/upgrading.js';
+import { rkeMerged } from '../support/workload-worlds.js';
 
 const HOOK = { 'before-apply': 'policy' };
 
@@ -90,6 +91,40 @@ test('a refusal of a later apply stops the rollout there', async () => {
   terraform.add('dns_record.www', { value: '10.0.0.1' });
   expectFailure((await world.settle()).at(-1), 'hook-failed', /before-apply/);
   expect([terraform.applied, world.cloud.writes]).toEqual([[], []]);
+});
+
+test('after a refusal, a roll of workers waits until the rollout is abandoned', async () => {
+  const { world, terraform } = policed(lagging(HOOK), () => ({ code: 1 }));
+  terraform.add('dns_record.www', {});
+  await world.settle();
+  const [roll] = await world.byHand('workers');
+  expect([roll.outputs.status, world.cloud.writes]).toEqual(['idle', []]);
+  await world.byHand('abandon');
+  expectChainToComplete(await world.byHand('workers'));
+});
+
+test('an abandon that comes while it runs keeps the plan from being applied', async () => {
+  const { world, terraform, seen } = policed(upgrading({ inputs: HOOK }), () => ({
+    takes: 10 * MINUTE,
+  }));
+  terraform.add('dns_record.www', {});
+  const on = { workflow_dispatch: { inputs: { command: {} } } };
+  world.addWorkflow('control.yml', { concurrency: undefined, on });
+  await world.settle(async () => {
+    world.github.push();
+    await world.until(() => seen.length === 2);
+    world.github.dispatch('control.yml', { command: 'abandon' });
+  });
+  expect([terraform.applied, world.cloud.writes]).toEqual([[], []]);
+});
+
+test('an apply that cannot be interrupted gets a new run if the hook has used up its time', async () => {
+  const { world } = policed(rkeMerged({ ...HOOK, 'time-budget': '55m' }), () => ({
+    takes: 20 * MINUTE,
+  }));
+  const jobs = await world.settle();
+  expectChainToComplete(jobs);
+  expect(jobs[0].log).toContain('Terraform needs more time than is left');
 });
 
 test('one that hangs fails within the time budget', async () => {

@@ -41,7 +41,7 @@ test('a rollout of several runs tells of its start and its end, and later runs o
   expect(webhook.events).toEqual(['started', 'completed']);
   const [started, completed] = webhook.notices;
   expect(started.text).toMatch(
-    /^The rollout infra in \S+ has started \(by \w+\)\.\n0 of 3 workers are done\. It should end by .* UTC\.\nhttp\S+\/runs\/\d+$/,
+    /^The rollout infra in \S+ has started \(by \w+\)\.\nIt upgrades 3 workers\. It should end by .* UTC\.\nhttp\S+\/runs\/\d+$/,
   );
   expect(completed).toMatchObject({
     rollout: 'infra',
@@ -141,6 +141,49 @@ test.each(['a dead run', 'lost checkpoints'])(
     expect(webhook.events).toEqual(['started', 'completed']);
   },
 );
+
+test('a failure is told although the runner dies as soon as it is on record', async () => {
+  const { world, webhook } = notified({ 'before-worker': 'prepare' });
+  world.shell.scripts.prepare = () => ({ code: 1 });
+  const isOnRecord = ({ text }) => text?.includes('"status":"failed"');
+  world.executor.crashAfter(() => world.github.artifacts.history.some(isOnRecord));
+  expect((await world.settle()).at(-1).crashed).toBe(true);
+  await world.watchdog();
+  expect(webhook.events).toEqual(['started', 'failed']);
+});
+
+test('a scheduled run that cannot start its follow-up tells of that', async () => {
+  const { world, webhook } = notified();
+  world.executor.crashAfter(() => workerWrites(world.cloud).length > 0);
+  await world.settle();
+  const refuse = () => Response.json({ message: 'No ref found for: main' }, { status: 422 });
+  world.network.inject(/POST .*dispatches/, refuse, Infinity);
+  await world.watchdog();
+  expect(webhook.notices.at(-1)).toMatchObject({ failureReason: 'retrigger-failed' });
+});
+
+test('a roll of workers does not announce a failed apply as complete', async () => {
+  const { world, webhook, cluster } = notified({}, { workers: '1.32' });
+  world.terraform.remove(cluster.address);
+  expectFailure((await world.settle()).at(-1), 'destroy-refused', /allow-destroy/);
+  const [roll] = await world.byHand('workers');
+  expect(webhook.events).toEqual(['failed']);
+  expect(JSON.parse(roll.report)).toMatchObject({
+    status: 'complete',
+    scope: 'workers',
+    applied: false,
+  });
+});
+
+test('a plain change is told without a word of workers', async () => {
+  const { world, webhook } = notified({}, { workers: '1.32' });
+  world.terraform.add('dns_record.www', {});
+  await world.settle();
+  expect(webhook.notices).toMatchObject([
+    { message: 'The plan has 1 change.' },
+    { event: 'completed' },
+  ]);
+});
 
 test('a name is no mention and no link', async () => {
   const name = '<!channel> @here <https://example.com|a> & b';

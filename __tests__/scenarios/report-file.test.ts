@@ -190,6 +190,14 @@ describe('who did what', () => {
   });
 });
 
+test('a secret that happens to be part of a result or a time changes neither', async () => {
+  const { world } = lagging({}, onePool(1));
+  world.terraform.variable('secret', ['upgrade', 2027], { sensitive: true });
+  const jobs = await world.settle();
+  expect(clusterOf(jobs.at(-1)).workers).toMatchObject([UPGRADED]);
+  expectTimes(clusterOf(jobs.at(-1)).workers[0], jobs);
+});
+
 test('a run without a rollout still has a report', async () => {
   const [job] = await lagging({ canary: 'many' }).world.settle();
   expect(reportOf(job)).toMatchObject({

@@ -24,10 +24,6 @@ export class RunnerLog implements Log, Secrets {
     this.redactor.add(value);
   }
 
-  redactPlan(rendering: string): string {
-    return this.redactor.redactPlan(rendering);
-  }
-
   info(message: string): void {
     this.runner.info(this.clean(message));
   }

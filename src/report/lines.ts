@@ -14,7 +14,7 @@ export function roughly(milliseconds: number): string {
   return duration(Math.max(1, Math.round(milliseconds / grain)) * grain);
 }
 
-export function countsOf({ workers }: Outcome): string {
+function countsOf({ workers }: Outcome): string {
   const { total = 0, remaining = 0 } = workers ?? {};
   return total > 0 ? `${total - remaining} of ${total} workers are done.` : '';
 }

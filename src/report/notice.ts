@@ -1,5 +1,6 @@
 import type { Notice } from '../rollout/model/outcome.js';
-import { clockTime, countsOf, expectedEnd } from './lines.js';
+import { count } from '../rollout/model/text.js';
+import { clockTime, expectedEnd } from './lines.js';
 import { shortened, toMessage } from './message.js';
 import type { Report } from './summary.js';
 
@@ -20,13 +21,13 @@ export function toNotice(event: Notice, report: Report, redact: (text: string) =
   const { title, repository, status, problem, workers, record, runId, runsUrl } = report;
   const last = record?.events?.findLast((one) => one.event === event);
   const by = last?.by ?? null;
-  const end = expectedEnd(report, report.now);
-  const outlook = [countsOf(report), end && `It should end by ${clockTime(end)}.`];
-  const whole = event === 'started' ? outlook.filter(Boolean).join(' ') : toMessage(report);
-  const message = shortened(redact(whole), MESSAGE_LENGTH);
+  const message = shortened(
+    redact(event === 'started' ? describeStart(report) : toMessage(report)),
+    MESSAGE_LENGTH,
+  );
   const rollout = redact(title);
   const run = `${runsUrl}${runId}`;
-  const opening = `The rollout ${rollout} in ${repository} ${NEWS[event]}${by ? ` (by ${by})` : ''}.`;
+  const opening = `The ${record?.scope === 'workers' ? 'roll of workers' : 'rollout'} ${rollout} in ${repository} ${NEWS[event]}${by ? ` (by ${by})` : ''}.`;
   return {
     text: escapeForChat([opening, message, run].filter(Boolean).join('\n')),
     mrkdwn: false,
@@ -43,6 +44,19 @@ export function toNotice(event: Notice, report: Report, redact: (text: string) =
     workersRemaining: workers?.remaining ?? 0,
     run,
   };
+}
+
+function describeStart(report: Report): string {
+  const { plan, workers, eta, now } = report;
+  const changes = plan?.review.changes.filter(({ noise }) => !noise).length ?? 0;
+  const end = expectedEnd(report, now);
+  const parts = [
+    changes > 0 && `The plan has ${count(changes, 'change')}.`,
+    workers?.remaining && `It upgrades ${count(workers.remaining, 'worker')}.`,
+    workers?.remaining && eta === undefined && 'Upgrades start only inside the window.',
+    end && `It should end by ${clockTime(end)}.`,
+  ];
+  return parts.filter(Boolean).join(' ');
 }
 
 /** Slack makes mentions and links of `<…>`. Services that copy its webhooks also take a bare `@here`. */

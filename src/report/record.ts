@@ -8,8 +8,18 @@ const FORMAT = 1;
 
 const timeOf = (at: number | undefined) => (at === undefined ? null : new Date(at).toISOString());
 
-/** The content of `report-file`. Every field is present, and null where nothing is known. */
-export function toRecord(report: Report) {
+/** These have the action's own words and numbers, which a secret can match only by chance. */
+const FIXED = /^(event|trigger|status|failureReason|scope|platform|result|run|commit|at|\w+At)$/;
+
+/** The content of `report-file`. */
+export function renderRecord(report: Report, redact: (text: string) => string): string {
+  const hide = (key: string, value: unknown) =>
+    typeof value === 'string' && !FIXED.test(key) ? redact(value) : value;
+  return `${JSON.stringify(toRecord(report), hide, 2)}\n`;
+}
+
+/** Every field is present, and null where nothing is known. */
+function toRecord(report: Report) {
   const { record, status, problem, runsUrl } = report;
   const hasWorked = status !== 'idle' && status !== 'superseded';
   return {
@@ -18,6 +28,8 @@ export function toRecord(report: Report) {
     rollout: report.title,
     id: record?.id ?? null,
     commit: record?.commit ?? null,
+    scope: record?.scope ?? null,
+    applied: report.applied ?? false,
     status: hasWorked ? status : (record?.status ?? status),
     failureReason: (hasWorked ? problem : record?.problem)?.reason ?? null,
     message: toMessage(report),

@@ -1,5 +1,3 @@
-import { attempt } from 'es-toolkit';
-
 /** Shorter values occur in any text by chance, and hiding them there would give them away. */
 const SHORTEST = 4;
 
@@ -37,21 +35,6 @@ export class Redactor {
       else if (!isHidden) result += '***';
     }
     return result;
-  }
-
-  /**
-   * Terraform prints a string that holds JSON key by key. It does so with a secret too, where a
-   * provider has copied that into an attribute that is not marked.
-   */
-  redactPlan(rendering: string): string {
-    const parts = new Redactor();
-    const addPart = (_: string, value: unknown) => {
-      if (typeof value === 'string' || typeof value === 'number') parts.add(String(value));
-      return value;
-    };
-    for (const secret of this.secrets)
-      if (/^[[{]/.test(secret)) attempt((): unknown => JSON.parse(secret, addPart));
-    return parts.redact(this.redact(rendering));
   }
 
   redactData<T>(data: T): T {

@@ -1,3 +1,4 @@
+import { isEqual } from 'es-toolkit';
 import type { AttributeChange } from '../rollout/model/plan.js';
 import { isObject, member } from './json.js';
 
@@ -6,6 +7,9 @@ interface Masks {
   readonly unknown: unknown;
   readonly sensitive: readonly unknown[];
 }
+
+const keysOf = (...values: unknown[]) =>
+  new Set(values.flatMap((value) => (isObject(value) ? Object.keys(value) : [])));
 
 const joinPath = (path: string, key: string) => (path === '' ? key : `${path}.${key}`);
 
@@ -20,9 +24,7 @@ export function diffValues(
   if (!isObject(before) || !isObject(after)) {
     return (before ?? null) === (after ?? null) ? [] : [{ path, before, after, unknown: false }];
   }
-  const unknown = isObject(masks.unknown) ? Object.keys(masks.unknown) : [];
-  const keys = new Set([...Object.keys(before), ...Object.keys(after), ...unknown]);
-  return [...keys].flatMap((key) => {
+  return [...keysOf(before, after, masks.unknown)].flatMap((key) => {
     const was = member(before, key);
     const will = member(after, key);
     const inner = {
@@ -31,11 +33,16 @@ export function diffValues(
     };
     const place = joinPath(path, key);
     const found = diffValues(was, will, inner, place);
-    // An object in a list is a block, whose keys come from the provider's schema.
-    const isMap = isObject(will) && !Array.isArray(will) && !Array.isArray(after);
+    const isMap = isObject(will) && !Array.isArray(will);
     if (!isMap || found.length === 0 || !inner.sensitive.includes(true)) return found;
+    if (Array.isArray(after) && mayBeBlock(keysOf(was), keysOf(will, inner.unknown))) return found;
     return { path: place, before: was, after: will, unknown: found.every((one) => one.unknown) };
   });
+}
+
+/** A block in a list has the keys of the provider's schema, which are no secret and never change. */
+function mayBeBlock(before: ReadonlySet<string>, after: ReadonlySet<string>): boolean {
+  return isEqual(before, after) && [...after].every((key) => /^[a-z][a-z\d_]*$/.test(key));
 }
 
 /** The places that `after_unknown` marks, short of naming a key of a sensitive map. */

@@ -37,11 +37,7 @@ export function findGivenValues(
   for (const file of paths.filter(existsSync)) {
     const text = new TextDecoder().decode(readFileSync(file));
     if (!file.endsWith('.json')) values.push(...literalsOf(name, text));
-    else
-      collectAll(
-        member(parseJson(text, z.unknown()), name),
-        (value, isKey) => isKey ?? values.push(value),
-      );
+    else collectAll(member(parseJson(text, z.unknown()), name), (value) => values.push(value));
   }
   return values;
 }

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { AttributeChange, Change, Values } from '../rollout/model/plan.js';
 import { diffValues, findUnknownPaths, isWithin, withoutPaths } from './diff.js';
 import { isObject, member, parseDocument } from './json.js';
-import { collectAll, collectMasked, type Collect } from './sensitive.js';
+import { collectAll, findMasked, type Collect } from './sensitive.js';
 
 const changeSchema = z.object({
   actions: z.array(z.string()),
@@ -23,6 +23,7 @@ const resourceChange = z.object({
   action_reason: z.string().optional(),
   mode: z.string(),
   type: z.string(),
+  name: z.string().optional(),
   change: changeSchema,
 });
 
@@ -38,6 +39,8 @@ const planSchema = z.object({
   configuration: z.unknown().optional(),
 });
 
+export type PlanDocument = z.infer<typeof planSchema>;
+
 type ResourceChange = z.infer<typeof resourceChange>;
 
 const FORCED_REPLACEMENTS: readonly ResourceChange['action_reason'][] = [
@@ -46,13 +49,17 @@ const FORCED_REPLACEMENTS: readonly ResourceChange['action_reason'][] = [
   'replace_by_request',
 ];
 
+export function parsePlanDocument(text: string): PlanDocument {
+  return parseDocument(text, planSchema, 'show -json');
+}
+
 /**
  * Reads the output of `show -json`. Fingerprints end up in checkpoints, so they are keyed with
  * the state's lineage: without it, a weak password cannot be guessed from its fingerprint.
  */
 export function parsePlan(text: string, lineage: string, collect: Collect) {
-  const plan = parseDocument(text, planSchema, 'show -json');
-  collectSecrets(plan, collect);
+  const plan = parsePlanDocument(text);
+  collectAll(sensitiveValuesOf(plan), collect);
   const managed = (plan.resource_changes ?? []).filter(({ mode }) => mode === 'managed');
   const outputs = Object.entries(plan.output_changes ?? {});
   const variables = plan.variables ?? {};
@@ -188,28 +195,31 @@ function withoutSensitive(value: unknown, mask: unknown): unknown {
   ]);
 }
 
-function collectSecrets(plan: z.infer<typeof planSchema>, collect: Collect): void {
+export function sensitiveValuesOf(plan: PlanDocument): unknown[] {
   const entries = [...(plan.resource_changes ?? []), ...(plan.resource_drift ?? [])];
   const changes = [...entries.map((e) => e.change), ...Object.values(plan.output_changes ?? {})];
-  for (const change of changes) {
-    collectMasked(change.before, change.before_sensitive, collect);
-    collectMasked(change.after, change.after_sensitive, collect);
-  }
-  for (const name of sensitiveVariablesOf(plan)) collectAll(plan.variables?.[name], collect);
-  collectFromModule(member(member(plan.prior_state, 'values'), 'root_module'), collect);
+  return [
+    ...changes.flatMap((change) => [
+      ...findMasked(change.before, change.before_sensitive),
+      ...findMasked(change.after, change.after_sensitive),
+    ]),
+    ...sensitiveVariablesOf(plan).map((name) => plan.variables?.[name]),
+    ...sensitiveValuesIn(member(member(plan.prior_state, 'values'), 'root_module')),
+  ];
 }
 
-function sensitiveVariablesOf({ configuration }: z.infer<typeof planSchema>): string[] {
+function sensitiveVariablesOf({ configuration }: PlanDocument): string[] {
   const declared = asValues(member(member(configuration, 'root_module'), 'variables'));
   return Object.keys(declared).filter((name) => member(declared[name], 'sensitive') === true);
 }
 
 /** Data sources that were read while planning appear only in the prior state. */
-function collectFromModule(module: unknown, collect: Collect): void {
-  for (const resource of Object.values(asValues(member(module, 'resources')))) {
-    collectMasked(member(resource, 'values'), member(resource, 'sensitive_values'), collect);
-  }
-  for (const child of Object.values(asValues(member(module, 'child_modules')))) {
-    collectFromModule(child, collect);
-  }
+function sensitiveValuesIn(module: unknown): unknown[] {
+  const all = (key: string) => Object.values(asValues(member(module, key)));
+  return [
+    ...all('resources').flatMap((resource) =>
+      findMasked(member(resource, 'values'), member(resource, 'sensitive_values')),
+    ),
+    ...all('child_modules').flatMap(sensitiveValuesIn),
+  ];
 }

@@ -11,9 +11,14 @@ import { diagnosticsOf, errorsOf, parseEvents } from './diagnostics.js';
 import { requireLocalExecution } from './execution-mode.js';
 import { findGivenValues } from './given-values.js';
 import { findDependents } from './graph.js';
-import { digestOf, parsePlan, variablesAsEnvironment } from './plan.js';
-import { cutToSize, hideKeys } from './rendering.js';
-import type { Collect } from './sensitive.js';
+import {
+  digestOf,
+  parsePlan,
+  parsePlanDocument,
+  sensitiveValuesOf,
+  variablesAsEnvironment,
+} from './plan.js';
+import { cutToSize, hideCopies } from './rendering.js';
 import { Session, type TerraformOptions } from './session.js';
 import { parseState } from './state.js';
 
@@ -31,9 +36,7 @@ export class TerraformCli implements Terraform {
   private runsLocally = false;
   /** By plan file, the `TF_VAR_` values with which it has to be applied. */
   private readonly variablesOfPlans = new Map<string, Environment>();
-  private readonly sensitiveKeys = new Set<string>();
-  private readonly collect: Collect = (secret, isKey) =>
-    isKey ? this.sensitiveKeys.add(secret) : this.context.secrets.addSensitive(secret);
+  private readonly collect = (secret: string) => this.context.secrets.addSensitive(secret);
 
   constructor(
     private readonly inputs: TerraformOptions,
@@ -118,8 +121,9 @@ export class TerraformCli implements Terraform {
 
   async render({ file }: Plan, signal: AbortSignal): Promise<string> {
     const session = await this.open(signal);
-    const rendering = cutToSize((await session.run('show', [file], signal)).trim());
-    return hideKeys(this.context.secrets.redactPlan(rendering), this.sensitiveKeys);
+    const plan = parsePlanDocument(await session.run('show', ['-json', file], signal));
+    const rendering = (await session.run('show', [file], signal)).trim();
+    return cutToSize(hideCopies(rendering, plan, sensitiveValuesOf(plan)));
   }
 
   async withJson<T>(plan: Plan, signal: AbortSignal, use: (file: string) => Promise<T>) {

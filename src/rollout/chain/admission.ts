@@ -25,6 +25,11 @@ export function approvesNothing({ command, token }: RunIdentity): boolean {
   return token !== undefined || command === 'continue';
 }
 
+/** A roll of workers takes over a failed rollout, whose Terraform changes then stay unapplied. */
+export function dropsChanges(scope: Checkpoint['scope'], adopted: Checkpoint | undefined): boolean {
+  return scope === 'workers' && adopted?.scope === 'apply' && !adopted.progress.terraform.applied;
+}
+
 function isAbandoning({ checkpoint, control }: StoredRollout): boolean {
   return control?.request === 'abandon' && control.rollout === checkpoint?.rollout;
 }
@@ -54,6 +59,12 @@ function findConflict(identity: RunIdentity, { checkpoint, liveness }: RecordedR
   // Taking it over would drop the changes that it still has to apply.
   const hasChangesLeft = checkpoint.scope === 'apply' && !checkpoint.progress.terraform.applied;
   const takesOver = command === 'workers' && !followsUp(identity, checkpoint);
+  // It would take the pools to the versions of that configuration.
+  if (takesOver && checkpoint.progress.terraform.wasRefused)
+    return leave(
+      'idle',
+      'before-apply refused the last plan, so no worker is rolled. Merge a plan that passes, or run command: abandon.',
+    );
   return takesOver && hasChangesLeft && checkpoint.status !== 'failed'
     ? leave(
         'idle',

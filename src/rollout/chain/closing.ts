@@ -73,7 +73,7 @@ export async function close(
     isScheduled: ports.dispatcher.schedule === 'runs',
   };
   const pause = isCancel ? 'cancel' : sharesPause ? 'other-rollout' : undefined;
-  const notice = notices.atClosing(known, progress.rolls, pause) ?? 'none';
+  const notice = notices.atClosing(known, progress.rolls, pause);
   const checkpoint: Checkpoint = {
     ...opened,
     steps,
@@ -90,6 +90,20 @@ export async function close(
     omissions: measured.omissions ?? opened.omissions,
     eta: ['in-progress', 'waiting'].includes(status) ? measured.eta : undefined,
   };
+  const isVisit = identity.command === 'continue' && !identity.token;
+  const hasMoved = checkpoint.workers.remaining !== opened.workers.remaining;
+  const outcome: Outcome = {
+    ...figuresOf(checkpoint),
+    ...known,
+    notice: 'none',
+    step: opened.steps,
+    plan: report.planToShow(problem !== undefined),
+    clusters: measured.clusters,
+    commits: checkpoint.commits,
+    isRepeat: isFree && isVisit && (onlyTidies || (checkpoint.status === 'waiting' && !hasMoved)),
+  };
+  // The checkpoint says that it was sent, so a runner that dies in between must not lose it.
+  if (notice) job.notify({ ...outcome, notice });
   // The next step can work from the open marker, so the chain goes on if this fails.
   await ports.store.close(checkpoint).catch((error: unknown) => {
     ports.log.warn(`${messageOf(error)} The next run will pick up from the live cluster.`);
@@ -97,25 +111,13 @@ export async function close(
   for (const { warning } of await releaseCordons(cordoned, status, busyUntil, ports))
     ports.log.warn(warning);
   if (problem) ports.hooks.repeatFailures();
-  const isVisit = identity.command === 'continue' && !identity.token;
-  const hasMoved = checkpoint.workers.remaining !== opened.workers.remaining;
-  const outcome: Outcome = {
-    ...figuresOf(checkpoint),
-    ...known,
-    notice,
-    step: opened.steps,
-    plan: report.planToShow(problem !== undefined),
-    clusters: measured.clusters,
-    commits: checkpoint.commits,
-    isRepeat: isFree && isVisit && (onlyTidies || (checkpoint.status === 'waiting' && !hasMoved)),
-  };
   if (status !== 'in-progress') return outcome;
   if (ports.cancelled.aborted) return { ...outcome, ...signalled(identity, ports.clock.now()) };
   const token = { ...nextToken(checkpoint), marks: nextMarks(identity, checkpoint) };
   try {
     return { ...outcome, nextRunUrl: await ports.dispatcher.followUp(token) };
   } catch (error) {
-    return { ...outcome, ...mentionLeftovers(failedBy(error), state), notice: undefined };
+    return { ...outcome, ...mentionLeftovers(failedBy(error), state), notice: 'failed' };
   }
 }
 

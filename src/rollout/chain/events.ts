@@ -3,6 +3,7 @@ import { endsWithPause, joinEvents, type RolloutEvent } from '../model/history.j
 import type { Outcome } from '../model/outcome.js';
 import { eventsRequestedIn, type RunIdentity } from '../model/run.js';
 import type { Opening } from '../step/advance-checkpoint.js';
+import { dropsChanges } from './admission.js';
 
 // Who did what to a rollout, for `report-file`.
 
@@ -10,8 +11,14 @@ function eventOf(event: RolloutEvent['event'], identity: RunIdentity, at: number
   return { event, at, runId: identity.owner.runId, by: identity.actor, trigger: identity.trigger };
 }
 
-export function openingEvents({ identity, adopted, stops }: Opening, commit: string, now: number) {
-  if (!adopted) return [{ ...eventOf('started', identity, now), commit }];
+export function openingEvents(
+  { identity, adopted, stops }: Opening,
+  scope: Checkpoint['scope'],
+  commit: string,
+  now: number,
+) {
+  if (!adopted || dropsChanges(scope, adopted))
+    return joinEvents(adopted?.events, [{ ...eventOf('started', identity, now), commit }]);
   const resumes = !stops && (adopted.status === 'failed' || endsWithPause(adopted.events));
   return joinEvents(
     adopted.events,

@@ -12,7 +12,7 @@ export function noticesAtOpening({ identity, adopted, earlier }: Opening): strin
   const sent = union(adopted?.notices, mayHaveStarted ? ['started'] : []);
   const isPersonsRetry =
     adopted?.status === 'failed' && !approvesNothing(identity) && !identity.isScheduled;
-  return isPersonsRetry ? sent.filter((key) => key === 'started') : sent;
+  return isPersonsRetry ? [...sent.filter((key) => key === 'started'), 'retried'] : sent;
 }
 
 type Rolls = readonly { readonly upgraded: number }[];
@@ -50,7 +50,7 @@ export class Notices {
     pause: 'cancel' | 'other-rollout' | undefined,
   ): Notice | undefined {
     const { sent, identity, opened } = this;
-    const isKnown = sent.size > 0 || changes === true || opened.runs.length > 1;
+    const isKnown = sent.size > 0 || changes === true;
     if (countUpgraded(rolls) > countUpgraded(opened.progress.rolls))
       for (const key of sent) if (key.startsWith('failed')) sent.delete(key);
     if (pause !== 'other-rollout') sent.delete('paused');

@@ -5,7 +5,7 @@ import type { Timeline } from '../model/summary.js';
 import { union } from '../model/text.js';
 import type { Token } from '../model/token.js';
 import { openProgress, type Opening } from '../step/advance-checkpoint.js';
-import { followsUp } from './admission.js';
+import { dropsChanges, followsUp } from './admission.js';
 import { openingEvents } from './events.js';
 import { noticesAtOpening } from './notices.js';
 
@@ -39,8 +39,8 @@ export function openingCheckpoint(opening: Opening, approval: Approval, now: num
     steps: stepsOf(opening, token),
     runs: [...(adopted?.runs ?? []), thisRun].slice(-REMEMBERED_RUNS),
     commits: commitsOf(opening, token, scope),
-    events: openingEvents(opening, token.commit, now),
-    notices: noticesAtOpening(opening),
+    events: openingEvents(opening, scope, token.commit, now),
+    notices: dropsChanges(scope, adopted) ? [] : noticesAtOpening(opening),
     owner: identity.owner,
     savedAt: now,
     workers: adopted?.workers ?? { total: 0, remaining: 0 },
@@ -78,9 +78,7 @@ function modeOf({ identity, adopted, approvesPlan }: Opening) {
 
 /** Those whose status follows the rollout. A roll of workers must not show unapplied changes as done. */
 function commitsOf({ identity, adopted }: Opening, { commit }: Token, scope: Checkpoint['scope']) {
-  const dropsChanges =
-    scope === 'workers' && adopted?.scope === 'apply' && !adopted.progress.terraform.applied;
-  const earlier = dropsChanges ? [] : (adopted?.commits ?? []);
+  const earlier = dropsChanges(scope, adopted) ? [] : (adopted?.commits ?? []);
   const commits = union(earlier, scope === 'apply' || identity.isPush ? [commit] : []);
   // The first commit began the rollout, so it is always kept.
   return commits.toSpliced(1, Math.max(0, commits.length - REMEMBERED_COMMITS));

@@ -33,7 +33,9 @@ export function startProgressUpdates(checkpoint: Checkpoint, notices: Notices, j
     const { firstPlan, sawChanges, waitingFor } = report;
     if (!sawChanges || (!firstPlan && !knowsGoal(progress))) return;
     const needsPerson = scopesOf(state).some((one) => strategyOf(one).findNeedOfPerson?.(one));
-    const notice = notices.whileWorking(needsPerson, progress.rolls);
+    const notice = state.stopRequest
+      ? undefined
+      : notices.whileWorking(needsPerson, progress.rolls);
     // People hear at once when a person is first needed.
     if (now < dueAt && !notice && (hasAsked || !needsPerson)) return;
     dueAt = now + interval;

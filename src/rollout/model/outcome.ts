@@ -12,7 +12,7 @@ export type Status = ClosedStatus | 'planned' | 'superseded' | 'idle';
 export type Notice = 'started' | 'needs-person' | 'paused' | 'failed' | 'completed' | 'abandoned';
 
 /** What a checkpoint says of its rollout's course. */
-export interface RolloutRecord extends Pick<Checkpoint, 'commit' | 'events' | 'problem'> {
+export interface RolloutRecord extends Pick<Checkpoint, 'commit' | 'scope' | 'events' | 'problem'> {
   readonly id: string;
   readonly status: ClosedStatus;
   readonly rolls: Checkpoint['progress']['rolls'];
@@ -70,6 +70,7 @@ export function figuresOf(checkpoint: Checkpoint | undefined): Partial<Outcome> 
     record: {
       id,
       commit,
+      scope,
       events,
       problem,
       status: isPaused ? 'paused' : shown,

@@ -38,8 +38,6 @@ export interface Secrets {
   addCredential(value: string): void;
   /** Hidden from this step's output. */
   addSensitive(value: string): void;
-  /** Takes the secrets out of a plan as Terraform prints it. */
-  redactPlan(rendering: string): string;
 }
 
 export interface ApplyFailure {
@@ -59,7 +57,7 @@ export interface Terraform {
   /** An empty list of targets plans only to record what the cloud says. */
   plan(targets: readonly string[] | undefined, signal: AbortSignal): Promise<Plan>;
   apply(plan: Plan, signal: AbortSignal, isBusy?: IsBusyError): Promise<ApplyFailure | undefined>;
-  /** The plan as Terraform prints it, without secrets. */
+  /** The plan as Terraform prints it. The log and the reports still have to redact it. */
   render(plan: Plan, signal: AbortSignal): Promise<string>;
   /** The plan's JSON is in a private file until `use` has ended. */
   withJson<T>(plan: Plan, signal: AbortSignal, use: (file: string) => Promise<T>): Promise<T>;
@@ -165,4 +163,6 @@ export interface Job extends TimeLimits {
   readonly ports: Ports;
   /** Shows people where things stand in the middle of a step. It is never waited for. */
   readonly announce: (outcome: Outcome) => void;
+  /** Sends only the outcome's notice. It is never waited for. */
+  readonly notify: (outcome: Outcome) => void;
 }

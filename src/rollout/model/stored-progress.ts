@@ -293,6 +293,8 @@ const terraform = z.object({
     .optional(),
   /** The plan that went with the approval is not on record, so a later one may remove nothing. */
   approvalIsLost: z.boolean().optional(),
+  /** `before-apply` refused the last plan that it saw. */
+  wasRefused: z.boolean().optional(),
   /** Changes that wait only because they depend on held edits, and those edits. */
   withheld: z.object({ addresses: texts, edits: texts, awaitsMaster: z.boolean() }).optional(),
   digest: z.string().optional(),

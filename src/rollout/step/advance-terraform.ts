@@ -16,7 +16,7 @@ import { goalOfAddOns, goalOfPools } from './goals.js';
 import { recordApproval, recordIgnoredEdits, spendApproval } from './advance-approval.js';
 import { uninterruptibleTimeOf } from './credentials.js';
 import { clusterDraftOf, touch, type Draft } from './draft.js';
-import type { ApplyEffect, Discovery, Result } from './events.js';
+import type { ApplyEffect, CheckPlanEffect, Discovery, Result } from './events.js';
 import { othersRoll } from './guards.js';
 import { scopesOf } from './state.js';
 
@@ -165,11 +165,35 @@ function scheduleNextPlan(verdict: Verdict, draft: Draft): void {
   );
 }
 
+export function planChecked(
+  { review, verdict }: CheckPlanEffect,
+  result: Result,
+  draft: Draft,
+): void {
+  if (result.kind === 'untargetable') judgeWhole(review, result.why, draft);
+  if (result.kind !== 'plan-checked') return;
+  draft.progress.terraform.wasRefused = result.fault !== undefined || undefined;
+  if (result.fault === undefined) {
+    draft.checkedPlan = { review, targets: verdict?.targets, plan: result.plan };
+    return draft.journal.progress('before-apply has passed.');
+  }
+  const effect = draft.facts.mode === 'preview' ? 'would not be' : 'was not';
+  const message = `before-apply ${result.fault}\nThe plan ${effect} applied. Change the configuration or the check, then run the workflow again.`;
+  draft.journal.fail({ reason: 'hook-failed', message });
+}
+
+function judgeWhole(review: Review, why: string, draft: Draft): void {
+  draft.journal.info(`A part of the plan cannot be applied alone: ${why}`);
+  draft.review = review;
+  draft.cannotTarget = true;
+}
+
 export function applyStarted(effect: ApplyEffect, draft: Draft): void {
   const { review, verdict, uninterruptible } = effect;
   const { progress, facts, now } = draft;
   const timeLeft = facts.deadline - now;
   recordVerdict(review, verdict, draft);
+  draft.checkedPlan = undefined;
   draft.didWork = true;
   for (const change of findDestructive(verdict.apply)) {
     progress.terraform.destroyed[change.address] = objectIdOf(change);
@@ -209,10 +233,6 @@ export function applyEnded(effect: ApplyEffect, result: Result, draft: Draft): v
   const { verdict } = effect;
   const roll = clusterDraftOf(verdict.moving?.clusterId, draft)?.roll;
   const answer = result.kind === 'applied' ? 'accepted' : 'unknown';
-  if (result.kind === 'apply-refused') {
-    delete roll?.masterRequest;
-    return draft.journal.fail(result.problem);
-  }
   if (roll?.masterRequest) roll.masterRequest = { ...roll.masterRequest, answer, at: draft.now };
   for (const { clusterId, masterByApply } of verdict.byApply) {
     const moved = masterByApply && clusterDraftOf(clusterId, draft)?.roll;
@@ -225,9 +245,7 @@ export function applyEnded(effect: ApplyEffect, result: Result, draft: Draft): v
     if (restarted) noteMovingMaster(restarted, draft.now);
   }
   if (result.kind === 'untargetable') {
-    draft.journal.info(`A part of the plan cannot be applied alone: ${result.why}`);
-    draft.review = effect.review;
-    draft.cannotTarget = true;
+    judgeWhole(effect.review, result.why, draft);
     delete roll?.masterRequest;
   }
   if (result.kind === 'apply-failed') {

@@ -12,6 +12,7 @@ import {
   applyEnded,
   applyStarted,
   discovered,
+  planChecked,
   planned,
   planSetAside,
 } from './advance-terraform.js';
@@ -114,10 +115,10 @@ function ended(effect: Effect, result: Result, draft: Draft): void {
     case 'discover':
     case 'plan':
       if (result.kind === 'discovered') discovered(result.discovery, draft);
-      if (result.kind !== 'planned') return;
-      planned(result.review, draft);
-      if (result.refusal) journal.fail(result.refusal);
+      if (result.kind === 'planned') planned(result.review, draft);
       return;
+    case 'check-plan':
+      return planChecked(effect, result, draft);
     case 'apply':
       return applyEnded(effect, result, draft);
     case 'check-dispatch':

@@ -1,4 +1,3 @@
-import type { Plan } from '../model/plan.js';
 import type { Effect, Event, Interrupt } from './events.js';
 import { perform, type EffectContext } from './perform.js';
 
@@ -8,13 +7,10 @@ export class EffectRunner {
   private readonly stopping = new AbortController();
   private readonly running = new Map<Effect, { ended: Promise<void>; own: AbortController }>();
   private readonly ended: Event[] = [];
-  private readonly acceptedPlans = new WeakSet<Plan>();
   private wake = new AbortController();
   private deadline = Infinity;
 
-  constructor(
-    private readonly context: Omit<EffectContext, 'signal' | 'timeIsUp' | 'acceptedPlans'>,
-  ) {
+  constructor(private readonly context: Omit<EffectContext, 'signal'>) {
     const { cancelled, facts } = context;
     this.timeIsUp = AbortSignal.any([this.stopping.signal, cancelled]);
     // Node.js keeps a combined signal alive for as long as it has a listener.
@@ -31,8 +27,7 @@ export class EffectRunner {
   }
 
   start(effects: readonly (Effect | Interrupt)[]): Event[] {
-    const { timeIsUp, acceptedPlans } = this;
-    const context = { ...this.context, timeIsUp, acceptedPlans };
+    const { cancelled } = this.context;
     return effects.flatMap((effect) => {
       if (effect.kind === 'interrupt') {
         this.running.get(effect.effect)?.own.abort();
@@ -41,8 +36,8 @@ export class EffectRunner {
       // A signal for each effect, since Node.js warns of more than ten listeners on one.
       const own = new AbortController();
       const isProtected = effect.kind === 'apply' && effect.uninterruptible;
-      const signal = isProtected ? context.cancelled : AbortSignal.any([timeIsUp, own.signal]);
-      const ended = perform(effect, { ...context, signal }).then((result) => {
+      const signal = isProtected ? cancelled : AbortSignal.any([this.timeIsUp, own.signal]);
+      const ended = perform(effect, { ...this.context, signal }).then((result) => {
         this.ended.push({ kind: 'ended', effect, result });
         this.running.delete(effect);
         this.wake.abort();

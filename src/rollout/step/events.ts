@@ -12,7 +12,7 @@ import type { Inspection } from '../model/findings.js';
 import type { ClusterScope } from '../model/goal.js';
 import type { ListedPod, Workloads } from '../model/kubernetes.js';
 import type { Outcome } from '../model/outcome.js';
-import type { Change, Pin, Review, Unreached, Values, Verdict } from '../model/plan.js';
+import type { Change, Pin, Plan, Review, Unreached, Values, Verdict } from '../model/plan.js';
 import type { MasterHook } from '../model/policy.js';
 import type { ApplyFailure, StopRequest } from '../model/ports.js';
 import type { Progress } from '../model/progress.js';
@@ -24,6 +24,7 @@ export type Effect =
   /** Finds the clusters in the Terraform state. */
   | { readonly kind: 'discover' }
   | PlanEffect
+  | CheckPlanEffect
   | ApplyEffect
   | { readonly kind: 'check-dispatch' }
   | { readonly kind: 'check-for-stop'; readonly checksQueue: boolean }
@@ -48,10 +49,20 @@ export interface PlanEffect {
   readonly checksEdits: boolean;
 }
 
+/** Runs `before-apply`: with a verdict on what that would apply, and otherwise on the whole plan. */
+export interface CheckPlanEffect {
+  readonly kind: 'check-plan';
+  readonly review: Review;
+  readonly verdict?: Verdict;
+  readonly script: string;
+}
+
 export interface ApplyEffect {
   readonly kind: 'apply';
   readonly review: Review;
   readonly verdict: Verdict;
+  /** The one that `before-apply` has let through. */
+  readonly plan?: Plan;
   /** Only a cancel may interrupt it, not the deadline. */
   readonly uninterruptible: boolean;
 }
@@ -88,7 +99,7 @@ export interface Interrupt {
 }
 
 export function runsTerraform({ kind }: Effect): boolean {
-  return kind === 'discover' || kind === 'plan' || kind === 'apply';
+  return kind === 'discover' || kind === 'plan' || kind === 'check-plan' || kind === 'apply';
 }
 
 export interface Discovery {
@@ -104,9 +115,8 @@ export type Result =
   | { readonly kind: 'failed'; readonly problem: Problem }
   | { readonly kind: 'postponed' | 'untargetable'; readonly why: string }
   | { readonly kind: 'discovered'; readonly discovery: Discovery }
-  | { readonly kind: 'planned'; readonly review: Review; readonly refusal?: Problem }
-  /** `before-apply` kept the apply from starting. */
-  | { readonly kind: 'apply-refused'; readonly problem: Problem }
+  | { readonly kind: 'planned'; readonly review: Review }
+  | { readonly kind: 'plan-checked'; readonly plan: Plan; readonly fault?: string }
   | {
       readonly kind: 'applied';
       readonly changes: readonly Change[];

@@ -1,16 +1,18 @@
 import { encodeProgress, type Timelines } from '../model/codec.js';
-import { CredentialsRefused, Failure, Interrupted, Outage, toProblem } from '../model/failure.js';
-import type { Change, Plan } from '../model/plan.js';
+import { Interrupted, Outage, toProblem } from '../model/failure.js';
 import { platformOf } from '../model/platform.js';
-import { changeKeysOf, describeChange } from '../plan/noise.js';
-import { findPins } from '../plan/review.js';
-import { checkSelection, selectClusters } from '../plan/selection.js';
-import type { ApplyEffect, Discovery, Effect, Result } from './events.js';
+import type { Effect, Result } from './events.js';
 import { inspectCluster } from './inspect.js';
-import { makePlan, runBeforeApply, type PlanningContext } from './perform-plan.js';
 import { evict, runMasterHook, runTask, taint } from './perform-tasks.js';
+import {
+  apply,
+  checkPlan,
+  discover,
+  makePlan,
+  type TerraformContext,
+} from './perform-terraform.js';
 
-export interface EffectContext extends PlanningContext {
+export interface EffectContext extends TerraformContext {
   readonly timelines: Timelines;
 }
 
@@ -19,10 +21,9 @@ export async function perform(effect: Effect, context: EffectContext): Promise<R
   try {
     return await attempt(effect, context);
   } catch (error) {
-    const isAbort = [context.signal, context.timeIsUp].some(
-      (one) => one.aborted && error === one.reason,
-    );
-    if (error instanceof Interrupted || isAbort) return { kind: 'interrupted' };
+    const { signal } = context;
+    if (error instanceof Interrupted || (signal.aborted && error === signal.reason))
+      return { kind: 'interrupted' };
     // A brief outage of the Kubernetes API costs only another try.
     if (error instanceof Outage && ['inspect', 'uncordon', 'taint'].includes(effect.kind))
       return { kind: 'postponed', why: error.message };
@@ -40,6 +41,8 @@ async function attempt(effect: Effect, context: EffectContext): Promise<Result> 
       }));
     case 'plan':
       return log.group('Terraform plan', () => makePlan(effect, context));
+    case 'check-plan':
+      return log.group('before-apply', () => checkPlan(effect, context));
     case 'apply':
       return log.group('Terraform apply', () => apply(effect, context));
     case 'check-dispatch':
@@ -84,69 +87,4 @@ async function attempt(effect: Effect, context: EffectContext): Promise<Result> 
     case 'task':
       return runTask(effect, context);
   }
-}
-
-/** It stands alone when no plan follows. */
-async function discover(standsAlone: boolean, context: EffectContext): Promise<Discovery> {
-  const { terraform, platforms, policy, signal } = context;
-  const entries = policy.clusters;
-  // Rolling workers of clusters that are named in full takes no Terraform at all.
-  const isLocated = (entry: string) => platforms.some((platform) => platform.locate?.(entry));
-  const { resources, outputs } =
-    standsAlone && entries.length > 0 && entries.every(isLocated)
-      ? { resources: [], outputs: {} }
-      : await terraform.readState(signal);
-  if (standsAlone) checkSelection(resources, [], context);
-  const { clusters, unreached } = await selectClusters(resources, context);
-  const pins = standsAlone ? await findPins(clusters, resources, context) : undefined;
-  return { clusters, unreached, pins, outputs: context.redact(outputs) };
-}
-
-async function apply(effect: ApplyEffect, context: EffectContext): Promise<Result> {
-  const { terraform, platforms, signal } = context;
-  const plan = await narrow(effect, context);
-  if (typeof plan === 'string') return { kind: 'untargetable', why: plan };
-  const problem = await runBeforeApply(plan, context);
-  if (problem) return { kind: 'apply-refused', problem };
-  const failure = await terraform.apply(plan, signal, (change, text) =>
-    platforms.some((platform) => platform.isBusyError?.(change, text)),
-  );
-  if (failure) return { kind: 'apply-failed', failure };
-  // The apply counts even if this read is cut short; the next plan then finds the clusters.
-  const discovery = await discover(false, context).catch((error: unknown) => {
-    if (!signal.aborted) throw error;
-    return undefined;
-  });
-  return { kind: 'applied', changes: plan.changes, discovery };
-}
-
-/** The plan to apply, or why there is none. `-target` pulls in dependencies, so it is checked. */
-async function narrow(
-  { review, verdict }: ApplyEffect,
-  { terraform, facts, signal }: EffectContext,
-): Promise<Plan | string> {
-  if (!verdict.targets) return review.plan;
-  let plan: Plan;
-  try {
-    plan = await terraform.plan(verdict.targets, signal);
-  } catch (error) {
-    const isFinal = error instanceof CredentialsRefused || !(error instanceof Failure);
-    if (!isFinal && error.reason === 'terraform-failed') return error.message;
-    throw error;
-  }
-  const deferred = new Set(verdict.deferred.map(({ address }) => address));
-  const judged = new Set(review.changes.flatMap(changeKeysOf));
-  const values = new Set(review.changes.flatMap((change) => change.fingerprints));
-  const due = new Set(verdict.apply.map(({ address }) => address));
-  // An exact approval covers every value, so a plan of some targets may bring no other.
-  const hasOtherValues = ({ address, fingerprints }: Change) =>
-    facts.isExact && due.has(address) && fingerprints.some((print) => !values.has(print));
-  const stray = plan.changes.find(
-    (change) =>
-      change.type !== 'output' &&
-      (deferred.has(change.address) ||
-        hasOtherValues(change) ||
-        changeKeysOf(change).some((key) => !judged.has(key))),
-  );
-  return stray ? `it would also ${describeChange(stray)}` : plan;
 }

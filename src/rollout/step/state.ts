@@ -4,7 +4,7 @@ import { NO_DRAINS, type Drains } from '../model/drains.js';
 import type { Problem } from '../model/failure.js';
 import type { Inspection } from '../model/findings.js';
 import type { ClusterScope } from '../model/goal.js';
-import type { Review } from '../model/plan.js';
+import type { Plan, Review } from '../model/plan.js';
 import type { Policy } from '../model/policy.js';
 import type { StopRequest } from '../model/ports.js';
 import type { Progress, Roll } from '../model/progress.js';
@@ -64,6 +64,12 @@ export interface State {
   readonly hasPlanned: boolean;
   /** A plan that waits for its verdict. */
   readonly review?: Review;
+  /** What `before-apply` has let through: a plan, or the plan of some targets of it. */
+  readonly checkedPlan?: {
+    readonly review: Review;
+    readonly targets?: readonly string[];
+    readonly plan: Plan;
+  };
   /** A plan of only some targets failed, or pulled in more than it should. */
   readonly cannotTarget: boolean;
   /** The error of an apply that gets one more try if its new zone is the cause. */

@@ -1,4 +1,4 @@
-import { difference } from 'es-toolkit';
+import { difference, isEqual } from 'es-toolkit';
 import { idsOf } from '../model/cluster.js';
 import type { Review, Verdict } from '../model/plan.js';
 import { waitsOf } from '../model/policy.js';
@@ -98,6 +98,12 @@ export const actOnPlan: Rule = (state) => {
   const [ofStrategy] = scopes.flatMap((one) => strategyOf(one).refusePlan?.(review, one) ?? []);
   const refusal = findRefusal(review, context, ofStrategy);
   if (refusal) return fail(refusal);
+  // The action makes held changes through the cloud's API, long before any apply has them.
+  const leadsToWork = review.apiEdits.length > 0 || review.changes.some(({ noise }) => !noise);
+  const isFirst = state.progress.terraform.approved === undefined;
+  const check =
+    isFirst && (leadsToWork || facts.mode === 'preview') && checkPlan(review, undefined, state);
+  if (check) return check;
 
   const verdict = judge(review, context);
   const setAside: Decision = { events: [{ kind: 'set-aside', review, verdict }] };
@@ -155,9 +161,26 @@ function startApply(review: Review, verdict: Verdict, state: State): Decision {
     (rollFollows ? checkRoll(verdict, state) : undefined) ??
     requireTime(uninterruptible ? SHARE_FOR_UNINTERRUPTIBLE : SHARE_FOR_ANY, state) ??
     refuseShortCredentials(verdict.apply, state) ??
+    checkPlan(review, verdict, state) ??
     prepareMasters(verdict, state) ??
-    saveIfDue(state) ?? { effects: [{ kind: 'apply', review, verdict, uninterruptible }] }
+    saveIfDue(state) ?? {
+      effects: [{ kind: 'apply', review, verdict, plan: state.checkedPlan?.plan, uninterruptible }],
+    }
   );
+}
+
+/** The hook may take long, so it is an effect of its own, after which every other rule is asked again. */
+function checkPlan(
+  review: Review,
+  verdict: Verdict | undefined,
+  { policy, checkedPlan }: State,
+): Decision | undefined {
+  const script = policy.hooks['before-apply'];
+  const hasPassed =
+    checkedPlan?.review === review && isEqual(checkedPlan.targets, verdict?.targets);
+  return script && !hasPassed
+    ? { effects: [{ kind: 'check-plan', review, verdict, script }] }
+    : undefined;
 }
 
 /** For the masters that this apply moves, and the nodes that it restarts. */
