@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { readInputs } from '../src/inputs/inputs.js';
 import { PROJECT } from './support/live-world.js';
+import { RELEASED, workflowText } from './support/shipped-workflow.js';
 
 const COPY = '.github/actions/upgrade/action.yml';
 
@@ -15,10 +16,13 @@ const passable = Object.keys(action.inputs).filter(
   (name) => !['github-token', 'job-id'].includes(name),
 );
 
-const examples = [
-  ...readdirSync(join(PROJECT, 'examples')).map((name) => [name, parse(text(`examples/${name}`))]),
-  ...['README.md'].map((page) => [page, parse(/```yaml\n(.*?)```/s.exec(text(page))[1])]),
-];
+const load = (path) => [path, parse(workflowText(path))];
+const workflowsIn = (folder) =>
+  readdirSync(join(PROJECT, folder)).map((name) => load(`${folder}/${name}`));
+const examples = [...workflowsIn('examples'), load('README.md')];
+
+const callerIn = (job) =>
+  [job, ...(job.steps ?? [])].find(({ uses }) => uses?.startsWith('OWNER/'));
 
 test('the gate and the upgrade are given the same inputs, and all of them', () => {
   const [gate, upgrade] = ['gate', 'upgrade'].map((job) => reusable.jobs[job].steps.at(-1).with);
@@ -85,24 +89,23 @@ test("the reusable workflow has no concurrency group to deadlock with its caller
   expect(scopes.filter((scope) => scope.concurrency)).toEqual([]);
 });
 
-test.each(examples.filter(([, { on }]) => !('pull_request' in on)))(
-  '%s can dispatch itself',
-  (_, workflow) => {
-    expect(workflow.on.workflow_dispatch.inputs).toHaveProperty('rollout');
-    expect(workflow['run-name']).toContain('inputs.rollout');
-    expect(workflow.concurrency.queue).toBe('max');
-    for (const job of Object.values(workflow.jobs)) {
-      expect((job.permissions ?? workflow.permissions).actions).toBe('write');
-    }
-  },
-);
-
-test.each(examples)('%s has valid inputs', (_, workflow) => {
+test.each(examples)('%s can dispatch itself', (_, workflow) => {
+  expect(workflow.on.workflow_dispatch.inputs).toHaveProperty('rollout');
+  expect(workflow['run-name']).toContain('inputs.rollout');
+  expect(workflow.concurrency.queue).toBe('max');
   for (const job of Object.values(workflow.jobs)) {
-    const caller = [job, ...(job.steps ?? [])].find(({ uses }) => uses?.startsWith('OWNER/'));
+    const needed = callerIn(job).with.command === 'status' ? 'read' : 'write';
+    expect((job.permissions ?? workflow.permissions).actions).toBe(needed);
+  }
+});
+
+test.each([...examples, ...workflowsIn(RELEASED)])('%s has valid inputs', (_, workflow) => {
+  for (const job of Object.values(workflow.jobs)) {
+    const caller = callerIn(job);
     const given = Object.entries(caller.with);
     const declared = caller === job ? called.inputs : action.inputs;
     expect(given.filter(([name]) => !(name in declared))).toEqual([]);
+    expect(Object.keys(caller.secrets ?? {}).filter((name) => !called.secrets[name])).toEqual([]);
     const literals = given.filter(([, value]) => !String(value).includes('${{'));
     const env = Object.fromEntries(
       literals.map(([name, value]) => [`INPUT_${name.toUpperCase()}`, String(value)]),

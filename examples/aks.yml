@@ -1,18 +1,25 @@
 # Applies every merge to an AKS cluster, signed in with OIDC. docs/aks.md has the role.
+# For previews, add pull_request as in the README. The cloud must then trust pull requests too.
 name: Upgrade
-run-name: Upgrade ${{ inputs.rollout }}
+run-name: Upgrade ${{ inputs.command }} ${{ inputs.rollout }}
 
 on:
   push:
     branches: [main]
+  schedule:
+    - cron: '17 * * * *'
   workflow_dispatch:
     inputs:
+      command:
+        description: What to do
+        type: choice
+        options: [apply, plan, workers, continue, status, pause, resume, abandon]
       rollout:
         description: Set by the action. Leave empty.
-        required: false
 
+# These four commands do not wait for a rollout.
 concurrency:
-  group: cluster-upgrade
+  group: cluster-upgrade${{ contains(fromJSON('["plan", "status", "pause", "abandon"]'), inputs.command) && github.run_id || '' }}
   queue: max
 
 permissions:
@@ -24,7 +31,7 @@ jobs:
     timeout-minutes: 360
     permissions:
       contents: read
-      actions: write # To read checkpoints and dispatch the next step.
+      actions: write # To read checkpoints and dispatch the next run.
       id-token: write # To sign in to Azure.
       statuses: write # Optional, to show the rollout on its commit.
       pull-requests: write # Optional, to show it on the merged pull request.
@@ -40,4 +47,6 @@ jobs:
       - uses: hashicorp/setup-terraform@dfe3c3f87815947d99a8997f908cb6525fc44e9e # v4.0.1
       - uses: OWNER/terraform-rolling-upgrade@v1
         with:
+          command: auto
           path: infra
+          readiness: strict

@@ -1,18 +1,25 @@
 # Applies every merge to an EKS cluster, signed in with a role. docs/eks.md has the role's policy.
+# For previews, add pull_request as in the README. The cloud must then trust pull requests too.
 name: Upgrade
-run-name: Upgrade ${{ inputs.rollout }}
+run-name: Upgrade ${{ inputs.command }} ${{ inputs.rollout }}
 
 on:
   push:
     branches: [main]
+  schedule:
+    - cron: '17 * * * *'
   workflow_dispatch:
     inputs:
+      command:
+        description: What to do
+        type: choice
+        options: [apply, plan, workers, continue, status, pause, resume, abandon]
       rollout:
         description: Set by the action. Leave empty.
-        required: false
 
+# These four commands do not wait for a rollout.
 concurrency:
-  group: cluster-upgrade
+  group: cluster-upgrade${{ contains(fromJSON('["plan", "status", "pause", "abandon"]'), inputs.command) && github.run_id || '' }}
   queue: max
 
 permissions:
@@ -24,7 +31,7 @@ jobs:
     timeout-minutes: 60
     permissions:
       contents: read
-      actions: write # To read checkpoints and dispatch the next step.
+      actions: write # To read checkpoints and dispatch the next run.
       id-token: write # To sign in to AWS.
       statuses: write # Optional, to show the rollout on its commit.
       pull-requests: write # Optional, to show it on the merged pull request.
@@ -39,4 +46,6 @@ jobs:
           aws-region: eu-west-1
       - uses: OWNER/terraform-rolling-upgrade@v1
         with:
+          command: auto
           path: infra
+          readiness: strict

@@ -1,16 +1,15 @@
-# Rolls worker patches every Tuesday. An hourly watchdog picks up a rollout whose runner died.
+# Rolls worker patches every Tuesday. It runs beside the README's workflow, whose schedule and menu
+# serve this rollout too if both have the same path and hooks.
 name: Patch workers
 run-name: Patch workers ${{ inputs.rollout }}
 
 on:
   schedule:
     - cron: '17 3 * * 2'
-    - cron: '47 * * * *'
   workflow_dispatch:
     inputs:
       rollout:
         description: Set by the action. Leave empty.
-        required: false
 
 concurrency:
   group: cluster-upgrade
@@ -25,8 +24,8 @@ jobs:
     timeout-minutes: 60
     permissions:
       contents: read
-      actions: write # To read checkpoints and dispatch the next step.
-      statuses: write # Optional, so that a merge's rollout that the watchdog picks up is seen to end.
+      actions: write # To read checkpoints and dispatch the next run.
+      statuses: write # Optional, so that a merge's rollout that this one joins is seen to end.
       pull-requests: write # Optional, for the same reason.
     steps:
       - uses: actions/checkout@d23441a48e516b6c34aea4fa41551a30e30af803 # v6.1.0
@@ -35,9 +34,8 @@ jobs:
       - uses: hashicorp/setup-terraform@dfe3c3f87815947d99a8997f908cb6525fc44e9e # v4.0.1
       - uses: OWNER/terraform-rolling-upgrade@v1
         with:
-          command: ${{ github.event.schedule == '47 * * * *' && 'continue' || 'workers' }}
+          command: workers
           path: infra
           worker-updates: all
-          time-budget: 55m
         env:
           IC_API_KEY: ${{ secrets.IC_API_KEY }}

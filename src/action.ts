@@ -4,6 +4,7 @@ import { resolve } from 'node:path';
 import { prepareCleanUp } from './clean-up.js';
 import { runEngine, type Inputs, type Runtime } from './engine.js';
 import { createOctokit, GitHubApi } from './github/api.js';
+import { chooseCommand } from './github/auto-command.js';
 import { GitHubCheckpointStore } from './github/checkpoint-store.js';
 import { connect, type Connection } from './github/connect.js';
 import { checkSystem, readContext, whyNoPreview } from './github/context.js';
@@ -24,7 +25,8 @@ const NOTIFIER_BACKOFF = 500;
 export async function run(host: Host): Promise<void> {
   const { env } = host;
   const log = new RunnerLog(host.runner);
-  const [inputError, inputs] = attempt(() => readInputs(env));
+  const resolveAuto = () => chooseCommand(readContext(env));
+  const [inputError, inputs] = attempt(() => readInputs(env, resolveAuto));
   const http = new Http(host.fetch, host.clock, NOTIFIER_BACKOFF);
   // A run whose inputs are invalid is reported too, under the rollout's title.
   const [targetError, target] = attempt(() => {
@@ -33,7 +35,7 @@ export async function run(host: Host): Promise<void> {
     const octokit = createOctokit(basics.githubToken, context);
     return { ...basics, http, api: new GitHubApi(context, octokit, http, log) };
   });
-  const reporter = new Reporter(host, log, readCommand(env), target);
+  const reporter = new Reporter(host, log, readCommand(env, resolveAuto), target);
   const outcome =
     inputs && target
       ? await act(inputs, host, log, target.api, reporter).catch(failedBy)
@@ -99,6 +101,8 @@ function identifyRun(
   });
   return {
     command: inputs.command,
+    name: inputs.name,
+    pattern: inputs.pattern,
     owner,
     sha: context.sha,
     actor: context.startedBy,

@@ -10,6 +10,7 @@ import { setOutputs } from './github/outputs.js';
 import { Webhook } from './hooks/webhook.js';
 import type { Host } from './host.js';
 import type { Http } from './http/client.js';
+import { describeFleet } from './report/fleet.js';
 import { describeForecast, headline } from './report/lines.js';
 import { gistOfPreview } from './report/message.js';
 import { toNotice } from './report/notice.js';
@@ -61,6 +62,8 @@ export class Reporter {
       for (const line of gistOfPreview(outcome)) log.info(line);
       for (const line of outcome.clusters?.flatMap(describeForecast) ?? []) log.info(line);
     }
+    for (const line of describeFleet(outcome, this.target?.api.context.runsUrl ?? ''))
+      log.info(line);
     if (outcome.status === 'failed' && this.command !== 'status') log.fail(outcome.why);
     else log.info(headline(outcome));
 

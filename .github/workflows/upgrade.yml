@@ -132,6 +132,12 @@ jobs:
       inputs.environment != ''
       && !contains(fromJSON('["plan", "status", "pause", "abandon"]'), inputs.command)
       && !(inputs.command == 'continue' && github.event_name == 'schedule')
+      && !(inputs.command == 'auto' && (
+      startsWith(github.event_name, 'pull_request')
+      || github.event_name == 'merge_group'
+      || github.event_name == 'schedule'
+      || (github.event_name == 'workflow_dispatch'
+      && contains(fromJSON('["plan", "status", "pause", "abandon"]'), github.event.inputs.command))))
     runs-on: ${{ startsWith(inputs.runs-on, '[') && fromJSON(inputs.runs-on) || inputs.runs-on }}
     # It takes seconds, unless it has to outlast a rate limit or an outage.
     timeout-minutes: ${{ inputs.timeout-minutes }}

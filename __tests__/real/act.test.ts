@@ -1,5 +1,6 @@
-import { expect, test } from 'vitest';
-import { expectEachOnce, expectUpgraded } from '../support/expectations.js';
+import { expect, test, vi } from 'vitest';
+import { expectEachOnce, expectUpgraded, workerWrites } from '../support/expectations.js';
+import { SHIPPED } from '../support/shipped-workflow.js';
 import { runExample, statusesUnderAct } from './support/act.js';
 
 const approvals = (jobs) => jobs.map((job) => /\| The rollout is approved/.test(job.log));
@@ -18,25 +19,71 @@ function expectRolledOverSeveralRuns(world, jobs) {
   expect(world.promises.violations).toEqual([]);
 }
 
-test('act completes a rollout with the action as a step', async () => {
-  const world = await runExample('apply-on-merge.yml');
-  expectRolledOverSeveralRuns(world, await world.settle());
-});
+test("the README's workflow previews, applies, pauses, resumes and recovers a dead run", async () => {
+  const world = await runExample('README.md', { inputs: { 'max-unavailable': '1' } });
+  const { github, cloud, cluster } = world;
+  const started = () => workerWrites(cloud).length;
+  const during = async (start, isDue, act) => {
+    const ended = world.settle(start);
+    await vi.waitUntil(isDue, { timeout: 120_000 });
+    act();
+    return ended;
+  };
 
-test('act previews and completes a rollout that is started by hand', async () => {
-  const world = await runExample('manual.yml');
-  const byHand = (inputs) => world.settle(() => world.github.dispatch('manual.yml', inputs));
-  const [preview] = await byHand({});
-  const [, digest] = /plan-digest=([0-9a-f]{64})/.exec(preview.log);
-  expectRolledOverSeveralRuns(world, await byHand({ command: 'apply', 'plan-digest': digest }));
+  const pull = github.openPull();
+  const previews = await world.settle(() => github.updatePull(pull, SHIPPED));
+  expect(statusesUnderAct(previews), previews[0].log).toEqual(['planned']);
+  expect(pull.comments[0].body).toMatch(/```diff\n[^`]*kube_version/);
+  expect([cloud.writes, world.terraform.applied]).toEqual([[], []]);
+
+  const applied = await during(
+    () => github.merge(pull),
+    () => started() >= 1 && github.dispatches.at(-1)?.run.status === 'in_progress',
+    () => github.dispatch(SHIPPED, { command: 'pause' }),
+  );
+  expect(statusesUnderAct(applied).join(' ')).toMatch(/^(in-progress )+paused paused$/);
+  const pause = applied.find(({ run }) => run.inputs.command === 'pause');
+  expect(
+    applied.some(
+      (job) => job.startedAt <= pause.startedAt && job.endedAt > pause.startedAt && job !== pause,
+    ),
+  ).toBe(true);
+
+  const atPause = started();
+  const resumed = await during(
+    () => github.dispatch(SHIPPED, { command: 'resume' }),
+    () => started() > atPause,
+    () => github.jobs.at(-1).crash(),
+  );
+  expect([resumed.at(-1).conclusion, statusesUnderAct(resumed).at(-1)]).toEqual([
+    'failure',
+    undefined,
+  ]);
+  expect(github.statuses.at(-1).state).toBe('pending');
+
+  const recovered = await world.settle(() => github.schedule(SHIPPED));
+  expect(statusesUnderAct(recovered).join(' '), recovered.at(-1).log).toMatch(
+    /^(in-progress )+complete$/,
+  );
+  expect(github.statuses.at(-1).state).toBe('success');
+  expectUpgraded(cluster, '1.32');
+  expectEachOnce(cloud, world.ids);
+  expect(world.promises.violations).toEqual([]);
 });
 
 test('act completes a rollout through the reusable workflow, with one approval', async () => {
-  const world = await runExample('reusable.yml', {
+  const world = await runExample('examples/reusable.yml', {
     env: 'export TF_WORKSPACE="production"',
     secrets: { ENV: "TF_VAR_password='hunter two'" },
   });
   world.terraform.workspaces.push('production');
+  const { github } = world;
+  const unasked = await world.settle(() => {
+    github.updatePull(github.openPull(), SHIPPED);
+    github.schedule(SHIPPED);
+  });
+  expect(statusesUnderAct(unasked).sort()).toEqual(['idle', 'planned']);
+  expect(approvals(unasked)).toEqual([false, false]);
 
   const jobs = await world.settle();
   expectRolledOverSeveralRuns(world, jobs);
@@ -45,15 +92,15 @@ test('act completes a rollout through the reusable workflow, with one approval',
   expect(jobs.filter((job) => job.log.includes('hunter two'))).toEqual([]);
   expect(signIns(jobs)).toEqual(jobs.map(() => undefined));
 
-  const rollout = `99999.1-2-${world.github.repository.head()}`;
-  const typed = await world.settle(() => world.github.dispatch('reusable.yml', { rollout }));
+  const rollout = `99999.1-2-${github.repository.head()}`;
+  const typed = await world.settle(() => github.dispatch(SHIPPED, { rollout }));
   expect(approvals(typed)).toEqual([true]);
 });
 
 test('with aws-role, the reusable workflow signs in at every step, with one approval', async () => {
   const role = 'arn:aws:iam::111122223333:role/upgrade';
   const inputs = { 'aws-role': role, 'aws-region': 'eu-west-1' };
-  const world = await runExample('reusable.yml', { inputs });
+  const world = await runExample('examples/reusable.yml', { inputs });
   const jobs = await world.settle();
   expectRolledOverSeveralRuns(world, jobs);
   expect(signIns(jobs)).toEqual(jobs.map(() => `${role} in eu-west-1`));

@@ -23,7 +23,7 @@ test.each(['aks.yml', 'reusable.yml'])(
     });
     const { ARM_CLIENT_ID, ARM_TENANT_ID, ARM_SUBSCRIPTION_ID, ...ofRunner } = env;
     delete ofRunner.ARM_USE_OIDC;
-    const world = await runExample(file, {
+    const world = await runExample(`examples/${file}`, {
       env: documentedEnv(),
       inputs: { command: 'workers', clusters: cluster.id },
       vars: {

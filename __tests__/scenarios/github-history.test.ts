@@ -112,15 +112,18 @@ test.each([
 
 // No source says how soon GitHub records the end of a run that a newcomer has displaced.
 test.each([
-  [0, 'waiting'],
-  [MINUTE, 'paused'],
-])('a displaced follow-up that ends %i ms later leaves the rollout %s', async (delay, status) => {
-  const { world, github } = oneWorker();
+  [0, 'push', 'single', 'waiting'],
+  [MINUTE, 'push', 'single', 'paused'],
+  [0, 'push', 'max', 'paused'],
+  [0, 'pull_request', 'single', 'paused'],
+])('a follow-up cancelled %i ms after a %s, with queue %s, is %s', async (...row) => {
+  const [delay, event, queue, status] = row;
+  const { world, github } = oneWorker({ workflow: { concurrency: { group: 'g', queue } } });
   world.onJobEnd = () => github.cancel(github.runs.at(-1));
   await world.settle();
   world.onJobEnd = undefined;
   const followUp = github.runs.at(-1);
-  const newcomer = { workflow: followUp.workflow, event: 'push', branch: 'main', actor: 'octocat' };
+  const newcomer = { workflow: followUp.workflow, event, branch: 'main', actor: 'octocat' };
   github.queue.complete(github.queue.create(newcomer), 'failure');
   followUp.updatedAt = github.runs.at(-1).createdAt + delay;
   await world.settle(() => world.clock.sleep(HOUR));

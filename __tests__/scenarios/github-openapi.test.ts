@@ -14,6 +14,7 @@ const READERS = {
   'actions/get-workflow-run': replies.runReply,
   'actions/get-workflow-run-attempt': replies.runReply,
   'actions/list-artifacts-for-repo': replies.artifactsReply,
+  'actions/list-jobs-for-workflow-run': replies.jobsReply,
   'actions/list-jobs-for-workflow-run-attempt': replies.jobsReply,
   'actions/list-workflow-runs': replies.runsReply,
   'actions/list-workflow-runs-for-repo': replies.runsReply,
@@ -22,6 +23,7 @@ const READERS = {
   'issues/update-comment': replies.commentReply,
   'repos/compare-commits': replies.comparisonReply,
   'repos/create-commit-status': undefined,
+  'repos/get-combined-status-for-ref': replies.statusesReply,
   'repos/get-content': replies.contentsReply,
   'repos/list-commits': replies.commitsReply,
   'repos/list-pull-requests-associated-with-commit': replies.pullsReply,
@@ -55,6 +57,10 @@ test("what the action sends and the simulator answers is in GitHub's description
   await world.settle();
   record(world);
   await world.settle(() => github.rerun(github.runs.at(-1)));
+  // Only a fleet asks for statuses, and only for a checkpoint that has no name.
+  github.rewriteArtifacts(undefined, (text) => text.replace('"name":"infra",', ''));
+  world.inputs['rollout-name'] = '*';
+  await world.byHand('status');
 
   const errors = [];
   for (const [request, reply] of exchanges) {

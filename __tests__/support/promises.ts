@@ -2,6 +2,7 @@ import { judgeCompletion } from './completion.js';
 import { judgeApplies } from './judge/applies.js';
 import { judgeChain } from './judge/chain.js';
 import { judgeFailures } from './judge/failures.js';
+import { inputsOf } from './judge/inputs.js';
 import { judgeSettings } from './judge/kept-settings.js';
 import { checkpointsOf } from './judge/records.js';
 import { judgeTime } from './judge/time.js';
@@ -47,8 +48,9 @@ function* judgeJob(job, world) {
 
 const isClosed = ({ name }) => name.includes('-closed');
 
-function* judgeHandOver(job, { github, beginnings }) {
-  const isReport = /status/i.test(beginnings.get(job).env.INPUT_COMMAND);
+function* judgeHandOver(job, world) {
+  const { github } = world;
+  const isReport = inputsOf(job, world).command === 'status';
   // A follow-up may be over before the job has heard that its dispatch worked.
   const closedAt = checkpointsOf(job, github).find(isClosed)?.createdAt ?? job.endedAt - 60_000;
   const goesOn = (run) =>

@@ -10,7 +10,6 @@ const MAX_PAGES = 20;
 const MAX_BYTES = 32 * 2 ** 20;
 
 export interface StoredArtifact extends z.infer<typeof artifactReply> {
-  readonly name: string;
   readonly runId: number;
   readonly branch: string;
 }
@@ -123,29 +122,35 @@ export class ArtifactStore {
     }
   }
 
-  /** A fork's runs upload into the same namespace, and are left out here. */
-  private async listNamed(
+  /** A fork's runs upload into the same namespace, and are left out here. `total` counts all. */
+  async listPage(which: { name?: string; page: number }, onBranch?: string, signal?: AbortSignal) {
+    const { api } = this.github;
+    const list = api.rest.actions.listArtifactsForRepo;
+    const query = { name: which.name, per_page: PAGE_SIZE, page: which.page };
+    const reply = await api.call(list, query, artifactsReply, signal);
+    // A 404 must not pass for an empty list.
+    if (!reply) throw refused(api.request(list, query), { status: 404 });
+    const artifacts = reply.artifacts.flatMap((artifact): StoredArtifact[] => {
+      const run = artifact.workflow_run;
+      if (!run?.id || !run.repository_id || artifact.expired) return [];
+      if (run.head_repository_id !== run.repository_id) return [];
+      const { head_branch: branch } = run;
+      if (!branch || branch !== (onBranch ?? branch)) return [];
+      return [{ ...artifact, branch, runId: run.id }];
+    });
+    return { artifacts, total: reply.total_count };
+  }
+
+  protected async listNamed(
     name: string,
     onBranch?: string,
     signal?: AbortSignal,
   ): Promise<StoredArtifact[]> {
-    const { api } = this.github;
-    const list = api.rest.actions.listArtifactsForRepo;
     const found = new Map<number, StoredArtifact>();
     for (let page = 1; page <= MAX_PAGES; page++) {
-      const query = { name, per_page: PAGE_SIZE, page };
-      const reply = await api.call(list, query, artifactsReply, signal);
-      // A 404 must not pass for an empty list.
-      if (!reply) throw refused(api.request(list, query), { status: 404 });
-      for (const artifact of reply.artifacts) {
-        const run = artifact.workflow_run;
-        if (!run?.id || !run.repository_id || artifact.expired) continue;
-        if (run.head_repository_id !== run.repository_id) continue;
-        const { head_branch: branch } = run;
-        if (!branch || branch !== (onBranch ?? branch)) continue;
-        found.set(artifact.id, { ...artifact, name, branch, runId: run.id });
-      }
-      if (page * PAGE_SIZE >= reply.total_count) break;
+      const { artifacts, total } = await this.listPage({ name, page }, onBranch, signal);
+      for (const artifact of artifacts) found.set(artifact.id, artifact);
+      if (page * PAGE_SIZE >= total) break;
     }
     return [...found.values()];
   }

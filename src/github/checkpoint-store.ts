@@ -1,6 +1,7 @@
 import type { Checkpoint, Control } from '../rollout/model/checkpoint.js';
 import type { Claim } from '../rollout/model/claims.js';
 import { messageOf } from '../rollout/model/failure.js';
+import type { StoredFleet } from '../rollout/model/fleet.js';
 import type { CheckpointStore, StopRequest } from '../rollout/model/ports.js';
 import { withLaterEvents, type StoredRollout } from '../rollout/model/run.js';
 import type { StoredProgress } from '../rollout/model/stored-progress.js';
@@ -10,6 +11,7 @@ import { Checkpoints, KEPT } from './checkpoints.js';
 import { ClusterClaims } from './cluster-claims.js';
 import { isOldCommit } from './commits.js';
 import type { Connection } from './connect.js';
+import { readFleet } from './fleet.js';
 import { hasUnrecordedRun } from './lost-steps.js';
 import { livenessOf } from './run-monitor.js';
 import { workflowOf, type Run, type RunList } from './runs.js';
@@ -49,6 +51,10 @@ export class GitHubCheckpointStore implements CheckpointStore {
         commitIsOld: await isOldCommit(checkpoint, this.github),
       });
     });
+  }
+
+  readFleet(matches: (name: string) => boolean): Promise<StoredFleet> {
+    return readFleet(this.github, matches);
   }
 
   async claim(checkpoint: Checkpoint): Promise<boolean> {

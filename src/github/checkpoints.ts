@@ -6,6 +6,7 @@ import {
 } from '../rollout/model/checkpoint.js';
 import { isNewer, newestFirst, type ArtifactStore, type StoredArtifact } from './artifact-store.js';
 import type { Connection } from './connect.js';
+import { prefixOf } from './keys.js';
 import { isAlive } from './run-monitor.js';
 
 /** Older checkpoints are deleted, a few at a time, to keep the list to one page. */
@@ -30,7 +31,7 @@ export class Checkpoints {
   ) {}
 
   nameOf(kind: Kind): string {
-    return `rolling-upgrade-${this.github.key}-${kind}`;
+    return `${prefixOf(this.github.key)}-${kind}`;
   }
 
   list(kind: Kind, signal?: AbortSignal): Promise<StoredArtifact[]> {

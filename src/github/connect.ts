@@ -1,4 +1,3 @@
-import { hash } from 'node:crypto';
 import { Outage } from '../rollout/model/failure.js';
 import { closingTime, type Policy } from '../rollout/model/policy.js';
 import type { Environment } from '../rollout/model/ports.js';
@@ -8,15 +7,20 @@ import { parseToken } from '../rollout/model/token.js';
 import type { GitHubApi } from './api.js';
 import { checkRolloutIsPossible } from './context.js';
 import { readJobClock } from './job-clock.js';
+import { keyOf } from './keys.js';
 import { Runs } from './runs.js';
 import type { Artifacts } from './toolkit.js';
 import { readWorkflowFile } from './workflow-file.js';
 
 interface ConnectOptions {
   readonly command: Command;
+  /** The event chose the command. */
+  readonly isAuto: boolean;
   readonly policy: Policy;
   readonly rolloutName: string;
   readonly title: string;
+  /** The values of `rolloutName` that would be shown with a title. */
+  readonly namesTitled: (title: string) => string[];
   readonly jobId?: number;
   readonly env: Environment;
   readonly artifacts: Artifacts;
@@ -84,8 +88,10 @@ export async function connect(api: GitHubApi, options: ConnectOptions) {
     jobName: job?.name,
     file,
     token,
-    key: hash('sha256', `${rolloutName}\n${branch}`).slice(0, 16),
+    key: keyOf(rolloutName, branch),
     title: options.title,
+    namesTitled: options.namesTitled,
+    isAuto: options.isAuto,
     timeBudget: length,
     deadline,
     pollInterval: policy.pollInterval,

@@ -1,7 +1,7 @@
 import { Failure } from '../rollout/model/failure.js';
 import { describeReply, PERMISSIONS, type GitHubApi } from './api.js';
+import { findCommandInput } from './auto-command.js';
 import type { Connection } from './connect.js';
-import type { Context } from './context.js';
 import { workflowReply } from './replies.js';
 import { readWorkflowFile, type WorkflowFile } from './workflow-file.js';
 
@@ -18,13 +18,24 @@ export async function checkDispatch(github: Connection, signal: AbortSignal) {
   const file = github.file ?? (await readWorkflowFile(api, context.workflow, signal));
   const fault =
     (await findWorkflowFault(api, signal)) ??
-    findFileFault(file, context) ??
+    findFileFault(file, github) ??
     (await findPermissionFault(api, signal));
   if (!fault) return;
   throw new Failure(
     'preflight-failed',
     `The upgrade was not started, because ${context.workflow || 'this workflow'} could not dispatch itself to carry on. ${fault}\nOr set continue-by to schedule or manual.`,
   );
+}
+
+/**
+ * All but the token. A push or a schedule has no inputs to pass on, so under `command: auto` its
+ * follow-up would run the menu's default, which may be `plan`. With a token, `apply` only carries on.
+ */
+export function followUpInputs({ context, isAuto }: Connection, file: WorkflowFile | undefined) {
+  const menu = findCommandInput(file?.inputs ?? {});
+  if (!isAuto || !menu || context.event === 'workflow_dispatch') return context.inputs;
+  const options = file?.inputs[menu]?.options;
+  return { [menu]: options?.find((option) => option.toLowerCase() === 'apply') ?? 'apply' };
 }
 
 async function findWorkflowFault(api: GitHubApi, signal: AbortSignal) {
@@ -36,11 +47,16 @@ async function findWorkflowFault(api: GitHubApi, signal: AbortSignal) {
   return workflow.state === 'active' ? undefined : 'It is disabled. Enable it in the Actions tab.';
 }
 
-function findFileFault(file: WorkflowFile | undefined, context: Context): string | undefined {
+function findFileFault(file: WorkflowFile | undefined, github: Connection): string | undefined {
   if (!file) return `Its file could not be read. Add:\n${PERMISSIONS}`;
   if (!('rollout' in file.inputs)) return `Add this trigger and input:\n${TRIGGER}`;
   if (file.cancelsInProgress) {
     return 'With cancel-in-progress, each follow-up would cancel the run that starts it. Replace that line with:\n  queue: max';
+  }
+  const given = followUpInputs(github, file);
+  for (const [name, value] of Object.entries(given)) {
+    const isOffered = name in github.context.inputs || file.inputs[name]?.options?.includes(value);
+    if (isOffered === false) return `Add ${value} to the options of its input "${name}".`;
   }
   const [required] =
     Object.entries(file.inputs).find(
@@ -48,7 +64,7 @@ function findFileFault(file: WorkflowFile | undefined, context: Context): string
         name !== 'rollout' &&
         input?.required === true &&
         input.default === undefined &&
-        !context.inputs[name],
+        !given[name],
     ) ?? [];
   return (
     required &&

@@ -5,10 +5,11 @@ import { formatInput, formatToken, type Token } from '../rollout/model/token.js'
 import { describeReply, isUnclear, PERMISSIONS } from './api.js';
 import type { GitHubCheckpointStore } from './checkpoint-store.js';
 import type { Connection } from './connect.js';
-import { checkDispatch } from './dispatch-check.js';
+import { checkDispatch, followUpInputs } from './dispatch-check.js';
 import { RateLimited } from './rate-limit.js';
 import { dispatchReply } from './replies.js';
 import { findFollowUps, isUnfinished, type Run } from './runs.js';
+import { readWorkflowFile } from './workflow-file.js';
 
 const MAX_SENDS = 5;
 const LOOKS = 3;
@@ -67,10 +68,11 @@ export class GitHubDispatcher implements Dispatcher {
 
   private async dispatch(token: Token, earlier: readonly Run[]) {
     const { api, context, log } = this.github;
+    const inputs = { ...(await this.chooseInputs()), rollout: formatInput(token) };
     let asksForDetails = true;
     let trouble = '';
     for (let send = 1; send <= MAX_SENDS; send++) {
-      const reply = await this.sendOnce(token, asksForDetails);
+      const reply = await this.sendOnce(inputs, asksForDetails);
       trouble = reply instanceof NoAnswer ? reply.message : describeReply(reply);
 
       if (reply instanceof NoAnswer || isUnclear(reply)) {
@@ -92,12 +94,19 @@ export class GitHubDispatcher implements Dispatcher {
     throw this.notDispatched(trouble);
   }
 
-  private async sendOnce(token: Token, asksForDetails: boolean) {
+  private async chooseInputs() {
+    const { api, context, file, isAuto } = this.github;
+    if (file || !isAuto) return followUpInputs(this.github, file);
+    const readAgain = await readWorkflowFile(api, context.workflow).catch(() => undefined);
+    return followUpInputs(this.github, readAgain);
+  }
+
+  private async sendOnce(inputs: Record<string, string>, asksForDetails: boolean) {
     const { api, context } = this.github;
     const request = api.request(api.rest.actions.createWorkflowDispatch, {
       workflow_id: context.workflow,
       ref: context.ref,
-      inputs: { ...context.inputs, rollout: formatInput(token) },
+      inputs,
       return_run_details: asksForDetails || undefined,
     });
     return api.send(request).catch((error: unknown) => {

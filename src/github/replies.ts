@@ -6,6 +6,7 @@ const time = z.string().transform((text) => Date.parse(text));
 
 export const artifactReply = z.object({
   id: z.number(),
+  name: z.string(),
   size_in_bytes: z.number().default(0),
   expired: z.boolean().default(false),
   created_at: time.nullish(),
@@ -67,6 +68,8 @@ export const contentsReply = z.union([
 export const comparisonReply = z.object({ status: z.string() });
 
 export const commitsReply = z.array(z.object({ sha: z.string() }));
+
+export const statusesReply = z.object({ statuses: z.array(z.object({ context: z.string() })) });
 
 export const pullsReply = z.array(
   z.object({ number: z.number(), merged_at: z.string().nullish() }),

@@ -31,7 +31,7 @@ async function livenessOfFollowUp(
   mayDispatch: boolean,
   github: Connection,
 ) {
-  const { runs, token, owner: own } = github;
+  const { runs, token, file, owner: own } = github;
   const next = nextToken(checkpoint);
   if (token?.chain === next.chain && token.link >= next.link) {
     const earlier = own.attempt > 1 ? await runs.attempt(own.runId, own.attempt - 1) : null;
@@ -41,7 +41,9 @@ async function livenessOfFollowUp(
   const { runs: listed } = await runs.list({ workflow, since: runId, maxPages: MAX_PAGES });
   const followUps = findFollowUps(listed, next, runId).filter(({ id }) => id !== own.runId);
   if (followUps.some(isUnfinished) || mayDispatch) return 'followed';
-  const wasCancelled = (run: Run) => run.conclusion === 'cancelled' && !wasDisplaced(run, listed);
+  const keepsQueue = workflow === own.workflow && file?.displacesPending === false;
+  const wasCancelled = (run: Run) =>
+    run.conclusion === 'cancelled' && (keepsQueue || !wasDisplaced(run, listed));
   return followUps.some(wasCancelled) ? 'cancelled' : 'died';
 }
 

@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 import { formatToken, mentionsToken, type Token } from '../rollout/model/token.js';
 import { PAGE_SIZE, type GitHubApi } from './api.js';
+import { isUnreviewed } from './context.js';
 import { artifactsReply, jobReply, jobsReply, runReply, runsReply } from './replies.js';
 
 export type Run = z.infer<typeof runReply>;
@@ -107,7 +108,7 @@ export function findFollowUps(runs: readonly Run[], token: Token, afterRunId: nu
 /** Without `queue: max`, GitHub cancels a pending run the moment that a newer one arrives. */
 export function wasDisplaced(run: Run, runs: readonly Run[]): boolean {
   const MOMENT = 10_000;
-  return runs.some(({ id, created_at: arrival }) => {
-    return id > run.id && arrival <= run.updated_at && run.updated_at - arrival <= MOMENT;
-  });
+  // A preview waits in no rollout's queue.
+  const newer = runs.filter(({ id, event }) => id > run.id && !isUnreviewed(event));
+  return newer.some(({ created_at: at }) => at <= run.updated_at && run.updated_at - at <= MOMENT);
 }

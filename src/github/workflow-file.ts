@@ -7,7 +7,11 @@ import { contentsReply } from './replies.js';
 
 const DEFAULT_TIMEOUT_MINUTES = 360;
 
-const input = z.object({ required: z.unknown().optional(), default: z.unknown().optional() });
+const input = z.object({
+  required: z.unknown().optional(),
+  default: z.unknown().optional(),
+  options: z.array(z.coerce.string()).optional().catch(undefined),
+});
 const trigger = z.object({ inputs: z.record(z.string(), input.nullable()).nullish() });
 const concurrency = z
   .object({ queue: z.unknown().optional(), 'cancel-in-progress': z.unknown().optional() })
@@ -59,6 +63,7 @@ export async function readWorkflowFile(api: GitHubApi, workflow: string, signal?
   const isNeutral = (value: string) => ['', ...COMMANDS].includes(value.trim().toLowerCase());
   const chosen = Object.entries(given)
     .filter(([name, value]) => name !== 'rollout' && !isNeutral(value))
+    .filter(([name, value]) => name !== 'command' || value.trim().toLowerCase() !== 'auto')
     .sort();
   return {
     inputs,

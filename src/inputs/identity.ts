@@ -22,14 +22,22 @@ export function identify(values: Naming, env: Environment) {
   ];
   const identity = [path, workspace, ...finer];
   const words = [path, workspace, finer.flat().length > 0 && digest(finer).slice(0, 7)];
+  const name = values['rollout-name'] ?? words.filter(Boolean).join('/');
   return {
     path,
     backendConfig,
     identity,
     rolloutName: values['rollout-name'] ?? JSON.stringify(identity),
-    /** The name as people are shown it. */
-    title: (values['rollout-name'] ?? words.filter(Boolean).join('/')).slice(0, 200),
+    /** The name as people write it, and as they are shown it. */
+    name,
+    title: name.slice(0, 200),
   };
+}
+
+/** The values of `rolloutName` that have this title, but for those that end in a digest. */
+export function namesTitled(title: string): string[] {
+  const states = [[title, ''], /^(.+)\/([^/]+)$/.exec(title)?.slice(1) ?? []];
+  return [title, ...states.map((state) => JSON.stringify([...state, [], []]))];
 }
 
 export function digest(value: unknown): string {

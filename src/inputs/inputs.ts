@@ -1,11 +1,12 @@
-import { camelCase, isEqual, mapKeys, omitBy } from 'es-toolkit';
+import { attempt, camelCase, isEqual, mapKeys, omitBy } from 'es-toolkit';
 import { z } from 'zod';
 import type { Approval, Checkpoint } from '../rollout/model/checkpoint.js';
 import { Failure } from '../rollout/model/failure.js';
 import { approvedSettingsSchema, type Policy } from '../rollout/model/policy.js';
 import type { Environment } from '../rollout/model/ports.js';
+import type { Command } from '../rollout/model/run.js';
 import { digestOfInputs, recallApproval, toApproval, type ApprovalSource } from './approval.js';
-import { digest, identify } from './identity.js';
+import { digest, identify, namesTitled } from './identity.js';
 import { parsePools, refuseStandstill, toPoolPolicy } from './pools.js';
 import { inputSchema, type Values } from './schema.js';
 import { findSecrets } from './secrets.js';
@@ -34,26 +35,35 @@ export function readBasicInputs(env: Environment) {
   return { comment, githubToken, notifyUrl, rolloutName, title };
 }
 
-export function readCommand(env: Environment) {
-  return inputSchema.shape.command.catch('apply').parse(env.INPUT_COMMAND?.trim());
+/** The command under which a run is reported, even when its inputs are invalid. */
+export function readCommand(env: Environment, resolveAuto: () => Command): Command {
+  const given = inputSchema.shape.command.catch('apply').parse(env.INPUT_COMMAND?.trim());
+  return given === 'auto' ? (attempt(resolveAuto)[1] ?? 'apply') : given;
 }
 
-export function readInputs(env: Environment) {
+/** `resolveAuto` says what `command: auto` stands for, which depends on the CI system's event. */
+export function readInputs(env: Environment, resolveAuto: () => Command = () => 'apply') {
   const values = parse(env, inputSchema);
-  const { path, backendConfig, identity, rolloutName, title } = identify(values, env);
-  const { command, comment, 'github-token': githubToken, 'job-id': jobId } = values;
+  const { path, backendConfig, identity, rolloutName, name, title } = identify(values, env);
+  const isAuto = values.command === 'auto';
+  const command = values.command === 'auto' ? resolveAuto() : values.command;
+  const { comment, 'github-token': githubToken, 'job-id': jobId } = values;
   // The reusable workflow puts its own inputs there, since they are part of what is approved.
   const surroundings = env.ROLLOUT_SETTINGS ?? '';
   const policy = toPolicy(values);
   const given = { values, identity, surroundings };
   return {
     command,
+    isAuto,
     comment,
     githubToken,
     jobId,
     notifyUrl: values['notify-url'],
     rolloutName,
+    name,
     title,
+    namesTitled,
+    pattern: values['rollout-name']?.includes('*') ? values['rollout-name'] : undefined,
     approvalOf: (source: ApprovalSource) => toApproval(policy, source, githubToken, env),
     recallApproval: (stored: Checkpoint, own: Approval) => recallApproval(stored, own, given),
     settings: {

@@ -86,7 +86,7 @@ const list = lines.prefault('');
  * The digest of the inputs depends on the order of these keys.
  */
 export const inputSchema = z.object({
-  command: choice(COMMANDS).prefault('apply'),
+  command: choice([...COMMANDS, 'auto']).prefault('apply'),
   path: z.string().prefault('.'),
   workspace: text,
   variables: text,

@@ -14,13 +14,15 @@ export function roughly(milliseconds: number): string {
   return duration(Math.max(1, Math.round(milliseconds / grain)) * grain);
 }
 
-function countsOf({ workers }: Outcome): string {
+function countsOf({ workers, fleet }: Outcome): string {
   const { total = 0, remaining = 0 } = workers ?? {};
-  return total > 0 ? `${total - remaining} of ${total} workers are done.` : '';
+  return total > 0 && !fleet ? `${total - remaining} of ${total} workers are done.` : '';
 }
 
 /** What was left out, the most serious first. */
-export function omissionsOf({ omissions: left }: Outcome): string[] {
+export function omissionsOf({ omissions: left, fleet = [] }: Outcome): string[] {
+  const partial = fleet.filter((one) => one.status === 'complete' && omissionsOf(one).length > 0);
+  if (partial.length > 0) return [`something left out of ${count(partial.length, 'rollout')}`];
   if (!left) return [];
   const { missingWorkers = 0, soakingMasters = 0, grownPools = 0, heldNodes = 0 } = left;
   const { unreachedClusters = 0, laggingNodes = {} } = left;

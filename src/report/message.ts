@@ -1,4 +1,5 @@
 import type { Outcome } from '../rollout/model/outcome.js';
+import { failuresOfFleet } from './fleet.js';
 import { headline } from './lines.js';
 import { verdictOf } from './readiness.js';
 import { describeRemovals } from './removals.js';
@@ -11,7 +12,7 @@ export function gistOfPreview(outcome: Outcome): string[] {
 
 /** How a run ended, as plain text. */
 export function toMessage(outcome: Outcome): string {
-  return [headline(outcome), ...gistOfPreview(outcome)].join('\n');
+  return [headline(outcome), ...gistOfPreview(outcome), ...failuresOfFleet(outcome)].join('\n');
 }
 
 /** For text that has lost its secrets: one that is cut would no longer be recognised. */

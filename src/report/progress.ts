@@ -36,8 +36,9 @@ function needOf({ status, isScheduled }: Outcome): string | undefined {
 }
 
 function progressBar(outcome: Outcome, now: number, page: Markdown): Block[] {
-  const { workers } = outcome;
-  if (!workers?.total) return [];
+  const { workers, fleet } = outcome;
+  // A fleet's sum lacks the rollouts that have not counted their workers yet.
+  if (!workers?.total || fleet) return [];
   const done = workers.total - workers.remaining;
   // Rounded down, so that only a finished roll shows a full bar.
   const filled = Math.floor((BAR_WIDTH * done) / workers.total);

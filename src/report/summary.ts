@@ -1,4 +1,5 @@
 import type { Outcome, Status } from '../rollout/model/outcome.js';
+import { fleetTable } from './fleet.js';
 import { clockTime, needOfPerson, omissionsOf, stateOf, withOmissions } from './lines.js';
 import { Markdown, separated, type Block, type Inline } from './markdown.js';
 import { planDiff, toDiff } from './plan-diff.js';
@@ -83,6 +84,7 @@ function opening(report: Report, page: Markdown): Block[] {
     ...(report.isPreview ? removalsSection(report, page) : []),
     ...(verdict ? [page.paragraph(page.strong(verdict))] : []),
     ...(isPreview ? previewOpening(report, page) : progressOpening(report, report.now, page)),
+    ...fleetTable(report.fleet ?? [], report.runsUrl, iconOf, page),
     ...links(report, page),
   ];
 }
@@ -93,7 +95,7 @@ function titleOf(report: Report): string {
   return report.isPreview && report.problem ? `preview ${stateOf(report)}` : stateOf(report);
 }
 
-function iconOf(report: Report): string {
+function iconOf(report: Outcome): string {
   if (isBlocked(report)) return '⛔';
   const hasOmissions = report.status === 'complete' && omissionsOf(report).length > 0;
   return hasOmissions || needOfPerson(report) ? '⚠️' : ICONS[report.status];

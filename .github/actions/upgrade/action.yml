@@ -7,7 +7,7 @@ branding:
 
 inputs:
   command:
-    description: '`plan`, `apply`, `workers`, `continue`, `status`, `pause`, `resume` or `abandon`.'
+    description: '`plan`, `apply`, `workers`, `continue`, `status`, `pause`, `resume` or `abandon`. `auto` is `plan` on a pull request, `continue` on a schedule, `apply` on a push, and on a dispatch its `command` input, or else `apply`.'
     default: apply
   path:
     description: The Terraform root module, relative to the workspace.
@@ -114,7 +114,7 @@ inputs:
     description: How many runs may work on one rollout.
     default: '100'
   rollout-name:
-    description: Identifies the rollout on its branch. Without it, a name is made from `path`, the workspace, `backend-config` and `clusters`.
+    description: Identifies the rollout on its branch. Without it, a name is made from `path`, the workspace, `backend-config` and `clusters`. With a `*`, `status` lists every rollout that matches, and is `complete` only when all are, for this run's commit.
   poll-interval:
     description: How often the cluster is read.
     default: 15s

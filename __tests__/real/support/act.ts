@@ -1,15 +1,16 @@
-import { cpSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { actExecutor, Scheduler } from '../../sim/runner/index.js';
 import { bareClone } from '../../support/bare-clone.js';
 import { PROJECT } from '../../support/live-world.js';
+import { ROOT_MODULES, SHIPPED, workflowText } from '../../support/shipped-workflow.js';
 import { QUICK, standInWorld } from '../../support/stand-in-world.js';
 import { pathWith } from './path.js';
 import { fixed } from './ibm-rollout.js';
 
-const read = (path) => parse(readFileSync(join(PROJECT, path), 'utf8'));
+const read = (path) => parse(workflowText(path));
 
 const REPOSITORY = 'OWNER/terraform-rolling-upgrade';
 
@@ -24,7 +25,8 @@ function withoutDownloads(workflow) {
         return { ...step, uses: `${REPOSITORY}${step.uses.slice(1)}@v1` };
       // The caller's token cannot read a private repository but its own.
       if (step.with?.repository) return { run: 'exit 1' };
-      if (step.uses?.startsWith('actions/checkout')) return { run: 'mkdir -p infra' };
+      if (step.uses?.startsWith('actions/checkout'))
+        return { run: `mkdir -p ${ROOT_MODULES.join(' ')}` };
       if (step.uses?.startsWith('aws-actions/')) {
         const { 'role-to-assume': role, 'aws-region': region } = step.with;
         return { if: step.if, run: `echo "Signed in as ${role} in ${region}"` };
@@ -35,9 +37,19 @@ function withoutDownloads(workflow) {
   return workflow;
 }
 
-/** Runs an example as it is shipped, but for its timing. The runner itself sets `ofRunner`. */
+const SHOW_OUTPUTS = {
+  needs: 'upgrade',
+  'runs-on': 'ubuntu-latest',
+  steps: [
+    {
+      run: 'echo "Outputs: ${{ needs.upgrade.outputs.status }} ${{ needs.upgrade.outputs.step }}"',
+    },
+  ],
+};
+
+/** Runs a workflow as it is shipped, but for its timing. The runner itself sets `ofRunner`. */
 export async function runExample(
-  file,
+  path,
   { env = '', secrets = {}, inputs = {}, vars = {}, ofRunner = {} } = {},
 ) {
   const world = await standInWorld({ timing: { master: fixed(8), provision: fixed(6) } });
@@ -48,36 +60,25 @@ export async function runExample(
   const reusable = withoutDownloads(read('.github/workflows/upgrade.yml'));
   writeFileSync(join(action, '.github/workflows/upgrade.yml'), stringify(reusable));
 
-  const workflow = withoutDownloads(read(`examples/${file}`));
-  const [job] = Object.values(workflow.jobs);
-  const caller = job.steps?.find((step) => step.with?.path) ?? job;
-  Object.assign(caller.with, QUICK, { 'time-budget': '15s' }, inputs);
+  const workflow = withoutDownloads(read(path));
   const { IC_API_KEY, ...endpoints } = cloud.env(origin);
-  if (caller === job) {
-    const lines = Object.entries(endpoints).map((pair) => ` ${pair.join(' = ')}\r\n`);
+  const lines = Object.entries(endpoints).map((pair) => ` ${pair.join(' = ')}\r\n`);
+  const jobs = Object.values(workflow.jobs);
+  for (const job of jobs) {
+    const caller = job.steps?.find((step) => step.uses?.startsWith(REPOSITORY)) ?? job;
+    Object.assign(caller.with, { ...QUICK, ...caller.with, 'time-budget': '15s', ...inputs });
+    if (caller !== job) continue;
     job.with.env = lines.join('') + env;
     for (const name of Object.keys(secrets)) job.secrets[name] = `\${{ secrets.${name} }}`;
-    workflow.jobs.later = {
-      needs: 'upgrade',
-      'runs-on': 'ubuntu-latest',
-      steps: [
-        {
-          run: 'echo "Outputs: ${{ needs.upgrade.outputs.status }} ${{ needs.upgrade.outputs.step }}"',
-        },
-      ],
-    };
   }
-  delete workflow.concurrency;
-  github.addWorkflow({
-    file,
-    yaml: stringify({ ...workflow, concurrency: { group: 'g', queue: 'max' } }),
-  });
+  if (workflow.jobs.upgrade?.uses) workflow.jobs.later = SHOW_OUTPUTS;
+  github.addWorkflow({ file: SHIPPED, yaml: stringify(workflow) });
 
   const executor = actExecutor({
     origin,
     path: `${world.bin}:${pathWith('act', 'node')}:/usr/bin:/bin`,
     localRepositories: { [`${REPOSITORY}@v1`]: action },
-    env: { ...(caller !== job && endpoints), ...ofRunner },
+    env: { ...(jobs.every((job) => job.steps) && endpoints), ...ofRunner },
     vars,
     secrets: { IC_API_KEY, ...secrets },
   });

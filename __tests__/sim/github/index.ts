@@ -80,8 +80,8 @@ export class GitHub {
   updatePull(pull, file) {
     const { branch } = pull;
     this.repository.commit({ branch });
-    const run = this.#start({ workflow: this.#existing(file), event: 'pull_request', branch });
-    return Object.assign(run, { pull: pull.number });
+    const workflow = this.#existing(file);
+    return this.#start({ workflow, event: 'pull_request', branch, pull: pull.number });
   }
 
   merge(pull) {

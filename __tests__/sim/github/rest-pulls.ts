@@ -1,4 +1,4 @@
-import { json, notFound, problem, route, timestamp } from './http.js';
+import { json, notFound, paged, problem, route, timestamp } from './http.js';
 
 const invalid = (message) =>
   problem(422, 'Validation Failed', { errors: [{ code: 'custom', message }] });
@@ -66,7 +66,15 @@ async function postStatus({ github, request, params: { sha } }) {
   return json(status, 201);
 }
 
+/** The newest of each context: https://docs.github.com/rest/commits/statuses#get-the-combined-status-for-a-specific-reference */
+function combineStatuses({ github, url, params }) {
+  const ofCommit = github.statuses.filter(({ sha }) => sha === params.sha);
+  const newest = new Map(ofCommit.map((status) => [status.context, status]));
+  return paged(url, 'statuses', [...newest.values()], ({ context, state }) => ({ context, state }));
+}
+
 export const pullRoutes = [
+  route('GET /commits/:sha/status', 'statuses:read', combineStatuses),
   route('GET /commits/:sha/pulls', 'pull-requests:read', listPulls),
   route('GET /issues/:number/comments', 'pull-requests:read', listComments),
   route('POST /issues/:number/comments', 'pull-requests:write', postComment),

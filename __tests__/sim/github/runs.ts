@@ -18,14 +18,14 @@ export class RunQueue {
   }
 
   /** Records a run without starting it. */
-  create({ workflow, event, branch, sha, inputs = {}, actor, fork = false }) {
+  create({ workflow, event, branch, sha, inputs = {}, actor, fork = false, pull }) {
     const { clock, repository } = this.#github;
     const commit = repository.resolve(sha ?? branch) ?? repository.resolve(repository.head());
     const definition = workflow.at(commit);
     const run = {
       id: 9001 + this.runs.length,
       number: this.runs.filter((other) => other.workflow === workflow).length + 1,
-      ...{ workflow, definition, event, branch, sha: commit.sha, inputs, actor, fork },
+      ...{ workflow, definition, event, branch, sha: commit.sha, inputs, actor, fork, pull },
       triggeringActor: actor,
       attempt: 1,
       createdAt: clock.now(),
@@ -115,7 +115,7 @@ export class RunQueue {
 export const jobsOfAttempt = (run, attempt = run.attempt) =>
   run.jobs.filter((job) => job.attempt === attempt || job.carriedInto?.includes(attempt));
 
-function contextOf({ id, definition, event, branch, sha, inputs, actor }) {
+export function contextOf({ id, definition, event, branch, sha, inputs, actor, pull }) {
   const typed = Object.entries(inputs).map(([name, value]) => [
     name,
     definition.inputs[name]?.type === 'boolean' ? value === 'true' : value,
@@ -124,7 +124,12 @@ function contextOf({ id, definition, event, branch, sha, inputs, actor }) {
     inputs: Object.fromEntries(typed),
     github: {
       ...{ sha, actor, run_id: id, workflow: definition.name },
-      ...{ ref: `refs/heads/${branch}`, ref_name: branch, event_name: event, event: { inputs } },
+      ...{
+        ref: `refs/heads/${branch}`,
+        ref_name: branch,
+        event_name: event,
+        event: { inputs, number: pull },
+      },
     },
   };
 }

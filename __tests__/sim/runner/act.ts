@@ -1,7 +1,8 @@
+import { randomUUID } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { networkInterfaces } from 'node:os';
 import { join } from 'node:path';
-import { launch } from './children.js';
+import { killOrphans, launch } from './children.js';
 import { runVariables } from './environment.js';
 
 /**
@@ -22,6 +23,13 @@ export function actExecutor({
   requireLoopbackOnly();
 
   function open({ github, job, disk, transcript }) {
+    const trackingId = randomUUID();
+    /** The runner vanishes, with all that it runs. */
+    job.crash = () => {
+      job.crashed = true;
+      killOrphans(trackingId);
+    };
+
     function start(phase) {
       if (phase !== 'main') return undefined;
       const { run } = job;
@@ -40,7 +48,12 @@ export function actExecutor({
       ];
       return launch('act', args, {
         cwd: disk.workspace,
-        env: { PATH: path, HOME: disk.home, ACT_DISABLE_VERSION_CHECK: '1' },
+        env: {
+          PATH: path,
+          HOME: disk.home,
+          ACT_DISABLE_VERSION_CHECK: '1',
+          RUNNER_TRACKING_ID: trackingId,
+        },
         onLine: (line) => {
           transcript.note(line);
           onLine?.(line, job);

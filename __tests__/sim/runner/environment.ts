@@ -71,6 +71,7 @@ export function eventPayload({ repository }, run) {
       inputs: Object.keys(run.inputs).length > 0 ? run.inputs : null,
     },
     pull_request: {
+      number: run.pull,
       pull_request: {
         number: run.pull,
         head: { repo: { full_name: run.fork ? `fork/${repository.name}` : repository.fullName } },

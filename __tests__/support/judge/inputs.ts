@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import parseDuration from 'parse-duration';
 import { parse } from 'yaml';
+import { commandOf } from '../workflow.js';
 
 const read = new WeakMap();
 
@@ -15,10 +16,14 @@ function readInputs({ run, attempt }, env) {
   const token = /(\d+\.\d+)-(\d+)-/.exec(run.inputs.rollout ?? '');
   const path = posix.normalize(`${input('path')}/`);
   const state = [path, input('workspace') || env.TF_WORKSPACE, input('clusters')];
+  const given = input('command').toLowerCase();
   let pools;
   return {
     input,
-    command: input('command').toLowerCase(),
+    command:
+      given === 'auto'
+        ? commandOf({ eventName: run.event, inputs: run.inputs }).trim().toLowerCase()
+        : given,
     hasToken: token !== null,
     chain: token?.[1] ?? `${run.id}.${attempt}`,
     link: Number(token?.[2] ?? 1),

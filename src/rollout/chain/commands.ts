@@ -1,55 +1,23 @@
 import { hasEnded } from '../model/checkpoint.js';
 import { joinEvents } from '../model/history.js';
-import { figuresOf, type Outcome, type Status } from '../model/outcome.js';
+import { figuresOf, type Outcome } from '../model/outcome.js';
 import type { Job } from '../model/ports.js';
-import { isPaused, type StoredRollout } from '../model/run.js';
+import { isPaused } from '../model/run.js';
 import { rollback } from '../strategies/index.js';
-import { admit, NOTHING_OPEN } from './admission.js';
+import { NOTHING_OPEN } from './admission.js';
 import { requestOf } from './events.js';
+import { fleetStatus } from './fleet-status.js';
 import { preview } from './preview.js';
+import { status } from './status.js';
 import { work } from './work.js';
 
-const NOTHING_AT_WORK =
-  'The last run died, or its follow-up did, so nothing is working on the rollout.';
-
 export async function runCommand(job: Job): Promise<Outcome> {
-  const { command } = job.identity;
+  const { command, pattern } = job.identity;
   if (command === 'plan') return preview(job);
-  if (command === 'status') return status(job);
+  if (command === 'status') return pattern ? fleetStatus(pattern, job) : status(job);
   if (command === 'pause') return pause(job);
   if (command === 'abandon') return abandon(job);
   return work(job);
-}
-
-async function status({ identity, ports: { store } }: Job): Promise<Outcome> {
-  const stored = await store.read();
-  const { checkpoint } = stored;
-  const admission = admit({ ...identity, command: 'apply' }, stored);
-  const leaves = 'status' in admission;
-  const onlyContinues =
-    checkpoint?.settings.all === identity.settings.all &&
-    (leaves || checkpoint.chain === identity.token?.chain);
-  const current = statusOf(stored);
-  const problem = current === 'failed' ? checkpoint?.problem : undefined;
-  const hasDied = current === 'waiting' && stored.liveness === 'died';
-  return {
-    ...figuresOf(checkpoint),
-    status: current,
-    problem,
-    why: problem?.message ?? (hasDied ? NOTHING_AT_WORK : `The rollout is ${current}.`),
-    approved:
-      identity.token !== undefined &&
-      (onlyContinues || (leaves && admission.status === 'superseded')),
-  };
-}
-
-function statusOf(stored: StoredRollout): Status {
-  if (isPaused(stored)) return 'paused';
-  if (!stored.checkpoint) return 'idle';
-  if (stored.liveness === 'died') return 'waiting';
-  const { status, progress } = stored.checkpoint;
-  if (status === 'waiting' && progress.rolls.some(({ pausedIn }) => pausedIn)) return 'paused';
-  return status === 'running' ? 'in-progress' : status;
 }
 
 async function pause({ identity, ports: { store, log, clock } }: Job): Promise<Outcome> {

@@ -24,6 +24,7 @@ export function openingCheckpoint(opening: Opening, approval: Approval, now: num
   return {
     format: FORMAT,
     rollout: adopted?.rollout ?? `${identity.owner.runId}.${identity.owner.attempt}`,
+    name: identity.name,
     status: 'running',
     signalled: false,
     scope,

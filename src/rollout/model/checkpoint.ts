@@ -73,6 +73,8 @@ const checkpointSchema = z.object({
   format: z.literal(FORMAT),
   /** The id and attempt of the run that started the rollout. */
   rollout: z.string(),
+  /** What a pattern is matched against. Absent from the checkpoints of the first release. */
+  name: z.string().optional(),
   /** `running` is the open marker: a step that never closes leaves it behind. */
   status: z.enum([
     'running',

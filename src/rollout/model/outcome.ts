@@ -1,5 +1,6 @@
 import { hasEnded, type Checkpoint } from './checkpoint.js';
 import { toProblem, type Problem } from './failure.js';
+import type { FleetRecord } from './fleet.js';
 import { endsWithPause } from './history.js';
 import type { Review, Values, Verdict } from './plan.js';
 import type { RunIdentity } from './run.js';
@@ -49,6 +50,14 @@ export interface Outcome {
   readonly isRepeat?: boolean;
   /** The workflow has a schedule, which may carry on a rollout that is waiting. */
   readonly isScheduled?: boolean;
+  /** The rollouts that a pattern stands for, those that need a person first. */
+  readonly fleet?: readonly FleetMember[];
+}
+
+export interface FleetMember extends Outcome, Pick<FleetRecord, 'name' | 'storedAs'> {
+  /** Which run saved its newest checkpoint, and when. */
+  readonly runId?: number;
+  readonly savedAt?: number;
 }
 
 export function failedWith(problem: Problem) {

@@ -2,6 +2,7 @@ import type { Checkpoint, Control } from './checkpoint.js';
 import type { Claim } from './claims.js';
 import type { ClusterRef, Worker } from './cluster.js';
 import type { Problem } from './failure.js';
+import type { StoredFleet } from './fleet.js';
 import type { KubeApi } from './kubernetes.js';
 import type { Outcome } from './outcome.js';
 import type { Change, Plan, Resource, StateSnapshot } from './plan.js';
@@ -127,6 +128,7 @@ export type StopRequest = 'pause' | 'abandon' | 'make-way' | 'take-over';
 /** Where the CI system keeps a rollout between its steps. */
 export interface CheckpointStore {
   read(): Promise<StoredRollout>;
+  readFleet(matches: (name: string) => boolean): Promise<StoredFleet>;
   /** The request that `findStopRequest` last found. */
   readonly lastControl?: Control;
   /** Whether a step may have run since this checkpoint and left no record. */

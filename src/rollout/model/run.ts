@@ -23,6 +23,10 @@ export type Command = (typeof COMMANDS)[number];
 
 export interface RunIdentity {
   readonly command: Command;
+  /** The rollout's name as people are shown it. */
+  readonly name: string;
+  /** A `rollout-name` with a `*`. Only `status` takes it for more than a name. */
+  readonly pattern?: string;
   readonly owner: Owner;
   readonly sha: string;
   /** Who started the run, and the name of the event that did. */
