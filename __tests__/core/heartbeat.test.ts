@@ -85,9 +85,9 @@ test.each([
     /^Terraform: applying rke_cluster.c, for 7m/,
   ],
   [
-    'a plan or its check',
-    { running: [{ kind: 'plan' }], inputs: { 'before-apply': 'check' } },
-    /includes any run of before-apply/,
+    "a plan's check",
+    { running: [{ kind: 'check-plan' }] },
+    /^The plan: being checked by before-apply, for 7m/,
   ],
   ['a plan', { running: [{ kind: 'plan' }] }, /^Terraform: planning, for 7m/],
   [

@@ -193,7 +193,7 @@ describe('once the record of an open wave has expired', () => {
     return setting;
   }
 
-  test('abandon says that a pool may still be grown', async () => {
+  test('abandon says that a pool may still have extra workers', async () => {
     const { world } = await grownAndForgotten();
     const [job] = await world.byHand('abandon');
     expect([job.outputs.status, resizesOf(world)]).toEqual(['idle', ['default 2']]);

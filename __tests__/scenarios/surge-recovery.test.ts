@@ -31,7 +31,7 @@ function expectKept(world, cluster, name, perZone) {
   expect(warningsIn(world.jobs)).toMatch(
     new RegExp(`Pool ${name} of demo has ${perZone} .*(extra workers|added those workers)`),
   );
-  expect(world.jobs.at(-1).log).toMatch(/Status: complete, with .*may still be grown/);
+  expect(world.jobs.at(-1).log).toMatch(/Status: complete, with .*may still have extra workers/);
   expect(cluster.pool(name).perZone).toBe(perZone);
   expect([cluster.outdated(), cluster.promises.undrained]).toEqual([[], []]);
 }

@@ -34,7 +34,7 @@ export function omissionsOf({ omissions: left, fleet = [] }: Outcome): string[] 
     left.isTargeted === true && 'only targets planned',
     unreachedClusters > 0 && `${count(unreachedClusters, 'cluster')} left to Terraform`,
     missingWorkers > 0 && `${count(missingWorkers, 'worker')} missing`,
-    grownPools > 0 && `${count(grownPools, 'pool')} that may still be grown`,
+    grownPools > 0 && `${count(grownPools, 'pool')} that may still have extra workers`,
     soakingMasters > 0 && `${count(soakingMasters, 'master')} emulating an older minor`,
     ...Object.entries(laggingNodes).map(
       ([kind, nodes]) => `${count(nodes, `${kind} node`)} on an older minor`,

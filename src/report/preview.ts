@@ -1,3 +1,4 @@
+import { shorten } from '../rollout/model/names.js';
 import type { Outcome } from '../rollout/model/outcome.js';
 import type { ClusterSummary, Forecast } from '../rollout/model/summary.js';
 import { count, listOf, sum } from '../rollout/model/text.js';
@@ -101,11 +102,6 @@ function order({ stages }: Forecast, page: Markdown): Block[] {
   if (stages.length > OPEN_STAGES)
     return page.folded(`The order, in ${stages.length} stages`, table);
   return page.section(4, 'The order', table);
-}
-
-/** The ids of one cluster's workers differ only at the end. */
-function shorten(id: string): string {
-  return id.length > 30 ? `…${id.split('-').slice(-2).join('-')}` : id;
 }
 
 function fasterWays({ forecast, fasterWays: ways }: ClusterSummary, page: Markdown): Block[] {

@@ -30,7 +30,7 @@ export function startProgressUpdates(checkpoint: Checkpoint, notices: Notices, j
 
   return (state: State, report: StepReport) => {
     const { now, progress } = state;
-    const { firstPlan, sawChanges, waitingFor } = report;
+    const { firstPlan, sawChanges, presentWait } = report;
     if (!sawChanges || (!firstPlan && !knowsGoal(progress))) return;
     const needsPerson = scopesOf(state).some((one) => strategyOf(one).findNeedOfPerson?.(one));
     const notice = state.stopRequest
@@ -44,7 +44,7 @@ export function startProgressUpdates(checkpoint: Checkpoint, notices: Notices, j
       ...known,
       notice,
       ...measure(state, report, now),
-      why: waitingFor ? `It is waiting for ${waitingFor}.` : 'A run is at work.',
+      why: presentWait ? `It is waiting for ${presentWait}.` : 'A run is at work.',
       changes: true,
       plan: firstPlan,
       runs: runsUntil(now, checkpoint),

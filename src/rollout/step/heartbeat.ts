@@ -57,20 +57,21 @@ function describeProgress(scopes: readonly ClusterScope[], state: State): string
 function activityOf(
   effect: Effect,
   since: number | undefined,
-  { now, policy }: State,
+  { now }: State,
 ): Activity | undefined {
   if (since === undefined || since === now) return undefined;
-  const cause = policy.hooks['before-apply'] && 'That includes any run of before-apply.';
   switch (effect.kind) {
     case 'discover':
       return { subject: 'Terraform', stage: 'reading the state', since };
     case 'plan':
-      return { subject: 'Terraform', stage: 'planning', since, cause };
+      return { subject: 'Terraform', stage: 'planning', since };
+    case 'check-plan':
+      return { subject: 'The plan', stage: 'being checked by before-apply', since };
     case 'apply': {
       const addresses = effect.verdict.apply.map(({ address }) => address);
       const stage =
         addresses.length > 0 ? `applying ${listOf(addresses, 3)}` : 'updating the state';
-      return { subject: 'Terraform', stage, since, cause };
+      return { subject: 'Terraform', stage, since };
     }
     case 'master-hook':
       return { subject: `Cluster ${effect.cluster.name}`, stage: `running ${effect.name}`, since };

@@ -20,7 +20,9 @@ export class StepReport {
   /** The step's first plan, and what became of it. */
   firstPlan?: { readonly review: Review; readonly verdict: Verdict };
   sawChanges = false;
-  waitingFor?: string;
+  /** What the last turn waited for, if it did. */
+  presentWait?: string;
+  private waitingFor?: string;
   private unjudged?: Review;
   private waitingSince = 0;
   private beatAt?: number;
@@ -60,6 +62,7 @@ export class StepReport {
   endTurn(state: State, { waitFor, events = [], effects = [] }: Decision): void {
     const { now, progress, running } = state;
     for (const effect of running) if (!this.starts.has(effect)) this.starts.set(effect, now);
+    this.presentWait = waitFor;
     const isNew = waitFor !== undefined && waitFor !== this.waitingFor;
     if (isNew) [this.waitingFor, this.waitingSince] = [waitFor, now];
     // While workers or pools are under way, the wait changes with every stage of each.

@@ -58,8 +58,10 @@ export function findWorkerFailure(scope: NodesScope): Problem | undefined {
   const isSurging = roll.surges.length > 0;
   const spent = Object.keys(roll.blocked).filter((id) => drainTriesOf(id, scope) >= DRAIN_TRIES);
   const awaited = spent.length === 0 ? [] : isSurging ? view.units : unitsDue(scope);
-  const blocked = awaited.flatMap(({ id }) =>
-    spent.includes(id) ? `${id}: ${roll.blocked[id]?.why ?? ''}` : [],
+  const blocked = awaited.flatMap(({ id, node = id }) =>
+    spent.includes(id)
+      ? `${id}${node === id ? '' : ` (node ${node})`}: ${roll.blocked[id]?.why ?? ''}`
+      : [],
   );
   if (blocked.length === 0 && !roll.upgrades.some(({ failure }) => failure)) return undefined;
   // No pool shrinks while a new worker is bad or an old one is not empty, so a wave tolerates neither.
