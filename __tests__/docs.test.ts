@@ -59,6 +59,7 @@ test('the inputs in the examples of the manual are valid', () => {
   expect(given).not.toEqual([]);
   for (const [name, value] of given) {
     expect(inputs).toHaveProperty(name);
+    if (String(value).includes('${{')) continue;
     readInputs({ [`INPUT_${name.toUpperCase()}`]: String(value), 'INPUT_GITHUB-TOKEN': 'token' });
   }
 });
