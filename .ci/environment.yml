@@ -4,6 +4,7 @@ channels: [conda-forge]
 dependencies:
   - terraform=1.15.5
   - opentofu=1.11.5
+  - terragrunt=1.0.6
   - terraform-provider-aws=6.46.0
   - terraform-provider-azurerm=4.74.0
   - terraform-provider-google=7.33.0

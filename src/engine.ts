@@ -62,7 +62,8 @@ export async function runEngine(
   connect: (expiry: Expiry | undefined) => Promise<CiSystem>,
 ): Promise<Outcome> {
   const { policy } = inputs;
-  const directory = resolve(runtime.workspace, inputs.terraform.path);
+  // Terragrunt moves it, and providers read relative paths from there.
+  let directory = resolve(runtime.workspace, inputs.terraform.path);
   const providerFacts = [RKE_PROVIDER];
   const tempFolderPrefixes = providerFacts.map((provider) => provider.tempFolderPrefix);
   const cleanup = new PostStepCleanup({ directory, tempFolderPrefixes }, runtime.notesFile);
@@ -73,13 +74,25 @@ export async function runEngine(
     ...context,
     directory,
     providerFacts,
+    onDirectory: (moved) => cleanup.note({ directory: (directory = moved) }),
     onProcess: (process) => cleanup.note({ process }),
   });
   const platforms = [
-    new IbmPlatform({ ...context, directory }),
+    new IbmPlatform({
+      ...context,
+      get directory() {
+        return directory;
+      },
+    }),
     new GkePlatform(context),
     new EksPlatform(context),
-    new AksPlatform({ ...context, directory, run: (line, end) => runBounded(line, context, end) }),
+    new AksPlatform({
+      ...context,
+      get directory() {
+        return directory;
+      },
+      run: (line, end) => runBounded(line, context, end),
+    }),
     new RkePlatform(terraform),
   ];
   const socketParent =

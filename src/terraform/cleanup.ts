@@ -23,6 +23,7 @@ const liveProcess = knownProcess.extend({
 });
 
 export const notesSchema = z.object({
+  /** Where Terraform works. */
   directory: z.string(),
   /** Of the folders that providers leave in `directory`. */
   tempFolderPrefixes: z.array(z.string()),

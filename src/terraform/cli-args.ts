@@ -11,7 +11,7 @@ interface Flag {
   readonly name: string;
   /** As it was written, quotes included, for Terraform to split again. */
   readonly text: string;
-  /** The environment variable that gave it. */
+  /** The environment variable or block that gave it. */
   readonly source: string;
 }
 
@@ -58,13 +58,23 @@ export class CliArgs {
   private readonly general: readonly Flag[];
   /** What a plain `plan` or `apply` would get, with the flag that wins last. */
   private readonly operation: readonly Flag[];
+  private readonly extra: readonly Flag[];
 
-  constructor(private readonly env: Environment) {
+  /** `added` holds Terragrunt's flags for one command, which win over the others. */
+  constructor(
+    private readonly env: Environment,
+    private readonly added?: { readonly command: Command; readonly flags: readonly string[] },
+  ) {
     this.general = this.read();
-    this.operation = [...this.read('plan'), ...this.read('apply'), ...this.general];
+    this.extra = (added?.flags ?? []).map((flag) => ({
+      name: /\w[\w-]*/.exec(flag)?.[0] ?? '',
+      text: `'${flag.replaceAll("'", "'\\''")}'`,
+      source: 'extra_arguments',
+    }));
+    this.operation = [...this.read('plan'), ...this.read('apply'), ...this.general, ...this.extra];
     const mode = this.operation.find((flag) => MODES.includes(flag.name) && !isOff(flag));
     if (mode) {
-      const message = `${mode.source} holds -${mode.name}, and a plan in that mode upgrades nothing. Remove the flag from this step's environment.`;
+      const message = `${mode.source} holds -${mode.name}, and a plan in that mode upgrades nothing. Remove the flag.`;
       throw new Failure('invalid-input', message);
     }
   }
@@ -103,6 +113,7 @@ export class CliArgs {
       ...this.operation.filter(isShared),
       ...own.filter((flag) => !(command === 'plan' || command === 'apply') || !isShared(flag)),
       ...this.general.filter((flag) => !isShared(flag) && isFor(command, flag.name)),
+      ...this.extra.filter((flag) => !isShared(flag) && command === this.added?.command),
     ].filter(
       ({ name }) =>
         !PRESENTATION.test(name) &&

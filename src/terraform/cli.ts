@@ -31,6 +31,8 @@ export interface TerraformContext extends ProgramContext {
   readonly log: Log;
   readonly directory: string;
   readonly providerFacts: readonly ProviderFacts[];
+  /** Terragrunt has Terraform work in another folder than `directory`. */
+  onDirectory?(directory: string): void;
   onProcess(process: LiveProcess | undefined): void;
 }
 

@@ -3,6 +3,7 @@ import { CredentialsRefused, Failure, Interrupted } from '../rollout/model/failu
 import type { Log, SourceLocation } from '../rollout/model/ports.js';
 import type { Exit } from './cli.js';
 import { diagnosticsOf, errorsOf, parseTextErrors, type Diagnostic } from './diagnostics.js';
+import type { Launcher } from './launcher.js';
 
 /** The words of Google's, IBM's and Azure's providers, and of the s3 and http backends. */
 const REFUSES_CREDENTIALS =
@@ -22,6 +23,7 @@ export class DiagnosticReporter {
     private readonly inputs: { readonly path: string; readonly workspace?: string },
     private readonly variablesFile: string | undefined,
     private readonly log: Log,
+    private readonly launcher: Launcher,
   ) {}
 
   /** The output of a command that must have succeeded. */
@@ -41,7 +43,7 @@ export class DiagnosticReporter {
     const { path, workspace } = this.inputs;
     // Each workspace has a lock of its own.
     const selection = workspace ? `TF_WORKSPACE=${workspace} ` : '';
-    const lock = describeLock(text, `${selection}${program} -chdir=${path}`);
+    const lock = describeLock(text, selection + this.launcher.commandLine(program));
     if (exit.interrupted && (errors.length === 0 || lock)) throw new Interrupted();
     const failed = `${program} ${command} failed in ${path} with exit code ${exit.code}.`;
     const message = lock ?? `${failed} ${text}\nCorrect that, then run the workflow again.`;
@@ -77,9 +79,13 @@ export class DiagnosticReporter {
     const { range, address, summary, detail } = diagnostic;
     const text =
       [address, summary, detail].filter(Boolean).join(': ') + this.blameProvider(diagnostic);
-    return range && range.filename === this.variablesFile
-      ? `variables, line ${range.start.line}: ${text}`
-      : text;
+    if (!range) return text;
+    const { filename, start } = range;
+    if (filename === this.variablesFile) return `variables, line ${start.line}: ${text}`;
+    // No annotation can point into a module that Terragrunt has downloaded.
+    return this.launcher.isInRepository(filename)
+      ? text
+      : `${filename}, line ${start.line}: ${text}`;
   }
 
   private blameProvider({ summary, snippet }: Diagnostic): string {
@@ -104,6 +110,7 @@ export class DiagnosticReporter {
   /** The `variables` input reaches Terraform as a file that is not in the repository. */
   private locate({ range }: Diagnostic): SourceLocation | undefined {
     if (!range || isAbsolute(range.filename)) return undefined;
+    if (!this.launcher.isInRepository(range.filename)) return undefined;
     return { file: posix.join(this.inputs.path, range.filename), startLine: range.start.line };
   }
 }

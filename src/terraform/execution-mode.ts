@@ -19,7 +19,7 @@ const hcpBackend = z.object({ backend: z.object({ type: z.enum(['cloud', 'remote
 
 /** With remote execution, a saved plan is a run that anyone could confirm, so none is made. */
 export async function requireLocalExecution(session: Session, signal: AbortSignal): Promise<void> {
-  const { directory, env } = session.context;
+  const { directory, env } = session.surroundings;
   // `init` records the backend in this file.
   const file = resolve(directory, env.TF_DATA_DIR?.trim() || '.terraform', 'terraform.tfstate');
   if (!existsSync(file) || !parseJson(readFileSync(file, 'utf8'), hcpBackend)) return;

@@ -1,5 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
+import { omitBy } from 'es-toolkit';
 import { z } from 'zod';
 import { parseJson } from '../http/json.js';
 import { Failure, Interrupted } from '../rollout/model/failure.js';
@@ -8,7 +9,9 @@ import { describeRescue, ERRORED_STATE } from './cleanup.js';
 import { CliArgs, environmentForTerraform, type Command } from './cli-args.js';
 import { runTerraform, type Exit, type TerraformContext, type TerraformRun } from './cli.js';
 import { DiagnosticReporter } from './diagnostic-reporter.js';
+import { plainLauncher, type Launcher, type Setting } from './launcher.js';
 import { findRelease, type Release } from './release.js';
+import { Terragrunt } from './terragrunt.js';
 
 export interface TerraformOptions {
   /** The root module, relative to the workspace. */
@@ -36,36 +39,51 @@ interface CommandOptions extends Omit<TerraformRun, 'command' | 'args'> {
 export class Session {
   readonly diagnostics: DiagnosticReporter;
   readonly locking: string;
-  readonly cliArgs: CliArgs;
+  /** As they were for the last plan. */
+  cliArgs: CliArgs;
+  /** Of the last command. */
+  private setting: Setting;
+  private readonly warned = new Set<string>();
   private readonly varFiles: readonly string[];
 
   private constructor(
     readonly release: Release,
     readonly inputs: TerraformOptions,
     readonly context: TerraformContext,
+    private readonly launcher: Launcher,
   ) {
     // A file keeps the values out of the process list.
     const ownFile = inputs.variables
       ? context.scratch.write('variables.tfvars', `${inputs.variables}\n`)
       : undefined;
-    this.varFiles = inputs.varFiles.concat(ownFile ?? []);
-    this.diagnostics = new DiagnosticReporter(release.binary, inputs, ownFile, context.log);
+    this.varFiles = inputs.varFiles.map((file) => launcher.locate(file)).concat(ownFile ?? []);
+    this.diagnostics = new DiagnosticReporter(
+      release.binary,
+      inputs,
+      ownFile,
+      context.log,
+      launcher,
+    );
     this.locking = inputs.readOnly ? '-lock=false' : `-lock-timeout=${inputs.lockTimeout}ms`;
     this.cliArgs = new CliArgs(context.env);
+    this.setting = { directory: context.directory, env: {}, flags: [] };
   }
 
   static async open(inputs: TerraformOptions, context: TerraformContext, signal: AbortSignal) {
     checkPaths(inputs, context.directory);
     const workspace = workspaceToSelect(inputs, context.env);
-    const session = new Session(await findRelease(inputs.binary, context, signal), inputs, context);
-    for (const warning of session.cliArgs.warnings) context.log.warn(warning);
+    const launcher =
+      (await Terragrunt.find(inputs, context, signal)) ?? plainLauncher(inputs, context.directory);
+    const release = await findRelease(launcher.program, context, signal);
+    const session = new Session(release, inputs, context, launcher);
+    session.warnOfFlags();
     await session.initialise(workspace, signal);
     if (signal.aborted) throw new Interrupted();
     const exit = await context.processes.run({
       command: session.release.binary,
       args: ['version', '-json'],
-      cwd: context.directory,
-      env: environmentForTerraform(context.env),
+      cwd: session.surroundings.directory,
+      env: environmentForTerraform(session.surroundings.env),
     });
     const version = parseJson(session.diagnostics.outputOf(exit, 'version'), versionSchema);
     for (const [source, selected] of Object.entries(version?.provider_selections ?? {}))
@@ -76,7 +94,10 @@ export class Session {
   /** Selecting, unlike TF_WORKSPACE, refuses a misspelt name instead of starting an empty state. */
   private async initialise(workspace: string | undefined, signal: AbortSignal): Promise<void> {
     const { path, backendConfig } = this.inputs;
-    const args = ['-input=false', ...backendConfig.map((entry) => `-backend-config=${entry}`)];
+    const entries = backendConfig.map((one) =>
+      one.includes('=') ? one : this.launcher.locate(one),
+    );
+    const args = ['-input=false', ...entries.map((entry) => `-backend-config=${entry}`)];
     this.context.log.info(`Initialising ${path}.`);
     let exit = await this.attempt('init', args, signal);
     if (exit.code !== 0 && NEEDS_SELECTION.test(exit.stderr) && !this.context.env.TF_WORKSPACE) {
@@ -91,20 +112,50 @@ export class Session {
     if (workspace) await this.run('workspace select', [workspace], signal);
   }
 
-  get givenVariables() {
-    const files = [...this.varFiles, ...this.cliArgs.valuesOf('var-file')];
-    return { files, flags: this.cliArgs.valuesOf('var') };
+  private warnOfFlags(): void {
+    for (const warning of this.cliArgs.warnings) {
+      if (!this.warned.has(warning)) this.context.log.warn(warning);
+      this.warned.add(warning);
+    }
   }
 
-  attempt(
+  /** The folder and environment in which Terraform last ran. */
+  get surroundings() {
+    const { directory, env } = this.setting;
+    return { directory, env: { ...this.context.env, ...env } };
+  }
+
+  get givenVariables() {
+    const files = [...this.varFiles, ...this.cliArgs.valuesOf('var-file')];
+    return { ...this.surroundings, files, flags: this.cliArgs.valuesOf('var') };
+  }
+
+  async attempt(
     command: Command,
     args: readonly string[],
     signal: AbortSignal,
     { omit, ...options }: CommandOptions = {},
   ): Promise<Exit> {
-    const line = this.compose(command, args, omit);
-    const env = { ...line.env, ...options.env };
-    return runTerraform({ ...options, ...line, env }, this.context, signal);
+    // Until Terragrunt's hooks have ended too, the post step must know of the rescue.
+    const onProcess: TerraformContext['onProcess'] = (live) => live && this.context.onProcess(live);
+    const run = (setting: Setting) => {
+      if (setting.directory !== this.setting.directory)
+        this.context.onDirectory?.(setting.directory);
+      this.setting = setting;
+      const cliArgs = new CliArgs(this.surroundings.env, { command, flags: setting.flags });
+      if (command === 'plan') this.cliArgs = cliArgs;
+      this.warnOfFlags();
+      const line = this.compose(command, args, cliArgs, omit);
+      const env = { ...line.env, ...options.env };
+      // Made again, since this command's setting may have newer credentials.
+      const rescue = options.rescue && this.rescue;
+      const context = { ...this.context, directory: setting.directory, onProcess };
+      return runTerraform({ ...options, ...line, env, rescue }, context, signal);
+    };
+    const { binary } = this.release;
+    const exit = await this.launcher.launch({ binary, command, args, runTerraform: run }, signal);
+    this.context.onProcess(undefined);
+    return exit;
   }
 
   /** Runs a command that must succeed, and resolves to its output. */
@@ -113,7 +164,12 @@ export class Session {
   }
 
   /** Module sources, backends, encryption and ephemeral values can all depend on variables. */
-  private compose(command: Command, args: readonly string[], omit: readonly string[] = []) {
+  private compose(
+    command: Command,
+    args: readonly string[],
+    cliArgs: CliArgs,
+    omit: readonly string[] = [],
+  ) {
     const takesVariables = this.release.takesVariables(command);
     return {
       command: this.release.binary,
@@ -123,21 +179,25 @@ export class Session {
         ...(takesVariables ? this.varFiles.map((file) => `-var-file=${file}`) : []),
         ...args,
       ],
-      env: this.cliArgs.environmentFor(command, takesVariables, omit),
+      env: {
+        ...omitBy(this.setting.env, (_, name) => name.startsWith('TF_CLI_ARGS')),
+        ...cliArgs.environmentFor(command, takesVariables, omit),
+      },
     };
   }
 
   /** Should the action be killed during an apply, the post step runs this in its place. */
   get rescue() {
-    return this.compose('state push', [this.locking, ERRORED_STATE]);
+    return this.compose('state push', [this.locking, ERRORED_STATE], this.cliArgs);
   }
 
   /** That file is the only record of what an apply did, so it is never deleted. */
   async rescueState(apply: Exit): Promise<string | undefined> {
-    const file = join(this.context.directory, ERRORED_STATE);
+    const { directory } = this.setting;
+    const file = join(directory, ERRORED_STATE);
     if (!existsSync(file) || !(apply.stdout + apply.stderr).includes(ERRORED_STATE))
       return undefined;
-    const { code } = await runTerraform(this.rescue, this.context);
+    const { code } = await runTerraform(this.rescue, { ...this.context, directory });
     return describeRescue(file, code === 0);
   }
 }
