@@ -38,7 +38,7 @@ async function unitRollout(program) {
     );
   // The simulated cluster has no Kubernetes API, so kubectl stays off PATH.
   const path = pathWith('terragrunt', program, 'node');
-  for (const name of 'git basename sed uname sh cut mkdir mv sleep'.split(' '))
+  for (const name of 'git bash basename sed uname sh cut mkdir mv sleep'.split(' '))
     symlinkSync(await which(name, true), join(path, name));
   const isInCache = (name) =>
     readdirSync(root.path, { recursive: true }).some((file) => basename(file) === name);
@@ -62,20 +62,30 @@ test('a unit with a remote source and a dependency is held, rolled and recorded'
   const extra = `${BACKEND}
     variable "kube_version" {}
     variable "network" {}
+    variable "key" {}
     variable "password" { sensitive = true }
-    resource "terraform_data" "beside" { input = [var.network, var.password] }
+    resource "terraform_data" "beside" { input = [var.network, var.key, var.password] }
     output "network" { value = var.network }`;
   declare(
     { 'main.tf.json': read('main.tf.json'), 'extra.tf': extra },
     {
-      inputs: `kube_version = "${NEXT}"\n password = "input-of-the-unit"`,
+      inputs: `kube_version = "${NEXT}"
+        key = dependency.network.outputs.key
+        password = "input-of-the-unit"`,
       blocks: hook('before', ['plan', 'show', 'state', 'apply'], 'echo "{ $TF_VAR_password"'),
     },
   );
   const promises = watchPromises(cluster);
   const locksAtRequests = [];
   cluster.model.watchers.push(({ version }) => version && locksAtRequests.push(backend.lock));
-  start({ env: google.env(imported.origin), inputs: { 'poll-interval': '500ms' } });
+  start({
+    env: google.env(imported.origin),
+    inputs: {
+      'poll-interval': '500ms',
+      'show-plan': 'true',
+      'before-apply': 'node -e "require(process.env.ROLLOUT_PLAN_JSON).format_version.length"',
+    },
+  });
 
   const jobs = await settle();
 
@@ -89,6 +99,7 @@ test('a unit with a remote source and a dependency is held, rolled and recorded'
   expect(backend.state).toContain(NEXT);
   expect(backend.state).not.toContain('1.31.');
   expect(JSON.parse(jobs.at(-1).outputs['terraform-outputs'])).toEqual({ network: 'vpc-real' });
+  expect(jobs[0].log).toMatch(/# terraform_data\.beside will be created[^]*"vpc-real"/);
   expect(findLeaks(['input-of-the-unit', 'key-of-the-network'], jobs, github)).toEqual([]);
   expect(jobs.flatMap((job) => [...job.leftovers, ...job.orphans])).toEqual([]);
 });

@@ -130,7 +130,7 @@ export class Session {
     return { ...this.surroundings, files, flags: this.cliArgs.valuesOf('var') };
   }
 
-  async attempt(
+  attempt(
     command: Command,
     args: readonly string[],
     signal: AbortSignal,
@@ -153,9 +153,9 @@ export class Session {
       return runTerraform({ ...options, ...line, env, rescue }, context, signal);
     };
     const { binary } = this.release;
-    const exit = await this.launcher.launch({ binary, command, args, runTerraform: run }, signal);
-    this.context.onProcess(undefined);
-    return exit;
+    return this.launcher
+      .launch({ binary, command, args, runTerraform: run }, signal)
+      .finally(() => this.context.onProcess(undefined));
   }
 
   /** Runs a command that must succeed, and resolves to its output. */

@@ -1,5 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { basename, join, relative, resolve } from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
 import { omitBy, pickBy, union } from 'es-toolkit';
 import { z } from 'zod';
 import { parseJson } from '../http/json.js';
@@ -124,7 +125,7 @@ export class Terragrunt implements Launcher {
 
   async launch(job: Launch, signal: AbortSignal): Promise<Exit> {
     const { clock, scratch, secrets } = this.context;
-    if (signal.aborted) throw new Interrupted();
+    throwIfInterrupted(signal);
     const shim = new Shim(job.binary, this.initialised, scratch);
     const env = {
       TG_TF_PATH: shim.path,
@@ -141,8 +142,8 @@ export class Terragrunt implements Launcher {
       let call: Call | undefined;
       while (!(call = shim.readCall()) && !wake.aborted)
         await clock.sleep(CALL_CHECK_INTERVAL, wake);
-      if (signal.aborted) throw new Interrupted();
-      shim.collectSensitiveOutputs((secret) => secrets.addSensitive(secret));
+      throwIfInterrupted(signal);
+      shim.collectSensitiveOutputs((secret, isKey) => isKey ?? secrets.addSensitive(secret));
       if (!call) return this.skipped(await finished);
 
       const exit = await job.runTerraform(this.settingOf(call, job, env));
@@ -240,11 +241,16 @@ export class Terragrunt implements Launcher {
     const last = logOf(output).findLast(
       ({ level, msg }) => level === 'error' && !msg.startsWith('Suggested fixes'),
     );
-    const text = (last?.msg ?? output.stderr).replace(ARGUMENTS, '$1$2').trim();
+    const text = stripVTControlCharacters(last?.msg ?? output.stderr)
+      .replace(ARGUMENTS, '$1$2')
+      .trim();
     // Until there is a plan, nothing tells which inputs are sensitive.
     const values: string[] = [];
     for (const value of Object.values(this.variables))
-      collectAll([value, parseJson(value ?? '', z.unknown())], (one) => values.push(one));
+      collectAll(
+        [value, parseJson(value ?? '', z.unknown())],
+        (one, isKey) => isKey ?? values.push(one),
+      );
     return values
       .filter((value) => value.length >= SHORTEST_HIDDEN)
       .sort((a, b) => b.length - a.length)
@@ -300,6 +306,10 @@ export class Terragrunt implements Launcher {
 }
 
 const isVariable = (name: string) => name.startsWith('TF_VAR_');
+
+function throwIfInterrupted(signal: AbortSignal): void {
+  if (signal.aborted) throw new Interrupted();
+}
 
 function hasConfig(folder: string): boolean {
   return CONFIG_FILES.some((name) => existsSync(join(folder, name)));
