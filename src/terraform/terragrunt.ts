@@ -143,7 +143,7 @@ export class Terragrunt implements Launcher {
       while (!(call = shim.readCall()) && !wake.aborted)
         await clock.sleep(CALL_CHECK_INTERVAL, wake);
       throwIfInterrupted(signal);
-      shim.collectSensitiveOutputs((secret, isKey) => isKey ?? secrets.addSensitive(secret));
+      shim.collectSensitiveOutputs((secret) => secrets.addSensitive(secret));
       if (!call) return this.skipped(await finished);
 
       const exit = await job.runTerraform(this.settingOf(call, job, env));
@@ -247,10 +247,7 @@ export class Terragrunt implements Launcher {
     // Until there is a plan, nothing tells which inputs are sensitive.
     const values: string[] = [];
     for (const value of Object.values(this.variables))
-      collectAll(
-        [value, parseJson(value ?? '', z.unknown())],
-        (one, isKey) => isKey ?? values.push(one),
-      );
+      collectAll([value, parseJson(value ?? '', z.unknown())], (one) => values.push(one));
     return values
       .filter((value) => value.length >= SHORTEST_HIDDEN)
       .sort((a, b) => b.length - a.length)
