@@ -21,8 +21,7 @@ test('in a container job, the action outlives a cancel of its step, and still cl
   expect([terraform.lock, github.dispatches, job.leftovers, job.orphans]).toEqual([
     undefined,
     [],
-    // The step had ended before it could name its report in an output.
-    [expect.stringMatching(/^rollout-report-.*\.json$/)],
+    [],
     [],
   ]);
 });

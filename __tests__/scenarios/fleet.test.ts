@@ -49,7 +49,7 @@ async function completeFleet(...names) {
 }
 
 const rowsOf = ({ summary }) =>
-  [...summary.matchAll(/^\| `(.+?)`.*? \| \S+ ([a-z ]+) \|/gm)].map(
+  [...summary.matchAll(/^\| `(.+?)`.*? \| \S+ ([a-z ]+)(?: \(.*\))? \|/gm)].map(
     ([, name, is]) => `${name} ${is}`,
   );
 
@@ -104,7 +104,9 @@ test('a mixed fleet shows each rollout, those that need a person first', async (
   ]);
   expect(job.outputs.message).toMatch(/^prod\/frankfurt failed: .*provision_failed/m);
   const { id } = world.jobs.findLast(({ name }) => name === failed.cluster.job).run;
-  expect(job.summary).toMatch(new RegExp(`frankfurt.* \\d of 2 .*/runs/${id}\\).*worker-failed`));
+  expect(job.summary).toMatch(
+    new RegExp(`frankfurt.*worker-failed.* \\d of 2 .*/runs/${id}\\)[^]*frankfurt.: 1 upgrade`),
+  );
   expect(job.log).toMatch(
     new RegExp(`^prod/frankfurt: failed \\(worker-failed\\).*/runs/${id}$`, 'm'),
   );
@@ -153,6 +155,21 @@ describe('a fleet is not complete', () => {
     expect([outputs.status, summary]).toEqual(['idle', expect.stringContaining('is damaged')]);
   });
 
+  test('when only workers were rolled after an apply that failed', async () => {
+    const { add, ask } = fleet();
+    const { cluster, run } = add('prod/a');
+    cluster.terraform.remove(cluster.address);
+    expect(statusesOf(await run())).toEqual(['failed']);
+    for (let week = 0; week < 2; week++) {
+      expect(statusesOf(await run('workers'))).toEqual(['complete']);
+      const { outputs, summary } = await ask('prod/*');
+      expect([outputs.status, summary]).toEqual([
+        'idle',
+        expect.stringContaining('did not finish'),
+      ]);
+    }
+  });
+
   test('when a rollout was abandoned', async () => {
     const { world, add, ask } = await completeFleet('prod/a');
     const member = add('prod/b', { upgrades: true });
@@ -171,7 +188,7 @@ test('the headline says that a rollout has left something out', async () => {
   await member.run();
   const { log, summary } = await ask('prod/*');
   expect(log).toContain('Status: complete, with something left out of 1 rollout.');
-  expect(summary).toMatch(/⚠️ complete .* With .*1 node skipped/);
+  expect(summary).toMatch(/⚠️ complete [^]*: With .*1 node skipped/);
 });
 
 test('forks, pull requests and other branches neither join a fleet nor complete it', async () => {

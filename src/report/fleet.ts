@@ -1,8 +1,9 @@
+import { shorten } from '../rollout/model/names.js';
 import type { FleetMember, Outcome } from '../rollout/model/outcome.js';
 import { clockTime, omissionsOf, stateOf, withOmissions } from './lines.js';
 import type { Block, Markdown } from './markdown.js';
 
-const LONGEST_CAUSE = 300;
+const LONGEST_CAUSE = 600;
 
 const nameOf = ({ name, storedAs }: FleetMember) => name ?? storedAs;
 
@@ -31,26 +32,27 @@ export function failuresOfFleet({ fleet = [] }: Outcome): string[] {
   return fleet.filter(({ problem }) => problem).map((one) => `${nameOf(one)} failed: ${one.why}`);
 }
 
-export function fleetTable(
+/** Causes are too long for a column, so they follow the table. */
+export function fleetSection(
   fleet: readonly FleetMember[],
   runsUrl: string,
   iconOf: (member: FleetMember) => string,
   page: Markdown,
 ): Block[] {
-  const head = ['Rollout', 'Status', 'Workers done', 'Last saved', 'Notes'];
-  return page.table(head, fleet, (member) => {
-    const { name, runId, savedAt, problem } = member;
-    const omissions = omissionsOf(member);
+  const table = page.table(['Rollout', 'Status', 'Workers done', 'Last saved'], fleet, (member) => {
+    const { name, runId, savedAt } = member;
     return [
       [page.name(nameOf(member)), name === undefined ? ' (name unknown)' : ''],
-      `${iconOf(member)} ${member.status.replace('-', ' ')}`,
+      `${iconOf(member)} ${stateOf(member)}`,
       progressOf(member),
       savedAt ? page.link(clockTime(savedAt), `${runsUrl}${runId}`) : '',
-      [
-        ...(problem ? [page.name(problem.reason), ' '] : []),
-        page.clean(causeOf(member), LONGEST_CAUSE),
-        omissions.length > 0 ? ` With ${omissions.join(', ')}.` : '',
-      ],
     ];
   });
+  const notes = fleet.slice(0, page.limit).flatMap((member) => {
+    const omissions = omissionsOf(member);
+    const left = omissions.length > 0 ? ` With ${omissions.join(', ')}.` : '';
+    const note = `${shorten(page.clean(causeOf(member), LONGEST_CAUSE))}${left}`.trim();
+    return note ? page.paragraph(page.name(nameOf(member)), `: ${note}`) : [];
+  });
+  return [...table, ...notes];
 }

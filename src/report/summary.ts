@@ -1,5 +1,5 @@
 import type { Outcome, Status } from '../rollout/model/outcome.js';
-import { fleetTable } from './fleet.js';
+import { fleetSection } from './fleet.js';
 import { clockTime, needOfPerson, omissionsOf, stateOf, withOmissions } from './lines.js';
 import { Markdown, separated, type Block, type Inline } from './markdown.js';
 import { planDiff, toDiff } from './plan-diff.js';
@@ -84,7 +84,7 @@ function opening(report: Report, page: Markdown): Block[] {
     ...(report.isPreview ? removalsSection(report, page) : []),
     ...(verdict ? [page.paragraph(page.strong(verdict))] : []),
     ...(isPreview ? previewOpening(report, page) : progressOpening(report, report.now, page)),
-    ...fleetTable(report.fleet ?? [], report.runsUrl, iconOf, page),
+    ...fleetSection(report.fleet ?? [], report.runsUrl, iconOf, page),
     ...links(report, page),
   ];
 }

@@ -21,7 +21,7 @@ inputs:
   backend-config:
     description: Backend settings as `key=value`, or files relative to `path`, one a line.
   terraform-binary:
-    description: The program to run. Without it, `terraform` is used, or else `tofu`.
+    description: The program to run, which may be `terragrunt`. Without it, `terraform` is used, or else `tofu`.
   lock-timeout:
     description: How long to wait for the state lock.
     default: 5m

@@ -1,4 +1,4 @@
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, relative } from 'node:path';
 
@@ -12,14 +12,9 @@ export function createDisk({ event, files, workspace, parent = tmpdir() }) {
     temp: directory('temp'),
     workspace: workspace ?? checkOut(files, directory('workspace')),
     eventPath: join(root, 'event.json'),
-    /** Reads and removes a file that a step has handed on. */
-    take(path) {
-      if (!path) return undefined;
-      const text = readFileSync(path, 'utf8');
-      rmSync(path);
-      return text;
-    },
-    leftovers: () => filesUnder(disk.temp),
+    /** The action's report is meant to stay, for later steps. */
+    leftovers: () =>
+      filesUnder(disk.temp).filter((name) => !/^rollout-report-.*\.json$/.test(name)),
     remove: () => rmSync(root, { recursive: true, force: true }),
   };
   writeFileSync(disk.eventPath, JSON.stringify(event));

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { createDisk } from './disk.js';
 import { eventPayload, jobEnvironment } from './environment.js';
 import { Transcript } from './transcript.js';
@@ -34,7 +35,7 @@ export async function runJob({ github, executor, timing, run, spec, context }) {
     watch.end();
     await machine.close();
     job.jobOutputs = transcript.jobOutputs();
-    job.report = disk.take(job.outputs['report-file']);
+    job.report = job.outputs['report-file'] && readFileSync(job.outputs['report-file'], 'utf8');
     job.leftovers = disk.leftovers();
     disk.remove();
   }

@@ -59,6 +59,10 @@ function toMember(record: FleetRecord, commit: string): FleetMember {
     const why = `It is complete for commit ${checkpoint.commit.slice(0, 7)}, and has no record of this one.`;
     return { ...facts, status: 'idle', why };
   }
+  if (checkpoint.followsUnfinishedApply) {
+    const why = 'It rolled workers, but its last apply did not finish.';
+    return { ...facts, status: 'idle', why };
+  }
   const why = checkpoint.scope === 'workers' ? 'It rolled workers, and applied no Terraform.' : '';
   return { ...facts, ...outcome, why };
 }

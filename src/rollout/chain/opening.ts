@@ -28,6 +28,7 @@ export function openingCheckpoint(opening: Opening, approval: Approval, now: num
     status: 'running',
     signalled: false,
     scope,
+    followsUnfinishedApply: scope === 'workers' ? leavesApplyUnfinished(last) : undefined,
     ...token,
     retiredChains: [...(last?.retiredChains ?? []), ...retired].slice(-REMEMBERED_CHAINS),
     completedChains: [
@@ -48,6 +49,11 @@ export function openingCheckpoint(opening: Opening, approval: Approval, now: num
     omissions: adopted?.omissions,
     progress: encodeProgress(openProgress(opening, scope, now), timelines),
   };
+}
+
+function leavesApplyUnfinished(last: Checkpoint | undefined): boolean | undefined {
+  if (last?.scope !== 'apply') return last?.followsUnfinishedApply;
+  return last.status !== 'complete' && !last.progress.terraform.applied;
 }
 
 function tokenOf({ identity, adopted, approvesPlan }: Opening): Token {
