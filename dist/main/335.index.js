@@ -747,7 +747,7 @@ function refuseVersion(addOn, goal) {
     const fitting = addOn.offers.filter((offer) => supports(offer, goal)).map(({ shown }) => shown);
     const remedy = fitting.length > 0
         ? `Choose one of ${(0,model_text/* listOf */.c3)(fitting.toReversed(), 5)}.`
-        : 'No version of it does yet.';
+        : 'No version of the add-on supports that minor yet.';
     return `${addOn.address} asks for ${planned.shown}, which does not support Kubernetes ${(0,model_version/* formatVersion */.qh)(goal)}. Nothing was changed. ${remedy}`;
 }
 /** Terraform sends the planned version with its settings, and only once the control plane is at its goal. */
@@ -1404,7 +1404,7 @@ const FARGATE = {
 };
 const BY_COMPUTE_TYPE = {
     fargate: FARGATE,
-    auto: { kind: 'Auto Mode', followMaster: true, remedy: 'EKS replaces them in its own time.' },
+    auto: { kind: 'Auto Mode', followMaster: true, remedy: 'EKS replaces them on its own schedule.' },
     hybrid: { kind: 'hybrid', followMaster: false, remedy: 'Upgrade them with nodeadm.' },
 };
 const KARPENTER = {
@@ -1451,7 +1451,7 @@ function healthFinding(kind, name, issue) {
         severity: 'risk',
         object: `${kind} ${name}`,
         problem: `EKS reports an issue of the ${kind} ${name}. ${describeIssue(issue)}.`,
-        remedy: 'Put that right first, as it may fail the update.',
+        remedy: 'Correct that first, as it may fail the update.',
     };
 }
 function checkGroups(groups, upgrade) {
@@ -1582,7 +1582,7 @@ async function checkVersion(eks, addOn, upgrade) {
             problem: `The add-on ${name} stays on ${last.shown}, which does not support Kubernetes ${(0,model_version/* formatVersion */.qh)(minor)}.`,
             remedy: fitting.length > 0
                 ? `Raise its addon_version in the same merge, to one of ${(0,model_text/* listOf */.c3)(fitting.toReversed(), 3)}.`
-                : 'No version of it does yet. Wait for one, or remove the add-on.',
+                : 'No version of the add-on supports that minor yet. Wait for one, or remove the add-on.',
         },
     ];
 }

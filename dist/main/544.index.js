@@ -759,7 +759,7 @@ const SUBSTITUTES = {
 const AUTO_PROVISIONED = {
     kind: 'auto-provisioned',
     followMaster: true,
-    remedy: 'AKS replaces them in its own time.',
+    remedy: 'AKS replaces them on its own schedule.',
 };
 const MANAGED_ELSEWHERE = {
     kind: 'separately managed',

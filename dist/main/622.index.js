@@ -1,5 +1,5 @@
-export const id = 590;
-export const ids = [590];
+export const id = 622;
+export const ids = [622];
 export const modules = {
 
 /***/ 92047:
@@ -56512,43 +56512,6 @@ function getDefaultAzureCredential() {
 function mapAsync(array, callback, options) {
 	if (options?.concurrency != null) callback = (0,_promise_limitAsync_mjs__WEBPACK_IMPORTED_MODULE_0__/* .limitAsync */ .a)(callback, options.concurrency);
 	return Promise.all(array.map(callback));
-}
-
-
-
-/***/ }),
-
-/***/ 56411:
-/***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
-
-/* harmony export */ __webpack_require__.d(__webpack_exports__, {
-/* harmony export */   c: () => (/* binding */ omit)
-/* harmony export */ });
-// src/object/omit.ts
-/**
-* Creates a new object with specified keys omitted.
-*
-* This function takes an object and an array of keys, and returns a new object that
-* excludes the properties corresponding to the specified keys.
-*
-* @template T - The type of object.
-* @template K - The type of keys in object.
-* @param obj - The object to omit keys from.
-* @param keys - An array of keys to be omitted from the object.
-* @returns A new object with the specified keys omitted.
-*
-* @example
-* const obj = { a: 1, b: 2, c: 3 };
-* const result = omit(obj, ['b', 'c']);
-* // result will be { a: 1 }
-*/
-function omit(obj, keys) {
-	const result = { ...obj };
-	for (let i = 0; i < keys.length; i++) {
-		const key = keys[i];
-		delete result[key];
-	}
-	return result;
 }
 
 
