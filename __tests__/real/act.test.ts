@@ -25,7 +25,9 @@ test("the README's workflow previews, applies, pauses, resumes and recovers a de
   const started = () => workerWrites(cloud).length;
   const during = async (start, isDue, act) => {
     const ended = world.settle(start);
-    await vi.waitUntil(isDue, { timeout: 120_000 });
+    const hasStopped = () => github.runs.every(({ status }) => status === 'completed');
+    await vi.waitUntil(() => isDue() || hasStopped(), { timeout: 300_000 });
+    expect(hasStopped(), github.jobs.at(-1).log).toBe(false);
     act();
     return ended;
   };

@@ -25,7 +25,7 @@ test.each(['aks.yml', 'reusable.yml'])(
     delete ofRunner.ARM_USE_OIDC;
     const world = await runExample(`examples/${file}`, {
       env: documentedEnv(),
-      inputs: { command: 'workers', clusters: cluster.id },
+      inputs: { command: 'workers', clusters: cluster.id, readiness: 'standard' },
       vars: {
         AZURE_CLIENT_ID: ARM_CLIENT_ID,
         AZURE_TENANT_ID: ARM_TENANT_ID,

@@ -19,7 +19,7 @@ describe('the workflows of the first release', () => {
     'reusable.yml': [push, each(['upgrade / upgrade'])],
     'scheduled-patching.yml': [
       weekly,
-      each(['patch'], { master: '1.32', workers: '1.31', zones: 2 }),
+      each(['patch'], { master: '1.32', workers: '1.31', zones: 3 }),
     ],
     'staging-then-production.yml': [push, each(['staging / upgrade', 'production / upgrade'])],
   };

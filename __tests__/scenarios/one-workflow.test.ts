@@ -13,10 +13,10 @@ import { interceptGitHub } from '../support/github-faults.js';
 import { playing, SHIPPED, workflowText } from '../support/shipped-workflow.js';
 
 /** The README's workflow, after `edit` has changed it. */
-function readme(edit?) {
+function readme(edit?, spec = {}) {
   const workflow = parse(workflowText('README.md'));
   edit?.(workflow.on.workflow_dispatch.inputs, workflow);
-  return playing(stringify(workflow));
+  return playing(stringify(workflow), { upgrade: spec });
 }
 
 const freeText = (inputs) => (inputs.command = {});
@@ -141,7 +141,7 @@ describe("the README's workflow", () => {
     ['abandon', 'abandoned', 'apply'],
     ['a cancel', 'paused', 'resume'],
   ])('lets %s through to a run that works', async (command, status, next) => {
-    const { world, github, cluster, byHand, onSchedule } = readme();
+    const { world, github, cluster, byHand, onSchedule } = readme(undefined, { zones: 2 });
     const jobs = await world.settle(async () => {
       github.push();
       await untilRolling(world);
@@ -212,9 +212,7 @@ describe('auto in the reusable workflow, with an environment', () => {
 
   test('a recovery and its follow-ups ask nobody again', async () => {
     const { world, cluster, onSchedule } = reusable();
-    world.executor.crashAfter(
-      ({ label }) => label.includes('updateMaster') || /PUT|replaceWorker/.test(label),
-    );
+    world.executor.crashAfter(({ label }) => label.includes('-open'));
     await world.settle();
     const jobs = await onSchedule();
     expect([jobs.some(({ key }) => key === 'gate'), approvals(jobs)]).toEqual([true, 0]);

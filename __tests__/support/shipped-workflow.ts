@@ -144,7 +144,12 @@ export function playing(yaml, clusters = { upgrade: {} }) {
   const states = mapValues(clusters, () => new TerraformStandIn(world));
   world.programsOf = (job) => ({ terraform: states[job.name] });
   const added = Object.entries(clusters).map(([job, spec], index) => {
-    const common = { name: `cluster${index}`, zones: 1, terraform: states[job] };
+    const common = {
+      name: `cluster${index}`,
+      zones: 1,
+      pools: [{ name: 'default' }],
+      terraform: states[job],
+    };
     return Object.assign(world.addUpgrade({ ...common, ...spec }), { job });
   });
   const byHand = (command) => world.settle(() => world.github.dispatch(SHIPPED, { command }));

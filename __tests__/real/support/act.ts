@@ -2,13 +2,17 @@ import { cpSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { parse, stringify } from 'yaml';
+import { kubeconfigFor } from '../../sim/ibm/kubeconfig.js';
+import { ibmNodes } from '../../sim/kubernetes/index.js';
 import { actExecutor, Scheduler } from '../../sim/runner/index.js';
 import { bareClone } from '../../support/bare-clone.js';
 import { PROJECT } from '../../support/live-world.js';
 import { ROOT_MODULES, SHIPPED, workflowText } from '../../support/shipped-workflow.js';
 import { QUICK, standInWorld } from '../../support/stand-in-world.js';
+import { issueCertificate } from './certificate.js';
 import { pathWith } from './path.js';
 import { fixed } from './ibm-rollout.js';
+import { serveOverTls } from './tls-kubernetes.js';
 
 const read = (path) => parse(workflowText(path));
 
@@ -35,6 +39,18 @@ function withoutDownloads(workflow) {
     });
   }
   return workflow;
+}
+
+/** `readiness: strict` stops where the cluster cannot be read. Resolves to the path of a kubeconfig. */
+async function serveKubernetes({ cluster, bin }) {
+  const certificate = issueCertificate('kubernetes', 'IP:127.0.0.1');
+  const port = await serveOverTls({ nodes: ibmNodes(cluster) }, certificate, () => true);
+  const kubeconfig = kubeconfigFor(cluster.name, `https://127.0.0.1:${port}`);
+  kubeconfig.clusters[0].cluster['certificate-authority'] = certificate.file;
+  kubeconfig.users[0].user = { token: 'kubernetes-token' };
+  const file = join(bin, 'kubeconfig');
+  writeFileSync(file, JSON.stringify({ ...kubeconfig, 'current-context': cluster.name }));
+  return file;
 }
 
 const SHOW_OUTPUTS = {
@@ -67,6 +83,7 @@ export async function runExample(
   for (const job of jobs) {
     const caller = job.steps?.find((step) => step.uses?.startsWith(REPOSITORY)) ?? job;
     Object.assign(caller.with, { ...QUICK, ...caller.with, 'time-budget': '15s', ...inputs });
+    if (caller.with.readiness === 'strict') caller.with.kubeconfig = await serveKubernetes(world);
     if (caller !== job) continue;
     job.with.env = lines.join('') + env;
     for (const name of Object.keys(secrets)) job.secrets[name] = `\${{ secrets.${name} }}`;
@@ -76,7 +93,7 @@ export async function runExample(
 
   const executor = actExecutor({
     origin,
-    path: `${world.bin}:${pathWith('act', 'node')}:/usr/bin:/bin`,
+    path: `${world.bin}:${pathWith('act', 'kubectl', 'node')}:/usr/bin:/bin`,
     localRepositories: { [`${REPOSITORY}@v1`]: action },
     env: { ...(jobs.every((job) => job.steps) && endpoints), ...ofRunner },
     vars,
