@@ -14,7 +14,7 @@ on:
       command:
         description: What to do
         type: choice
-        options: [apply, plan, status, pause, resume, abandon]
+        options: [plan, apply, status, pause, resume, abandon]
       rollout:
         description: Set by the action. Leave empty.
 
@@ -58,7 +58,7 @@ jobs:
     permissions:
       contents: read
       actions: read # To read checkpoints.
-      statuses: read # Optional, to find the names of rollouts that the first release stored.
+      statuses: read # To see rollouts that failed before they saved a checkpoint.
     outputs:
       status: ${{ steps.wave.outputs.status }}
     steps:
@@ -75,9 +75,11 @@ jobs:
 
   wave-2:
     needs: check-1
+    # A schedule starts no rollout. It only finishes those that an earlier check let through.
     if: >-
       !cancelled()
-      && (needs.check-1.outputs.status == 'complete' || needs.check-1.result == 'skipped')
+      && (needs.check-1.outputs.status == 'complete' || needs.check-1.result == 'skipped'
+      || github.event_name == 'schedule')
     strategy:
       fail-fast: false
       matrix:
@@ -104,7 +106,7 @@ jobs:
     permissions:
       contents: read
       actions: read # To read checkpoints.
-      statuses: read # Optional, to find the names of rollouts that the first release stored.
+      statuses: read # To see rollouts that failed before they saved a checkpoint.
     steps:
       - uses: OWNER/terraform-rolling-upgrade@v1
         id: wave

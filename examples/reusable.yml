@@ -13,7 +13,7 @@ on:
       command:
         description: What to do
         type: choice
-        options: [apply, plan, workers, continue, status, pause, resume, abandon]
+        options: [plan, apply, workers, continue, status, pause, resume, abandon]
       rollout:
         description: Set by the action. Leave empty.
 

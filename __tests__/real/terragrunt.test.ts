@@ -183,6 +183,28 @@ test('a plan with mock outputs is previewed with a warning, and otherwise refuse
   expect(preview.lines.join()).toMatch(message);
 });
 
+test('a preview names the commands for which it needs mocks, and works with those', async () => {
+  const allowing = (commands) => {
+    const rest = mocking(`mock_outputs_allowed_terraform_commands = ${JSON.stringify(commands)}`);
+    const made = unit({ rest, readOnly: true });
+    addNetwork(made.root, {});
+    return made.plan();
+  };
+  const { message } = await allowing(['init', 'validate', 'plan']).catch((error) => error);
+  const named = /must have (.+?)\./.exec(message)[1].split(/, | and /);
+  expect((await allowing(named)).changes).not.toEqual([]);
+});
+
+test('a variable that only the apply would get is refused', async () => {
+  const { planAndApply } = unit({
+    blocks:
+      'extra_arguments "late" {\n commands = ["apply"]\n arguments = ["-var", "given=late"]\n}',
+  });
+  await expect(planAndApply()).rejects.toMatchObject(
+    failure('preflight-failed', /different values for -var=given, so the plan was not applied/),
+  );
+});
+
 test('mocks that are merged into the plan alone are not applied', async () => {
   const { root, planAndApply } = unit({
     rest: mocking(`mock_outputs_merge_strategy_with_state = "shallow"
@@ -192,6 +214,16 @@ test('mocks that are merged into the plan alone are not applied', async () => {
   await expect(planAndApply()).rejects.toMatchObject(
     failure('preflight-failed', /different values for given, so the plan was not applied/),
   );
+});
+
+test("a shown plan hides a dependency's sensitive output that holds JSON", async () => {
+  const { root, plan, client } = unit({
+    rest: 'dependency "network" { config_path = "../network" }\ninputs = dependency.network.outputs',
+  });
+  addNetwork(root, { given: '{"password":"planted"}' }, ['given']);
+  const rendering = await client.render(await plan(), signal);
+  expect(rendering).toMatch(/input += \(holds a sensitive value\)/);
+  expect(rendering).not.toContain('planted');
 });
 
 test('secrets in inputs, credentials and the outputs of a dependency become known', async () => {

@@ -104,7 +104,11 @@ describe('fleet.yml', () => {
       status: 'failed',
       'failure-reason': 'worker-failed',
     });
-    expect([writesTo(second), lastOf(world.jobs, JOBS[2])]).toEqual([[], undefined]);
+    const ofSecond = world.jobs.filter(({ name }) => name === JOBS[2]);
+    expect([writesTo(second), ofSecond.map(({ outputs }) => outputs.status)]).toEqual([
+      [],
+      ['idle'],
+    ]);
   });
 
   test.each([
@@ -124,6 +128,44 @@ describe('fleet.yml', () => {
       expect(lastOf(jobs, JOBS[2])).toBeUndefined();
     },
   );
+
+  test('and a later run does not overlook that job', async () => {
+    const { world, github, clusters, byHand } = fleet();
+    for (const cluster of clusters) cluster.edit({ kube_version: '1.31' });
+    github.failUploads(({ job }) => job.name === JOBS[1]);
+    await world.settle();
+    const jobs = await byHand('resume');
+    expect(lastOf(jobs, 'check-1').summary).toMatch(
+      /sydney.*a status on this commit, but no checkpoint/,
+    );
+    expect(lastOf(jobs, JOBS[2])).toBeUndefined();
+  });
+
+  test('a merge during the second wave makes no run fail', async () => {
+    const setting = fleet();
+    const { world, github, second, writesTo } = setting;
+    const jobs = await world.settle(async () => {
+      github.push();
+      await world.until(() => writesTo(second).length > 0);
+      github.push();
+    });
+    expect(jobs.filter(({ conclusion }) => conclusion !== 'success').map(({ log }) => log)).toEqual(
+      [],
+    );
+    for (const cluster of second) expectUpgraded(cluster, '1.32');
+  });
+
+  test('the schedule finishes a dead second wave although the branch has moved', async () => {
+    const { world, github, second, onSchedule } = fleet();
+    for (const name of JOBS.slice(2))
+      world.executor.crashAfter(
+        ({ job, label }) => job.name === name && label.includes('replaceWorker'),
+      );
+    await world.settle();
+    github.push({ trigger: false });
+    for (let hour = 0; hour < 3; hour++) await onSchedule();
+    for (const cluster of second) expectUpgraded(cluster, '1.32');
+  });
 
   test('the schedule recovers the second wave, and pause and resume reach it', async () => {
     const setting = fleet();

@@ -165,9 +165,18 @@ describe('a fleet is not complete', () => {
       const { outputs, summary } = await ask('prod/*');
       expect([outputs.status, summary]).toEqual([
         'idle',
-        expect.stringContaining('did not finish'),
+        expect.stringContaining('no apply of this commit'),
       ]);
     }
+  });
+
+  test('when only workers were rolled for a commit that was never applied', async () => {
+    const { github, members, ask } = await completeFleet('prod/a');
+    await members[0].run('workers');
+    expect((await ask('prod/*')).outputs.status).toBe('complete');
+    github.push({ trigger: false });
+    await members[0].run('workers');
+    expect((await ask('prod/*')).outputs.status).toBe('idle');
   });
 
   test('when a rollout was abandoned', async () => {

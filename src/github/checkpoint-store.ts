@@ -53,8 +53,8 @@ export class GitHubCheckpointStore implements CheckpointStore {
     });
   }
 
-  readFleet(matches: (name: string) => boolean): Promise<StoredFleet> {
-    return readFleet(this.github, matches);
+  readFleet(matches: (name: string) => boolean, commit: string): Promise<StoredFleet> {
+    return readFleet(this.github, matches, commit);
   }
 
   async claim(checkpoint: Checkpoint): Promise<boolean> {

@@ -33,6 +33,7 @@ class ListedArtifacts extends ArtifactStore {
 export async function readFleet(
   github: Connection,
   matches: (name: string) => boolean,
+  commit: string,
 ): Promise<StoredFleet> {
   const { runs, context, retryThroughOutage } = github;
   const listed = await retryThroughOutage(() => listCheckpoints(github));
@@ -42,7 +43,7 @@ export async function readFleet(
     github,
     groupBy(listed, ({ name }) => name),
   );
-  const titlesOn = memoize((commit: string) => listTitles(github, commit));
+  const titlesOn = memoize((ref: string) => listTitles(github, ref));
 
   const records: FleetRecord[] = [];
   const others: string[] = [];
@@ -50,10 +51,11 @@ export async function readFleet(
     await retryThroughOutage(async () => {
       const checkpoints = new Checkpoints({ ...github, key }, store);
       const checkpoint = await checkpoints.newest();
-      const isItsTitle = (title: string) =>
+      const isItsTitle = ({ title }: { title: string }) =>
         github.namesTitled(title).some((one) => keyOf(one, context.branch) === key);
       const name =
-        checkpoint && (checkpoint.name ?? (await titlesOn(checkpoint.commit)).find(isItsTitle));
+        checkpoint &&
+        (checkpoint.name ?? (await titlesOn(checkpoint.commit)).find(isItsTitle)?.title);
       if (name !== undefined && !matches(name)) return void others.push(name);
       const isDamaged = checkpoints.skippedOne;
       const control = await checkpoints.control();
@@ -62,6 +64,19 @@ export async function readFleet(
       const liveness = checkpoint ? await livenessOf(checkpoint, github) : 'closed';
       const stored = { checkpoint, control, liveness, commitIsOld: false };
       records.push({ ...stored, name, isDamaged, storedAs: prefixOf(key) });
+    });
+  }
+  // A job that failed before it could store anything has still set its status.
+  for (const { title, state } of await titlesOn(commit)) {
+    if (state === 'success' || !matches(title) || records.some(({ name }) => name === title))
+      continue;
+    const storedAs = prefixOf(keyOf(title, context.branch));
+    records.push({
+      name: title,
+      storedAs,
+      isDamaged: false,
+      liveness: 'closed',
+      commitIsOld: false,
     });
   }
   const jobs = await retryThroughOutage(() => runs.jobsOf(context.runId));
@@ -92,8 +107,8 @@ async function listCheckpoints(github: Connection): Promise<StoredArtifact[]> {
  * The first release stored only a digest of a rollout's name, but put its title on the commit.
  * A token that may not read statuses leaves the rollout without a name.
  */
-async function listTitles({ api }: Connection, ref: string): Promise<string[]> {
-  const contexts: string[] = [];
+async function listTitles({ api }: Connection, ref: string) {
+  const contexts: { context: string; state: string }[] = [];
   for (
     let page = 1;
     page <= MAX_STATUS_PAGES && contexts.length === (page - 1) * PAGE_SIZE;
@@ -102,9 +117,12 @@ async function listTitles({ api }: Connection, ref: string): Promise<string[]> {
     const query = { ref, per_page: PAGE_SIZE, page };
     const read = api.call(api.rest.repos.getCombinedStatusForRef, query, statusesReply);
     const reply = await read.catch(() => undefined);
-    contexts.push(...(reply?.statuses.map(({ context }) => context) ?? []));
+    contexts.push(...(reply?.statuses ?? []));
   }
-  return contexts.flatMap((context) => /^rolling-upgrade\/(.+)/s.exec(context)?.[1] ?? []);
+  return contexts.flatMap(({ context, state }) => {
+    const [, title] = /^rolling-upgrade\/(.+)/s.exec(context) ?? [];
+    return title === undefined ? [] : { title, state };
+  });
 }
 
 function tooMany(found: string, limit: number): Failure {

@@ -24,6 +24,10 @@ export class RunnerLog implements Log, Secrets {
     this.redactor.add(value);
   }
 
+  get known(): Iterable<string> {
+    return this.redactor.known;
+  }
+
   info(message: string): void {
     this.runner.info(this.clean(message));
   }

@@ -69,7 +69,9 @@ export const comparisonReply = z.object({ status: z.string() });
 
 export const commitsReply = z.array(z.object({ sha: z.string() }));
 
-export const statusesReply = z.object({ statuses: z.array(z.object({ context: z.string() })) });
+export const statusesReply = z.object({
+  statuses: z.array(z.object({ context: z.string(), state: z.string() })),
+});
 
 export const pullsReply = z.array(
   z.object({ number: z.number(), merged_at: z.string().nullish() }),

@@ -21,6 +21,10 @@ export class Redactor {
     }
   }
 
+  get known(): Iterable<string> {
+    return this.secrets;
+  }
+
   redact(text: string): string {
     let result = '';
     let hiddenUntil = 0;

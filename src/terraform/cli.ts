@@ -7,7 +7,7 @@ import {
 } from '../process/processes.js';
 import { Tail } from '../process/tail.js';
 import { Failure, Interrupted } from '../rollout/model/failure.js';
-import type { Log } from '../rollout/model/ports.js';
+import type { Log, Secrets } from '../rollout/model/ports.js';
 import type { LiveProcess } from './cleanup.js';
 import { environmentForTerraform } from './cli-args.js';
 
@@ -29,6 +29,7 @@ export interface ProviderFacts {
 
 export interface TerraformContext extends ProgramContext {
   readonly log: Log;
+  readonly secrets: Secrets;
   readonly directory: string;
   readonly providerFacts: readonly ProviderFacts[];
   /** Terragrunt has Terraform work in another folder than `directory`. */

@@ -22,7 +22,7 @@ export function cutToSize(rendering: string): string {
   return `${shown}The rest is left out, as the action shows at most ${MAX_CHARACTERS} characters of a plan.`;
 }
 
-/** `secrets` are the plan's sensitive values, each whole. */
+/** `secrets` has each sensitive value whole. */
 export function hideCopies(rendering: string, plan: PlanDocument, secrets: readonly unknown[]) {
   const copies = findCopies(plan, secrets);
   let owner = '';

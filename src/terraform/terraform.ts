@@ -123,7 +123,8 @@ export class TerraformCli implements Terraform {
     const session = await this.open(signal);
     const plan = parsePlanDocument(await session.run('show', ['-json', file], signal));
     const rendering = (await session.run('show', [file], signal)).trim();
-    return cutToSize(hideCopies(rendering, plan, sensitiveValuesOf(plan)));
+    const secrets = [...sensitiveValuesOf(plan), ...this.context.secrets.known];
+    return cutToSize(hideCopies(rendering, plan, secrets));
   }
 
   async withJson<T>(plan: Plan, signal: AbortSignal, use: (file: string) => Promise<T>) {

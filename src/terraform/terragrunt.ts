@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { basename, join, relative, resolve } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
-import { omitBy, pickBy, union } from 'es-toolkit';
+import { difference, omitBy, pickBy, union } from 'es-toolkit';
 import { z } from 'zod';
 import { parseJson } from '../http/json.js';
 import { runBounded } from '../process/bounded.js';
@@ -18,6 +18,8 @@ import { HAND_OVER, Shim, type Call } from './shim.js';
 const LEAST = '1.0.0';
 const CONFIG_FILES = ['terragrunt.hcl', 'terragrunt.hcl.json'];
 const ONE_UNIT = 'The action runs one unit at a time. Set path to the folder of that unit.';
+const MOCKED_COMMANDS =
+  'For a preview with mocks, mock_outputs_allowed_terraform_commands must have init, workspace, state, plan, show and graph.';
 
 /** Shorter values occur in any text by chance. */
 const SHORTEST_HIDDEN = 4;
@@ -183,12 +185,11 @@ export class Terragrunt implements Launcher {
     const planned = this.plans.get(args.at(-1) ?? '');
     if (command === 'plan') {
       const file = args.find((arg) => arg.startsWith('-out='))?.slice('-out='.length);
-      const variableFlags = flags.filter((flag) => /^-var(-file)?=/.test(flag));
-      if (file) this.plans.set(file, { variables, earlier: this.variables, flags: variableFlags });
+      if (file) this.plans.set(file, { variables, earlier: this.variables, flags });
     } else if (!planned) this.variables = variables;
     if (!planned) return { directory: call.directory, env, flags };
 
-    if (command === 'apply') this.requireSameInputs(planned, variables);
+    if (command === 'apply') this.requireSameInputs(planned, variables, flags);
     // A hook may have removed a file that it wrote for the plan.
     const isUsable = (flag: string) =>
       !flag.startsWith('-var-file=') ||
@@ -197,17 +198,26 @@ export class Terragrunt implements Launcher {
       directory: call.directory,
       // A saved plan may not be given other values, which `timestamp()` or `run_cmd()` would do.
       env: { ...omitBy(env, (_, name) => isVariable(name)), ...planned.variables },
-      flags: [...planned.flags.filter(isUsable), ...flags],
+      flags: [
+        ...planned.flags.filter((flag) => /^-var(-file)?=/.test(flag) && isUsable(flag)),
+        ...flags,
+      ],
     };
   }
 
   /** Terragrunt does not warn of mocks that it merges with real outputs. */
-  private requireSameInputs({ variables, earlier }: Planned, now: Environment): void {
+  private requireSameInputs(
+    { variables, earlier, flags }: Planned,
+    now: Environment,
+    flagsNow: readonly string[],
+  ): void {
     const names = union(Object.keys(variables), Object.keys(now))
       .filter((name) => now[name] !== variables[name] && now[name] === earlier[name])
       .map((name) => name.slice('TF_VAR_'.length));
+    // A saved plan would be applied without them.
+    names.push(...difference(planningFlags(flagsNow), planningFlags(flags)));
     if (names.length === 0) return;
-    const message = `In ${this.unit.path}, Terragrunt gives plan and apply different values for ${listOf(names)}, so the plan was not applied. If they are mock outputs, apply the dependency first. Otherwise give both commands the same values.`;
+    const message = `In ${this.unit.path}, Terragrunt gives plan and apply different values for ${listOf(names)}, so the plan was not applied. If they are mock outputs, apply the dependency first. Otherwise give both commands the same values and extra_arguments.`;
     throw new Failure('preflight-failed', message);
   }
 
@@ -218,19 +228,22 @@ export class Terragrunt implements Launcher {
       return unapplied ?? unread ?? [];
     });
     if (configs.length === 0) return;
-    const message = `The plan of ${this.unit.path} uses mock outputs for ${listOf([...new Set(configs)])}, and the action applies no such plan. Apply that dependency first, or remove its mock_outputs.`;
+    const message = `The plan of ${this.unit.path} uses mock outputs for ${listOf([...new Set(configs)])}, and the action applies no such plan. Apply that dependency first, or remove its mock_outputs. If it has skip_outputs, give those values as inputs.`;
     if (!this.unit.readOnly) throw new Failure('preflight-failed', message);
     if (!this.hasWarnedOfMocks) this.context.log.warn(message);
     this.hasWarnedOfMocks = true;
   }
 
   private skipped(output: Output): Exit {
-    if (output.code !== 0)
+    if (output.code !== 0) {
+      const error = this.errorOf(output);
+      const hint = error.includes('detected no outputs') ? `\n${MOCKED_COMMANDS}` : '';
       return {
         code: output.code,
         stdout: '',
-        stderr: `Terragrunt stopped before it. ${this.errorOf(output)}`,
+        stderr: `Terragrunt stopped before it. ${error}${hint}`,
       };
+    }
     const stderr =
       'Terragrunt skipped the command. An exclude block with no_run does that, and so does an error that the errors block ignores.';
     return { code: 1, stdout: '', stderr };
@@ -300,6 +313,13 @@ export class Terragrunt implements Launcher {
     // Dependencies are initialised too.
     return environmentForTerraform(kept, { ...SETTINGS, TF_CLI_ARGS_init: env.TF_CLI_ARGS_init });
   }
+}
+
+/** Without the value of a `-var`, which may be secret. */
+function planningFlags(flags: readonly string[]): string[] {
+  return flags.flatMap(
+    (flag) => /^-var=[^=]+|^-(var-file|target|exclude)=.*/.exec(flag)?.[0] ?? [],
+  );
 }
 
 const isVariable = (name: string) => name.startsWith('TF_VAR_');

@@ -38,7 +38,7 @@ export function realClient(program, files, { env = {}, ...settings } = {}) {
       scratch: new Scratch(home, () => {}),
       pollInterval: 100,
       log: { info: keep, warn: keep, error: keep },
-      secrets: { addSensitive: (secret) => secrets.push(secret) },
+      secrets: { addSensitive: (secret) => secrets.push(secret), known: secrets },
       onProcess: (live) => (notes.rescue ??= live?.rescue),
     },
   );

@@ -17,18 +17,29 @@ const WORST_FIRST: readonly Status[] = [
   'complete',
 ];
 
+const SUPERSEDED = {
+  status: 'superseded',
+  why: 'A run for a later commit has taken these rollouts over.',
+} as const;
+
 /** `command: status` for every rollout whose name matches `pattern`. */
 export async function fleetStatus(pattern: string, job: Job): Promise<Outcome> {
   const { identity, ports } = job;
+  const { token, sha } = identity;
+  const commit = token?.commit ?? sha;
   // Without the slashes, a leading ! would negate the pattern.
-  const stored = await ports.store.readFleet((name) => isMatch(`/${name}`, `/${pattern}`));
-  const commit = identity.token?.commit ?? identity.sha;
+  const stored = await ports.store.readFleet((name) => isMatch(`/${name}`, `/${pattern}`), commit);
   const fleet = sortBy(
     stored.records.map((record) => toMember(record, commit)),
     [(member) => WORST_FIRST.indexOf(member.status), ({ name = '' }) => name],
   );
   const workers = fleet.flatMap((member) => member.workers ?? []);
-  const verdict = judge(fleet, stored, commit);
+  const judged = judge(fleet, stored, commit);
+  const isOvertaken = stored.records.some(
+    ({ checkpoint }) =>
+      token && checkpoint?.retiredChains.includes(token.chain) && checkpoint.commit !== commit,
+  );
+  const verdict = judged.status === 'idle' && isOvertaken ? SUPERSEDED : judged;
   return {
     ...verdict,
     fleet,
@@ -40,7 +51,7 @@ export async function fleetStatus(pattern: string, job: Job): Promise<Outcome> {
     changes: fleet.some(({ changes }) => changes),
     applied: verdict.status !== 'idle' && fleet.every(({ applied }) => applied),
     // For other commands the pattern is a name, and the reusable workflow's gate asks about that one.
-    approved: identity.token && (await status(job)).approved,
+    approved: token && (await status(job)).approved,
   };
 }
 
@@ -53,14 +64,16 @@ function toMember(record: FleetRecord, commit: string): FleetMember {
     const why = 'Its newest checkpoint is damaged. Run command: apply to write another.';
     return { ...facts, status: 'idle', why };
   }
+  if (!checkpoint && outcome.status === 'idle')
+    return { ...facts, status: 'idle', why: 'It has a status on this commit, but no checkpoint.' };
   if (outcome.status !== 'complete' || !checkpoint) return { ...facts, ...outcome };
   // Its job for this commit has not begun, or has died before it stored anything.
   if (checkpoint.commit !== commit) {
     const why = `It is complete for commit ${checkpoint.commit.slice(0, 7)}, and has no record of this one.`;
     return { ...facts, status: 'idle', why };
   }
-  if (checkpoint.followsUnfinishedApply) {
-    const why = 'It rolled workers, but its last apply did not finish.';
+  if ((checkpoint.appliedCommit ?? commit) !== commit) {
+    const why = 'It rolled workers, but no apply of this commit has finished.';
     return { ...facts, status: 'idle', why };
   }
   const why = checkpoint.scope === 'workers' ? 'It rolled workers, and applied no Terraform.' : '';
@@ -86,7 +99,7 @@ function judge(
     };
   }
   const done = fleet.filter((member) => member.status === 'complete').length;
-  const tally = `${done} of ${count(fleet.length, 'rollout')} ${done === 1 ? 'is' : 'are'} complete for commit ${commit.slice(0, 7)}.`;
+  const tally = `Complete for commit ${commit.slice(0, 7)}: ${done} of ${count(fleet.length, 'rollout')}.`;
   if (worst.status === 'complete' && failedJobs.length > 0) {
     const cause = `A rollout may be missing, as jobs of this run failed or were cancelled: ${listOf(failedJobs)}.`;
     return { status: 'idle', why: say(tally, cause, doubt) };

@@ -28,7 +28,7 @@ export function openingCheckpoint(opening: Opening, approval: Approval, now: num
     status: 'running',
     signalled: false,
     scope,
-    followsUnfinishedApply: scope === 'workers' ? leavesApplyUnfinished(last) : undefined,
+    appliedCommit: scope === 'workers' ? appliedCommitOf(last) : undefined,
     ...token,
     retiredChains: [...(last?.retiredChains ?? []), ...retired].slice(-REMEMBERED_CHAINS),
     completedChains: [
@@ -51,9 +51,9 @@ export function openingCheckpoint(opening: Opening, approval: Approval, now: num
   };
 }
 
-function leavesApplyUnfinished(last: Checkpoint | undefined): boolean | undefined {
-  if (last?.scope !== 'apply') return last?.followsUnfinishedApply;
-  return last.status !== 'complete' && !last.progress.terraform.applied;
+function appliedCommitOf(last: Checkpoint | undefined): string | undefined {
+  if (last?.scope !== 'apply') return last?.appliedCommit;
+  return last.status === 'complete' || last.progress.terraform.applied ? last.commit : '';
 }
 
 function tokenOf({ identity, adopted, approvesPlan }: Opening): Token {

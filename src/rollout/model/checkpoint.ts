@@ -89,8 +89,8 @@ const checkpointSchema = z.object({
   /** The step ended on the runner's signal, which a cancel and a timeout both send. */
   signalled: z.boolean(),
   scope: z.enum(['apply', 'workers']),
-  /** For a roll of workers: the last rollout that was to apply Terraform left changes unapplied. */
-  followsUnfinishedApply: z.boolean().optional(),
+  /** For a roll of workers: the commit that was last applied, or empty if that apply did not finish. */
+  appliedCommit: z.string().optional(),
   /** The token of the step that saved it. */
   chain: z.string(),
   link: z.number(),

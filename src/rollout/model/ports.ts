@@ -39,6 +39,7 @@ export interface Secrets {
   addCredential(value: string): void;
   /** Hidden from this step's output. */
   addSensitive(value: string): void;
+  readonly known: Iterable<string>;
 }
 
 export interface ApplyFailure {
@@ -128,7 +129,7 @@ export type StopRequest = 'pause' | 'abandon' | 'make-way' | 'take-over';
 /** Where the CI system keeps a rollout between its steps. */
 export interface CheckpointStore {
   read(): Promise<StoredRollout>;
-  readFleet(matches: (name: string) => boolean): Promise<StoredFleet>;
+  readFleet(matches: (name: string) => boolean, commit: string): Promise<StoredFleet>;
   /** The request that `findStopRequest` last found. */
   readonly lastControl?: Control;
   /** Whether a step may have run since this checkpoint and left no record. */
