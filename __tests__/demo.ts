@@ -24,6 +24,7 @@ function show(line, job) {
 }
 
 console.log('Merged: kube_version 1.31 -> 1.32, with update_all_workers = true.');
+console.log('The demo has no kubectl, so the action warns that it cannot read the pods.');
 console.log('Each run may take 7 seconds. Workers: . old   ~ down   # upgraded');
 world.runBundle({ inputs: { ...QUICK, 'time-budget': '7s' }, path: world.bin, onLine: show });
 const jobs = await world.settle();

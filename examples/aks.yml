@@ -1,9 +1,10 @@
-# Applies every merge to an AKS cluster, signed in with OIDC. docs/aks.md has the role.
-# For previews, add pull_request as in the README. The cloud must then trust pull requests too.
+# The README's workflow for an AKS cluster, signed in with OIDC. docs/aks.md has the role.
+# The cloud must trust pull requests too, for their previews.
 name: Upgrade
 run-name: Upgrade ${{ inputs.command }} ${{ inputs.rollout }}
 
 on:
+  pull_request:
   push:
     branches: [main]
   schedule:
@@ -17,9 +18,9 @@ on:
       rollout:
         description: Set by the action. Leave empty.
 
-# These four commands do not wait for a rollout.
+# Previews and these four commands do not wait for a rollout.
 concurrency:
-  group: cluster-upgrade${{ contains(fromJSON('["plan", "status", "pause", "abandon"]'), inputs.command) && github.run_id || '' }}
+  group: cluster-upgrade${{ github.event.number || contains(fromJSON('["plan", "status", "pause", "abandon"]'), inputs.command) && github.run_id || '' }}
   queue: max
 
 permissions:
@@ -34,7 +35,7 @@ jobs:
       actions: write # To read checkpoints and dispatch the next run.
       id-token: write # To sign in to Azure.
       statuses: write # Optional, to show the rollout on its commit.
-      pull-requests: write # Optional, to show it on the merged pull request.
+      pull-requests: write # Optional, to show it on the pull request.
     env:
       ARM_USE_OIDC: 'true'
       ARM_CLIENT_ID: ${{ vars.AZURE_CLIENT_ID }}
@@ -50,3 +51,4 @@ jobs:
           command: auto
           path: infra
           readiness: strict
+          show-plan: true

@@ -1,9 +1,10 @@
-# Applies every merge to an EKS cluster, signed in with a role. docs/eks.md has the role's policy.
-# For previews, add pull_request as in the README. The cloud must then trust pull requests too.
+# The README's workflow for an EKS cluster, signed in with a role. docs/eks.md has the role's policy.
+# The cloud must trust pull requests too, for their previews.
 name: Upgrade
 run-name: Upgrade ${{ inputs.command }} ${{ inputs.rollout }}
 
 on:
+  pull_request:
   push:
     branches: [main]
   schedule:
@@ -17,9 +18,9 @@ on:
       rollout:
         description: Set by the action. Leave empty.
 
-# These four commands do not wait for a rollout.
+# Previews and these four commands do not wait for a rollout.
 concurrency:
-  group: cluster-upgrade${{ contains(fromJSON('["plan", "status", "pause", "abandon"]'), inputs.command) && github.run_id || '' }}
+  group: cluster-upgrade${{ github.event.number || contains(fromJSON('["plan", "status", "pause", "abandon"]'), inputs.command) && github.run_id || '' }}
   queue: max
 
 permissions:
@@ -34,7 +35,7 @@ jobs:
       actions: write # To read checkpoints and dispatch the next run.
       id-token: write # To sign in to AWS.
       statuses: write # Optional, to show the rollout on its commit.
-      pull-requests: write # Optional, to show it on the merged pull request.
+      pull-requests: write # Optional, to show it on the pull request.
     steps:
       - uses: actions/checkout@d23441a48e516b6c34aea4fa41551a30e30af803 # v6.1.0
         with:
@@ -49,3 +50,4 @@ jobs:
           command: auto
           path: infra
           readiness: strict
+          show-plan: true

@@ -199,3 +199,36 @@ test('a label on a worker that is up to date is not worth a word', async () => {
   expectUpgraded(cluster, '1.32');
   expect(headlineOf(jobs.at(-1))).toMatch(/^Status: complete\./);
 });
+
+describe('after a failed upgrade', () => {
+  test('a pool that is then skipped fails at once, and names the way on', async () => {
+    const pools = ['web', 'batch'].map((name, index) => ({ name, nodes: 3 - index }));
+    const { world, cluster } = gkeMerged({}, '1.32', { pools, layout: 'unversioned' });
+    cluster.spoilPoolUpgrade('fail', { pool: 'web' });
+    expectFailure((await world.settle()).at(-1), 'worker-failed', /web/);
+    world.inputs.pools = 'web: skip';
+    cluster.leftOut = ['web'];
+    const [stalled] = await world.settle();
+    expectFailure(stalled, 'stalled', /web failed earlier.*set max-failures: 1 to finish/);
+    expect(stalled.endedAt - stalled.startedAt).toBeLessThan(20 * MINUTE);
+    world.inputs['max-failures'] = '1';
+    const jobs = await world.settle();
+    expectChainToComplete(jobs);
+    expect(headlineOf(jobs.at(-1))).toContain('skipped');
+  });
+
+  test('a worker that is down in a skipped pool is named by the headline', async () => {
+    const { world, cluster } = ibmMerged();
+    cluster.spoilUpgrade('fail');
+    expectFailure((await world.settle()).at(-1), 'worker-failed', /failed/);
+    await world.byHand('abandon');
+    world.inputs.pools = 'default: skip';
+    cluster.leftOut = ['default'];
+    const [down] = cluster.workers.filter(({ up }) => !up);
+    expect(headlineOf((await world.settle()).at(-1))).toMatch(
+      new RegExp(
+        `complete, with 1 unhealthy worker or pool left out.*in need of repair: ${down.id}`,
+      ),
+    );
+  });
+});

@@ -25,7 +25,7 @@ export function omissionsOf({ omissions: left, fleet = [] }: Outcome): string[] 
   if (partial.length > 0) return [`something left out of ${count(partial.length, 'rollout')}`];
   if (!left) return [];
   const { missingWorkers = 0, soakingMasters = 0, grownPools = 0, heldNodes = 0 } = left;
-  const { unreachedClusters = 0, laggingNodes = {} } = left;
+  const { unreachedClusters = 0, unhealthyUnits = 0, laggingNodes = {} } = left;
   const nodesOf = (clusters: number) => `the nodes of ${count(clusters, 'cluster')}`;
   return [
     left.ignoredEdits > 0 && `${count(left.ignoredEdits, 'edit')} not made`,
@@ -33,6 +33,8 @@ export function omissionsOf({ omissions: left, fleet = [] }: Outcome): string[] 
     left.hasUnappliedChanges && 'changes not applied',
     left.isTargeted === true && 'only targets planned',
     unreachedClusters > 0 && `${count(unreachedClusters, 'cluster')} left to Terraform`,
+    unhealthyUnits > 0 &&
+      `${unhealthyUnits} unhealthy ${unhealthyUnits > 1 ? 'workers or pools' : 'worker or pool'} left out`,
     missingWorkers > 0 && `${count(missingWorkers, 'worker')} missing`,
     grownPools > 0 && `${count(grownPools, 'pool')} that may still have extra workers`,
     soakingMasters > 0 && `${count(soakingMasters, 'master')} emulating an older minor`,

@@ -13,6 +13,7 @@ import {
   revisionOf,
   settingsFor,
   showVersion,
+  unhealthyLeftOut,
   type ClusterScope,
 } from '../model/goal.js';
 import type { Policy } from '../model/policy.js';
@@ -120,6 +121,7 @@ function findOmissions(
     cloudManagedClusters: scopes.filter(({ view }) => view.caveat && view.units.length === 0)
       .length,
     uncheckedStorage: scopes.filter(({ roll }) => roll.storageIsUnchecked).length,
+    unhealthyUnits: scopes.flatMap(unhealthyLeftOut).length || undefined,
     heldNodes: nodesLeftIn(scopes.flatMap(heldUnits)) || undefined,
     uncheckedWorkloads:
       scopes.filter((scope) => scope.roll.uncheckedWorkloads && !isUnread(scope)).length ||

@@ -51,6 +51,8 @@ const omissionsSchema = z.object({
   unreadClusters: z.number(),
   /** Clusters whose workers go although they may hold a storage system's data. */
   uncheckedStorage: z.number().optional(),
+  /** Workers or pools that the rollout leaves as they are, and that are sick or failed. */
+  unhealthyUnits: z.number().optional(),
   /** Nodes that the hold label keeps back. */
   heldNodes: z.number().optional(),
   /** Clusters whose workloads could not be seen. */

@@ -115,6 +115,13 @@ export function isLeftAsItIs({ pool, isHeld = false }: Unit, scope: ClusterScope
   return isHeld || exemptionOf(pool, scope) !== undefined;
 }
 
+/** They keep no rollout from completing, but a person has to hear of them. */
+export function unhealthyLeftOut(scope: ClusterScope): Unit[] {
+  return scope.view.units.filter(
+    (unit) => ['sick', 'failed'].includes(unit.condition) && isLeftAsItIs(unit, scope),
+  );
+}
+
 /** The units that would be upgraded but for their label. */
 export function heldUnits<U extends Unit>(scope: ClusterScope<ClusterView<U>>): U[] {
   return scope.view.units.filter(

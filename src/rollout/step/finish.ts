@@ -3,6 +3,7 @@ import {
   describeOtherNodes,
   otherNodesBehind,
   heldUnits,
+  unhealthyLeftOut,
   whyLeftBehind,
 } from '../model/goal.js';
 import { listOf } from '../model/text.js';
@@ -54,7 +55,9 @@ export function finish(state: State): Decision {
   const soaks = scopes.flatMap(({ view: { master } }) =>
     master.soak ? `The cloud has yet to finish ${master.soak.detail}.` : [],
   );
+  const unhealthy = scopes.flatMap(unhealthyLeftOut).map(({ id, detail }) => `${id} (${detail})`);
   const why = [
+    ...(unhealthy.length > 0 ? [`Left out, and in need of repair: ${listOf(unhealthy, 5)}.`] : []),
     ...soaks,
     ...leftOut,
     ...lagging,

@@ -1,5 +1,11 @@
-import type { Unit } from '../../model/cluster.js';
-import { currentOffer, masterIsBehind, unitsDue, type ClusterScope } from '../../model/goal.js';
+import { idsOf, type Unit } from '../../model/cluster.js';
+import {
+  currentOffer,
+  isLeftAsItIs,
+  masterIsBehind,
+  unitsDue,
+  type ClusterScope,
+} from '../../model/goal.js';
 import { groupsOf, type Cordonable } from '../../model/groups.js';
 import { shorten } from '../../model/names.js';
 import { waitsOf } from '../../model/policy.js';
@@ -27,6 +33,7 @@ interface OwnReasons {
   readonly last?: string;
 }
 
+const FAILED_EARLIER = 'workers whose upgrade failed earlier:';
 const WORKLOADS = 'workloads to recover: ';
 
 export const REPAIR_WORKLOADS =
@@ -34,7 +41,7 @@ export const REPAIR_WORKLOADS =
 
 /** Why nothing starts on this cluster, and for how long that may last. */
 export function describeWait(scope: ClusterScope, own: OwnReasons = {}): Wait {
-  const { view, policy } = scope;
+  const { roll, view, policy } = scope;
   const [request, upgrades] = [describeRequest(scope), own.heldDrains ?? describeUpgrades(scope)];
   const reason = findReason(scope, own, upgrades);
   const isForMaster = view.master.state === 'busy' || (view.busyWith ?? describeMasterWait(scope));
@@ -43,6 +50,14 @@ export function describeWait(scope: ClusterScope, own: OwnReasons = {}): Wait {
   if (reason.startsWith(WORKLOADS)) {
     const message = `The action has waited ${duration(timeout)} for ${reason}. Nothing more was started. ${REPAIR_WORKLOADS}`;
     return { reason, timeout, problem: { reason: 'unhealthy', message } };
+  }
+  const leftOut = view.units.filter(
+    (unit) => roll.failedWorkers?.includes(unit.id) && isLeftAsItIs(unit, scope),
+  );
+  // Nothing tries these again, so a longer wait would not help.
+  if (reason.startsWith(FAILED_EARLIER) && leftOut.length > policy.maxFailures) {
+    const message = `The upgrade of ${listOf(idsOf(leftOut))} failed earlier. A skip or the hold label leaves that unrepaired, so it still counts against max-failures. Remove the skip or the label to try again, or set max-failures: ${leftOut.length} to finish the rest. Then run the workflow again.`;
+    return { reason, timeout: policy.settleTime, problem: { reason: 'stalled', message } };
   }
   const mayBeBudget =
     !isForMaster &&
@@ -113,7 +128,7 @@ function findReason(scope: ClusterScope, own: OwnReasons, upgrades?: string): st
       : undefined) ??
     (busyWith && `${name} to finish ${busyWith}`) ??
     own.outage ??
-    listed('workers whose upgrade failed earlier:', failedEarlier) ??
+    listed(FAILED_EARLIER, failedEarlier) ??
     listed(`workers of ${name} that are down:`, describeOthersDown(scope)) ??
     describeUnits('the deletion of', awaitedDeletions(scope)) ??
     listed('the load balancers of the new zone', zonesWithoutIngress(scope)) ??
