@@ -223,7 +223,7 @@ describe('after a failed upgrade', () => {
     expectFailure((await world.settle()).at(-1), 'worker-failed', /failed/);
     await world.byHand('abandon');
     world.inputs.pools = 'default: skip';
-    cluster.leftOut = ['default'];
+    cluster.skipped = 'default';
     const [down] = cluster.workers.filter(({ up }) => !up);
     expect(headlineOf((await world.settle()).at(-1))).toMatch(
       new RegExp(
