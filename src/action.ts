@@ -101,6 +101,7 @@ function identifyRun(
   });
   return {
     command: inputs.command,
+    isAuto: inputs.isAuto,
     name: inputs.name,
     pattern: inputs.pattern,
     owner,

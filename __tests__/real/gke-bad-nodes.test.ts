@@ -45,7 +45,7 @@ test('on GKE, the first pool whose new nodes are NotReady fails, and the next is
   });
 
   const { google, pods, jobs } = guarded;
-  expectFailure(jobs.at(-1), 'unhealthy', /node gke-gke-1-first-\w+ has NotReady/);
+  expectFailure(jobs.at(-1), 'unhealthy', /node gke-gke-1-first-\w+ is NotReady/);
   expect(jobs.at(-1).log).not.toMatch(/Pool first .*is healthy/);
   expect([requestsOf(google), pods.current]).toEqual([['first'], 4]);
 

@@ -53,7 +53,7 @@ describe.each([true, false])('under an empty plan, with kubelets in reach: %s', 
       );
       cluster.spoil('pool', 'fail', { count: 9 });
       const cause =
-        /web has the state "Failed: UpgradeFailed Drain node failed.*Let that disruption budget spare a pod/;
+        /web: it has the state "Failed: UpgradeFailed Drain node failed.*Let that disruption budget spare a pod/;
       expectFailure((await world.settle()).at(-1), 'worker-failed', cause);
       expect(upgradesOf(azure)).toHaveLength(1 + more);
     },
@@ -181,7 +181,7 @@ test('an aborted upgrade is a failure, and the next run resumes it', async () =>
     () => cluster.reimages.web.includes(1),
     () => cluster.model.abort('web'),
   );
-  expectFailure(jobs.at(-1), 'worker-failed', /web has the state "Canceled"/);
+  expectFailure(jobs.at(-1), 'worker-failed', /web: it has the state "Canceled"/);
   expectChainToComplete(await world.byHand('apply'));
   expectEachNodeReplaced(cluster);
 });

@@ -89,9 +89,11 @@ describe('one chain', () => {
     expectFailure(
       (await world.byHand('resume', { rollout }))[0],
       'worker-failed',
-      /failed earlier/,
+      /a re-run does not revive it.*command: apply and an empty rollout input/,
     );
-    expect(statusesOf(await world.watchdog())).toEqual(['idle']);
+    const watchdog = await world.watchdog();
+    expect(statusesOf(watchdog)).toEqual(['idle']);
+    expect(watchdog[0].outputs.message).toMatch(/The last rollout has failed\..*command: apply/);
     expect(world.cloud.writes).toHaveLength(writes);
     expect(github.runs.at(-1).conclusion).toBe('success');
   });

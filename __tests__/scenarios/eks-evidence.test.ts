@@ -24,7 +24,11 @@ describe.each([true, false])('with kubelets in reach: %s', (reachable) => {
 
     const jobs = await world.settle();
     expect(jobs[0].log).toContain('Plan: no changes.');
-    expectFailure(jobs.at(-1), 'worker-failed', /web has the state "PodEvictionFailure/);
+    expectFailure(
+      jobs.at(-1),
+      'worker-failed',
+      /web: it has the state "PodEvictionFailure.*could not be evicted.*disruption budget/,
+    );
     expect(cluster.outdated()).toEqual(['web']);
 
     world.github.loseArtifacts();

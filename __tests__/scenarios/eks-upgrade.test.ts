@@ -223,7 +223,11 @@ test.each([
 
 test('a skipped group whose version the plan raises is refused', async () => {
   const { world, aws } = eksUpgrade({}, { inputs: { pools: 'batch: skip' } });
-  expectFailure((await world.settle())[0], 'preflight-failed', /batch of eks-1 is skipped/);
+  expectFailure(
+    (await world.settle())[0],
+    'preflight-failed',
+    'Pool batch of eks-1 is skipped in pools, but the plan changes its version, so the provider would upgrade it. Give that pool the version that it runs, 1.31, or stop skipping the pool.',
+  );
   expect(aws.writes).toEqual([]);
 });
 

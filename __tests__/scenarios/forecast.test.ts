@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest';
 import { MINUTE } from '../sim/clock.js';
+import { aks } from '../support/aks-world.js';
+import { eksUpgrade } from '../support/eks-world.js';
 import { lagging, upgrading } from '../support/upgrading.js';
 
 const poolOf = (perZone) => ({ pools: [{ name: 'default', perZone }] });
@@ -8,7 +10,7 @@ test('the preview tells what a wider window or a surge would give', async () => 
   const { world } = lagging({}, { kind: 'classic', ...poolOf(16) });
   world.inputs.drain = 'off';
   const [{ summary }] = await world.byHand('plan');
-  expect(summary).toContain('upgrades 48 workers in about 2h 55m, over 4 runs.');
+  expect(summary).toContain('upgrades 48 workers in about 2h 55m, over at least 4 runs.');
   expect(summary).toContain('The most workers down at once: 10.');
   expect(summary).toContain('| `max-unavailable: 50%` | 1h 40m | 1.8× | 16 | 0 |');
   expect(summary).toContain('| `max-surge: 100%` | 35m | 5.0× | 0 | 48 |');
@@ -42,4 +44,28 @@ test('a climb of several minors has one limit of stages', async () => {
 test('the preview names a pool that stays behind', async () => {
   const [{ summary }] = await lagging({ pools: 'edge: skip' }).world.byHand('plan');
   expect(summary).toMatch(/\| 3 workers of `edge` \| `1\.31.*` \| skipped in pools \|/);
+});
+
+test.each([
+  ['auto', '3 runs'],
+  ['plan', '1 run'],
+])("with command: %s, a job's timeout of 20 minutes gives %s", async (command, runs) => {
+  const workflow = { jobs: { upgrade: { 'timeout-minutes': 20 } } };
+  const { world } = lagging({ command, 'max-unavailable': '1', drain: 'off' }, poolOf(1), {
+    workflow,
+  });
+  const [{ summary }] = await world.byHand('plan');
+  expect(summary).toContain(`in about 45m, over at least ${runs}.`);
+});
+
+test('the preview calls a pool pinned only if its version is below the master', async () => {
+  const pools = [{ name: 'system' }, { name: 'web', version: '1.30' }];
+  const [{ summary }] = await aks({ pools }).world.byHand('plan');
+  expect(summary).toMatch(/of `system` \| `1\.31.*` \| no change \|/);
+  expect(summary).toMatch(/of `web` \| `1\.30.*` \| pinned \|/);
+});
+
+test('the preview shows no image where the cloud will choose it', async () => {
+  const [{ summary }] = await eksUpgrade().world.byHand('plan');
+  expect(summary).toMatch(/of `web` \| `1\.31 with 1\.31.*` \| `1\.32` \|/);
 });

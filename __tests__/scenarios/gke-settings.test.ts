@@ -109,7 +109,7 @@ describe('the preview', () => {
     cluster.editPool('web', edit);
     const [job] = await world.byHand('plan');
     expect(job.log).toContain(`2. pool web (12 nodes, ${text}`);
-    expect(job.summary).toContain("held, and done through the cloud's API");
+    expect(job.summary).toContain("held while the action works through the cloud's API");
     expect(job.outputs).toMatchObject({ status: 'planned', 'workers-remaining': '12' });
     expect(google.writes).toEqual([]);
   });

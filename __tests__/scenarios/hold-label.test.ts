@@ -175,7 +175,11 @@ describe('on GKE, which upgrades whole pools,', () => {
   test("an edit of that pool's version is refused", async () => {
     const { world, kube, google } = gkeMerged({}, '1.32', { pools: THREE_POOLS });
     hold(kube, inBatch(kube));
-    expectFailure((await world.settle()).at(-1), 'preflight-failed', /Pool batch.*provider/);
+    expectFailure(
+      (await world.settle()).at(-1),
+      'preflight-failed',
+      /Pool batch.*Give that pool the version that it runs, 1\.31\.\d+-gke\.\d+, or remove the label/,
+    );
     expect(google.writes).toEqual([]);
   });
 });

@@ -183,6 +183,13 @@ describe('several minors in one merge', () => {
   });
 });
 
+test("the pools input that a revert's message offers ends with its line", async () => {
+  const { world, cluster } = upgrading();
+  cluster.edit({ kube_version: '1.30' });
+  const [{ outputs }] = await world.settle();
+  expect(outputs.message).toMatch(/: skip\n\d+ of \d+ workers are done\.$/);
+});
+
 describe('the cloud, not the exit code, says how a master did', () => {
   const byProvider = () =>
     upgrading({ inputs: { 'time-budget': '5h' } }, { attributes: { update_all_workers: false } });

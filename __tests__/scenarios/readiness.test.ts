@@ -187,7 +187,7 @@ test.each([
   kube.addStatefulSet({ name: 'db', volumeZone: kube.nodes[0].zone });
   kube.forbidden = [right];
   const preview = await previewOf(world);
-  expect(rowOf(preview, id)).toMatch(/Not checked/);
+  expect(rowOf(preview, id)).toMatch(/Not checked.*id in accept-risks/);
   expect(verdictOf(preview)).toMatch(/could not run/);
 });
 

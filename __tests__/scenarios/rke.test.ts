@@ -60,6 +60,13 @@ describe("the real provider's plans", () => {
     expect(job.outputs).toMatchObject({ status: 'planned', changes });
   });
 
+  test('the preview of an upgrade shows the planned version', async () => {
+    const { job } = await preview('real-upgrade');
+    expect(job.summary).toMatch(/\| Master \| `1\.17\.6` \| `1\.18\.3` \|/);
+    expect(job.summary).toMatch(/of `nodes` \| `1\.17\.6` \| `1\.18\.3` \|/);
+    expect(job.outputs.message).toContain('0 of 1 workers are done');
+  });
+
   test.each(['noise-outputs-only', 'noise-vanished-blocks'])('%s is not applied', async (name) => {
     const { world } = await preview(name);
     expect(statusesOf(await world.settle())).toEqual(['complete']);

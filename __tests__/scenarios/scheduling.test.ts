@@ -65,7 +65,7 @@ describe('a worker that fails', () => {
   test.each([
     ['vpc', 'fail', /_failed/],
     ['classic', 'fail', /_failed/],
-    ['vpc', 'hang', /worker-timeout of 1h 30m/],
+    ['vpc', 'hang', /worker-timeout of 1h 30m, the new worker .* reports no version yet/],
     ['classic', 'ignore', /worker-timeout/],
     ['vpc', 'ignore', /worker-timeout/],
     ['vpc', 'sick', /critical/],

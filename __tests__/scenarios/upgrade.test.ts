@@ -234,7 +234,7 @@ test('command: plan previews the roll and changes nothing', async () => {
     'workers-remaining': '6',
     'plan-digest': expect.stringMatching(/^[0-9a-f]{64}$/),
   });
-  expect(job.summary).toContain("held, and done through the cloud's API");
+  expect(job.summary).toContain("held while the action works through the cloud's API");
   expect(job.log).toContain(
     `1. the master, to 1.32\n  2. 1 worker of default in us-south-1: ${cluster.ids[0]}\n`,
   );

@@ -68,15 +68,13 @@ export function headline(outcome: Outcome): string {
   const { status, why, nextRunUrl } = outcome;
   const state = withOmissions(status, outcome);
   const need = needOfPerson(outcome);
-  return [
-    `Status: ${state}.`,
-    need && `Somebody is needed. ${need}`,
-    why,
-    countsOf(outcome),
-    nextRunUrl && `Next: ${nextRunUrl}`,
-  ]
+  const opening = [`Status: ${state}.`, need && `Somebody is needed. ${need}`, why];
+  const closing = [countsOf(outcome), nextRunUrl && `Next: ${nextRunUrl}`];
+  // A cause of several lines may end in YAML that is meant to be copied.
+  return [opening, closing]
+    .map((parts) => parts.filter(Boolean).join(' '))
     .filter(Boolean)
-    .join(' ');
+    .join(why.includes('\n') ? '\n' : ' ');
 }
 
 export function stateOf({ status, problem }: Outcome): string {

@@ -17,7 +17,10 @@ export function previewOpening(outcome: Outcome, page: Markdown): Block[] {
   const length = sum(forecasts, ({ duration }) => duration);
   const byApply = describeUpgradesByApply(outcome);
   if (length === 0) return [page.paragraph(page.strong(byApply ?? describeIdleness(outcome)))];
-  const runs = expectedRuns ? `over ${count(expectedRuns, 'run')}` : 'plus the waits between runs';
+  // The forecast leaves out Terraform's own time, and the hand-overs that it asks for.
+  const runs = expectedRuns
+    ? `over at least ${count(expectedRuns, 'run')}`
+    : 'plus the waits between runs';
   const work = `${describeUpgrades(outcome)} in about ${roughly(length)}, ${runs}.`;
   const gist = isBlocked(outcome)
     ? `Once that is put right, applying this ${work}`

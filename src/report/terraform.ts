@@ -53,16 +53,9 @@ function plannedChanges({ plan }: Outcome, page: Markdown): Block[] {
 function handlingOf(address: string, { held, foreign, postponed, deferred, perpetual }: Verdict) {
   const includesIt = (intent: Intent) => intent.addresses.includes(address);
   const isIt = (change: ReviewedChange) => change.address === address;
-  const holder = held.findLast(includesIt);
-  if (holder) return `held, and done through the cloud's API: ${whyHeld(holder)}`;
+  if (held.some(includesIt)) return "held while the action works through the cloud's API";
   if (postponed.some(includesIt)) return 'postponed until the window opens or the pause is lifted';
   if (foreign.some(includesIt)) return 'not applied, as clusters leaves this cluster out';
   if (perpetual.some(isIt)) return 'a perpetual diff, not applied again';
   return deferred.some(isIt) ? 'deferred, as it waits for an upgrade' : 'applied by Terraform';
-}
-
-function whyHeld({ providerRolls }: Intent): string {
-  return providerRolls
-    ? 'the provider would roll the workers itself, with no regard for the time budget'
-    : 'Terraform moves a master only by one minor, in its turn, and if its timeout fits the time left';
 }

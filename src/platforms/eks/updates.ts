@@ -40,7 +40,10 @@ export function findFailure(updates: readonly Update[]): string | undefined {
   const errors = last.errors.map(({ errorCode: code, errorMessage: message, resourceIds }) =>
     describeIssue({ code, message, resourceIds }),
   );
-  return listOf(errors, 3) || `its last update is ${last.status}`;
+  const cause = listOf(errors, 3) || `its last update is ${last.status}`;
+  return last.errors.some(({ errorCode }) => errorCode === 'PodEvictionFailure')
+    ? `${cause}. A pod could not be evicted. Check that its disruption budget can spare a pod, or add a replica`
+    : cause;
 }
 
 /** EKS lists only ids, in no order. So each update is read until it has ended, and then kept. */

@@ -38,6 +38,8 @@ const leave = (status: Status, why: string): Outcome => ({ status, why });
 const FINISHED = leave('complete', 'This rollout has finished already.');
 export const NOTHING_OPEN = leave('idle', 'No rollout is open.');
 const PAUSED = leave('paused', 'The rollout is paused. Run command: resume to go on.');
+const REVIVAL =
+  'Remove the cause, then start the workflow with command: apply and an empty rollout input.';
 
 /** The follow-up of a watchdog's step may have any command, and carries on what that step did. */
 export function followsUp({ token, owner }: RunIdentity, checkpoint: Checkpoint): boolean {
@@ -125,12 +127,14 @@ function admitFollower(identity: RunIdentity, stored: RecordedRollout): Entry | 
     return { kind: 'start' };
   }
   if (!token && (hasEnded(checkpoint) || status === 'failed' || isPaused(stored))) {
-    return leave('idle', `The last rollout is ${isPaused(stored) ? 'paused' : status}.`);
+    const state = isPaused(stored) ? 'paused' : status;
+    const why = state === 'failed' ? `has failed. ${REVIVAL}` : `is ${state}.`;
+    return leave('idle', `The last rollout ${why}`);
   }
   if (status === 'complete') return FINISHED;
   if (status === 'abandoned') return leave('abandoned', 'This rollout was abandoned.');
   if (status === 'failed' && problem && !isNewCommit) {
-    const message = `This rollout failed earlier, and only a run without a rollout token revives it. ${problem.message}`;
+    const message = `This rollout failed earlier, and a re-run does not revive it. ${REVIVAL} The failure was: ${problem.message}`;
     return { ...failedWith({ ...problem, message }), notice: 'none' };
   }
   if (isPaused(stored)) return PAUSED;

@@ -10,7 +10,8 @@ import { runStep } from '../step/step.js';
 import { measure } from './summary.js';
 
 /** Plans and reads as a first step would, and stops before anything is changed. */
-export async function preview({ policy, ports, timeBudget, deadline }: Job): Promise<Outcome> {
+export async function preview(job: Job): Promise<Outcome> {
+  const { identity, policy, ports, timeBudget, deadline } = job;
   const progress = newProgress({}, policy.planDigest);
   const facts = {
     mode: 'preview',
@@ -39,9 +40,9 @@ export async function preview({ policy, ports, timeBudget, deadline }: Job): Pro
   const measured = measure(state, report, ports.clock.now());
   const length = sum(measured.clusters ?? [], ({ forecast }) => forecast.duration);
   const isChained = policy.continueBy !== 'schedule' && policy.window.length === 0;
-  // The preview's own job may have a shorter timeout than the one that applies.
   const lives = scopesOf(state).map(({ view }) => view.usualExpiry?.life ?? Infinity);
-  const budget = Math.min(policy.timeBudget, ...lives);
+  // A job that only previews may have a shorter timeout than the one that applies.
+  const budget = Math.min(identity.isAuto ? timeBudget : policy.timeBudget, ...lives);
   const stepLength = budget - closingTime(budget);
   return {
     ...measured,

@@ -7,11 +7,11 @@ import {
   exemptionOf,
   heldUnits,
   isBehind,
-  masterIsBehind,
+  knownSettingsFor,
+  masterGoalOf,
   otherNodesBehind,
   pinOf,
   revisionOf,
-  settingsFor,
   showVersion,
   unhealthyLeftOut,
   type ClusterScope,
@@ -25,7 +25,7 @@ import {
   type VersionLine,
 } from '../model/summary.js';
 import { sum } from '../model/text.js';
-import { minorOf, minorsAhead } from '../model/version.js';
+import { compareVersions, minorOf, minorsAhead } from '../model/version.js';
 import { obstaclesOf } from '../step/guards.js';
 import type { StepReport } from '../step/report.js';
 import { scopesOf, type State } from '../step/state.js';
@@ -39,11 +39,12 @@ export function measure(state: State, report: StepReport, now: number) {
   const clusters = scopes.map((scope): ClusterSummary => {
     const timeline = report.timelineOf(scope.roll.cluster.id);
     const present = forecast(scope, timeline.masterMovingSince);
+    const planned = isPreview ? withGoalOfApply(scope) : scope;
     return {
       name: scope.view.name,
-      versions: versionsOf(scope),
+      versions: versionsOf(planned),
       caveat: scope.view.caveat,
-      ...(strategyOf(scope).summarize?.(scope) ?? { groups: tallyByGroup(scope), vacancies: 0 }),
+      ...(strategyOf(scope).summarize?.(scope) ?? { groups: tallyByGroup(planned), vacancies: 0 }),
       spans: showTimeline(timeline, scope.roll.upgrades, now),
       forecast: present,
       needsPerson: strategyOf(scope).findNeedOfPerson?.(scope),
@@ -65,6 +66,15 @@ export function measure(state: State, report: StepReport, now: number) {
   };
 }
 
+/** Where only an apply upgrades the cluster, decisions go by the state's version, and a preview by the plan's. */
+function withGoalOfApply(scope: ClusterScope): ClusterScope {
+  const { roll } = scope;
+  const master = masterGoalOf(scope);
+  if (!master || roll.goal.master) return scope;
+  const pins = roll.goal.pins.map((pin) => ({ ...pin, version: master }));
+  return { ...scope, roll: { ...roll, goal: { ...roll.goal, master, pins } } };
+}
+
 function readinessOf(scope: ClusterScope): Readiness | undefined {
   const obstacles = obstaclesOf(scope).map(({ problem }) => problem.message);
   const findings = scope.inspection?.findings?.map((finding) => ({
@@ -75,19 +85,23 @@ function readinessOf(scope: ClusterScope): Readiness | undefined {
 }
 
 function versionsOf(scope: ClusterScope): VersionLine[] {
-  const { roll, view } = scope;
-  const masterGoal = masterIsBehind(scope) ? roll.goal.master : undefined;
+  const { view } = scope;
+  const masterGoal = masterGoalOf(scope);
   const lines = new Map<string, VersionLine>();
   for (const unit of view.units.filter(isStaying)) {
-    const now = revisionOf(unit, view);
+    const now = unit.version ? revisionOf(unit, view) : 'unknown';
     const key = `${unit.pool} ${now} ${String(unit.isHeld)}`;
     const pin = pinOf(unit.pool, scope);
     const version = pin ?? (masterGoal ? minorOf(masterGoal) : unit.offer);
     const goal = isBehind(unit, scope)
-      ? revisionOf({ ...unit, version, settings: settingsFor(unit, scope) }, view)
+      ? revisionOf({ ...unit, version, settings: knownSettingsFor(unit, scope) }, view)
       : undefined;
     const workers = (lines.get(key)?.workers ?? 0) + unit.nodes.total;
-    const exemption = exemptionOf(unit.pool, scope) ?? (unit.isHeld ? 'held' : pin && 'pinned');
+    // A pin may name only the minor.
+    const master = (masterGoal ?? view.master.version).slice(0, pin?.length);
+    const isKeptBack = pin && compareVersions(pin, master) < 0;
+    const pinned = isKeptBack ? 'pinned' : undefined;
+    const exemption = exemptionOf(unit.pool, scope) ?? (unit.isHeld ? 'held' : pinned);
     lines.set(key, { pool: unit.pool, workers, now, goal, exemption });
   }
   const now = showVersion(view.master.version, view);

@@ -35,7 +35,8 @@ export function unchecked(check: string, subject: string, cause: unknown): Findi
     severity: 'unchecked',
     object: subject,
     problem: `The action could not check ${subject}. ${messageOf(cause)}`,
-    remedy: 'Give it that access, or check this yourself.',
+    remedy:
+      "Give it that access, or check this yourself and list this finding's id in accept-risks.",
   };
 }
 

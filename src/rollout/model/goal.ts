@@ -1,4 +1,3 @@
-import { mapValues } from 'es-toolkit';
 import {
   isStaying,
   poolOf,
@@ -166,9 +165,14 @@ export function targetOf(unit: Unit, scope: ClusterScope): Version {
   return pin && compareVersions(pin, version) <= 0 ? pin : minorOf(version);
 }
 
-/** The settings that an upgrade of this unit must give it. */
-export function settingsFor({ pool, settings }: Unit, scope: ClusterScope): PoolSettings {
-  return mapValues(settings, (own, name) => wantedSetting(pool, name, scope) ?? own);
+/** The settings that an upgrade of this unit must give it. The cloud may choose others, such as an image. */
+export function knownSettingsFor({ pool, settings }: Unit, scope: ClusterScope): PoolSettings {
+  return Object.fromEntries(
+    Object.keys(settings).flatMap((name) => {
+      const wanted = wantedSetting(pool, name, scope);
+      return wanted === undefined ? [] : [[name, wanted]];
+    }),
+  );
 }
 
 function wantedSetting(pool: string, name: string, { roll, view }: ClusterScope) {

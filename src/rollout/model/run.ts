@@ -23,6 +23,8 @@ export type Command = (typeof COMMANDS)[number];
 
 export interface RunIdentity {
   readonly command: Command;
+  /** The input was `auto`, so the same job previews and applies. */
+  readonly isAuto: boolean;
   /** The rollout's name as people are shown it. */
   readonly name: string;
   /** A `rollout-name` with a `*`. Only `status` takes it for more than a name. */

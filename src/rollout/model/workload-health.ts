@@ -147,7 +147,8 @@ export function findNodeFaults(
   if (!scope.policy.waitForWorkloads) return undefined;
   const lookup = scope.workloads?.controllers && lookUp(scope.workloads);
   const faultsOf = (node: KubeNode) => {
-    if (node.faults.length > 0) return [`node ${node.name} has ${node.faults.join(' and ')}`];
+    const states = node.faults.map((fault) => `${fault === 'NotReady' ? 'is' : 'has'} ${fault}`);
+    if (states.length > 0) return [`node ${node.name} ${states.join(' and ')}`];
     return lookup ? findDaemonSetFaults(node, recordOf(scope), lookup, scope.view) : [];
   };
   const faulty = nodes.map(faultsOf).filter(({ length }) => length > 0);

@@ -1,6 +1,6 @@
 import type { Unit } from '../model/cluster.js';
 import type { FailureReason, Problem } from '../model/failure.js';
-import { describeHold, heldUnits, masterIsBehind } from '../model/goal.js';
+import { describeHold, heldUnits, masterIsBehind, showVersion } from '../model/goal.js';
 import type { EndlessChange, Review } from '../model/plan.js';
 import { listOf } from '../model/text.js';
 import { formatVersion, minorOf, minorsAhead } from '../model/version.js';
@@ -99,10 +99,21 @@ const rollOfSkippedPool: Explanation = (review, context) => {
     const held =
       heldUnits(scope).find((unit) => loopWants(unit) || edited.includes(unit.pool)) ??
       scope.view.units.find((unit) => unit.isHeld && rolledPools.includes(unit.pool));
-    if (pool === undefined && held)
-      return `${describeHold(held, scope.view)}, but applying ${listOf(addresses)} would make the provider upgrade it. Take that edit back, or remove the label.`;
-    if (pool === undefined) continue;
-    return `Pool ${pool} of ${scope.view.name} is skipped in pools, but applying ${listOf(addresses)} would make the provider upgrade it. Take that edit back, or stop skipping the pool. To roll patches on the other pools, set worker-updates: all.`;
+    const kept = pool ?? held?.pool;
+    if (kept === undefined) continue;
+    const [cause, release] =
+      held && pool === undefined
+        ? [describeHold(held, scope.view), 'remove the label']
+        : [`Pool ${kept} of ${scope.view.name} is skipped in pools`, 'stop skipping the pool'];
+    if (pins.some((pin) => pin.pool === kept)) {
+      const live = scope.view.units.find((unit) => unit.pool === kept)?.version;
+      const shown = live ? `, ${showVersion(live, scope.view)}` : '';
+      return `${cause}, but the plan changes its version, so the provider would upgrade it. Give that pool the version that it runs${shown}, or ${release}.`;
+    }
+    const edit = edited.includes(kept) ? "the plan's edit to it" : listOf(addresses);
+    const others =
+      patches && pool ? ' To roll patches on the other pools, set worker-updates: all.' : '';
+    return `${cause}, but applying ${edit} would make the provider upgrade it. Take that edit back, or ${release}.${others}`;
   }
   return undefined;
 };

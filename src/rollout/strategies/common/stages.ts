@@ -63,12 +63,14 @@ export function followRequest<U extends UpgradeFields & Requested>(
     before.isQueued && !isQueued ? Math.max(now, before.movedAt ?? 0) : before.movedAt;
   const upgrade = { ...before, seen, isQueued, wrongSince, movedAt };
   const fail = (text: string) => ({ upgrade: failed(upgrade, text) });
+  // Whatever shows a failure names the upgrade's unit first.
+  const subject = unit && unit.id !== before.unit ? 'the new worker' : 'it';
 
   if (isRight && !read.isConclusive) return { upgrade };
   if (isRight) return { upgrade: { ...upgrade, failure: undefined }, outcome: 'back' };
   if (isBack && now - (wrongSince ?? now) >= policy.settleTime)
     return fail(
-      `${unit.id} came back on ${revision}${unit.mayHaveOldNodes ? `: ${unit.detail}` : ''}`,
+      `${subject} came back ${unit.version ? `on ${revision}` : 'without a version'}${unit.mayHaveOldNodes ? `: ${unit.detail}` : ''}`,
     );
   if (
     upgrade.answer === 'unknown' &&
@@ -81,10 +83,10 @@ export function followRequest<U extends UpgradeFields & Requested>(
     trustsFailure &&
     (seen || now - upgrade.at >= policy.settleTime)
   )
-    return fail(`${unit.id} has the state "${unit.detail}"`);
+    return fail(`${subject} has the state "${unit.detail}"`);
   if (now - (movedAt ?? upgrade.at) <= policy.workerTimeout + pauses) return { upgrade };
   const state = unit
-    ? `${unit.id} has the state "${unit.detail}" and runs ${revision}`
+    ? `${subject} has the state "${unit.detail}" and ${unit.version ? `runs ${revision}` : 'reports no version yet'}`
     : 'no replacement has appeared';
   return fail(`after the worker-timeout of ${duration(policy.workerTimeout)}, ${state}`);
 }
