@@ -1,102 +1,59 @@
 // Four pools that the cloud paces, in virtual time: a whole rollout against plain applies.
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { capture } from '../sim/terraform/capture.js';
-import { World } from '../support/world.js';
-import { addAksPools } from './support/aks.js';
-import { addEksGroups } from './support/eks.js';
-import { addGkePools } from './support/gke.js';
-import { hours, mean, printTable, target } from './support/table.js';
+import { publish, publishMisses } from './support/page.js';
+import { hasUsualSeeds, startPlayers } from './support/players.js';
+import { hours, mean, printTable, tableOf, target } from './support/table.js';
 
-const SEEDS = Number(process.env.SEEDS ?? 20);
-const POOLS = { web: 20, batch: 20, cache: 20, system: 20 };
-const TARGET = 1.05;
+/** How many times the provider's time the action may take with all pools at once. */
+const TARGETS = {
+  GKE: 1.05,
+  EKS: 1.05,
+  AKS: 1.05,
+  'EKS, `max_unavailable` raised to 4': 1,
+  'AKS, two minors': 0.7,
+};
+const ON_THE_PAGE = ['GKE', 'EKS', 'AKS'];
+const { PLATFORM } = process.env;
+const CHOSEN = PLATFORM
+  ? Object.keys(TARGETS).filter((name) => name.startsWith(PLATFORM))
+  : ON_THE_PAGE;
 
-/**
- * `add` puts a cluster with those pools into the world's Terraform state, with the next minor merged
- * and the provider's timeouts raised. It returns `{ isUpgraded, mergeNext }`. The first tests whether
- * everything has the goal. The second, for a goal two minors away, merges the second minor.
- */
-const PLATFORMS = [
-  { name: 'GKE', options: { gke: { switches: { poolsOverlap: true } } }, add: addGkePools },
-  { name: 'EKS', add: addEksGroups() },
-  {
-    name: 'EKS, `max_unavailable` raised from 1 to 4',
-    add: addEksGroups({ update_config: [{ max_unavailable: 4 }] }),
-    most: 1,
-  },
-  { name: 'AKS', add: addAksPools('1.32') },
-  { name: 'AKS, two minors', add: addAksPools('1.32', '1.33'), most: 0.7 },
-];
-
-const FASTEST = '`parallel-pools: all`, `canary: 0`';
 const CASES = {
-  defaults: {},
-  '`parallel-pools: all`': { 'parallel-pools': 'all' },
-  [FASTEST]: { 'parallel-pools': 'all', canary: '0' },
+  Provider: undefined,
+  Defaults: {},
+  'All at once': { 'parallel-pools': 'all', canary: '0' },
 };
 
-function build({ options, add }, seed, inputs = {}) {
-  // An input that is empty has its default.
-  const world = new World({ seed, inputs: { 'time-budget': '', ...inputs }, ...options });
-  return { world, ...add(world, POOLS) };
-}
+const timeOf = (runs) => mean(runs.map(({ time }) => time));
 
-async function playProvider(platform, seed) {
-  const { world, isUpgraded, mergeNext } = build(platform, seed);
-  const { clock, terraform } = world;
-  const startedAt = clock.now();
-  const folder = mkdtempSync(join(tmpdir(), 'bench-pools-'));
-  const run = (...args) => clock.drive(capture(terraform, folder, args).result);
-  async function apply() {
-    await run('plan', '-out=plan');
-    const { code, stderr } = await run('apply', 'plan');
-    if (code !== 0) throw new Error(`Seed ${seed}:\n${stderr}`);
-  }
-  await apply();
-  mergeNext?.();
-  if (mergeNext) await apply();
-  rmSync(folder, { recursive: true });
-  if (!isUpgraded()) throw new Error(`Seed ${seed}: the provider left old nodes.`);
-  return { time: clock.now() - startedAt, runs: mergeNext ? 2 : 1 };
-}
+const players = startPlayers('pool-rollout');
+const measured = CHOSEN.map((platform) =>
+  Promise.all(Object.values(CASES).map((inputs) => players.play({ platform, inputs }))),
+);
 
-async function playAction(platform, seed, inputs) {
-  const { world, isUpgraded, mergeNext } = build(platform, seed, inputs);
-  mergeNext?.();
-  const jobs = await world.settle();
-  const { outputs, endedAt, log } = jobs.at(-1);
-  if (outputs.status !== 'complete' || !isUpgraded()) throw new Error(`Seed ${seed}:\n${log}`);
-  return { time: endedAt - jobs[0].startedAt, runs: jobs.length };
-}
-
-async function measure(play) {
-  const runs = [];
-  for (let seed = 1; seed <= SEEDS; seed++) runs.push(await play(seed));
-  return { times: runs.map(({ time }) => time), runs: mean(runs.map((run) => run.runs)) };
-}
-
-const ONLY = process.env.PLATFORM ?? '';
-
-for (const platform of PLATFORMS.filter(({ name }) => name.startsWith(ONLY))) {
-  const { most = TARGET } = platform;
-  const provider = await measure((seed) => playProvider(platform, seed));
-  const rows = { [`Provider, ${provider.runs > 1 ? 'two applies' : 'one apply'}`]: provider };
-  for (const [name, inputs] of Object.entries(CASES))
-    rows[`Action, ${name}`] = await measure((seed) => playAction(platform, seed, inputs));
-
-  const ratioOf = ({ times }) => mean(times) / mean(provider.times);
-  const worstOf = ({ times }) =>
-    Math.max(...times.map((time, index) => time / provider.times[index]));
+const [rows, targets] = [[], []];
+for (const [index, platform] of CHOSEN.entries()) {
+  const cases = await measured[index];
+  const [provider, ...actions] = cases;
+  const ratioOf = (runs) => timeOf(runs) / timeOf(provider);
+  const worstOf = (runs) => Math.max(...runs.map(({ time }, at) => time / provider[at].time));
   printTable(
-    [`${platform.name}, four pools`, 'Time', 'To the provider', 'Worst seed', 'Runs', 'Seeds'],
-    Object.entries(rows).map(([name, row]) => [
-      ...[name, hours(mean(row.times)), ratioOf(row).toFixed(3), worstOf(row).toFixed(3)],
-      ...[row.runs.toFixed(1), SEEDS],
+    [platform, 'Time', 'To the provider', 'Worst seed', 'Runs', 'Seeds'],
+    cases.map((runs, at) => [
+      ...[Object.keys(CASES)[at], hours(timeOf(runs)), ratioOf(runs).toFixed(3)],
+      ...[worstOf(runs).toFixed(3), mean(runs.map((run) => run.runs)).toFixed(1), runs.length],
     ]),
   );
   console.log();
-  const ratio = ratioOf(rows[`Action, ${FASTEST}`]);
-  target(`${platform.name}: at most ${most} times the provider`, ratio.toFixed(3), ratio <= most);
+  const [ratio, most] = [ratioOf(cases.at(-1)), TARGETS[platform]];
+  targets.push(
+    target(`${platform} within ${most} times the provider`, ratio.toFixed(3), ratio <= most),
+  );
+  const cells = actions.map((runs) => `${hours(timeOf(runs))} (${ratioOf(runs).toFixed(2)}×)`);
+  rows.push([platform, hours(timeOf(provider)), ...cells]);
+}
+players.stop();
+
+if (!PLATFORM && hasUsualSeeds) {
+  await publish(tableOf(['Platform', ...Object.keys(CASES)], rows));
+  await publishMisses('Missed targets for pools', targets);
 }

@@ -1,4 +1,6 @@
-// Checks the serial model against IBM's real provider, in real time. See docs/benchmark.md.
+// Checks the serial model against IBM's real provider, in real time. With `terraform` on PATH and
+// IBM_PROVIDER_MIRROR set, run it where the provider can reach only loopback:
+//   unshare --net --map-root-user sh -c 'ip link set lo up && npm run bench -- provider'
 import { importCluster } from '../real/support/ibm.js';
 import { realClock, SECOND } from '../sim/clock.js';
 import { IbmCloud, scaledTiming } from '../sim/ibm/index.js';

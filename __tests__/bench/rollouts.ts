@@ -1,43 +1,39 @@
 // The worker phase in virtual time: the action against the provider, and against the ideal.
-import { writeFileSync } from 'node:fs';
 import { MINUTE, SECOND } from '../sim/clock.js';
 import { drawChart } from './support/chart.js';
-import { idealRoll, idealSurge } from './support/ideal.js';
-import { classicQueue, serial, unwaited } from './support/models.js';
-import { playRollout } from './support/rollout.js';
-import { hours, mean, printTable, target } from './support/table.js';
+import { serial, unwaited } from './support/models.js';
+import { publish, publishChart, publishMisses } from './support/page.js';
+import { hasUsualSeeds, startPlayers } from './support/players.js';
+import { hours, mean, printTable, tableOf, target } from './support/table.js';
 
-const ALL_SEEDS = 40;
-const SEEDS = Number(process.env.SEEDS ?? ALL_SEEDS);
-const SIZES = (process.env.SIZES ?? '6,9,48,498').split(',').map(Number);
+const HEADLINE = 48;
 
-const windowOf = (size) => Math.ceil(size / 5);
-const rolling = (facts, size) => idealRoll(facts, windowOf(size));
+/** A rollout's cost grows with its pods, so each case has only the `sizes` that tell most. */
 const CASES = {
-  defaults: { inputs: {}, ideal: rolling },
-  'without drains': { inputs: { drain: 'off' }, ideal: rolling },
-  '`max-surge: 100%`': { inputs: { 'max-surge': '100%' }, ideal: idealSurge },
-  'on classic': {
-    kind: 'classic',
-    inputs: {},
-    ideal: (facts, size) => idealRoll(facts, Math.min(windowOf(size), classicQueue(size))),
-  },
-  'on a schedule': { only: 48, inputs: { 'continue-by': 'schedule' } },
-  'with load balancers that fail': { only: 48, inputs: {}, fragileIngress: true },
+  defaults: { sizes: [48, 6] },
+  'without drains': { sizes: [48, 498], inputs: { drain: 'off' } },
+  surge: { sizes: [48, 6], inputs: { 'max-surge': '100%' } },
+  scheduled: { sizes: [48], inputs: { 'continue-by': 'schedule' }, hasIdeal: false },
+  'fragile ingress': { sizes: [48], fragileIngress: true, hasIdeal: false },
+  classic: { sizes: [48, 6], kind: 'classic' },
 };
 
-/** A rollout takes seconds to play, and a large one minutes, so only the headline gets every seed. */
-function seedsFor(size, name) {
-  if (size > 100) return 1;
-  if (size === 48 && name === 'defaults') return SEEDS;
-  return Math.ceil(SEEDS / (/defaults|without drains/.test(name) ? 4 : 10));
-}
+/** SIZES plays every case at those sizes instead. */
+const CHOSEN = process.env.SIZES?.split(',').map(Number);
+const SIZES = CHOSEN ?? [...new Set(Object.values(CASES).flatMap(({ sizes }) => sizes))];
 
 const MEANS = [
-  ...['time', 'best', 'drain', 'bestDrain', 'runs', 'minutes'],
-  ...['cloud', 'github', 'kubernetes', 'callsPerPoll', 'kubernetesPerPoll'],
+  'time',
+  'best',
+  'drain',
+  'runs',
+  'minutes',
+  'cloud',
+  'github',
+  'kubernetes',
+  'callsPerPoll',
 ];
-const WORST = ['down', 'etaError', 'mostKubernetesPerPoll'];
+const WORST = ['down', 'etaError'];
 
 function summarise(name, runs) {
   const of = (key) => runs.map((run) => run[key]);
@@ -46,32 +42,24 @@ function summarise(name, runs) {
   return { name, seeds: runs.length, ...Object.fromEntries([...means, ...worst]) };
 }
 
-async function measure(size) {
-  const rows = {};
-  for (const [name, { only = size, ideal, ...setting }] of Object.entries(CASES)) {
-    if (only !== size) continue;
-    const runs = [];
-    for (let seed = 1; seed <= seedsFor(size, name); seed++) {
-      const { facts, ...run } = await playRollout({ size, ...setting }, seed);
-      const best = ideal?.(facts, size);
-      const bestDrain = best && mean(best.drainTimes);
-      runs.push({ ...run, workers: facts.built, best: best?.time, bestDrain });
-    }
-    const rival = (title, model) =>
-      summarise(
-        title,
-        runs.map(({ workers }) => model(workers)),
-      );
-    if (name === 'defaults') {
-      rows.serial = rival('Provider, serial', serial);
-      rows.outage = rival('Provider, not waiting', (workers) => unwaited(workers, 'vpc'));
-    }
-    if (name === 'on classic') {
-      rows.queue = rival('Provider, not waiting, on classic', (workers) =>
-        unwaited(workers, 'classic'),
-      );
-    }
-    rows[name] = summarise(`Action, ${name}`, runs);
+/** The provider's models get the durations that the workers had in the action's runs. */
+async function measure(size, players) {
+  const cases = Object.entries(CASES).filter(([, { sizes }]) => CHOSEN || sizes.includes(size));
+  const played = await Promise.all(cases.map(([, setting]) => players.play({ ...setting, size })));
+  const rival = (name, runs, model) =>
+    summarise(
+      `Provider, ${name}`,
+      runs.map(({ workers }) => model(workers)),
+    );
+  const rows = { serial: rival('serial', played[0], serial) };
+  // On VPC this takes as long as the slowest worker, at any size.
+  if (size === HEADLINE)
+    rows.outage = rival('not waiting', played[0], (workers) => unwaited(workers, 'vpc'));
+  for (const [index, [name, { kind, hasIdeal = true }]] of cases.entries()) {
+    const runs = played[index];
+    if (kind)
+      rows.queue = rival(`${kind}, not waiting`, runs, (workers) => unwaited(workers, kind));
+    rows[name] = { ...summarise(`Action, ${name}`, runs), ...(!hasIdeal && { best: NaN }) };
   }
   return rows;
 }
@@ -81,80 +69,86 @@ const figure = (value, digits = 0) =>
     ? ''
     : value.toLocaleString('en', { minimumFractionDigits: digits, maximumFractionDigits: digits });
 
-function print(size, rows) {
-  const head = [
-    'Time',
-    'Speed-up',
-    'To ideal',
-    'A drain, in s',
-    'Most down',
-    'Runs',
-    'Runner minutes',
-    'Cloud calls',
-    'GitHub calls',
-    'Kubernetes calls',
-    'Seeds',
-  ];
-  const cells = (row) => [
-    ...[
-      row.name,
-      hours(row.time),
-      figure(rows.serial.time / row.time, 2),
-      figure(row.time / row.best, 3),
-      figure(row.drain / SECOND),
-    ],
-    ...[
-      row.down,
-      figure(row.runs, 1),
-      figure(row.minutes),
-      figure(row.cloud),
-      figure(row.github),
-      figure(row.kubernetes),
-      row.seeds,
-    ],
-  ];
-  printTable([`${size} workers`, ...head], Object.values(rows).map(cells));
-  console.log();
-}
+const ON_THE_PAGE = {
+  Time: (row) => hours(row.time),
+  'Speed-up': (row, rival) => figure(rival.time / row.time, 2),
+  'Most down': (row) => row.down,
+  'Runner minutes': (row) => figure(row.minutes),
+};
+const COLUMNS = {
+  ...ON_THE_PAGE,
+  'To ideal': (row) => figure(row.time / row.best, 3),
+  'A drain, in s': (row) => figure(row.drain / SECOND),
+  Runs: (row) => figure(row.runs, 1),
+  'Cloud calls': (row) => figure(row.cloud),
+  'GitHub calls': (row) => figure(row.github),
+  'Kubernetes calls': (row) => figure(row.kubernetes),
+  Seeds: (row) => row.seeds,
+};
 
-function judge(size, rows) {
-  const { serial: rival, defaults, '`max-surge: 100%`': surge } = rows;
-  for (const { name, time, best } of Object.values(rows).filter((row) => row.best)) {
-    const most = size > 100 ? 1.05 : 1.02;
-    target(`${name}: at most ${most} times the ideal`, figure(time / best, 3), time / best <= most);
+const layOut = (size, rows, columns) => [
+  [`${size} workers`, ...Object.keys(columns)],
+  Object.values(rows).map((row) => [
+    row.name,
+    ...Object.values(columns).map((cell) => cell(row, rows.serial)),
+  ]),
+];
+
+function* judge(size, rows) {
+  const { serial: rival, defaults, surge, scheduled } = rows;
+  const percent = (share) => `${figure(100 * share, 1)}%`;
+  const most = size > 100 ? 0.05 : 0.02;
+  for (const [name, { time, best }] of Object.entries(rows).filter(([, row]) => row.best)) {
+    const excess = time / best - 1;
+    yield target(
+      `${name} at ${size} workers within ${100 * most}% of the ideal`,
+      percent(excess),
+      excess <= most,
+    );
   }
-  target('no capacity lost in a surge', surge.down, surge.down === 0);
-  target(
-    '4 cloud calls a poll',
-    figure(defaults.callsPerPoll, 2),
-    Math.abs(defaults.callsPerPoll - 4) < 0.05,
+  if (!defaults) return;
+  const { callsPerPoll: calls, etaError } = defaults;
+  yield target(`no capacity lost in a surge of ${size}`, surge.down, surge.down === 0);
+  yield target(`4 cloud calls a poll at ${size}`, figure(calls, 2), Math.abs(calls - 4) < 0.05);
+  yield target(
+    `\`eta\` within 15% from a quarter of ${size} on`,
+    percent(etaError),
+    etaError < 0.15,
   );
-  console.log(`worst error of eta from a quarter on: ${figure(100 * defaults.etaError, 1)}%`);
-  for (const row of [defaults, surge]) {
-    const calls = `${figure(row.kubernetesPerPoll)} in most polls, and ${figure(row.mostKubernetesPerPoll)} at most`;
-    console.log(`${row.name}: Kubernetes calls: ${calls}`);
-    console.log(`${row.name}: a drain in the ideal: ${figure(row.bestDrain / SECOND)} s`);
+  if (size === 6)
+    yield target('a surge of 6 in 45 minutes', hours(surge.time), surge.time <= 45 * MINUTE);
+  if (size !== HEADLINE) return;
+  for (const [name, least] of Object.entries({ defaults: 6, surge: 25 })) {
+    const speedUp = rival.time / rows[name].time;
+    yield target(
+      `${name} at ${size} workers ${least} times as fast`,
+      figure(speedUp, 2),
+      speedUp >= least,
+    );
   }
-  if (size === 6) target('a surge in 45 minutes', hours(surge.time), surge.time <= 45 * MINUTE);
-  if (size !== 48) return;
-  const speedUp = (row) => rival.time / row.time;
-  const share = rows['on a schedule'].minutes / rival.minutes;
-  target('6 times as fast as serial', figure(speedUp(defaults), 2), speedUp(defaults) >= 6);
-  target('25 times as fast with a surge', figure(speedUp(surge), 2), speedUp(surge) >= 25);
-  target("a tenth of serial's runner minutes on a schedule", figure(share, 3), share <= 0.1);
+  const share = scheduled.minutes / rival.minutes;
+  yield target("a tenth of serial's runner minutes on a schedule", percent(share), share <= 0.1);
 }
 
-for (const size of SIZES) {
-  const rows = await measure(size);
-  print(size, rows);
-  judge(size, rows);
-  if (size !== 48 || SEEDS !== ALL_SEEDS) continue;
+function chartOf(rows) {
   const bars = Object.values(rows).map((row) => ({
     ...row,
     text: `${hours(row.time)}, ${row.down} down`,
   }));
-  writeFileSync(
-    new URL('../../docs/benchmark.svg', import.meta.url),
-    drawChart('Upgrading 48 workers (simulated)', bars),
-  );
+  return drawChart(`Upgrading ${HEADLINE} workers (simulated)`, bars);
 }
+
+const isForPage = hasUsualSeeds && !CHOSEN;
+const players = startPlayers('rollout');
+const measured = SIZES.map((size) => measure(size, players));
+const targets = [];
+for (const [index, size] of SIZES.entries()) {
+  const rows = await measured[index];
+  printTable(...layOut(size, rows, COLUMNS));
+  console.log();
+  targets.push(...judge(size, rows));
+  if (isForPage) await publish(tableOf(...layOut(size, rows, ON_THE_PAGE)));
+  if (isForPage && size === HEADLINE) publishChart(chartOf(rows));
+}
+players.stop();
+if (isForPage) await publishMisses('Missed targets on IBM', targets);

@@ -65,15 +65,13 @@ const byZone = (workers) => Object.values(groupBy(workers, ({ zone }) => zone));
 
 /**
  * A canary, and then a window of `width` in one zone after another. A slot is free `daemonStart`
- * after its worker is back. Also gives how long each drain took.
+ * after its worker is back.
  */
 export function idealRoll({ retired: [canary, ...others], daemonStart }, width) {
   const drains = new Drains();
-  const drainTimes = [];
   function upgrade(worker, from) {
     const { pods, duration } = worker;
     const emptyAt = worker === others[0] ? drains.playTrial(pods, from) : drains.play(pods, from);
-    drainTimes.push(emptyAt - from);
     return emptyAt + duration + daemonStart;
   }
 
@@ -86,7 +84,7 @@ export function idealRoll({ retired: [canary, ...others], daemonStart }, width) 
     }
     time = latest(slots);
   }
-  return { time, drainTimes };
+  return time;
 }
 
 /**
@@ -95,7 +93,6 @@ export function idealRoll({ retired: [canary, ...others], daemonStart }, width) 
  */
 export function idealSurge({ built, retired, daemonStart, deletion }) {
   const drains = new Drains();
-  const drainTimes = [];
   let time = latest(built.map(({ duration }) => duration)) + daemonStart;
   const zones = byZone(retired.toSorted((a, b) => a.zone.localeCompare(b.zone)));
   const [[first]] = zones;
@@ -103,8 +100,7 @@ export function idealSurge({ built, retired, daemonStart, deletion }) {
     const ends = zone.map((worker) =>
       worker === first ? drains.playTrial(worker.pods, time) : drains.play(worker.pods, time),
     );
-    drainTimes.push(...ends.map((end) => end - time));
     time = latest([...ends, drains.recoveredAt]);
   }
-  return { time: time + deletion, drainTimes };
+  return time + deletion;
 }

@@ -2,7 +2,9 @@ import { MINUTE } from '../../sim/clock.js';
 import { watchPromises } from '../../sim/ibm/promises.js';
 import { ibmNodes } from '../../sim/kubernetes/index.js';
 import { World } from '../../support/world.js';
-import { countCallsPerPoll, drainTimesOf, notePlacement, timeWorkers } from './records.js';
+import { idealRoll, idealSurge } from './ideal.js';
+import { classicQueue } from './models.js';
+import { drainTimesOf, notePlacement, timeWorkers } from './records.js';
 import { mean } from './table.js';
 import { addWorkloads, DAEMON_START } from './workloads.js';
 
@@ -19,7 +21,7 @@ const TIMING = {
 };
 
 /** Plays the worker phase of one rollout through the whole action, in virtual time. */
-export async function playRollout({ size, kind = 'vpc', inputs, fragileIngress }, seed) {
+export async function play({ size, kind = 'vpc', inputs = {}, fragileIngress }, seed) {
   const world = new World({ seed, inputs, ibm: { timing: TIMING } });
   const pools = [{ name: 'default', perZone: size / 3 }];
   const cluster = world.cloud.addCluster({ kind, pools, master: '1.32', workers: '1.31' });
@@ -49,30 +51,30 @@ export async function playRollout({ size, kind = 'vpc', inputs, fragileIngress }
   const billed = ({ startedAt, endedAt }) => Math.ceil((endedAt - startedAt) / MINUTE);
   const time = end.endedAt - firstWrite;
   const etas = jobs.filter(({ outputs }) => outputs.eta && outputs['workers-upgraded'] >= size / 4);
-  const polls = world.network.requests.flatMap(({ label, at }) =>
-    label.includes('/getWorkers') ? at : [],
-  );
-  const perPoll = kube && countCallsPerPoll(kube, polls);
+  const facts = factsOf(workers, placement);
   return {
-    facts: factsOf(workers, placement),
+    workers: facts.built,
+    best: idealOf({ size, kind, inputs }, facts),
     drain: kube && mean(drainTimesOf(kube)),
     kubernetes: kube?.calls.length,
-    kubernetesPerPoll: perPoll?.usual,
-    mostKubernetesPerPoll: perPoll?.most,
     time,
     down: cluster.promises.peakDown,
     runs: jobs.length,
     minutes: jobs.reduce((sum, job) => sum + billed(job), 0),
     cloud: calls(' /global/'),
     github: calls(' /repos/'),
-    callsPerPoll:
-      world.network.requests.filter(({ label }) => label.startsWith('GET /global/')).length /
-      polls.length,
+    callsPerPoll: calls('GET /global/') / calls('/getWorkers'),
     etaError: Math.max(
       0,
       ...etas.map(({ outputs }) => Math.abs(Date.parse(outputs.eta) - end.endedAt) / time),
     ),
   };
+}
+
+function idealOf({ size, kind, inputs }, facts) {
+  if (inputs['max-surge']) return idealSurge(facts);
+  const queue = kind === 'classic' ? classicQueue(size) : Infinity;
+  return idealRoll(facts, Math.min(Math.ceil(size / 5), queue));
 }
 
 /** All that the ideal is told. It has no time at which the action did anything. */
