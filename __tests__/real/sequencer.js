@@ -7,11 +7,11 @@ import { BaseSequencer } from 'vitest/node';
  */
 const FIRST = [
   ...['eks-upgrade', 'ibm-upgrade', 'gke-upgrade', 'stand-in', 'act'],
-  ...['ibm-plan', 'drain', 'ibm-defaults', 'terraform-plan'],
+  ...['ibm-plan', 'drain', 'ibm-defaults', 'terraform-plan', 'terragrunt-rollout'],
   ...['aks-upgrade', 'drain-parity', 'pacing', 'steering'],
   ...['approval', 'bad-nodes', 'terraform-cancel', 'released-rollouts'],
   ...['aks-azapi', 'kubeconfigs', 'terraform-oldest', 'diagnosis'],
-  ...['ibm-surge', 'busy-cluster', 'ibm-module'],
+  ...['ibm-surge', 'busy-cluster', 'ibm-module', 'terragrunt'],
 ];
 
 function placeOf({ project, moduleId }) {
