@@ -1,5 +1,5 @@
 import { setMaxListeners } from 'node:events';
-import { Semaphore } from 'es-toolkit';
+import { memoize, Semaphore } from 'es-toolkit';
 import { z } from 'zod';
 import { parseJson } from '../http/json.js';
 import type { RequestSocket } from '../http/socket.js';
@@ -37,6 +37,9 @@ const pageOf = <T>(item: z.ZodType<T>) =>
       .partial()
       .prefault({}),
   });
+
+/** Zod compiles each new schema, which costs more than reading a page. */
+const knownPageOf = memoize(pageOf) as typeof pageOf;
 
 /** Requests to one API server. `what` names one in an error, as in `list pods`. */
 export class KubeClient {
@@ -80,7 +83,7 @@ export class KubeClient {
     for (let next = {}; ;) {
       const search = new URLSearchParams({ ...query, limit: String(PAGE_SIZE), ...next });
       const call = { path: `${path}?${search.toString()}` };
-      const page = await this.read(what, call, pageOf(item), signal);
+      const page = await this.read(what, call, knownPageOf(item), signal);
       if (!page) throw new Denied('cloud-error', `The Kubernetes API does not offer "${what}".`);
       const { continue: token, resourceVersion = '', remainingItemCount = 0 } = page.metadata;
       items.push(...(page.items ?? []));

@@ -11,8 +11,9 @@ const optional = <T>(schema: z.ZodType<T>) => schema.nullish().transform((one) =
 const texts = arrayOf(z.string());
 /** In milliseconds, from the API's seconds. */
 const time = z.number().transform((seconds) => seconds * 1000);
+const anyObject = z.looseObject({});
 const inside = <T>(key: string, schema: z.ZodType<T>) =>
-  z.preprocess((reply) => z.looseObject({}).safeParse(reply).data?.[key], schema);
+  z.preprocess((reply) => anyObject.safeParse(reply).data?.[key], schema);
 const orEmpty = <T>(schema: z.ZodType<T>) => z.preprocess((value) => value ?? {}, schema);
 
 export interface Page<T> {
@@ -24,7 +25,7 @@ export interface Page<T> {
 const pageOf = <T>(key: string, item: z.ZodType<T>): z.ZodType<Page<T>> =>
   z.preprocess(
     (reply) => {
-      const fields = z.looseObject({}).safeParse(reply).data;
+      const fields = anyObject.safeParse(reply).data;
       return fields && key in fields && { items: fields[key], nextToken: fields.nextToken };
     },
     z.object({ items: arrayOf(item), nextToken: text }),

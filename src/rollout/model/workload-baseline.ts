@@ -65,13 +65,17 @@ function nextEntry(
   const most = knowsSize ? Math.min(known.ready, replicas) : known.ready;
   const hasJustStalled = isStalled && !known.isStalled;
   const ready = hasJustStalled ? clamp(serving, requiredOf(workload, most, known), most) : most;
-  const entry = { ready, isDisturbed: known.isDisturbed, isStalled: isStalled || undefined };
+  const { isDisturbed } = known;
+  const stalled = isStalled || undefined;
   const { exposed, newestPodAt } = size;
-  if (serving >= ready)
-    return { ...entry, exposed, newestPodAt, lackingRoom: workload.lackingRoom || undefined };
+  if (serving >= ready) {
+    // Most workloads end here at every poll, and a spread is slow.
+    const lackingRoom = workload.lackingRoom || undefined;
+    return { ready, isDisturbed, isStalled: stalled, exposed, newestPodAt, lackingRoom };
+  }
   const isOwed = isRollingOut && !known.isStalled ? known.isOwed : known.isDisturbed;
   const { lackingRoom, shortSince = at } = known;
-  return { ...entry, ...size, lackingRoom, isOwed, shortSince };
+  return { ready, isDisturbed, isStalled: stalled, ...size, lackingRoom, isOwed, shortSince };
 }
 
 const COMPARED = [
