@@ -328,11 +328,12 @@ const optional = (schema) => schema.nullish().transform((one) => one ?? undefine
 const texts = (0,http_json/* arrayOf */.jk)(schemas/* string */.YjP());
 /** In milliseconds, from the API's seconds. */
 const time = schemas/* number */.aig().transform((seconds) => seconds * 1000);
-const inside = (key, schema) => schemas/* preprocess */.vkY((reply) => schemas/* looseObject */._H3({}).safeParse(reply).data?.[key], schema);
+const anyObject = schemas/* looseObject */._H3({});
+const inside = (key, schema) => schemas/* preprocess */.vkY((reply) => anyObject.safeParse(reply).data?.[key], schema);
 const orEmpty = (schema) => schemas/* preprocess */.vkY((value) => value ?? {}, schema);
 /** A reply without the list is no empty list, which would pass for a cluster whose groups are gone. */
 const pageOf = (key, item) => schemas/* preprocess */.vkY((reply) => {
-    const fields = schemas/* looseObject */._H3({}).safeParse(reply).data;
+    const fields = anyObject.safeParse(reply).data;
     return fields && key in fields && { items: fields[key], nextToken: fields.nextToken };
 }, schemas/* object */.Ikc({ items: (0,http_json/* arrayOf */.jk)(item), nextToken: replies_text }));
 const issue = schemas/* object */.Ikc({ code: replies_text, message: replies_text, resourceIds: texts });
@@ -997,7 +998,10 @@ function findFailure(updates) {
     if (!last || isRunning(last) || last.status === 'Successful')
         return undefined;
     const errors = last.errors.map(({ errorCode: code, errorMessage: message, resourceIds }) => describeIssue({ code, message, resourceIds }));
-    return (0,model_text/* listOf */.c3)(errors, 3) || `its last update is ${last.status}`;
+    const cause = (0,model_text/* listOf */.c3)(errors, 3) || `its last update is ${last.status}`;
+    return last.errors.some(({ errorCode }) => errorCode === 'PodEvictionFailure')
+        ? `${cause}. A pod could not be evicted. Check that its disruption budget can spare a pod, or add a replica`
+        : cause;
 }
 /** EKS lists only ids, in no order. So each update is read until it has ended, and then kept. */
 class UpdateLog {

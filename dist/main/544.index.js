@@ -446,9 +446,11 @@ const withPlugin = schemas/* object */.Ikc({
     clusters: schemas/* tuple */.PVZ([schemas/* object */.Ikc({ cluster })]),
     users: schemas/* tuple */.PVZ([schemas/* object */.Ikc({ user: pluginUser })]),
 });
+/** Every request to Kubernetes asks, and YAML is slow to parse. */
+const clusterWithPlugin = (0,memoize/* memoize */.B)((text) => withPlugin.safeParse((0,attempt/* attempt */.C)(() => (0,dist/* parse */.qg)(text))[1]).data?.clusters[0]);
 /** With Entra ID, AKS's kubeconfig would start kubelogin and wait for a person. A token takes its place. */
 async function withoutKubelogin(name, text, token) {
-    const found = withPlugin.safeParse((0,attempt/* attempt */.C)(() => (0,dist/* parse */.qg)(text))[1]).data?.clusters[0];
+    const found = clusterWithPlugin(text);
     if (!found)
         return text;
     const { server, 'certificate-authority-data': authority } = found.cluster;
