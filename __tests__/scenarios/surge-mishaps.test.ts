@@ -90,7 +90,9 @@ describe('a wave ends', () => {
       Object.assign(worker, { os: 'UBUNTU_20_64', version: '1.32.99_1599' });
     const jobs = await world.settle();
     expectChainToComplete(jobs);
-    expect(jobs.map(({ log }) => log).join()).toMatch(/rolled without surge: the last surge added no/);
+    expect(jobs.map(({ log }) => log).join()).toMatch(
+      /rolled without surge: the last surge added no/,
+    );
     expect([resizesOf(world), cluster.outdated()]).toEqual([['default 4', 'default 2'], []]);
   });
 
