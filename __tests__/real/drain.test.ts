@@ -61,7 +61,7 @@ test.each(['vpc', 'classic'])(
     const [job] = await world.settle();
 
     const blame = 'PodDisruptionBudget default/guard allows no eviction of default/db-';
-    expectFailure(job, 'drain-blocked', `${stuck.id}: ${blame}`);
+    expectFailure(job, 'drain-blocked', `${stuck.id} (node ${stuck.ip}): ${blame}`);
     expect(job.annotations[0].message).toContain(`In demo: ${blame}`);
     expectEachOnce(world.cloud, idsOf(others));
     expect([world.cluster.outdated(), world.cluster.down()]).toEqual([[stuck], []]);

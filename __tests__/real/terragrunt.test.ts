@@ -195,13 +195,16 @@ test('a preview names the commands for which it needs mocks, and works with thos
   expect((await allowing(named)).changes).not.toEqual([]);
 });
 
-test('a variable that only the apply would get is refused', async () => {
+test('a target that only the apply would get is refused', async () => {
   const { planAndApply } = unit({
     blocks:
-      'extra_arguments "late" {\n commands = ["apply"]\n arguments = ["-var", "given=late"]\n}',
+      'extra_arguments "late" {\n commands = ["apply"]\n arguments = ["-target", "terraform_data.first"]\n}',
   });
   await expect(planAndApply()).rejects.toMatchObject(
-    failure('preflight-failed', /different values for -var=given, so the plan was not applied/),
+    failure(
+      'preflight-failed',
+      /different values for -target=terraform_data.first, so the plan was not applied/,
+    ),
   );
 });
 

@@ -214,8 +214,8 @@ export class Terragrunt implements Launcher {
     const names = union(Object.keys(variables), Object.keys(now))
       .filter((name) => now[name] !== variables[name] && now[name] === earlier[name])
       .map((name) => name.slice('TF_VAR_'.length));
-    // A saved plan would be applied without them.
-    names.push(...difference(planningFlags(flagsNow), planningFlags(flags)));
+    // A saved plan would be applied whole. Variables cannot be compared, as Terragrunt drops them here.
+    names.push(...difference(flagsNow, flags).filter((flag) => /^-(target|exclude)=/.test(flag)));
     if (names.length === 0) return;
     const message = `In ${this.unit.path}, Terragrunt gives plan and apply different values for ${listOf(names)}, so the plan was not applied. If they are mock outputs, apply the dependency first. Otherwise give both commands the same values and extra_arguments.`;
     throw new Failure('preflight-failed', message);
@@ -313,13 +313,6 @@ export class Terragrunt implements Launcher {
     // Dependencies are initialised too.
     return environmentForTerraform(kept, { ...SETTINGS, TF_CLI_ARGS_init: env.TF_CLI_ARGS_init });
   }
-}
-
-/** Without the value of a `-var`, which may be secret. */
-function planningFlags(flags: readonly string[]): string[] {
-  return flags.flatMap(
-    (flag) => /^-var=[^=]+|^-(var-file|target|exclude)=.*/.exec(flag)?.[0] ?? [],
-  );
 }
 
 const isVariable = (name: string) => name.startsWith('TF_VAR_');
